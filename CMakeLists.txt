@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.22)
+project(ordq VERSION 0.1.0 LANGUAGES C CXX) # FindHDF5 probes with the C compiler.
+
+option(ORDQ_TESTS "Build the unit tests and the benchmarks" ON)
+option(ORDQ_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# Eigen takes seconds to parse, so each folder compiles, and is linted, as one unit.
+option(CMAKE_UNITY_BUILD "Compile each folder as one unit" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
+include(cmake/Dependencies.cmake)
+include(cmake/Targets.cmake)
+
+add_subdirectory(src)
+if(ORDQ_TESTS)
+  add_subdirectory(tests)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,27 @@
+# Each folder is one target, and uses only folders above it.
+ordq_library(core LINKS Boost::serialization PkgConfig::utf8proc PkgConfig::xxhash)
+ordq_library(numeric USES core LINKS PkgConfig::highway)
+ordq_library(measure USES core)
+ordq_library(hdf5 USES core LINKS hdf5::hdf5)
+ordq_library(data USES core LINKS ZLIB::ZLIB FastFloat::fast_float)
+ordq_library(sampling USES core)
+ordq_library(classify USES numeric sampling)
+ordq_library(quantify USES classify)
+ordq_library(experiment USES data measure quantify LINKS tomlplusplus::tomlplusplus)
+ordq_library(store USES experiment hdf5)
+ordq_library(cluster USES experiment LINKS Boost::mpi MPI::MPI_CXX)
+ordq_library(report USES store)
+
+set_source_files_properties(core/version.cpp PROPERTIES
+  COMPILE_DEFINITIONS ORDQ_VERSION="${PROJECT_VERSION}")
+
+# Highway includes the file again for each instruction set, and needs its loops unrolled.
+set_source_files_properties(numeric/kernels.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O3)
+
+embed_schemas(${CMAKE_CURRENT_BINARY_DIR}/generated/schema_texts.hpp)
+target_include_directories(ordq_store PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(ordq ${cli_sources})
+target_link_libraries(ordq PRIVATE ordq_cluster ordq_report CLI11::CLI11)

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <memory>
+
+#include "classify/features.hpp"
+#include "core/key.hpp"
+#include "core/params.hpp"
+#include "core/record.hpp"
+#include "sampling/split.hpp"
+
+namespace ordq {
+
+/// What a classifier says of some items.
+struct Scores {
+  Matrix posteriors{};  ///< Items x classes; empty if the classifier gives labels only.
+  Labels labels{};
+  int label_count = 0;  ///< The number of classes, or of cells for a partition.
+};
+
+/// Scores whose label is the largest posterior, the first on a tie.
+Scores scores_from(Matrix posteriors);
+
+/// A fitted classifier. Immutable, so threads may share it.
+class Classifier {
+ public:
+  virtual ~Classifier() = default;
+  [[nodiscard]] virtual Scores score(const Features& features, ItemsView items) const = 0;
+  /// What a calibration maps, a column per class.
+  [[nodiscard]] virtual Matrix margins(const Features& features, ItemsView items) const {
+    return score(features, items).posteriors;
+  }
+};
+using ClassifierPtr = std::unique_ptr<const Classifier>;
+
+/// The items to fit on. `strata` has an entry for each of `items`.
+struct TrainingSet {
+  const Features& features;
+  Items items;
+  Strata strata;
+
+  [[nodiscard]] TrainingSet subset(ItemsView positions) const {
+    return {
+        .features = features, .items = pick(items, positions), .strata = strata.subset(positions)};
+  }
+};
+
+struct ProblemSize {
+  double items;
+  double features;
+  double classes;
+};
+
+/// A classifier's one description. `fit` returns plain data and `restore` brings it to life, so a
+/// model behaves alike whether it was just fitted, sent by another rank or read from the journal.
+struct ClassifierKind {
+  std::string name;
+  std::string help;
+  ParamTable params;
+  /// If so, `fit` sees at least two classes, none of them empty.
+  bool gives_posteriors = true;
+  Record (*fit)(const TrainingSet& set, const Params& params, const Key& seed);
+  ClassifierPtr (*restore)(const Record& state);
+  /// A rough guess of the seconds that `fit` takes, so that long fits can start first.
+  double (*cost)(const ProblemSize& size, const Params& params);
+};
+
+/// The classifiers that a job can name.
+const std::vector<ClassifierKind>& all_classifiers();
+
+/// A classifier with a value for each of its parameters.
+struct ClassifierSpec {
+  const ClassifierKind* kind = nullptr;
+  Params params{};
+
+  [[nodiscard]] Key key() const { return Key().with(kind->name, identity(kind->params, params)); }
+};
+
+Param class_weight_param();
+
+/// The weight of an item of each class, as `class_weight` asks.
+Vector class_weights(const Strata& strata, const Params& params);
+
+}  // namespace ordq

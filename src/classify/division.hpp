@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/params.hpp"
+#include "sampling/split.hpp"
+
+namespace ordq {
+
+/// How the training pool is shared between fitting a classifier and measuring it.
+/// With both at 0, the whole pool does both.
+struct Validation {
+  double holdout = 0;
+  int folds = 0;
+
+  auto operator<=>(const Validation&) const = default;
+  [[nodiscard]] Key key() const { return Key().with(holdout, folds); }
+};
+
+inline constexpr double kDefaultHoldout = 0.334;
+
+Param holdout_param();
+/// `holdout` and `folds`, of which a setting has one.
+ParamTable validation_params();
+Validation validation_of(const Params& params);
+
+/// One part of the training pool to fit on, and the part that this fit then scores.
+struct Part {
+  Items fitting;
+  Items scored;
+};
+
+/// One part for a hold-out or the whole pool, and one for each fold otherwise. It depends on the
+/// seed and `validation` alone, so that methods share their fits.
+std::vector<Part> divide(const Strata& strata, const Validation& validation, const Key& seed);
+
+/// The part that scores the items whose entry in `assignment` is `scored`. A class that would be
+/// missing from the fit is lent to it.
+Part part_without(const Strata& strata, const Labels& assignment, int scored);
+
+}  // namespace ordq

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/memo.hpp"
+#include "core/types.hpp"
+
+namespace ordq {
+
+/// One feature in sorted form: `distinct[ranks[item]]` is the item's value.
+struct RankedColumn {
+  std::vector<double> distinct;
+  std::vector<std::uint32_t> ranks;
+};
+
+/// The encoded items of one pool, a row each. Threads may share it.
+class Features {
+ public:
+  explicit Features(Matrix values) : values_(std::move(values)) {}
+
+  [[nodiscard]] const Matrix& values() const { return values_; }
+  [[nodiscard]] Index items() const { return values_.rows(); }
+  [[nodiscard]] Index width() const { return values_.cols(); }
+
+  /// Sorted on first use, once for all trees.
+  [[nodiscard]] const std::vector<RankedColumn>& ranked() const;
+
+ private:
+  Matrix values_;
+  Lazy<std::vector<RankedColumn>> ranked_;
+};
+
+}  // namespace ordq

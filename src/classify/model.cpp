@@ -1,0 +1,121 @@
+#include "classify/model.hpp"
+
+#include "classify/fitting.hpp"
+
+namespace ordq {
+namespace {
+
+TrainingSet training_set(const TrainingPool& pool, const Features& features, const Items& items) {
+  return {.features = features, .items = items, .strata = pool.strata().subset(items)};
+}
+
+Items fitting_items(const FitSpec& fit, const TrainingPool& pool) {
+  Items items = pool.parts(fit.validation)[fit.part].fitting;
+  if (fit.dichotomy) {
+    std::erase_if(items, [&, range = *fit.dichotomy](int item) {
+      const int label = pool.strata().labels[item];
+      return label < range.low || label > range.high;
+    });
+  }
+  return items;
+}
+
+std::vector<Dichotomy> dichotomies_of(const ModelSpec& model, const TrainingPool& pool) {
+  const Items& items = pool.parts(model.validation.value_or(Validation{})).front().fitting;
+  return model.combination->dichotomies(pool.strata().subset(items).sizes());
+}
+
+/// Scores each part with its own classifier, one after the other.
+Labelled measure(const std::vector<Part>& parts, const std::vector<const Classifier*>& classifiers,
+                 const TrainingPool& pool, const Features& features) {
+  Labelled labelled;
+  Scores& all = labelled.scores;
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    const Scores scores = classifiers[i]->score(features, parts[i].scored);
+    const Index rows = scores.posteriors.rows();
+    all.posteriors.conservativeResize(all.posteriors.rows() + rows, scores.posteriors.cols());
+    all.posteriors.bottomRows(rows) = scores.posteriors;
+    all.labels.insert(all.labels.end(), scores.labels.begin(), scores.labels.end());
+    all.label_count = scores.label_count;
+    for (const int item : parts[i].scored) labelled.labels.push_back(pool.strata().labels[item]);
+  }
+  return labelled;
+}
+
+}  // namespace
+
+Key ModelSpec::key() const {
+  return classifier.key().with(validation ? validation->key() : Key(),
+                               combination != nullptr ? combination->name : "");
+}
+
+Key FitSpec::key() const {
+  const Key key = classifier.key().with(validation.key(), part);
+  return dichotomy ? key.with(dichotomy->low, dichotomy->last_left, dichotomy->high) : key;
+}
+
+const std::vector<Part>& TrainingPool::parts(const Validation& validation) const {
+  return *divisions_.get(validation, [&] { return divide(strata_, validation, seed_); });
+}
+
+void TrainingPool::impose(const Validation& validation, const std::vector<Part>& parts) {
+  divisions_.get(validation, [&] { return parts; });
+}
+
+std::vector<FitSpec> fits_of(const ModelSpec& model, const TrainingPool& pool) {
+  const Validation validation = model.validation.value_or(Validation{});
+  std::vector<FitSpec> fits;
+  if (model.combination != nullptr) {
+    for (const Dichotomy& dichotomy : dichotomies_of(model, pool)) {
+      fits.push_back(
+          {.classifier = model.classifier, .validation = validation, .dichotomy = dichotomy});
+    }
+    return fits;
+  }
+  for (int part = 0; part < std::max(validation.folds, 1); ++part) {
+    fits.push_back({.classifier = model.classifier, .validation = validation, .part = part});
+  }
+  // The folds only measure; a fit on the whole pool scores the samples.
+  if (validation.folds > 0) fits.push_back({.classifier = model.classifier});
+  return fits;
+}
+
+Record run_fit(const FitSpec& fit, const TrainingPool& pool, const Features& features) {
+  TrainingSet set = training_set(pool, features, fitting_items(fit, pool));
+  if (fit.dichotomy) {
+    set.strata.classes = 2;
+    for (int& label : set.strata.labels) label = label <= fit.dichotomy->last_left ? 0 : 1;
+  }
+  return fit_classifier(fit.classifier, set, pool.seed().with("fit", fit.key()));
+}
+
+double fit_cost(const FitSpec& fit, const TrainingPool& pool, Index features) {
+  return fit_cost(fit.classifier, {.items = static_cast<double>(fitting_items(fit, pool).size()),
+                                   .features = static_cast<double>(features),
+                                   .classes = fit.dichotomy ? 2.0 : pool.strata().classes});
+}
+
+Model assemble(const ModelSpec& model, const std::vector<Record>& states, const TrainingPool& pool,
+               const Features& features) {
+  const std::vector<Part>& parts = pool.parts(model.validation.value_or(Validation{}));
+  std::vector<ClassifierPtr> fitted;
+  fitted.reserve(states.size());
+  for (const Record& state : states) fitted.push_back(restore_classifier(model.classifier, state));
+  if (model.combination != nullptr) {
+    ClassifierPtr joined = model.combination->join(dichotomies_of(model, pool), std::move(fitted),
+                                                   training_set(pool, features, parts[0].scored));
+    fitted.clear();
+    fitted.push_back(std::move(joined));
+  }
+  Labelled labelled;
+  if (model.validation) {
+    std::vector<const Classifier*> scorers;
+    scorers.reserve(fitted.size());
+    for (const ClassifierPtr& classifier : fitted) scorers.push_back(classifier.get());
+    labelled = measure(parts, scorers, pool, features);
+  }
+  labelled.training_shares = as_vector(pool.strata().sizes()) / count_of(pool.strata().labels);
+  return {.classifier = std::move(fitted.back()), .labelled = std::move(labelled)};
+}
+
+}  // namespace ordq

@@ -1,0 +1,89 @@
+#pragma once
+
+// A model is all that a method needs from the training pool: something that scores items, and
+// labelled items on which it was measured. It is put together from fits, which models share.
+
+#include <optional>
+
+#include "classify/classifier.hpp"
+#include "classify/division.hpp"
+
+namespace ordq {
+
+/// The binary problem of the classes low..last_left against last_left+1..high.
+struct Dichotomy {
+  int low;
+  int last_left;
+  int high;
+};
+
+/// Builds one classifier from binary ones.
+struct Combination {
+  std::string name;
+  /// The binary problems, given the class sizes of the fitting items.
+  std::vector<Dichotomy> (*dichotomies)(const std::vector<int>& sizes);
+  /// `parts` are fitted on those problems; `held_out` may guide how they are joined.
+  ClassifierPtr (*join)(const std::vector<Dichotomy>& dichotomies, std::vector<ClassifierPtr> parts,
+                        const TrainingSet& held_out);
+};
+
+struct ModelSpec {
+  ClassifierSpec classifier;
+  /// Nothing if the method does not measure the classifier.
+  std::optional<Validation> validation{};
+  const Combination* combination = nullptr;
+
+  [[nodiscard]] Key key() const;
+};
+
+/// One call of a classifier's `fit`.
+struct FitSpec {
+  ClassifierSpec classifier;
+  Validation validation{};
+  int part = 0;  ///< Of the division by `validation`.
+  std::optional<Dichotomy> dichotomy{};
+
+  [[nodiscard]] Key key() const;
+};
+
+/// The labels of the training pool, and its divisions. Threads may share it.
+class TrainingPool {
+ public:
+  TrainingPool(Strata strata, const Key& seed) : strata_(std::move(strata)), seed_(seed) {}
+
+  [[nodiscard]] const Strata& strata() const { return strata_; }
+  [[nodiscard]] const Key& seed() const { return seed_; }
+  [[nodiscard]] const std::vector<Part>& parts(const Validation& validation) const;
+  /// Uses these parts in place of random ones.
+  void impose(const Validation& validation, const std::vector<Part>& parts);
+
+ private:
+  Strata strata_;
+  Key seed_;
+  Memo<Validation, std::vector<Part>> divisions_;
+};
+
+/// The labelled set L, as a model scores it.
+struct Labelled {
+  Vector training_shares{};  ///< Of the whole training pool.
+  Labels labels{};           ///< Empty if the model was not measured.
+  Scores scores{};
+};
+
+struct Model {
+  ClassifierPtr classifier;
+  Labelled labelled;
+};
+
+std::vector<FitSpec> fits_of(const ModelSpec& model, const TrainingPool& pool);
+
+Record run_fit(const FitSpec& fit, const TrainingPool& pool, const Features& features);
+
+/// A rough guess of the seconds that `run_fit` takes.
+double fit_cost(const FitSpec& fit, const TrainingPool& pool, Index features);
+
+/// `states` are the results of `fits_of(model, pool)`, in that order.
+Model assemble(const ModelSpec& model, const std::vector<Record>& states, const TrainingPool& pool,
+               const Features& features);
+
+}  // namespace ordq

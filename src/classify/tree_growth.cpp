@@ -1,0 +1,142 @@
+#include "classify/tree_growth.hpp"
+
+#include <algorithm>
+#include <queue>
+
+#include "core/random.hpp"
+
+namespace ordq {
+namespace {
+
+struct Node {
+  std::span<NodeItem> members;
+  int depth = 0;
+  std::uint64_t seed = 0;  ///< From its parent, so that the order of growth does not matter.
+  std::vector<int> counts{};
+  Cut cut{};
+  int left_child = -1;
+};
+
+class Grower {
+ public:
+  Grower(const TrainingSet& set, const TreeOptions& options)
+      : set_(set), options_(options), finder_(set, options.class_weights, options.criterion) {
+    for (int i = 0; i < count_of(set.items); ++i) {
+      members_.push_back({.item = set.items[i], .label = set.strata.labels[i]});
+    }
+  }
+
+  Tree grow(const Key& seed) {
+    add({.members = members_, .seed = seed.low});
+    for (int leaves = 1; leaves < options_.max_leaves && !candidates_.empty(); ++leaves) {
+      const int node = -candidates_.top().second;
+      candidates_.pop();
+      split(node);
+    }
+    return flatten();
+  }
+
+ private:
+  void add(Node node) {
+    node.counts.resize(set_.strata.classes);
+    for (const NodeItem& member : node.members) ++node.counts[member.label];
+    const bool pure = std::ranges::max(node.counts) == count_of(node.members);
+    if (!pure && node.depth < options_.max_depth) {
+      if (const std::optional<Cut> cut = best_cut(node)) {
+        node.cut = *cut;
+        candidates_.emplace(finder_.impurity(node.counts) - cut->impurity, -count_of(nodes_));
+      }
+    }
+    nodes_.push_back(std::move(node));
+  }
+
+  std::optional<Cut> best_cut(Node& node) {
+    Rng rng(node.seed);
+    node.seed = rng.next();
+    Items features = all_items(set_.features.width());
+    std::optional<Cut> best;
+    for (int i = 0; i < count_of(features) && (i < options_.features_tried || !best); ++i) {
+      rng.shuffle_step(features, i);
+      const std::optional<Cut> cut = finder_.best(node.members, node.counts, features[i]);
+      if (cut && (!best || std::pair(cut->impurity, cut->feature) <
+                               std::pair(best->impurity, best->feature))) {
+        best = cut;
+      }
+    }
+    return best;
+  }
+
+  void split(int index) {
+    nodes_[index].left_child = count_of(nodes_);
+    const Node node = nodes_[index];
+    const std::vector<std::uint32_t>& ranks = set_.features.ranked()[node.cut.feature].ranks;
+    const auto right = std::ranges::stable_partition(node.members, [&](const NodeItem& member) {
+      return ranks[member.item] <= node.cut.last_left_rank;
+    });
+    Rng rng(node.seed);
+    add({.members = {node.members.begin(), right.begin()},
+         .depth = node.depth + 1,
+         .seed = rng.next()});
+    add({.members = {right.begin(), right.end()}, .depth = node.depth + 1, .seed = rng.next()});
+  }
+
+  [[nodiscard]] Tree flatten() const {
+    Tree tree{.shares = Matrix((count_of(nodes_) + 1) / 2, set_.strata.classes)};
+    int leaves = 0;
+    for (const Node& node : nodes_) {
+      const bool leaf = node.left_child < 0;
+      tree.features.push_back(leaf ? -1 : node.cut.feature);
+      tree.thresholds.push_back(leaf ? 0 : node.cut.threshold);
+      tree.targets.push_back(leaf ? leaves : node.left_child);
+      if (!leaf) continue;
+      const Vector masses = as_vector(node.counts).cwiseProduct(options_.class_weights);
+      tree.shares.row(leaves++) = masses / masses.sum();
+    }
+    return tree;
+  }
+
+  const TrainingSet& set_;
+  const TreeOptions& options_;
+  CutFinder finder_;
+  std::vector<NodeItem> members_;
+  std::vector<Node> nodes_;
+  std::priority_queue<std::pair<double, int>> candidates_;  ///< Gain, and minus the node's index.
+};
+
+}  // namespace
+
+Labels Tree::leaves(const Features& items_features, ItemsView items) const {
+  Labels found;
+  found.reserve(items.size());
+  for (const int item : items) {
+    const double* row = items_features.values().row(item).data();
+    int node = 0;
+    while (features[node] >= 0) {
+      node = targets[node] + (row[features[node]] <= thresholds[node] ? 0 : 1);
+    }
+    found.push_back(targets[node]);
+  }
+  return found;
+}
+
+Record Tree::record() const {
+  Record record;
+  record.set("features", features);
+  record.set("thresholds", thresholds);
+  record.set("targets", targets);
+  record.set("shares", shares);
+  return record;
+}
+
+Tree Tree::from(const Record& record) {
+  return {.features = record.ints("features"),
+          .thresholds = record.reals("thresholds"),
+          .targets = record.ints("targets"),
+          .shares = record.matrix("shares")};
+}
+
+Tree grow_tree(const TrainingSet& set, const TreeOptions& options, const Key& seed) {
+  return Grower(set, options).grow(seed);
+}
+
+}  // namespace ordq

@@ -1,0 +1,29 @@
+#include <fmt/format.h>
+
+#include <cstdio>
+#include <system_error>
+
+#include "cli/commands.hpp"
+#include "core/error.hpp"
+
+namespace ordq::cli {
+
+int report_errors(const std::function<int()>& command) {
+  try {
+    const int status = command();
+    if (std::fflush(stdout) != 0)
+      throw std::system_error(errno, std::generic_category(), "cannot write the output");
+    return status;
+  } catch (const InputError& error) {
+    fmt::print(stderr, "{}", error.what());
+    return kBadInput;
+  } catch (const std::bad_alloc&) {
+    fmt::print(stderr,
+               "error: out of memory\nhelp: `ordq run --dry-run` estimates what a job needs\n");
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "error: {}\n", error.what());
+  }
+  return kFailed;
+}
+
+}  // namespace ordq::cli

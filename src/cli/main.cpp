@@ -1,0 +1,112 @@
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+
+#include "cli/commands.hpp"
+#include "cluster/launch.hpp"
+#include "core/error.hpp"
+#include "core/version.hpp"
+
+namespace ordq::cli {
+namespace {
+
+/// Binds the command line to the subcommand that it names.
+class Parser {
+ public:
+  Parser() {
+    app_.set_version_flag("--version", "ordq " + version());
+    app_.require_subcommand(0, 1);
+    add_run();
+    add_table();
+    add_on_file("export", "Print the test estimates as CSV", export_estimates);
+    add_on_file("check", "Check a file against its schema", check);
+    add_on_file("status", "Say what is done, what is left and what failed", status);
+    add("methods", "List the methods and classifiers, or describe one", [this] {
+      return methods(argument_);
+    })->add_option("NAME", argument_, "A method or a classifier");
+  }
+
+  int dispatch(int argc, const char* const* argv) {
+    try {
+      app_.parse(argc, argv);
+      if (!command_) throw CLI::RequiredError("A command");
+    } catch (const CLI::ParseError& error) {
+      if (detect_launch().rank > 0) return kDone;  // Rank 0 says it once, and sets the status.
+      if (error.get_exit_code() == 0) return app_.exit(error);
+      const std::vector<CLI::App*> chosen = app_.get_subcommands();
+      if (!chosen.empty())
+        throw InputError(error.what(), {},
+                         fmt::format("see `ordq {} --help`", chosen.front()->get_name()));
+      const std::string word = argc > 1 ? argv[1] : "";
+      throw InputError(word.empty() ? "no command is given" : "there is no command " + ticked(word),
+                       {}, suggest(word, names_, "the commands are"));
+    }
+    return command_();
+  }
+
+ private:
+  CLI::App* add(const std::string& name, const std::string& help,
+                const std::function<int()>& command) {
+    names_.push_back(name);
+    return app_.add_subcommand(name, help)->callback([this, command] { command_ = command; });
+  }
+
+  void add_on_file(const std::string& name, const std::string& help,
+                   int (*command)(const std::string&)) {
+    add(name, help, [this, command] { return command(argument_); })
+        ->add_option("OUT.h5", argument_, "The output of `ordq run`")
+        ->required();
+  }
+
+  void add_run() {
+    CLI::App* app = add("run", "Run or resume a job, alone or under mpirun, and print its table",
+                        [this] { return run(run_); });
+    app->add_option("JOB", run_.job, "The job, a TOML file")->required();
+    app->add_option("-o,--output", run_.output, "The result; its journal is kept beside it")
+        ->type_name("OUT.h5");
+    app->add_option("--set", run_.overrides, "Override a key of the job, such as samples.test=500")
+        ->type_name("KEY=VALUE")
+        ->allow_extra_args(false);
+    app->add_option("--threads", run_.threads,
+                    "Compute threads of each rank (default: its share of the CPUs)")
+        ->check(CLI::Range(1, 4096));
+    app->add_option("--time-limit", run_.time_limit,
+                    "Stop with the work saved after 90, 90s, 30m, 2h or 1:30:00")
+        ->type_name("TIME");
+    app->add_flag("--dry-run", run_.dry_run,
+                  "Print the plan and a memory estimate, and write nothing");
+    app->add_flag("--overwrite", run_.overwrite,
+                  "Replace the output even if it holds a different study");
+  }
+
+  void add_table() {
+    CLI::App* app =
+        add("table", "Print significance-tested tables", [this] { return table(table_); });
+    app->add_option("OUT.h5", table_.files, "Results; each adds its columns")->required();
+    app->add_option("--measure", table_.measures,
+                    "Measures, with commas between (default: those that chose winners)")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    app->add_option("--format", table_.format, "The form of the tables (default: text)")
+        ->transform(CLI::IsMember({"text", "markdown", "latex", "csv"}, CLI::ignore_case));
+    app->add_flag("--standalone", table_.standalone, "With LaTeX, print a whole document");
+  }
+
+  CLI::App app_{"ordq estimates how a sample divides into classes, ordinal ones first.", "ordq"};
+  Names names_;
+  std::function<int()> command_;
+  RunOptions run_;
+  TableOptions table_;
+  std::string argument_;
+};
+
+}  // namespace
+}  // namespace ordq::cli
+
+int main(int argc, char** argv) {
+  const int status =
+      ordq::cli::report_errors([&] { return ordq::cli::Parser().dispatch(argc, argv); });
+  // After a stop or a failure, threads may still compute with what the destructors would free.
+  if (status != ordq::cli::kDone) std::_Exit(status);
+  return status;
+}

@@ -1,0 +1,138 @@
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "cli/commands.hpp"
+#include "cli/summaries.hpp"
+#include "cli/supervision.hpp"
+#include "cli/time_limit.hpp"
+#include "cluster/signals.hpp"
+#include "experiment/study_checks.hpp"
+#include "store/result_builder.hpp"
+
+namespace ordq::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Inputs {
+  std::shared_ptr<const Dataset> data;
+  std::shared_ptr<const Study> study;
+  Notices notices;  ///< Held back until nothing can be refused, so that an error stands alone.
+};
+
+Inputs load(const Job& job) {
+  Inputs inputs;
+  inputs.data =
+      std::make_shared<Dataset>(load_dataset(job.data, job.seed_key(), job.places, inputs.notices));
+  inputs.study = std::make_shared<Study>(make_study(job, inputs.data->outline));
+  check_sample_supply(*inputs.study);
+  const Repeat& first = inputs.study->repeats.front();
+  if (const int twins = rows_in_several_pools(
+          *inputs.data, {first.training_rows, first.validation.rows, first.test.rows})) {
+    inputs.notices.push_back(
+        fmt::format("warning: {} have an identical row in another pool, which flatters a "
+                    "classifier that memorises; "
+                    "`group` keeps related rows together",
+                    counted(twins, "row")));
+  }
+  return inputs;
+}
+
+void print(const Notices& notices) {
+  for (const std::string& notice : notices) fmt::print(stderr, "{}\n", notice);
+}
+
+void protect_inputs(const RunOptions& options, const Job& job) {
+  if (options.output.empty()) throw InputError("the run has no output", {}, "add `-o OUT.h5`");
+  for (const std::string& input :
+       {options.job, job.data.path.empty() ? "" : locate_data(job.data, job.places)}) {
+    if (std::error_code ignored; !fs::equivalent(input, options.output, ignored)) continue;
+    throw InputError("the output is one of the run's inputs", {.file = options.output},
+                     "choose another output with `-o`");
+  }
+}
+
+int dry_run(const RunOptions& options, const Job& job, const Cluster& cluster) {
+  const Inputs inputs = load(job);
+  const Study& study = *inputs.study;
+  const std::string journal = OutputPaths(options.output).journal;
+  std::unique_ptr<Ledger> ledger = std::make_unique<MemoryLedger>();
+  if (std::error_code ignored; !options.output.empty() && fs::exists(journal, ignored)) {
+    ledger = std::make_unique<Journal>(journal, Journal::Mode::kRead);
+  }
+  const Plan plan(study, *ledger);
+  const int threads = cluster.threads_per_rank().front();
+  print(inputs.notices);
+  fmt::print(
+      "{}\n{}\n{}", study_summary(study), progress_summary(study, tally_of(study, plan)),
+      demand_summary(estimate_demand(study, plan, inputs.data->values.cols(), threads), threads));
+  return kDone;
+}
+
+/// Does what the journal lacks, and writes the result if that was all.
+int complete(const Inputs& inputs, Journal& journal, const Output& output, Cluster& cluster,
+             const Deadline& deadline) {
+  const Study& study = *inputs.study;
+  Plan plan(study, journal);
+  const Tally before = tally_of(study, plan);
+  if (before.fits.done > 0) {
+    fmt::print(stderr, "resuming: the journal has {} of {} and {} of {}\n",
+               fmt::group_digits(before.fits.done), counted(before.fits.total, "fit"),
+               fmt::group_digits(before.validated.done), counted(before.validated.total, "trial"));
+  }
+  if (!plan.done()) {
+    cluster.share(inputs.study, inputs.data);
+    supervise(study, plan, journal, cluster, output, deadline);
+    cluster.release();
+    journal.sync();
+  }
+  if (!plan.done()) return kStoppedEarly;
+
+  output.write_result(build_result(study, plan, journal, {{"MPI", World::library_version()}}));
+  const Tally after = tally_of(study, plan);
+  const std::string failures = failure_list(after.failures, 5);
+  if (count_of(after.failures) == after.validated.total) {
+    fmt::print(stderr, "error: every trial failed{}", failures);
+    return kFailed;
+  }
+  if (!failures.empty()) fmt::print(stderr, "warning: {}", failures.substr(1));
+  return kDone;
+}
+
+int lead(const RunOptions& options, const Stopwatch& clock, Cluster& cluster) {
+  const Deadline deadline{.clock = clock, .seconds = parse_time_limit(options.time_limit)};
+  const Job job = read_job(options.job, options.overrides);
+  if (options.dry_run) return dry_run(options, job, cluster);
+  protect_inputs(options, job);
+  Output output(options.output);
+  Inputs inputs = load(job);
+  int status = kDone;
+  try {
+    Journal& journal = output.open_journal(*inputs.study, options.overwrite, inputs.notices);
+    if (const std::optional<std::string> advice = binding_advice(cluster.placements()))
+      inputs.notices.push_back(*advice);
+    fmt::print(stderr, "{}", study_summary(*inputs.study));
+    print(inputs.notices);
+    status = complete(inputs, journal, output, cluster, deadline);
+  } catch (const InputError&) {
+    throw;
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error(fmt::format(
+        "{}\nhelp: finished work is saved; once this is mended, the same command carries on",
+        error.what()));
+  }
+  return status == kDone ? table({.files = {options.output}}) : status;
+}
+
+}  // namespace
+
+int run(const RunOptions& options) {
+  const Stopwatch clock;
+  catch_stop_signals();
+  return run_on_cluster(detect_launch(), options.threads, [&](Cluster& cluster) {
+    return report_errors([&] { return lead(options, clock, cluster); });
+  });
+}
+
+}  // namespace ordq::cli

@@ -1,0 +1,63 @@
+#include "cli/summaries.hpp"
+
+#include <fmt/format.h>
+
+#include "report/columns.hpp"
+
+namespace ordq::cli {
+namespace {
+
+std::string number(std::int64_t value) { return fmt::format("{}", fmt::group_digits(value)); }
+
+Names count_row(std::string name, const Count& count) {
+  return {std::move(name), number(count.total), number(count.done),
+          number(count.total - count.done)};
+}
+
+std::string megabytes(double bytes) { return number(std::llround(bytes / 1e7) * 10) + " MB"; }
+
+}  // namespace
+
+std::string study_summary(const Study& study) {
+  const Repeat& first = study.repeats.front();
+  return fmt::format(
+      "{}: {}, {}, {}; pools of {}, {} and {}; {}{}\n", study.job.name,
+      counted(count_of(study.outline.labels), "row"), counted(study.outline.width, "feature"),
+      counted(study.classes(), study.outline.ordered ? "ordered class" : "unordered class"),
+      number(count_of(first.training_rows)), number(count_of(first.validation.rows)),
+      number(count_of(first.test.rows)), counted(count_of(study.grid.trials), "trial"),
+      study.job.repeats > 1 ? fmt::format(", {} times", study.job.repeats) : "");
+}
+
+std::string progress_summary(const Study& study, const Tally& tally) {
+  const std::vector<Names> totals{{"", "all", "done", "left"},
+                                  count_row("fits", tally.fits),
+                                  count_row("trials", tally.validated),
+                                  count_row("winners", tally.tested)};
+  std::vector<Names> rows{{"method", "trials", "done", "left", "failed", "winners tested"}};
+  for (std::size_t i = 0; i < tally.rows.size(); ++i) {
+    const Tally::RowTally& row = tally.rows[i];
+    Names& cells = rows.emplace_back(count_row(study.grid.rows[i].name, row.validated));
+    cells.push_back(number(row.failed));
+    cells.push_back(fmt::format("{} of {}", row.tested.done, row.tested.total));
+  }
+  return align_columns(totals) + '\n' + align_columns(rows);
+}
+
+std::string demand_summary(const Demand& demand, int threads) {
+  return fmt::format(
+      "tasks: about {}\nmemory: about {} for rank 0 and {} for each other rank, with {} each\n",
+      number(demand.tasks), megabytes(demand.leader_bytes), megabytes(demand.worker_bytes),
+      counted(threads, "thread"));
+}
+
+std::string failure_list(const Names& failures, int most) {
+  if (failures.empty()) return "";
+  std::string text = fmt::format("\n{} failed and cannot win; a new run tries again:\n",
+                                 counted(count_of(failures), "trial"));
+  for (int i = 0; i < std::min(most, count_of(failures)); ++i)
+    text += fmt::format("  {}\n", failures[i]);
+  return count_of(failures) > most ? text + "  `ordq status` lists the rest\n" : text;
+}
+
+}  // namespace ordq::cli

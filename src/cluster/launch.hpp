@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace ordq {
+
+/// How this process was started, as the launcher's variables tell it.
+struct Launch {
+  int rank = 0;
+  int size = 1;
+  bool by_mpirun = false;
+  /// False if srun has started several copies without the means to reach each other.
+  bool connected = true;
+};
+Launch detect_launch();
+
+/// Whether what this process writes to standard error ends up on a terminal.
+bool reports_to_terminal(const Launch& launch);
+
+/// Where a rank runs.
+struct Placement {
+  std::string host{};
+  std::vector<int> cpus{};
+  int launcher_cpus = 0;  ///< The CPUs that mpirun itself may use there; 0 without mpirun.
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive & host & cpus & launcher_cpus;
+  }
+};
+Placement own_placement(const Launch& launch);
+
+/// Each rank's share of the CPUs that it may use, and at least 1.
+std::vector<int> default_threads(const std::vector<Placement>& ranks);
+
+/// A note if the launcher has bound the ranks so that CPUs lie unused.
+std::optional<std::string> binding_advice(const std::vector<Placement>& ranks);
+
+}  // namespace ordq

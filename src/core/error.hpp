@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace ordq {
+
+/// A spot in the user's input. Lines and columns count from 1; 0 means unknown.
+struct Place {
+  std::string file{};
+  std::int64_t line = 0;
+  int column = 0;
+  int width = 0;
+  std::string excerpt{};  ///< The line's text, shown with a mark under the spot.
+};
+
+/// Where each key of a job stands, by its dotted path.
+class Places {
+ public:
+  void set(const std::string& path, Place place) { places_[path] = std::move(place); }
+  /// An absent key gives the place of its table, and the empty path that of the file.
+  [[nodiscard]] Place of(std::string path) const;
+
+ private:
+  std::map<std::string, Place> places_;
+};
+
+/// One fault in the input: its cause, where it is, and how to mend it.
+struct Problem {
+  std::string cause;
+  Place place{};
+  std::string fix{};
+};
+
+/// Bad input or usage. `what()` is the finished report, each problem starting with `error:`.
+class InputError : public std::runtime_error {
+ public:
+  explicit InputError(const std::vector<Problem>& problems);
+  InputError(std::string cause, Place place, std::string fix);
+};
+
+/// Collects problems, so that one attempt reports them all.
+class Problems {
+ public:
+  /// Ignores a problem that it already holds.
+  void add(std::string cause, Place place, std::string fix);
+  void throw_if_any() const;
+
+ private:
+  std::vector<Problem> problems_;
+};
+
+/// What the user should know although the work goes on: whole lines, `note:` or `warning:` first.
+using Notices = std::vector<std::string>;
+
+/// The text of `errno`.
+std::string system_error_text();
+
+}  // namespace ordq

@@ -1,0 +1,130 @@
+#include "core/params.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+namespace ordq {
+namespace {
+
+bool contains(const Range& range, double number) {
+  return std::isfinite(number) && (range.open_low ? number > range.low : number >= range.low) &&
+         (range.open_high ? number < range.high : number <= range.high);
+}
+
+std::string describe(const Range& range) {
+  if (std::isinf(range.low)) return "";
+  if (std::isinf(range.high)) {
+    return fmt::format(" {} {}", range.open_low ? "above" : "of at least", range.low);
+  }
+  return fmt::format(" from {}{} to {}{}", range.open_low ? "above " : "", range.low,
+                     range.open_high ? "below " : "", range.high);
+}
+
+std::optional<Value> default_of(const Param& param, const Params& others) {
+  return param.derive ? param.derive(others) : param.fallback;
+}
+
+}  // namespace
+
+std::string to_text(const Value& value) {
+  return std::visit([](const auto& held) { return fmt::format("{}", held); }, value);
+}
+
+void Params::set(std::string name, Value value) {
+  std::erase_if(values_, [&](const auto& entry) { return entry.first == name; });
+  values_.emplace_back(std::move(name), std::move(value));
+}
+
+const Value* Params::find(std::string_view name) const {
+  for (const auto& [key, value] : values_) {
+    if (key == name) return &value;
+  }
+  return nullptr;
+}
+
+const Value& Params::at(std::string_view name) const {
+  const Value* value = find(name);
+  if (value == nullptr) throw std::logic_error(fmt::format("no parameter `{}`", name));
+  return *value;
+}
+
+std::string Params::text() const {
+  std::string text;
+  for (const auto& [name, value] : values_) {
+    text += fmt::format("{}{}={}", text.empty() ? "" : " ", name, to_text(value));
+  }
+  return text;
+}
+
+std::optional<Value> Param::accept(const Value& value) const {
+  const auto* whole = std::get_if<std::int64_t>(&value);
+  const auto* real = std::get_if<double>(&value);
+  if (whole != nullptr || real != nullptr) {
+    const double number = whole != nullptr ? static_cast<double>(*whole) : *real;
+    if (!contains(range, number)) return std::nullopt;
+    if (std::holds_alternative<double>(fallback)) return number;
+    if (!std::holds_alternative<std::int64_t>(fallback)) return std::nullopt;
+    if (whole != nullptr) return value;
+    const bool exact = number == std::rint(number) && std::abs(number) < 0x1p53;
+    return exact ? std::optional<Value>(static_cast<std::int64_t>(number)) : std::nullopt;
+  }
+  if (value.index() != fallback.index()) return std::nullopt;
+  if (choices.empty()) return value;
+  const auto choice = std::ranges::find(choices, fold(std::get<std::string>(value)));
+  return choice == choices.end() ? std::nullopt : std::optional<Value>(*choice);
+}
+
+std::string Param::requirement() const {
+  if (std::holds_alternative<bool>(fallback)) return "`true` or `false`";
+  if (std::holds_alternative<double>(fallback)) return "a number" + describe(range);
+  if (std::holds_alternative<std::int64_t>(fallback)) return "a whole number" + describe(range);
+  return choices.empty() ? "text in quotes" : listed(choices, "or");
+}
+
+Param real_param(std::string name, double fallback, Range range, std::string help) {
+  return {.name = std::move(name), .fallback = fallback, .help = std::move(help), .range = range};
+}
+
+Param integer_param(std::string name, std::int64_t fallback, Range range, std::string help) {
+  return {.name = std::move(name), .fallback = fallback, .help = std::move(help), .range = range};
+}
+
+Param flag_param(std::string name, bool fallback, std::string help) {
+  return {.name = std::move(name), .fallback = fallback, .help = std::move(help)};
+}
+
+Param choice_param(std::string name, Names choices, std::string help) {
+  return {.name = std::move(name),
+          .fallback = choices.front(),
+          .help = std::move(help),
+          .choices = std::move(choices)};
+}
+
+ParamTable operator+(ParamTable first, const ParamTable& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+Params with_defaults(const ParamTable& table, const Params& given) {
+  Params params;
+  for (const Param& param : table) {
+    const Value* value = given.find(param.name);
+    const std::optional<Value> chosen = value != nullptr ? *value : default_of(param, given);
+    if (chosen) params.set(param.name, *chosen);
+  }
+  return params;
+}
+
+std::string identity(const ParamTable& table, const Params& params) {
+  Params changed;
+  for (const Param& param : table) {
+    const Value* value = params.find(param.name);
+    if (value != nullptr && *value != default_of(param, params)) changed.set(param.name, *value);
+  }
+  return changed.text();
+}
+
+}  // namespace ordq

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <numbers>
+#include <utility>
+#include <vector>
+
+#include "core/key.hpp"
+
+namespace ordq {
+
+/// The SplitMix64 generator. The standard's distributions differ between libraries; these do not.
+class Rng {
+ public:
+  explicit Rng(const Key& seed) : state_(seed.low) {}
+  explicit Rng(std::uint64_t seed) : state_(seed) {}
+
+  std::uint64_t next() {
+    std::uint64_t z = state_ += 0x9e3779b97f4a7c15U;
+    z = (z ^ (z >> 30U)) * 0xbf58476d1ce4e5b9U;
+    z = (z ^ (z >> 27U)) * 0x94d049bb133111ebU;
+    return z ^ (z >> 31U);
+  }
+
+  /// Uniform on [0, 1).
+  double uniform() { return static_cast<double>(next() >> 11U) * 0x1p-53; }
+
+  /// Uniform on 0..count-1.
+  int below(int count) { return static_cast<int>(uniform() * count); }
+
+  /// Standard normal, by Box and Muller.
+  double normal() {
+    const double radius = std::sqrt(-2 * std::log(1 - uniform()));
+    return radius * std::cos(2 * std::numbers::pi * uniform());
+  }
+
+  /// One step of a Fisher-Yates shuffle: swaps a random entry from `position` on into `position`,
+  /// and returns where it came from.
+  int shuffle_step(std::vector<int>& values, int position) {
+    const int source = position + below(static_cast<int>(values.size()) - position);
+    std::swap(values[position], values[source]);
+    return source;
+  }
+
+  void shuffle(std::vector<int>& values) {
+    for (int i = 0; i < std::ssize(values); ++i) shuffle_step(values, i);
+  }
+
+ private:
+  std::uint64_t state_;
+};
+
+}  // namespace ordq

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/text.hpp"
+#include "core/types.hpp"
+
+namespace ordq {
+
+using Shape = std::vector<std::int64_t>;
+using Reals = std::vector<double>;
+using Integers = std::vector<std::int64_t>;
+
+/// Values in row-major order. An empty shape is a scalar.
+struct Array {
+  Shape shape;
+  std::variant<Reals, Integers, Names> values;
+};
+
+/// A tree of named arrays, addressed by paths such as "folds/0/weights". It is the one form in
+/// which state travels: between ranks, into the journal and into HDF5.
+/// A getter throws std::runtime_error if the path is absent or holds another type.
+class Record {
+ public:
+  void set(const std::string& path, Array array);
+  void set(const std::string& path, double value);
+  void set(const std::string& path, std::integral auto value) {
+    set(path, Array{.shape = {}, .values = Integers{static_cast<std::int64_t>(value)}});
+  }
+  void set(const std::string& path, std::string value);
+  void set(const std::string& path, Reals values);
+  void set(const std::string& path, const std::vector<int>& values);
+  void set(const std::string& path, Names values);
+  void set(const std::string& path, const Matrix& values);
+  void set(const std::string& path, Record branch);
+
+  [[nodiscard]] bool has(const std::string& path) const { return arrays_.contains(path); }
+  [[nodiscard]] const Array& array(const std::string& path) const;
+  [[nodiscard]] const Reals& reals(const std::string& path) const;
+  [[nodiscard]] const Integers& integers(const std::string& path) const;
+  [[nodiscard]] const Names& texts(const std::string& path) const;
+  [[nodiscard]] std::int64_t integer(const std::string& path) const { return integers(path).at(0); }
+  [[nodiscard]] const std::string& text(const std::string& path) const { return texts(path).at(0); }
+  [[nodiscard]] std::vector<int> ints(const std::string& path) const;
+  [[nodiscard]] Matrix matrix(const std::string& path) const;
+  [[nodiscard]] Record branch(const std::string& path) const;
+
+  [[nodiscard]] const std::map<std::string, Array>& arrays() const { return arrays_; }
+
+ private:
+  std::map<std::string, Array> arrays_;
+};
+
+using Bytes = std::string;
+
+Bytes pack(const Record& record);
+Record unpack(const Bytes& bytes);
+
+}  // namespace ordq

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <numeric>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace ordq {
+
+using Index = Eigen::Index;
+
+/// Row-major throughout: an item's row is contiguous, and no view needs a hidden copy.
+using Matrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+using Vector = Eigen::VectorXd;
+
+/// A class, cell, fold or group for each item, counted from 0.
+using Labels = std::vector<int>;
+/// Row numbers. Those of a sample may repeat.
+using Items = std::vector<int>;
+using ItemsView = std::span<const int>;
+
+template <class Container>
+int count_of(const Container& container) {
+  return static_cast<int>(container.size());
+}
+
+inline Items all_items(Index count) {
+  Items items(count);
+  std::iota(items.begin(), items.end(), 0);
+  return items;
+}
+
+/// `values[item]` for each item. An empty list, such as that of absent groups, stays empty.
+inline Labels pick(const Labels& values, ItemsView items) {
+  if (values.empty()) return {};
+  Labels picked;
+  picked.reserve(items.size());
+  for (const int item : items) picked.push_back(values[item]);
+  return picked;
+}
+
+inline std::vector<int> class_sizes(const Labels& labels, int classes) {
+  std::vector<int> sizes(classes);
+  for (const int label : labels) ++sizes[label];
+  return sizes;
+}
+
+/// The positions at which each label stands.
+inline std::vector<Items> items_by_label(const Labels& labels, int classes) {
+  std::vector<Items> items(classes);
+  for (int item = 0; item < count_of(labels); ++item) items[labels[item]].push_back(item);
+  return items;
+}
+
+inline Vector as_vector(std::span<const int> counts) {
+  return Eigen::Map<const Eigen::VectorXi>(counts.data(), count_of(counts)).cast<double>();
+}
+
+}  // namespace ordq

@@ -1,0 +1,9 @@
+#pragma once
+
+#include <string>
+
+namespace ordq {
+
+std::string version();
+
+}  // namespace ordq

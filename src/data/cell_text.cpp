@@ -1,0 +1,61 @@
+#include "data/cell_text.hpp"
+
+#include <fast_float/fast_float.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <string>
+
+#include "core/text.hpp"
+
+namespace ordq {
+namespace {
+
+bool all_digits(std::string_view text) {
+  return !text.empty() && std::ranges::all_of(text, [](char c) { return c >= '0' && c <= '9'; });
+}
+
+std::string_view without_sign(std::string_view text) {
+  return text.starts_with('-') || text.starts_with('+') ? text.substr(1) : text;
+}
+
+}  // namespace
+
+std::optional<double> parse_number(std::string_view text, char decimal) {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  double number = 0;
+  const char* last = text.data() + text.size();
+  const auto [end, error] = fast_float::from_chars_advanced(
+      text.data(), last, number,
+      fast_float::parse_options(fast_float::chars_format::general, decimal));
+  if (error != std::errc() || end != last || !std::isfinite(number)) return std::nullopt;
+  return number + 0.0;  // -0 becomes 0.
+}
+
+bool could_group_thousands(std::string_view number, char mark) {
+  number = without_sign(number);
+  const std::size_t position = number.find(mark);
+  return position >= 1 && position <= 3 && number.front() != '0' && number.size() == position + 4 &&
+         all_digits(number.substr(position + 1));
+}
+
+bool is_missing(std::string_view text) {
+  constexpr std::array<std::string_view, 8> kSpellings{"",     "na",  "n/a",  "#n/a",
+                                                       "<na>", "nan", "null", "?"};
+  return text.size() <= 4 && std::ranges::count(kSpellings, fold(text)) > 0;
+}
+
+bool is_formatted_number(std::string_view text) {
+  constexpr std::array<std::string_view, 15> kOrnaments{"$", "€", "£", "¥", "₹", "%", " ", ",",
+                                                        ".", "'", "’", "(", ")", "−", "_"};
+  std::string digits = fold(text);
+  for (const std::string_view ornament : kOrnaments) {
+    for (auto at = digits.find(ornament); at != std::string::npos; at = digits.find(ornament, at)) {
+      digits.erase(at, ornament.size());
+    }
+  }
+  return all_digits(without_sign(digits));
+}
+
+}  // namespace ordq

@@ -1,0 +1,22 @@
+#pragma once
+
+// What the text of a single cell means.
+
+#include <optional>
+#include <string_view>
+
+namespace ordq {
+
+/// The finite number that is all of `text`, written with this decimal mark.
+std::optional<double> parse_number(std::string_view text, char decimal = '.');
+
+/// Whether the one mark in this number could as well group thousands, as in `1,250`.
+bool could_group_thousands(std::string_view number, char mark);
+
+/// Empty, `NA`, `NaN` and the like.
+bool is_missing(std::string_view text);
+
+/// A number with a currency, a percent sign or grouped digits, such as `$1,200.50`.
+bool is_formatted_number(std::string_view text);
+
+}  // namespace ordq

@@ -1,0 +1,160 @@
+#include "data/classes.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "data/cell_text.hpp"
+
+namespace ordq {
+namespace {
+
+constexpr int kDropped = -1;
+
+/// Rounding to 14 digits makes an edge such as 0.3 the number that a file means by `0.3`.
+Reals edges_of(const Bins& bins) {
+  Reals edges{bins.from};
+  for (int i = 1; i < bins.count; ++i) {
+    const double edge = (bins.from * (bins.count - i) + bins.to * i) / bins.count;
+    const bool zero = std::abs(edge) < 1e-14 * (bins.to - bins.from);
+    edges.push_back(zero ? 0 : parse_number(fmt::format("{:.14g}", edge)).value_or(edge));
+  }
+  edges.push_back(bins.to);
+  return edges;
+}
+
+Classes by_cuts(const Column& label, const Reals& cuts) {
+  Classes classes{.names = {fmt::format("< {}", cuts.front())}};
+  for (std::size_t i = 1; i < cuts.size(); ++i) {
+    classes.names.push_back(fmt::format("[{}, {})", cuts[i - 1], cuts[i]));
+  }
+  classes.names.push_back(fmt::format(">= {}", cuts.back()));
+  for (int row = 0; row < count_of(label.numbers); ++row) {
+    const auto below = std::ranges::upper_bound(cuts, label.numbers[row]) - cuts.begin();
+    classes.labels.push_back(label.is_word(row) ? kDropped : static_cast<int>(below));
+  }
+  return classes;
+}
+
+Classes by_bins(const Column& label, const Bins& bins, Notices& notices) {
+  const Reals edges = edges_of(bins);
+  Classes classes = by_cuts(label, Reals(edges.begin() + 1, edges.end() - 1));
+  classes.names.front() = fmt::format("[{}, {})", edges[0], edges[1]);
+  classes.names.back() = fmt::format("[{}, {}]", edges[bins.count - 1], edges[bins.count]);
+  int outside = 0;
+  for (int row = 0; row < count_of(label.numbers); ++row) {
+    if (label.numbers[row] < bins.from || label.numbers[row] > bins.to) {
+      ++outside;
+      if (bins.drop_outside) classes.labels[row] = kDropped;
+    }
+  }
+  if (outside > 0) {
+    notices.push_back(fmt::format("note: {} outside the bins {}", counted(outside, "row"),
+                                  bins.drop_outside ? "dropped" : "put into the end bins"));
+  }
+  return classes;
+}
+
+/// The form in which a cell and a listed class are compared.
+std::string canonical(std::string_view text) {
+  const std::optional<double> number = parse_number(trim(text));
+  return number ? fmt::format("{}", *number) : fold(text);
+}
+
+Classes by_list(const Table& table, const Column& label, const Names& names) {
+  const auto find = [&](int row) {
+    const std::string text = label.text(row);
+    auto found = std::ranges::find(names, text);  // Lets a list tell `a` from `A`.
+    if (found == names.end()) found = std::ranges::find(names, canonical(text), canonical);
+    if (found != names.end()) return static_cast<int>(found - names.begin());
+    if (is_missing(text)) return kDropped;
+    throw InputError(fmt::format("the label {} is not one of the job's `classes`", ticked(text)),
+                     table.place(row), suggest(text, names, "add it there, or use one of"));
+  };
+  Classes classes{.names = names};
+  std::map<std::pair<int, double>, int> known;
+  for (int row = 0; row < table.rows(); ++row) {
+    const auto cell =
+        label.is_word(row) ? std::pair(label.words[row], 0.0) : std::pair(-1, label.numbers[row]);
+    if (!known.contains(cell)) known[cell] = find(row);
+    classes.labels.push_back(known[cell]);
+  }
+  return classes;
+}
+
+Classes by_value(const Column& label, bool numeric, const Places& places, Notices& notices) {
+  Categories categories = categories_of(label);
+  if (categories.names.size() > kMostClasses) {
+    throw InputError(
+        fmt::format("column {} has {}, and the most classes are {}", ticked(label.name),
+                    counted(std::ssize(categories.names), "distinct value"), kMostClasses),
+        places.of("data.label"), "make classes of them with `bins` or `cuts`");
+  }
+  if (categories.merged) {
+    notices.push_back(
+        fmt::format("note: labels such as {} are one class; `classes` can list them apart",
+                    listed(*categories.merged)));
+  }
+  return {.names = std::move(categories.names),
+          .ordered = numeric,
+          .labels = std::move(categories.codes)};
+}
+
+void require_items(const Classes& classes, const Table& table, const Place& rule) {
+  if (classes.names.size() < 2) {
+    throw InputError(fmt::format("the labels in {} make fewer than two classes", table.file), rule,
+                     "check that `label` names the right column");
+  }
+  Labels kept = classes.labels;
+  std::erase(kept, kDropped);
+  const std::vector<int> sizes = class_sizes(kept, count_of(classes.names));
+  Names empty;
+  for (std::size_t i = 0; i < sizes.size(); ++i) {
+    if (sizes[i] == 0) empty.push_back(classes.names[i]);
+  }
+  if (empty.empty()) return;
+  throw InputError(fmt::format("{} has no items of class {}", table.file, listed(empty, "or")),
+                   rule, "leave the class out, or merge it with a neighbour");
+}
+
+const char* key_of(const ClassRule& rule) {
+  if (rule.bins) return "data.bins";
+  if (!rule.cuts.empty()) return "data.cuts";
+  return rule.classes.empty() ? "data.label" : "data.classes";
+}
+
+}  // namespace
+
+Classes classes_of(const Table& table, const Column& label, const ClassRule& rule,
+                   const Places& places, Notices& notices) {
+  const Census census = census_of(label);
+  Classes classes;
+  if (rule.bins || !rule.cuts.empty()) {
+    require_numbers(table, label, census, "`bins` and `cuts` need a numeric label");
+    classes = rule.bins ? by_bins(label, *rule.bins, notices) : by_cuts(label, rule.cuts);
+  } else if (!rule.classes.empty()) {
+    classes = by_list(table, label, rule.classes);
+  } else {
+    const bool numeric = census.mostly_numbers();
+    if (numeric) require_numbers(table, label, census, "if it is a class, list all in `classes`");
+    classes = by_value(label, numeric, places, notices);
+  }
+
+  int unlabelled = 0;
+  for (int row = 0; row < table.rows(); ++row) {
+    if (classes.labels[row] == kDropped && label.is_word(row)) ++unlabelled;
+  }
+  if (unlabelled > 0) {
+    notices.push_back(fmt::format("note: {} without a label dropped", counted(unlabelled, "row")));
+  }
+  require_items(classes, table, places.of(key_of(rule)));
+  if (rule.ordered.value_or(false) && !classes.ordered) {
+    throw InputError("the labels are words, so their order is unknown", places.of("data.ordered"),
+                     "list them in order: `classes = [\"low\", \"medium\", \"high\"]`");
+  }
+  classes.ordered = rule.ordered.value_or(classes.ordered);
+  return classes;
+}
+
+}  // namespace ordq

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "data/table.hpp"
+
+namespace ordq {
+
+inline constexpr int kMostClasses = 1000;
+
+/// Bins of equal width. A bin includes its left edge, and the last one both.
+struct Bins {
+  int count = 0;
+  double from = 0;
+  double to = 0;
+  bool drop_outside = false;  ///< Otherwise such values join the end bins.
+};
+
+/// How a label becomes a class. With no bins, cuts or list, each distinct value is a class.
+struct ClassRule {
+  std::optional<Bins> bins{};
+  Reals cuts{};  ///< Ascending. A value on a cut goes up.
+  Names classes{};
+  std::optional<bool> ordered{};
+};
+
+struct Classes {
+  Names names{};
+  bool ordered = true;
+  Labels labels{};  ///< For each row of the table; -1 if the row is dropped.
+};
+
+/// Throws InputError for a label that fits no class, and for a class with no items.
+Classes classes_of(const Table& table, const Column& label, const ClassRule& rule,
+                   const Places& places, Notices& notices);
+
+}  // namespace ordq

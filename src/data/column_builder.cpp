@@ -1,0 +1,89 @@
+#include "data/column_builder.hpp"
+
+#include <fmt/format.h>
+
+#include <limits>
+
+#include "data/cell_text.hpp"
+
+namespace ordq {
+
+void ColumnBuilder::MarkUse::note(std::string_view number, char mark, std::int64_t at_line) {
+  if (certain || number.find(mark) == std::string_view::npos) return;
+  merge({.example = std::string(number),
+         .line = at_line,
+         .certain = !could_group_thousands(number, mark)});
+}
+
+void ColumnBuilder::MarkUse::merge(const MarkUse& other) {
+  certain = certain || other.certain;
+  if (other.line == 0 || (line > 0 && line <= other.line)) return;
+  example = other.example;
+  line = other.line;
+}
+
+void ColumnBuilder::add_value(std::string_view cell, std::int64_t line) {
+  std::optional<double> number = parse_number(cell, decimal_.value_or('.'));
+  if (number) {
+    points_.note(cell, '.', line);
+  } else if (!decimal_) {
+    number = parse_number(cell, ',');
+    if (number) commas_.note(cell, ',', line);
+  }
+  if (number) {
+    column_.numbers.push_back(*number);
+  } else {
+    add_word(cell, line);
+  }
+}
+
+void ColumnBuilder::add_word(std::string_view cell, std::int64_t line) {
+  const auto [word, is_new] =
+      known_words_.try_emplace(std::string(cell), count_of(column_.spellings));
+  if (is_new) {
+    if (!is_text(cell)) {
+      throw InputError(
+          fmt::format("{} in column {} is not UTF-8 text", ticked(cell), ticked(column_.name)),
+          {.file = *file_, .line = line}, "save the file as `CSV UTF-8`");
+    }
+    column_.spellings.emplace_back(cell);
+  }
+  column_.words.resize(column_.numbers.size(), -1);
+  column_.words.push_back(word->second);
+  column_.numbers.push_back(std::numeric_limits<double>::quiet_NaN());
+}
+
+Column ColumnBuilder::finish() && {
+  if (!column_.words.empty()) column_.words.resize(column_.numbers.size(), -1);
+  return std::move(column_);
+}
+
+void require_one_decimal_mark(const std::vector<ColumnBuilder>& builders, char separator) {
+  ColumnBuilder::MarkUse points;
+  ColumnBuilder::MarkUse commas;
+  for (const ColumnBuilder& builder : builders) {
+    if (!census_of(builder.column_).mostly_numbers()) continue;
+    points.merge(builder.points_);
+    commas.merge(builder.commas_);
+  }
+  const std::string& file = *builders.front().file_;
+  if (points.line > 0 && commas.line > 0) {
+    throw InputError(
+        fmt::format("numbers have both commas and points: {} on line {} and {} on line {}",
+                    ticked(commas.example), commas.line, ticked(points.example), points.line),
+        {.file = file, .line = std::max(points.line, commas.line)},
+        "save all numbers with one decimal mark, and without grouped digits");
+  }
+  // Where commas separate the fields, a point is the decimal mark.
+  const char mark = commas.line > 0 ? ',' : '.';
+  const ColumnBuilder::MarkUse& used = mark == ',' ? commas : points;
+  if (used.line == 0 || used.certain || (mark == '.' && separator == ',')) return;
+  throw InputError(
+      fmt::format("the mark in {} may be a decimal mark or may group thousands",
+                  ticked(used.example)),
+      {.file = file, .line = used.line},
+      fmt::format("set `decimal = \"{}\"` under [data], or save numbers without grouped digits",
+                  mark));
+}
+
+}  // namespace ordq

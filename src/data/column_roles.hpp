@@ -1,0 +1,19 @@
+#pragma once
+
+#include "data/data_spec.hpp"
+
+namespace ordq {
+
+/// The positions of the columns that a job uses.
+struct ColumnRoles {
+  int label = 0;
+  std::optional<int> group{};
+  Items features{};  ///< In the job's order if it lists them, or else in the file's.
+  Items categorical{};
+};
+
+/// Matches the job's names with the file's, in any letter case. `header` is where those stand.
+ColumnRoles assign_roles(const Names& names, const Place& header, const DataSpec& spec,
+                         const Places& places, Notices& notices);
+
+}  // namespace ordq

@@ -1,0 +1,123 @@
+#include "data/csv.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "data/column_builder.hpp"
+#include "data/csv_record.hpp"
+
+namespace ordq {
+namespace {
+
+constexpr std::string_view kQuoteFix =
+    "enclose such a field in quotes, and double each quote within it";
+
+/// Parses the next record; false at the end of the file.
+bool next_record(TextFile& file, char separator, std::int64_t line, CsvRecord& record) {
+  using enum CsvRecord::Status;
+  while (!file.text().empty() || !file.complete()) {
+    const CsvRecord::Status status = record.parse(file.text(), separator, file.complete());
+    if (status == kComplete) return true;
+    const Place place{.file = file.path(), .line = line};
+    if (status == kStrayQuote) {
+      throw InputError("text follows a closing quote", place, std::string(kQuoteFix));
+    }
+    if (status == kOpenQuote)
+      throw InputError("a quote is never closed", place, std::string(kQuoteFix));
+    if (file.text().size() > kMostRecordBytes) {
+      throw InputError(fmt::format("the row is longer than {} MiB", kMostRecordBytes >> 20U), place,
+                       "look for a quote that is never closed");
+    }
+    file.read_more();
+  }
+  return false;
+}
+
+/// Rows must be equally wide. They may all differ from the header by empty fields at the end.
+class WidthCheck {
+ public:
+  explicit WidthCheck(const CsvLayout& layout) : layout_(layout), named_(layout.names.size()) {
+    while (named_ > 0 && layout.names[named_ - 1].empty()) --named_;
+  }
+
+  void operator()(const std::vector<std::string_view>& fields, const std::string& file,
+                  std::int64_t line) {
+    const std::size_t columns = layout_.names.size();
+    const bool fits =
+        fields.size() >= named_ &&
+        std::all_of(fields.begin() + std::ssize(fields) - surplus(fields), fields.end(),
+                    [](std::string_view field) { return field.empty(); });
+    if (fits && width_ == 0) width_ = fields.size();
+    if (fits && (fields.size() == width_ || fields.size() == columns)) return;
+    throw InputError(
+        fmt::format("the row has {}, but the {} has {}", counted(std::ssize(fields), "field"),
+                    layout_.header_line > 0 ? "header" : "first row", columns),
+        {.file = file, .line = line},
+        fields.size() < columns
+            ? "give every row a field for each column; an unknown value is an empty field"
+            : fmt::format("remove the surplus, or put quotes around a field that holds a {}",
+                          layout_.separator == '\t' ? "tab" : ticked({&layout_.separator, 1})));
+  }
+
+ private:
+  [[nodiscard]] std::ptrdiff_t surplus(const std::vector<std::string_view>& fields) const {
+    return std::max<std::ptrdiff_t>(0, std::ssize(fields) - std::ssize(layout_.names));
+  }
+
+  const CsvLayout& layout_;
+  std::size_t named_;
+  std::size_t width_ = 0;
+};
+
+}  // namespace
+
+CsvReader::CsvReader(const std::string& path, const CsvOptions& options,
+                     std::string_view known_column)
+    : file_(path), options_(options), layout_(find_layout(file_, options, known_column)) {
+  const Place header{.file = path, .line = std::max<std::int64_t>(layout_.header_line, 1)};
+  if (layout_.names.size() > kMostColumns) {
+    throw InputError(fmt::format("the file has more than {}", counted(kMostColumns, "column")),
+                     header, "keep fewer columns, and check that rows end with a line break");
+  }
+  if (!std::ranges::all_of(layout_.names, is_text)) {
+    throw InputError("the header is not UTF-8 text", header, "save the file as `CSV UTF-8`");
+  }
+}
+
+Table CsvReader::read(const std::vector<CellUse>& uses) {
+  Table table{.file = file_.path()};
+  std::vector<ColumnBuilder> builders;
+  builders.reserve(uses.size());
+  for (const std::string& name : layout_.names)
+    builders.emplace_back(name, table.file, options_.decimal);
+
+  WidthCheck check_width(layout_);
+  CsvRecord record;
+  file_.consume(layout_.data_offset);
+  for (std::int64_t line = layout_.first_line; next_record(file_, layout_.separator, line, record);
+       line += record.lines(), file_.consume(record.bytes())) {
+    if (record.filled_fields() == 0) continue;
+    check_width(record.fields(), table.file, line);
+    if (table.rows() == std::numeric_limits<int>::max()) {
+      throw InputError("the file has 2^31 rows or more", {.file = table.file, .line = line},
+                       "keep fewer rows");
+    }
+    table.lines.push_back(line);
+    for (std::size_t i = 0; i < uses.size(); ++i) {
+      const std::string_view cell = i < record.fields().size() ? record.fields()[i] : "";
+      if (uses[i] == CellUse::kValues) builders[i].add_value(cell, line);
+      if (uses[i] == CellUse::kWords) builders[i].add_word(cell, line);
+    }
+  }
+  if (table.lines.empty()) {
+    throw InputError("the file has a header but no rows",
+                     {.file = table.file, .line = layout_.header_line}, "add a row for each item");
+  }
+  if (!options_.decimal) require_one_decimal_mark(builders, layout_.separator);
+  for (ColumnBuilder& builder : builders) table.columns.push_back(std::move(builder).finish());
+  return table;
+}
+
+}  // namespace ordq

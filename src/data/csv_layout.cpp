@@ -1,0 +1,123 @@
+#include "data/csv_layout.hpp"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "core/error.hpp"
+#include "core/types.hpp"
+#include "data/csv_record.hpp"
+
+namespace ordq {
+namespace {
+
+constexpr std::size_t kRecordsSeen = 60;
+
+struct Line {
+  Names fields;
+  int filled;
+  std::int64_t number;
+  std::size_t offset;
+  std::size_t end_offset;
+  std::int64_t end_number;
+};
+
+/// The first records that are not blank.
+std::vector<Line> first_lines(const TextFile& file, char separator) {
+  std::vector<Line> lines;
+  CsvRecord record;
+  std::size_t offset = 0;
+  std::int64_t number = 1;
+  while (lines.size() < kRecordsSeen && offset < file.text().size()) {
+    const CsvRecord::Status status =
+        record.parse(file.text().substr(offset), separator, file.complete());
+    std::size_t end = offset + record.bytes();
+    if (status == CsvRecord::Status::kStrayQuote) {  // Perhaps a title; take it to its line's end.
+      end = std::min(file.text().find('\n', end), file.text().size() - 1) + 1;
+    } else if (status != CsvRecord::Status::kComplete) {
+      break;
+    }
+    if (record.filled_fields() > 0) {
+      lines.push_back({.fields = Names(record.fields().begin(), record.fields().end()),
+                       .filled = record.filled_fields(),
+                       .number = number,
+                       .offset = offset,
+                       .end_offset = end,
+                       .end_number = number + record.lines()});
+    }
+    offset = end;
+    number += record.lines();
+  }
+  return lines;
+}
+
+/// One way to read the file, and the evidence for it.
+struct Reading {
+  CsvLayout layout{};
+  bool names_column = false;
+  int agreeing_lines = 0;
+
+  [[nodiscard]] auto merit() const { return std::tuple(names_column, agreeing_lines); }
+};
+
+Reading read_with(const TextFile& file, char separator, bool header, const std::string& column) {
+  const std::vector<Line> lines = first_lines(file, separator);
+  const auto names_column = [&](const Line& line) {
+    return header &&
+           std::ranges::any_of(line.fields, [&](auto& field) { return fold(field) == column; });
+  };
+  // A title fills one field, however many separators a spreadsheet has put after it.
+  auto top = std::ranges::find_if(lines, [](const Line& line) { return line.filled > 1; });
+  if (top == lines.end()) return {};
+  for (auto line = top; line != lines.end(); ++line) {
+    if (line->filled > 1 && names_column(*line) &&
+        (!names_column(*top) || line->filled > top->filled)) {
+      top = line;
+    }
+  }
+  Reading reading{.names_column = names_column(*top)};
+  reading.layout = {.separator = separator,
+                    .names = top->fields,
+                    .data_offset = header ? top->end_offset : top->offset,
+                    .first_line = header ? top->end_number : top->number,
+                    .header_line = header ? top->number : 0,
+                    .title_lines = static_cast<int>(top - lines.begin())};
+  for (int i = 0; !header && i < count_of(top->fields); ++i) {
+    reading.layout.names[i] = std::to_string(i + 1);
+  }
+  std::map<std::size_t, int> widths;
+  for (auto line = top; line != lines.end(); ++line) {
+    if (line->filled < 2) continue;
+    reading.agreeing_lines = std::max(reading.agreeing_lines, ++widths[line->fields.size()]);
+  }
+  return reading;
+}
+
+}  // namespace
+
+CsvLayout find_layout(const TextFile& file, const CsvOptions& options,
+                      std::string_view known_column) {
+  if (trim(file.text()).empty()) {
+    throw InputError("the file is empty", {.file = file.path()},
+                     "give a CSV file with a row per item");
+  }
+  if (file.text().substr(0, 1000).find('\0') != std::string_view::npos) {
+    throw InputError("the file is not UTF-8 text", {.file = file.path(), .line = 1},
+                     "save it as `CSV UTF-8`");
+  }
+  // The comma comes last, as it also stands within the numbers of files with another separator.
+  const std::string separators = options.separator ? std::string(1, *options.separator) : "\t;|,";
+  Reading best;
+  for (const char separator : separators) {
+    Reading reading = read_with(file, separator, options.header, fold(known_column));
+    if (reading.merit() > best.merit()) best = std::move(reading);
+  }
+  if (best.agreeing_lines == 0) {
+    throw InputError("no line at the start of the file has two columns",
+                     {.file = file.path(), .line = 1},
+                     "separate the label and the features by commas, semicolons, tabs or bars");
+  }
+  return best.layout;
+}
+
+}  // namespace ordq

@@ -1,0 +1,74 @@
+#include "data/csv_record.hpp"
+
+#include <algorithm>
+
+#include "core/text.hpp"
+
+namespace ordq {
+namespace {
+
+int line_breaks(std::string_view text) {
+  int breaks = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '\n' || (text[i] == '\r' && !text.substr(i + 1).starts_with('\n'))) ++breaks;
+  }
+  return breaks;
+}
+
+}  // namespace
+
+int CsvRecord::filled_fields() const {
+  return static_cast<int>(std::ssize(fields_) - std::ranges::count(fields_, std::string_view()));
+}
+
+bool CsvRecord::take_quoted(std::string_view text) {
+  const std::size_t first = bytes_ + 1;
+  std::size_t close = text.find('"', first);
+  bool escaped = false;
+  while (close != std::string_view::npos && text.substr(close + 1).starts_with('"')) {
+    escaped = true;
+    close = text.find('"', close + 2);
+  }
+  if (close == std::string_view::npos) return false;
+  std::string_view field = text.substr(first, close - first);
+  lines_ += line_breaks(field);
+  if (escaped) {
+    std::string& plain = unescaped_.emplace_back();
+    for (std::size_t i = 0; i < field.size(); i += field[i] == '"' ? 2 : 1) plain += field[i];
+    field = plain;
+  }
+  fields_.push_back(trim(field));
+  bytes_ = close + 1;
+  return true;
+}
+
+CsvRecord::Status CsvRecord::parse(std::string_view text, char separator, bool last) {
+  fields_.clear();
+  unescaped_.clear();
+  lines_ = 1;
+  const auto at_delimiter = [&](std::size_t i) {
+    return i == text.size() || text[i] == separator || text[i] == '\n' || text[i] == '\r';
+  };
+  const auto skip_spaces = [&] {
+    while (bytes_ < text.size() && text[bytes_] == ' ') ++bytes_;
+  };
+  for (bytes_ = 0;; ++bytes_) {
+    skip_spaces();
+    if (bytes_ < text.size() && text[bytes_] == '"') {
+      if (!take_quoted(text)) return last ? Status::kOpenQuote : Status::kCutShort;
+      skip_spaces();
+      if (!at_delimiter(bytes_)) return Status::kStrayQuote;
+    } else {
+      std::size_t end = bytes_;
+      while (!at_delimiter(end)) ++end;
+      fields_.push_back(trim(text.substr(bytes_, end - bytes_)));
+      bytes_ = end;
+    }
+    if (bytes_ == text.size() || text[bytes_] != separator) break;
+  }
+  if (!last && bytes_ + 2 > text.size()) return Status::kCutShort;  // A CR may await its LF.
+  bytes_ = std::min(text.size(), bytes_ + (text.substr(bytes_).starts_with("\r\n") ? 2 : 1));
+  return Status::kComplete;
+}
+
+}  // namespace ordq

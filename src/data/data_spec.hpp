@@ -1,0 +1,27 @@
+#pragma once
+
+#include "data/classes.hpp"
+#include "data/csv_layout.hpp"
+
+namespace ordq {
+
+/// A job's [data] table. Columns go by name, or without a header by their number from 1.
+struct DataSpec {
+  std::string path{};
+  std::string folder{};     ///< Of the job file, where a relative path is looked up first.
+  std::string generator{};  ///< In place of a path.
+  int generated_rows = 0;
+  CsvOptions csv{};
+
+  std::string label{};
+  ClassRule classes{};
+  Names features{};  ///< Empty means all other columns.
+  Names drop{};
+  Names categorical{};  ///< Columns whose numbers are categories.
+  std::string group{};
+
+  int train = 0;  ///< 0 means half of the rows.
+  bool standardize = true;
+};
+
+}  // namespace ordq

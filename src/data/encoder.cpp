@@ -1,0 +1,87 @@
+#include "data/encoder.hpp"
+
+#include <cmath>
+#include <limits>
+
+namespace ordq {
+namespace {
+
+using RowArray = Eigen::Array<double, 1, Eigen::Dynamic>;
+
+struct Moments {
+  RowArray mean;
+  RowArray deviation;  ///< Dividing by the count. Exactly 0 for a constant column.
+};
+
+Moments moments_of(const Matrix& values, const Items& rows) {
+  const Index columns = values.cols();
+  RowArray count = RowArray::Zero(columns);
+  RowArray sum = RowArray::Zero(columns);
+  RowArray least = RowArray::Constant(columns, std::numeric_limits<double>::infinity());
+  RowArray most = -least;
+  for (const int row : rows) {
+    for (Index j = 0; j < columns; ++j) {
+      const double value = values(row, j);
+      if (std::isnan(value)) continue;
+      ++count[j];
+      sum[j] += value;
+      least[j] = std::min(least[j], value);
+      most[j] = std::max(most[j], value);
+    }
+  }
+  const RowArray mean = sum / count.max(1);
+  const RowArray range =
+      (most - least).max(0);  // The unit of the squares, which then cannot overflow.
+  const RowArray inverse_range = (range > 0).select(range.inverse(), 0);
+  RowArray squares = RowArray::Zero(columns);
+  for (const int row : rows) {
+    for (Index j = 0; j < columns; ++j) {
+      const double gap = (values(row, j) - mean[j]) * inverse_range[j];
+      if (!std::isnan(gap)) squares[j] += gap * gap;
+    }
+  }
+  return {.mean = mean, .deviation = range * (squares / count_of(rows)).sqrt()};
+}
+
+}  // namespace
+
+Encoder::Encoder(const Dataset& data, const Items& training_rows, bool standardize) {
+  const Moments moments = moments_of(data.values, training_rows);
+  for (int j = 0; j < count_of(data.features); ++j) {
+    Rule& rule = rules_.emplace_back(Rule{.first_column = width_, .mean = moments.mean[j]});
+    if (data.features[j].categories.empty()) {
+      ++width_;
+      if (!standardize) continue;
+      rule.shift = rule.mean;
+      rule.scale = moments.deviation[j] > 0 ? 1 / moments.deviation[j] : 0;
+      continue;
+    }
+    std::vector<bool> seen(data.features[j].categories.size());
+    for (const int row : training_rows) {
+      if (!std::isnan(data.values(row, j))) seen[static_cast<int>(data.values(row, j))] = true;
+    }
+    int columns = 0;
+    for (const bool is_seen : seen) rule.category_columns.push_back(is_seen ? columns++ : -1);
+    width_ += columns;
+  }
+}
+
+Matrix Encoder::encode(const Dataset& data, const Items& rows) const {
+  Matrix encoded = Matrix::Zero(count_of(rows), width_);
+  for (int i = 0; i < count_of(rows); ++i) {
+    for (int j = 0; j < count_of(rules_); ++j) {
+      const Rule& rule = rules_[j];
+      const double value = data.values(rows[i], j);
+      if (rule.category_columns.empty()) {
+        encoded(i, rule.first_column) =
+            ((std::isnan(value) ? rule.mean : value) - rule.shift) * rule.scale;
+      } else if (!std::isnan(value)) {
+        const int column = rule.category_columns[static_cast<int>(value)];
+        if (column >= 0) encoded(i, rule.first_column + column) = 1;
+      }
+    }
+  }
+  return encoded;
+}
+
+}  // namespace ordq

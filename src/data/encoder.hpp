@@ -1,0 +1,28 @@
+#pragma once
+
+#include "data/dataset.hpp"
+
+namespace ordq {
+
+/// Turns rows into features, by what it has learnt from the training rows alone.
+/// A number is standardised if asked, and a missing one is the training mean. A category is
+/// one-hot; a missing one, or one that training did not see, is all zeros.
+class Encoder {
+ public:
+  Encoder(const Dataset& data, const Items& training_rows, bool standardize);
+
+  [[nodiscard]] Matrix encode(const Dataset& data, const Items& rows) const;
+
+ private:
+  struct Rule {
+    Index first_column = 0;
+    double mean = 0;
+    double shift = 0;
+    double scale = 1;
+    Labels category_columns{};  ///< Counted from `first_column`; -1 if unseen.
+  };
+  std::vector<Rule> rules_;
+  Index width_ = 0;
+};
+
+}  // namespace ordq

@@ -1,0 +1,85 @@
+#include "data/table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "data/cell_text.hpp"
+
+namespace ordq {
+
+std::string Column::text(int row) const {
+  return is_word(row) ? spellings[words[row]] : fmt::format("{}", numbers[row]);
+}
+
+Census census_of(const Column& column) {
+  std::vector<int Census::*> tallies;
+  tallies.reserve(column.spellings.size());
+  for (const std::string& spelling : column.spellings) {
+    if (is_missing(spelling)) {
+      tallies.push_back(&Census::missing);
+    } else {
+      tallies.push_back(is_formatted_number(spelling) ? &Census::formatted_numbers
+                                                      : &Census::other_words);
+    }
+  }
+  Census census{.numbers = count_of(column.numbers)};
+  for (int row = 0; row < count_of(column.words); ++row) {
+    if (!column.is_word(row)) continue;
+    const auto tally = tallies[column.words[row]];
+    --census.numbers;
+    ++(census.*tally);
+    if (tally != &Census::missing && !census.first_word) census.first_word = row;
+  }
+  return census;
+}
+
+void require_numbers(const Table& table, const Column& column, const Census& census,
+                     std::string_view other_fix) {
+  if (!census.first_word) return;
+  const int row = *census.first_word;
+  const std::string text = column.text(row);
+  throw InputError(
+      fmt::format("{} in column {} is not a number", ticked(text), ticked(column.name)),
+      table.place(row),
+      fmt::format("{}; {}",
+                  is_formatted_number(text)
+                      ? "save numbers without units or grouped digits"
+                      : "correct the cell, or leave it empty if it is unknown",
+                  other_fix));
+}
+
+Categories categories_of(const Column& column) {
+  const int rows = count_of(column.numbers);
+  std::map<double, int> numbers;
+  for (int row = 0; row < rows; ++row) {
+    if (!column.is_word(row)) numbers[column.numbers[row]];
+  }
+  Categories categories{.names = {}, .codes = Labels(rows)};
+  for (auto& [number, code] : numbers) {
+    code = count_of(categories.names);
+    categories.names.push_back(fmt::format("{}", number));
+  }
+
+  std::map<std::string, Items> words;
+  for (int word = 0; word < count_of(column.spellings); ++word) {
+    if (!is_missing(column.spellings[word])) words[fold(column.spellings[word])].push_back(word);
+  }
+  Labels word_codes(column.spellings.size(), -1);
+  for (const auto& [folded, variants] : words) {
+    for (const int word : variants) word_codes[word] = count_of(categories.names);
+    categories.names.push_back(column.spellings[variants.front()]);
+    if (variants.size() > 1 && !categories.merged) {
+      categories.merged = Names{categories.names.back(), column.spellings[variants[1]]};
+    }
+  }
+
+  for (int row = 0; row < rows; ++row) {
+    categories.codes[row] =
+        column.is_word(row) ? word_codes[column.words[row]] : numbers[column.numbers[row]];
+  }
+  return categories;
+}
+
+}  // namespace ordq

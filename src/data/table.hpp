@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "core/error.hpp"
+#include "core/record.hpp"
+
+namespace ordq {
+
+/// The cells of one column. Each is a number or a word; a missing value is a word, too.
+struct Column {
+  std::string name{};
+  Reals numbers{};  ///< NaN where the cell is a word.
+  Labels words{};   ///< Places in `spellings`, and -1 for a number. Empty if all are numbers.
+  Names spellings{};
+
+  [[nodiscard]] bool is_word(int row) const { return !words.empty() && words[row] >= 0; }
+  [[nodiscard]] std::string text(int row) const;
+};
+
+/// What any reader makes of a file.
+struct Table {
+  std::string file{};
+  std::vector<Column> columns{};      ///< Those that were not asked for have no cells.
+  std::vector<std::int64_t> lines{};  ///< Where each row starts.
+
+  [[nodiscard]] int rows() const { return count_of(lines); }
+  [[nodiscard]] Place place(int row) const { return {.file = file, .line = lines[row]}; }
+};
+
+/// How the cells of a column divide.
+struct Census {
+  int numbers = 0;
+  int formatted_numbers = 0;
+  int missing = 0;
+  int other_words = 0;
+  std::optional<int> first_word{};  ///< The first row that is neither a number nor missing.
+
+  /// If so, a word in the column is a mistake rather than a category.
+  [[nodiscard]] bool mostly_numbers() const { return numbers + formatted_numbers >= other_words; }
+};
+Census census_of(const Column& column);
+
+/// Throws InputError at the first cell that is neither a number nor missing.
+void require_numbers(const Table& table, const Column& column, const Census& census,
+                     std::string_view other_fix);
+
+/// A column as categories. Spellings that differ in letter case or spaces are one, and so are `5`
+/// and `5.0`. Numbers come first, by value, and words follow in the order of their folded text.
+struct Categories {
+  Names names;
+  Labels codes;                   ///< -1 where the value is missing.
+  std::optional<Names> merged{};  ///< Two spellings that were taken as one.
+};
+Categories categories_of(const Column& column);
+
+}  // namespace ordq

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+struct gzFile_s;
+
+namespace ordq {
+
+/// A file, gzipped or plain, that is read piece by piece. Throws InputError if it cannot be read.
+class TextFile {
+ public:
+  explicit TextFile(std::string path);
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+  /// The text that is read but not yet consumed, without a byte order mark.
+  [[nodiscard]] std::string_view text() const { return std::string_view(buffer_).substr(start_); }
+  /// Whether `text` reaches to the end of the file.
+  [[nodiscard]] bool complete() const { return complete_; }
+
+  void consume(std::size_t bytes) { start_ += bytes; }
+  /// Lengthens `text`; earlier views of it end.
+  void read_more();
+
+ private:
+  std::string path_;
+  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
+  std::string buffer_;
+  std::size_t start_ = 0;
+  bool complete_ = false;
+};
+
+}  // namespace ordq

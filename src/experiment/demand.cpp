@@ -1,0 +1,60 @@
+#include "experiment/demand.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "experiment/backlog.hpp"
+#include "experiment/executor.hpp"
+
+namespace ordq {
+
+Demand estimate_demand(const Study& study, const Plan& plan, Index columns, int threads) {
+  constexpr double kProgramBytes = 30e6;
+  constexpr double kNumber = sizeof(double);
+  const Job& job = study.job;
+  const Repeat& first = study.repeats.front();
+  const double classes = study.classes();
+  const double rows = count_of(study.outline.labels);
+  const double training = count_of(first.training_rows);
+  const double pool = count_of(first.test.rows);
+  const auto width = static_cast<double>(study.outline.width);
+  const double winners =
+      1.0 * count_of(study.grid.rows) * count_of(job.samples.protocols) * count_of(job.selection);
+
+  Demand demand;
+  const Forecast forecast(study);
+  double fitting_seconds = 0;
+  for (int repeat = 0; repeat < job.repeats; ++repeat) {
+    for (int fit = 0; fit < count_of(study.repeats[repeat].fits); ++fit) {
+      if (plan.fitted(repeat, fit)) continue;
+      ++demand.tasks;
+      fitting_seconds += forecast.fit_seconds(repeat, fit);
+    }
+  }
+  const Forecast::Workload load = forecast.workload(plan);
+  const double evaluating_seconds = std::max(0.0, load.left - fitting_seconds);
+  if (!plan.done()) {  // Each model that is loaded leaves a task that is not full.
+    const double loads =
+        job.repeats * (count_of(study.grid.models) + winners) * load.left / load.total;
+    demand.tasks += std::llround(std::ceil(evaluating_seconds / Backlog::kLongestTask + loads));
+  }
+
+  const double raw = rows * static_cast<double>(columns) * kNumber;
+  const double encoded =
+      std::min(job.repeats, Executor::kRepeatsKept) * (rows * kNumber + training * 4) * width;
+  const double samples =
+      std::min<double>(
+          Executor::kSampleItemsKept,
+          1.0 * job.repeats * (job.samples.validation + job.samples.test) * job.samples.size) *
+      4;
+  const double fitting = training * (width + 2 * classes) * kNumber;
+  const double evaluating = (4 * pool + training) * classes * kNumber;
+  const double steady = raw + encoded + samples + threads * std::max(fitting, evaluating);
+  const double result =
+      job.repeats * winners * job.samples.test * (classes + count_of(study.measures)) * kNumber;
+  demand.worker_bytes = kProgramBytes + std::max(2 * raw, steady);
+  demand.leader_bytes = kProgramBytes + std::max({3 * raw, steady, raw + 2.5 * result});
+  return demand;
+}
+
+}  // namespace ordq

@@ -1,0 +1,82 @@
+#include "experiment/grid.hpp"
+
+#include <fmt/format.h>
+
+#include <unordered_map>
+#include <unordered_set>
+
+namespace ordq {
+namespace {
+
+class GridBuilder {
+ public:
+  explicit GridBuilder(const Job& job) : job_(job) {}
+
+  void add_row(const MethodGrid& source, const Names& classifiers, const std::string& suffix) {
+    // A row that is named after its method gets the method's spelling from the papers.
+    const std::string& label =
+        fold(source.name) == source.method->name ? source.method->label : source.name;
+    Row row{.name = source.name + suffix, .label = label + suffix, .method = source.method};
+    if (find_named(grid_.rows, row.name) != nullptr) {
+      throw InputError(fmt::format("two rows are named {}", ticked(row.name)),
+                       job_.places.of("methods." + source.name), "rename one of them");
+    }
+    const std::vector<Params> settings = expand(source.method->params, source.axes);
+    std::unordered_set<int> listed;
+    for (const std::string& name : classifiers) {
+      const ClassifierGrid& classifier = *find_named(job_.classifiers, name);
+      for (const Params& classifier_params : expand(classifier.kind->params, classifier.axes)) {
+        for (const Params& params : settings) {
+          const int trial = add_trial(*source.method, params,
+                                      {.kind = classifier.kind, .params = classifier_params});
+          if (listed.insert(trial).second) row.trials.push_back(trial);
+        }
+      }
+    }
+    grid_.rows.push_back(std::move(row));
+  }
+
+  Grid finish() && { return std::move(grid_); }
+
+ private:
+  int add_trial(const Method& method, const Params& params, const ClassifierSpec& classifier) {
+    const ModelSpec spec = method.model(params).with(classifier);
+    const auto [model, new_model] = models_.try_emplace(spec.key(), count_of(grid_.models));
+    if (new_model) grid_.models.push_back(spec);
+    const Key key = model->first.with(method.name, identity(method.params, params));
+    const auto [trial, new_trial] = trials_.try_emplace(key, count_of(grid_.trials));
+    if (new_trial) {
+      grid_.trials.push_back(
+          {.method = &method, .params = params, .model = model->second, .key = key});
+    }
+    return trial->second;
+  }
+
+  const Job& job_;
+  Grid grid_;
+  std::unordered_map<Key, int> models_;
+  std::unordered_map<Key, int> trials_;
+};
+
+}  // namespace
+
+Grid expand_grid(const Job& job) {
+  GridBuilder builder(job);
+  for (const MethodGrid& method : job.methods) {
+    if (!method.per_classifier) {
+      builder.add_row(method, method.classifiers, "");
+      continue;
+    }
+    for (const std::string& name : method.classifiers) builder.add_row(method, {name}, "/" + name);
+  }
+  return std::move(builder).finish();
+}
+
+std::string describe(const Grid& grid, int trial) {
+  const Trial& described = grid.trials[trial];
+  const ClassifierSpec& classifier = grid.models[described.model].classifier;
+  return fmt::format("{} on {} {}", trim(described.method->name + ' ' + described.params.text()),
+                     classifier.kind->name, classifier.params.text());
+}
+
+}  // namespace ordq

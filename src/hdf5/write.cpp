@@ -1,0 +1,128 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "hdf5/handle.hpp"
+#include "hdf5/hdf5.hpp"
+
+namespace ordq::hdf5 {
+namespace {
+
+/// An array in the form that HDF5 takes.
+class Buffer {
+ public:
+  explicit Buffer(const Array& array)
+      : dimensions_(array.shape.begin(), array.shape.end()),
+        space_(H5Screate_simple(count_of(dimensions_), dimensions_.data(), nullptr)),
+        type_(type_of(array)) {
+    std::visit([&](const auto& values) { data_ = values.data(); }, array.values);
+    if (const auto* texts = std::get_if<Names>(&array.values)) {
+      for (const std::string& text : *texts) pointers_.push_back(text.c_str());
+      data_ = static_cast<const void*>(pointers_.data());
+    }
+  }
+
+  void write_dataset(hid_t file, const std::string& path) const {
+    const Handle links(H5Pcreate(H5P_LINK_CREATE));
+    checked(H5Pset_create_intermediate_group(links, 1));
+    const Handle dataset(
+        H5Dcreate2(file, path.c_str(), type_, space_, links, layout(), H5P_DEFAULT));
+    if (!empty()) checked(H5Dwrite(dataset, type_, H5S_ALL, H5S_ALL, H5P_DEFAULT, data_));
+  }
+
+  void write_attribute(hid_t file, const std::string& owner, const std::string& name) const {
+    const Handle attribute(H5Acreate_by_name(file, owner.c_str(), name.c_str(), type_, space_,
+                                             H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+    if (!empty()) checked(H5Awrite(attribute, type_, data_));
+  }
+
+ private:
+  static Handle type_of(const Array& array) {
+    if (std::holds_alternative<Names>(array.values)) return text_type();
+    return Handle(H5Tcopy(std::holds_alternative<Reals>(array.values) ? H5T_NATIVE_DOUBLE
+                                                                      : H5T_NATIVE_INT64));
+  }
+
+  [[nodiscard]] bool empty() const { return std::ranges::count(dimensions_, 0) > 0; }
+
+  [[nodiscard]] Handle layout() const {
+    Handle properties(H5Pcreate(H5P_DATASET_CREATE));
+    checked(H5Pset_obj_track_times(properties, false));
+    if (dimensions_.empty() || empty() || !pointers_.empty()) return properties;
+    // Chunks fill from the last axis, up to 512 KiB, which fits a reader's default cache.
+    std::vector<hsize_t> chunk = dimensions_;
+    hsize_t room = 65536;
+    for (auto extent = chunk.rbegin(); extent != chunk.rend(); ++extent) {
+      *extent = std::min(*extent, room);
+      room /= *extent;
+    }
+    checked(H5Pset_chunk(properties, count_of(chunk), chunk.data()));
+    checked(H5Pset_shuffle(properties));
+    checked(H5Pset_deflate(properties, 1));
+    checked(H5Pset_fletcher32(properties));
+    return properties;
+  }
+
+  std::vector<hsize_t> dimensions_;
+  Handle space_;
+  Handle type_;
+  std::vector<const char*> pointers_;
+  const void* data_ = nullptr;
+};
+
+/// Makes the in-memory driver keep its file in `image`, where it outlasts the closing.
+/// H5Fget_file_image would not do: in HDF5 1.10 it leaves a wrong checksum on the superblock.
+void keep_file_in(Bytes& image, hid_t access) {
+  H5FD_file_image_callbacks_t callbacks{};
+  callbacks.udata = &image;
+  callbacks.udata_copy = [](void* same) { return same; };
+  callbacks.udata_free = [](void*) { return herr_t{0}; };
+  callbacks.image_free = [](void*, H5FD_file_image_op_t, void*) { return herr_t{0}; };
+  callbacks.image_realloc = [](void*, std::size_t size, H5FD_file_image_op_t,
+                               void* bytes) -> void* {
+    try {
+      static_cast<Bytes*>(bytes)->resize(size);
+    } catch (const std::bad_alloc&) {
+      return nullptr;
+    }
+    return static_cast<Bytes*>(bytes)->data();
+  };
+  checked(H5Pset_fapl_core(access, 4096, false));
+  checked(H5Pset_file_image_callbacks(access, &callbacks));
+}
+
+void write_record(const Record& record, hid_t access) {
+  const Handle creation(H5Pcreate(H5P_FILE_CREATE));
+  checked(H5Pset_obj_track_times(creation, false));
+  const Handle file(H5Fcreate("ordq-image-in-memory", H5F_ACC_TRUNC, creation, access));
+  for (const auto& [path, array] : record.arrays()) {  // A dataset sorts before its attributes.
+    const std::size_t at = path.find('@');
+    if (at == std::string::npos) {
+      Buffer(array).write_dataset(file, path);
+    } else {
+      Buffer(array).write_attribute(file, '/' + path.substr(0, at), path.substr(at + 1));
+    }
+  }
+  checked(H5Fflush(file, H5F_SCOPE_GLOBAL));
+}
+
+}  // namespace
+
+Bytes file_image(const Record& record) {
+  Bytes image;
+  const Handle access = file_access();
+  keep_file_in(image, access);
+  checked(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));  // Checksums on metadata.
+  write_record(record, access);
+  return image;
+}
+
+std::string library_version() {
+  unsigned major = 0;
+  unsigned minor = 0;
+  unsigned release = 0;
+  checked(H5get_libversion(&major, &minor, &release));
+  return fmt::format("{}.{}.{}", major, minor, release);
+}
+
+}  // namespace ordq::hdf5

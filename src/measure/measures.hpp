@@ -1,0 +1,27 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace ordq {
+
+using Shares = std::span<const double>;
+
+/// An error measure between the true shares of a sample and their estimate.
+struct Measure {
+  std::string_view name;
+  std::string_view label;
+  bool ordinal;  ///< Whether it needs ordered classes.
+  double (*error)(Shares truth, Shares estimate, double epsilon);
+};
+
+const std::vector<Measure>& all_measures();
+
+/// The measures that make sense for classes with or without an order.
+std::vector<Measure> measures_for(bool ordered);
+
+/// The constant with which RAE and KLD smooth the shares of a sample of this size.
+inline double smoothing_epsilon(int sample_size) { return 0.5 / sample_size; }
+
+}  // namespace ordq

@@ -1,0 +1,75 @@
+#include "measure/statistics.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <numbers>
+#include <numeric>
+#include <vector>
+
+namespace ordq {
+namespace {
+
+constexpr int kMostExact = 50;
+
+/// Counts the sign patterns that reach each sum of doubled ranks, which are whole even with ties.
+double exact_p_value(const std::vector<double>& ranks, double w_plus) {
+  std::vector<double> chances{1};
+  for (const double rank : ranks) {
+    const auto doubled = static_cast<std::size_t>(2 * rank);
+    chances.resize(chances.size() + doubled);
+    for (std::size_t sum = chances.size(); sum-- > 0;) {
+      chances[sum] = (chances[sum] + (sum >= doubled ? chances[sum - doubled] : 0)) / 2;
+    }
+  }
+  const auto observed = chances.begin() + static_cast<std::int64_t>(2 * w_plus);
+  const double at_most = std::accumulate(chances.begin(), observed + 1, 0.0);
+  const double at_least = std::accumulate(observed, chances.end(), 0.0);
+  return std::min(1.0, 2 * std::min(at_most, at_least));
+}
+
+double normal_p_value(const std::vector<double>& ranks, double w_plus) {
+  const auto count = static_cast<double>(ranks.size());
+  const double variance = std::inner_product(ranks.begin(), ranks.end(), ranks.begin(), 0.0) / 4;
+  const double excess = std::max(0.0, std::abs(w_plus - count * (count + 1) / 4) - 0.5);
+  return std::erfc(excess / std::sqrt(variance) / std::numbers::sqrt2);
+}
+
+}  // namespace
+
+Summary summarise(std::span<const double> values) {
+  constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
+  if (values.empty()) return {.mean = kNone, .deviation = kNone};
+  const auto count = static_cast<double>(values.size());
+  const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
+  double squares = 0;
+  for (const double value : values) squares += (value - mean) * (value - mean);
+  return {.mean = mean, .deviation = count > 1 ? std::sqrt(squares / (count - 1)) : kNone};
+}
+
+SignedRankTest wilcoxon(std::span<const double> a, std::span<const double> b) {
+  std::vector<double> differences;
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    if (a[i] != b[i]) differences.push_back(a[i] - b[i]);
+  }
+  std::ranges::sort(differences, {}, [](double difference) { return std::abs(difference); });
+
+  const int count = static_cast<int>(differences.size());
+  std::vector<double> ranks(count);
+  double w_plus = 0;
+  for (int first = 0, end = 0; first < count; first = end) {
+    while (end < count && std::abs(differences[end]) == std::abs(differences[first])) ++end;
+    for (int i = first; i < end; ++i) {
+      ranks[i] = (first + 1 + end) / 2.0;
+      if (differences[i] > 0) w_plus += ranks[i];
+    }
+  }
+  const bool exact = count <= kMostExact;
+  return {.nonzero = count,
+          .w_plus = w_plus,
+          .exact = exact,
+          .p_value = exact ? exact_p_value(ranks, w_plus) : normal_p_value(ranks, w_plus)};
+}
+
+}  // namespace ordq

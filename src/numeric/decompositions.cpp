@@ -1,0 +1,53 @@
+#include "numeric/decompositions.hpp"
+
+#include <Eigen/Cholesky>
+#include <Eigen/SVD>
+#include <stdexcept>
+
+namespace ordq {
+
+Matrix pseudo_inverse(const Matrix& matrix) {
+  // Padding with zeros changes no singular value, and spares the QR step for oblong matrices.
+  const Index size = std::max(matrix.rows(), matrix.cols());
+  Eigen::MatrixXd square = Eigen::MatrixXd::Zero(size, size);
+  square.topLeftCorner(matrix.rows(), matrix.cols()) = matrix;
+  const Eigen::JacobiSVD<Eigen::MatrixXd, Eigen::NoQRPreconditioner> svd(
+      square, Eigen::ComputeFullU | Eigen::ComputeFullV);
+  const Vector& values = svd.singularValues();
+  const Vector inverses = (values.array() > 1e-12 * values[0]).select(values.cwiseInverse(), 0);
+  const Eigen::MatrixXd scaled = svd.matrixV().topRows(matrix.cols()) * inverses.asDiagonal();
+  return scaled.lazyProduct(svd.matrixU().topRows(matrix.rows()).transpose());
+}
+
+Matrix polynomial_projection(Index points, Index degree) {
+  if (degree >= points - 1) return Matrix::Identity(points, points);
+  // Builds orthonormal polynomials one by one; plain powers lose all precision at high degrees.
+  const Vector x = Vector::LinSpaced(points, -1, 1);
+  Eigen::MatrixXd basis = Eigen::MatrixXd::Zero(points, degree + 1);
+  Vector next = Vector::Ones(points);
+  for (Index k = 0; k <= degree; ++k) {
+    for (int pass = 0; pass < 2; ++pass) next -= basis * (basis.transpose() * next).eval();
+    basis.col(k) = next.normalized();
+    next = x.cwiseProduct(basis.col(k));
+  }
+  return basis.lazyProduct(basis.transpose());
+}
+
+Cholesky::Cholesky(const Matrix& matrix) {
+  if (!matrix.allFinite()) throw std::runtime_error("the curvature of the objective overflows");
+  double ridge = 1e-13;
+  for (int attempt = 0; attempt < 8; ++attempt, ridge *= 100) {
+    lower_ = matrix;
+    lower_.diagonal().array() += ridge * matrix.diagonal().array() + 1e-100;
+    if (Eigen::LLT<Eigen::Ref<Eigen::MatrixXd>>(lower_).info() == Eigen::Success) return;
+  }
+  throw std::runtime_error("the objective is not convex");
+}
+
+Vector Cholesky::solve(Vector right_side) const {
+  lower_.triangularView<Eigen::Lower>().solveInPlace(right_side);
+  lower_.triangularView<Eigen::Lower>().transpose().solveInPlace(right_side);
+  return right_side;
+}
+
+}  // namespace ordq

@@ -1,0 +1,180 @@
+#include "numeric/kernels.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+// Highway includes this file once for each instruction set.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "numeric/kernels.cpp"
+#include <hwy/foreach_target.h>  // Must precede the other Highway headers.
+
+#include <hwy/contrib/math/math-inl.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace ordq::kernels::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <Size kLanes>
+using Tag = hn::CappedTag<double, kLanes>;
+constexpr Size kWidth = hn::MaxLanes(Tag<kMostLanes>());
+
+// NOLINTBEGIN(modernize-avoid-c-arrays): std::array would drop the vector types' attributes.
+
+/// One block of C, held in registers while the depth passes.
+template <Size kLanes, Size kRows, Size kVectors>
+HWY_INLINE void multiply_block(const Product& p, Size row, Size column) {
+  const Tag<kLanes> tag;
+  hn::Vec<Tag<kLanes>> sums[kRows][kVectors];
+  double* c = p.c + row * p.c_stride + column;
+  for (Size i = 0; i < kRows; ++i) {
+    for (Size v = 0; v < kVectors; ++v)
+      sums[i][v] = hn::LoadU(tag, c + i * p.c_stride + v * kLanes);
+  }
+  const double* a = p.a + row * p.a_row_stride;
+  const double* b = p.b + column;
+  for (Size k = 0; k < p.depth; ++k, a += p.a_depth_stride, b += p.b_stride) {
+    for (Size i = 0; i < kRows; ++i) {
+      const auto factor = hn::Set(tag, a[i * p.a_row_stride]);
+      for (Size v = 0; v < kVectors; ++v) {
+        sums[i][v] = hn::MulAdd(factor, hn::LoadU(tag, b + v * kLanes), sums[i][v]);
+      }
+    }
+  }
+  for (Size i = 0; i < kRows; ++i) {
+    for (Size v = 0; v < kVectors; ++v)
+      hn::StoreU(sums[i][v], tag, c + i * p.c_stride + v * kLanes);
+  }
+}
+
+template <Size kLanes, Size kVectors>
+void multiply_panel(const Product& p, Size column) {
+  constexpr Size kRows = kVectors == 1 ? 8 : 4;  // Enough independent sums to hide FMA latency.
+  Size row = 0;
+  for (; row + kRows <= p.rows; row += kRows) {
+    multiply_block<kLanes, kRows, kVectors>(p, row, column);
+  }
+  for (; row + 2 <= p.rows; row += 2) multiply_block<kLanes, 2, kVectors>(p, row, column);
+  if (row < p.rows) multiply_block<kLanes, 1, kVectors>(p, row, column);
+}
+
+/// Covers the columns from `column` on with the widest vectors that fit.
+template <Size kLanes>
+void multiply_columns(const Product& p, Size column) {
+  for (; column + 3 * kLanes <= p.columns; column += 3 * kLanes) {
+    multiply_panel<kLanes, 3>(p, column);
+  }
+  const Size vectors = (p.columns - column) / kLanes;
+  if (vectors == 2) multiply_panel<kLanes, 2>(p, column);
+  if (vectors == 1) multiply_panel<kLanes, 1>(p, column);
+  if constexpr (kLanes > 1) multiply_columns<kLanes / 2>(p, column + vectors * kLanes);
+}
+
+void multiply_add(const Product& product) { multiply_columns<kWidth>(product, 0); }
+
+void exponentiate(double* values, Size count) {
+  const Tag<kWidth> tag;
+  const auto lowest = hn::Set(tag, -700.0);  // Keeps results clear of slow subnormal numbers.
+  const auto apply = [&](double* first) HWY_ATTR {
+    hn::StoreU(hn::Exp(tag, hn::Max(hn::LoadU(tag, first), lowest)), tag, first);
+  };
+  Size i = 0;
+  for (; i + kWidth <= count; i += kWidth) apply(values + i);
+  double rest[kWidth] = {};
+  std::copy(values + i, values + count, rest);
+  apply(rest);
+  std::copy(rest, rest + (count - i), values + i);
+}
+
+template <Size kLanes>
+void sum_columns(const double* matrix, std::span<const int> rows, std::span<double> sum,
+                 Size column) {
+  const Tag<kLanes> tag;
+  const Size width = std::ssize(sum);
+  const Size count = std::ssize(rows);
+  for (; column + kLanes <= width; column += kLanes) {
+    const double* first = matrix + column;
+    hn::Vec<Tag<kLanes>> sums[4] = {hn::Zero(tag), hn::Zero(tag), hn::Zero(tag), hn::Zero(tag)};
+    Size i = 0;
+    for (; i + 4 <= count; i += 4) {
+      for (Size u = 0; u < 4; ++u) sums[u] += hn::LoadU(tag, first + rows[i + u] * width);
+    }
+    for (; i < count; ++i) sums[0] += hn::LoadU(tag, first + rows[i] * width);
+    hn::StoreU((sums[0] + sums[1]) + (sums[2] + sums[3]), tag, &sum[column]);
+  }
+  if constexpr (kLanes > 1) sum_columns<kLanes / 2>(matrix, rows, sum, column);
+}
+
+void sum_rows(const double* matrix, std::span<const int> rows, std::span<double> sum) {
+  sum_columns<kWidth>(matrix, rows, sum, 0);
+}
+
+void mixture_support(const Mixture& m) {
+  constexpr Size kVectors = std::min<Size>(8, kTileRows / kWidth);
+  const Tag<kWidth> tag;
+  const Size columns = std::ssize(m.mix);
+  const auto negligible = hn::Set(tag, 1e-290);  // Dividing by less could overflow.
+  std::fill_n(m.scratch, columns * kWidth, 0.0);
+  for (Size row = 0; row < std::ssize(m.weights); row += kVectors * kWidth) {
+    const double* first = m.tiles + (row - row % kTileRows) * columns + row % kTileRows;
+    hn::Vec<Tag<kWidth>> ratios[kVectors];
+    for (auto& ratio : ratios) ratio = hn::Zero(tag);
+    for (Size j = 0; j < columns; ++j) {
+      const auto share = hn::Set(tag, m.mix[j]);
+      for (Size v = 0; v < kVectors; ++v) {
+        ratios[v] =
+            hn::MulAdd(hn::LoadU(tag, first + j * kTileRows + v * kWidth), share, ratios[v]);
+      }
+    }
+    for (Size v = 0; v < kVectors; ++v) {
+      const auto weight = hn::LoadU(tag, &m.weights[row + v * kWidth]);
+      ratios[v] = hn::IfThenElseZero(ratios[v] > negligible, weight / ratios[v]);
+    }
+    for (Size j = 0; j < columns; ++j) {
+      hn::Vec<Tag<kWidth>> sums[2] = {hn::LoadU(tag, m.scratch + j * kWidth), hn::Zero(tag)};
+      for (Size v = 0; v < kVectors; ++v) {
+        const auto entries = hn::LoadU(tag, first + j * kTileRows + v * kWidth);
+        sums[v % 2] = hn::MulAdd(entries, ratios[v], sums[v % 2]);
+      }
+      hn::StoreU(sums[0] + sums[1], tag, m.scratch + j * kWidth);
+    }
+  }
+  for (Size j = 0; j < columns; ++j) {
+    m.support[j] = hn::GetLane(hn::SumOfLanes(tag, hn::LoadU(tag, m.scratch + j * kWidth)));
+  }
+}
+
+// NOLINTEND(modernize-avoid-c-arrays)
+
+const char* instruction_set() { return hwy::TargetName(HWY_TARGET); }
+
+}  // namespace ordq::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace ordq::kernels {
+
+HWY_EXPORT(multiply_add);
+HWY_EXPORT(exponentiate);
+HWY_EXPORT(sum_rows);
+HWY_EXPORT(mixture_support);
+HWY_EXPORT(instruction_set);
+
+void multiply_add(const Product& product) { HWY_DYNAMIC_DISPATCH(multiply_add)(product); }
+
+void exponentiate(std::span<double> values) {
+  HWY_DYNAMIC_DISPATCH(exponentiate)(values.data(), std::ssize(values));
+}
+
+void sum_rows(const double* matrix, std::span<const int> rows, std::span<double> sum) {
+  HWY_DYNAMIC_DISPATCH(sum_rows)(matrix, rows, sum);
+}
+
+void mixture_support(const Mixture& mixture) { HWY_DYNAMIC_DISPATCH(mixture_support)(mixture); }
+
+std::string instruction_set() { return HWY_DYNAMIC_DISPATCH(instruction_set)(); }
+
+}  // namespace ordq::kernels
+#endif

@@ -1,0 +1,52 @@
+#pragma once
+
+// The inner loops. Each is compiled for several instruction sets, and the CPU's best is chosen at
+// run time. They take bare arrays, so that no Eigen code is compiled for another instruction set.
+
+#include <cstddef>
+#include <span>
+#include <string>
+
+namespace ordq::kernels {
+
+using Size = std::ptrdiff_t;
+
+/// C += A B, where C is rows x columns and B is depth x columns, both with contiguous rows.
+/// A's strides are free, so A may be a transpose.
+struct Product {
+  Size rows, columns, depth;
+  const double* a;
+  Size a_row_stride, a_depth_stride;
+  const double* b;
+  Size b_stride;
+  double* c;
+  Size c_stride;
+};
+void multiply_add(const Product& product);
+
+/// Replaces each value, none of them positive, by its exponential.
+void exponentiate(std::span<double> values);
+
+/// Sets `sum` to the sum of the chosen rows of a matrix that has `sum.size()` columns.
+void sum_rows(const double* matrix, std::span<const int> rows, std::span<double> sum);
+
+/// Rows are stored in tiles of this many, column after column, so that rows lie across the lanes.
+inline constexpr Size kTileRows = 32;
+/// The most doubles in a vector.
+inline constexpr Size kMostLanes = 8;
+
+/// The heart of an EM step: support_j = sum_i weight_i row_ij / (row_i . mix), over the rows whose
+/// denominator is not 0. `weights` fills whole tiles; `scratch` holds kMostLanes per column.
+struct Mixture {
+  const double* tiles;
+  std::span<const double> weights;
+  std::span<const double> mix;
+  double* scratch;
+  double* support;
+};
+void mixture_support(const Mixture& mixture);
+
+/// The instruction set in use, such as "AVX2".
+std::string instruction_set();
+
+}  // namespace ordq::kernels

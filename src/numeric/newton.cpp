@@ -1,0 +1,104 @@
+#include "numeric/newton.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "numeric/decompositions.hpp"
+
+namespace ordq {
+namespace {
+
+constexpr int kMostIterations = 200;
+
+/// The minimum of a quadratic on one face of the domain, where the variables at 0 stay there.
+struct FaceMinimum {
+  Vector move;
+  double multiplier = 0;  ///< Of the simplex's sum.
+};
+
+FaceMinimum minimise_on_face(const Matrix& hessian, const Vector& gradient, const Items& free,
+                             bool keep_sum) {
+  FaceMinimum minimum{.move = Vector::Zero(gradient.size())};
+  if (free.empty()) return minimum;
+  const Cholesky factor(hessian(free, free));
+  Vector move = -factor.solve(gradient(free));
+  if (keep_sum) {
+    const Vector ones = factor.solve(Vector::Ones(count_of(free)));
+    minimum.multiplier = move.sum() / ones.sum();
+    move -= minimum.multiplier * ones;
+  }
+  minimum.move(free) = move;
+  return minimum;
+}
+
+}  // namespace
+
+// A primal active-set method: minimise on the current face, stop at the first bound on the way,
+// and at a face's minimum release the variable that most wants to leave its bound.
+Vector quadratic_step(const Matrix& hessian, const Vector& gradient, Domain domain,
+                      const Vector& x) {
+  if (domain == Domain::kAll) return -Cholesky(hessian).solve(gradient);
+  const int size = count_of(x);
+  Items free = all_items(size);
+  std::erase_if(free, [&](int j) { return x[j] <= 0; });
+  const double negligible = 1e-13 * gradient.cwiseAbs().maxCoeff();
+  Vector step = Vector::Zero(size);
+  for (int round = 0; round < 10 * size; ++round) {
+    const auto [move, multiplier] =
+        minimise_on_face(hessian, gradient + hessian * step, free, domain == Domain::kSimplex);
+    double length = 1;
+    int blocking = -1;
+    for (const int j : free) {
+      if (x[j] + step[j] + length * move[j] >= 0 || move[j] >= 0) continue;
+      length = std::max(0.0, -(x[j] + step[j]) / move[j]);
+      blocking = j;
+    }
+    step += length * move;
+    if (blocking >= 0) {
+      step[blocking] = -x[blocking];
+      std::erase(free, blocking);
+      continue;
+    }
+    Vector slopes = (gradient + hessian * step).array() + multiplier;
+    for (const int j : free) slopes[j] = 0;
+    int released = 0;
+    if (slopes.minCoeff(&released) >= -negligible) break;
+    free.push_back(released);
+  }
+  return step;
+}
+
+Minimum minimise_newton(const ConvexObjective& objective, Domain domain, Vector start) {
+  const auto within_domain = [&](Vector x) {
+    if (domain != Domain::kAll) x = x.cwiseMax(0);
+    return x;
+  };
+  Vector x = std::move(start);
+  double value = objective.value(x);
+  Vector gradient;
+  Matrix hessian;
+  for (int iteration = 0; iteration < kMostIterations; ++iteration) {
+    objective.differentiate(x, gradient, hessian);
+    // The ridge keeps rounding errors from moving x along flat directions.
+    hessian.diagonal().array() += 1e-10 * hessian.diagonal().mean() + 1e-30;
+    const Vector step = quadratic_step(hessian, gradient, domain, x);
+    const double promise = -gradient.dot(step);
+    const double resolution = 1e-13 * (1 + std::abs(value));
+    for (double length = 1;; length /= 2) {
+      Vector next = within_domain(x + length * step);
+      const double next_value = objective.value(next);
+      if (!(length * promise > resolution)) {  // Values can no longer tell points apart.
+        return {.x = next_value <= value + resolution ? next : x,
+                .converged = !std::isnan(promise)};
+      }
+      if (next_value <= value - 1e-4 * length * promise) {
+        x = std::move(next);
+        value = next_value;
+        break;
+      }
+    }
+  }
+  return {.x = x, .converged = false};
+}
+
+}  // namespace ordq

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/types.hpp"
+
+namespace ordq {
+
+/// A smooth convex function of a few variables.
+class ConvexObjective {
+ public:
+  virtual ~ConvexObjective() = default;
+  /// Infinite outside the function's domain.
+  [[nodiscard]] virtual double value(const Vector& x) const = 0;
+  virtual void differentiate(const Vector& x, Vector& gradient, Matrix& hessian) const = 0;
+};
+
+/// All real vectors, those without a negative entry, or those among them that sum to 1.
+enum class Domain : std::uint8_t { kAll, kOrthant, kSimplex };
+
+struct Minimum {
+  Vector x;
+  bool converged = true;
+};
+
+/// Minimises by Newton's method from a feasible start; each step solves a quadratic programme
+/// over the domain. It does not move along directions in which the function is flat.
+Minimum minimise_newton(const ConvexObjective& objective, Domain domain, Vector start);
+
+/// The step d from the feasible point `x` that minimises g.d + d'Hd/2 within the domain.
+Vector quadratic_step(const Matrix& hessian, const Vector& gradient, Domain domain,
+                      const Vector& x);
+
+}  // namespace ordq

@@ -1,0 +1,29 @@
+#pragma once
+
+// Matrix products on the vector kernel. Eigen's own use the oldest instruction set only.
+
+#include "core/types.hpp"
+
+namespace ordq {
+
+using MatrixView = const Eigen::Ref<const Matrix>&;
+using MatrixBlock = Eigen::Ref<Matrix>;
+
+/// c += a b
+void add_product(MatrixView a, MatrixView b, MatrixBlock c);
+
+/// c += a' b
+void add_transposed_product(MatrixView a, MatrixView b, MatrixBlock c);
+
+/// a' a
+Matrix gram(const Matrix& a);
+
+/// The least width, from `columns` on, that the kernel covers in one pass.
+inline Index padded_width(Index columns) { return columns <= 2 ? columns : (columns + 3) / 4 * 4; }
+
+template <class Dense>
+auto span_of(Dense& dense) {
+  return std::span(dense.data(), dense.size());
+}
+
+}  // namespace ordq

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <array>
+
+#include "core/types.hpp"
+
+namespace ordq {
+
+/// Rows with a weight each, laid out for repeated EM steps. Not for sharing between threads.
+class WeightedRows {
+ public:
+  /// Takes the `chosen` rows of `matrix`, with `weights` in the same order.
+  void assign(const Matrix& matrix, ItemsView chosen, std::span<const double> weights);
+
+  /// Sets result_j = sum_i weight_i row_ij / (row_i . mix), skipping denominators of 0.
+  void support(const Vector& mix, Vector& result) const;
+
+ private:
+  struct alignas(64) CacheLine {
+    std::array<double, 8> values;
+  };
+  std::vector<CacheLine> tiles_;
+  std::vector<double> weights_;
+  mutable std::vector<CacheLine> scratch_;
+};
+
+}  // namespace ordq

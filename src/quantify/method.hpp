@@ -1,0 +1,54 @@
+#pragma once
+
+#include "quantify/embedding.hpp"
+
+namespace ordq {
+
+struct Estimate {
+  Vector shares;          ///< On the simplex.
+  bool converged = true;  ///< False if the solver reached its limit of steps.
+};
+
+/// Estimates the class shares of one embedded sample. It keeps no state, so threads may share it.
+using Solver = std::function<Estimate(Sample& sample)>;
+
+/// What a method asks of the training pool.
+struct ModelRecipe {
+  std::optional<Validation> validation{};
+  const Combination* combination = nullptr;
+  std::optional<ClassifierSpec> own_classifier{};  ///< In place of the job's classifiers.
+
+  [[nodiscard]] ModelSpec with(const ClassifierSpec& classifier) const {
+    return {.classifier = own_classifier.value_or(classifier),
+            .validation = validation,
+            .combination = combination};
+  }
+};
+
+/// A classifier fitted on the whole pool, and not measured.
+ModelRecipe unmeasured(const Params& params);
+/// A classifier measured as `holdout` or `folds` say.
+ModelRecipe measured(const Params& params);
+
+/// A method's one description: a recipe of a model, an embedding and a solver.
+struct Method {
+  std::string name;
+  std::string label;  ///< As the papers print it.
+  std::string help;
+  Names aliases{};
+  bool ordinal = false;  ///< Whether it needs ordered classes.
+  ParamTable params{};
+  /// Throws std::invalid_argument for values that do not go together.
+  ModelRecipe (*model)(const Params& params);
+  Embedding (*embedding)(const Params& params);
+  Solver (*solver)(const Params& params, const Response& response);
+  /// A rough guess of the seconds per sample of 1,000 items, until a run has measured it.
+  double cost = 2e-6;
+};
+
+const std::vector<Method>& all_methods();
+
+/// By name or alias, in any letter case; null if there is none.
+const Method* find_method(std::string_view name);
+
+}  // namespace ordq

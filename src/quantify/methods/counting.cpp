@@ -1,0 +1,68 @@
+// Classify and count, plain, adjusted and regularised.
+
+#include "quantify/matching.hpp"
+#include "quantify/methods/list.hpp"
+
+namespace ordq::methods {
+
+Method cc() {
+  return {.name = "cc",
+          .label = "CC",
+          .help = "classify and count",
+          .model = unmeasured,
+          .embedding = one_hot,
+          .solver = plain_mean};
+}
+
+Method pcc() {
+  return {.name = "pcc",
+          .label = "PCC",
+          .help = "mean of the posteriors",
+          .model = unmeasured,
+          .embedding = posteriors,
+          .solver = plain_mean};
+}
+
+Method acc() {
+  return {.name = "acc",
+          .label = "ACC",
+          .help = "CC, adjusted by the classifier's confusion rates",
+          .params = validation_params(),
+          .model = measured,
+          .embedding = one_hot,
+          .solver = inversion};
+}
+
+Method pacc() {
+  return {.name = "pacc",
+          .label = "PACC",
+          .help = "PCC, adjusted by each class's mean posteriors",
+          .params = validation_params(),
+          .model = measured,
+          .embedding = posteriors,
+          .solver = inversion};
+}
+
+Method o_acc() {
+  return {.name = "o-acc",
+          .label = "o-ACC",
+          .help = "ACC with a penalty that favours smooth shares",
+          .ordinal = true,
+          .params = tikhonov_params() + validation_params(),
+          .model = measured,
+          .embedding = one_hot,
+          .solver = tikhonov};
+}
+
+Method o_pacc() {
+  return {.name = "o-pacc",
+          .label = "o-PACC",
+          .help = "PACC with a penalty that favours smooth shares",
+          .ordinal = true,
+          .params = tikhonov_params() + validation_params(),
+          .model = measured,
+          .embedding = posteriors,
+          .solver = tikhonov};
+}
+
+}  // namespace ordq::methods

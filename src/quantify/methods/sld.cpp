@@ -1,0 +1,51 @@
+// Saerens, Latinne and Decaestecker (2002), and its smoothed form by Bunse et al. (2022).
+
+#include <limits>
+
+#include "quantify/likelihood.hpp"
+#include "quantify/methods/list.hpp"
+
+namespace ordq::methods {
+namespace {
+
+/// QuaPy's rule. It ends well short of the fixed point, so it is part of the method.
+double mean_change(int step, const Vector& before, const Vector& after) {
+  constexpr int kLeastSteps = 12;
+  if (step < kLeastSteps) return std::numeric_limits<double>::infinity();
+  return (after - before).cwiseAbs().mean();
+}
+
+Solver reweigh_posteriors(const Params& params, const Response& response) {
+  return [em = ExpectationMaximisation(params, response.training_shares, mean_change)](
+             Sample& sample) { return em.solve(sample.weighted_rows()); };
+}
+
+ParamTable stopping() { return stopping_params(1e-4, "stop once the mean share moves by less"); }
+
+}  // namespace
+
+Method sld() {
+  return {.name = "sld",
+          .label = "SLD",
+          .help = "expectation maximisation of the class priors",
+          .aliases = {"em"},
+          .params = stopping(),
+          .model = unmeasured,
+          .embedding = posteriors,
+          .solver = reweigh_posteriors,
+          .cost = 1e-4};
+}
+
+Method o_sld() {
+  return {.name = "o-sld",
+          .label = "o-SLD",
+          .help = "SLD that smooths the shares between its steps",
+          .ordinal = true,
+          .params = smoothing_params() + stopping(),
+          .model = unmeasured,
+          .embedding = posteriors,
+          .solver = reweigh_posteriors,
+          .cost = 1e-4};
+}
+
+}  // namespace ordq::methods

@@ -1,0 +1,18 @@
+#pragma once
+
+// Users' text stays text in every format.
+
+#include <string>
+#include <string_view>
+
+namespace ordq {
+
+/// Quoted where needed. Text that a spreadsheet would run as a formula gets an apostrophe first.
+std::string csv_field(std::string_view text);
+/// In full precision; empty for NaN.
+std::string csv_number(double number);
+
+std::string latex_text(std::string_view text);
+std::string markdown_text(std::string_view text);
+
+}  // namespace ordq

@@ -1,0 +1,90 @@
+// Tables as text, Markdown and CSV.
+
+#include <fmt/format.h>
+
+#include "report/columns.hpp"
+#include "report/escape.hpp"
+#include "report/tables.hpp"
+#include "report/wording.hpp"
+
+namespace ordq {
+namespace {
+
+struct Style {
+  std::string (*escape)(std::string_view text);
+  std::string_view bold_before;
+  std::string_view bold_after;
+};
+
+/// The header, a row for each method, and last the uniform guess.
+std::vector<Names> cells_of(const Comparison& table, const Style& style) {
+  std::vector<Names> rows{{"method"}};
+  for (const std::string& label : table.labels) rows.push_back({style.escape(label)});
+  rows.push_back({"uniform guess"});
+  for (const ScoreColumn& column : table.columns) {
+    rows.front().push_back(
+        style.escape(fmt::format("{} {}", column.dataset, protocol_label(column.protocol))));
+    for (int row = 1; const std::optional<Score>& score : column.scores) {
+      const std::string text = score ? score_text(*score, "±") : "-";
+      rows[row++].push_back(score && score->bold
+                                ? fmt::format("{}{}{}", style.bold_before, text, style.bold_after)
+                                : text);
+    }
+    rows.back().push_back(score_text(column.uniform, "±"));
+  }
+  return rows;
+}
+
+template <class Render>
+std::string each_table(const std::vector<Comparison>& tables, const Render& render) {
+  Names texts;
+  for (const Comparison& table : tables) texts.push_back(render(table));
+  return fmt::format("{}", fmt::join(texts, "\n"));
+}
+
+}  // namespace
+
+std::string text_tables(const std::vector<Comparison>& tables) {
+  constexpr Style kStyle{.escape = [](std::string_view text) { return std::string(text); },
+                         .bold_before = "",
+                         .bold_after = " *"};
+  return each_table(tables, [&](const Comparison& table) {
+    return fmt::format("{}\n\n{}\n{}\n", title_of(table), align_columns(cells_of(table, kStyle)),
+                       fmt::join(footnotes_of(table, "*", "±"), "\n"));
+  });
+}
+
+std::string markdown_tables(const std::vector<Comparison>& tables) {
+  constexpr Style kStyle{.escape = markdown_text, .bold_before = "**", .bold_after = "**"};
+  return each_table(tables, [&](const Comparison& table) {
+    std::vector<Names> rows = cells_of(table, kStyle);
+    rows.insert(rows.begin() + 1, Names(rows.front().size(), "---"));
+    std::string text = title_of(table) + "\n\n";
+    for (const Names& row : rows) text += fmt::format("| {} |\n", fmt::join(row, " | "));
+    return fmt::format("{}\n{}\n", text, fmt::join(footnotes_of(table, "Bold", "±"), "\n"));
+  });
+}
+
+std::string csv_tables(const std::vector<Comparison>& tables) {
+  std::string text =
+      "dataset,protocol,measure,method,mean,std,p_value,bold,chosen,spread,repeats,selected_by\n";
+  for (const Comparison& table : tables) {
+    for (const ScoreColumn& column : table.columns) {
+      for (std::size_t row = 0; row < table.methods.size(); ++row) {
+        const std::optional<Score>& score = column.scores[row];
+        const std::string figures =
+            score ? fmt::format("{},{},{},{:d},{},{}", score->mean, csv_number(score->deviation),
+                                score->p_value, score->bold, csv_field(score->chosen),
+                                csv_number(score->spread))
+                  : ",,,0,,";
+        text +=
+            fmt::format("{},{},{},{},{},{},{}\n", csv_field(column.dataset),
+                        csv_field(column.protocol), table.measure.name,
+                        csv_field(table.methods[row]), figures, column.repeats, column.selected_by);
+      }
+    }
+  }
+  return text;
+}
+
+}  // namespace ordq

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "report/comparison.hpp"
+
+namespace ordq {
+
+std::string text_tables(const std::vector<Comparison>& tables);
+std::string markdown_tables(const std::vector<Comparison>& tables);
+std::string csv_tables(const std::vector<Comparison>& tables);
+
+/// `table` environments that need no package; with booktabs loaded they use its rules.
+std::string latex_tables(const std::vector<Comparison>& tables);
+/// The same within a whole document.
+std::string latex_document(const std::vector<Comparison>& tables);
+
+}  // namespace ordq

@@ -1,0 +1,55 @@
+#include "sampling/samples.hpp"
+
+#include <algorithm>
+
+#include "core/random.hpp"
+#include "sampling/apportion.hpp"
+
+namespace ordq {
+namespace {
+
+/// Appends the first `count` of a fresh shuffle, and leaves `members` as it was.
+void draw_class(Items& members, int count, Rng& rng, Items& sample) {
+  const int distinct = std::min(count, count_of(members));
+  Items sources(distinct);
+  for (int i = 0; i < distinct; ++i) sources[i] = rng.shuffle_step(members, i);
+  for (int left = count; left > 0; left -= distinct) {
+    sample.insert(sample.end(), members.begin(), members.begin() + std::min(left, distinct));
+  }
+  for (int i = distinct - 1; i >= 0; --i) std::swap(members[i], members[sources[i]]);
+}
+
+}  // namespace
+
+std::vector<int> SampleSeries::counts(int sample) const {
+  // Kraemer: the gaps between sorted uniform numbers are uniform on the simplex.
+  Rng rng(seed.with("shares", sample));
+  Vector points(classes + 1);
+  for (double& point : points) point = rng.uniform();
+  points[0] = 0;
+  points[classes] = 1;
+  std::sort(points.begin(), points.end());
+  return apportion(points.tail(classes) - points.head(classes), size,
+                   std::vector(classes, min_per_class), std::vector(classes, size));
+}
+
+Matrix SampleSeries::shares(int first, int count) const {
+  Matrix shares(count, classes);
+  for (int i = 0; i < count; ++i) shares.row(i) = as_vector(counts(first + i)) / size;
+  return shares;
+}
+
+std::vector<Items> SampleSeries::draw(int first, int count, std::vector<Items> members) const {
+  std::vector<Items> samples(count);
+  for (int i = 0; i < count; ++i) {
+    const std::vector<int> wanted = counts(first + i);
+    Rng rng(seed.with("items", first + i));
+    samples[i].reserve(size);
+    for (int label = 0; label < classes; ++label) {
+      draw_class(members[label], wanted[label], rng, samples[i]);
+    }
+  }
+  return samples;
+}
+
+}  // namespace ordq

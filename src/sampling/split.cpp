@@ -1,0 +1,118 @@
+#include "sampling/split.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <map>
+
+#include "core/random.hpp"
+#include "sampling/apportion.hpp"
+
+namespace ordq {
+namespace {
+
+/// The items of each class that each part should get: quotas[part][class].
+using Quotas = std::vector<std::vector<int>>;
+
+Labels deal_items(const Strata& strata, const Quotas& quotas, Rng& rng) {
+  Labels parts(strata.labels.size());
+  std::vector<Items> members = items_by_label(strata.labels, strata.classes);
+  for (int label = 0; label < strata.classes; ++label) {
+    rng.shuffle(members[label]);
+    auto item = members[label].begin();
+    for (int part = 0; part < count_of(quotas); ++part) {
+      for (int i = 0; i < quotas[part][label]; ++i) parts[*item++] = part;
+    }
+  }
+  return parts;
+}
+
+/// Gives each group to the part that is furthest from its quotas in the group's classes. Large
+/// groups go first, so that small ones can even things out; like sizes come in random order.
+Labels deal_groups(const Strata& strata, const Quotas& quotas, Rng& rng) {
+  std::map<int, Items> by_name;
+  for (int item = 0; item < count_of(strata.groups); ++item) {
+    by_name[strata.groups[item]].push_back(item);
+  }
+  std::vector<Items> groups;
+  groups.reserve(by_name.size());
+  for (auto& [name, members] : by_name) groups.push_back(std::move(members));
+  Items order = all_items(count_of(groups));
+  rng.shuffle(order);
+  std::ranges::stable_sort(order, std::greater(),
+                           [&](int group) { return std::bit_width(groups[group].size()); });
+
+  const std::vector<int> sizes = strata.sizes();
+  Quotas dealt(quotas.size(), std::vector<int>(strata.classes));
+  Labels parts(strata.labels.size());
+  for (const int group : order) {
+    Vector need = Vector::Zero(count_of(quotas));
+    for (const int item : groups[group]) {
+      const int label = strata.labels[item];
+      for (int part = 0; part < need.size(); ++part) {
+        const double quota = quotas[part][label];
+        need[part] += (quota - dealt[part][label]) / std::max(quota, 1.0) / sizes[label];
+      }
+    }
+    int neediest = 0;
+    need.maxCoeff(&neediest);
+    for (const int item : groups[group]) {
+      parts[item] = neediest;
+      ++dealt[neediest][strata.labels[item]];
+    }
+  }
+  return parts;
+}
+
+Labels deal(const Strata& strata, const Quotas& quotas, const Key& seed) {
+  Rng rng(seed);
+  return strata.groups.empty() ? deal_items(strata, quotas, rng) : deal_groups(strata, quotas, rng);
+}
+
+/// Spreads each class evenly. Leftovers go round the parts in turn, so the totals are even too.
+Quotas even_quotas(const std::vector<int>& sizes, int parts) {
+  Quotas quotas(parts, std::vector<int>(sizes.size()));
+  int turn = 0;
+  for (int label = 0; label < count_of(sizes); ++label) {
+    for (auto& quota : quotas) quota[label] = sizes[label] / parts;
+    for (int i = 0; i < sizes[label] % parts; ++i) ++quotas[turn++ % parts][label];
+  }
+  return quotas;
+}
+
+}  // namespace
+
+Pools split_pools(const Strata& strata, int train, const Key& seed) {
+  std::vector<int> rest = strata.sizes();
+  std::vector<int> least(strata.classes);
+  std::vector<int> most(strata.classes);
+  for (int label = 0; label < strata.classes; ++label) {
+    least[label] = std::min(rest[label], 1);
+    most[label] = std::max(rest[label] - 2, least[label]);
+  }
+  const std::vector<int> training =
+      apportion(as_vector(rest) / count_of(strata.labels), train, least, most);
+  for (int label = 0; label < strata.classes; ++label) rest[label] -= training[label];
+  const Quotas halves = even_quotas(rest, 2);
+  std::vector<Items> pools =
+      items_by_label(deal(strata, {training, halves[1], halves[0]}, seed), 3);
+  return {
+      .train = std::move(pools[0]), .validation = std::move(pools[1]), .test = std::move(pools[2])};
+}
+
+Labels assign_folds(const Strata& strata, int folds, const Key& seed) {
+  return deal(strata, even_quotas(strata.sizes(), folds), seed);
+}
+
+Labels assign_holdout(const Strata& strata, double share, const Key& seed) {
+  Quotas quotas{strata.sizes(), std::vector<int>(strata.classes)};
+  for (int label = 0; label < strata.classes; ++label) {
+    const int size = quotas[0][label];
+    if (size < 2) continue;
+    quotas[1][label] = std::clamp(static_cast<int>(std::rint(share * size)), 1, size - 1);
+    quotas[0][label] -= quotas[1][label];
+  }
+  return deal(strata, quotas, seed);
+}
+
+}  // namespace ordq

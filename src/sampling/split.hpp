@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/key.hpp"
+#include "core/types.hpp"
+
+namespace ordq {
+
+/// What a split must respect: every class is spread over the parts, and no group is divided.
+struct Strata {
+  int classes = 0;
+  Labels labels{};
+  Labels groups{};  ///< Empty if items are not grouped.
+
+  [[nodiscard]] Strata subset(ItemsView items) const {
+    return {.classes = classes, .labels = pick(labels, items), .groups = pick(groups, items)};
+  }
+  [[nodiscard]] std::vector<int> sizes() const { return class_sizes(labels, classes); }
+};
+
+/// Disjoint, ascending row numbers.
+struct Pools {
+  Items train;
+  Items validation;
+  Items test;
+};
+
+/// Takes `train` items for training and halves the rest. A class with three items or more is in
+/// every pool. With groups, sizes and shares are as near as whole groups allow.
+Pools split_pools(const Strata& strata, int train, const Key& seed);
+
+/// The fold of each item.
+Labels assign_folds(const Strata& strata, int folds, const Key& seed);
+
+/// 1 for each item that is held out: of each class rint(share * its size), but at least one and
+/// never all.
+Labels assign_holdout(const Strata& strata, double share, const Key& seed);
+
+}  // namespace ordq

@@ -1,0 +1,106 @@
+#include "store/result.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/error.hpp"
+#include "store/checked_file.hpp"
+
+namespace ordq {
+
+Result::Result(std::string path)
+    : path_(std::move(path)), record_(read_checked(path_, kResultFormat)) {
+  if (const std::string fault = contradiction(); !fault.empty()) {
+    throw InputError(fault, {.file = path_}, "run the job again to rewrite the file");
+  }
+}
+
+std::vector<Contest> Result::contests() const {
+  std::vector<Contest> all;
+  for (int repeat = 0; repeat < repeats(); ++repeat) {
+    for (int selection = 0; selection < count_of(selection_measures()); ++selection) {
+      for (int protocol = 0; protocol < count_of(protocols()); ++protocol) {
+        for (int method = 0; method < count_of(methods()); ++method) {
+          all.push_back(
+              {.repeat = repeat, .selection = selection, .protocol = protocol, .method = method});
+        }
+      }
+    }
+  }
+  return all;
+}
+
+Index Result::position(const Contest& contest) const {
+  const Index selection = contest.repeat * std::ssize(selection_measures()) + contest.selection;
+  return (selection * std::ssize(protocols()) + contest.protocol) * std::ssize(methods()) +
+         contest.method;
+}
+
+int Result::winner(const Contest& contest) const {
+  return static_cast<int>(record_.integers("winners/trial")[position(contest)]);
+}
+
+std::string Result::setting(int trial) const {
+  const auto field = [&](const char* path) { return record_.texts(path)[trial]; };
+  if (field("trials/classifier") == "cells") return field("trials/parameters");
+  return std::string(
+      trim(fmt::format("{} on {} {}", field("trials/parameters"), field("trials/classifier"),
+                       field("trials/classifier_parameters"))));
+}
+
+Items Result::samples(const Contest& contest) const {
+  const Integers& members = record_.integers("test/in_protocol");
+  const Index count = record_.array("test/in_protocol").shape[2];
+  const Index first = (contest.repeat * std::ssize(protocols()) + contest.protocol) * count;
+  Items samples = all_items(count);
+  std::erase_if(samples, [&](int sample) { return members[first + sample] == 0; });
+  return samples;
+}
+
+std::span<const double> Result::row(const std::string& path, Index first, Index second) const {
+  const Array& array = record_.array(path);
+  const Shape& shape = array.shape;
+  return std::span(std::get<Reals>(array.values))
+      .subspan((first * shape[1] + second) * shape[2], shape[2]);
+}
+
+std::string Result::contradiction() const {
+  const Index winners = std::ssize(record_.integers("winners/trial"));
+  if (winners == 0 || winners != position({.repeat = repeats()})) {
+    return "`/winners` lacks a row for each repeat, selection measure, protocol and method";
+  }
+  for (const std::string& measure : measures()) {
+    if (find_named(all_measures(), measure) == nullptr)
+      return "`/measures` holds the unknown " + ticked(measure);
+  }
+  for (const Contest& contest : contests()) {
+    const std::string fault = contradiction(contest);
+    if (!fault.empty()) return fmt::format("winner {} {}", position(contest), fault);
+  }
+  return "";
+}
+
+std::string Result::contradiction(const Contest& contest) const {
+  const Index at = position(contest);
+  const std::string& method = methods()[contest.method];
+  if (record_.integers("winners/repeat")[at] != contest.repeat ||
+      record_.texts("winners/selected_by")[at] != selection_measures()[contest.selection] ||
+      record_.texts("winners/protocol")[at] != protocols()[contest.protocol] ||
+      record_.texts("winners/method")[at] != method) {
+    return "is out of order in `/winners`";
+  }
+  if (winner(contest) < 0) return "";
+  if (record_.texts("trials/method")[winner(contest)] != method)
+    return "is a trial of another method";
+  const Items members = samples(contest);
+  const auto is_nan = [](double value) { return std::isnan(value); };
+  const bool complete = std::ranges::none_of(members, [&](int sample) {
+    return is_nan(estimate(contest, sample).front()) ||
+           std::ranges::any_of(errors(contest, sample), is_nan);
+  });
+  return complete && !members.empty() ? "" : "lacks estimates or errors in `/test`";
+}
+
+}  // namespace ordq

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "core/record.hpp"
+#include "measure/measures.hpp"
+
+namespace ordq {
+
+inline constexpr std::string_view kResultFormat = "ordq-result";
+
+/// Which winner is meant, by positions in the result's lists.
+struct Contest {
+  int repeat = 0;
+  int selection = 0;
+  int protocol = 0;
+  int method = 0;
+};
+
+/// A result file, read whole.
+class Result {
+ public:
+  /// Throws InputError unless the file follows its schema and agrees with itself.
+  explicit Result(std::string path);
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] const Record& record() const { return record_; }
+  [[nodiscard]] const std::string& name() const { return record_.text("study/name"); }
+  [[nodiscard]] const Names& classes() const { return record_.texts("classes"); }
+  [[nodiscard]] const Names& measures() const { return record_.texts("measures"); }
+  [[nodiscard]] const Names& selection_measures() const {
+    return record_.texts("selection_measures");
+  }
+  [[nodiscard]] const Names& protocols() const { return record_.texts("protocols"); }
+  [[nodiscard]] const Names& methods() const { return record_.texts("methods/name"); }
+  [[nodiscard]] int repeats() const {
+    return static_cast<int>(record_.array("test/true").shape[0]);
+  }
+
+  /// All of them, in the order of the file's winners.
+  [[nodiscard]] std::vector<Contest> contests() const;
+  /// The winning trial; -1 if all trials failed.
+  [[nodiscard]] int winner(const Contest& contest) const;
+  /// A trial's parameters and classifier: "tau=0.1 on lr C=1".
+  [[nodiscard]] std::string setting(int trial) const;
+
+  /// The test samples of the contest's repeat and protocol.
+  [[nodiscard]] Items samples(const Contest& contest) const;
+  [[nodiscard]] Shares truth(int repeat, int sample) const {
+    return row("test/true", repeat, sample);
+  }
+  [[nodiscard]] Shares estimate(const Contest& contest, int sample) const {
+    return row("test/estimate", position(contest), sample);
+  }
+  /// By measure.
+  [[nodiscard]] std::span<const double> errors(const Contest& contest, int sample) const {
+    return row("test/error", position(contest), sample);
+  }
+
+ private:
+  [[nodiscard]] Index position(const Contest& contest) const;
+  [[nodiscard]] std::span<const double> row(const std::string& path, Index first,
+                                            Index second) const;
+  [[nodiscard]] std::string contradiction() const;
+  [[nodiscard]] std::string contradiction(const Contest& contest) const;
+
+  std::string path_;
+  Record record_;
+};
+
+}  // namespace ordq

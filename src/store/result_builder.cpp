@@ -1,0 +1,242 @@
+#include "store/result_builder.hpp"
+
+#include <fmt/format.h>
+
+#include <boost/version.hpp>
+#include <limits>
+
+#include "core/version.hpp"
+#include "experiment/task_log.hpp"
+#include "hdf5/hdf5.hpp"
+#include "numeric/kernels.hpp"
+#include "numeric/products.hpp"
+
+namespace ordq {
+namespace {
+
+constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
+
+/// One field of each entry, as a column of `Values`.
+template <class Values, class Entries, class Field>
+Values column_of(const Entries& entries, Field field) {
+  Values values;
+  values.reserve(entries.size());
+  for (const auto& entry : entries) values.emplace_back(std::invoke(field, entry));
+  return values;
+}
+
+void add_study(const Study& study, Record& result) {
+  const Job& job = study.job;
+  result.set("study/name", job.name);
+  result.set("study/job", to_toml(job));
+  result.set("study/seed", job.seed);
+  result.set("study/data_hash", study.outline.hash.hex());
+  result.set("study/sample_size", job.samples.size);
+  result.set("study/epsilon", smoothing_epsilon(job.samples.size));
+  result.set("study/ordered", study.outline.ordered);
+  result.set("classes", study.outline.classes);
+  result.set("measures", names_of(study.measures));
+  result.set("selection_measures", names_of(job.selection));
+  result.set("protocols", names_of(job.samples.protocols));
+  result.set("methods/name", names_of(study.grid.rows));
+  result.set("methods/label", column_of<Names>(study.grid.rows, &Row::label));
+  result.set("methods/algorithm",
+             column_of<Names>(study.grid.rows, [](const Row& row) { return row.method->name; }));
+}
+
+void add_software(std::map<std::string, std::string> software, Record& result) {
+  software.insert({{"ordq", version()},
+                   {"compiler", __VERSION__},
+                   {"Boost", BOOST_LIB_VERSION},
+                   {"Eigen", fmt::format("{}.{}.{}", EIGEN_WORLD_VERSION, EIGEN_MAJOR_VERSION,
+                                         EIGEN_MINOR_VERSION)},
+                   {"HDF5", hdf5::library_version()},
+                   {"instruction set", kernels::instruction_set()}});
+  result.set("software/name",
+             column_of<Names>(software, [](const auto& entry) { return entry.first; }));
+  result.set("software/version",
+             column_of<Names>(software, [](const auto& entry) { return entry.second; }));
+}
+
+/// The file lists a trial once for each row that it competes in.
+struct Listing {
+  const Row* row;
+  int trial;
+};
+
+std::vector<Listing> list_trials(const Grid& grid) {
+  std::vector<Listing> listings;
+  for (const Row& row : grid.rows) {
+    for (const int trial : row.trials) listings.push_back({.row = &row, .trial = trial});
+  }
+  return listings;
+}
+
+void add_trials(const Grid& grid, const std::vector<Listing>& listings, Record& result) {
+  const auto add = [&](const char* path, auto field) {
+    result.set(path, column_of<Names>(listings, field));
+  };
+  const auto classifier = [&](const Listing& listing) -> const ClassifierSpec& {
+    return grid.models[grid.trials[listing.trial].model].classifier;
+  };
+  add("trials/method", [](const Listing& listing) { return listing.row->name; });
+  add("trials/parameters",
+      [&](const Listing& listing) { return grid.trials[listing.trial].params.text(); });
+  add("trials/classifier", [&](const Listing& listing) { return classifier(listing).kind->name; });
+  add("trials/classifier_parameters",
+      [&](const Listing& listing) { return classifier(listing).params.text(); });
+}
+
+void add_validation(const Study& study, const Plan& plan, const std::vector<Listing>& listings,
+                    Record& result) {
+  const std::vector<Protocol>& protocols = study.job.samples.protocols;
+  Names statuses;
+  Names failures;
+  Integers unconverged;
+  Reals means;
+  Reals deviations;
+  for (int repeat = 0; repeat < study.job.repeats; ++repeat) {
+    for (const Listing& listing : listings) {
+      const TrialState& state = plan.trial(repeat, listing.trial);
+      statuses.emplace_back(state.failure ? "failed" : "ok");
+      failures.push_back(state.failure.value_or(""));
+      unconverged.push_back(state.unconverged);
+      for (std::size_t i = 0; i < protocols.size() * study.measures.size(); ++i) {
+        means.push_back(state.errors.empty() ? kNan : state.errors[i].mean);
+        deviations.push_back(state.errors.empty() ? kNan : state.errors[i].deviation);
+      }
+    }
+  }
+  const Shape by_trial{study.job.repeats, count_of(listings)};
+  const Shape by_measure{study.job.repeats, count_of(listings), count_of(protocols),
+                         count_of(study.measures)};
+  result.set("validation/status", Array{.shape = by_trial, .values = std::move(statuses)});
+  result.set("validation/failure", Array{.shape = by_trial, .values = std::move(failures)});
+  result.set("validation/unconverged", Array{.shape = by_trial, .values = std::move(unconverged)});
+  result.set("validation/mean", Array{.shape = by_measure, .values = std::move(means)});
+  result.set("validation/std", Array{.shape = by_measure, .values = std::move(deviations)});
+  const SampleSet& samples = study.repeats.front().validation;
+  result.set("validation/samples", column_of<Items>(protocols, [&](const Protocol& protocol) {
+               return count_of(protocol.members(samples.series, samples.count));
+             }));
+}
+
+struct Winner {
+  int repeat;
+  int protocol;
+  std::string_view selected_by;
+  const Row* row;
+  int trial;    ///< In the grid.
+  int listing;  ///< In the file.
+};
+
+std::vector<Winner> list_winners(const Study& study, const Plan& plan) {
+  const Job& job = study.job;
+  std::vector<Winner> winners;
+  for (int repeat = 0; repeat < job.repeats; ++repeat) {
+    for (int selection = 0; selection < count_of(job.selection); ++selection) {
+      for (int protocol = 0; protocol < count_of(job.samples.protocols); ++protocol) {
+        for (int number = 0, listed = 0; const Row& row : study.grid.rows) {
+          const int trial = plan.winner(repeat, number++, protocol, selection);
+          const auto position =
+              static_cast<int>(std::ranges::find(row.trials, trial) - row.trials.begin());
+          winners.push_back({.repeat = repeat,
+                             .protocol = protocol,
+                             .selected_by = job.selection[selection].name,
+                             .row = &row,
+                             .trial = trial,
+                             .listing = trial < 0 ? -1 : listed + position});
+          listed += count_of(row.trials);
+        }
+      }
+    }
+  }
+  return winners;
+}
+
+void add_winners(const Study& study, const std::vector<Winner>& winners, Record& result) {
+  result.set("winners/repeat", column_of<Items>(winners, &Winner::repeat));
+  result.set("winners/selected_by", column_of<Names>(winners, &Winner::selected_by));
+  result.set("winners/protocol", column_of<Names>(winners, [&](const Winner& winner) {
+               return study.job.samples.protocols[winner.protocol].name;
+             }));
+  result.set("winners/method",
+             column_of<Names>(winners, [](const Winner& winner) { return winner.row->name; }));
+  result.set("winners/trial", column_of<Items>(winners, &Winner::listing));
+}
+
+void add_test(const Study& study, const Ledger& ledger, const std::vector<Winner>& winners,
+              Record& result) {
+  const Index samples = study.job.samples.test;
+  const Index classes = study.classes();
+  const Index protocols = count_of(study.job.samples.protocols);
+  const Index measures = count_of(study.measures);
+  Reals truths;
+  Integers in_protocol;
+  for (const Repeat& repeat : study.repeats) {
+    const Matrix shares = repeat.test.series.shares(0, repeat.test.count);
+    truths.insert(truths.end(), shares.data(), shares.data() + shares.size());
+    for (const Protocol& protocol : study.job.samples.protocols) {
+      const std::size_t first = in_protocol.size();
+      in_protocol.resize(first + samples);
+      for (const int sample : protocol.members(repeat.test.series, repeat.test.count))
+        in_protocol[first + sample] = 1;
+    }
+  }
+
+  Reals estimates(winners.size() * samples * classes, kNan);
+  Reals errors(winners.size() * samples * measures, kNan);
+  for (Index w = 0; w < count_of(winners); ++w) {
+    const Winner& winner = winners[w];
+    if (winner.trial < 0) continue;
+    const Matrix values =
+        read_values(ledger, study.repeats[winner.repeat].test, study.grid.trials[winner.trial])
+            .values;
+    for (Index sample = 0; sample < samples; ++sample) {
+      if (in_protocol[(winner.repeat * protocols + winner.protocol) * samples + sample] == 0)
+        continue;
+      const auto estimate = values.row(sample);
+      std::ranges::copy(span_of(estimate), &estimates[(w * samples + sample) * classes]);
+      study.measure(
+          std::span(truths).subspan((winner.repeat * samples + sample) * classes, classes),
+          span_of(estimate),
+          std::span(errors).subspan((w * samples + sample) * measures, measures));
+    }
+  }
+  const Index repeats = study.job.repeats;
+  result.set("test/true", Array{.shape = {repeats, samples, classes}, .values = std::move(truths)});
+  result.set("test/in_protocol",
+             Array{.shape = {repeats, protocols, samples}, .values = std::move(in_protocol)});
+  result.set("test/estimate",
+             Array{.shape = {count_of(winners), samples, classes}, .values = std::move(estimates)});
+  result.set("test/error",
+             Array{.shape = {count_of(winners), samples, measures}, .values = std::move(errors)});
+}
+
+void add_tasks(const std::vector<TaskReport>& tasks, Record& result) {
+  result.set("tasks/run", column_of<Items>(tasks, &TaskReport::run));
+  result.set("tasks/kind", column_of<Names>(tasks, &TaskReport::kind));
+  result.set("tasks/repeat", column_of<Items>(tasks, &TaskReport::repeat));
+  result.set("tasks/rank", column_of<Items>(tasks, &TaskReport::rank));
+  result.set("tasks/pieces", column_of<Items>(tasks, &TaskReport::pieces));
+  result.set("tasks/seconds", column_of<Reals>(tasks, &TaskReport::seconds));
+}
+
+}  // namespace
+
+Record build_result(const Study& study, const Plan& plan, const Ledger& ledger,
+                    std::map<std::string, std::string> software) {
+  const std::vector<Listing> listings = list_trials(study.grid);
+  const std::vector<Winner> winners = list_winners(study, plan);
+  Record result;
+  add_study(study, result);
+  add_software(std::move(software), result);
+  add_trials(study.grid, listings, result);
+  add_validation(study, plan, listings, result);
+  add_winners(study, winners, result);
+  add_test(study, ledger, winners, result);
+  add_tasks(read_task_log(ledger), result);
+  return result;
+}
+
+}  // namespace ordq

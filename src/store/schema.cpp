@@ -1,0 +1,75 @@
+#include "store/schema.hpp"
+
+#include <toml++/toml.h>
+
+#include <algorithm>
+
+#include "schema_texts.hpp"
+
+namespace ordq {
+namespace {
+
+Names texts_of(toml::node_view<const toml::node> list) {
+  Names texts;
+  if (const toml::array* array = list.as_array()) {
+    for (const toml::node& text : *array) texts.emplace_back(text.value_or(""));
+  }
+  return texts;
+}
+
+DatasetRule parse_rule(std::string_view name, const toml::table& keys) {
+  const DatasetRule defaults;
+  const bool is_index = keys.contains("index_of");
+  return {.name = std::string(name),
+          .type = keys["type"].value_or(""),
+          .about = keys["about"].value_or(""),
+          .axes = texts_of(keys["axes"]),
+          .least = keys["least"].value_or(is_index ? 0.0 : defaults.least),
+          .most = keys["most"].value_or(defaults.most),
+          .may_be_nan = keys["may_be_nan"].value_or(false),
+          .shares = keys["shares"].value_or(false),
+          .unique = keys["unique"].value_or(false),
+          .one_of = texts_of(keys["one_of"]),
+          .member_of = keys["member_of"].value_or(""),
+          .index_of = keys["index_of"].value_or("")};
+}
+
+Schema parse_schema(std::string_view text) {
+  const toml::table root = toml::parse(text);
+  Schema schema{.format = root["format"].value_or(""),
+                .version = root["version"].value_or(0),
+                .datasets = {}};
+  for (const auto& [name, keys] : *root["datasets"].as_table()) {
+    schema.datasets.push_back(parse_rule(name.str(), *keys.as_table()));
+  }
+  return schema;
+}
+
+}  // namespace
+
+const std::vector<Schema>& all_schemas() {
+  static const std::vector<Schema> schemas = [] {
+    std::vector<Schema> parsed;
+    std::ranges::transform(kSchemaTexts, std::back_inserter(parsed), parse_schema);
+    return parsed;
+  }();
+  return schemas;
+}
+
+const Schema& current_schema(std::string_view format) {
+  return *std::ranges::max_element(all_schemas(), {}, [&](const Schema& schema) {
+    return schema.format == format ? schema.version : 0;
+  });
+}
+
+void Schema::annotate(Record& record) const {
+  record.set("@format", format);
+  record.set("@format_version", version);
+  for (const DatasetRule& rule : datasets) {
+    if (!record.has(rule.name)) continue;
+    record.set(rule.name + "@about", rule.about);
+    if (!rule.axes.empty()) record.set(rule.name + "@DIMENSION_LABELS", rule.axes);
+  }
+}
+
+}  // namespace ordq

@@ -1,0 +1,42 @@
+#pragma once
+
+// The layouts in hdf5schemas/, which are compiled into the program.
+
+#include <limits>
+
+#include "core/record.hpp"
+
+namespace ordq {
+
+struct DatasetRule {
+  std::string name{};
+  std::string type{};
+  std::string about{};
+  Names axes{};
+  double least = -std::numeric_limits<double>::infinity();
+  double most = std::numeric_limits<double>::infinity();
+  bool may_be_nan = false;
+  bool shares = false;
+  bool unique = false;
+  Names one_of{};
+  std::string member_of{};
+  std::string index_of{};
+};
+
+struct Schema {
+  std::string format;
+  std::int64_t version;
+  std::vector<DatasetRule> datasets;
+
+  /// Adds the file's format, and each dataset's description and axis labels, as attributes.
+  void annotate(Record& record) const;
+  /// The ways in which the record breaks the schema, at most one for each dataset.
+  [[nodiscard]] Names violations(const Record& record) const;
+};
+
+const std::vector<Schema>& all_schemas();
+
+/// The latest version of a format.
+const Schema& current_schema(std::string_view format);
+
+}  // namespace ordq
