@@ -1,5 +1,9 @@
 #include "cluster/worker.hpp"
 
+#include <fmt/format.h>
+
+#include <csignal>
+
 #include "cluster/signals.hpp"
 #include "core/archive.hpp"
 #include "core/environment.hpp"
@@ -11,6 +15,9 @@ namespace {
 
 constexpr double kLongestIdleSleep = 2e-3;
 constexpr double kBusySleep = 20e-3;  // With all threads busy, only the order to exit can come.
+
+// When rank 0 dies, the launcher sends the others SIGTERM, and SIGKILL a second later.
+constexpr double kAnswerToSigterm = 0.7;
 
 class Worker {
  public:
@@ -53,9 +60,13 @@ class Worker {
 
   void report() {
     if (!crew_) return;
-    if (!reported_signal_ && stop_signal() != 0) {
+    if (!since_signal_ && stop_signal() != 0) {
       world_.send(0, Topic::kSignal, to_bytes(stop_signal()));
-      reported_signal_ = true;
+      since_signal_.emplace();
+    }
+    if (speaks_for_leader_ && stop_signal() == SIGTERM && since_signal_ && since_signal_->seconds() > kAnswerToSigterm) {
+      fmt::print(stderr, "rank 0 does not answer: finished work is saved, and the same command carries on\n");
+      speaks_for_leader_ = false;
     }
     if (since_beat_.seconds() > beat_seconds_ && !world_.is_sending()) {
       world_.send(0, Topic::kAlive);
@@ -89,7 +100,8 @@ class Worker {
   Backoff backoff_{kLongestIdleSleep};
   double beat_seconds_ = 0;
   Stopwatch since_beat_;
-  bool reported_signal_ = false;
+  std::optional<Stopwatch> since_signal_;
+ bool speaks_for_leader_ = world_.rank() == 1;
 };
 
 }  // namespace

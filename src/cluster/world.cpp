@@ -25,14 +25,14 @@ std::size_t chunk_bytes() {
 /// A chunk's tag is twice its topic, plus 1 if more chunks follow.
 int tag_of(Topic topic, bool more) { return 2 * static_cast<int>(topic) + (more ? 1 : 0); }
 
-struct Transfer {
-  std::string bytes;
-  std::list<mpi::request> chunks{};
-};
-
 }  // namespace
 
 struct World::State {
+  struct Transfer {
+    std::string bytes;
+    std::list<mpi::request> chunks{};
+  };
+
   mpi::environment environment{mpi::threading::funneled, false};
   mpi::communicator ranks;
   std::size_t chunk = chunk_bytes();
@@ -75,7 +75,7 @@ std::vector<std::string> World::gather(const std::string& bytes) const {
 }
 
 void World::send(int destination, Topic topic, std::string bytes) {
-  Transfer& transfer = state_->transfers.emplace_back(Transfer{.bytes = std::move(bytes)});
+  auto& transfer = state_->transfers.emplace_back(State::Transfer{.bytes = std::move(bytes)});
   std::string_view rest = transfer.bytes;
   do {
     const std::string_view chunk = rest.substr(0, state_->chunk);
@@ -88,7 +88,7 @@ void World::send(int destination, Topic topic, std::string bytes) {
 bool World::is_sending() const { return !state_->transfers.empty(); }
 
 std::optional<Message> World::poll() {
-  state_->transfers.remove_if([](Transfer& transfer) {
+  state_->transfers.remove_if([](State::Transfer& transfer) {
     while (!transfer.chunks.empty() && transfer.chunks.front().test()) transfer.chunks.pop_front();
     return transfer.chunks.empty();
   });

@@ -112,11 +112,16 @@ std::string duration_text(double seconds) {
 }
 
 std::string suggest(std::string_view unknown, const Names& known, std::string_view intro) {
-  const std::string target = fold(unknown);
+  const auto letters_of = [](std::string_view name) {
+    std::string letters = fold(name);
+    std::erase_if(letters, [](char c) { return c == '-' || c == '_'; });
+    return letters;
+  };
+  const std::string target = letters_of(unknown);
   std::size_t least = std::max<std::size_t>(2, target.size() / 3) + 1;
   std::string advice;
   for (const std::string& name : known) {
-    const std::string candidate = fold(name);
+    const std::string candidate = letters_of(name);
     const bool extends = std::min(target.size(), candidate.size()) >= 3 && target != candidate &&
                          (target.starts_with(candidate) || candidate.starts_with(target));
     const std::size_t distance = std::min(edit_distance(target, candidate), extends ? 2 : least);

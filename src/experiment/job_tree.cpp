@@ -1,6 +1,7 @@
 #include "experiment/job_tree.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <toml++/toml.h>
 
 #include <algorithm>

@@ -1,6 +1,7 @@
 // Tables as text, Markdown and CSV.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "report/columns.hpp"
 #include "report/escape.hpp"

@@ -1,0 +1,50 @@
+// Writes a job's encoded pools, hold-out and samples to HDF5, so that a peer can do the same work.
+
+#include <cstdio>
+
+#include "data/encoder.hpp"
+#include "experiment/study.hpp"
+#include "hdf5/hdf5.hpp"
+#include "store/file.hpp"
+
+namespace ordq {
+namespace {
+
+Array sample_items(const SampleSet& set) {
+  Integers all;
+  for (const Items& sample : set.series.draw(0, set.count, set.members)) {
+    all.insert(all.end(), sample.begin(), sample.end());
+  }
+  return {.shape = {set.count, set.series.size}, .values = std::move(all)};
+}
+
+Record dump(const Job& job) {
+  Notices notices;
+  const Dataset data = load_dataset(job.data, job.seed_key(), job.places, notices);
+  const Study study = make_study(job, data.outline);
+  const Repeat& repeat = study.repeats.front();
+  const Encoder encoder(data, repeat.training_rows, job.data.standardize);
+  Record record;
+  const auto add_pool = [&](const std::string& name, const Items& rows) {
+    record.set(name + "/features", encoder.encode(data, rows));
+    record.set(name + "/labels", pick(data.outline.labels, rows));
+  };
+  add_pool("train", repeat.training_rows);
+  add_pool("validation", repeat.validation.rows);
+  add_pool("test", repeat.test.rows);
+  record.set("train/held_out", repeat.training->parts({.holdout = kDefaultHoldout}).front().scored);
+  record.set("validation/samples", sample_items(repeat.validation));
+  record.set("test/samples", sample_items(repeat.test));
+  return record;
+}
+
+}  // namespace
+}  // namespace ordq
+
+int main(int argc, char** argv) try {
+  if (argc != 3) throw std::invalid_argument("usage: bench_dump_study JOB OUT.h5");
+  ordq::replace_file(argv[2], ordq::hdf5::file_image(ordq::dump(ordq::read_job(argv[1]))));
+} catch (const std::exception& error) {
+  static_cast<void>(std::fputs(error.what(), stderr));
+  return 1;
+}

@@ -1,0 +1,49 @@
+# shellcheck shell=bash
+# What the scripts share. Sourcing it enters the project's folder.
+
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+# install_packages PURPOSE...: installs what packages.txt lists for these purposes.
+install_packages() {
+  local purpose package needed=() missing=() as_root=()
+  for purpose in "$@"; do
+    for package in $(awk -F: -v purpose="$purpose" '$1 == purpose { print $2 }' scripts/packages.txt | xargs); do
+      needed+=("$package")
+      [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+    done
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  if ! command -v apt-get >/dev/null; then
+    echo "This is not Debian or Ubuntu. ordq needs the equivalents of: ${needed[*]}" >&2
+    return 0
+  fi
+  if ((EUID != 0)); then
+    if ! sudo true 2>/dev/null; then
+      echo "error: packages are missing, and this user cannot install them" >&2
+      echo "help: ask an administrator for: apt-get install ${missing[*]}" >&2
+      exit 1
+    fi
+    as_root=(sudo)
+  fi
+  echo "Installing ${missing[*]}" >&2
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# build [TARGET]...: builds in build/, with at most one compiler for each 2 GB of free memory.
+build() {
+  local jobs generator=()
+  jobs=$(awk -v cpus="$(nproc)" '/MemAvailable/ { n = int($2 / 2e6); print n < 1 ? 1 : n < cpus ? n : cpus }' /proc/meminfo)
+  if [[ ! -f build/CMakeCache.txt ]] && command -v ninja >/dev/null; then generator=(-G Ninja); fi
+  cmake -S . -B build "${generator[@]}" --log-level=WARNING -DORDQ_WERROR="${ORDQ_WERROR:-OFF}" >&2
+  cmake --build build --parallel "$jobs" --target "${@:-all}" >&2
+}
+
+# python_environment NAME REQUIREMENTS: makes build/NAME, with these packages from PyPI.
+python_environment() {
+  [[ -x build/$1/bin/pip ]] || /usr/bin/python3 -m venv "build/$1"
+  "build/$1/bin/pip" install --quiet --requirement "$2" >&2
+}

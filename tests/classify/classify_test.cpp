@@ -1,0 +1,145 @@
+#include "classify/fitting.hpp"
+#include "classify/tree.hpp"
+#include "support/reference_features.hpp"
+
+namespace ordq::testing {
+namespace {
+
+/// Nothing for a classifier that ordq does not have.
+ClassifierPtr reference_classifier(const ReferenceFeatures& data, const ReferenceRow& row) {
+  const std::string& name = row["classifier"];
+  const TrainingSet set = data.whole_set();
+  if (name == "lr" || name == "tree") {
+    return data.fit({.classifier = classifier_from(name, row["params"] + " calibration=none")})
+        .classifier;
+  }
+  if (name == "lr-sigmoid") {
+    const ClassifierSpec spec = classifier_from("lr", row["params"] + " calibration=sigmoid");
+    return restore_classifier(spec, fit_calibrated(spec, set, data.folds, Key()));
+  }
+  if (name != "tree-isotonic") return nullptr;
+  Labels thirds = set.items;
+  for (int& item : thirds) item = 3 * item / count_of(thirds);
+  const ClassifierSpec spec = classifier_from("tree", row["params"]);
+  return restore_classifier(spec, fit_calibrated(spec, set, thirds, Key()));
+}
+
+Scores fit_and_score(const ClassifierSpec& spec, const TrainingSet& set) {
+  return restore_classifier(spec, fit_classifier(spec, set, Key()))->score(set.features, set.items);
+}
+
+}  // namespace
+
+TEST_CASE("classifiers match scikit-learn") {
+  int checked = 0;
+  for (const int classes : {2, 5}) {
+    const ReferenceFeatures data(classes);
+    std::map<std::string, ClassifierPtr> fitted;
+    for (const ReferenceRow& row : read_reference(data.prefix + "_classifiers.csv")) {
+      const std::string setting = row["classifier"] + ' ' + row["params"];
+      CAPTURE(setting);
+      if (!fitted.contains(setting)) fitted[setting] = reference_classifier(data, row);
+      if (!fitted[setting]) continue;
+      const Scores scores = fitted[setting]->score(data.samples, Items{row.integer("row")});
+      CHECK(largest_gap(scores.posteriors.transpose(), row.vector("posteriors")) <=
+            row.real("tolerance"));
+      CHECK(scores.labels.front() == row.integer("label"));
+      ++checked;
+    }
+  }
+  CHECK(checked == 168);
+}
+
+TEST_CASE("logistic regression reaches its optimum on wide and on badly scaled features") {
+  for (const Index width : {12, 1600}) {
+    CAPTURE(width);
+    Rng rng(std::uint64_t{6});
+    Matrix values = random_matrix(rng, 150, width);
+    Strata strata{.classes = 3};
+    for (Index i = 0; i < 150; ++i)
+      strata.labels.push_back(values(i, 0) + rng.normal() > 0 ? 0 : 1 + rng.below(2));
+    values.col(1) = 1e4 * values.col(1).array() + 1e7;
+    values.col(2) = values.col(0);
+    values.col(3).setConstant(5);
+    const Features features(values);
+    const TrainingSet set{.features = features, .items = all_items(150), .strata = strata};
+    const ClassifierSpec spec = classifier_from("lr", "C=2");
+    const Record state = fit_classifier(spec, set, Key());
+    Matrix residuals = restore_classifier(spec, state)->score(features, set.items).posteriors;
+    for (Index i = 0; i < 150; ++i) residuals(i, strata.labels[i]) -= 1;
+    // At the optimum, C X'(S - Y) + W = 0, and the residuals of each class sum to 0.
+    values.rowwise() -= values.colwise().mean().eval();
+    Matrix gradient = 2 * residuals.transpose().lazyProduct(values) +
+                      state.matrix("inner/coefficients").leftCols(width);
+    gradient.col(1) /= 1e4;
+    CHECK(gradient.cwiseAbs().maxCoeff() < 1e-3);
+    CHECK(residuals.colwise().sum().cwiseAbs().maxCoeff() < 1e-3);
+  }
+}
+
+TEST_CASE("an absent class has posterior 0, and a fit on one class predicts it") {
+  const ReferenceFeatures data(5);
+  const std::vector<Items> members = items_by_label(data.pool.strata().labels, 5);
+  Items three = members[0];
+  for (const int label : {2, 4})
+    three.insert(three.end(), members[label].begin(), members[label].end());
+  for (const ClassifierKind& kind : all_classifiers()) {
+    if (!kind.gives_posteriors) continue;
+    for (const char* calibration :
+         {"calibration=none", "calibration=isotonic", "calibration=sigmoid"}) {
+      CAPTURE(kind.name);
+      const ClassifierSpec spec = classifier_from(kind.name, calibration);
+      const Matrix posteriors = fit_and_score(spec, data.whole_set().subset(three)).posteriors;
+      CHECK(posteriors.col(1).sum() + posteriors.col(3).sum() == 0);
+      CHECK(largest_gap(posteriors.rowwise().sum(), Vector::Ones(posteriors.rows())) < 1e-9);
+      CHECK(fit_and_score(spec, data.whole_set().subset(members[3])).posteriors.col(3).minCoeff() ==
+            1);
+    }
+  }
+}
+
+TEST_CASE("a tree looks past features without a cut, and cuts between adjacent numbers") {
+  Matrix values = Matrix::Zero(20, 16);
+  Strata strata{.classes = 2};
+  for (int i = 0; i < 20; ++i) {
+    strata.labels.push_back(i % 2);
+    values(i, 11) = i % 2 == 0 ? std::nextafter(1.0, 0.0) : 1.0;
+  }
+  const Features features(values);
+  const TrainingSet set{.features = features, .items = all_items(20), .strata = strata};
+  CHECK(fit_and_score(classifier_from("tree", "max_depth=1 calibration=none"), set).labels ==
+        strata.labels);
+}
+
+TEST_CASE("the cell tree splits the leaf with the largest gain first") {
+  const Labels labels{0, 0, 0, 0, 0, 1, 2, 2, 2, 2, 2, 2, 3, 3, 3, 3, 3, 3};
+  const Features features(Vector::LinSpaced(18, 0, 17));
+  const TrainingSet set{
+      .features = features, .items = all_items(18), .strata = {.classes = 4, .labels = labels}};
+  const Scores three = fit_and_score(cell_tree(3), set);
+  CHECK(three.label_count == 3);
+  CHECK(class_sizes(three.labels, 3) == std::vector{6, 6, 6});
+  CHECK(fit_and_score(cell_tree(100), set).label_count == 4);
+}
+
+TEST_CASE("cross-fitting scores each item by a model that has not seen it") {
+  const ReferenceFeatures data(5);
+  const ClassifierSpec memoriser = classifier_from("tree", "max_depth=100 calibration=none");
+  const auto accuracy = [&](const Validation& validation) {
+    const Labelled labelled =
+        data.fit({.classifier = memoriser, .validation = validation}).labelled;
+    CHECK(labelled.labels.size() == 450);
+    return (as_vector(labelled.labels).array() == as_vector(labelled.scores.labels).array())
+        .cast<double>()
+        .mean();
+  };
+  CHECK(accuracy({}) == 1);
+  CHECK(accuracy({.folds = 5}) < 0.7);
+  CHECK(accuracy({.folds = 5}) > 0.3);
+  const FitSpec whole = fits_of({.classifier = memoriser}, data.pool).front();
+  CHECK(fits_of({.classifier = memoriser, .validation = Validation{.folds = 5}}, data.pool)
+            .back()
+            .key() == whole.key());
+}
+
+}  // namespace ordq::testing

@@ -1,0 +1,28 @@
+import pytest
+from driver import LONGER, SMALL, ordq
+
+
+def pytest_addoption(parser):
+    parser.addoption("--kills", type=int, default=4, help="runs to kill at random moments")
+    parser.addoption("--huge", action="store_true", help="broadcast over 2 GiB; needs 16 GB")
+
+
+@pytest.fixture(scope="session")
+def small(tmp_path_factory):
+    """The result of the small job on one thread."""
+    path = tmp_path_factory.mktemp("small") / "small.h5"
+    ordq("run", *SMALL, "-o", path, "--threads", 1)
+    return path
+
+
+@pytest.fixture(scope="session")
+def longer(tmp_path_factory):
+    """The result of the longer job, uninterrupted."""
+    path = tmp_path_factory.mktemp("longer") / "longer.h5"
+    ordq("run", *LONGER, "-o", path)
+    return path
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "out.h5"

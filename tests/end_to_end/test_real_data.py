@@ -1,0 +1,54 @@
+import os
+
+import pytest
+from driver import ROOT, ordq, rows_of
+
+pytestmark = pytest.mark.skipif("ORDQ_DATA" not in os.environ, reason="needs ORDQ_DATA")
+
+# Table 5 of Bunse et al. (2022): the mean NMD on fried under APP and APP-OQ.
+STEADY = {
+    "cc": (0.0330, 0.0243),
+    "pcc": (0.0410, 0.0330),
+    "sld": (0.0369, 0.0373),
+    "ibu": (0.0168, 0.0146),
+    "run": (0.0206, 0.0161),
+    "o-sld": (0.0322, 0.0282),
+}
+SWINGING = {
+    "acc": (0.0454, 0.0482),
+    "pacc": (0.0614, 0.0659),
+    "oqt": (0.0566, 0.0472),
+    "arc": (0.0589, 0.0598),
+    "o-acc": (0.0264, 0.0189),
+    "o-pacc": (0.0350, 0.0146),
+}
+
+
+def test_fried_reproduces_the_paper_over_three_splits(out):
+    ordq("run", ROOT / "jobs" / "fried.toml", "--set", "repeats=3", "-o", out, ranks=2)
+    rows = rows_of("table", out, "--measure", "nmd", "--format", "csv")
+    assert len(rows) == 24
+    for row in rows:
+        paper = (STEADY | SWINGING)[row["method"]][row["protocol"] == "app-oq"]
+        assert float(row["mean"]) <= paper * (1.15 if row["method"] in STEADY else 1.5), row
+
+
+@pytest.mark.parametrize(
+    ("job", "summary"),
+    [
+        (
+            "fried",
+            "40,768 rows, 10 features, 10 ordered classes; pools of 20,000, 10,384 and 10,384",
+        ),
+        (
+            "blog",
+            "51,434 rows, 280 features, 10 ordered classes; pools of 20,000, 15,717 and 15,717",
+        ),
+        ("news", "39,169 rows, 53 features, 10 ordered classes; pools of 20,000, 9,584 and 9,585"),
+        ("diamonds", "53,940 rows, 26 features, 10 ordered classes; pools of 20,000, 16,970 and"),
+    ],
+)
+def test_each_job_reads_its_data(job, summary):
+    done = ordq("run", ROOT / "jobs" / f"{job}.toml", "--dry-run")
+    assert summary in done.stdout
+    assert ("identical row in another pool" in done.stderr) == (job in ["blog", "diamonds"])

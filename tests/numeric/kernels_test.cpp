@@ -1,0 +1,83 @@
+#include "numeric/kernels.hpp"
+
+#include <hwy/targets.h>
+
+#include "numeric/products.hpp"
+#include "numeric/weighted_rows.hpp"
+#include "support/support.hpp"
+
+namespace ordq::testing {
+namespace {
+
+/// Runs the check with each instruction set that this CPU has.
+void on_each_instruction_set(const std::function<void(Rng&)>& check) {
+  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    const std::string name = kernels::instruction_set();
+    CAPTURE(name);
+    CHECK(name == hwy::TargetName(target));
+    Rng rng(std::uint64_t{3});
+    check(rng);
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+}  // namespace
+
+TEST_CASE("products equal the plain ones for every shape of remainder") {
+  on_each_instruction_set([](Rng& rng) {
+    for (Index columns = 1; columns <= 53; ++columns) {
+      const Matrix a = random_matrix(rng, 1 + columns % 19, 7);
+      const Matrix b = random_matrix(rng, 7, columns);
+      Matrix c = Matrix::Ones(a.rows(), columns);
+      add_product(a, b, c);
+      add_transposed_product(Matrix(a.transpose()), b, c);
+      CHECK(largest_gap(c, 2 * a.lazyProduct(b).array() + 1) < 1e-12);
+    }
+    const Matrix tall = random_matrix(rng, 200, 31);
+    CHECK(largest_gap(gram(tall), tall.transpose().lazyProduct(tall)) < 1e-11);
+  });
+}
+
+TEST_CASE("the vector exponential is accurate down to where it stops") {
+  on_each_instruction_set([](Rng& /*rng*/) {
+    const Vector inputs = Vector::LinSpaced(1003, -690, 0);
+    Vector outputs = inputs;
+    kernels::exponentiate(span_of(outputs));
+    for (Index i = 0; i < inputs.size(); ++i)
+      CHECK(std::abs(outputs[i] / std::exp(inputs[i]) - 1) < 1e-14);
+    Vector tiny = Vector::Constant(1, -1e9);
+    kernels::exponentiate(span_of(tiny));
+    CHECK((tiny[0] >= 0 && tiny[0] < 1e-300));
+  });
+}
+
+TEST_CASE("row sums and the EM step equal their plain twins") {
+  on_each_instruction_set([](Rng& rng) {
+    for (const int columns : {2, 3, 10, 15, 28}) {
+      Matrix matrix = random_matrix(rng, 40, columns).cwiseAbs();
+      matrix.row(0).setZero();  // Its denominator is 0, so it is skipped.
+      const Vector mix = random_shares(rng, columns);
+      Items chosen{0};
+      for (int i = 0; i < 3 * columns; ++i) chosen.push_back(1 + rng.below(39));
+      const Vector weights = random_shares(rng, count_of(chosen));
+      Vector plain_sum = Vector::Zero(columns);
+      Vector plain_support = Vector::Zero(columns);
+      for (int i = 1; i < count_of(chosen); ++i) {
+        const Vector row = matrix.row(chosen[i]);
+        plain_sum += row;
+        plain_support += weights[i] * row / row.dot(mix);
+      }
+      Vector sum(columns);
+      kernels::sum_rows(matrix.data(), chosen, span_of(sum));
+      CHECK(largest_gap(sum, plain_sum) < 1e-12);
+      WeightedRows rows;
+      rows.assign(matrix, chosen, span_of(weights));
+      Vector support;
+      rows.support(mix, support);
+      CHECK(largest_gap(support, plain_support) < 1e-12);
+    }
+  });
+}
+
+}  // namespace ordq::testing

@@ -1,0 +1,138 @@
+#include <set>
+
+#include "quantify/method.hpp"
+#include "support/reference_features.hpp"
+
+namespace ordq::testing {
+namespace {
+
+Estimate quantify(const Method& method, const Params& params, const Labelled& labelled,
+                  const Scores& scores, const Items& items) {
+  const Embedding embedding = method.embedding(params);
+  const ItemRows rows = embedding.embed(scores, labelled);
+  Sample sample;
+  sample.assign(rows, items);
+  return method.solver(params, response_of(embedding, labelled))(sample);
+}
+
+Labelled labelled_with(Scores scores, const Labels& labels, int classes) {
+  return {.training_shares = as_vector(class_sizes(labels, classes)) / count_of(labels),
+          .labels = labels,
+          .scores = std::move(scores)};
+}
+
+Scores reference_scores(const ReferenceRows& rows, const Params& params) {
+  if (!params.has("cells") || params.integer("cells") == 0)
+    return scores_from(numbered_columns(rows, "p"));
+  return {.labels = column_of(rows, "cell"), .label_count = params.integer("cells")};
+}
+
+Items reference_sample(const ReferenceRows& samples, const ReferenceRow& expected) {
+  return items_by_label(column_of(samples, "sample"), 3)[expected.integer("sample")];
+}
+
+}  // namespace
+
+TEST_CASE("methods match their reference values on given posteriors") {
+  std::set<std::string> checked;
+  for (const int classes : {2, 3, 5, 12}) {
+    const std::string prefix = "post" + std::to_string(classes);
+    const ReferenceRows labelled = read_reference(prefix + "_labelled.csv");
+    const ReferenceRows samples = read_reference(prefix + "_samples.csv");
+    for (const ReferenceRow& row : read_reference(prefix + "_expected.csv")) {
+      const Method* method = find_method(row["method"]);
+      if (method == nullptr) continue;
+      INFO(prefix, " ", row["method"], " ", row["params"], " sample ", row["sample"]);
+      const Params params = params_from(method->params, row["params"]);
+      const Estimate estimate = quantify(
+          *method, params,
+          labelled_with(reference_scores(labelled, params), column_of(labelled, "label"), classes),
+          reference_scores(samples, params), reference_sample(samples, row));
+      CHECK(largest_gap(estimate.shares, row.vector("estimate")) <= row.real("tolerance"));
+      CHECK(on_simplex(estimate.shares));
+      checked.insert(method->name);
+    }
+  }
+  CHECK(checked == std::set<std::string>{"cc", "pcc", "acc", "pacc", "sld", "ibu", "run", "o-acc",
+                                         "o-pacc", "o-sld"});
+}
+
+TEST_CASE("methods match their reference values from features") {
+  std::set<std::string> checked;
+  for (const int classes : {2, 5}) {
+    const ReferenceFeatures data(classes);
+    for (const ReferenceRow& row : read_reference(data.prefix + "_expected.csv")) {
+      const Method* method = find_method(row["method"]);
+      if (method == nullptr) continue;
+      INFO(data.prefix, " ", row["method"], " ", row["params"], " sample ", row["sample"]);
+      const Params params = params_from(method->params, row["params"]);
+      const Model model =
+          data.fit(method->model(params).with(classifier_from("lr", row["params"])));
+      const Scores scores = model.classifier->score(data.samples, all_items(data.samples.items()));
+      const Estimate estimate = quantify(*method, params, model.labelled, scores,
+                                         reference_sample(data.sample_rows, row));
+      CHECK(largest_gap(estimate.shares, row.vector("estimate")) <= row.real("tolerance"));
+      checked.insert(method->name);
+    }
+  }
+  CHECK(checked == std::set<std::string>{"cc", "pcc", "acc", "pacc", "sld", "oqt", "arc"});
+}
+
+TEST_CASE("adjusting methods recover the shares of a sample made of whole labelled classes") {
+  const ReferenceRows rows = read_reference("post5_labelled.csv");
+  const Labels labels = column_of(rows, "label");
+  const Scores scores = scores_from(numbered_columns(rows, "p"));
+  Items sample;
+  for (int item = 0; item < count_of(labels); ++item)
+    sample.insert(sample.end(), 1 + labels[item] * labels[item] % 5, item);
+  const Vector truth = as_vector(class_sizes(pick(labels, sample), 5)) / count_of(sample);
+  const auto gap = [&](const char* name) {
+    const Method& method = *find_method(name);
+    const Params params = params_from(method.params, "tau=0 factor=0 tol=1e-20 max_iter=100000");
+    return largest_gap(
+        quantify(method, params, labelled_with(scores, labels, 5), scores, sample).shares, truth);
+  };
+  for (const char* name : {"acc", "pacc", "o-acc", "o-pacc", "ibu", "run"})
+    CHECK_MESSAGE(gap(name) < 1e-6, std::string(name));
+  CHECK(gap("cc") > 0.02);
+}
+
+TEST_CASE("every method stays on the simplex when the classifier says nothing") {
+  const Labels labels{0, 1, 2, 3, 0, 1, 2, 3};
+  Matrix certain = Matrix::Zero(8, 4);
+  certain.col(0).setOnes();
+  const Labelled labelled = labelled_with(scores_from(certain), labels, 4);
+  Matrix posteriors = Matrix::Identity(4, 4);  // Items 1 to 3 fall where L has nothing.
+  for (const Method& method : all_methods()) {
+    for (const Items& sample : {Items{0}, Items{3}, Items{0, 0, 2}}) {
+      CAPTURE(method.name);
+      CHECK(on_simplex(quantify(method, params_from(method.params, ""), labelled,
+                                scores_from(posteriors), sample)
+                           .shares));
+    }
+  }
+}
+
+TEST_CASE("an EM step never lowers the likelihood, and the limit of steps is reported") {
+  Rng rng(std::uint64_t{7});
+  Matrix posteriors(50, 4);
+  for (Index i = 0; i < 50; ++i) posteriors.row(i) = random_shares(rng, 4);
+  const Labelled labelled{.training_shares = random_shares(rng, 4)};
+  const Method& sld = *find_method("EM");
+  double previous = 0;  // At the training shares, each item's likelihood ratio is 1.
+  for (int steps = 1; steps < 12; ++steps) {
+    const Params params = params_from(sld.params, "max_iter=" + std::to_string(steps));
+    const Estimate estimate =
+        quantify(sld, params, labelled, scores_from(posteriors), all_items(50));
+    const double likelihood =
+        posteriors.lazyProduct(estimate.shares.cwiseQuotient(labelled.training_shares))
+            .array()
+            .log()
+            .sum();
+    CHECK(likelihood > previous);
+    CHECK_FALSE(estimate.converged);
+    previous = likelihood;
+  }
+}
+
+}  // namespace ordq::testing
