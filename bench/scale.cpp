@@ -22,7 +22,9 @@ constexpr double kLatency = 1e-3;
 constexpr double kBytesPerSecond = 3e9;
 
 Key key_of_load(const Study& study, const Task& task) {
-  return study.repeats[task.repeat].samples(task.stage).key.with(study.grid.models[task.model].key());
+  return study.repeats[task.repeat]
+      .samples(task.stage)
+      .key.with(study.grid.models[task.model].key());
 }
 
 Entry time_entry(const Key& key, double seconds) {
@@ -32,7 +34,8 @@ Entry time_entry(const Key& key, double seconds) {
 /// Does each task on the spot, and adds its times to the recording.
 class Recorder final : public Runner {
  public:
-  Recorder(const std::shared_ptr<const Study>& study, const std::shared_ptr<const Dataset>& data, Ledger& recording)
+  Recorder(const std::shared_ptr<const Study>& study, const std::shared_ptr<const Dataset>& data,
+           Ledger& recording)
       : study_(*study), executor_(study, data), recording_(recording) {}
 
   [[nodiscard]] std::vector<int> threads_per_rank() const override { return {1}; }
@@ -125,7 +128,9 @@ class Simulator final : public Runner {
 
   void transfer(const Bytes& bytes) { now += static_cast<double>(bytes.size()) / kBytesPerSecond; }
 
-  [[nodiscard]] double recorded(const Key& key) const { return std::stod(recording_.payload(key.with("seconds"))); }
+  [[nodiscard]] double recorded(const Key& key) const {
+    return std::stod(recording_.payload(key.with("seconds")));
+  }
 
   Outcome replay(int rank, const Task& task) {
     const Repeat& repeat = study_.repeats[task.repeat];
@@ -134,12 +139,15 @@ class Simulator final : public Runner {
       if (prepared_[rank].insert(preparation.with(task.repeat)).second) outcome.seconds += seconds;
     };
     const auto add = [&](const Key& key) {
-      outcome.entries.push_back({.key = key, .failed = recording_.state(key) == Ledger::State::kFailed, .payload = recording_.payload(key)});
+      outcome.entries.push_back({.key = key,
+                                 .failed = recording_.state(key) == Ledger::State::kFailed,
+                                 .payload = recording_.payload(key)});
       outcome.seconds += outcome.entry_seconds.emplace_back(recorded(key));
     };
     once(Key(), warm_up_.training);
     if (task.is_fit()) {
-      if (repeat.fits[task.fit].spec.classifier.kind->name != "lr") once(Key().with("sorting"), warm_up_.sorting);
+      if (repeat.fits[task.fit].spec.classifier.kind->name != "lr")
+        once(Key().with("sorting"), warm_up_.sorting);
       add(repeat.fits[task.fit].key);
       return outcome;
     }
@@ -175,7 +183,8 @@ int work_through(const Study& study, Ledger& ledger, Runner& runner) {
 void simulate(const Job& job, const std::string& recording_path) {
   Stopwatch watch;
   Notices notices;
-  const auto data = std::make_shared<const Dataset>(load_dataset(job.data, job.seed_key(), job.places, notices));
+  const auto data =
+      std::make_shared<const Dataset>(load_dataset(job.data, job.seed_key(), job.places, notices));
   const auto study = std::make_shared<const Study>(make_study(job, data->outline));
   const double reading = watch.lap();
 
@@ -189,8 +198,11 @@ void simulate(const Job& job, const std::string& recording_path) {
   watch.lap();
   write_checked(scratch, kResultFormat, build_result(*study, finished, recording, {}));
   const double serial = reading + watch.lap();
-  fmt::print("Simulated. Rank 0 alone also reads for {:.2f} s and writes for {:.2f} s.\n", reading, serial - reading);
-  fmt::print("workers  tasks  seconds  longest task  rank 0 per task  efficiency  with reading and writing\n");
+  fmt::print("Simulated. Rank 0 alone also reads for {:.2f} s and writes for {:.2f} s.\n", reading,
+             serial - reading);
+  fmt::print(
+      "workers  tasks  seconds  longest task  rank 0 per task  efficiency  with reading and "
+      "writing\n");
   double alone = 0;
   for (const int workers : {1, 16, 128, 1024}) {
     Journal journal(scratch, Journal::Mode::kReplace);
@@ -198,8 +210,9 @@ void simulate(const Job& job, const std::string& recording_path) {
     const int tasks = work_through(*study, journal, simulator);
     if (workers == 1) alone = simulator.now - 2 * kLatency * tasks;  // Alone, there is no network.
     const double seconds = workers == 1 ? alone : simulator.now;
-    fmt::print("{:7} {:6} {:8.2f} {:11.2f} s {:13.0f} µs {:10.0f}% {:24.0f}%\n", workers, tasks, seconds, simulator.longest_task,
-               1e6 * simulator.leader_seconds / tasks, 100 * alone / (workers * seconds),
+    fmt::print("{:7} {:6} {:8.2f} {:11.2f} s {:13.0f} µs {:10.0f}% {:24.0f}%\n", workers, tasks,
+               seconds, simulator.longest_task, 1e6 * simulator.leader_seconds / tasks,
+               100 * alone / (workers * seconds),
                100 * (alone + serial) / (workers * (seconds + serial)));
   }
   std::filesystem::remove(scratch);

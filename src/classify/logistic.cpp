@@ -47,10 +47,23 @@ class LogisticRegression final : public Classifier {
   Matrix columns_;
 };
 
+// Among many features a weak penalty lets rare ones separate classes, and the loss is then far
+// from quadratic. Rough fits along a fixed ladder of C get near the optimum in far fewer steps.
 Record fit_logistic(const TrainingSet& set, const Params& params, const Key& /*seed*/) {
-  SoftmaxLoss loss(set, class_weights(set.strata, params), params.real("C"));
+  constexpr Index kFewFeatures = 32;
+  constexpr double kRoughTolerance = 1e-3;
+  const double c = params.real("C");
+  SoftmaxLoss loss(set, class_weights(set.strata, params));
+  Vector x = loss.start();
+  for (int rung = -4; rung <= 12 && set.features.width() > kFewFeatures; ++rung) {
+    const double lower_c = std::pow(10, rung / 2.0);
+    if (1.5 * lower_c > c) break;
+    loss.set_c(lower_c);
+    x = minimise_lbfgs(loss, std::move(x), kRoughTolerance);
+  }
+  loss.set_c(c);
   Record state;
-  state.set("coefficients", loss.coefficients(minimise_lbfgs(loss, loss.start())));
+  state.set("coefficients", loss.coefficients(minimise_lbfgs(loss, std::move(x))));
   return state;
 }
 
@@ -60,7 +73,7 @@ ClassifierPtr restore_logistic(const Record& state) {
 
 double logistic_cost(const ProblemSize& size, const Params& params) {
   const double iterations = 25 + 10 * std::log1p(100 * params.real("C"));
-  return 1e-10 * iterations * size.items * (size.features + 20) * (size.classes + 2);
+  return 2e-11 * iterations * size.items * (size.features + 40) * (size.classes + 2);
 }
 
 }  // namespace

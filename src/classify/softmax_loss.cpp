@@ -27,42 +27,25 @@ void softmax_rows(Matrix& outputs) {
   for (Index i = 0; i < outputs.rows(); ++i) outputs.row(i) *= 1 / outputs.row(i).sum();
 }
 
-SoftmaxLoss::SoftmaxLoss(const TrainingSet& set, Vector class_weights, double c)
+SoftmaxLoss::SoftmaxLoss(const TrainingSet& set, Vector class_weights)
     : labels_(set.strata.labels),
       class_weights_(std::move(class_weights)),
       outputs_(set.strata.classes == 2 ? 1 : set.strata.classes),
-      width_(set.features.width()),
-      means_(Eigen::RowVectorXd::Zero(width_)),
-      design_(count_of(set.items), padded_width(width_ + 1)),
-      leverage_(design_.rows()),
-      penalty_(Vector::Constant(design_.cols(), 1 / c)),
-      curvatures_(design_.rows(), outputs_) {
-  penalty_[width_] = 0;
-  for (const int item : set.items) means_ += set.features.values().row(item);
-  means_ /= count_of(set.items);
-  Eigen::RowVectorXd squares = Eigen::RowVectorXd::Zero(design_.cols());
-  for (Index i = 0; i < design_.rows(); ++i) {
-    design_.row(i).head(width_) = set.features.values().row(set.items[i]) - means_;
-    design_.row(i).tail(design_.cols() - width_).setZero();
-    design_(i, width_) = 1;
-    squares += design_.row(i).cwiseAbs2();
-  }
-  const Eigen::RowVectorXd scales = squares.cwiseMax(1e-100).cwiseInverse();
-  for (Index i = 0; i < design_.rows(); ++i) leverage_[i] = design_.row(i).cwiseAbs2().dot(scales);
+      design_(set.features, set.items),
+      curvatures_(design_.rows(), outputs_) {}
+
+void SoftmaxLoss::set_c(double c) {
+  penalty_.setConstant(design_.columns(), 1 / c);
+  penalty_[design_.intercept()] = 0;
 }
 
 Vector SoftmaxLoss::start() const {
   const Vector sizes = as_vector(class_sizes(labels_, count_of(class_weights_)));
   const Vector logs = sizes.cwiseProduct(class_weights_).array().log();
-  Matrix x = Matrix::Zero(outputs_, design_.cols());
-  x.col(width_) = logs.tail(outputs_).array() - (outputs_ == 1 ? logs[0] : logs.mean());
-  return x.reshaped<Eigen::RowMajor>();
-}
-
-Matrix SoftmaxLoss::coefficients(const Vector& x) const {
-  Matrix rows = Eigen::Map<const Matrix>(x.data(), outputs_, design_.cols()).leftCols(width_ + 1);
-  for (Index k = 0; k < outputs_; ++k) rows(k, width_) -= rows.row(k).head(width_).dot(means_);
-  return rows;
+  Vector x = Vector::Zero(design_.columns() * outputs_);
+  x.segment(design_.intercept() * outputs_, outputs_) =
+      logs.tail(outputs_).array() - (outputs_ == 1 ? logs[0] : logs.mean());
+  return x;
 }
 
 double SoftmaxLoss::loss_of_block(Index first, Matrix& outputs) {
@@ -92,73 +75,53 @@ double SoftmaxLoss::loss_of_block(Index first, Matrix& outputs) {
 }
 
 double SoftmaxLoss::evaluate(const Vector& x, Vector& gradient) {
-  const Matrix weights = Eigen::Map<const Matrix>(x.data(), outputs_, design_.cols());
-  Matrix columns = Matrix::Zero(design_.cols(), padded_width(outputs_));
-  columns.leftCols(outputs_) = weights.transpose();
-  Matrix slopes = weights * penalty_.asDiagonal();
+  Matrix weights = Matrix::Zero(design_.columns(), padded_width(outputs_));
+  weights.leftCols(outputs_) = weights_in(x);
+  Matrix slopes = penalty_.asDiagonal() * weights;
   double value = slopes.cwiseProduct(weights).sum() / 2;
   Matrix outputs;
   for (Index first = 0; first < design_.rows(); first += kBlockItems) {
-    const auto rows = design_.middleRows(first, std::min(kBlockItems, design_.rows() - first));
-    outputs.setZero(rows.rows(), columns.cols());
-    add_product(rows, columns, outputs);
+    outputs.setZero(std::min(kBlockItems, design_.rows() - first), weights.cols());
+    design_.apply(first, weights, outputs);
     value += loss_of_block(first, outputs);
-    add_transposed_product(outputs.leftCols(outputs_), rows, slopes);
+    design_.apply_transposed(first, outputs, slopes);
   }
-  gradient = slopes.reshaped<Eigen::RowMajor>();
+  gradient = slopes.leftCols(outputs_).reshaped<Eigen::RowMajor>();
   return value;
 }
 
-// Systematic sampling of about `budget` items, each with a chance in proportion to its part in the
-// Hessian and with the inverse of that chance as its weight.
-Matrix SoftmaxLoss::hessian_block(const Vector& curvature, Index budget) const {
-  Vector chances = curvature.cwiseProduct(leverage_);
-  chances *= static_cast<double>(budget) / std::max(chances.sum(), 1e-100);
-  if (budget >= design_.rows()) chances.setOnes();
-  Matrix rows(std::min(budget + 1, design_.rows()), design_.cols());
-  Index taken = 0;
-  double credit = 0.5;
-  for (Index i = 0; i < design_.rows() && taken < rows.rows(); ++i) {
-    const double chance = std::min(chances[i], 1.0);
-    credit += chance;
-    if (credit < 1) continue;
-    credit -= 1;
-    rows.row(taken++) = design_.row(i) * std::sqrt(curvature[i] / chance);
-  }
-  rows.conservativeResize(taken, Eigen::NoChange);
-  Matrix block = gram(rows);
-  block.diagonal() += penalty_;
-  block(width_, width_) += 1e-8;
-  return block;
-}
-
 int SoftmaxLoss::update_curvature() {
-  const Index size = design_.cols();
+  const Index size = design_.columns();
+  Vector floor = penalty_;
+  floor[design_.intercept()] = 1e-8;
   if (size > kMostBlockWidth || outputs_ * size * size > kMostBlockEntries) {
-    diagonals_ = (penalty_.array() + 1e-8).matrix().transpose().replicate(outputs_, 1);
-    for (Index i = 0; i < design_.rows(); ++i) {
-      const Matrix squares = design_.row(i).cwiseAbs2();
-      add_transposed_product(curvatures_.row(i), squares, diagonals_);
-    }
+    diagonals_.resize(size, outputs_);
+    for (Index k = 0; k < outputs_; ++k)
+      diagonals_.col(k) = design_.weighted_squares(curvatures_.col(k)) + floor;
     return 20;
   }
-  const Index budget = std::min(std::max<Index>(8 * size, 1000), design_.rows());
   blocks_.clear();
-  for (Index k = 0; k < outputs_; ++k)
-    blocks_.emplace_back(hessian_block(curvatures_.col(k), budget));
+  for (Index k = 0; k < outputs_; ++k) {
+    Matrix block = design_.weighted_gram(curvatures_.col(k));
+    block.diagonal() += floor;
+    blocks_.emplace_back(block);
+  }
   // Spends about as much on the iterations in between as on this update.
-  const Index update_cost = outputs_ * size * (budget + 2 * size);
-  const Index iteration_cost = 4 * design_.rows() * (outputs_ + 4);
-  return static_cast<int>(std::max<Index>(4, update_cost / iteration_cost));
+  const double entries = design_.entries_per_row();
+  const auto rows = static_cast<double>(design_.rows());
+  const double block_cost = rows * entries * (entries + 30) + 2 * std::pow(size, 3);
+  const double iteration_cost =
+      4 * rows * (entries + 30) * (1 + 4.0 / static_cast<double>(outputs_));
+  return std::max(4, static_cast<int>(std::min(block_cost / iteration_cost, 200.0)));
 }
 
 Vector SoftmaxLoss::precondition(const Vector& vector) const {
-  Matrix rows = Eigen::Map<const Matrix>(vector.data(), outputs_, design_.cols());
-  if (blocks_.empty()) rows = rows.cwiseQuotient(diagonals_);
-  for (int k = 0; k < count_of(blocks_); ++k) rows.row(k) = blocks_[k].solve(rows.row(k));
+  Matrix weights = weights_in(vector);
+  if (blocks_.empty()) weights = weights.cwiseQuotient(diagonals_);
+  for (int k = 0; k < count_of(blocks_); ++k) weights.col(k) = blocks_[k].solve(weights.col(k));
   // Adding one vector to all outputs changes no posterior, so at the optimum they sum to 0.
-  if (outputs_ > 1) rows.rowwise() -= rows.colwise().mean().eval();
-  return rows.reshaped<Eigen::RowMajor>();
+  if (outputs_ > 1) weights.colwise() -= weights.rowwise().mean().eval();
+  return weights.reshaped<Eigen::RowMajor>();
 }
 
 }  // namespace ordq

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "classify/classifier.hpp"
+#include "classify/design.hpp"
 #include "numeric/decompositions.hpp"
 #include "numeric/lbfgs.hpp"
 
@@ -13,33 +13,36 @@ void softmax_rows(Matrix& outputs);
 ///   sum_i weight_i (-ln s_{y_i}(x_i)) + sum(W^2) / (2 C), with free intercepts.
 /// There is an output per class, but two classes have one, that of class 1.
 ///
-/// The preconditioner is the Hessian's diagonal block for each output, estimated from a subset of
-/// the items. It absorbs the scales and correlations of the features, and the rarity of classes.
+/// The preconditioner is the Hessian's diagonal block for each output. It absorbs the scales and
+/// correlations of the features, and the rarity of classes.
 class SoftmaxLoss final : public PreconditionedObjective {
  public:
-  SoftmaxLoss(const TrainingSet& set, Vector class_weights, double c);
+  SoftmaxLoss(const TrainingSet& set, Vector class_weights);
 
+  void set_c(double c);
   /// The best point that ignores the features.
   [[nodiscard]] Vector start() const;
   /// A row per output: the weights of the features, then the intercept.
-  [[nodiscard]] Matrix coefficients(const Vector& x) const;
+  [[nodiscard]] Matrix coefficients(const Vector& x) const {
+    return design_.coefficients(weights_in(x));
+  }
 
   double evaluate(const Vector& x, Vector& gradient) override;
   int update_curvature() override;
   [[nodiscard]] Vector precondition(const Vector& vector) const override;
 
  private:
+  /// A point is a matrix with a row for each column of the design, and a column per output.
+  [[nodiscard]] Matrix weights_in(const Vector& x) const {
+    return Eigen::Map<const Matrix>(x.data(), design_.columns(), outputs_);
+  }
   /// Turns the linear outputs of the items from `first` on into the loss's derivatives by them.
   double loss_of_block(Index first, Matrix& outputs);
-  [[nodiscard]] Matrix hessian_block(const Vector& curvature, Index budget) const;
 
   Labels labels_;
   Vector class_weights_;
   Index outputs_;
-  Index width_;
-  Eigen::RowVectorXd means_;
-  Matrix design_;      ///< Centred features, then a 1, then padding.
-  Vector leverage_;    ///< How far out each item lies.
+  Design design_;
   Vector penalty_;     ///< For each column of the design.
   Matrix curvatures_;  ///< Items x outputs: weight s (1 - s) at the last point.
   std::vector<Cholesky> blocks_;

@@ -64,8 +64,11 @@ class Worker {
       world_.send(0, Topic::kSignal, to_bytes(stop_signal()));
       since_signal_.emplace();
     }
-    if (speaks_for_leader_ && stop_signal() == SIGTERM && since_signal_ && since_signal_->seconds() > kAnswerToSigterm) {
-      fmt::print(stderr, "rank 0 does not answer: finished work is saved, and the same command carries on\n");
+    if (speaks_for_leader_ && stop_signal() == SIGTERM && since_signal_ &&
+        since_signal_->seconds() > kAnswerToSigterm) {
+      fmt::print(
+          stderr,
+          "rank 0 does not answer: finished work is saved, and the same command carries on\n");
       speaks_for_leader_ = false;
     }
     if (since_beat_.seconds() > beat_seconds_ && !world_.is_sending()) {
@@ -101,7 +104,7 @@ class Worker {
   double beat_seconds_ = 0;
   Stopwatch since_beat_;
   std::optional<Stopwatch> since_signal_;
- bool speaks_for_leader_ = world_.rank() == 1;
+  bool speaks_for_leader_ = world_.rank() == 1;
 };
 
 }  // namespace

@@ -11,7 +11,6 @@ namespace {
 constexpr int kMemory = 20;
 constexpr int kMostSteps = 20000;
 constexpr int kMostBacktracks = 60;
-constexpr double kTolerance = 1e-12;
 
 struct Point {
   Vector x;
@@ -64,7 +63,7 @@ Point line_search(PreconditionedObjective& objective, const Point& from, const V
 
 }  // namespace
 
-Vector minimise_lbfgs(PreconditionedObjective& objective, Vector start) {
+Vector minimise_lbfgs(PreconditionedObjective& objective, Vector start, double tolerance) {
   Point point{.x = std::move(start)};
   point.value = objective.evaluate(point.x, point.gradient);
   std::deque<Secant> history;
@@ -74,7 +73,7 @@ Vector minimise_lbfgs(PreconditionedObjective& objective, Vector start) {
     const Vector direction = descent_direction(objective, history, point.gradient);
     const double promise = -point.gradient.dot(direction);
     if (!std::isfinite(promise + point.value)) throw std::runtime_error("the objective overflows");
-    if (promise <= kTolerance * std::abs(point.value)) return point.x;
+    if (promise <= tolerance * std::abs(point.value)) return point.x;
 
     Point next = line_search(objective, point, direction);
     if (next.value >= point.value) return point.x;

@@ -17,8 +17,8 @@ class PreconditionedObjective {
   [[nodiscard]] virtual Vector precondition(const Vector& vector) const = 0;
 };
 
-/// Minimises by L-BFGS until a further step promises less than 1e-12 of the value.
+/// Minimises by L-BFGS until a further step promises less than `tolerance` times the value.
 /// Throws std::runtime_error if the objective overflows or the iteration does not converge.
-Vector minimise_lbfgs(PreconditionedObjective& objective, Vector start);
+Vector minimise_lbfgs(PreconditionedObjective& objective, Vector start, double tolerance = 1e-12);
 
 }  // namespace ordq

@@ -30,23 +30,22 @@ void add_transposed_product(MatrixView a, MatrixView b, MatrixBlock c) {
   add(a.data(), 1, a.outerStride(), b, c);
 }
 
+void add_lower_gram(MatrixView slab, Matrix& sums) {
+  constexpr Index kPanel = 12;
+  const Index size = slab.cols();
+  for (Index column = 0; column < size; column += kPanel) {
+    const Index width = std::min(kPanel, size - column);
+    add_transposed_product(slab.rightCols(size - column), slab.middleCols(column, width),
+                           sums.block(column, column, size - column, width));
+  }
+}
+
 Matrix gram(const Matrix& a) {
-  constexpr Index kDepth = 96;  // A slab of this many rows stays in the cache.
-  constexpr Index kPanel = 24;
-  const Index size = a.cols();
-  Matrix result = Matrix::Zero(size, size);
-  for (Index first = 0; first < a.rows(); first += kDepth) {
-    const auto slab = a.middleRows(first, std::min(kDepth, a.rows() - first));
-    for (Index column = 0; column < size; column += kPanel) {  // The lower triangle is enough.
-      const Index width = std::min(kPanel, size - column);
-      add_transposed_product(slab.rightCols(size - column), slab.middleCols(column, width),
-                             result.block(column, column, size - column, width));
-    }
+  Matrix lower = Matrix::Zero(a.cols(), a.cols());
+  for (Index first = 0; first < a.rows(); first += kGramSlabRows) {
+    add_lower_gram(a.middleRows(first, std::min(kGramSlabRows, a.rows() - first)), lower);
   }
-  for (Index i = 0; i < size; ++i) {
-    for (Index j = 0; j < i; ++j) result(j, i) = result(i, j);
-  }
-  return result;
+  return lower.selfadjointView<Eigen::Lower>();
 }
 
 }  // namespace ordq

@@ -15,6 +15,12 @@ void add_product(MatrixView a, MatrixView b, MatrixBlock c);
 /// c += a' b
 void add_transposed_product(MatrixView a, MatrixView b, MatrixBlock c);
 
+/// The rows of a slab that stays in the cache while its Gram matrix is formed.
+inline constexpr Index kGramSlabRows = 96;
+
+/// Adds slab' slab to the top left of `sums`. Only the lower triangle comes out whole.
+void add_lower_gram(MatrixView slab, Matrix& sums);
+
 /// a' a
 Matrix gram(const Matrix& a);
 

@@ -50,8 +50,8 @@ TEST_CASE("classifiers match scikit-learn") {
   CHECK(checked == 168);
 }
 
-TEST_CASE("logistic regression reaches its optimum on wide and on badly scaled features") {
-  for (const Index width : {12, 1600}) {
+TEST_CASE("logistic regression reaches its optimum on wide, sparse and badly scaled features") {
+  for (const Index width : {12, 60, 1600}) {
     CAPTURE(width);
     Rng rng(std::uint64_t{6});
     Matrix values = random_matrix(rng, 150, width);
@@ -61,6 +61,7 @@ TEST_CASE("logistic regression reaches its optimum on wide and on badly scaled f
     values.col(1) = 1e4 * values.col(1).array() + 1e7;
     values.col(2) = values.col(0);
     values.col(3).setConstant(5);
+    values.rightCols(width / 2) = (values.rightCols(width / 2).array() - 1.5).max(0) * 4 - 7;
     const Features features(values);
     const TrainingSet set{.features = features, .items = all_items(150), .strata = strata};
     const ClassifierSpec spec = classifier_from("lr", "C=2");
