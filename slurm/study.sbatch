@@ -28,8 +28,9 @@ if [[ -z ${ORDQ_LAUNCHER:-} ]]; then
 fi
 cpus=${SLURM_CPUS_PER_TASK:-1}
 if [[ $ORDQ_LAUNCHER == srun ]]; then
-  # srun does not inherit --cpus-per-task, and without the last flag it waits for a dead rank.
-  launch=(srun --mpi=pmix --cpus-per-task="$cpus" --kill-on-bad-exit=1)
+  # srun does not inherit --cpus-per-task. --wait ends the others when a rank dies; killing them
+  # at once would turn an orderly 75 into 137.
+  launch=(srun --mpi=pmix --cpus-per-task="$cpus" --kill-on-bad-exit=0 --wait=30)
 else
   launch=(mpirun --bind-to none -n "${SLURM_NTASKS:-$SLURM_JOB_NUM_NODES}")
 fi

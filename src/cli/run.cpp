@@ -56,10 +56,11 @@ void protect_inputs(const RunOptions& options, const Job& job) {
 int dry_run(const RunOptions& options, const Job& job, const Cluster& cluster) {
   const Inputs inputs = load(job);
   const Study& study = *inputs.study;
-  const std::string journal = OutputPaths(options.output).journal;
+  const OutputPaths paths(options.output);
+  if (!options.output.empty() && !options.overwrite) require_same_study(paths, study);
   std::unique_ptr<Ledger> ledger = std::make_unique<MemoryLedger>();
-  if (std::error_code ignored; !options.output.empty() && fs::exists(journal, ignored)) {
-    ledger = std::make_unique<Journal>(journal, Journal::Mode::kRead);
+  if (std::error_code ignored; !options.output.empty() && fs::exists(paths.journal, ignored)) {
+    ledger = std::make_unique<Journal>(paths.journal, Journal::Mode::kRead);
   }
   const Plan plan(study, *ledger);
   const int threads = cluster.threads_per_rank().front();

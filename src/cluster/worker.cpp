@@ -47,15 +47,18 @@ class Worker {
     int threads = 0;
     from_bytes(orders, threads, beat_seconds_);
     std::string job;
+    Key fingerprint;
     const auto data = std::make_shared<Dataset>();
     {
       Bytes shared;
       world_.broadcast(shared);
-      from_bytes(shared, job, *data);
+      from_bytes(shared, job, fingerprint, *data);
     }
-    crew_ = std::make_unique<Crew>(
-        std::make_shared<Study>(make_study(parse_job(job, "the job from rank 0"), data->outline)),
-        data, threads);
+    const auto study =
+        std::make_shared<Study>(make_study(parse_job(job, "the job from rank 0"), data->outline));
+    if (study->fingerprint() != fingerprint)
+      throw std::runtime_error("it runs another release of ordq than rank 0");
+    crew_ = std::make_unique<Crew>(study, data, threads);
   }
 
   void report() {

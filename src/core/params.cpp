@@ -65,7 +65,8 @@ std::optional<Value> Param::accept(const Value& value) const {
   if (whole != nullptr || real != nullptr) {
     const double number = whole != nullptr ? static_cast<double>(*whole) : *real;
     if (!contains(range, number)) return std::nullopt;
-    if (std::holds_alternative<double>(fallback)) return number;
+    if (std::holds_alternative<double>(fallback)) return number + 0.0;  // -0 becomes 0.
+
     if (!std::holds_alternative<std::int64_t>(fallback)) return std::nullopt;
     if (whole != nullptr) return value;
     const bool exact = number == std::rint(number) && std::abs(number) < 0x1p53;

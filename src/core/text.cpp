@@ -16,14 +16,6 @@ const utf8proc_uint8_t* bytes_of(std::string_view text) {
   return reinterpret_cast<const utf8proc_uint8_t*>(text.data());
 }
 
-/// Removes the first character from `text` and returns it; a stray byte gives -1.
-utf8proc_int32_t pop_character(std::string_view& text) {
-  utf8proc_int32_t character = 0;
-  const auto length = utf8proc_iterate(bytes_of(text), std::ssize(text), &character);
-  text.remove_prefix(std::max<utf8proc_ssize_t>(length, 1));
-  return length > 0 ? character : -1;
-}
-
 /// Levenshtein's distance.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
@@ -40,6 +32,13 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 }
 
 }  // namespace
+
+std::int32_t pop_character(std::string_view& text) {
+  utf8proc_int32_t character = 0;
+  const auto length = utf8proc_iterate(bytes_of(text), std::ssize(text), &character);
+  text.remove_prefix(std::max<utf8proc_ssize_t>(length, 1));
+  return length > 0 ? character : -1;
+}
 
 std::string_view trim(std::string_view text) {
   const auto is_space = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };

@@ -17,6 +17,9 @@ bool is_text(std::string_view text);
 /// The form in which names are compared: Unicode-normalised and case-folded, with single spaces.
 std::string fold(std::string_view text);
 
+/// Removes the first character from `text` and returns its code point; a stray byte gives -1.
+std::int32_t pop_character(std::string_view& text);
+
 /// The columns that `text` takes in a terminal.
 int display_width(std::string_view text);
 

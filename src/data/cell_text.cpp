@@ -49,6 +49,8 @@ bool is_missing(std::string_view text) {
 bool is_formatted_number(std::string_view text) {
   constexpr std::array<std::string_view, 15> kOrnaments{"$", "€", "£", "¥", "₹", "%", " ", ",",
                                                         ".", "'", "’", "(", ")", "−", "_"};
+  constexpr std::size_t kLongestNumber = 64;
+  if (text.size() > kLongestNumber) return false;
   std::string digits = fold(text);
   for (const std::string_view ornament : kOrnaments) {
     for (auto at = digits.find(ornament); at != std::string::npos; at = digits.find(ornament, at)) {

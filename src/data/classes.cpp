@@ -58,7 +58,8 @@ Classes by_bins(const Column& label, const Bins& bins, Notices& notices) {
 
 /// The form in which a cell and a listed class are compared.
 std::string canonical(std::string_view text) {
-  const std::optional<double> number = parse_number(trim(text));
+  std::optional<double> number = parse_number(trim(text));
+  if (!number && !could_group_thousands(text, ',')) number = parse_number(trim(text), ',');
   return number ? fmt::format("{}", *number) : fold(text);
 }
 
@@ -136,7 +137,7 @@ Classes classes_of(const Table& table, const Column& label, const ClassRule& rul
   } else if (!rule.classes.empty()) {
     classes = by_list(table, label, rule.classes);
   } else {
-    const bool numeric = census.mostly_numbers();
+    const bool numeric = census.is_numeric();
     if (numeric) require_numbers(table, label, census, "if it is a class, list all in `classes`");
     classes = by_value(label, numeric, places, notices);
   }

@@ -58,11 +58,25 @@ Column ColumnBuilder::finish() && {
   return std::move(column_);
 }
 
+void ColumnBuilder::MarkUse::require_certain(char mark, const std::string& file) const {
+  if (line == 0 || certain) return;
+  std::string whole = example;
+  std::erase(whole, mark);
+  throw InputError(
+      fmt::format("the mark in {} may be a decimal mark or may group thousands", ticked(example)),
+      {.file = file, .line = line},
+      fmt::format("if it means {}, save numbers without grouped digits; if it is a fraction, set "
+                  "`decimal = \"{}\"` under [data]",
+                  whole, mark));
+}
+
 void require_one_decimal_mark(const std::vector<ColumnBuilder>& builders, char separator) {
   ColumnBuilder::MarkUse points;
   ColumnBuilder::MarkUse commas;
   for (const ColumnBuilder& builder : builders) {
-    if (!census_of(builder.column_).mostly_numbers()) continue;
+    if (!census_of(builder.column_).is_numeric()) continue;
+    // Decimal commas are rare in a file that commas separate, so there each column must prove them.
+    if (separator == ',') builder.commas_.require_certain(',', *builder.file_);
     points.merge(builder.points_);
     commas.merge(builder.commas_);
   }
@@ -74,16 +88,8 @@ void require_one_decimal_mark(const std::vector<ColumnBuilder>& builders, char s
         {.file = file, .line = std::max(points.line, commas.line)},
         "save all numbers with one decimal mark, and without grouped digits");
   }
-  // Where commas separate the fields, a point is the decimal mark.
-  const char mark = commas.line > 0 ? ',' : '.';
-  const ColumnBuilder::MarkUse& used = mark == ',' ? commas : points;
-  if (used.line == 0 || used.certain || (mark == '.' && separator == ',')) return;
-  throw InputError(
-      fmt::format("the mark in {} may be a decimal mark or may group thousands",
-                  ticked(used.example)),
-      {.file = file, .line = used.line},
-      fmt::format("set `decimal = \"{}\"` under [data], or save numbers without grouped digits",
-                  mark));
+  commas.require_certain(',', file);
+  if (separator != ',') points.require_certain('.', file);  // Beside commas, points are decimal.
 }
 
 }  // namespace ordq

@@ -29,6 +29,7 @@ class ColumnBuilder {
 
     void note(std::string_view number, char mark, std::int64_t at_line);
     void merge(const MarkUse& other);
+    void require_certain(char mark, const std::string& file) const;
   };
 
   Column column_;

@@ -12,7 +12,7 @@ inline constexpr std::size_t kMostRecordBytes = std::size_t{64} << 20U;
 enum class CellUse : std::uint8_t {
   kSkip,
   kValues,
-  kWords,  ///< Numbers stay text too, so that long identifiers keep all their digits.
+  kWords,  ///< Numbers stay text too, so that `1.10` and long identifiers keep their digits.
 };
 
 /// Reads a CSV file in two steps, so that the caller can choose the columns by name.

@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/types.hpp"
+#include "data/cell_text.hpp"
 #include "data/csv_record.hpp"
 
 namespace ordq {
@@ -16,11 +17,20 @@ constexpr std::size_t kRecordsSeen = 60;
 struct Line {
   Names fields;
   int filled;
+  bool has_number;
   std::int64_t number;
   std::size_t offset;
   std::size_t end_offset;
   std::int64_t end_number;
+
+  /// The filled fields, and the empty first one that stands above an index.
+  [[nodiscard]] int reach() const { return filled + (fields.front().empty() ? 1 : 0); }
+  [[nodiscard]] bool is_like_data() const { return has_number && filled > 1; }
 };
+
+bool is_any_number(std::string_view field) {
+  return parse_number(field) || parse_number(field, ',');
+}
 
 /// The first records that are not blank.
 std::vector<Line> first_lines(const TextFile& file, char separator) {
@@ -40,6 +50,7 @@ std::vector<Line> first_lines(const TextFile& file, char separator) {
     if (record.filled_fields() > 0) {
       lines.push_back({.fields = Names(record.fields().begin(), record.fields().end()),
                        .filled = record.filled_fields(),
+                       .has_number = std::ranges::any_of(record.fields(), is_any_number),
                        .number = number,
                        .offset = offset,
                        .end_offset = end,
@@ -60,31 +71,47 @@ struct Reading {
   [[nodiscard]] auto merit() const { return std::tuple(names_column, agreeing_lines); }
 };
 
-Reading read_with(const TextFile& file, char separator, bool header, const std::string& column) {
+/// The header is the first line that names the column. A later one that does takes its place only
+/// if the first was part of a title: no data lie between them, and the later one is all words, and
+/// is fuller or has the data right below it.
+std::optional<std::size_t> find_header(const std::vector<Line>& lines, const std::string& column) {
+  const auto names_column = [&](const std::string& field) { return fold(field) == column; };
+  std::optional<std::size_t> header;
+  bool after_data = false;
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    const Line& line = lines[i];
+    const bool candidate = line.filled > 1 && std::ranges::any_of(line.fields, names_column);
+    if (candidate && !header) {
+      if (!line.has_number || !after_data) header = i;
+    } else if (header && line.is_like_data()) {
+      break;
+    } else if (candidate) {
+      const bool above_data = i + 1 < lines.size() && lines[i + 1].is_like_data();
+      if (line.reach() > lines[*header].reach() || above_data) header = i;
+    }
+    after_data =
+        after_data || (line.is_like_data() && line.fields.size() == lines.back().fields.size());
+  }
+  return header;
+}
+
+Reading read_with(const TextFile& file, char separator, bool has_header,
+                  const std::string& column) {
   const std::vector<Line> lines = first_lines(file, separator);
-  const auto names_column = [&](const Line& line) {
-    return header &&
-           std::ranges::any_of(line.fields, [&](auto& field) { return fold(field) == column; });
-  };
   // A title fills one field, however many separators a spreadsheet has put after it.
   auto top = std::ranges::find_if(lines, [](const Line& line) { return line.filled > 1; });
   if (top == lines.end()) return {};
-  for (auto line = top; line != lines.end(); ++line) {
-    if (line->filled > 1 && names_column(*line) &&
-        (!names_column(*top) || line->filled > top->filled)) {
-      top = line;
-    }
-  }
-  Reading reading{.names_column = names_column(*top)};
-  reading.layout = {.separator = separator,
-                    .names = top->fields,
-                    .data_offset = header ? top->end_offset : top->offset,
-                    .first_line = header ? top->end_number : top->number,
-                    .header_line = header ? top->number : 0,
-                    .title_lines = static_cast<int>(top - lines.begin())};
-  for (int i = 0; !header && i < count_of(top->fields); ++i) {
+  const std::optional<std::size_t> header = has_header ? find_header(lines, column) : std::nullopt;
+  if (header) top = lines.begin() + static_cast<std::ptrdiff_t>(*header);
+  Reading reading{.layout = {.separator = separator,
+                             .names = top->fields,
+                             .data_offset = has_header ? top->end_offset : top->offset,
+                             .first_line = has_header ? top->end_number : top->number,
+                             .header_line = has_header ? top->number : 0,
+                             .title_lines = static_cast<int>(top - lines.begin())}};
+  for (int i = 0; !has_header && i < count_of(top->fields); ++i)
     reading.layout.names[i] = std::to_string(i + 1);
-  }
+  reading.names_column = header || std::ranges::count(reading.layout.names, column) > 0;
   std::map<std::size_t, int> widths;
   for (auto line = top; line != lines.end(); ++line) {
     if (line->filled < 2) continue;

@@ -25,7 +25,7 @@ struct CsvLayout {
   int title_lines = 0;           ///< Lines with text that stand above the table.
 };
 
-/// Looks at the start of the file. The header is the fullest line that names `known_column`, and
+/// Looks at the start of the file. The header is the line that names `known_column`, and
 /// the separator is the one that gives most lines the same number of fields.
 CsvLayout find_layout(const TextFile& file, const CsvOptions& options,
                       std::string_view known_column);

@@ -42,20 +42,23 @@ Source read_source(const DataSpec& spec, const Key& seed, const Places& places, 
   std::vector<CellUse> uses(layout.names.size(), CellUse::kSkip);
   if (roles.group) uses[*roles.group] = CellUse::kWords;
   for (const int feature : roles.features) uses[feature] = CellUse::kValues;
-  uses[roles.label] = CellUse::kValues;
+  for (const int column : roles.categorical) {
+    if (uses[column] != CellUse::kSkip) uses[column] = CellUse::kWords;
+  }
+  uses[roles.label] = spec.classes.classes.empty() ? CellUse::kValues : CellUse::kWords;
   return {.table = reader.read(uses), .roles = std::move(roles)};
 }
 
-/// Groups are numbered as they first appear; a row without one is a group by itself.
+/// Groups are numbered as they first appear. `NA` may be a name, so only a row with an empty cell
+/// is a group by itself.
 Labels groups_of(const Column& column, const Items& rows) {
-  const Categories categories = categories_of(column);
-  Labels numbers(categories.names.size(), -1);
+  std::unordered_map<std::string, int> numbers;
   Labels groups;
   int count = 0;
   for (const int row : rows) {
-    const int code = categories.codes[row];
-    if (code >= 0 && numbers[code] < 0) numbers[code] = count++;
-    groups.push_back(code >= 0 ? numbers[code] : count++);
+    const std::string name = fold(column.text(row));
+    groups.push_back(name.empty() ? count : numbers.try_emplace(name, count).first->second);
+    if (groups.back() == count) ++count;
   }
   return groups;
 }
@@ -102,9 +105,9 @@ std::vector<const Column*> type_features(Source& source, const DataSpec& spec, c
     if (census.missing == source.table.rows()) {
       notices.push_back(
           fmt::format("note: column {} is empty and is left out", ticked(column.name)));
-    } else if (census.mostly_numbers() && !declared) {
+    } else if (census.is_numeric() && !declared) {
       require_numbers(source.table, column, census,
-                      "if the column holds categories, list it in `categorical` under [data]");
+                      "or list the column in `categorical` or `drop` under [data]");
       feature = Feature{.name = column.name};
     } else {
       feature = to_categories(column, declared || !spec.features.empty(), places, notices);
@@ -113,6 +116,11 @@ std::vector<const Column*> type_features(Source& source, const DataSpec& spec, c
     features.push_back(std::move(*feature));
     used.push_back(&column);
   }
+  Names categorical;
+  for (const Feature& feature : features) {
+    if (!feature.categories.empty()) categorical.push_back(feature.name);
+  }
+  if (!categorical.empty()) notices.push_back("note: read as categories: " + listed(categorical));
   if (used.empty()) {
     throw InputError("no column is left as a feature", places.of("data"),
                      "the file needs a numeric or categorical column beside the label");
@@ -163,6 +171,7 @@ Dataset load_dataset(const DataSpec& spec, const Key& seed, const Places& places
   const Table& table = source.table;
   Classes classes =
       classes_of(table, table.columns[source.roles.label], spec.classes, places, notices);
+  if (classes.labels.back() >= 0) refuse_totals(table);
   Items rows = all_items(table.rows());
   std::erase_if(rows, [&](int row) { return classes.labels[row] < 0; });
 

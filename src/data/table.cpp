@@ -3,11 +3,35 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
+#include <set>
 
 #include "data/cell_text.hpp"
 
 namespace ordq {
+namespace {
+
+bool is_like_measurements(const Column& column) {
+  constexpr std::size_t kMostLevels = 12;
+  constexpr std::size_t kMostPlaceholders = 2;
+  std::set<double> numbers;
+  for (int row = 0; row < count_of(column.numbers) && numbers.size() <= kMostLevels; ++row) {
+    if (!column.is_word(row)) numbers.insert(column.numbers[row]);
+  }
+  std::size_t words = 0;
+  std::set<std::string> units;  // A word that no number starts counts as a unit of its own.
+  for (const std::string& spelling : column.spellings) {
+    if (is_missing(spelling)) continue;
+    ++words;
+    units.insert(fold(
+        spelling.substr(std::min(spelling.find_first_not_of("+-0123456789.,"), spelling.size()))));
+    if (units.size() > kMostPlaceholders) return false;
+  }
+  return numbers.size() + words > kMostLevels + kMostPlaceholders || numbers.size() > kMostLevels;
+}
+
+}  // namespace
 
 std::string Column::text(int row) const {
   return is_word(row) ? spellings[words[row]] : fmt::format("{}", numbers[row]);
@@ -24,7 +48,8 @@ Census census_of(const Column& column) {
                                                       : &Census::other_words);
     }
   }
-  Census census{.numbers = count_of(column.numbers)};
+  Census census{.numbers = count_of(column.numbers),
+                .like_measurements = !column.words.empty() && is_like_measurements(column)};
   for (int row = 0; row < count_of(column.words); ++row) {
     if (!column.is_word(row)) continue;
     const auto tally = tallies[column.words[row]];
@@ -44,10 +69,26 @@ void require_numbers(const Table& table, const Column& column, const Census& cen
       fmt::format("{} in column {} is not a number", ticked(text), ticked(column.name)),
       table.place(row),
       fmt::format("{}; {}",
-                  is_formatted_number(text)
+                  text.find_first_of("0123456789") != std::string::npos
                       ? "save numbers without units or grouped digits"
                       : "correct the cell, or leave it empty if it is unknown",
                   other_fix));
+}
+
+void refuse_totals(const Table& table) {
+  constexpr int kFewestRows = 4;
+  const int last = table.rows() - 1;
+  int sums = 0;
+  for (const Column& column : table.columns) {
+    if (last < kFewestRows || column.numbers.empty() || column.is_word(last)) continue;
+    double sum = 0;
+    for (int row = 0; row < last; ++row) sum += column.is_word(row) ? 0 : column.numbers[row];
+    if (std::abs(column.numbers[last] - sum) > 1e-4 * std::abs(sum)) return;
+    sums += sum != 0 ? 1 : 0;
+  }
+  if (sums > 0)
+    throw InputError("the last row holds the sums of the columns", table.place(last),
+                     "remove the row of totals");
 }
 
 Categories categories_of(const Column& column) {

@@ -97,6 +97,10 @@ DataSpec read_data(JobSection data) {
                 .group = data.single_name("group"),
                 .train = data.integer(integer_param("train", 0, {.low = 2, .high = 2e9})),
                 .standardize = data.flag(flag_param("standardize", true))};
+  if (spec.csv.header && data.holds_number("label")) {
+    data.reject("label", "`label` is a column number, but the file is said to have a header",
+                "give the column's name in quotes, or set `header = false`");
+  }
   data.allow_one_of({"path", "generator"});
   data.allow_one_of({"path", "rows"});
   data.allow_one_of({"features", "drop"});

@@ -39,6 +39,11 @@ const JobNode* JobSection::ask(const std::string& key) {
   return find_named(node_->children, key);
 }
 
+bool JobSection::holds_number(std::string_view key) const {
+  const JobNode* node = find_named(node_->children, key);
+  return node != nullptr && std::holds_alternative<std::int64_t>(node->value);
+}
+
 std::optional<Value> JobSection::accept(const Param& param, const JobNode& node) {
   std::optional<Value> value = node.kind == kValue ? param.accept(node.value) : std::nullopt;
   const auto* word = std::get_if<std::string>(&node.value);

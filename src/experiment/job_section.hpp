@@ -18,6 +18,8 @@ class JobSection {
     return find_named(node_->children, key) != nullptr;
   }
 
+  [[nodiscard]] bool holds_number(std::string_view key) const;
+
   /// The key's value, or else the default.
   Value value(const Param& param);
   int integer(const Param& param) { return static_cast<int>(std::get<std::int64_t>(value(param))); }

@@ -57,6 +57,15 @@ Repeat make_repeat(const Study& study, int number) {
 
 }  // namespace
 
+Key Study::fingerprint() const {
+  Key key;
+  for (const Trial& trial : grid.trials) key = key.with(trial.key);
+  for (const Repeat& repeat : repeats) {
+    for (const Fit& fit : repeat.fits) key = key.with(fit.key);
+  }
+  return key;
+}
+
 void Study::measure(Shares truth, Shares estimate, std::span<double> errors) const {
   const double epsilon = smoothing_epsilon(job.samples.size);
   for (std::size_t i = 0; i < measures.size(); ++i)

@@ -58,6 +58,8 @@ struct Study {
   std::vector<Repeat> repeats{};
 
   [[nodiscard]] int classes() const { return count_of(outline.classes); }
+  /// Equal on two ranks only if their positions mean the same work.
+  [[nodiscard]] Key fingerprint() const;
   /// Each measure for one estimate, into `errors`.
   void measure(Shares truth, Shares estimate, std::span<double> errors) const;
 };

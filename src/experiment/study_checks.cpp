@@ -8,6 +8,7 @@ namespace ordq {
 namespace {
 
 constexpr int kPools = 3;
+constexpr double kMostSamplesInAll = 1e7;
 constexpr double kMostResultValues = 5e8;
 
 void refuse_ordinal_parts(const Job& job, Problems& problems) {
@@ -46,6 +47,10 @@ void check_samples(const Study& study, Problems& problems) {
                              protocol.name, least),
                  job.places.of("samples." + key),
                  fmt::format("set `{}` to at least {}", key, least));
+  }
+  if (1.0 * job.repeats * (samples.validation + samples.test) > kMostSamplesInAll) {
+    problems.add("the repeats have more than 10 million samples in all", job.places.of("repeats"),
+                 "lower `repeats`, `validation` or `test`");
   }
   const double winners = 1.0 * job.repeats * count_of(study.grid.rows) *
                          count_of(samples.protocols) * count_of(job.selection);
@@ -104,6 +109,10 @@ void check_pools(const Study& study, const Pools& pools) {
 void check_sample_supply(const Study& study) {
   if (study.job.samples.repeat_items) return;
   const auto check = [&](const SampleSet& samples, std::string_view stage) {
+    if (std::ranges::all_of(samples.members, [&](const Items& members) {
+          return count_of(members) >= samples.series.size;
+        }))
+      return;
     for (int sample = 0; sample < samples.count; ++sample) {
       const std::vector<int> counts = samples.series.counts(sample);
       for (int label = 0; label < study.classes(); ++label) {

@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <cmath>
 #include <map>
 
+#include "core/text.hpp"
 #include "data/cell_text.hpp"
 
 namespace ordq {
@@ -12,6 +14,24 @@ namespace {
 
 bool is_among(char letter, std::string_view letters) {
   return letters.find(letter) != std::string_view::npos;
+}
+
+/// A character beyond ASCII, in a form that pdfLaTeX's default fonts can set.
+std::string latex_character(std::int32_t code, std::string_view bytes) {
+  constexpr std::array<std::string_view, 25> kGreek{
+      "alpha", "beta",   "gamma",   "delta", "epsilon", "zeta", "eta",  "theta", "iota",
+      "kappa", "lambda", "mu",      "nu",    "xi",      "",     "pi",   "rho",   "varsigma",
+      "sigma", "tau",    "upsilon", "phi",   "chi",     "psi",  "omega"};
+  constexpr std::string_view kPunctuation = "°±µ€£§–—‘’“”";
+  constexpr std::string_view kLatinWithoutGlyph = "ÐðÞþĄąĘęĮįŲųĐđĦħĸĿŀŉŊŋŦŧſ";
+  const std::int32_t greek = code - 0x3B1;
+  if (greek >= 0 && greek < std::ssize(kGreek) && !kGreek[greek].empty())
+    return fmt::format("$\\{}$", kGreek[greek]);
+  const bool latin =
+      code >= 0xC0 && code <= 0x17F && kLatinWithoutGlyph.find(bytes) == std::string_view::npos;
+  if (latin || kPunctuation.find(bytes) != std::string_view::npos) return std::string(bytes);
+  // Only the Unicode engines, LuaTeX and XeTeX, define \Umathcode.
+  return fmt::format(R"({{\ifdefined\Umathcode{{{}}}\else{{[U+{:04X}]}}\fi}})", bytes, code);
 }
 
 }  // namespace
@@ -32,8 +52,12 @@ std::string latex_text(std::string_view text) {
       {'\\', "\\textbackslash{}"}, {'~', "\\textasciitilde{}"}, {'^', "\\textasciicircum{}"},
       {'<', "\\textless{}"},       {'>', "\\textgreater{}"},    {'|', "\\textbar{}"}};
   std::string escaped;
-  for (const char letter : text) {
-    if (commands.contains(letter)) {
+  while (!text.empty()) {
+    const std::string_view rest = text;
+    const char letter = rest.front();
+    if (const std::int32_t code = pop_character(text); code > 0x7E) {
+      escaped += latex_character(code, rest.substr(0, rest.size() - text.size()));
+    } else if (commands.contains(letter)) {
       escaped += commands.at(letter);
     } else if (is_among(letter, "#$%&_{}")) {
       escaped += {'\\', letter};

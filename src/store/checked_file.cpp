@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <filesystem>
+
 #include "core/error.hpp"
 #include "hdf5/hdf5.hpp"
 #include "store/file.hpp"
@@ -18,9 +20,12 @@ constexpr const char* kRewrite =
 const Schema& schema_of(const std::string& path) {
   const Place place{.file = path};
   if (access(path.c_str(), R_OK) != 0) {
-    throw InputError("cannot open the file: " + system_error_text(), place,
-                     "give the output of a finished `ordq run`");
+    throw InputError(
+        "cannot open the file: " + system_error_text(), place,
+        "give the output of a finished `ordq run`; `ordq status` tells how far one is");
   }
+  if (!std::filesystem::is_regular_file(path))
+    throw InputError("this is not a file", place, "give the output of `ordq run`");
   std::string format;
   std::int64_t version = 0;
   try {

@@ -122,9 +122,9 @@ void acquire(const std::string& path, const std::string& identity, double patien
   while (!create(path, identity)) {
     const std::optional<std::string> line = first_line(path);
     if (!line && access(path.c_str(), F_OK) != 0 && !fs::is_symlink(path)) continue;
-    if (!line)
-      throw InputError("cannot read the lock of another run", {.file = path},
-                       "remove it if no run is going on");
+    if (!line || (!line->empty() && Owner(*line).process <= 0))
+      throw InputError("a file that is no readable lock stands where the lock belongs",
+                       {.file = path}, "remove it if no run is going on");
     await_end(path, *line, patience);
     // Of several runs that find the lock stale, only the one that holds this claim replaces it.
     const std::string claim = path + ".claim";

@@ -26,6 +26,10 @@ Identity identity_of(const std::string& name, std::int64_t seed, const std::stri
   return {{{"name", name}, {"seed", std::to_string(seed)}, {"data hash", data_hash}}};
 }
 
+Identity identity_of(const Study& study) {
+  return identity_of(study.job.name, study.job.seed, study.outline.hash.hex());
+}
+
 Key identity_key(const std::string& part) { return Key().with("identity", part); }
 Key study_key() { return Key().with("study", version()); }
 
@@ -48,6 +52,12 @@ Identity identity_in_result(const std::string& path) {
     throw InputError("the output exists, and is not a result that this ordq can read",
                      {.file = path}, kOtherOutput);
   }
+}
+
+/// An empty file, as mktemp leaves it, holds nothing to lose.
+void require_same_result(const std::string& path, const Identity& wanted) {
+  if (std::error_code ignored; fs::exists(path, ignored) && !fs::is_empty(path))
+    require_same(identity_in_result(path), wanted, path);
 }
 
 /// A part that a new journal lacks is taken from `wanted`.
@@ -99,11 +109,8 @@ Output::Output(const std::string& path) : paths_(path) {
 }
 
 Journal& Output::open_journal(const Study& study, bool overwrite, Notices& notices) {
-  const Identity identity = identity_of(study.job.name, study.job.seed, study.outline.hash.hex());
-  // An empty file, as mktemp leaves it, holds nothing to lose.
-  if (!overwrite && fs::exists(paths_.result) && !fs::is_empty(paths_.result)) {
-    require_same(identity_in_result(paths_.result), identity, paths_.result);
-  }
+  const Identity identity = identity_of(study);
+  if (!overwrite) require_same_result(paths_.result, identity);
   try {
     journal_.emplace(paths_.journal, Journal::Mode::kAppend);
     require_same(identity_in_journal(*journal_, identity), identity, paths_.journal);
@@ -129,6 +136,14 @@ void Output::require_lock() const {
 void Output::write_result(Record result) const {
   require_lock();
   write_checked(paths_.result, kResultFormat, std::move(result));
+}
+
+void require_same_study(const OutputPaths& paths, const Study& study) {
+  const Identity identity = identity_of(study);
+  require_same_result(paths.result, identity);
+  if (std::error_code ignored; !fs::exists(paths.journal, ignored)) return;
+  require_same(identity_in_journal(Journal(paths.journal, Journal::Mode::kRead), identity),
+               identity, paths.journal);
 }
 
 std::optional<Study> study_in(const Journal& journal) {

@@ -37,6 +37,9 @@ class Output {
   std::optional<Journal> journal_;
 };
 
+/// Throws InputError if the result or the journal is that of another study. It changes neither.
+void require_same_study(const OutputPaths& paths, const Study& study);
+
 /// The study that was last run on this journal, unless another release of ordq ran it.
 std::optional<Study> study_in(const Journal& journal);
 

@@ -73,6 +73,9 @@ TEST_CASE("a faulty or ambiguous file is refused at its line") {
       {"y,x,y\n1,1,1\n", "several columns"},
       {"1,1\n2,2\n", "header = false"},
       {"x,y\n", "no rows"},
+      {"x,tags,y\n\"1,683\",\"1,2\",1\n950,3,2\n", "if it means 1683"},
+      {"id,x,y\na,1,1\nb,2,2\nc,3,1\nd,4,2\nTotal,10,6\n", "sums of the columns"},
+      {"a,b\n1,2\n3,y\n5,6\n", "has no column `y`"},
       {"\n", "empty"},
       {"x,y\n1,1\n2,1\n", "fewer than two classes"}};
   for (const auto& [text, message] : cases) CHECK_CONTAINS(refusal_of_file(text), message);
@@ -118,6 +121,37 @@ TEST_CASE("words have no order unless they are listed") {
   CHECK(outline.labels == Labels{0, 1, 0});
   CHECK_CONTAINS(refusal_of_file(kText, {.classes = {.classes = {"good", "fare"}}}),
                  "write `fare`");
+}
+
+TEST_CASE("a row of data is never taken for the header, nor a title that names the label") {
+  CHECK(load_text(",x,topic,y\n0,1,a,1\n1,2,y,2\n2,3,a,1\n").outline.labels == Labels{0, 1, 0});
+  CHECK(load_text(",topic,y\nr,a,u\ns,y,v\nt,a,u\n").outline.labels == Labels{0, 1, 0});
+  CHECK(load_text("Target,y\nx,y\n1,1\n2,2\n").outline.labels == Labels{0, 1});
+  CHECK(load_text("Year,2024\nx,y\n1,1\n2,2\n").outline.labels == Labels{0, 1});
+  CHECK(load_text("y,0,1\n1,5,6\n2,7,8\n").outline.labels == Labels{0, 1});
+  CHECK(load_text("1,a|b,1\n2,c|d,2\n", {.csv = {.header = false}, .label = "3"}).outline.labels ==
+        Labels{0, 1});
+}
+
+TEST_CASE("numbers with a placeholder or a unit never turn into categories") {
+  std::string dashes = "x,y\n";
+  std::string units = dashes;
+  for (int i = 0; i < 60; ++i) {
+    dashes += (i % 3 == 0 ? std::to_string(i) : "-") + ',' + std::to_string(i % 2) + '\n';
+    units += std::to_string(i % 20) + " kg," + std::to_string(i % 2) + '\n';
+  }
+  CHECK_CONTAINS(refusal_of_file(dashes), "`-` in column `x`");
+  CHECK_CONTAINS(refusal_of_file(units), "without units");
+  CHECK(load_text(units, {.categorical = {"x"}}).outline.width == 20);
+}
+
+TEST_CASE("listed classes, declared categories and groups keep their spelling") {
+  const Dataset data = load_text(
+      "code,land,y\n1.1,NA,1.1\n1.10,NA,1.10\n1.100,,1.20\n1.1,,1.1\n",
+      {.classes = {.classes = {"1.1", "1.2", "1.10"}}, .categorical = {"code"}, .group = "land"});
+  CHECK(data.outline.labels == Labels{0, 2, 1, 0});
+  CHECK(data.outline.width == 3);
+  CHECK(data.outline.groups == Labels{0, 0, 1, 2});
 }
 
 TEST_CASE("an identifier is left out, and groups keep all their digits") {

@@ -73,7 +73,13 @@ def test_unknown_names(small, out):
     assert "write `nmd`" in refusal("table", small, "--measure", "ndm")
     assert "write `o-sld`" in refusal("methods", "osld")
     assert "No such file" in refusal("table", out)
+    assert "not a file" in refusal("table", out.parent)
     assert "no work is saved" in refusal("status", out)
+
+
+def test_a_study_past_a_limit(out):
+    many = ["--set=repeats=1000", "--set=samples.validation=1e6"]
+    assert "10 million samples" in refusal("run", *SMALL, *many, "-o", out)
 
 
 def test_unconnected_copies_are_refused(out):

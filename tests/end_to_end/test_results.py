@@ -93,6 +93,8 @@ def test_tables_end_with_the_uniform_guess(small, form):
 def odd(tmp_path_factory):
     path = tmp_path_factory.mktemp("odd") / "odd.h5"
     names = [f"--set=name='{ODD_NAME}'", f"--set=methods.'{ODD_NAME}'.method=cc"]
+    alphabets = "".join(map(chr, range(0xA1, 0x460))) + "€≤漢"
+    names.append(f"--set=methods.'{alphabets}'.method=cc")
     ordq("run", *SMALL, *names, "-o", path)
     return path
 
@@ -104,7 +106,7 @@ def test_names_stay_text_and_files_combine(odd, small):
         ODD_NAME,
         rows[0]["mean"],
     )
-    assert (rows[-1]["dataset"], rows[-1]["method"], rows[-1]["mean"]) == ("demo", ODD_NAME, "")
+    assert (rows[-2]["dataset"], rows[-2]["method"], rows[-2]["mean"]) == ("demo", ODD_NAME, "")
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")

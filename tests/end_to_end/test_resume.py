@@ -111,6 +111,7 @@ def test_another_study_is_replaced_only_on_request(small, tmp_path, out, change,
     message = refusal(*run, out)
     assert f"different study: its {part}" in message
     assert "--overwrite" in message
+    assert refusal(*run, out, "--dry-run") == message
     assert out.read_bytes() == small.read_bytes()
     out.unlink()
     assert "different study" in refusal(*run, out)  # The journal alone is protected too.

@@ -22,7 +22,7 @@ method = "ibu"
 cells = [0, 9]
 classifiers = ["tree"]
 [methods.acc]
-folds = 4
+holdout = -0.0
 per_classifier = true)");
   CHECK(job.name == "a");
   CHECK(job.samples.test == 5000);
@@ -52,6 +52,7 @@ TEST_CASE("overrides set, add and need no quotes") {
   CHECK_CONTAINS(refusal([] { job_with("[methods.sld]\n", {"samples.tset=7"}); }),
                  "--> --set samples.tset=7\nhelp: write `test`");
   CHECK_CONTAINS(refusal([] { job_with("[methods.sld]\n", {"seed"}); }), "needs KEY=VALUE");
+  CHECK_CONTAINS(refusal([] { job_with("[methods.sld]\n", {"data.label=4"}); }), "header = false");
 }
 
 TEST_CASE("a bad job is refused with its place and a fix") {

@@ -57,11 +57,12 @@ TEST_CASE("a journal that is cut or damaged anywhere keeps the records before, a
   }
 }
 
-TEST_CASE("a file that is no journal is refused and left alone") {
+TEST_CASE("a file that is no journal or lock is refused and left alone") {
   const Scratch scratch;
   const std::string path = scratch.write("journal", "Dear diary");
   CHECK_CONTAINS(refusal([&] { const Journal journal(path, Journal::Mode::kAppend); }),
                  "not a journal");
+  CHECK_CONTAINS(refusal([&] { const Lock lock(path); }), "no readable lock");
   CHECK(content_of(path) == "Dear diary");
 }
 
