@@ -200,8 +200,10 @@ void simulate(const Job& job, const std::string& recording_path) {
   const double serial = reading + watch.lap();
   fmt::print("Simulated. Rank 0 alone also reads for {:.2f} s and writes for {:.2f} s.\n", reading,
              serial - reading);
+  fmt::print("Each rank encodes for {:.2f} s and sorts for {:.2f} s.\n",
+             warm_up.training + 2 * warm_up.pool, warm_up.sorting);
   fmt::print(
-      "workers  tasks  seconds  longest task  rank 0 per task  efficiency  with reading and "
+      "workers   tasks  seconds  longest task  rank 0 per task  efficiency  with reading and "
       "writing\n");
   double alone = 0;
   for (const int workers : {1, 16, 128, 1024}) {

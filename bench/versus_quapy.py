@@ -19,6 +19,7 @@ import numpy as np
 import quapy
 from harness import BUILD, ORDQ, ROOT, output_of, table_of, timed
 from numpy.typing import NDArray
+from quapy.functional import normalize_prevalence
 from quapy.method.aggregative import ACC, CC, EMQ, PACC, PCC
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
@@ -33,6 +34,21 @@ class Pool:
     labels: Array
     samples: Array
     truths: Array
+
+
+class LeastNormACC(ACC):  # type: ignore[misc]
+    """Where a class is never predicted, QuaPy gives up on the adjustment, and ordq takes the
+    solution of least norm. This does the same, so that both compute one estimator."""
+
+    def aggregation_fit(self, predictions: Array, labels: Array) -> None:
+        super().aggregation_fit(predictions, labels)
+        rates = self.Pte_cond_estim_
+        self.inverse = np.linalg.pinv(rates) if np.linalg.matrix_rank(rates) < len(rates) else None
+
+    def aggregate(self, predictions: Array) -> Any:
+        if self.inverse is None:
+            return super().aggregate(predictions)
+        return normalize_prevalence(self.inverse @ self.cc.aggregate(predictions), method="clip")
 
 
 def read_pool(group: h5py.Group) -> Pool:
@@ -60,7 +76,7 @@ def fit_all(train: dict[str, Array], c: float, weights: str) -> dict[str, Any]:
     return {
         "cc": CC(whole, fit_classifier=False).fit(x, y),
         "pcc": PCC(whole, fit_classifier=False).fit(x, y),
-        "acc": ACC(partial, **adjusted).fit(x[held], y[held]),
+        "acc": LeastNormACC(partial, **adjusted).fit(x[held], y[held]),
         "pacc": PACC(partial, **adjusted).fit(x[held], y[held]),
         "sld": EMQ(whole, fit_classifier=False).fit(x, y),
     }

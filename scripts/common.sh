@@ -33,13 +33,13 @@ install_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
 
-# build [TARGET]...: builds in build/, with at most one compiler for each 2 GB of free memory.
+# build TARGET...: builds in build/, with at most one compiler for each 2 GB of free memory.
 build() {
   local jobs generator=()
   jobs=$(awk -v cpus="$(nproc)" '/MemAvailable/ { n = int($2 / 2e6); print n < 1 ? 1 : n < cpus ? n : cpus }' /proc/meminfo)
   if [[ ! -f build/CMakeCache.txt ]] && command -v ninja >/dev/null; then generator=(-G Ninja); fi
   cmake -S . -B build "${generator[@]}" --log-level=WARNING -DORDQ_WERROR="${ORDQ_WERROR:-OFF}" >&2
-  cmake --build build --parallel "$jobs" --target "${@:-all}" >&2
+  cmake --build build --parallel "$jobs" --target "$@" >&2
 }
 
 # python_environment NAME REQUIREMENTS: makes build/NAME, with these packages from PyPI.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <stdexcept>
 
 #include "numeric/newton.hpp"
 
@@ -62,14 +63,20 @@ Record fit_isotonic(std::vector<ScoredEvent> events) {
   struct Pool {
     double first, last, hits, count;
   };
+  if (std::ranges::any_of(
+          events, [](double score) { return std::isnan(score); }, &ScoredEvent::score)) {
+    throw std::runtime_error("the classifier's scores are not numbers");
+  }
   std::ranges::sort(events, {}, &ScoredEvent::score);
   std::vector<Pool> pools;
   for (auto event = events.begin(); event != events.end();) {
     Pool pool{.first = event->score, .last = event->score, .hits = 0, .count = 0};
-    do {
+    const auto end =
+        std::ranges::upper_bound(event, events.end(), pool.first, {}, &ScoredEvent::score);
+    for (; event != end; ++event) {
       pool.hits += event->happened ? 1 : 0;
       ++pool.count;
-    } while (++event != events.end() && event->score == pool.first);
+    }
     while (!pools.empty() && pools.back().hits * pool.count >= pool.hits * pools.back().count) {
       pool.first = pools.back().first;
       pool.hits += pools.back().hits;

@@ -11,8 +11,13 @@ namespace {
 constexpr double kLeastSparseShare = 0.8;  // Of the items that have the feature's usual value.
 constexpr int kItemsProbed = 200;
 
-void add_multiple(double factor, const double* from, Index count, double* to) {
-  Eigen::Map<Vector>(to, count) += factor * Eigen::Map<const Vector>(from, count);
+/// Rows here are short, so pieces of a fixed size beat a general vector loop.
+[[gnu::always_inline]] inline void add_multiple(double factor, const double* from, Index count,
+                                                double* to) {
+  Index i = 0;
+  for (; i + 4 <= count; i += 4)
+    Eigen::Map<Eigen::Vector4d>(to + i) += factor * Eigen::Map<const Eigen::Vector4d>(from + i);
+  for (; i < count; ++i) to[i] += factor * from[i];
 }
 
 }  // namespace

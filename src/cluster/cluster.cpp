@@ -85,7 +85,8 @@ void Cluster::count_silence() {
   const double seconds = std::min(since_count_.lap(), 3 * kLongestWait);
   const double limit = silence_limit();
   for (auto& [rank, silent] : silence_) {
-    if ((silent += seconds) < limit) continue;
+    silent += seconds;
+    if (silent < limit) continue;
     throw std::runtime_error(fmt::format("rank {} on {} has not answered for {}", rank,
                                          placements_[rank].host, duration_text(limit)));
   }

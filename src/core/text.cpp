@@ -64,7 +64,7 @@ std::string fold(std::string_view text) {
   if (length < 0) return std::string(text);
   std::string folded(trim({reinterpret_cast<const char*>(mapped), std::size_t(length)}));
   const auto both_spaces = [](char a, char b) { return a == ' ' && b == ' '; };
-  folded.erase(std::unique(folded.begin(), folded.end(), both_spaces), folded.end());
+  folded.erase(std::ranges::unique(folded, both_spaces).begin(), folded.end());
   return folded;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <memory>
 #include <string>
 
 #include "core/text.hpp"
@@ -25,9 +26,9 @@ std::string_view without_sign(std::string_view text) {
 std::optional<double> parse_number(std::string_view text, char decimal) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   double number = 0;
-  const char* last = text.data() + text.size();
+  const char* last = std::to_address(text.end());
   const auto [end, error] = fast_float::from_chars_advanced(
-      text.data(), last, number,
+      std::to_address(text.begin()), last, number,
       fast_float::parse_options(fast_float::chars_format::general, decimal));
   if (error != std::errc() || end != last || !std::isfinite(number)) return std::nullopt;
   return number + 0.0;  // -0 becomes 0.

@@ -152,7 +152,7 @@ Classes classes_of(const Table& table, const Column& label, const ClassRule& rul
   require_items(classes, table, places.of(key_of(rule)));
   if (rule.ordered.value_or(false) && !classes.ordered) {
     throw InputError("the labels are words, so their order is unknown", places.of("data.ordered"),
-                     "list them in order: `classes = [\"low\", \"medium\", \"high\"]`");
+                     R"(list them in order: `classes = ["low", "medium", "high"]`)");
   }
   classes.ordered = rule.ordered.value_or(classes.ordered);
   return classes;

@@ -7,6 +7,16 @@
 namespace ordq {
 namespace {
 
+std::size_t skip_spaces(std::string_view text, std::size_t i) {
+  while (i < text.size() && text[i] == ' ') ++i;
+  return i;
+}
+
+std::size_t field_end(std::string_view text, std::size_t i, char separator) {
+  while (i < text.size() && text[i] != separator && text[i] != '\n' && text[i] != '\r') ++i;
+  return i;
+}
+
 int line_breaks(std::string_view text) {
   int breaks = 0;
   for (std::size_t i = 0; i < text.size(); ++i) {
@@ -46,21 +56,14 @@ CsvRecord::Status CsvRecord::parse(std::string_view text, char separator, bool l
   fields_.clear();
   unescaped_.clear();
   lines_ = 1;
-  const auto at_delimiter = [&](std::size_t i) {
-    return i == text.size() || text[i] == separator || text[i] == '\n' || text[i] == '\r';
-  };
-  const auto skip_spaces = [&] {
-    while (bytes_ < text.size() && text[bytes_] == ' ') ++bytes_;
-  };
   for (bytes_ = 0;; ++bytes_) {
-    skip_spaces();
+    bytes_ = skip_spaces(text, bytes_);
     if (bytes_ < text.size() && text[bytes_] == '"') {
       if (!take_quoted(text)) return last ? Status::kOpenQuote : Status::kCutShort;
-      skip_spaces();
-      if (!at_delimiter(bytes_)) return Status::kStrayQuote;
+      bytes_ = skip_spaces(text, bytes_);
+      if (field_end(text, bytes_, separator) != bytes_) return Status::kStrayQuote;
     } else {
-      std::size_t end = bytes_;
-      while (!at_delimiter(end)) ++end;
+      const std::size_t end = field_end(text, bytes_, separator);
       fields_.push_back(trim(text.substr(bytes_, end - bytes_)));
       bytes_ = end;
     }

@@ -1,7 +1,5 @@
 #include "data/text_file.hpp"
 
-#include <zlib.h>
-
 #include <algorithm>
 
 #include "core/error.hpp"

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <zlib.h>
+
 #include <memory>
 #include <string>
 #include <string_view>
-
-struct gzFile_s;
 
 namespace ordq {
 

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "hdf5/handle.hpp"
 #include "hdf5/hdf5.hpp"
@@ -52,9 +53,9 @@ class Buffer {
     // Chunks fill from the last axis, up to 512 KiB, which fits a reader's default cache.
     std::vector<hsize_t> chunk = dimensions_;
     hsize_t room = 65536;
-    for (auto extent = chunk.rbegin(); extent != chunk.rend(); ++extent) {
-      *extent = std::min(*extent, room);
-      room /= *extent;
+    for (hsize_t& extent : std::views::reverse(chunk)) {
+      extent = std::min(extent, room);
+      room /= extent;
     }
     checked(H5Pset_chunk(properties, count_of(chunk), chunk.data()));
     checked(H5Pset_shuffle(properties));

@@ -14,6 +14,7 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace ordq::kernels::HWY_NAMESPACE {
+namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
@@ -150,6 +151,7 @@ void mixture_support(const Mixture& m) {
 
 const char* instruction_set() { return hwy::TargetName(HWY_TARGET); }
 
+}  // namespace
 }  // namespace ordq::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -38,7 +38,8 @@ Vector ItemRows::mean(ItemsView items) const {
 
 void ItemRows::gather(ItemsView items, WeightedRows& rows) const {
   const Items& twins = first_twin_.get([&] { return first_twins(dense_); });
-  thread_local std::vector<int> counts;  // All 0 between calls, so no sample pays for the pool.
+  static thread_local std::vector<int>
+      counts;  // All 0 between calls, so no sample pays for the pool.
   if (counts.size() < twins.size()) counts.resize(twins.size());
   Items distinct;
   std::vector<double> weights;

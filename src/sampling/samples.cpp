@@ -28,7 +28,7 @@ std::vector<int> SampleSeries::counts(int sample) const {
   for (double& point : points) point = rng.uniform();
   points[0] = 0;
   points[classes] = 1;
-  std::sort(points.begin(), points.end());
+  std::ranges::sort(std::span(points.data(), points.size()));
   return apportion(points.tail(classes) - points.head(classes), size,
                    std::vector(classes, min_per_class), std::vector(classes, size));
 }

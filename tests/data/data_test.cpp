@@ -34,6 +34,7 @@ TEST_CASE("a clean file gives numbers, categories and classes ordered by value")
 
 TEST_CASE("files as people save them read as the clean one") {
   const Key clean = load_text(kCleanFile).outline.hash;
+  // NOLINTBEGIN(bugprone-suspicious-missing-comma): the longest file takes two lines.
   for (const std::string text : {
            "size;Kind;y\n1,5;oak;1\n2;elm;2\n-0,25;oak;10\n4;red fir;2\n",
            "size\tKind\ty\r\n1.5\toak\t1\r\n2\telm\t2\r\n-.25\toak\t10\r\n4\tred fir\t2",
@@ -47,6 +48,7 @@ TEST_CASE("files as people save them read as the clean one") {
     CAPTURE(text);
     CHECK(load_text(text).outline.hash == clean);
   }
+  // NOLINTEND(bugprone-suspicious-missing-comma)
   const DataSpec numbered{.csv = {.header = false}, .label = "3"};
   CHECK(
       load_text("Trees\n1,5;oak;1\n2;elm;2\n-0,25;oak;10\n4;red fir;2\n", numbered).outline.hash ==

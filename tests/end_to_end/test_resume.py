@@ -59,6 +59,17 @@ def test_a_signal_stops_the_run_with_75(longer, out, stop, ranks, target):
     assert pieces(out) == pieces(longer)
 
 
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])
+def test_stopping_mpirun_loses_only_running_tasks(longer, out, stop):
+    with Running(LONGER, out, ranks=2) as run:
+        run.await_journal()
+        run.process.send_signal(stop)
+        run.end()
+    assert "resuming" in ordq("run", *LONGER, "-o", out).stderr
+    assert differences(longer, out) == []
+    assert pieces(out) == pieces(longer)
+
+
 def test_a_time_limit_does_not_wait_for_a_long_task(out):
     endless = ["--set=methods.sld={ tol = 0, max_iter = 1e9 }", "--time-limit", "1s"]
     done = ordq("run", *SMALL, *endless, "-o", out, ranks=2, status=75)

@@ -1,0 +1,24 @@
+import re
+import shutil
+import subprocess
+import sys
+
+from driver import ROOT, ordq, rows_of
+
+
+def example(page, language):
+    return re.search(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)[1]
+
+
+def test_the_example_job_runs(tmp_path, out):
+    (tmp_path / "job.toml").write_text(example("docs/jobs.md", "toml"))
+    ordq("run", tmp_path / "job.toml", "-o", out)
+    assert [row["method"] for row in rows_of("table", out, "--format", "csv")] == ["cc", "o-pacc"]
+
+
+def test_the_example_in_h5py_prints_each_winner(small, tmp_path):
+    shutil.copy(small, tmp_path / "fried.h5")
+    script = [sys.executable, "-c", example("hdf5schemas/README.md", "python")]
+    lines = subprocess.check_output(script, cwd=tmp_path, text=True).splitlines()
+    assert len(lines) == 2 * 2 * 12
+    assert lines[0].startswith("nmd app cc 0.")
