@@ -7,7 +7,8 @@ from pathlib import Path
 from harness import ORDQ, ROOT, Command, Timing, mpirun, timed
 
 ROUNDS = 3
-ONE_MORE_SETTING = "methods.more={ method = 'o-sld', order = 1, factor = 0.003 }"
+# Weaker smoothing takes more steps, so these span what one more o-SLD setting can cost.
+NEW_SETTINGS = ["order=2,factor=0.3", "order=0,factor=0.05", "order=1,factor=0.003"]
 
 
 def one_round() -> dict[str, Timing]:
@@ -16,24 +17,28 @@ def one_round() -> dict[str, Timing]:
         def run(name: str) -> Command:
             return [ORDQ, "run", ROOT / "jobs" / "fried.toml", "-o", Path(folder, name)]
 
-        return {
+        timings = {
             "one thread": timed([*run("1.h5"), "--threads", "1"]),
             "two ranks": timed([*mpirun(2), *run("2.h5")]),
             "eight ranks": timed([*mpirun(8), *run("8.h5")]),
-            "one more setting": timed([*mpirun(2), *run("2.h5"), "--set", ONE_MORE_SETTING]),
         }
+        for setting in NEW_SETTINGS:
+            row = f"methods.more={{method='o-sld',{setting}}}"
+            timings[setting] = timed([*mpirun(2), *run("2.h5"), "--set", row])
+        return timings
 
 
 def main() -> None:
     rounds = [one_round() for _ in range(ROUNDS)]
     wall = {name: statistics.median(r[name].wall for r in rounds) for name in rounds[0]}
     cpu = {name: statistics.median(r[name].cpu for r in rounds) for name in rounds[0]}
-    print(f"{f'median of {ROUNDS}':18}{'clock':>8}{'CPU':>8}")
+    print(f"{f'median of {ROUNDS}':22}{'clock':>8}{'CPU':>8}")
     for name in wall:
-        print(f"{name:18}{wall[name]:8.1f}{cpu[name]:8.1f}")
+        print(f"{name:22}{wall[name]:8.1f}{cpu[name]:8.1f}")
     print(f"two ranks are {wall['one thread'] / wall['two ranks']:.2f} times as fast as one thread")
     print(f"eight ranks use {cpu['eight ranks'] / cpu['two ranks']:.2f} times the CPU time of two")
-    print(f"one more setting costs {cpu['one more setting'] / cpu['two ranks']:.1%} of the study")
+    for setting in NEW_SETTINGS:
+        print(f"adding {setting} costs {cpu[setting] / cpu['two ranks']:.1%} of the study")
 
 
 if __name__ == "__main__":

@@ -10,30 +10,19 @@ import tempfile
 import time
 import tomllib
 import warnings
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import h5py
 import numpy as np
 import quapy
-from harness import BUILD, ORDQ, ROOT, output_of, table_of, timed
-from numpy.typing import NDArray
+from harness import ORDQ, ROOT, table_of, timed
 from quapy.functional import normalize_prevalence
 from quapy.method.aggregative import ACC, CC, EMQ, PACC, PCC
 from sklearn.linear_model import LogisticRegression
+from split import Array, Pool, split_of
 from threadpoolctl import threadpool_limits
 
 JOB = ROOT / "bench" / "fried-lr.toml"
-Array = NDArray[Any]
-
-
-@dataclass(frozen=True)
-class Pool:
-    features: Array
-    labels: Array
-    samples: Array
-    truths: Array
 
 
 class LeastNormACC(ACC):  # type: ignore[misc]
@@ -51,18 +40,11 @@ class LeastNormACC(ACC):  # type: ignore[misc]
         return normalize_prevalence(self.inverse @ self.cc.aggregate(predictions), method="clip")
 
 
-def read_pool(group: h5py.Group) -> Pool:
-    labels, samples = group["labels"][:], group["samples"][:]
-    counts = np.array([np.bincount(labels[items], minlength=labels.max() + 1) for items in samples])
-    return Pool(group["features"][:], labels, samples, counts / samples.shape[1])
-
-
 def errors(quantifier: Any, pool: Pool) -> Array:
     """The NMD of each sample."""
     scores = quantifier.classify(pool.features)
     estimates = np.array([quantifier.aggregate(scores[items]) for items in pool.samples])
-    gaps = np.cumsum(pool.truths - estimates, axis=1)[:, :-1]
-    return np.asarray(np.abs(gaps).mean(axis=1))
+    return pool.nmd(estimates)
 
 
 def fit_all(train: dict[str, Array], c: float, weights: str) -> dict[str, Any]:
@@ -82,11 +64,9 @@ def fit_all(train: dict[str, Array], c: float, weights: str) -> dict[str, Any]:
     }
 
 
-def run_quapy(dump: Path) -> tuple[float, dict[str, Array]]:
+def run_quapy() -> tuple[float, dict[str, Array]]:
     """The CPU seconds, and the test errors of each method's winner."""
-    with h5py.File(dump) as file:
-        train = {name: dataset[:] for name, dataset in file["train"].items()}
-        validation, test = read_pool(file["validation"]), read_pool(file["test"])
+    train, validation, test = split_of(JOB)
     grid = tomllib.loads(JOB.read_text())["classifiers"]["lr"]
     start = time.process_time()
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
@@ -101,11 +81,10 @@ def run_quapy(dump: Path) -> tuple[float, dict[str, Array]]:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        dump, result = Path(folder, "dump.h5"), Path(folder, "result.h5")
-        output_of([BUILD / "bench_dump_study", JOB, dump])
+        result = Path(folder, "result.h5")
         ours = timed([ORDQ, "run", JOB, "-o", result, "--threads", "1"])
         means = {row["method"]: float(row["mean"]) for row in table_of(result)}
-        seconds, theirs = run_quapy(dump)
+    seconds, theirs = run_quapy()
 
     print(f"{'NMD':8}{'ordq':>9}{'QuaPy':>9}{'standard error':>16}")
     differing = []
