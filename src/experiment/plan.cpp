@@ -56,8 +56,7 @@ void Plan::finish(const Task& task) {
   pieces_left_ -= task.is_fit() ? 1 : count_of(task.units);
   if (task.is_fit()) settle_fit(task.repeat, task.fit);
   for (const Unit& unit : task.units) {
-    TrialState& state = repeats_[task.repeat].trials[unit.trial];
-    StageProgress& progress = task.stage == Stage::kValidation ? state.validation : state.test;
+    StageProgress& progress = repeats_[task.repeat].trials[unit.trial].progress(task.stage);
     if (--progress.blocks_left == 0) settle(task.repeat, unit.trial, task.stage);
   }
 }
@@ -91,8 +90,7 @@ void Plan::open(int repeat, int trial, Stage stage) {
     return !is_missing(samples.outcome_key(study_.grid.trials[trial], block));
   });
   TrialState& state = repeats_[repeat].trials[trial];
-  (stage == Stage::kValidation ? state.validation : state.test) = {.opened = true,
-                                                                   .blocks_left = count_of(blocks)};
+  state.progress(stage) = {.opened = true, .blocks_left = count_of(blocks)};
   pieces_left_ += count_of(blocks);
   if (blocks.empty()) {
     settle(repeat, trial, stage);

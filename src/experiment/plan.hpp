@@ -34,6 +34,8 @@ struct TrialState {
   std::optional<std::string> failure{};
   std::vector<Summary> errors{};  ///< On the validation samples, by protocol and then by measure.
   std::int64_t unconverged = 0;
+
+  StageProgress& progress(Stage stage) { return stage == Stage::kValidation ? validation : test; }
 };
 
 /// What a study still needs, given a ledger: fits, then the validation of each trial, then the
