@@ -69,7 +69,10 @@ std::optional<Outcome> Cluster::receive() {
   while (const std::optional<Message> message = world_->poll()) {
     silence_[message->source] = 0;
     if (message->topic == Topic::kGoodbye) silence_.erase(message->source);
-    if (message->topic == Topic::kSignal) from_bytes(message->bytes, worker_signal_);
+    if (message->topic == Topic::kSignal) {
+      from_bytes(message->bytes, worker_signal_);
+      world_->send(message->source, Topic::kAlive);
+    }
     if (message->topic == Topic::kOutcome) {
       Outcome outcome;
       from_bytes(message->bytes, outcome);

@@ -16,8 +16,8 @@ namespace {
 constexpr double kLongestIdleSleep = 2e-3;
 constexpr double kBusySleep = 20e-3;  // With all threads busy, only the order to exit can come.
 
-// When rank 0 dies, the launcher sends the others SIGTERM, and SIGKILL a second later.
-constexpr double kAnswerToSigterm = 0.7;
+// When rank 0 dies, the launcher sends the others SIGTERM, and SIGKILL soon after.
+constexpr double kAnswerToSigterm = 0.1;
 
 class Worker {
  public:
@@ -33,6 +33,7 @@ class Worker {
       }
       backoff_.reset();
       if (message->topic == Topic::kExit) return say_goodbye(message->bytes);
+      if (message->topic == Topic::kAlive) speaks_for_leader_ = false;
       if (message->topic == Topic::kStart) start(message->bytes);
       if (message->topic == Topic::kTask) {
         Task task;

@@ -14,7 +14,8 @@ enum class Topic : std::uint8_t {
   kExit,     ///< To a worker: the exit status.
   kOutcome,  ///< To rank 0, as are the rest.
   kSignal,   ///< The worker has received a stop signal.
-  kAlive,
+  kAlive,    ///< Also rank 0's answer to kSignal.
+
   kGoodbye,  ///< The worker's last message.
 };
 

@@ -15,6 +15,9 @@ ROOT = Path(__file__).resolve().parents[2]
 ORDQ = Path(os.environ.get("ORDQ_BUILD", ROOT / "build")) / "ordq"
 PATIENCE = 300  # Seconds after which a run counts as hung.
 
+# All ranks are on this machine, so MPI need not look for a network, nor complain of having none.
+os.environ.setdefault("OMPI_MCA_btl", "^tcp")
+
 # All twelve methods, in about a second.
 SMALL = [
     ROOT / "jobs" / "demo.toml",

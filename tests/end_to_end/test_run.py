@@ -44,9 +44,11 @@ def test_only_rank_0_needs_the_files(tmp_path):
         "data = { path = 'data.csv', label = 'y' }\nsamples = { size = 50, test = 200 }\n"
         "classifiers.lr.C = [0.1, 1, 10]\nmethods.cc = {}\nmethods.em = {}\n"
     )
-    run = ["run", "job.toml", "-o", "out.h5"]
-    others = [":", "-n", 2, "-wdir", elsewhere, ORDQ, *run]
-    ordq(*run, *others, ranks=1, cwd=home)
+    run = command(["run", "job.toml", "-o", "out.h5"], 3)
+    move = '[ "$OMPI_COMM_WORLD_RANK" = 0 ] || cd ../elsewhere; exec "$0" "$@"'
+    program = run.index(str(ORDQ))
+    run[program:program] = ["sh", "-c", move]
+    subprocess.run(run, cwd=home, capture_output=True, check=True, timeout=PATIENCE)
     assert list(elsewhere.iterdir()) == []
     with h5py.File(home / "out.h5") as file:
         assert set(file["tasks/rank"][:]) == {0, 1, 2}
