@@ -196,7 +196,8 @@ void simulate(const Job& job, const std::string& recording_path) {
   const std::string scratch = recording_path + ".scratch";
   const Plan finished(*study, recording);
   watch.lap();
-  write_checked(scratch, kResultFormat, build_result(*study, finished, recording, {}));
+  Record result = build_result(*study, finished, recording, {});
+  write_checked(scratch, kResultFormat, result);
   const double serial = reading + watch.lap();
   fmt::print("Simulated. Rank 0 alone also reads for {:.2f} s and writes for {:.2f} s.\n", reading,
              serial - reading);

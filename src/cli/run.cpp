@@ -8,6 +8,7 @@
 #include "cli/time_limit.hpp"
 #include "cluster/signals.hpp"
 #include "experiment/study_checks.hpp"
+#include "report/tables.hpp"
 #include "store/result_builder.hpp"
 
 namespace ordq::cli {
@@ -71,7 +72,7 @@ int dry_run(const RunOptions& options, const Job& job, const Cluster& cluster) {
   return kDone;
 }
 
-/// Does what the journal lacks, and writes the result if that was all.
+/// Does what the journal lacks, and if that was all, writes the result and prints its tables.
 int complete(const Inputs& inputs, Journal& journal, const Output& output, Cluster& cluster,
              const Deadline& deadline) {
   const Study& study = *inputs.study;
@@ -86,11 +87,15 @@ int complete(const Inputs& inputs, Journal& journal, const Output& output, Clust
     cluster.share(inputs.study, inputs.data);
     supervise(study, plan, journal, cluster, output, deadline);
     cluster.release();
-    journal.sync();
   }
-  if (!plan.done()) return kStoppedEarly;
+  if (!plan.done()) {
+    journal.sync();
+    return kStoppedEarly;
+  }
 
-  output.write_result(build_result(study, plan, journal, {{"MPI", World::library_version()}}));
+  std::vector<Result> results;
+  results.push_back(
+      output.write_result(build_result(study, plan, journal, {{"MPI", World::library_version()}})));
   const Tally after = tally_of(study, plan);
   const std::string failures = failure_list(after.failures, 5);
   if (count_of(after.failures) == after.validated.total) {
@@ -98,6 +103,7 @@ int complete(const Inputs& inputs, Journal& journal, const Output& output, Clust
     return kFailed;
   }
   if (!failures.empty()) fmt::print(stderr, "warning: {}", failures.substr(1));
+  fmt::print("{}", text_tables(compare_all(results)));
   return kDone;
 }
 
@@ -108,14 +114,14 @@ int lead(const RunOptions& options, const Stopwatch& clock, Cluster& cluster) {
   protect_inputs(options, job);
   Output output(options.output);
   Inputs inputs = load(job);
-  int status = kDone;
+
   try {
     Journal& journal = output.open_journal(*inputs.study, options.overwrite, inputs.notices);
     if (const std::optional<std::string> advice = binding_advice(cluster.placements()))
       inputs.notices.push_back(*advice);
     fmt::print(stderr, "{}", study_summary(*inputs.study));
     print(inputs.notices);
-    status = complete(inputs, journal, output, cluster, deadline);
+    return complete(inputs, journal, output, cluster, deadline);
   } catch (const InputError&) {
     throw;
   } catch (const std::runtime_error& error) {
@@ -123,7 +129,6 @@ int lead(const RunOptions& options, const Stopwatch& clock, Cluster& cluster) {
         "{}\nhelp: finished work is saved; once this is mended, the same command carries on",
         error.what()));
   }
-  return status == kDone ? table({.files = {options.output}}) : status;
 }
 
 }  // namespace

@@ -11,17 +11,12 @@ int table(const TableOptions& options) {
     throw InputError("`--standalone` is for LaTeX only", {}, "add `--format latex`");
   }
   const std::vector<Result> results(options.files.begin(), options.files.end());
-  std::vector<Comparison> tables;
-  for (const std::string& measure :
-       options.measures.empty() ? default_measures(results) : options.measures) {
-    tables.push_back(compare(results, measure));
-  }
   const std::map<std::string, decltype(&text_tables)> formats{
       {"text", text_tables},
       {"markdown", markdown_tables},
       {"latex", options.standalone ? latex_document : latex_tables},
       {"csv", csv_tables}};
-  fmt::print("{}", formats.at(options.format)(tables));
+  fmt::print("{}", formats.at(options.format)(compare_all(results, options.measures)));
   return kDone;
 }
 

@@ -90,6 +90,20 @@ ScoreColumn make_column(const Result& result, int protocol, int measure, const C
   return column;
 }
 
+Names default_measures(const std::vector<Result>& results) {
+  Names measures;
+  for (const Result& result : results) {
+    for (const std::string& measure : result.selection_measures()) {
+      const auto has_it = [&](const Result& other) {
+        return position_in(other.measures(), measure).has_value();
+      };
+      if (!position_in(measures, measure) && std::ranges::all_of(results, has_it))
+        measures.push_back(measure);
+    }
+  }
+  return measures;
+}
+
 }  // namespace
 
 Comparison compare(const std::vector<Result>& results, const std::string& measure) {
@@ -120,18 +134,11 @@ Comparison compare(const std::vector<Result>& results, const std::string& measur
   return table;
 }
 
-Names default_measures(const std::vector<Result>& results) {
-  Names measures;
-  for (const Result& result : results) {
-    for (const std::string& measure : result.selection_measures()) {
-      const auto has_it = [&](const Result& other) {
-        return position_in(other.measures(), measure).has_value();
-      };
-      if (!position_in(measures, measure) && std::ranges::all_of(results, has_it))
-        measures.push_back(measure);
-    }
-  }
-  return measures;
+std::vector<Comparison> compare_all(const std::vector<Result>& results, const Names& measures) {
+  std::vector<Comparison> tables;
+  for (const std::string& measure : measures.empty() ? default_measures(results) : measures)
+    tables.push_back(compare(results, measure));
+  return tables;
 }
 
 }  // namespace ordq

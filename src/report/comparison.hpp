@@ -38,7 +38,7 @@ struct Comparison {
 /// measure. Throws InputError if the measure is unknown or does not suit a file's classes.
 Comparison compare(const std::vector<Result>& results, const std::string& measure);
 
-/// The measures that chose winners in any of the files and that all of them have.
-Names default_measures(const std::vector<Result>& results);
+/// A table for each measure. With none, for those that chose winners and that all files have.
+std::vector<Comparison> compare_all(const std::vector<Result>& results, const Names& measures = {});
 
 }  // namespace ordq

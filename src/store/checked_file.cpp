@@ -65,7 +65,7 @@ Record read_checked(const std::string& path, std::string_view format) {
   return record;
 }
 
-void write_checked(const std::string& path, std::string_view format, Record record) {
+void write_checked(const std::string& path, std::string_view format, Record& record) {
   const Schema& schema = current_schema(format);
   if (const Names violations = schema.violations(record); !violations.empty()) {
     throw std::logic_error("the output would break its schema: " + violations.front());

@@ -12,7 +12,8 @@ const Schema& schema_of(const std::string& path);
 /// Throws InputError if the file is of another format, is damaged or breaks its schema.
 Record read_checked(const std::string& path, std::string_view format);
 
-/// Writes the latest version of the format. The file appears whole or not at all.
-void write_checked(const std::string& path, std::string_view format, Record record);
+/// Annotates the record, and writes it in the latest version of the format.
+/// The file appears whole or not at all.
+void write_checked(const std::string& path, std::string_view format, Record& record);
 
 }  // namespace ordq

@@ -9,7 +9,6 @@
 #include "core/version.hpp"
 #include "hdf5/hdf5.hpp"
 #include "store/checked_file.hpp"
-#include "store/result.hpp"
 
 namespace ordq {
 namespace {
@@ -133,9 +132,10 @@ void Output::require_lock() const {
   if (lock_->lost()) throw std::runtime_error("another run has taken over " + paths_.result);
 }
 
-void Output::write_result(Record result) const {
+Result Output::write_result(Record record) const {
   require_lock();
-  write_checked(paths_.result, kResultFormat, std::move(result));
+  write_checked(paths_.result, kResultFormat, record);
+  return {paths_.result, std::move(record)};
 }
 
 void require_same_study(const OutputPaths& paths, const Study& study) {

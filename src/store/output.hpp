@@ -3,6 +3,7 @@
 #include "experiment/study.hpp"
 #include "store/journal.hpp"
 #include "store/lock.hpp"
+#include "store/result.hpp"
 
 namespace ordq {
 
@@ -29,7 +30,7 @@ class Output {
   /// Throws if another run has taken the output over.
   void require_lock() const;
 
-  void write_result(Record result) const;
+  [[nodiscard]] Result write_result(Record record) const;
 
  private:
   OutputPaths paths_;

@@ -10,8 +10,10 @@
 
 namespace ordq {
 
-Result::Result(std::string path)
-    : path_(std::move(path)), record_(read_checked(path_, kResultFormat)) {
+Result::Result(const std::string& path) : Result(path, read_checked(path, kResultFormat)) {}
+
+Result::Result(std::string path, Record record)
+    : path_(std::move(path)), record_(std::move(record)) {
   if (const std::string fault = contradiction(); !fault.empty()) {
     throw InputError(fault, {.file = path_}, "run the job again to rewrite the file");
   }

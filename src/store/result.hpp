@@ -19,7 +19,9 @@ struct Contest {
 class Result {
  public:
   /// Throws InputError unless the file follows its schema and agrees with itself.
-  explicit Result(std::string path);
+  explicit Result(const std::string& path);
+  /// For a record that was just written there, and so follows the schema.
+  Result(std::string path, Record record);
 
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] const Record& record() const { return record_; }
