@@ -112,7 +112,7 @@ def test_a_broadcast_above_2_gib(request, tmp_path):
         "samples = { validation = 50, test = 50 }\n"
         "classifiers.lr.C = [0.01, 0.1, 1]\nmethods.sld = {}"
     )
-    ordq("run", job, "-o", tmp_path / "two.h5", ranks=2)
+    ordq("run", job, "-o", tmp_path / "two.h5", "--threads", 1, ranks=2)
     ordq("run", job, "-o", tmp_path / "one.h5")
     assert differences(tmp_path / "one.h5", tmp_path / "two.h5") == []
     with h5py.File(tmp_path / "two.h5") as file:

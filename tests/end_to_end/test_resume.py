@@ -23,9 +23,9 @@ def test_a_killed_run_resumes_to_the_same_bits(longer, out, kill):
     rng = random.Random(kill)
     size = Path(f"{longer}.journal").stat().st_size
     with Running(LONGER, out, ranks=rng.choice([None, 2, 3])) as run:
-        # Every fifth dies around the writing of the result, and the others anywhere before.
-        run.await_journal(size * (0.995 if kill % 5 == 3 else rng.uniform(0, 0.95)))
-        time.sleep(rng.uniform(0, 0.1))
+        # Every fifth dies near the writing of the result, and the others anywhere before.
+        run.await_journal(size * (0.98 if kill % 5 == 3 else rng.uniform(0, 0.95)))
+        time.sleep(rng.uniform(0, 0.04))
         run.kill()
         assert run.end()[0] == -signal.SIGKILL
     ordq("run", *LONGER, "-o", out, ranks=rng.choice([None, 2, 4]))

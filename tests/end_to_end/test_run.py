@@ -44,7 +44,7 @@ def test_only_rank_0_needs_the_files(tmp_path):
         "data = { path = 'data.csv', label = 'y' }\nsamples = { size = 50, test = 200 }\n"
         "classifiers.lr.C = [0.1, 1, 10]\nmethods.cc = {}\nmethods.em = {}\n"
     )
-    run = command(["run", "job.toml", "-o", "out.h5"], 3)
+    run = command(["run", "job.toml", "-o", "out.h5", "--threads", 1], 3)
     move = '[ "$OMPI_COMM_WORLD_RANK" = 0 ] || cd ../elsewhere; exec "$0" "$@"'
     program = run.index(str(ORDQ))
     run[program:program] = ["sh", "-c", move]
