@@ -2,20 +2,21 @@
 
 #include <cstdio>
 
+#include "core/file.hpp"
 #include "data/encoder.hpp"
 #include "experiment/study.hpp"
 #include "hdf5/hdf5.hpp"
-#include "store/file.hpp"
 
 namespace ordq {
 namespace {
 
 Array sample_items(const SampleSet& set) {
   Integers all;
-  for (const Items& sample : set.series.draw(0, set.count, set.members)) {
+  const SampleSeries& series = set.series().front();
+  for (const Items& sample : series.draw(0, series.count, set.members())) {
     all.insert(all.end(), sample.begin(), sample.end());
   }
-  return {.shape = {set.count, set.series.size}, .values = std::move(all)};
+  return {.shape = {series.count, series.size}, .values = std::move(all)};
 }
 
 Record dump(const Job& job) {
@@ -23,15 +24,15 @@ Record dump(const Job& job) {
   const Dataset data = load_dataset(job.data, job.seed_key(), job.places, notices);
   const Study study = make_study(job, data.outline);
   const Repeat& repeat = study.repeats.front();
-  const Encoder encoder(data, repeat.training_rows, job.data.standardize);
+  const Encoder encoder(data, repeat.pools.train, job.data);
   Record record;
   const auto add_pool = [&](const std::string& name, const Items& rows) {
-    record.set(name + "/features", encoder.encode(data, rows));
+    record.set(name + "/features", encoder.encode(data.rows, rows).dense);
     record.set(name + "/labels", pick(data.outline.labels, rows));
   };
-  add_pool("train", repeat.training_rows);
-  add_pool("validation", repeat.validation.rows);
-  add_pool("test", repeat.test.rows);
+  add_pool("train", repeat.pools.train);
+  add_pool("validation", repeat.pools.validation);
+  add_pool("test", repeat.pools.test);
   record.set("train/held_out", repeat.training->parts({.holdout = kDefaultHoldout}).front().scored);
   record.set("validation/samples", sample_items(repeat.validation));
   record.set("test/samples", sample_items(repeat.test));

@@ -24,7 +24,7 @@ constexpr double kBytesPerSecond = 3e9;
 Key key_of_load(const Study& study, const Task& task) {
   return study.repeats[task.repeat]
       .samples(task.stage)
-      .key.with(study.grid.models[task.model].key());
+      .outcome_key(study.grid.models[task.model].key(), 0);
 }
 
 Entry time_entry(const Key& key, double seconds) {
@@ -73,14 +73,14 @@ WarmUp measure_warm_up(const Study& study, const Dataset& data) {
   const Repeat& repeat = study.repeats.front();
   WarmUp seconds;
   Stopwatch watch;
-  const Encoder encoder(data, repeat.training_rows, study.job.data.standardize);
-  const Features training(encoder.encode(data, repeat.training_rows));
+  const Encoder encoder(data, repeat.pools.train, study.job.data);
+  const Features training(encoder.encode(data.rows, repeat.pools.train));
   seconds.training = watch.lap();
   static_cast<void>(training.ranked());
   seconds.sorting = watch.lap();
-  const Matrix pool = encoder.encode(data, repeat.test.rows);
+  const FeatureRows pool = encoder.encode(data.rows, repeat.pools.test);
   seconds.pool = watch.lap();
-  const std::vector<Items> block = repeat.test.series.draw(0, kBlockSamples, repeat.test.members);
+  const std::vector<Items> block = repeat.test.draw(0);
   seconds.block = watch.lap();
   return seconds;
 }
@@ -152,11 +152,11 @@ class Simulator final : public Runner {
       return outcome;
     }
     const SampleSet& samples = repeat.samples(task.stage);
-    once(samples.key, warm_up_.pool);
+    once(samples.blocks().front().key.with("pool"), warm_up_.pool);
     if (!task.fits.empty()) outcome.seconds += recorded(key_of_load(study_, task));
     for (const Unit& unit : task.units) {
-      once(samples.key.with(unit.block), warm_up_.block);
-      add(samples.outcome_key(study_.grid.trials[unit.trial], unit.block));
+      once(samples.blocks()[unit.block].key, warm_up_.block);
+      add(samples.outcome_key(study_.grid.trials[unit.trial].key, unit.block));
     }
     return outcome;
   }

@@ -17,3 +17,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy>=1.0)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash>=0.8)
+pkg_check_modules(xgboost REQUIRED IMPORTED_TARGET xgboost>=1.6)
+
+find_library(LIBLINEAR linear REQUIRED)
+find_library(LIBSVM svm REQUIRED)

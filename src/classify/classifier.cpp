@@ -1,13 +1,35 @@
 #include "classify/classifier.hpp"
 
-#include "classify/logistic.hpp"
-#include "classify/tree.hpp"
+#include "classify/kinds/list.hpp"
 
 namespace ordq {
+namespace {
+
+class Average final : public Classifier {
+ public:
+  explicit Average(std::vector<ClassifierPtr> members) : members_(std::move(members)) {}
+
+  [[nodiscard]] Scores score(const Features& features, ItemsView items) const override {
+    Matrix sum = members_.front()->score(features, items).posteriors;
+    for (std::size_t i = 1; i < members_.size(); ++i)
+      sum += members_[i]->score(features, items).posteriors;
+    return scores_from(sum / count_of(members_));
+  }
+
+ private:
+  std::vector<ClassifierPtr> members_;
+};
+
+}  // namespace
 
 const std::vector<ClassifierKind>& all_classifiers() {
-  static const std::vector<ClassifierKind> kinds{logistic_regression(), decision_tree()};
-  return kinds;
+  static const std::vector<ClassifierKind> all = [] {
+    using namespace kinds;
+    return std::vector{logistic_regression(),    decision_tree(), random_forest(),
+                       support_vector_machine(), boosted_trees(), naive_bayes(),
+                       gaussian_process()};
+  }();
+  return all;
 }
 
 Scores scores_from(Matrix posteriors) {
@@ -16,6 +38,31 @@ Scores scores_from(Matrix posteriors) {
     posteriors.row(item).maxCoeff(&labels[item]);
   const int classes = static_cast<int>(posteriors.cols());
   return {.posteriors = std::move(posteriors), .labels = std::move(labels), .label_count = classes};
+}
+
+ClassifierPtr average(std::vector<ClassifierPtr> members) {
+  return std::make_unique<Average>(std::move(members));
+}
+
+TrainingSet TrainingSet::against_rest(int label) const {
+  TrainingSet binary = *this;
+  binary.strata.classes = 2;
+  for (int& side : binary.strata.labels) side = side == label ? 1 : 0;
+  return binary;
+}
+
+Vector TrainingSet::variances() const {
+  const Matrix& values = features.values();
+  Vector mean = Vector::Zero(values.cols());
+  for (const int item : items) mean += values.row(item);
+  mean /= count_of(items);
+  Vector squares = Vector::Zero(values.cols());
+  for (const int item : items) squares += (values.row(item).transpose() - mean).cwiseAbs2();
+  return squares / count_of(items);
+}
+
+Param data_weight_param() {
+  return real_param("C", 1, kPositive, "weight of the data against the penalty");
 }
 
 Param class_weight_param() {

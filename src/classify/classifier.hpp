@@ -15,6 +15,7 @@ struct Scores {
   Matrix posteriors{};  ///< Items x classes; empty if the classifier gives labels only.
   Labels labels{};
   int label_count = 0;  ///< The number of classes, or of cells for a partition.
+  Matrix features{};    ///< Only for a method that has no classifier.
 };
 
 /// Scores whose label is the largest posterior, the first on a tie.
@@ -32,6 +33,9 @@ class Classifier {
 };
 using ClassifierPtr = std::unique_ptr<const Classifier>;
 
+/// The mean of the members' posteriors.
+ClassifierPtr average(std::vector<ClassifierPtr> members);
+
 /// The items to fit on. `strata` has an entry for each of `items`.
 struct TrainingSet {
   const Features& features;
@@ -42,6 +46,10 @@ struct TrainingSet {
     return {
         .features = features, .items = pick(items, positions), .strata = strata.subset(positions)};
   }
+  /// The same items in two classes: 1 for those of class `label`, and 0 for the rest.
+  [[nodiscard]] TrainingSet against_rest(int label) const;
+  /// Of each dense feature, dividing by the count.
+  [[nodiscard]] Vector variances() const;
 };
 
 struct ProblemSize {
@@ -58,11 +66,20 @@ struct ClassifierKind {
   ParamTable params;
   /// If so, `fit` sees at least two classes, none of them empty.
   bool gives_posteriors = true;
+  /// Null if no setting takes sparse features, such as those of text.
+  bool (*takes_sparse)(const Params& params) = nullptr;
   Record (*fit)(const TrainingSet& set, const Params& params, const Key& seed);
   ClassifierPtr (*restore)(const Record& state);
   /// A rough guess of the seconds that `fit` takes, so that long fits can start first.
   double (*cost)(const ProblemSize& size, const Params& params);
 };
+
+inline bool always(const Params& /*params*/) { return true; }
+
+template <class Restored>
+ClassifierPtr restore(const Record& state) {
+  return std::make_unique<Restored>(state);
+}
 
 /// The classifiers that a job can name.
 const std::vector<ClassifierKind>& all_classifiers();
@@ -75,6 +92,8 @@ struct ClassifierSpec {
   [[nodiscard]] Key key() const { return Key().with(kind->name, identity(kind->params, params)); }
 };
 
+/// `C`.
+Param data_weight_param();
 Param class_weight_param();
 
 /// The weight of an item of each class, as `class_weight` asks.

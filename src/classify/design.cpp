@@ -11,15 +11,6 @@ namespace {
 constexpr double kLeastSparseShare = 0.8;  // Of the items that have the feature's usual value.
 constexpr int kItemsProbed = 200;
 
-/// Rows here are short, so pieces of a fixed size beat a general vector loop.
-[[gnu::always_inline]] inline void add_multiple(double factor, const double* from, Index count,
-                                                double* to) {
-  Index i = 0;
-  for (; i + 4 <= count; i += 4)
-    Eigen::Map<Eigen::Vector4d>(to + i) += factor * Eigen::Map<const Eigen::Vector4d>(from + i);
-  for (; i < count; ++i) to[i] += factor * from[i];
-}
-
 }  // namespace
 
 // An even spread of items tells enough: the shifts change the speed of a fit, not its optimum.
@@ -41,7 +32,12 @@ void Design::choose_shifts(const Matrix& values, const Items& items) {
 
 Design::Design(const Features& features, const Items& items) {
   choose_shifts(features.values(), items);
+  const Index first_given = padded_width(intercept() + 1) + count_of(sparse_features_);
+  for (Index feature = features.values().cols(); feature < features.width(); ++feature)
+    sparse_features_.push_back(static_cast<int>(feature));
+  shifts_.conservativeResizeLike(Vector::Zero(features.width()));
   dense_.setZero(count_of(items), padded_width(intercept() + 1));
+  const ItemsView mostly_usual = ItemsView(sparse_features_).first(first_given - dense_.cols());
   for (Index i = 0; i < rows(); ++i) {
     const double* values = features.values().row(items[i]).data();
     Index column = 0;
@@ -49,11 +45,14 @@ Design::Design(const Features& features, const Items& items) {
       dense_(i, column++) = values[feature] - shifts_[feature];
     dense_(i, column) = 1;
     column = dense_.cols();
-    for (const int feature : sparse_features_) {
+    for (const int feature : mostly_usual) {
       if (values[feature] != shifts_[feature])
         entries_.push_back({.column = column, .value = values[feature] - shifts_[feature]});
       ++column;
     }
+    features.sparse().for_each(items[i], [&](int given, double value) {
+      entries_.push_back({.column = first_given + given, .value = value});
+    });
     starts_.push_back(entries_.size());
   }
 }

@@ -8,7 +8,8 @@ namespace ordq {
 ///
 /// The intercept absorbs any shift of a feature. So a feature that mostly has one value, such as a
 /// count or a category, is shifted by that value and stored sparsely; the others are centred. The
-/// columns are the dense features, a 1, padding, and then the sparse features.
+/// columns are the dense features, a 1, padding, those sparse features, and then the ones
+/// that were sparse from the start.
 class Design {
  public:
   Design(const Features& features, const Items& items);

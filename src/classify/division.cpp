@@ -34,6 +34,20 @@ ParamTable validation_params() {
   return {holdout, folds};
 }
 
+ParamTable cross_fitting_params() {
+  static constexpr std::int64_t kFolds = 10;
+  ParamTable params = validation_params();
+  Param& holdout = params.front();
+  holdout.derive = [](const Params&) { return std::optional<Value>(); };
+  holdout.derived_default = "unset";
+  Param& folds = params.back();
+  folds.derive = [](const Params& given) {
+    return given.has("holdout") ? std::nullopt : std::optional<Value>(kFolds);
+  };
+  folds.derived_default = to_text(kFolds);
+  return params;
+}
+
 Validation validation_of(const Params& params) {
   return {.holdout = params.has("holdout") ? params.real("holdout") : 0,
           .folds = params.has("folds") ? params.integer("folds") : 0};

@@ -42,8 +42,8 @@ const std::vector<RankedColumn>& Features::ranked() const {
     constexpr Index kColumnsPerPass = 8;  // One cache line of each row.
     std::vector<RankedColumn> columns;
     Matrix slab;
-    for (Index first = 0; first < width(); first += kColumnsPerPass) {
-      slab.resize(std::min(kColumnsPerPass, width() - first), items());
+    for (Index first = 0; first < values_.cols(); first += kColumnsPerPass) {
+      slab.resize(std::min(kColumnsPerPass, values_.cols() - first), items());
       for (Index item = 0; item < items(); ++item) {
         for (Index j = 0; j < slab.rows(); ++j) slab(j, item) = values_(item, first + j);
       }

@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "core/memo.hpp"
-#include "core/types.hpp"
+#include "core/sparse.hpp"
 
 namespace ordq {
 
@@ -16,17 +16,22 @@ struct RankedColumn {
 /// The encoded items of one pool, a row each. Threads may share it.
 class Features {
  public:
+  explicit Features(FeatureRows rows)
+      : values_(std::move(rows.dense)), sparse_(std::move(rows.sparse)) {}
   explicit Features(Matrix values) : values_(std::move(values)) {}
 
+  /// The dense features. The sparse ones follow them.
   [[nodiscard]] const Matrix& values() const { return values_; }
+  [[nodiscard]] const SparseRows& sparse() const { return sparse_; }
   [[nodiscard]] Index items() const { return values_.rows(); }
-  [[nodiscard]] Index width() const { return values_.cols(); }
+  [[nodiscard]] Index width() const { return values_.cols() + sparse_.width; }
 
-  /// Sorted on first use, once for all trees.
+  /// The dense features, sorted on first use, once for all trees.
   [[nodiscard]] const std::vector<RankedColumn>& ranked() const;
 
  private:
   Matrix values_;
+  SparseRows sparse_;
   Lazy<std::vector<RankedColumn>> ranked_;
 };
 

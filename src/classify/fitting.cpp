@@ -4,170 +4,105 @@
 
 #include <algorithm>
 
+#include "classify/calibrated.hpp"
 #include "classify/calibration.hpp"
+#include "classify/division.hpp"
+#include "numeric/products.hpp"
 #include "numeric/simplex.hpp"
 
 namespace ordq {
 namespace {
 
-/// A classifier that was fitted on the classes that were present, scoring all of them.
-class AllClasses final : public Classifier {
+/// The normalised chances that binary classifiers give each class against the rest.
+class OneVsRest final : public Classifier {
  public:
-  AllClasses(const ClassifierKind& kind, const Record& state)
-      : classes_(static_cast<int>(state.integer("classes"))),
-        present_(state.ints("present")),
-        inner_(present_.size() > 1 ? kind.restore(state.branch("inner")) : nullptr) {}
+  explicit OneVsRest(std::vector<ClassifierPtr> binaries) : binaries_(std::move(binaries)) {}
 
   [[nodiscard]] Scores score(const Features& features, ItemsView items) const override {
-    if (!inner_) return scores_from(margins(features, items));
-    Scores scores = inner_->score(features, items);
-    return {.posteriors = widen(std::move(scores.posteriors)),
-            .labels = pick(present_, scores.labels),
-            .label_count = classes_};
-  }
-
-  [[nodiscard]] Matrix margins(const Features& features, ItemsView items) const override {
-    return widen(inner_ ? inner_->margins(features, items) : Matrix::Ones(count_of(items), 1));
-  }
-
-  /// The classes that get a calibration map: all that were present, but of two only class 1.
-  [[nodiscard]] Labels mapped_classes() const {
-    if (!inner_) return {};
-    return classes_ == 2 ? Labels{1} : present_;
+    Matrix chances(count_of(items), count_of(binaries_));
+    for (Index label = 0; const ClassifierPtr& binary : binaries_)
+      chances.col(label++) = binary->score(features, items).posteriors.col(1);
+    for (auto row : chances.rowwise()) clip_in_place(span_of(row));
+    return scores_from(std::move(chances));
   }
 
  private:
-  [[nodiscard]] Matrix widen(Matrix narrow) const {
-    if (narrow.cols() == classes_) return narrow;
-    Matrix wide = Matrix::Zero(narrow.rows(), classes_);
-    wide(Eigen::all, present_) = narrow;
-    return wide;
-  }
-
-  int classes_;
-  Labels present_;
-  ClassifierPtr inner_;
+  std::vector<ClassifierPtr> binaries_;
 };
 
-Record fit_present_classes(const ClassifierSpec& spec, TrainingSet set, const Key& seed) {
-  const std::vector<int> sizes = set.strata.sizes();
-  Labels present;
-  Labels renumbered(sizes.size());
-  for (int label = 0; label < count_of(sizes); ++label) {
-    renumbered[label] = count_of(present);
-    if (sizes[label] > 0) present.push_back(label);
-  }
+bool is_one_vs_rest(const ClassifierSpec& spec, double classes) {
+  return classes > 2 && spec.params.flag("one_vs_rest");
+}
+
+/// The states that `fit` returns for 0..count-1, as the branches `name`/0, `name`/1 and so on.
+template <class Fit>
+Record fit_each(const std::string& name, int count, const Fit& fit) {
   Record state;
-  state.set("classes", set.strata.classes);
-  state.set("present", present);
-  set.strata.classes = count_of(present);
-  set.strata.labels = pick(renumbered, set.strata.labels);
-  if (present.size() > 1) state.set("inner", spec.kind->fit(set, spec.params, seed));
+  state.set(name + "s", count);
+  for (int i = 0; i < count; ++i) state.set(fmt::format("{}/{}", name, i), fit(i));
   return state;
 }
 
-/// The mean of the folds' calibrated posteriors.
-class Calibrated final : public Classifier {
- public:
-  Calibrated(const ClassifierKind& kind, const Record& state) {
-    for (int fold = 0; fold < state.integer("folds"); ++fold) {
-      const Record branch = state.branch(fmt::format("fold/{}", fold));
-      Member& member = members_.emplace_back(Member{.classifier = AllClasses(kind, branch)});
-      for (const int label : member.classifier.mapped_classes()) {
-        member.maps.emplace_back(label,
-                                 restore_calibration(branch.branch(fmt::format("map/{}", label))));
-      }
-    }
-  }
-
-  [[nodiscard]] Scores score(const Features& features, ItemsView items) const override {
-    Matrix sum = posteriors(members_.front(), features, items);
-    for (std::size_t i = 1; i < members_.size(); ++i)
-      sum += posteriors(members_[i], features, items);
-    return scores_from(sum / count_of(members_));
-  }
-
- private:
-  struct Member {
-    AllClasses classifier;
-    std::vector<std::pair<int, CalibrationMap>> maps{};
-  };
-
-  static Matrix posteriors(const Member& member, const Features& features, ItemsView items) {
-    Matrix values = member.classifier.margins(features, items);
-    if (member.maps.empty()) return values;
-    Vector chances(member.maps.size());
-    for (Index item = 0; item < values.rows(); ++item) {
-      for (int i = 0; const auto& [label, map] : member.maps)
-        chances[i++] = map(values(item, label));
-      if (values.cols() == 2) {
-        values(item, 0) = 1 - chances[0];
-      } else {
-        clip_in_place(std::span(chances.data(), chances.size()));
-      }
-      for (int i = 0; const auto& [label, map] : member.maps) values(item, label) = chances[i++];
-    }
-    return values;
-  }
-
-  std::vector<Member> members_;
-};
-
-Record fit_fold(const ClassifierSpec& spec, const TrainingSet& fitting, const TrainingSet& held,
-                const Key& seed) {
-  Record state = fit_present_classes(spec, fitting, seed);
-  const AllClasses classifier(*spec.kind, state);
-  const Matrix margins = classifier.margins(held.features, held.items);
-  for (const int label : classifier.mapped_classes()) {
-    std::vector<ScoredEvent> events(held.items.size());
-    for (int i = 0; i < count_of(events); ++i) {
-      events[i] = {.score = margins(i, label), .happened = held.strata.labels[i] == label};
-    }
-    state.set(fmt::format("map/{}", label),
-              fit_calibration(spec.params.word("calibration"), std::move(events)));
-  }
-  return state;
+std::vector<ClassifierPtr> restore_each(const std::string& name, const ClassifierSpec& spec,
+                                        const Record& state) {
+  std::vector<ClassifierPtr> parts(state.integer(name + "s"));
+  for (int i = 0; ClassifierPtr & part : parts)
+    part = restore_classifier(spec, state.branch(fmt::format("{}/{}", name, i++)));
+  return parts;
 }
 
-int calibration_folds(const ClassifierSpec& spec) {
-  const bool calibrated = spec.kind->gives_posteriors && spec.params.word("calibration") != "none";
-  return calibrated ? spec.params.integer("calibration_folds") : 0;
+Record fit_member(const ClassifierSpec& spec, const TrainingSet& set, const Key& seed) {
+  if (!is_one_vs_rest(spec, set.strata.classes)) return fit_calibrated(spec, set, seed);
+  return fit_each("side", set.strata.classes, [&](int label) {
+    return fit_calibrated(spec, set.against_rest(label), seed.with("side", label));
+  });
 }
 
 }  // namespace
 
-Record fit_calibrated(const ClassifierSpec& spec, const TrainingSet& set, const Labels& folds,
-                      const Key& seed) {
-  Record state;
-  int fitted = 0;
-  for (const Items& held : items_by_label(folds, calibration_folds(spec))) {
-    if (held.empty() || held.size() == folds.size()) continue;
-    Items rest;
-    std::ranges::set_difference(all_items(count_of(folds)), held, std::back_inserter(rest));
-    state.set(fmt::format("fold/{}", fitted),
-              fit_fold(spec, set.subset(rest), set.subset(held), seed.with(fitted)));
-    ++fitted;
-  }
-  if (fitted == 0) return fit_present_classes(spec, set, seed);  // One group leaves no folds.
-  state.set("folds", fitted);
-  return state;
+ParamTable wrapper_params(const std::string& calibration, int calibration_folds) {
+  return calibration_params(calibration, calibration_folds) +
+         ParamTable{flag_param("one_vs_rest", false, "fit a binary model for each class"),
+                    integer_param(
+                        "ensemble", 0, {.low = 2, .high = 100, .or_zero = true},
+                        "average the fits on this many folds; they replace a method's hold-out")};
+}
+
+int ensemble_folds(const ClassifierSpec& spec) {
+  return spec.kind->gives_posteriors ? spec.params.integer("ensemble") : 0;
+}
+
+ClassifierSpec without_ensemble(ClassifierSpec spec) {
+  if (spec.kind->gives_posteriors) spec.params.set("ensemble", std::int64_t{0});
+  return spec;
+}
+
+ClassifierSpec for_two_classes(ClassifierSpec spec) {
+  if (spec.kind->gives_posteriors) spec.params.set("one_vs_rest", false);
+  return spec;
 }
 
 Record fit_classifier(const ClassifierSpec& spec, const TrainingSet& set, const Key& seed) {
   if (!spec.kind->gives_posteriors) return spec.kind->fit(set, spec.params, seed);
-  const int folds = calibration_folds(spec);
-  if (folds == 0) return fit_present_classes(spec, set, seed);
-  return fit_calibrated(spec, set, assign_folds(set.strata, folds, seed.with("folds")), seed);
+  if (ensemble_folds(spec) == 0) return fit_member(spec, set, seed);
+  const std::vector<Part> parts = divide(set.strata, {.folds = ensemble_folds(spec)}, seed);
+  return fit_each("member", count_of(parts), [&](int i) {
+    return fit_member(spec, set.subset(parts[i].fitting), seed.with("member", i));
+  });
 }
 
 ClassifierPtr restore_classifier(const ClassifierSpec& spec, const Record& state) {
   if (!spec.kind->gives_posteriors) return spec.kind->restore(state);
-  if (state.has("folds")) return std::make_unique<Calibrated>(*spec.kind, state);
-  return std::make_unique<AllClasses>(*spec.kind, state);
+  if (state.has("members")) return average(restore_each("member", spec, state));
+  if (state.has("sides")) return std::make_unique<OneVsRest>(restore_each("side", spec, state));
+  return restore_calibrated(*spec.kind, state);
 }
 
-double fit_cost(const ClassifierSpec& spec, const ProblemSize& size) {
-  return spec.kind->cost(size, spec.params) * std::max(1, calibration_folds(spec) - 1);
+double fit_cost(const ClassifierSpec& spec, ProblemSize size) {
+  if (!spec.kind->gives_posteriors) return spec.kind->cost(size, spec.params);
+  const double sides = is_one_vs_rest(spec, size.classes) ? std::exchange(size.classes, 2) : 1;
+  return spec.kind->cost(size, spec.params) * sides * std::max(1, calibration_folds(spec) - 1) *
+         std::max(1, ensemble_folds(spec) - 1);
 }
 
 }  // namespace ordq

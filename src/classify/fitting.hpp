@@ -1,21 +1,26 @@
 #pragma once
 
-// A classifier together with the options that wrap it.
+// A classifier together with the options that wrap it. From the inside out, these are
+// calibration, one against the rest, and the ensemble.
 
 #include "classify/classifier.hpp"
 
 namespace ordq {
 
-/// A class that is absent from `set` gets posterior 0, and a fit on one class always predicts it.
+/// The options of every classifier with posteriors, with its own default for the calibration.
+ParamTable wrapper_params(const std::string& calibration = "none", int calibration_folds = 5);
+
+/// The folds of the ensemble, or 0 for none.
+int ensemble_folds(const ClassifierSpec& spec);
+/// The same classifier as one member of its ensemble.
+ClassifierSpec without_ensemble(ClassifierSpec spec);
+/// The same classifier without what makes no difference to two classes, so that it shares its fits.
+ClassifierSpec for_two_classes(ClassifierSpec spec);
+
 Record fit_classifier(const ClassifierSpec& spec, const TrainingSet& set, const Key& seed);
-
-/// The same with calibration, on these folds in place of random ones.
-Record fit_calibrated(const ClassifierSpec& spec, const TrainingSet& set, const Labels& folds,
-                      const Key& seed);
-
 ClassifierPtr restore_classifier(const ClassifierSpec& spec, const Record& state);
 
 /// A rough guess of the seconds that `fit_classifier` takes.
-double fit_cost(const ClassifierSpec& spec, const ProblemSize& size);
+double fit_cost(const ClassifierSpec& spec, ProblemSize size);
 
 }  // namespace ordq

@@ -25,6 +25,11 @@ std::vector<Dichotomy> dichotomies_of(const ModelSpec& model, const TrainingPool
   return model.combination->dichotomies(pool.strata().subset(items).sizes());
 }
 
+void append_rows(Matrix& matrix, const Matrix& rows) {
+  matrix.conservativeResize(matrix.rows() + rows.rows(), rows.cols());
+  matrix.bottomRows(rows.rows()) = rows;
+}
+
 /// Scores each part with its own classifier, one after the other.
 Labelled measure(const std::vector<Part>& parts, const std::vector<const Classifier*>& classifiers,
                  const TrainingPool& pool, const Features& features) {
@@ -32,9 +37,8 @@ Labelled measure(const std::vector<Part>& parts, const std::vector<const Classif
   Scores& all = labelled.scores;
   for (std::size_t i = 0; i < parts.size(); ++i) {
     const Scores scores = classifiers[i]->score(features, parts[i].scored);
-    const Index rows = scores.posteriors.rows();
-    all.posteriors.conservativeResize(all.posteriors.rows() + rows, scores.posteriors.cols());
-    all.posteriors.bottomRows(rows) = scores.posteriors;
+    append_rows(all.posteriors, scores.posteriors);
+    append_rows(all.features, scores.features);
     all.labels.insert(all.labels.end(), scores.labels.begin(), scores.labels.end());
     all.label_count = scores.label_count;
     for (const int item : parts[i].scored) labelled.labels.push_back(pool.strata().labels[item]);
@@ -43,6 +47,10 @@ Labelled measure(const std::vector<Part>& parts, const std::vector<const Classif
 }
 
 }  // namespace
+
+bool ModelSpec::is_ensemble() const {
+  return combination == nullptr && ensemble_folds(classifier) > 0;
+}
 
 Key ModelSpec::key() const {
   return classifier.key().with(validation ? validation->key() : Key(),
@@ -64,19 +72,23 @@ void TrainingPool::impose(const Validation& validation, const std::vector<Part>&
 
 std::vector<FitSpec> fits_of(const ModelSpec& model, const TrainingPool& pool) {
   const Validation validation = model.validation.value_or(Validation{});
+  const bool binary = pool.strata().classes == 2;
   std::vector<FitSpec> fits;
   if (model.combination != nullptr) {
     for (const Dichotomy& dichotomy : dichotomies_of(model, pool)) {
-      fits.push_back(
-          {.classifier = model.classifier, .validation = validation, .dichotomy = dichotomy});
+      fits.push_back({.classifier = for_two_classes(model.classifier),
+                      .validation = validation,
+                      .dichotomy = binary ? std::nullopt : std::optional(dichotomy)});
     }
     return fits;
   }
+  const ClassifierSpec classifier =
+      without_ensemble(binary ? for_two_classes(model.classifier) : model.classifier);
   for (int part = 0; part < std::max(validation.folds, 1); ++part) {
-    fits.push_back({.classifier = model.classifier, .validation = validation, .part = part});
+    fits.push_back({.classifier = classifier, .validation = validation, .part = part});
   }
-  // The folds only measure; a fit on the whole pool scores the samples.
-  if (validation.folds > 0) fits.push_back({.classifier = model.classifier});
+  // Outside an ensemble the folds only measure, and a fit on the whole pool scores the samples.
+  if (validation.folds > 0 && !model.is_ensemble()) fits.push_back({.classifier = classifier});
   return fits;
 }
 
@@ -115,7 +127,8 @@ Model assemble(const ModelSpec& model, const std::vector<Record>& states, const 
     labelled = measure(parts, scorers, pool, features);
   }
   labelled.training_shares = as_vector(pool.strata().sizes()) / count_of(pool.strata().labels);
-  return {.classifier = std::move(fitted.back()), .labelled = std::move(labelled)};
+  return {.classifier = model.is_ensemble() ? average(std::move(fitted)) : std::move(fitted.back()),
+          .labelled = std::move(labelled)};
 }
 
 }  // namespace ordq

@@ -33,6 +33,8 @@ struct ModelSpec {
   std::optional<Validation> validation{};
   const Combination* combination = nullptr;
 
+  /// If so, `validation` must hold the ensemble's folds: they both measure and score the samples.
+  [[nodiscard]] bool is_ensemble() const;
   [[nodiscard]] Key key() const;
 };
 
@@ -68,6 +70,8 @@ struct Labelled {
   Vector training_shares{};  ///< Of the whole training pool.
   Labels labels{};           ///< Empty if the model was not measured.
   Scores scores{};
+
+  [[nodiscard]] int classes() const { return count_of(training_shares); }
 };
 
 struct Model {

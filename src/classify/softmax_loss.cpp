@@ -27,6 +27,23 @@ void softmax_rows(Matrix& outputs) {
   for (Index i = 0; i < outputs.rows(); ++i) outputs.row(i) *= 1 / outputs.row(i).sum();
 }
 
+// Among many features a weak penalty lets rare ones separate classes, and the loss is then far
+// from quadratic. Rough fits along a fixed ladder of C get near the optimum in far fewer steps.
+Matrix fit_softmax(const TrainingSet& set, Vector class_weights, double c) {
+  constexpr Index kFewFeatures = 32;
+  constexpr double kRoughTolerance = 1e-3;
+  SoftmaxLoss loss(set, std::move(class_weights));
+  Vector x = loss.start();
+  for (int rung = -4; rung <= 12 && set.features.width() > kFewFeatures; ++rung) {
+    const double lower_c = std::pow(10, rung / 2.0);
+    if (1.5 * lower_c > c) break;
+    loss.set_c(lower_c);
+    x = minimise_lbfgs(loss, std::move(x), kRoughTolerance);
+  }
+  loss.set_c(c);
+  return loss.coefficients(minimise_lbfgs(loss, std::move(x)));
+}
+
 SoftmaxLoss::SoftmaxLoss(const TrainingSet& set, Vector class_weights)
     : labels_(set.strata.labels),
       class_weights_(std::move(class_weights)),

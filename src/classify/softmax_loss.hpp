@@ -9,6 +9,9 @@ namespace ordq {
 /// Turns each row of linear outputs into posteriors.
 void softmax_rows(Matrix& outputs);
 
+/// Logistic regression: a row per output, with the weights of the features and then the intercept.
+Matrix fit_softmax(const TrainingSet& set, Vector class_weights, double c);
+
 /// The objective of logistic regression, divided by C:
 ///   sum_i weight_i (-ln s_{y_i}(x_i)) + sum(W^2) / (2 C), with free intercepts.
 /// There is an output per class, but two classes have one, that of class 1.

@@ -81,7 +81,7 @@ class Grower {
   }
 
   [[nodiscard]] Tree flatten() const {
-    Tree tree{.shares = Matrix((count_of(nodes_) + 1) / 2, set_.strata.classes)};
+    Tree tree{.shares = {.width = set_.strata.classes}};
     int leaves = 0;
     for (const Node& node : nodes_) {
       const bool leaf = node.left_child < 0;
@@ -90,7 +90,12 @@ class Grower {
       tree.targets.push_back(leaf ? leaves : node.left_child);
       if (!leaf) continue;
       const Vector masses = as_vector(node.counts).cwiseProduct(options_.class_weights);
-      tree.shares.row(leaves++) = masses / masses.sum();
+      const double total = masses.sum();
+      for (int label = 0; label < masses.size(); ++label) {
+        if (masses[label] > 0) tree.shares.add(label, masses[label] / total);
+      }
+      tree.shares.end_row();
+      ++leaves;
     }
     return tree;
   }
@@ -124,7 +129,10 @@ Record Tree::record() const {
   record.set("features", features);
   record.set("thresholds", thresholds);
   record.set("targets", targets);
-  record.set("shares", shares);
+  record.set("classes", shares.width);
+  record.set("shares/starts", Array{.shape = {std::ssize(shares.starts)}, .values = shares.starts});
+  record.set("shares/classes", shares.columns);
+  record.set("shares/values", shares.values);
   return record;
 }
 
@@ -132,7 +140,10 @@ Tree Tree::from(const Record& record) {
   return {.features = record.ints("features"),
           .thresholds = record.reals("thresholds"),
           .targets = record.ints("targets"),
-          .shares = record.matrix("shares")};
+          .shares = {.width = record.integer("classes"),
+                     .starts = record.integers("shares/starts"),
+                     .columns = record.ints("shares/classes"),
+                     .values = record.reals("shares/values")}};
 }
 
 Tree grow_tree(const TrainingSet& set, const TreeOptions& options, const Key& seed) {

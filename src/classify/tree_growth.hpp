@@ -20,9 +20,10 @@ struct Tree {
   std::vector<int> features{};  ///< -1 for a leaf.
   Reals thresholds{};
   std::vector<int>
-      targets{};    ///< The left child, with the right one after it; or the leaf's number.
-  Matrix shares{};  ///< Leaves x classes, weighted.
+      targets{};        ///< The left child, with the right one after it; or the leaf's number.
+  SparseRows shares{};  ///< Leaves x classes, weighted.
 
+  [[nodiscard]] int leaf_count() const { return (count_of(features) + 1) / 2; }
   [[nodiscard]] Labels leaves(const Features& items_features, ItemsView items) const;
 
   [[nodiscard]] Record record() const;

@@ -32,10 +32,28 @@ struct TableOptions {
   Names measures{};
   std::string format = "text";
   bool standalone = false;
+  bool trials = false;
 };
 int table(const TableOptions& options);
 
-int export_estimates(const std::string& file);
+struct ExportOptions {
+  std::string file{};
+  std::string format = "csv";
+  std::string method{};  ///< These four choose among the winners, unless empty or negative.
+  std::string protocol{};
+  std::string measure{};
+  int repeat = -1;
+};
+int export_estimates(const ExportOptions& options);
+
+struct ScoreOptions {
+  std::string truth{};
+  std::string estimates{};
+  Names measures{};
+  int sample_size = 0;
+};
+int score(const ScoreOptions& options);
+
 int check(const std::string& file);
 int status(const std::string& output);
 int methods(const std::string& name);

@@ -1,10 +1,85 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <optional>
+
 #include "cli/commands.hpp"
+#include "core/error.hpp"
 #include "report/estimates.hpp"
 
 namespace ordq::cli {
+namespace {
 
-int export_estimates(const std::string& file) {
-  write_estimates(Result(file), stdout);
+/// The position of `wanted`, in any letter case; nothing if it is empty.
+std::optional<int> chosen_from(const Names& names, const std::string& wanted, std::string_view noun,
+                               const Result& result) {
+  if (wanted.empty()) return std::nullopt;
+  auto found = std::ranges::find(names, wanted);
+  if (found == names.end()) found = std::ranges::find(names, fold(wanted), fold);
+  if (found != names.end()) return static_cast<int>(found - names.begin());
+  throw InputError(fmt::format("the result has no {} {}", noun, ticked(wanted)),
+                   {.file = result.path()}, suggest(wanted, names, "it has"));
+}
+
+std::vector<Contest> chosen_contests(const Result& result, const ExportOptions& options) {
+  const std::optional<int> method = chosen_from(result.methods(), options.method, "method", result);
+  const std::optional<int> protocol =
+      chosen_from(result.protocols(), options.protocol, "protocol", result);
+  const std::optional<int> selection =
+      chosen_from(result.selection_measures(), options.measure, "winners by", result);
+  if (options.repeat >= result.repeats()) {
+    throw InputError(fmt::format("the result has {}", counted(result.repeats(), "repeat")),
+                     {.file = result.path()}, "repeats count from 0");
+  }
+  std::vector<Contest> contests = result.contests();
+  std::erase_if(contests, [&](const Contest& contest) {
+    return contest.method != method.value_or(contest.method) ||
+           contest.protocol != protocol.value_or(contest.protocol) ||
+           contest.selection != selection.value_or(contest.selection) ||
+           (options.repeat >= 0 && contest.repeat != options.repeat);
+  });
+  return contests;
+}
+
+/// A submission is one winner's estimates: by default the first repeat, measure and protocol.
+void export_submission(const Result& result, const ExportOptions& options) {
+  const Place place{.file = result.path()};
+  if (options.method.empty() && result.methods().size() > 1) {
+    throw InputError("a submission holds the estimates of one method", {},
+                     "add `--method` with " + listed(result.methods(), "or"));
+  }
+  const Contest contest = chosen_contests(result, options).front();
+  if (result.winner(contest) < 0) {
+    throw InputError(
+        fmt::format("all trials of {} failed", ticked(result.methods()[contest.method])), place,
+        "`ordq status` gives the causes");
+  }
+  const Items samples = result.samples(contest);
+  if (samples != all_items(count_of(samples))) {
+    throw InputError(fmt::format("protocol `{}` leaves samples out, and a submission has no gaps",
+                                 result.protocols()[contest.protocol]),
+                     place, "choose another with `--protocol`");
+  }
+  fmt::print(stderr, "note: {} of {} with {}, chosen by {}\n",
+             counted(count_of(samples), "estimate"), result.methods()[contest.method],
+             result.setting(result.winner(contest)),
+             result.selection_measures()[contest.selection]);
+  write_submission(result, contest, stdout);
+}
+
+}  // namespace
+
+int export_estimates(const ExportOptions& options) {
+  const Result result(options.file);
+  if (result.record().reals("test/true").empty()) {
+    throw InputError("the study has no test samples", {.file = options.file},
+                     "add `test_folder` under [samples], and run the job again");
+  }
+  if (options.format == "lequa") {
+    export_submission(result, options);
+  } else {
+    write_estimates(result, chosen_contests(result, options), stdout);
+  }
   return kDone;
 }
 

@@ -18,7 +18,8 @@ class Parser {
     app_.require_subcommand(0, 1);
     add_run();
     add_table();
-    add_on_file("export", "Print the test estimates as CSV", export_estimates);
+    add_export();
+    add_score();
     add_on_file("check", "Check a file against its schema", check);
     add_on_file("status", "Say what is done, what is left and what failed", status);
     add("methods", "List the methods and classifiers, or describe one", [this] {
@@ -83,13 +84,42 @@ class Parser {
     CLI::App* app =
         add("table", "Print significance-tested tables", [this] { return table(table_); });
     app->add_option("OUT.h5", table_.files, "Results; each adds its columns")->required();
-    app->add_option("--measure", table_.measures,
-                    "Measures, with commas between (default: those that chose winners)")
+    app->add_option(
+           "--measure", table_.measures,
+           "Measures to show side by side, such as rae,ae (default: those that chose winners)")
         ->delimiter(',')
         ->allow_extra_args(false);
     app->add_option("--format", table_.format, "The form of the tables (default: text)")
         ->transform(CLI::IsMember({"text", "markdown", "latex", "csv"}, CLI::ignore_case));
     app->add_flag("--standalone", table_.standalone, "With LaTeX, print a whole document");
+    app->add_flag("--trials", table_.trials, "Show the validation errors of every setting");
+  }
+
+  void add_export() {
+    CLI::App* app = add("export", "Print the test estimates as CSV, or as a LeQua submission",
+                        [this] { return export_estimates(export_); });
+    app->add_option("OUT.h5", export_.file, "The output of `ordq run`")->required();
+    app->add_option("--format", export_.format, "The form of the estimates (default: csv)")
+        ->transform(CLI::IsMember({"csv", "lequa"}, CLI::ignore_case));
+    app->add_option("--method", export_.method, "Only this row of the table");
+    app->add_option("--protocol", export_.protocol, "Only the winners of this protocol");
+    app->add_option("--measure", export_.measure, "Only the winners that this measure chose");
+    app->add_option("--repeat", export_.repeat, "Only this repeat, counted from 0")
+        ->check(CLI::Range(0, 1'000'000));
+  }
+
+  void add_score() {
+    CLI::App* app = add("score", "Check a file in LeQua's format, and print its mean error",
+                        [this] { return score(score_); });
+    app->add_option("TRUE.csv", score_.truth, "The true prevalences")->required();
+    app->add_option("ESTIMATE.csv", score_.estimates, "The submission")->required();
+    app->add_option("--measure", score_.measures, "One measure, or several with commas between")
+        ->required()
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    app->add_option("--sample-size", score_.sample_size,
+                    "The items in a sample; rae and kld need it")
+        ->check(CLI::Range(1, 2'000'000'000));
   }
 
   CLI::App app_{"ordq estimates how a sample divides into classes, ordinal ones first.", "ordq"};
@@ -97,6 +127,8 @@ class Parser {
   std::function<int()> command_;
   RunOptions run_;
   TableOptions table_;
+  ExportOptions export_;
+  ScoreOptions score_;
   std::string argument_;
 };
 

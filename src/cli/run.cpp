@@ -3,11 +3,11 @@
 #include <filesystem>
 
 #include "cli/commands.hpp"
+#include "cli/inputs.hpp"
 #include "cli/summaries.hpp"
-#include "cli/supervision.hpp"
 #include "cli/time_limit.hpp"
 #include "cluster/signals.hpp"
-#include "experiment/study_checks.hpp"
+#include "data/paths.hpp"
 #include "report/tables.hpp"
 #include "store/result_builder.hpp"
 
@@ -16,66 +16,52 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Inputs {
-  std::shared_ptr<const Dataset> data;
-  std::shared_ptr<const Study> study;
-  Notices notices;  ///< Held back until nothing can be refused, so that an error stands alone.
-};
-
-Inputs load(const Job& job) {
-  Inputs inputs;
-  inputs.data =
-      std::make_shared<Dataset>(load_dataset(job.data, job.seed_key(), job.places, inputs.notices));
-  inputs.study = std::make_shared<Study>(make_study(job, inputs.data->outline));
-  check_sample_supply(*inputs.study);
-  const Repeat& first = inputs.study->repeats.front();
-  if (const int twins = rows_in_several_pools(
-          *inputs.data, {first.training_rows, first.validation.rows, first.test.rows})) {
-    inputs.notices.push_back(
-        fmt::format("warning: {} have an identical row in another pool, which flatters a "
-                    "classifier that memorises; "
-                    "`group` keeps related rows together",
-                    counted(twins, "row")));
-  }
-  return inputs;
-}
-
 void print(const Notices& notices) {
   for (const std::string& notice : notices) fmt::print(stderr, "{}\n", notice);
 }
 
 void protect_inputs(const RunOptions& options, const Job& job) {
   if (options.output.empty()) throw InputError("the run has no output", {}, "add `-o OUT.h5`");
-  for (const std::string& input :
-       {options.job, job.data.path.empty() ? "" : locate_data(job.data, job.places)}) {
+  Names inputs{options.job};
+  const auto add = [&](const std::string& path, const std::string& key) {
+    if (!path.empty()) inputs.push_back(locate(path, job.data.folder, job.places.of(key)));
+  };
+  add(job.data.path, "data.path");
+  add(job.data.label_map, "data.label_map");
+  for (const Stage stage : kStages)
+    add(job.samples.stages[stage].prevalences, "samples." + name_of(stage) + "_prevalences");
+  for (const std::string& input : inputs) {
     if (std::error_code ignored; !fs::equivalent(input, options.output, ignored)) continue;
     throw InputError("the output is one of the run's inputs", {.file = options.output},
                      "choose another output with `-o`");
   }
 }
 
-int dry_run(const RunOptions& options, const Job& job, const Cluster& cluster) {
-  const Inputs inputs = load(job);
-  const Study& study = *inputs.study;
+int dry_run(const RunOptions& options, const Job& job, const Cluster& cluster,
+            const Deadline& deadline) {
+  Inputs inputs(job);
   const OutputPaths paths(options.output);
-  if (!options.output.empty() && !options.overwrite) require_same_study(paths, study);
+  if (!options.output.empty() && !options.overwrite) require_same_study(paths, *inputs.study());
+  if (!inputs.read_sample_files("", cluster, deadline)) return kStoppedEarly;
+  const Study& study = *inputs.study();
   std::unique_ptr<Ledger> ledger = std::make_unique<MemoryLedger>();
   if (std::error_code ignored; !options.output.empty() && fs::exists(paths.journal, ignored)) {
     ledger = std::make_unique<Journal>(paths.journal, Journal::Mode::kRead);
   }
   const Plan plan(study, *ledger);
   const int threads = cluster.threads_per_rank().front();
-  print(inputs.notices);
+  print(inputs.notices());
   fmt::print(
       "{}\n{}\n{}", study_summary(study), progress_summary(study, tally_of(study, plan)),
-      demand_summary(estimate_demand(study, plan, inputs.data->values.cols(), threads), threads));
+      demand_summary(estimate_demand(study, plan, inputs.data()->rows.values.cols(), threads),
+                     threads));
   return kDone;
 }
 
 /// Does what the journal lacks, and if that was all, writes the result and prints its tables.
 int complete(const Inputs& inputs, Journal& journal, const Output& output, Cluster& cluster,
              const Deadline& deadline) {
-  const Study& study = *inputs.study;
+  const Study& study = *inputs.study();
   Plan plan(study, journal);
   const Tally before = tally_of(study, plan);
   if (before.fits.done > 0) {
@@ -84,8 +70,8 @@ int complete(const Inputs& inputs, Journal& journal, const Output& output, Clust
                fmt::group_digits(before.validated.done), counted(before.validated.total, "trial"));
   }
   if (!plan.done()) {
-    cluster.share(inputs.study, inputs.data);
-    supervise(study, plan, journal, cluster, output, deadline);
+    cluster.share(inputs.study(), inputs.data());
+    supervise(study, plan, journal, inputs.spool(), cluster, output, deadline);
     cluster.release();
   }
   if (!plan.done()) {
@@ -103,24 +89,29 @@ int complete(const Inputs& inputs, Journal& journal, const Output& output, Clust
     return kFailed;
   }
   if (!failures.empty()) fmt::print(stderr, "warning: {}", failures.substr(1));
-  fmt::print("{}", text_tables(compare_all(results)));
+  const bool tested = results.front().has_test_errors();
+  if (!tested) fmt::print(stderr, "note: without test prevalences there are no test errors\n");
+  fmt::print("{}", text_tables(compare_all(results, {}, !tested)));
   return kDone;
 }
 
 int lead(const RunOptions& options, const Stopwatch& clock, Cluster& cluster) {
   const Deadline deadline{.clock = clock, .seconds = parse_time_limit(options.time_limit)};
   const Job job = read_job(options.job, options.overrides);
-  if (options.dry_run) return dry_run(options, job, cluster);
+  if (options.dry_run) return dry_run(options, job, cluster, deadline);
   protect_inputs(options, job);
   Output output(options.output);
-  Inputs inputs = load(job);
+  Inputs inputs(job);
 
   try {
-    Journal& journal = output.open_journal(*inputs.study, options.overwrite, inputs.notices);
+    if (job.samples.in_files() && !options.overwrite)
+      require_same_study(output.paths(), *inputs.study());
+    if (!inputs.read_sample_files(output.paths().spool, cluster, deadline)) return kStoppedEarly;
+    Journal& journal = output.open_journal(*inputs.study(), options.overwrite, inputs.notices());
     if (const std::optional<std::string> advice = binding_advice(cluster.placements()))
-      inputs.notices.push_back(*advice);
-    fmt::print(stderr, "{}", study_summary(*inputs.study));
-    print(inputs.notices);
+      inputs.notices().push_back(*advice);
+    fmt::print(stderr, "{}", study_summary(*inputs.study()));
+    print(inputs.notices());
     return complete(inputs, journal, output, cluster, deadline);
   } catch (const InputError&) {
     throw;

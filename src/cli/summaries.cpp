@@ -14,18 +14,28 @@ Names count_row(std::string name, const Count& count) {
           number(count.total - count.done)};
 }
 
-std::string megabytes(double bytes) { return number(std::llround(bytes / 1e7) * 10) + " MB"; }
+std::string megabytes(double bytes) {
+  return number(std::max(1LL, std::llround(bytes / 1e7)) * 10) + " MB";
+}
 
 }  // namespace
 
 std::string study_summary(const Study& study) {
   const Repeat& first = study.repeats.front();
+  const Outline& outline = study.outline;
+  std::string features = counted(outline.width, "feature");
+  if (!study.job.data.text.empty()) features = outline.width > 0 ? "text and " + features : "text";
+  const std::string samples =
+      study.job.samples.in_files()
+          ? fmt::format("{} validation and {} test files of {}", number(first.validation.count()),
+                        number(first.test.count()), counted(study.job.samples.size, "item"))
+          : fmt::format("pools of {}, {} and {}", number(count_of(first.pools.train)),
+                        number(count_of(first.pools.validation)),
+                        number(count_of(first.pools.test)));
   return fmt::format(
-      "{}: {}, {}, {}; pools of {}, {} and {}; {}{}\n", study.job.name,
-      counted(count_of(study.outline.labels), "row"), counted(study.outline.width, "feature"),
-      counted(study.classes(), study.outline.ordered ? "ordered class" : "unordered class"),
-      number(count_of(first.training_rows)), number(count_of(first.validation.rows)),
-      number(count_of(first.test.rows)), counted(count_of(study.grid.trials), "trial"),
+      "{}: {}, {}, {}; {}; {}{}\n", study.job.name, counted(count_of(outline.labels), "row"),
+      features, counted(study.classes(), outline.ordered ? "ordered class" : "unordered class"),
+      samples, counted(count_of(study.grid.trials), "trial"),
       study.job.repeats > 1 ? fmt::format(", {} times", study.job.repeats) : "");
 }
 
@@ -45,10 +55,12 @@ std::string progress_summary(const Study& study, const Tally& tally) {
 }
 
 std::string demand_summary(const Demand& demand, int threads) {
+  const std::string disk = fmt::format("disk: about {} beside the output, during the run\n",
+                                       megabytes(demand.spool_bytes));
   return fmt::format(
-      "tasks: about {}\nmemory: about {} for rank 0 and {} for each other rank, with {} each\n",
+      "tasks: about {}\nmemory: about {} for rank 0 and {} for each other rank, with {} each\n{}",
       number(demand.tasks), megabytes(demand.leader_bytes), megabytes(demand.worker_bytes),
-      counted(threads, "thread"));
+      counted(threads, "thread"), demand.spool_bytes > 0 ? disk : "");
 }
 
 std::string failure_list(const Names& failures, int most) {

@@ -25,9 +25,7 @@ void show_progress(const Study& study, const Plan& plan, const Scheduler& schedu
 }
 
 void wind_down(Scheduler& scheduler, int signal) {
-  fmt::print(stderr,
-             "stopping early on {}: finished work is saved, and the same command carries on\n",
-             signal != 0 ? signal_name(signal) : "the time limit");
+  announce_stop(signal);
   const double grace = signal == SIGTERM ? kGraceAfterSigterm : kGrace;
   for (const Stopwatch watch; scheduler.has_running_tasks() && watch.seconds() < grace;)
     scheduler.collect();
@@ -35,12 +33,18 @@ void wind_down(Scheduler& scheduler, int signal) {
 
 }  // namespace
 
-void supervise(const Study& study, Plan& plan, Ledger& ledger, Cluster& cluster,
+void announce_stop(int signal) {
+  fmt::print(stderr,
+             "stopping early on {}: finished work is saved, and the same command carries on\n",
+             signal != 0 ? signal_name(signal) : "the time limit");
+}
+
+void supervise(const Study& study, Plan& plan, Ledger& ledger, const Spool* spool, Cluster& cluster,
                const Output& output, const Deadline& deadline) {
   const Stopwatch watch;
-  Scheduler scheduler(study, plan, ledger, cluster);
+  Scheduler scheduler(study, plan, ledger, cluster, spool);
   StatusLine line(reports_to_terminal(detect_launch()));
-  while (!plan.done() && cluster.signal() == 0 && deadline.clock.seconds() < deadline.seconds) {
+  while (!plan.done() && cluster.signal() == 0 && !deadline.passed()) {
     output.require_lock();
     scheduler.dispatch();
     if (line.due()) show_progress(study, plan, scheduler, watch.seconds(), line);

@@ -9,11 +9,16 @@ namespace ordq::cli {
 struct Deadline {
   Stopwatch clock;
   double seconds;
+
+  [[nodiscard]] bool passed() const { return clock.seconds() >= seconds; }
 };
+
+/// Says that the run stops early: on this signal, or for 0 on the time limit.
+void announce_stop(int signal);
 
 /// Works through the plan, with a status line, until it is done or a signal or the deadline stops
 /// it. Ends with a line on how busy the workers were.
-void supervise(const Study& study, Plan& plan, Ledger& ledger, Cluster& cluster,
+void supervise(const Study& study, Plan& plan, Ledger& ledger, const Spool* spool, Cluster& cluster,
                const Output& output, const Deadline& deadline);
 
 }  // namespace ordq::cli

@@ -16,7 +16,8 @@ int table(const TableOptions& options) {
       {"markdown", markdown_tables},
       {"latex", options.standalone ? latex_document : latex_tables},
       {"csv", csv_tables}};
-  fmt::print("{}", formats.at(options.format)(compare_all(results, options.measures)));
+  fmt::print("{}",
+             formats.at(options.format)(compare_all(results, options.measures, options.trials)));
   return kDone;
 }
 

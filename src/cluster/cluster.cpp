@@ -38,7 +38,7 @@ Cluster::Cluster(World* world, std::vector<Placement> placements, int threads)
 void Cluster::share(const std::shared_ptr<const Study>& study,
                     const std::shared_ptr<const Dataset>& data) {
   if (world_ != nullptr) {
-    Bytes shared = to_bytes(to_toml(study->job), study->fingerprint(), *data);
+    Bytes shared = to_bytes(pack_study(*study), study->fingerprint(), *data);
     for (int rank = 1; rank < world_->size(); ++rank) {
       world_->send(rank, Topic::kStart, to_bytes(threads_[rank], silence_limit() / kBeatsPerLimit));
     }

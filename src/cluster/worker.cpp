@@ -47,16 +47,15 @@ class Worker {
   void start(const Bytes& orders) {
     int threads = 0;
     from_bytes(orders, threads, beat_seconds_);
-    std::string job;
+    Bytes packed;
     Key fingerprint;
     const auto data = std::make_shared<Dataset>();
     {
       Bytes shared;
       world_.broadcast(shared);
-      from_bytes(shared, job, fingerprint, *data);
+      from_bytes(shared, packed, fingerprint, *data);
     }
-    const auto study =
-        std::make_shared<Study>(make_study(parse_job(job, "the job from rank 0"), data->outline));
+    const auto study = std::make_shared<Study>(unpack_study(packed, "the job from rank 0"));
     if (study->fingerprint() != fingerprint)
       throw std::runtime_error("it runs another release of ordq than rank 0");
     crew_ = std::make_unique<Crew>(study, data, threads);

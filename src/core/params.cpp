@@ -10,6 +10,7 @@ namespace ordq {
 namespace {
 
 bool contains(const Range& range, double number) {
+  if (range.or_zero && number == 0) return true;
   return std::isfinite(number) && (range.open_low ? number > range.low : number >= range.low) &&
          (range.open_high ? number < range.high : number <= range.high);
 }
@@ -19,8 +20,8 @@ std::string describe(const Range& range) {
   if (std::isinf(range.high)) {
     return fmt::format(" {} {}", range.open_low ? "above" : "of at least", range.low);
   }
-  return fmt::format(" from {}{} to {}{}", range.open_low ? "above " : "", range.low,
-                     range.open_high ? "below " : "", range.high);
+  return fmt::format(" from {}{} to {}{}{}", range.open_low ? "above " : "", range.low,
+                     range.open_high ? "below " : "", range.high, range.or_zero ? ", or 0" : "");
 }
 
 std::optional<Value> default_of(const Param& param, const Params& others) {
@@ -33,8 +34,12 @@ std::string to_text(const Value& value) {
   return std::visit([](const auto& held) { return fmt::format("{}", held); }, value);
 }
 
-void Params::set(std::string name, Value value) {
+void Params::erase(std::string_view name) {
   std::erase_if(values_, [&](const auto& entry) { return entry.first == name; });
+}
+
+void Params::set(std::string name, Value value) {
+  erase(name);
   values_.emplace_back(std::move(name), std::move(value));
 }
 

@@ -22,6 +22,7 @@ std::string to_text(const Value& value);
 class Params {
  public:
   void set(std::string name, Value value);
+  void erase(std::string_view name);
   [[nodiscard]] const Value* find(std::string_view name) const;
   [[nodiscard]] bool has(std::string_view name) const { return find(name) != nullptr; }
 
@@ -48,6 +49,7 @@ struct Range {
   double high = std::numeric_limits<double>::infinity();
   bool open_low = false;
   bool open_high = false;
+  bool or_zero = false;  ///< Whether 0, for none, is allowed as well.
 };
 inline constexpr Range kPositive{.low = 0, .open_low = true};
 inline constexpr Range kNonNegative{.low = 0};

@@ -1,6 +1,7 @@
 #include "data/cell_text.hpp"
 
 #include <fast_float/fast_float.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -39,6 +40,12 @@ bool could_group_thousands(std::string_view number, char mark) {
   const std::size_t position = number.find(mark);
   return position >= 1 && position <= 3 && number.front() != '0' && number.size() == position + 4 &&
          all_digits(number.substr(position + 1));
+}
+
+std::string canonical_name(std::string_view text) {
+  std::optional<double> number = parse_number(trim(text));
+  if (!number && !could_group_thousands(text, ',')) number = parse_number(trim(text), ',');
+  return number ? fmt::format("{}", *number) : fold(text);
 }
 
 bool is_missing(std::string_view text) {

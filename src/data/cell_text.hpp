@@ -3,6 +3,7 @@
 // What the text of a single cell means.
 
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace ordq {
@@ -12,6 +13,9 @@ std::optional<double> parse_number(std::string_view text, char decimal = '.');
 
 /// Whether the one mark in this number could as well group thousands, as in `1,250`.
 bool could_group_thousands(std::string_view number, char mark);
+
+/// The form in which names of classes are compared: folded, and with `5` equal to `5.0`.
+std::string canonical_name(std::string_view text);
 
 /// Empty, `NA`, `NaN` and the like.
 bool is_missing(std::string_view text);

@@ -56,18 +56,12 @@ Classes by_bins(const Column& label, const Bins& bins, Notices& notices) {
   return classes;
 }
 
-/// The form in which a cell and a listed class are compared.
-std::string canonical(std::string_view text) {
-  std::optional<double> number = parse_number(trim(text));
-  if (!number && !could_group_thousands(text, ',')) number = parse_number(trim(text), ',');
-  return number ? fmt::format("{}", *number) : fold(text);
-}
-
 Classes by_list(const Table& table, const Column& label, const Names& names) {
   const auto find = [&](int row) {
     const std::string text = label.text(row);
     auto found = std::ranges::find(names, text);  // Lets a list tell `a` from `A`.
-    if (found == names.end()) found = std::ranges::find(names, canonical(text), canonical);
+    if (found == names.end())
+      found = std::ranges::find(names, canonical_name(text), canonical_name);
     if (found != names.end()) return static_cast<int>(found - names.begin());
     if (is_missing(text)) return kDropped;
     throw InputError(fmt::format("the label {} is not one of the job's `classes`", ticked(text)),

@@ -36,6 +36,11 @@ class ColumnFinder {
     return found;
   }
 
+  std::optional<int> find_optional(const std::string& name, const std::string& key) {
+    const Items found = name.empty() ? Items{} : find({name}, key);
+    return found.empty() ? std::nullopt : std::optional(found.front());
+  }
+
  private:
   [[nodiscard]] std::string fix_for_unknown(const std::string& name) const {
     if (header_.line == 0) {
@@ -54,10 +59,9 @@ class ColumnFinder {
   std::map<std::string, Items> by_folded_name_;
 };
 
-/// pandas and R write their row numbers under no name, which pandas reads back as `Unnamed: 0`.
-bool is_nameless(const std::string& name) { return name.empty() || name.starts_with("Unnamed: "); }
-
 }  // namespace
+
+bool is_nameless(const std::string& name) { return name.empty() || name.starts_with("Unnamed: "); }
 
 ColumnRoles assign_roles(const Names& names, const Place& header, const DataSpec& spec,
                          const Places& places, Notices& notices) {
@@ -65,10 +69,11 @@ ColumnRoles assign_roles(const Names& names, const Place& header, const DataSpec
   ColumnFinder finder(names, header, places, problems);
   const Items label = finder.find({spec.label}, "data.label");
   problems.throw_if_any();  // Without the label, the header itself is in doubt.
-  const Items group = spec.group.empty() ? Items{} : finder.find({spec.group}, "data.group");
+
   const Items dropped = finder.find(spec.drop, "data.drop");
   ColumnRoles roles{.label = label.front(),
-                    .group = group.empty() ? std::nullopt : std::optional(group.front()),
+                    .group = finder.find_optional(spec.group, "data.group"),
+                    .text = finder.find_optional(spec.text, "data.text"),
                     .features = finder.find(spec.features, "data.features"),
                     .categorical = finder.find(spec.categorical, "data.categorical")};
   if (std::ranges::count(roles.features, roles.label) > 0) {
@@ -79,9 +84,12 @@ ColumnRoles assign_roles(const Names& names, const Place& header, const DataSpec
     problems.add("the label cannot be the group", places.of("data.group"),
                  "name a column such as an author or a post");
   }
+  if (roles.text == roles.label)
+    problems.add("the label cannot be the text", places.of("data.text"), "name another column");
   problems.throw_if_any();
 
-  for (int i = 0; spec.features.empty() && i < count_of(names); ++i) {
+  if (roles.text) std::erase(roles.features, *roles.text);
+  for (int i = 0; spec.features.empty() && !roles.text && i < count_of(names); ++i) {
     if (i == roles.label || i == roles.group || std::ranges::count(dropped, i) > 0) continue;
     if (is_nameless(names[i])) {
       notices.push_back(fmt::format("note: column {} has no name and is left out", i + 1));

@@ -8,9 +8,13 @@ namespace ordq {
 struct ColumnRoles {
   int label = 0;
   std::optional<int> group{};
+  std::optional<int> text{};
   Items features{};  ///< In the job's order if it lists them, or else in the file's.
   Items categorical{};
 };
+
+/// pandas and R write their row numbers under no name, which pandas reads back as `Unnamed: 0`.
+bool is_nameless(const std::string& name);
 
 /// Matches the job's names with the file's, in any letter case. `header` is where those stand.
 ColumnRoles assign_roles(const Names& names, const Place& header, const DataSpec& spec,

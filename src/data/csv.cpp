@@ -73,9 +73,8 @@ class WidthCheck {
 
 }  // namespace
 
-CsvReader::CsvReader(const std::string& path, const CsvOptions& options,
-                     std::string_view known_column)
-    : file_(path), options_(options), layout_(find_layout(file_, options, known_column)) {
+CsvReader::CsvReader(const std::string& path, const CsvOptions& options, const KnownColumn& known)
+    : file_(path), options_(options), layout_(find_layout(file_, options, known)) {
   const Place header{.file = path, .line = std::max<std::int64_t>(layout_.header_line, 1)};
   if (layout_.names.size() > kMostColumns) {
     throw InputError(fmt::format("the file has more than {}", counted(kMostColumns, "column")),
@@ -98,7 +97,9 @@ Table CsvReader::read(const std::vector<CellUse>& uses) {
   file_.consume(layout_.data_offset);
   for (std::int64_t line = layout_.first_line; next_record(file_, layout_.separator, line, record);
        line += record.lines(), file_.consume(record.bytes())) {
-    if (record.filled_fields() == 0) continue;
+    // In a file of one column, `""` is how an empty cell differs from an empty line.
+    const bool lone_empty_cell = uses.size() == 1 && file_.text().starts_with('"');
+    if (record.filled_fields() == 0 && !lone_empty_cell) continue;
     check_width(record.fields(), table.file, line);
     if (table.rows() == std::numeric_limits<int>::max()) {
       throw InputError("the file has 2^31 rows or more", {.file = table.file, .line = line},

@@ -19,7 +19,7 @@ enum class CellUse : std::uint8_t {
 /// Both throw InputError with the file and the line.
 class CsvReader {
  public:
-  CsvReader(const std::string& path, const CsvOptions& options, std::string_view known_column);
+  CsvReader(const std::string& path, const CsvOptions& options, const KnownColumn& known);
 
   [[nodiscard]] const CsvLayout& layout() const { return layout_; }
 

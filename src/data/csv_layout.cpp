@@ -120,10 +120,22 @@ Reading read_with(const TextFile& file, char separator, bool has_header,
   return reading;
 }
 
+/// The layout of a file whose first line is just the column's name.
+std::optional<CsvLayout> lone_column(const TextFile& file, char separator,
+                                     const std::string& column) {
+  const std::vector<Line> lines = first_lines(file, separator);
+  if (lines.empty() || lines[0].fields.size() > 1 || fold(lines[0].fields[0]) != column)
+    return std::nullopt;
+  return CsvLayout{.separator = separator,
+                   .names = lines[0].fields,
+                   .data_offset = lines[0].end_offset,
+                   .first_line = lines[0].end_number,
+                   .header_line = lines[0].number};
+}
+
 }  // namespace
 
-CsvLayout find_layout(const TextFile& file, const CsvOptions& options,
-                      std::string_view known_column) {
+CsvLayout find_layout(const TextFile& file, const CsvOptions& options, const KnownColumn& known) {
   if (trim(file.text()).empty()) {
     throw InputError("the file is empty", {.file = file.path()},
                      "give a CSV file with a row per item");
@@ -134,9 +146,14 @@ CsvLayout find_layout(const TextFile& file, const CsvOptions& options,
   }
   // The comma comes last, as it also stands within the numbers of files with another separator.
   const std::string separators = options.separator ? std::string(1, *options.separator) : "\t;|,";
+  if (known.may_stand_alone && options.header) {
+    if (const std::optional<CsvLayout> layout =
+            lone_column(file, separators.back(), fold(known.name)))
+      return *layout;
+  }
   Reading best;
   for (const char separator : separators) {
-    Reading reading = read_with(file, separator, options.header, fold(known_column));
+    Reading reading = read_with(file, separator, options.header, fold(known.name));
     if (reading.merit() > best.merit()) best = std::move(reading);
   }
   if (best.agreeing_lines == 0) {

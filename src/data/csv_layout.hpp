@@ -25,9 +25,14 @@ struct CsvLayout {
   int title_lines = 0;           ///< Lines with text that stand above the table.
 };
 
-/// Looks at the start of the file. The header is the line that names `known_column`, and
+/// A column that the file must have.
+struct KnownColumn {
+  std::string name;
+  bool may_stand_alone = false;  ///< Whether the file may have no other.
+};
+
+/// Looks at the start of the file. The header is the line that names the known column, and
 /// the separator is the one that gives most lines the same number of fields.
-CsvLayout find_layout(const TextFile& file, const CsvOptions& options,
-                      std::string_view known_column);
+CsvLayout find_layout(const TextFile& file, const CsvOptions& options, const KnownColumn& known);
 
 }  // namespace ordq

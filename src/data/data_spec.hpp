@@ -2,6 +2,7 @@
 
 #include "data/classes.hpp"
 #include "data/csv_layout.hpp"
+#include "data/tfidf.hpp"
 
 namespace ordq {
 
@@ -15,10 +16,13 @@ struct DataSpec {
 
   std::string label{};
   ClassRule classes{};
-  Names features{};  ///< Empty means all other columns.
+  std::string label_map{};  ///< A file that names the classes.
+  Names features{};         ///< Empty means all other columns, or with `text` none.
   Names drop{};
   Names categorical{};  ///< Columns whose numbers are categories.
   std::string group{};
+  std::string text{};
+  TextOptions terms{};
 
   int train = 0;  ///< 0 means half of the rows.
   bool standardize = true;

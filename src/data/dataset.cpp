@@ -4,50 +4,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
+
 #include <limits>
 #include <unordered_map>
 
-#include "core/environment.hpp"
-#include "data/column_roles.hpp"
-#include "data/csv.hpp"
-#include "data/friedman.hpp"
+#include "data/label_map.hpp"
+#include "data/paths.hpp"
 
 namespace ordq {
 namespace {
-
-namespace fs = std::filesystem;
-
-struct Source {
-  Table table;
-  ColumnRoles roles;
-};
-
-Source read_source(const DataSpec& spec, const Key& seed, const Places& places, Notices& notices) {
-  if (!spec.generator.empty()) {
-    Table table = friedman_table(spec.generated_rows, seed.with("friedman"));
-    ColumnRoles roles = assign_roles(names_of(table.columns), {.file = table.file, .line = 1}, spec,
-                                     places, notices);
-    return {.table = std::move(table), .roles = std::move(roles)};
-  }
-  const std::string path = locate_data(spec, places);
-  CsvReader reader(path, spec.csv, spec.label);
-  const CsvLayout& layout = reader.layout();
-  if (layout.title_lines > 0) {
-    notices.push_back(
-        fmt::format("note: {} above the table skipped", counted(layout.title_lines, "line")));
-  }
-  ColumnRoles roles =
-      assign_roles(layout.names, {.file = path, .line = layout.header_line}, spec, places, notices);
-  std::vector<CellUse> uses(layout.names.size(), CellUse::kSkip);
-  if (roles.group) uses[*roles.group] = CellUse::kWords;
-  for (const int feature : roles.features) uses[feature] = CellUse::kValues;
-  for (const int column : roles.categorical) {
-    if (uses[column] != CellUse::kSkip) uses[column] = CellUse::kWords;
-  }
-  uses[roles.label] = spec.classes.classes.empty() ? CellUse::kValues : CellUse::kWords;
-  return {.table = reader.read(uses), .roles = std::move(roles)};
-}
 
 /// Groups are numbered as they first appear. `NA` may be a name, so only a row with an empty cell
 /// is a group by itself.
@@ -94,9 +59,9 @@ std::optional<Feature> to_categories(Column& column, bool asked_for, const Place
 }
 
 /// Decides what each feature column is, and returns those that are used.
-std::vector<const Column*> type_features(Source& source, const DataSpec& spec, const Places& places,
-                                         std::vector<Feature>& features, Notices& notices) {
-  std::vector<const Column*> used;
+std::vector<Feature> type_features(SourceTable& source, const DataSpec& spec, const Places& places,
+                                   Notices& notices) {
+  std::vector<Feature> features;
   for (const int position : source.roles.features) {
     Column& column = source.table.columns[position];
     const Census census = census_of(column);
@@ -113,61 +78,66 @@ std::vector<const Column*> type_features(Source& source, const DataSpec& spec, c
       feature = to_categories(column, declared || !spec.features.empty(), places, notices);
     }
     if (!feature) continue;
+    feature->column = position;
     features.push_back(std::move(*feature));
-    used.push_back(&column);
   }
   Names categorical;
   for (const Feature& feature : features) {
     if (!feature.categories.empty()) categorical.push_back(feature.name);
   }
   if (!categorical.empty()) notices.push_back("note: read as categories: " + listed(categorical));
-  if (used.empty()) {
+  if (features.empty() && !source.roles.text) {
     throw InputError("no column is left as a feature", places.of("data"),
-                     "the file needs a numeric or categorical column beside the label");
+                     "the file needs a numeric or categorical column beside the label, or one that "
+                     "`text` names");
   }
-  return used;
-}
-
-Matrix gather(const std::vector<const Column*>& columns, const Items& rows) {
-  constexpr int kTile = 256;  // Keeps the rows being written in the cache.
-  Matrix values(rows.size(), columns.size());
-  for (int first = 0; first < count_of(rows); first += kTile) {
-    const int end = first + std::min(kTile, count_of(rows) - first);
-    for (int j = 0; j < count_of(columns); ++j) {
-      for (int i = first; i < end; ++i) values(i, j) = columns[j]->numbers[rows[i]];
-    }
-  }
-  return values;
+  return features;
 }
 
 Key hash_of(const Dataset& data) {
-  const Outline& outline = data.outline;
-  Key hash = Key().with(outline.labels, outline.groups,
-                        std::span<const double>(data.values.data(), data.values.size()));
+  Key hash = data.rows.hash(Key().with(data.outline.labels, data.outline.groups));
   for (const Feature& feature : data.features) hash = hash.with(feature.categories.size());
   return hash;
 }
 
+/// English text has about one distinct word or pair of words in every four bytes.
+Index terms_per_text(const Names& texts) {
+  std::size_t bytes = 0;
+  for (const std::string& text : texts) bytes += text.size();
+  return texts.empty() ? 0 : 1 + static_cast<Index>(bytes / texts.size() / 4);
+}
+
 }  // namespace
 
-std::string locate_data(const DataSpec& spec, const Places& places) {
-  Names candidates{(fs::path(spec.folder) / spec.path).string()};
-  const std::optional<std::string> shared = environment("ORDQ_DATA");
-  const bool relative = fs::path(spec.path).is_relative();
-  if (shared && relative) candidates.push_back((fs::path(*shared) / spec.path).string());
-  for (const std::string& candidate : candidates) {
-    std::error_code ignored;
-    if (fs::exists(candidate, ignored)) return candidate;
+Key Rows::hash(Key key) const {
+  key = key.with(std::span<const double>(values.data(), values.size()));
+  for (const std::string& text : texts) key = key.with(text);
+  return key;
+}
+
+Key Rows::hash(const Key& key, int row) const {
+  const std::span<const double> all(values.data(), values.size());
+  return key.with(all.subspan(row * values.cols(), values.cols()), texts.empty() ? "" : texts[row]);
+}
+
+Rows Dataset::rows_of(const Table& table, const Items& chosen) const {
+  constexpr int kTile = 256;  // Keeps the rows being written in the cache.
+  Rows result{.values = Matrix(chosen.size(), features.size())};
+  for (int first = 0; first < count_of(chosen); first += kTile) {
+    const int end = first + std::min(kTile, count_of(chosen) - first);
+    for (int j = 0; j < count_of(features); ++j) {
+      const Reals& numbers = table.columns[features[j].column].numbers;
+      for (int i = first; i < end; ++i) result.values(i, j) = numbers[chosen[i]];
+    }
   }
-  throw InputError(fmt::format("the data file {} does not exist", listed(candidates, "or")),
-                   places.of("data.path"),
-                   relative ? "put the file beside the job, or set ORDQ_DATA to its folder"
-                            : "correct the path");
+  if (text_column < 0) return result;
+  for (const int row : chosen) result.texts.push_back(table.columns[text_column].text(row));
+  return result;
 }
 
 Dataset load_dataset(const DataSpec& spec, const Key& seed, const Places& places,
                      Notices& notices) {
-  Source source = read_source(spec, seed, places, notices);
+  SourceTable source = read_source(spec, seed, places, notices);
   const Table& table = source.table;
   Classes classes =
       classes_of(table, table.columns[source.roles.label], spec.classes, places, notices);
@@ -179,8 +149,16 @@ Dataset load_dataset(const DataSpec& spec, const Key& seed, const Places& places
                            .ordered = classes.ordered,
                            .labels = pick(classes.labels, rows)}};
   if (source.roles.group) data.outline.groups = groups_of(table.columns[*source.roles.group], rows);
-  data.values = gather(type_features(source, spec, places, data.features, notices), rows);
-  if (const Index missing = data.values.array().isNaN().count(); missing > 0) {
+  if (!spec.label_map.empty()) {
+    data.outline.classes = names_from_label_map(
+        locate(spec.label_map, spec.folder, places.of("data.label_map")), data.outline.classes);
+  }
+  data.features = type_features(source, spec, places, notices);
+  data.text_column = source.roles.text.value_or(-1);
+  data.rows = data.rows_of(table, rows);
+  data.plan = std::move(source.plan);
+  data.outline.sparse_entries = terms_per_text(data.rows.texts);
+  if (const Index missing = data.rows.missing(); missing > 0) {
     notices.push_back(fmt::format("note: {} filled in with the training mean, or with no category",
                                   counted(missing, "missing value")));
   }
@@ -197,11 +175,10 @@ int rows_in_several_pools(const Dataset& data, const std::vector<Items>& pools) 
     int pool = 0;
     bool spread = false;
   };
-  std::unordered_map<Key, Twins> by_content(data.values.rows());
+  std::unordered_map<Key, Twins> by_content(data.rows.count());
   for (int pool = 0; pool < count_of(pools); ++pool) {
     for (const int row : pools[pool]) {
-      const std::span<const double> values(data.values.row(row).data(), data.values.cols());
-      Twins& twins = by_content[Key().with(data.outline.labels[row], values)];
+      Twins& twins = by_content[data.rows.hash(Key().with(data.outline.labels[row]), row)];
       twins.spread = twins.spread || (twins.count > 0 && twins.pool != pool);
       twins.pool = pool;
       ++twins.count;

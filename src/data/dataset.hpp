@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/key.hpp"
-#include "data/data_spec.hpp"
+#include "data/source.hpp"
 
 namespace ordq {
 
@@ -12,39 +12,63 @@ struct Outline {
   Names classes{};
   bool ordered = true;
   Labels labels{};
-  Labels groups{};  ///< Empty if rows are not grouped.
-  Index width = 0;  ///< The number of features once categories are one-hot.
-  Key hash{};       ///< Of the values as read, so the way a file was saved does not change it.
+  Labels groups{};           ///< Empty if rows are not grouped.
+  Index width = 0;           ///< The number of dense features once categories are one-hot.
+  Index sparse_entries = 0;  ///< About how many sparse features an item has; 0 if there are none.
+  Key hash{};  ///< Of the values as read, so the way a file was saved does not change it.
+
+  /// The numbers that an item takes, for guesses of time and memory.
+  [[nodiscard]] Index numbers_per_item() const { return width + 2 * sparse_entries; }
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive & classes & ordered & labels & groups & width & hash;
+    archive & classes & ordered & labels & groups & width & sparse_entries & hash;
   }
 };
 
 struct Feature {
   std::string name{};
   Names categories{};  ///< Empty for a numeric feature.
+  int column = 0;      ///< In the file.
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive & name & categories;
+    archive & name & categories & column;
+  }
+};
+
+/// Items as they were read, before any encoding.
+struct Rows {
+  Matrix values{};  ///< Rows x features: a number, or a category's position. NaN if missing.
+  Names texts{};    ///< Empty without a column of text.
+
+  [[nodiscard]] int count() const { return static_cast<int>(values.rows()); }
+  [[nodiscard]] Index missing() const { return values.array().isNaN().count(); }
+  /// The key of all rows, or of one, within `key`.
+  [[nodiscard]] Key hash(Key key) const;
+  [[nodiscard]] Key hash(const Key& key, int row) const;
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive & values & texts;
   }
 };
 
 struct Dataset {
   Outline outline{};
   std::vector<Feature> features{};
-  Matrix values{};  ///< Rows x features: a number, or a category's position. NaN if missing.
+  int text_column = -1;
+  Rows rows{};
+  ColumnPlan plan{};  ///< Only the rank that has read the files knows it.
+
+  /// These rows of a table whose feature columns hold numbers by now.
+  [[nodiscard]] Rows rows_of(const Table& table, const Items& chosen) const;
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive & outline & features & values;
+    archive & outline & features & text_column & rows;
   }
 };
-
-/// The data file: the path itself if absolute, or else beside the job, then in $ORDQ_DATA.
-std::string locate_data(const DataSpec& spec, const Places& places);
 
 /// Reads or generates the data. Throws InputError with the place in the job or in the file.
 Dataset load_dataset(const DataSpec& spec, const Key& seed, const Places& places, Notices& notices);

@@ -45,20 +45,22 @@ Moments moments_of(const Matrix& values, const Items& rows) {
 
 }  // namespace
 
-Encoder::Encoder(const Dataset& data, const Items& training_rows, bool standardize) {
-  const Moments moments = moments_of(data.values, training_rows);
+Encoder::Encoder(const Dataset& data, const Items& training_rows, const DataSpec& spec) {
+  if (data.text_column >= 0) tfidf_.emplace(data.rows.texts, training_rows, spec.terms);
+  const Moments moments = moments_of(data.rows.values, training_rows);
   for (int j = 0; j < count_of(data.features); ++j) {
     Rule& rule = rules_.emplace_back(Rule{.first_column = width_, .mean = moments.mean[j]});
     if (data.features[j].categories.empty()) {
       ++width_;
-      if (!standardize) continue;
+      if (!spec.standardize) continue;
       rule.shift = rule.mean;
       rule.scale = moments.deviation[j] > 0 ? 1 / moments.deviation[j] : 0;
       continue;
     }
     std::vector<bool> seen(data.features[j].categories.size());
     for (const int row : training_rows) {
-      if (!std::isnan(data.values(row, j))) seen[static_cast<int>(data.values(row, j))] = true;
+      if (!std::isnan(data.rows.values(row, j)))
+        seen[static_cast<int>(data.rows.values(row, j))] = true;
     }
     int columns = 0;
     for (const bool is_seen : seen) rule.category_columns.push_back(is_seen ? columns++ : -1);
@@ -66,12 +68,12 @@ Encoder::Encoder(const Dataset& data, const Items& training_rows, bool standardi
   }
 }
 
-Matrix Encoder::encode(const Dataset& data, const Items& rows) const {
-  Matrix encoded = Matrix::Zero(count_of(rows), width_);
-  for (int i = 0; i < count_of(rows); ++i) {
+FeatureRows Encoder::encode(const Rows& rows, const Items& chosen) const {
+  Matrix encoded = Matrix::Zero(count_of(chosen), width_);
+  for (int i = 0; i < count_of(chosen); ++i) {
     for (int j = 0; j < count_of(rules_); ++j) {
       const Rule& rule = rules_[j];
-      const double value = data.values(rows[i], j);
+      const double value = rows.values(chosen[i], j);
       if (rule.category_columns.empty()) {
         encoded(i, rule.first_column) =
             ((std::isnan(value) ? rule.mean : value) - rule.shift) * rule.scale;
@@ -81,7 +83,8 @@ Matrix Encoder::encode(const Dataset& data, const Items& rows) const {
       }
     }
   }
-  return encoded;
+  return {.dense = std::move(encoded),
+          .sparse = tfidf_ ? tfidf_->encode(rows.texts, chosen) : SparseRows{}};
 }
 
 }  // namespace ordq

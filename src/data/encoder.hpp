@@ -6,12 +6,12 @@ namespace ordq {
 
 /// Turns rows into features, by what it has learnt from the training rows alone.
 /// A number is standardised if asked, and a missing one is the training mean. A category is
-/// one-hot; a missing one, or one that training did not see, is all zeros.
+/// one-hot; a missing one, or one that training did not see, is all zeros. Text becomes TF-IDF.
 class Encoder {
  public:
-  Encoder(const Dataset& data, const Items& training_rows, bool standardize);
+  Encoder(const Dataset& data, const Items& training_rows, const DataSpec& spec);
 
-  [[nodiscard]] Matrix encode(const Dataset& data, const Items& rows) const;
+  [[nodiscard]] FeatureRows encode(const Rows& rows, const Items& chosen) const;
 
  private:
   struct Rule {
@@ -23,6 +23,7 @@ class Encoder {
   };
   std::vector<Rule> rules_;
   Index width_ = 0;
+  std::optional<TfIdf> tfidf_;
 };
 
 }  // namespace ordq

@@ -19,22 +19,44 @@ bool is_like_measurements(const Column& column) {
   for (int row = 0; row < count_of(column.numbers) && numbers.size() <= kMostLevels; ++row) {
     if (!column.is_word(row)) numbers.insert(column.numbers[row]);
   }
-  std::size_t words = 0;
+  std::set<std::string_view> words;
   std::set<std::string> units;  // A word that no number starts counts as a unit of its own.
   for (const std::string& spelling : column.spellings) {
     if (is_missing(spelling)) continue;
-    ++words;
+    words.insert(spelling);
     units.insert(fold(
         spelling.substr(std::min(spelling.find_first_not_of("+-0123456789.,"), spelling.size()))));
     if (units.size() > kMostPlaceholders) return false;
   }
-  return numbers.size() + words > kMostLevels + kMostPlaceholders || numbers.size() > kMostLevels;
+  return numbers.size() + words.size() > kMostLevels + kMostPlaceholders ||
+         numbers.size() > kMostLevels;
+}
+
+/// A word that both have then has two places in `spellings`.
+void append_cells(Column& column, const Column& more) {
+  if (!more.words.empty()) column.words.resize(column.numbers.size(), -1);
+  for (const int word : more.words)
+    column.words.push_back(word < 0 ? word : word + count_of(column.spellings));
+  column.spellings.insert(column.spellings.end(), more.spellings.begin(), more.spellings.end());
+  column.numbers.insert(column.numbers.end(), more.numbers.begin(), more.numbers.end());
+  if (!column.words.empty()) column.words.resize(column.numbers.size(), -1);
 }
 
 }  // namespace
 
 std::string Column::text(int row) const {
   return is_word(row) ? spellings[words[row]] : fmt::format("{}", numbers[row]);
+}
+
+Place Table::place(int row) const {
+  const auto next = later_files.upper_bound(row);
+  return {.file = next == later_files.begin() ? file : std::prev(next)->second, .line = lines[row]};
+}
+
+void Table::append(const Table& more) {
+  later_files[rows()] = more.file;
+  lines.insert(lines.end(), more.lines.begin(), more.lines.end());
+  for (std::size_t i = 0; i < columns.size(); ++i) append_cells(columns[i], more.columns[i]);
 }
 
 Census census_of(const Column& column) {
@@ -111,8 +133,9 @@ Categories categories_of(const Column& column) {
   for (const auto& [folded, variants] : words) {
     for (const int word : variants) word_codes[word] = count_of(categories.names);
     categories.names.push_back(column.spellings[variants.front()]);
-    if (variants.size() > 1 && !categories.merged) {
-      categories.merged = Names{categories.names.back(), column.spellings[variants[1]]};
+    for (const int word : variants) {
+      if (categories.merged || column.spellings[word] == categories.names.back()) continue;
+      categories.merged = Names{categories.names.back(), column.spellings[word]};
     }
   }
 

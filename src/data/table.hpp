@@ -22,11 +22,14 @@ struct Column {
 /// What any reader makes of a file.
 struct Table {
   std::string file{};
-  std::vector<Column> columns{};      ///< Those that were not asked for have no cells.
-  std::vector<std::int64_t> lines{};  ///< Where each row starts.
+  std::vector<Column> columns{};             ///< Those that were not asked for have no cells.
+  std::vector<std::int64_t> lines{};         ///< Where each row starts.
+  std::map<int, std::string> later_files{};  ///< Of appended tables, by their first row.
 
   [[nodiscard]] int rows() const { return count_of(lines); }
-  [[nodiscard]] Place place(int row) const { return {.file = file, .line = lines[row]}; }
+  [[nodiscard]] Place place(int row) const;
+  /// Adds the rows of a table from one file, which has the same columns.
+  void append(const Table& more);
 };
 
 /// How the cells of a column divide.

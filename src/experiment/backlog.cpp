@@ -63,7 +63,12 @@ std::vector<Unit> Backlog::bundle(Batch& batch) {
   const double target =
       std::clamp(waiting_seconds_ / (kTasksPerThread * threads_), kShortestTask, kLongestTask);
   std::vector<Unit> units;
-  for (double seconds = 0; seconds < target && !batch.units.empty(); batch.units.pop_front()) {
+  // A block of files travels and is scored for each task anew, so a task takes all its units.
+  const auto has_room = [&](double seconds) {
+    if (!study_.job.samples.in_files()) return seconds < target;
+    return units.empty() || units.back().block == batch.units.front().unit.block;
+  };
+  for (double seconds = 0; !batch.units.empty() && has_room(seconds); batch.units.pop_front()) {
     units.push_back(batch.units.front().unit);
     seconds += forecast_.block_seconds(units.back().trial);
     batch.seconds -= batch.units.front().seconds;

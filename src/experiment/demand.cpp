@@ -15,9 +15,11 @@ Demand estimate_demand(const Study& study, const Plan& plan, Index columns, int 
   const Repeat& first = study.repeats.front();
   const double classes = study.classes();
   const double rows = count_of(study.outline.labels);
-  const double training = count_of(first.training_rows);
-  const double pool = count_of(first.test.rows);
-  const auto width = static_cast<double>(study.outline.width);
+  const double training = count_of(first.pools.train);
+  const double pool = count_of(first.pools.test);
+  const double tested = first.test.count();
+  const double all_samples = first.validation.count() + tested;
+  const auto width = static_cast<double>(study.outline.numbers_per_item());
   const double winners =
       1.0 * count_of(study.grid.rows) * count_of(job.samples.protocols) * count_of(job.selection);
 
@@ -39,21 +41,21 @@ Demand estimate_demand(const Study& study, const Plan& plan, Index columns, int 
     demand.tasks += std::llround(std::ceil(evaluating_seconds / Backlog::kLongestTask + loads));
   }
 
-  const double raw = rows * static_cast<double>(columns) * kNumber;
+  const double raw =
+      rows * static_cast<double>(columns + study.outline.sparse_entries / 2) * kNumber;
   const double encoded =
       std::min(job.repeats, Executor::kRepeatsKept) * (rows * kNumber + training * 4) * width;
   const double samples =
-      std::min<double>(
-          Executor::kSampleItemsKept,
-          1.0 * job.repeats * (job.samples.validation + job.samples.test) * job.samples.size) *
+      std::min<double>(Executor::kSampleItemsKept, job.repeats * all_samples * job.samples.size) *
       4;
   const double fitting = training * (width + 2 * classes) * kNumber;
   const double evaluating = (4 * pool + training) * classes * kNumber;
   const double steady = raw + encoded + samples + threads * std::max(fitting, evaluating);
   const double result =
-      job.repeats * winners * job.samples.test * (classes + count_of(study.measures)) * kNumber;
+      job.repeats * winners * tested * (classes + count_of(study.measures)) * kNumber;
   demand.worker_bytes = kProgramBytes + std::max(2 * raw, steady);
   demand.leader_bytes = kProgramBytes + std::max({3 * raw, steady, raw + 2.5 * result});
+  if (job.samples.in_files()) demand.spool_bytes = all_samples * job.samples.size * width * kNumber;
   return demand;
 }
 

@@ -9,6 +9,7 @@ struct Demand {
   std::int64_t tasks = 0;
   double worker_bytes = 0;  ///< The peak memory of a rank.
   double leader_bytes = 0;  ///< That of rank 0, which also reads the data and builds the result.
+  double spool_bytes = 0;   ///< The disk that samples from files take during the run.
 };
 
 /// `columns` is the number of feature columns before encoding, and `threads` that of one rank.

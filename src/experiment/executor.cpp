@@ -1,40 +1,13 @@
 #include "experiment/executor.hpp"
 
 #include <algorithm>
-#include <stdexcept>
 
 #include "core/stopwatch.hpp"
+#include "experiment/block_evaluation.hpp"
+#include "experiment/spool.hpp"
 #include "numeric/products.hpp"
 
 namespace ordq {
-namespace {
-
-/// Runs `work` unless the entry has failed already, and notes what it throws.
-template <class Work>
-void attempt(Entry& entry, const Work& work) {
-  if (entry.failed) return;
-  try {
-    work();
-    return;
-  } catch (const std::bad_alloc&) {
-    entry.payload = "out of memory";
-  } catch (const std::exception& error) {
-    entry.payload = error.what();
-  }
-  entry.failed = true;
-}
-
-/// One unit on its way through the samples of a block.
-struct Evaluation {
-  Entry entry{};
-  const LoadedModel::Quantifier* quantifier = nullptr;
-  Sample* sample = nullptr;
-  Matrix values{};
-  int unconverged = 0;
-  double seconds = 0;
-};
-
-}  // namespace
 
 Executor::Executor(std::shared_ptr<const Study> study, std::shared_ptr<const Dataset> data)
     : study_(std::move(study)),
@@ -62,13 +35,12 @@ std::function<Outcome()> Executor::accept(Task task) {
 std::shared_ptr<const Features> Executor::features(int repeat, std::optional<Stage> stage) const {
   const Repeat& split = study_->repeats[repeat];
   const std::shared_ptr<const EncodedPools> pools = pools_.get(repeat, [&] {
-    return EncodedPools{.encoder =
-                            Encoder(*data_, split.training_rows, study_->job.data.standardize)};
+    return EncodedPools{.encoder = Encoder(*data_, split.pools.train, study_->job.data)};
   });
-  const Lazy<Features>* lazy = &pools->training;
-  if (stage) lazy = *stage == Stage::kValidation ? &pools->validation : &pools->test;
-  const Items& rows = stage ? split.samples(*stage).rows : split.training_rows;
-  return {pools, &lazy->get([&] { return Features(pools->encoder.encode(*data_, rows)); })};
+  const Lazy<Features>& lazy = stage ? pools->stages[*stage] : pools->training;
+  const Items* rows = &split.pools.train;
+  if (stage) rows = *stage == Stage::kValidation ? &split.pools.validation : &split.pools.test;
+  return {pools, &lazy.get([&] { return Features(pools->encoder.encode(data_->rows, *rows)); })};
 }
 
 const LoadedModel& Executor::model(const Task& task, const Slot& slot) const {
@@ -76,10 +48,9 @@ const LoadedModel& Executor::model(const Task& task, const Slot& slot) const {
     std::vector<Record> states;
     states.reserve(slot.fits.size());
     for (const Bytes& bytes : slot.fits) states.push_back(unpack(bytes));
-    return LoadedModel(
-        assemble(study_->grid.models[task.model], states, *study_->repeats[task.repeat].training,
-                 *features(task.repeat, std::nullopt)),
-        *features(task.repeat, task.stage));
+    return LoadedModel(assemble(study_->grid.models[task.model], states,
+                                *study_->repeats[task.repeat].training,
+                                *features(task.repeat, std::nullopt)));
   });
 }
 
@@ -87,7 +58,7 @@ Outcome Executor::fit(const Task& task) const {
   const Repeat& repeat = study_->repeats[task.repeat];
   Entry entry{.key = repeat.fits[task.fit].key};
   double seconds = 0;
-  attempt(entry, [&] {
+  entry.attempt([&] {
     const std::shared_ptr<const Features> training = features(task.repeat, std::nullopt);
     const Stopwatch watch;
     entry.payload = pack(run_fit(repeat.fits[task.fit].spec, *repeat.training, *training));
@@ -101,67 +72,58 @@ Outcome Executor::evaluate(const Task& task, const Slot& slot) const {
   for (auto first = task.units.begin(), end = first; first != task.units.end(); first = end) {
     end = std::find_if(first, task.units.end(),
                        [&](const Unit& unit) { return unit.block != first->block; });
-    evaluate_block(task, {first, end}, slot, outcome);
+    if (task.samples.empty()) {
+      evaluate_drawn(task, {first, end}, slot, outcome);
+    } else {
+      evaluate_files(task, {first, end}, slot, outcome);
+    }
   }
   return outcome;
 }
 
-// Samples are the outer loop, so each is gathered once for all trials that share an embedding.
-void Executor::evaluate_block(const Task& task, std::span<const Unit> units, const Slot& slot,
+void Executor::evaluate_drawn(const Task& task, std::span<const Unit> units, const Slot& slot,
                               Outcome& outcome) const {
   const SampleSet& set = study_->repeats[task.repeat].samples(task.stage);
   const int number = units.front().block;
-  const int count = set.block_size(number);
-  const bool validating = task.stage == Stage::kValidation;
-
   std::shared_ptr<const Block> block;
-  std::map<const ItemRows*, Sample> samples;
-  std::vector<Evaluation> evaluations(units.size());
-  for (std::size_t i = 0; i < units.size(); ++i) {
-    const Trial& trial = study_->grid.trials[units[i].trial];
-    Evaluation& evaluation = evaluations[i];
-    evaluation.entry.key = set.outcome_key(trial, number);
-    attempt(evaluation.entry, [&] {
-      block = blocks_.get({task.repeat, task.stage, number}, [&] {
-        return Block{.shares = set.series.shares(number * kBlockSamples, count),
-                     .samples = set.series.draw(number * kBlockSamples, count, set.members)};
-      });
-      evaluation.quantifier = &model(task, slot).quantifier(trial);
-      evaluation.sample = &samples[evaluation.quantifier->rows];
-      evaluation.values.resize(count, validating ? count_of(study_->measures) : study_->classes());
+  const ScoredItems* pool = nullptr;
+  BlockEvaluation evaluation(*study_, task, units, [&](const Trial& trial) -> const auto& {
+    block = blocks_.get({task.repeat, task.stage, number}, [&] {
+      return Block{.shares = set.shares(number), .samples = set.draw(number)};
     });
+    pool = &slot.pool.get(
+        [&] { return ScoredItems(model(task, slot), *features(task.repeat, task.stage)); });
+    const LoadedModel::Quantifier& quantifier = model(task, slot).quantifier(trial);
+    static_cast<void>(
+        pool->rows(*quantifier.embedding));  // Now, so that no sample is timed for it.
+    return quantifier;
+  });
+  for (int row = 0; block && row < count_of(block->samples); ++row) {
+    const auto truth = block->shares.row(row);
+    evaluation.add_sample([&]() -> const auto& { return *pool; }, block->samples[row],
+                          span_of(truth));
   }
+  evaluation.finish(outcome);
+}
 
-  Stopwatch watch;
-  for (int row = 0; row < count; ++row) {
-    for (auto& [rows, sample] : samples) sample.assign(*rows, block->samples[row]);
-    for (Evaluation& evaluation : evaluations) {
-      attempt(evaluation.entry, [&] {
-        const Estimate estimate = evaluation.quantifier->solver(*evaluation.sample);
-        if (!estimate.shares.allFinite()) throw std::runtime_error("an estimate is not finite");
-        if (!estimate.converged) ++evaluation.unconverged;
-        auto values = evaluation.values.row(row);
-        const auto truth = block->shares.row(row);
-        if (validating) {
-          study_->measure(span_of(truth), span_of(estimate.shares), span_of(values));
-        } else {
-          values = estimate.shares;
-        }
-      });
-      evaluation.seconds += watch.lap();
-    }
+void Executor::evaluate_files(const Task& task, std::span<const Unit> units, const Slot& slot,
+                              Outcome& outcome) const {
+  const Matrix shares =
+      study_->repeats[task.repeat].samples(task.stage).shares(units.front().block);
+  const Items items = all_items(study_->job.samples.size);
+  BlockEvaluation evaluation(*study_, task, units, [&](const Trial& trial) -> const auto& {
+    return model(task, slot).quantifier(trial);
+  });
+  for (int row = 0; row < count_of(task.samples); ++row) {
+    std::optional<ScoredItems> sample;
+    const auto scored = [&]() -> const ScoredItems& {
+      return sample ? *sample
+                    : sample.emplace(model(task, slot), Features(Spool::unpack(task.samples[row])));
+    };
+    const auto truth = shares.row(row);
+    evaluation.add_sample(scored, items, span_of(truth));
   }
-
-  for (Evaluation& evaluation : evaluations) {
-    attempt(evaluation.entry, [&] {
-      Record record;
-      record.set("values", evaluation.values);
-      record.set("unconverged", evaluation.unconverged);
-      evaluation.entry.payload = pack(record);
-    });
-    outcome.entries.push_back(std::move(evaluation.entry));
-    outcome.entry_seconds.push_back(evaluation.seconds);
-  }
+  evaluation.finish(outcome);
 }
 
 }  // namespace ordq

@@ -22,12 +22,12 @@ class Executor {
   struct EncodedPools {
     Encoder encoder;
     Lazy<Features> training{};
-    Lazy<Features> validation{};
-    Lazy<Features> test{};
+    ByStage<Lazy<Features>> stages{};
   };
   struct Slot {
     std::vector<Bytes> fits;
     Lazy<LoadedModel> model{};
+    Lazy<ScoredItems> pool{};
   };
   struct Block {
     Matrix shares;
@@ -40,7 +40,10 @@ class Executor {
   [[nodiscard]] const LoadedModel& model(const Task& task, const Slot& slot) const;
   [[nodiscard]] Outcome fit(const Task& task) const;
   [[nodiscard]] Outcome evaluate(const Task& task, const Slot& slot) const;
-  void evaluate_block(const Task& task, std::span<const Unit> units, const Slot& slot,
+  /// These take units that share a block.
+  void evaluate_drawn(const Task& task, std::span<const Unit> units, const Slot& slot,
+                      Outcome& outcome) const;
+  void evaluate_files(const Task& task, std::span<const Unit> units, const Slot& slot,
                       Outcome& outcome) const;
 
   std::shared_ptr<const Study> study_;

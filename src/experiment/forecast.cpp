@@ -6,7 +6,7 @@ Forecast::Forecast(const Study& study) : study_(study), by_trial_(study.grid.tri
   for (const Repeat& repeat : study.repeats) {
     Reals& guesses = fit_guesses_.emplace_back();
     for (const Fit& fit : repeat.fits) {
-      guesses.push_back(fit_cost(fit.spec, *repeat.training, study.outline.width));
+      guesses.push_back(fit_cost(fit.spec, *repeat.training, study.outline.numbers_per_item()));
       by_classifier_[fit.spec.classifier.kind] = {};
     }
   }
@@ -19,8 +19,8 @@ double Forecast::fit_seconds(int repeat, int fit) const {
 }
 
 double Forecast::guess_block(int trial) const {
-  return kBlockSamples * study_.grid.trials[trial].method->cost *
-         (0.1 + study_.job.samples.size / 1000.0);
+  return study_.repeats.front().validation.blocks().front().count *
+         study_.grid.trials[trial].method->cost * (0.1 + study_.job.samples.size / 1000.0);
 }
 
 double Forecast::block_seconds(int trial) const {
@@ -55,14 +55,14 @@ Forecast::Workload Forecast::workload(const Plan& plan) const {
       add(fit_seconds(r, fit), 1, plan.fitted(r, fit) ? 0 : 1);
     for (int trial = 0; trial < count_of(grid.trials); ++trial) {
       const TrialState& state = plan.trial(r, trial);
-      add(block_seconds(trial), repeat.validation.blocks(), state.validation.blocks_left);
+      add(block_seconds(trial), count_of(repeat.validation.blocks()), state.validation.blocks_left);
       if (state.test.opened)
-        add(block_seconds(trial), repeat.test.blocks(), state.test.blocks_left);
+        add(block_seconds(trial), count_of(repeat.test.blocks()), state.test.blocks_left);
     }
     for (int row = 0; row < count_of(grid.rows); ++row) {
       if (plan.validated(r, row)) continue;
       const Items& trials = grid.rows[row].trials;
-      const int blocks = std::min(winners, count_of(trials)) * repeat.test.blocks();
+      const int blocks = std::min(winners, count_of(trials)) * count_of(repeat.test.blocks());
       add(block_seconds(trials.front()), blocks, blocks);
     }
   }

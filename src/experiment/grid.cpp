@@ -39,8 +39,12 @@ class GridBuilder {
   Grid finish() && { return std::move(grid_); }
 
  private:
-  int add_trial(const Method& method, const Params& params, const ClassifierSpec& classifier) {
+  int add_trial(const Method& method, Params params, const ClassifierSpec& classifier) {
     const ModelSpec spec = method.model(params).with(classifier);
+    if (spec.is_ensemble()) {  // Its own folds take their place.
+      params.erase("holdout");
+      params.erase("folds");
+    }
     const auto [model, new_model] = models_.try_emplace(spec.key(), count_of(grid_.models));
     if (new_model) grid_.models.push_back(spec);
     const Key key = model->first.with(method.name, identity(method.params, params));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "data/data_spec.hpp"
+#include "experiment/stage.hpp"
 #include "measure/measures.hpp"
 #include "quantify/method.hpp"
 #include "sampling/protocols.hpp"
@@ -20,6 +21,9 @@ std::vector<Params> expand(const ParamTable& table, const Axes& axes);
 /// The number of those combinations, which may exceed any integer.
 double count_settings(const Axes& axes);
 
+inline constexpr int kMostSamples = 1'000'000;
+inline constexpr int kMostSampleSize = 1'000'000;
+
 struct ClassifierGrid {
   std::string name;
   const ClassifierKind* kind = nullptr;
@@ -34,13 +38,21 @@ struct MethodGrid {
   Axes axes{};
 };
 
+/// What a job says of the samples of one stage.
+struct StageSpec {
+  int count = 0;         ///< 0 leaves it to the files, or to the default.
+  std::string folder{};  ///< Of the samples, a file each, in place of a pool.
+  std::string prevalences{};
+};
+
 struct SampleSpec {
-  int size = 0;
-  int validation = 0;
-  int test = 0;
+  int size = 0;  ///< 0 leaves it to the files, or to the default.
+  ByStage<StageSpec> stages{};
   std::vector<Protocol> protocols{};
   bool repeat_items = false;
   int min_per_class = 0;
+
+  [[nodiscard]] bool in_files() const { return !stages.validation.folder.empty(); }
 };
 
 /// A job file, checked as far as that is possible without the data.

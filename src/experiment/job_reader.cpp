@@ -10,8 +10,7 @@ namespace ordq {
 namespace {
 
 constexpr double kMostTrials = 100'000;
-constexpr double kMostSamples = 1'000'000;
-constexpr double kMostSampleSize = 1'000'000;
+
 constexpr double kMostRepeats = 1000;
 constexpr double kMostGeneratedRows = 10'000'000;
 
@@ -91,10 +90,16 @@ DataSpec read_data(JobSection data) {
                         .decimal = read_mark(data, "decimal", ".,")},
                 .label = data.single_name("label"),
                 .classes = read_class_rule(data),
+                .label_map = data.word(text_param("label_map")),
                 .features = data.names("features"),
                 .drop = data.names("drop"),
                 .categorical = data.names("categorical"),
                 .group = data.single_name("group"),
+                .text = data.single_name("text"),
+                .terms = {.min_df = data.integer(integer_param("min_df", TextOptions{}.min_df,
+                                                               {.low = 1, .high = 1e9})),
+                          .ngrams = data.integer(integer_param("ngrams", TextOptions{}.ngrams,
+                                                               {.low = 1, .high = 2}))},
                 .train = data.integer(integer_param("train", 0, {.low = 2, .high = 2e9})),
                 .standardize = data.flag(flag_param("standardize", true))};
   if (spec.csv.header && data.holds_number("label")) {
@@ -104,21 +109,57 @@ DataSpec read_data(JobSection data) {
   data.allow_one_of({"path", "generator"});
   data.allow_one_of({"path", "rows"});
   data.allow_one_of({"features", "drop"});
+  if (!spec.label_map.empty()) data.allow_one_of({"classes", "label_map"});
   data.reject_unknown_keys();
   return spec;
 }
 
+StageSpec read_stage(JobSection& samples, const std::string& stage) {
+  return {.count = samples.integer(integer_param(stage, 0, {.low = 1, .high = kMostSamples})),
+          .folder = samples.word(text_param(stage + "_folder")),
+          .prevalences = samples.word(text_param(stage + "_prevalences"))};
+}
+
+/// Samples are all in files or all drawn, and validation cannot do without their true shares.
+void check_sample_sources(JobSection& samples, const SampleSpec& spec) {
+  const auto need = [&](bool wanted, const std::string& value, const std::string& key,
+                        const std::string& by) {
+    if (!wanted || !value.empty()) return;
+    samples.reject(by, fmt::format("`{}` needs `{}`", by, key),
+                   fmt::format("add `{}` under [samples]", key));
+  };
+  const auto& [validation, test] = spec.stages;
+  need(spec.in_files(), validation.prevalences, "validation_prevalences", "validation_folder");
+  need(!test.folder.empty(), validation.folder, "validation_folder", "test_folder");
+  need(spec.in_files() && !test.prevalences.empty(), test.folder, "test_folder",
+       "test_prevalences");
+  if (spec.in_files()) return;
+  const bool listed = std::ranges::count(spec.protocols, Origin::kListed, &Protocol::origin) > 0;
+  for (const Stage stage : kStages) {
+    const std::string key = name_of(stage) + "_prevalences";
+    if (listed && spec.stages[stage].prevalences.empty())
+      samples.reject("protocols", fmt::format("protocol `given` needs `{}`", key),
+                     "add it under [samples]");
+    if (!listed && !spec.stages[stage].prevalences.empty())
+      samples.reject(key, fmt::format("no protocol uses `{}`", key), "add `given` to `protocols`");
+  }
+}
+
 SampleSpec read_samples(JobSection samples) {
-  constexpr Range kCount{.low = 1, .high = kMostSamples};
   SampleSpec spec{
-      .size = samples.integer(integer_param("size", 1000, {.low = 1, .high = kMostSampleSize})),
-      .validation = samples.integer(integer_param("validation", 1000, kCount)),
-      .test = samples.integer(integer_param("test", 5000, kCount)),
+      .size = samples.integer(integer_param("size", 0, {.low = 1, .high = kMostSampleSize})),
+      .stages = {.validation = read_stage(samples, "validation"),
+                 .test = read_stage(samples, "test")},
       .protocols = read_choices(samples, "protocols", all_protocols()),
       .repeat_items = samples.flag(flag_param("repeat_items", false)),
       .min_per_class =
           samples.integer(integer_param("min_per_class", 0, {.low = 0, .high = kMostSampleSize}))};
-  if (spec.protocols.empty()) spec.protocols.push_back(all_protocols().front());
+  if (spec.protocols.empty()) {
+    const bool given =
+        !spec.stages.validation.prevalences.empty() || !spec.stages.test.prevalences.empty();
+    spec.protocols.push_back(*find_named(all_protocols(), given ? "given" : "app"));
+  }
+  check_sample_sources(samples, spec);
   samples.reject_unknown_keys();
   return spec;
 }
@@ -210,6 +251,10 @@ void require_essentials(const Job& job) {
   if (job.data.label.empty()) {
     problems.add("the job names no label", job.places.of("data.label"),
                  "add `label = \"COLUMN\"` under [data]");
+  }
+  if (job.samples.in_files() && job.data.train > 0) {
+    problems.add("`train` has no use where the samples are files", job.places.of("data.train"),
+                 "remove it; all labelled rows train");
   }
   if (job.methods.empty()) {
     problems.add("the job has no method", job.places.of("methods"),

@@ -18,7 +18,10 @@ class Writer {
   }
   void integer(std::string_view key, std::int64_t number) { value(key, number); }
 
-  /// These leave out what is empty.
+  /// These leave out what is empty or 0.
+  void count(std::string_view key, int number) {
+    if (number > 0) integer(key, number);
+  }
   void word(std::string_view key, const std::string& word) {
     if (!word.empty()) value(key, word);
   }
@@ -66,11 +69,17 @@ void write_data(Writer& out, const DataSpec& data) {
   out.list("cuts", data.classes.cuts);
   out.list("classes", data.classes.classes);
   if (data.classes.ordered) out.value("ordered", *data.classes.ordered);
+  out.word("label_map", data.label_map);
   out.list("features", data.features);
   out.list("drop", data.drop);
   out.list("categorical", data.categorical);
   out.word("group", data.group);
-  if (data.train > 0) out.integer("train", data.train);
+  out.word("text", data.text);
+  if (!data.text.empty()) {
+    out.integer("min_df", data.terms.min_df);
+    out.integer("ngrams", data.terms.ngrams);
+  }
+  out.count("train", data.train);
   out.value("standardize", data.standardize);
   if (const std::optional<Bins>& bins = data.classes.bins) {
     out.table("data.bins");
@@ -91,9 +100,13 @@ std::string to_toml(const Job& job) {
   write_data(out, job.data);
 
   out.table("samples");
-  out.integer("size", job.samples.size);
-  out.integer("validation", job.samples.validation);
-  out.integer("test", job.samples.test);
+  out.count("size", job.samples.size);
+  for (const Stage stage : kStages) {
+    const StageSpec& spec = job.samples.stages[stage];
+    out.count(name_of(stage), spec.count);
+    out.word(name_of(stage) + "_folder", spec.folder);
+    out.word(name_of(stage) + "_prevalences", spec.prevalences);
+  }
   out.list("protocols", names_of(job.samples.protocols));
   out.value("repeat_items", job.samples.repeat_items);
   out.integer("min_per_class", job.samples.min_per_class);

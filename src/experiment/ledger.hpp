@@ -13,6 +13,21 @@ struct Entry {
   bool failed = false;
   Bytes payload{};  ///< A packed Record, or the cause of the failure.
 
+  /// Runs `work` unless the entry has failed already, and notes what it throws.
+  template <class Work>
+  void attempt(const Work& work) {
+    if (failed) return;
+    try {
+      work();
+      return;
+    } catch (const std::bad_alloc&) {
+      payload = "out of memory";
+    } catch (const std::exception& error) {
+      payload = error.what();
+    }
+    failed = true;
+  }
+
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
     archive & key & failed & payload;

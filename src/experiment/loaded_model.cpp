@@ -3,25 +3,38 @@
 #include <stdexcept>
 
 namespace ordq {
+namespace {
 
-LoadedModel::LoadedModel(Model model, const Features& pool)
-    : labelled_(std::move(model.labelled)),
-      scores_(model.classifier->score(pool, all_items(pool.items()))) {
-  if (!scores_.posteriors.allFinite() || !labelled_.scores.posteriors.allFinite()) {
+void require_finite(const Scores& scores) {
+  if (!scores.posteriors.allFinite())
     throw std::runtime_error("the classifier's posteriors are not finite");
-  }
+}
+
+}  // namespace
+
+LoadedModel::LoadedModel(Model model) : model_(std::move(model)) {
+  require_finite(model_.labelled.scores);
 }
 
 const LoadedModel::Quantifier& LoadedModel::quantifier(const Trial& trial) const {
   return *quantifiers_.get(trial.key, [&] {
     const Embedding embedding = trial.method->embedding(trial.params);
-    const Embedded& embedded = *embeddings_.get(embedding.name, [&] {
-      return Embedded{.rows = embedding.embed(scores_, labelled_),
-                      .response = response_of(embedding, labelled_)};
+    const Learnt& learnt = *embeddings_.get(embedding.name, [&] {
+      const Embed embed = embedding.learn(model_.labelled);
+      return Learnt{.embed = embed, .response = response_of(embed, model_.labelled)};
     });
-    return Quantifier{.rows = &embedded.rows,
-                      .solver = trial.method->solver(trial.params, embedded.response)};
+    return Quantifier{.embedding = &learnt,
+                      .solver = trial.method->solver(trial.params, learnt.response)};
   });
+}
+
+ScoredItems::ScoredItems(const LoadedModel& model, const Features& features)
+    : scores_(model.classifier().score(features, all_items(features.items()))) {
+  require_finite(scores_);
+}
+
+const ItemRows& ScoredItems::rows(const LoadedModel::Learnt& embedding) const {
+  return *rows_.get(&embedding, [&] { return embedding.embed(scores_); });
 }
 
 }  // namespace ordq

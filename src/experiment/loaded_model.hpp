@@ -1,32 +1,43 @@
 #pragma once
 
-#include "experiment/study.hpp"
+#include "experiment/grid.hpp"
 
 namespace ordq {
 
-/// A model together with its scores for one pool. What belongs to an item is computed here, once,
-/// so that a sample only gathers rows. Threads may share it.
+/// A model, and what its trials learn from its labelled set. Threads may share it.
 class LoadedModel {
  public:
-  LoadedModel(Model model, const Features& pool);
+  explicit LoadedModel(Model model);
 
-  /// A trial, ready for samples of the pool.
+  struct Learnt {
+    Embed embed;
+    Response response;
+  };
+  /// A trial, ready for samples.
   struct Quantifier {
-    const ItemRows* rows;
+    const Learnt* embedding;
     Solver solver;
   };
   [[nodiscard]] const Quantifier& quantifier(const Trial& trial) const;
+  [[nodiscard]] const Classifier& classifier() const { return *model_.classifier; }
 
  private:
-  struct Embedded {
-    ItemRows rows;
-    Response response;
-  };
-
-  Labelled labelled_;
-  Scores scores_;
-  Memo<std::string, Embedded> embeddings_;
+  Model model_;
+  Memo<std::string, Learnt> embeddings_;
   Memo<Key, Quantifier> quantifiers_;
+};
+
+/// A pool or a sample file, as one model scores it. What belongs to an item is computed here,
+/// once, so that a sample only gathers rows. Threads may share it.
+class ScoredItems {
+ public:
+  ScoredItems(const LoadedModel& model, const Features& features);
+
+  [[nodiscard]] const ItemRows& rows(const LoadedModel::Learnt& embedding) const;
+
+ private:
+  Scores scores_;
+  Memo<const LoadedModel::Learnt*, ItemRows> rows_;
 };
 
 }  // namespace ordq

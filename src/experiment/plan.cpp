@@ -45,10 +45,9 @@ void Plan::add_repeat(const Repeat& repeat) {
   }
   for (const Row& row : study_.grid.rows) state.trials_left.push_back(count_of(row.trials));
   state.trials.resize(study_.grid.trials.size(),
-                      {.validation = {.blocks_left = repeat.validation.blocks()}});
+                      {.validation = {.blocks_left = count_of(repeat.validation.blocks())}});
   for (const Protocol& protocol : study_.job.samples.protocols) {
-    state.protocol_samples.push_back(
-        protocol.members(repeat.validation.series, repeat.validation.count));
+    state.protocol_samples.push_back(repeat.validation.chosen_by(protocol));
   }
 }
 
@@ -85,9 +84,9 @@ void Plan::settle_fit(int repeat, int fit) {
 
 void Plan::open(int repeat, int trial, Stage stage) {
   const SampleSet& samples = study_.repeats[repeat].samples(stage);
-  Items blocks = all_items(samples.blocks());
+  Items blocks = all_items(count_of(samples.blocks()));
   std::erase_if(blocks, [&](int block) {
-    return !is_missing(samples.outcome_key(study_.grid.trials[trial], block));
+    return !is_missing(samples.outcome_key(study_.grid.trials[trial].key, block));
   });
   TrialState& state = repeats_[repeat].trials[trial];
   state.progress(stage) = {.opened = true, .blocks_left = count_of(blocks)};
@@ -103,8 +102,8 @@ void Plan::open(int repeat, int trial, Stage stage) {
 void Plan::settle(int repeat, int trial, Stage stage) {
   const SampleSet& samples = study_.repeats[repeat].samples(stage);
   TrialState& state = repeats_[repeat].trials[trial];
-  for (int block = 0; block < samples.blocks() && !state.failure; ++block) {
-    const Key key = samples.outcome_key(study_.grid.trials[trial], block);
+  for (int block = 0; block < count_of(samples.blocks()) && !state.failure; ++block) {
+    const Key key = samples.outcome_key(study_.grid.trials[trial].key, block);
     if (ledger_.state(key) != Ledger::State::kFailed) continue;
     state.failure = (stage == Stage::kValidation ? "validation failed: " : "testing failed: ") +
                     ledger_.payload(key);
@@ -166,11 +165,11 @@ int Plan::winner(int repeat, int row, int protocol, int selection) const {
 
 TrialValues read_values(const Ledger& ledger, const SampleSet& samples, const Trial& trial) {
   TrialValues all;
-  for (int block = 0; block < samples.blocks(); ++block) {
-    const Record record = unpack(ledger.payload(samples.outcome_key(trial, block)));
+  for (int block = 0; block < count_of(samples.blocks()); ++block) {
+    const Record record = unpack(ledger.payload(samples.outcome_key(trial.key, block)));
     const Matrix values = record.matrix("values");
-    all.values.resize(samples.count, values.cols());
-    all.values.middleRows(Index{block} * kBlockSamples, values.rows()) = values;
+    all.values.resize(samples.count(), values.cols());
+    all.values.middleRows(samples.blocks()[block].first, values.rows()) = values;
     all.unconverged += record.integer("unconverged");
   }
   return all;

@@ -2,11 +2,13 @@
 
 namespace ordq {
 
-Scheduler::Scheduler(const Study& study, Plan& plan, Ledger& ledger, Runner& runner)
+Scheduler::Scheduler(const Study& study, Plan& plan, Ledger& ledger, Runner& runner,
+                     const Spool* spool)
     : study_(study),
       plan_(plan),
       ledger_(ledger),
       runner_(runner),
+      spool_(spool),
       forecast_(study),
       backlog_(study, forecast_, runner.threads_per_rank()),
       log_(ledger) {
@@ -22,10 +24,15 @@ void Scheduler::dispatch() {
     auto [task, needs_model] = backlog_.take(rank);
     task.id = next_id_++;
     running_.emplace(task.id, Running{.rank = rank, .task = task});
+    const Repeat& repeat = study_.repeats[task.repeat];
     if (needs_model) {
-      const Repeat& repeat = study_.repeats[task.repeat];
       for (const int fit : repeat.fits_of_model[task.model])
         task.fits.push_back(ledger_.payload(repeat.fits[fit].key));
+    }
+    if (!task.is_fit() && repeat.samples(task.stage).in_files()) {
+      const SampleBlock& block = repeat.samples(task.stage).blocks()[task.units.front().block];
+      for (int i = 0; i < block.count; ++i)
+        task.samples.push_back(spool_->get(task.stage, block.first + i));
     }
     runner_.start(rank, std::move(task));
   }

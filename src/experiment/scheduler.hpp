@@ -1,6 +1,7 @@
 #pragma once
 
 #include "experiment/backlog.hpp"
+#include "experiment/spool.hpp"
 #include "experiment/task_log.hpp"
 
 namespace ordq {
@@ -19,7 +20,9 @@ class Runner {
 /// Hands the plan's work to idle threads, and writes the outcomes to the ledger.
 class Scheduler {
  public:
-  Scheduler(const Study& study, Plan& plan, Ledger& ledger, Runner& runner);
+  /// Samples that are files need their spool.
+  Scheduler(const Study& study, Plan& plan, Ledger& ledger, Runner& runner,
+            const Spool* spool = nullptr);
 
   /// Gives a task to each idle thread, as long as there is ready work.
   void dispatch();
@@ -42,6 +45,7 @@ class Scheduler {
   Plan& plan_;
   Ledger& ledger_;
   Runner& runner_;
+  const Spool* spool_;
   Forecast forecast_;
   Backlog backlog_;
   TaskLog log_;

@@ -2,24 +2,38 @@
 
 #include <unordered_map>
 
+#include "core/archive.hpp"
 #include "core/version.hpp"
 #include "experiment/study_checks.hpp"
 
 namespace ordq {
 namespace {
 
-SampleSet make_samples(const Study& study, Items rows, int count, const Key& seed,
+void fill_defaults(Study& study) {
+  constexpr int kSize = 1000;
+  constexpr ByStage<int> kSamples{.validation = 1000, .test = 5000};
+  Job& job = study.job;
+  const bool in_files = job.samples.in_files();
+  if (job.selection.empty()) job.selection.push_back(study.measures.front());
+  if (job.data.train == 0 && !in_files) job.data.train = count_of(study.outline.labels) / 2;
+  if (job.samples.size == 0) job.samples.size = in_files ? study.given.validation.size : kSize;
+  for (const Stage stage : kStages) {
+    int& count = job.samples.stages[stage].count;
+    if (count == 0) count = in_files ? count_of(study.given[stage].hashes) : kSamples[stage];
+  }
+}
+
+SampleSet make_samples(const Study& study, Stage stage, const Items& pool, const Key& seed,
                        const Key& split) {
-  const SampleSpec& spec = study.job.samples;
-  std::vector<Items> members = items_by_label(pick(study.outline.labels, rows), study.classes());
-  return {.rows = std::move(rows),
-          .members = std::move(members),
-          .series = {.classes = study.classes(),
-                     .size = spec.size,
-                     .min_per_class = spec.min_per_class,
-                     .seed = seed},
-          .count = count,
-          .key = split.with(seed, spec.size, spec.min_per_class)};
+  const GivenSamples& given = study.given[stage];
+  if (study.job.samples.in_files())
+    return {stage, given, study.classes(), study.outline.numbers_per_item(), split};
+  return {study.job.samples,
+          stage,
+          given,
+          items_by_label(pick(study.outline.labels, pool), study.classes()),
+          seed.with(name_of(stage)),
+          split};
 }
 
 void list_fits(const Grid& grid, const Key& split, Repeat& repeat) {
@@ -40,17 +54,19 @@ Repeat make_repeat(const Study& study, int number) {
   const Key seed = job.seed_key().with("repeat", number);
   // The version is part of every key, so that no release reuses another's arithmetic.
   const Key split = seed.with(version(), study.outline.hash, study.outline.ordered, job.data.train,
-                              job.data.standardize);
+                              job.data.standardize, job.data.terms.min_df, job.data.terms.ngrams);
   const Strata strata{
       .classes = study.classes(), .labels = study.outline.labels, .groups = study.outline.groups};
-  Pools pools = split_pools(strata, job.data.train, seed.with("pools"));
-  check_pools(study, pools);
-  Repeat repeat{.training_rows = pools.train,
-                .training = std::make_unique<TrainingPool>(strata.subset(pools.train), seed),
-                .validation = make_samples(study, std::move(pools.validation),
-                                           job.samples.validation, seed.with("validation"), split),
-                .test = make_samples(study, std::move(pools.test), job.samples.test,
-                                     seed.with("test"), split)};
+  Pools pools{.train = all_items(count_of(strata.labels))};
+  if (!job.samples.in_files()) {
+    pools = split_pools(strata, job.data.train, seed.with("pools"));
+    check_pools(study, pools);
+  }
+  Repeat repeat{
+      .pools = pools,
+      .training = std::make_unique<TrainingPool>(strata.subset(pools.train), seed),
+      .validation = make_samples(study, Stage::kValidation, pools.validation, seed, split),
+      .test = make_samples(study, Stage::kTest, pools.test, seed, split)};
   list_fits(study.grid, split, repeat);
   return repeat;
 }
@@ -72,20 +88,32 @@ void Study::measure(Shares truth, Shares estimate, std::span<double> errors) con
     errors[i] = measures[i].error(truth, estimate, epsilon);
 }
 
-Study make_study(Job job, Outline outline) {
+Study make_study(Job job, Outline outline, ByStage<GivenSamples> given) {
   std::vector<Measure> measures = measures_for(outline.ordered);
-  if (job.selection.empty()) job.selection.push_back(measures.front());
-  if (job.data.train == 0) job.data.train = count_of(outline.labels) / 2;
   Grid grid = expand_grid(job);
   Study study{.job = std::move(job),
               .outline = std::move(outline),
+              .given = std::move(given),
               .grid = std::move(grid),
               .measures = std::move(measures)};
+  fill_defaults(study);
   check_job_against_data(study);
   for (int number = 0; number < study.job.repeats; ++number) {
     study.repeats.push_back(make_repeat(study, number));
   }
   return study;
+}
+
+Bytes pack_study(const Study& study) {
+  return to_bytes(to_toml(study.job), study.outline, study.given);
+}
+
+Study unpack_study(const Bytes& bytes, const std::string& origin) {
+  std::string job;
+  Outline outline;
+  ByStage<GivenSamples> given;
+  from_bytes(bytes, job, outline, given);
+  return make_study(parse_job(job, origin), std::move(outline), std::move(given));
 }
 
 }  // namespace ordq

@@ -2,32 +2,9 @@
 
 #include "data/dataset.hpp"
 #include "experiment/grid.hpp"
+#include "experiment/sample_set.hpp"
 
 namespace ordq {
-
-/// The pool that samples come from.
-enum class Stage : std::uint8_t { kValidation, kTest };
-
-/// Samples are evaluated, and their outcomes saved, in fixed blocks of this many.
-inline constexpr int kBlockSamples = 50;
-
-/// The samples of one stage of one repeat.
-struct SampleSet {
-  Items rows;                  ///< The pool, as rows of the data set.
-  std::vector<Items> members;  ///< Positions in the pool, by class.
-  SampleSeries series;
-  int count;
-  Key key;
-
-  [[nodiscard]] int blocks() const { return (count + kBlockSamples - 1) / kBlockSamples; }
-  [[nodiscard]] int block_size(int block) const {
-    return std::min(kBlockSamples, count - block * kBlockSamples);
-  }
-  /// Names the outcome of a trial on a block.
-  [[nodiscard]] Key outcome_key(const Trial& trial, int block) const {
-    return key.with(trial.key, block, block_size(block));
-  }
-};
 
 struct Fit {
   FitSpec spec;
@@ -36,7 +13,7 @@ struct Fit {
 
 /// One split of the data, with its fits and samples.
 struct Repeat {
-  Items training_rows;
+  Pools pools;  ///< Where the samples are files, all rows train.
   std::unique_ptr<TrainingPool> training;
   SampleSet validation;
   SampleSet test;
@@ -48,11 +25,12 @@ struct Repeat {
   }
 };
 
-/// All that follows from a job and the labels. Each rank derives the same study, so a task needs
-/// only positions in it.
+/// All that follows from a job, the labels and what is given of the samples. Each rank derives the
+/// same study, so a task needs only positions in it.
 struct Study {
   Job job;  ///< With the defaults that depend on the data filled in.
   Outline outline;
+  ByStage<GivenSamples> given;
   Grid grid;
   std::vector<Measure> measures;  ///< All that suit the classes; each is recorded.
   std::vector<Repeat> repeats{};
@@ -65,6 +43,11 @@ struct Study {
 };
 
 /// Throws InputError if the job does not suit the data.
-Study make_study(Job job, Outline outline);
+Study make_study(Job job, Outline outline, ByStage<GivenSamples> given = {});
+
+/// What a study is made from, for another rank or a later run.
+Bytes pack_study(const Study& study);
+/// `origin` names the bytes in messages.
+Study unpack_study(const Bytes& bytes, const std::string& origin);
 
 }  // namespace ordq

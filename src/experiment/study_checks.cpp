@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 namespace ordq {
 namespace {
@@ -31,6 +32,61 @@ void refuse_ordinal_parts(const Job& job, Problems& problems) {
   }
 }
 
+/// The samples of a stage that the protocol chooses from.
+double series_length(const Study& study, Stage stage, const Protocol& protocol) {
+  const SampleSpec& samples = study.job.samples;
+  const bool listed = protocol.origin == Origin::kListed && !samples.in_files();
+  return listed ? static_cast<double>(study.given[stage].shares.rows())
+                : samples.stages[stage].count;
+}
+
+double samples_in(const Study& study, Stage stage) {
+  std::map<Origin, double> lengths;
+  for (const Protocol& protocol : study.job.samples.protocols)
+    lengths[protocol.origin] = series_length(study, stage, protocol);
+  double sum = 0;
+  for (const auto& [origin, length] : lengths) sum += length;
+  return sum;
+}
+
+void check_protocol(const Study& study, const Protocol& protocol, Problems& problems) {
+  const Job& job = study.job;
+  const int least = 100 / (protocol.to_percent - protocol.from_percent);
+  for (const Stage stage : kStages) {
+    const double length = series_length(study, stage, protocol);
+    if (length == 0 || length >= least) continue;
+    problems.add(fmt::format("protocol `{}` keeps one sample in {}, which leaves none",
+                             protocol.name, least),
+                 job.places.of("samples." + name_of(stage)),
+                 fmt::format("set `{}` to at least {}", name_of(stage), least));
+    break;
+  }
+  const StageSpec& test = job.samples.stages.test;
+  if (protocol.ordinal() && !test.folder.empty() && test.prevalences.empty()) {
+    problems.add(fmt::format("protocol `{}` chooses samples by their true shares", protocol.name),
+                 job.places.of("samples.protocols"), "remove it, or add `test_prevalences`");
+  }
+}
+
+/// Text stays sparse, as it would not fit into memory otherwise.
+void refuse_dense_models(const Study& study, Problems& problems) {
+  for (const Row& row : study.grid.rows) {
+    for (const int trial : row.trials) {
+      const auto& [kind, params] = study.grid.models[study.grid.trials[trial].model].classifier;
+      if (kind->takes_sparse != nullptr && kind->takes_sparse(params)) continue;
+      const bool own = find_named(all_classifiers(), kind->name) == nullptr;
+      problems.add(
+          own ? fmt::format("method {} cannot take sparse features, such as those of text",
+                            ticked(row.name))
+              : fmt::format("classifier `{}` cannot take sparse features, such as those of text",
+                            kind->name),
+          study.job.places.of(own ? "methods." + row.name : "classifiers." + kind->name),
+          own ? "remove it, or its `cells`"
+              : "use a linear classifier, such as `lr` or `svm` with the linear kernel");
+    }
+  }
+}
+
 void check_samples(const Study& study, Problems& problems) {
   const Job& job = study.job;
   const SampleSpec& samples = job.samples;
@@ -39,22 +95,15 @@ void check_samples(const Study& study, Problems& problems) {
                              study.classes(), counted(samples.min_per_class, "item"), samples.size),
                  job.places.of("samples.min_per_class"), "lower `min_per_class` or raise `size`");
   }
-  for (const Protocol& protocol : samples.protocols) {
-    const int least = 100 / (protocol.to_percent - protocol.from_percent);
-    if (std::min(samples.validation, samples.test) >= least) continue;
-    const std::string key = samples.validation < least ? "validation" : "test";
-    problems.add(fmt::format("protocol `{}` keeps one sample in {}, which leaves none",
-                             protocol.name, least),
-                 job.places.of("samples." + key),
-                 fmt::format("set `{}` to at least {}", key, least));
-  }
-  if (1.0 * job.repeats * (samples.validation + samples.test) > kMostSamplesInAll) {
+  for (const Protocol& protocol : samples.protocols) check_protocol(study, protocol, problems);
+  const double tested = samples_in(study, Stage::kTest);
+  if (job.repeats * (samples_in(study, Stage::kValidation) + tested) > kMostSamplesInAll) {
     problems.add("the repeats have more than 10 million samples in all", job.places.of("repeats"),
                  "lower `repeats`, `validation` or `test`");
   }
   const double winners = 1.0 * job.repeats * count_of(study.grid.rows) *
                          count_of(samples.protocols) * count_of(job.selection);
-  if (winners * samples.test * (study.classes() + count_of(study.measures)) > kMostResultValues) {
+  if (winners * tested * (study.classes() + count_of(study.measures)) > kMostResultValues) {
     problems.add("the result would hold more than 500 million test estimates and errors",
                  job.places.of("samples.test"), "lower `test` or `repeats`, or split the job");
   }
@@ -88,7 +137,8 @@ void check_job_against_data(const Study& study) {
   Problems problems;
   if (!study.outline.ordered) refuse_ordinal_parts(study.job, problems);
   check_samples(study, problems);
-  check_sizes(study, problems);
+  if (!study.job.samples.in_files()) check_sizes(study, problems);
+  if (study.outline.sparse_entries > 0) refuse_dense_models(study, problems);
   problems.throw_if_any();
 }
 
@@ -106,29 +156,44 @@ void check_pools(const Study& study, const Pools& pools) {
   }
 }
 
+void require_terms(const Dataset& data, const Items& training_rows, const Job& job) {
+  if (data.text_column < 0) return;
+  std::map<std::string, int> texts_with;
+  for (const int row : training_rows) {
+    const Names tokens = tokens_of(data.rows.texts[row]);
+    for (const std::string& token : std::set(tokens.begin(), tokens.end())) {
+      if (++texts_with[token] >= job.data.terms.min_df) return;
+    }
+  }
+  throw InputError(fmt::format("no word stands in {} of the training texts", job.data.terms.min_df),
+                   job.places.of("data.text"),
+                   "check that `text` names the right column, or lower `min_df`");
+}
+
 void check_sample_supply(const Study& study) {
-  if (study.job.samples.repeat_items) return;
-  const auto check = [&](const SampleSet& samples, std::string_view stage) {
-    if (std::ranges::all_of(samples.members, [&](const Items& members) {
-          return count_of(members) >= samples.series.size;
-        }))
+  if (study.job.samples.repeat_items || study.job.samples.in_files()) return;
+  const auto check = [&](const SampleSeries& series, const std::vector<Items>& members,
+                         Stage stage) {
+    if (std::ranges::all_of(members,
+                            [&](const Items& own) { return count_of(own) >= series.size; }))
       return;
-    for (int sample = 0; sample < samples.count; ++sample) {
-      const std::vector<int> counts = samples.series.counts(sample);
+    for (int sample = 0; sample < series.count; ++sample) {
+      const std::vector<int> counts = series.counts(sample);
       for (int label = 0; label < study.classes(); ++label) {
-        if (counts[label] <= count_of(samples.members[label])) continue;
-        throw InputError(
-            fmt::format("{} sample {} needs {} of class {}, but its pool has {}", stage, sample,
-                        counted(counts[label], "item"), ticked(study.outline.classes[label]),
-                        samples.members[label].size()),
-            study.job.places.of("samples.size"),
-            "set `repeat_items = true` under [samples], or lower `size` or `train`");
+        if (counts[label] <= count_of(members[label])) continue;
+        throw InputError(fmt::format("{} sample {} needs {} of class {}, but its pool has {}",
+                                     name_of(stage), sample, counted(counts[label], "item"),
+                                     ticked(study.outline.classes[label]), members[label].size()),
+                         study.job.places.of("samples.size"),
+                         "set `repeat_items = true` under [samples], or lower `size` or `train`");
       }
     }
   };
   for (const Repeat& repeat : study.repeats) {
-    check(repeat.validation, "validation");
-    check(repeat.test, "test");
+    for (const Stage stage : kStages) {
+      for (const SampleSeries& series : repeat.samples(stage).series())
+        check(series, repeat.samples(stage).members(), stage);
+    }
   }
 }
 

@@ -27,12 +27,14 @@ struct Task {
   /// Where the rank keeps the model. If `fits` is not empty, they replace what the slot holds.
   int slot = 0;
   std::vector<Bytes> fits{};
+  /// Where the samples are files, the units share one block, and these are its samples.
+  std::vector<Bytes> samples{};
 
   [[nodiscard]] bool is_fit() const { return fit >= 0; }
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive & id & repeat & fit & model & stage & units & slot & fits;
+    archive & id & repeat & fit & model & stage & units & slot & fits & samples;
   }
 };
 

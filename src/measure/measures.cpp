@@ -2,6 +2,9 @@
 
 #include <cmath>
 
+#include "core/error.hpp"
+#include "core/text.hpp"
+
 namespace ordq {
 namespace {
 
@@ -71,9 +74,15 @@ const std::vector<Measure>& all_measures() {
       {.name = "rnod", .label = "RNOD", .ordinal = true, .error = rnod},
       {.name = "md", .label = "MD", .ordinal = true, .error = md},
       {.name = "ae", .label = "AE", .ordinal = false, .error = ae},
-      {.name = "rae", .label = "RAE", .ordinal = false, .error = rae},
-      {.name = "kld", .label = "KLD", .ordinal = false, .error = kld}};
+      {.name = "rae", .label = "RAE", .ordinal = false, .smoothed = true, .error = rae},
+      {.name = "kld", .label = "KLD", .ordinal = false, .smoothed = true, .error = kld}};
   return measures;
+}
+
+const Measure& measure_named(std::string_view name) {
+  if (const Measure* known = find_named(all_measures(), fold(name))) return *known;
+  throw InputError("there is no measure " + ticked(name), {},
+                   suggest(name, names_of(all_measures()), "the measures are"));
 }
 
 std::vector<Measure> measures_for(bool ordered) {

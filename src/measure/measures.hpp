@@ -12,11 +12,15 @@ using Shares = std::span<const double>;
 struct Measure {
   std::string_view name;
   std::string_view label;
-  bool ordinal;  ///< Whether it needs ordered classes.
+  bool ordinal;           ///< Whether it needs ordered classes.
+  bool smoothed = false;  ///< Whether it uses epsilon.
   double (*error)(Shares truth, Shares estimate, double epsilon);
 };
 
 const std::vector<Measure>& all_measures();
+
+/// In any letter case. Throws InputError if there is none.
+const Measure& measure_named(std::string_view name);
 
 /// The measures that make sense for classes with or without an order.
 std::vector<Measure> measures_for(bool ordered);

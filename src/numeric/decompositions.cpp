@@ -44,6 +44,12 @@ Cholesky::Cholesky(const Matrix& matrix) {
   throw std::runtime_error("the objective is not convex");
 }
 
+Matrix Cholesky::inverse_factor() const {
+  Eigen::MatrixXd inverse = Eigen::MatrixXd::Identity(lower_.rows(), lower_.cols());
+  lower_.triangularView<Eigen::Lower>().solveInPlace(inverse);
+  return inverse;
+}
+
 Vector Cholesky::solve(Vector right_side) const {
   lower_.triangularView<Eigen::Lower>().solveInPlace(right_side);
   lower_.triangularView<Eigen::Lower>().transpose().solveInPlace(right_side);

@@ -19,6 +19,8 @@ class Cholesky {
   /// Throws std::runtime_error if the matrix is not finite.
   explicit Cholesky(const Matrix& matrix);
   [[nodiscard]] Vector solve(Vector right_side) const;
+  /// The inverse of L, where the matrix is LL'.
+  [[nodiscard]] Matrix inverse_factor() const;
 
  private:
   Eigen::MatrixXd lower_;

@@ -112,6 +112,28 @@ void sum_rows(const double* matrix, std::span<const int> rows, std::span<double>
   sum_columns<kWidth>(matrix, rows, sum, 0);
 }
 
+void add_dots(const double* matrix, std::span<const int> rows, std::span<const double> weights,
+              double* sums) {
+  const Tag<kWidth> tag;
+  const Size width = std::ssize(weights);
+  for (const int number : rows) {
+    const double* row = matrix + number * width;
+    hn::Vec<Tag<kWidth>> parts[4] = {hn::Zero(tag), hn::Zero(tag), hn::Zero(tag), hn::Zero(tag)};
+    const auto add = [&](Size part, Size column) HWY_ATTR {
+      parts[part] =
+          hn::MulAdd(hn::LoadU(tag, row + column), hn::LoadU(tag, &weights[column]), parts[part]);
+    };
+    Size j = 0;
+    for (; j + 4 * kWidth <= width; j += 4 * kWidth) {
+      for (Size u = 0; u < 4; ++u) add(u, j + u * kWidth);
+    }
+    for (; j + kWidth <= width; j += kWidth) add(0, j);
+    double sum = hn::GetLane(hn::SumOfLanes(tag, (parts[0] + parts[1]) + (parts[2] + parts[3])));
+    for (; j < width; ++j) sum += row[j] * weights[j];
+    *sums++ += sum;
+  }
+}
+
 void mixture_support(const Mixture& m) {
   constexpr Size kVectors = std::min<Size>(8, kTileRows / kWidth);
   const Tag<kWidth> tag;
@@ -161,6 +183,7 @@ namespace ordq::kernels {
 HWY_EXPORT(multiply_add);
 HWY_EXPORT(exponentiate);
 HWY_EXPORT(sum_rows);
+HWY_EXPORT(add_dots);
 HWY_EXPORT(mixture_support);
 HWY_EXPORT(instruction_set);
 
@@ -172,6 +195,11 @@ void exponentiate(std::span<double> values) {
 
 void sum_rows(const double* matrix, std::span<const int> rows, std::span<double> sum) {
   HWY_DYNAMIC_DISPATCH(sum_rows)(matrix, rows, sum);
+}
+
+void add_dots(const double* matrix, std::span<const int> rows, std::span<const double> weights,
+              double* sums) {
+  HWY_DYNAMIC_DISPATCH(add_dots)(matrix, rows, weights, sums);
 }
 
 void mixture_support(const Mixture& mixture) { HWY_DYNAMIC_DISPATCH(mixture_support)(mixture); }

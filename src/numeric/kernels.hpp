@@ -30,6 +30,10 @@ void exponentiate(std::span<double> values);
 /// Sets `sum` to the sum of the chosen rows of a matrix that has `sum.size()` columns.
 void sum_rows(const double* matrix, std::span<const int> rows, std::span<double> sum);
 
+/// Adds to each of `sums` the dot product of `weights` with a chosen row of a matrix as wide.
+void add_dots(const double* matrix, std::span<const int> rows, std::span<const double> weights,
+              double* sums);
+
 /// Rows are stored in tiles of this many, column after column, so that rows lie across the lanes.
 inline constexpr Size kTileRows = 32;
 /// The most doubles in a vector.

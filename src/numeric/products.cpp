@@ -26,6 +26,12 @@ void add_product(MatrixView a, MatrixView b, MatrixBlock c) {
   add(a.data(), a.outerStride(), 1, b, c);
 }
 
+Matrix product(MatrixView a, MatrixView b) {
+  Matrix c = Matrix::Zero(a.rows(), b.cols());
+  add_product(a, b, c);
+  return c;
+}
+
 void add_transposed_product(MatrixView a, MatrixView b, MatrixBlock c) {
   add(a.data(), 1, a.outerStride(), b, c);
 }

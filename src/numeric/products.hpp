@@ -12,6 +12,9 @@ using MatrixBlock = Eigen::Ref<Matrix>;
 /// c += a b
 void add_product(MatrixView a, MatrixView b, MatrixBlock c);
 
+/// a b
+Matrix product(MatrixView a, MatrixView b);
+
 /// c += a' b
 void add_transposed_product(MatrixView a, MatrixView b, MatrixBlock c);
 
@@ -23,6 +26,15 @@ void add_lower_gram(MatrixView slab, Matrix& sums);
 
 /// a' a
 Matrix gram(const Matrix& a);
+
+/// to += factor from. Such rows are short, so pieces of a fixed size beat a general vector loop.
+[[gnu::always_inline]] inline void add_multiple(double factor, const double* from, Index count,
+                                                double* to) {
+  Index i = 0;
+  for (; i + 4 <= count; i += 4)
+    Eigen::Map<Eigen::Vector4d>(to + i) += factor * Eigen::Map<const Eigen::Vector4d>(from + i);
+  for (; i < count; ++i) to[i] += factor * from[i];
+}
 
 /// The least width, from `columns` on, that the kernel covers in one pass.
 inline Index padded_width(Index columns) { return columns <= 2 ? columns : (columns + 3) / 4 * 4; }

@@ -2,7 +2,7 @@
 
 #include <stdexcept>
 
-#include "classify/tree.hpp"
+#include "classify/kinds/list.hpp"
 
 namespace ordq {
 namespace {
@@ -31,7 +31,7 @@ ModelRecipe cell_model(const Params& params) {
     throw std::invalid_argument(
         "`folds` and `cells` exclude each other, as each fold has other cells");
   }
-  recipe.own_classifier = cell_tree(params.integer("cells"));
+  recipe.own_classifier = kinds::cell_tree(params.integer("cells"));
   return recipe;
 }
 

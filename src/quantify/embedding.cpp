@@ -3,15 +3,15 @@
 namespace ordq {
 
 Embedding one_hot(const Params& /*params*/) {
-  return {.name = "one-hot", .embed = [](const Scores& scores, const Labelled&) {
-            return ItemRows(scores.label_count, scores.labels);
-          }};
+  const Embed embed = [](const Scores& scores) {
+    return ItemRows(scores.label_count, scores.labels);
+  };
+  return {.name = "one-hot", .learn = [embed](const Labelled&) { return embed; }};
 }
 
 Embedding posteriors(const Params& /*params*/) {
-  return {.name = "posteriors", .embed = [](const Scores& scores, const Labelled&) {
-            return ItemRows(scores.posteriors);
-          }};
+  const Embed embed = [](const Scores& scores) { return ItemRows(scores.posteriors); };
+  return {.name = "posteriors", .learn = [embed](const Labelled&) { return embed; }};
 }
 
 Items Response::reached_rows() const {
@@ -20,11 +20,11 @@ Items Response::reached_rows() const {
   return rows;
 }
 
-Response response_of(const Embedding& embedding, const Labelled& labelled) {
+Response response_of(const Embed& embed, const Labelled& labelled) {
   Response response{.training_shares = labelled.training_shares};
   if (labelled.labels.empty()) return response;
   const int classes = static_cast<int>(response.classes());
-  const ItemRows rows = embedding.embed(labelled.scores, labelled);
+  const ItemRows rows = embed(labelled.scores);
   const std::vector<Items> members = items_by_label(labelled.labels, classes);
   response.matrix.resize(rows.width(), classes);
   for (int label = 0; label < classes; ++label)

@@ -7,10 +7,12 @@
 
 namespace ordq {
 
-/// g: takes an item's scores to a row. It may learn from the labelled set.
+/// g: takes each item's scores to a row. Threads may share it.
+using Embed = std::function<ItemRows(const Scores& scores)>;
+
 struct Embedding {
   std::string name;  ///< Trials on one model share the rows of embeddings with equal names.
-  std::function<ItemRows(const Scores& scores, const Labelled& labelled)> embed;
+  std::function<Embed(const Labelled& labelled)> learn;
 };
 
 /// The one-hot label or cell.
@@ -29,6 +31,6 @@ struct Response {
   [[nodiscard]] Items reached_rows() const;
 };
 
-Response response_of(const Embedding& embedding, const Labelled& labelled);
+Response response_of(const Embed& embed, const Labelled& labelled);
 
 }  // namespace ordq

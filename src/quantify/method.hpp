@@ -18,11 +18,7 @@ struct ModelRecipe {
   const Combination* combination = nullptr;
   std::optional<ClassifierSpec> own_classifier{};  ///< In place of the job's classifiers.
 
-  [[nodiscard]] ModelSpec with(const ClassifierSpec& classifier) const {
-    return {.classifier = own_classifier.value_or(classifier),
-            .validation = validation,
-            .combination = combination};
-  }
+  [[nodiscard]] ModelSpec with(const ClassifierSpec& classifier) const;
 };
 
 /// A classifier fitted on the whole pool, and not measured.

@@ -62,24 +62,20 @@ Score score_of_uniform_guess(const Result& result, const Contest& contest, const
       .score;
 }
 
-ScoreColumn make_column(const Result& result, int protocol, int measure, const Comparison& table) {
-  Contest contest{
-      .selection = position_in(result.selection_measures(), table.measure.name).value_or(0),
-      .protocol = protocol};
+ScoreColumn make_column(const ColumnSource& source, const Comparison& table) {
+  const Result& result = *source.result;
+  Contest contest = source.contest;
   std::vector<std::optional<Errors>> rows;
   rows.reserve(table.methods.size());  // `best` points into it.
   const Errors* best = nullptr;
   for (const std::string& method : table.methods) {
     contest.method = position_in(result.methods(), method).value_or(-1);
     const std::optional<Errors>& row = rows.emplace_back(
-        contest.method < 0 ? std::nullopt : errors_of_method(result, contest, measure));
+        contest.method < 0 ? std::nullopt : errors_of_method(result, contest, source.measure));
     if (row && (best == nullptr || row->score.mean < best->score.mean)) best = &*row;
   }
-  ScoreColumn column{.dataset = result.name(),
-                     .protocol = result.protocols()[protocol],
-                     .selected_by = result.selection_measures()[contest.selection],
-                     .repeats = result.repeats(),
-                     .uniform = score_of_uniform_guess(result, contest, table.measure)};
+  ScoreColumn column = source.column;
+  column.uniform = score_of_uniform_guess(result, contest, column.measure);
   for (const std::optional<Errors>& row : rows) {
     std::optional<Score>& score = column.scores.emplace_back();
     if (!row || best == nullptr) continue;
@@ -89,6 +85,8 @@ ScoreColumn make_column(const Result& result, int protocol, int measure, const C
   }
   return column;
 }
+
+}  // namespace
 
 Names default_measures(const std::vector<Result>& results) {
   Names measures;
@@ -104,40 +102,69 @@ Names default_measures(const std::vector<Result>& results) {
   return measures;
 }
 
-}  // namespace
-
-Comparison compare(const std::vector<Result>& results, const std::string& measure) {
-  const Measure* known = find_named(all_measures(), fold(measure));
-  if (known == nullptr) {
-    throw InputError("there is no measure " + ticked(measure), {},
-                     suggest(measure, names_of(all_measures()), "the measures are"));
+Names Comparison::measures() const {
+  Names found;
+  for (const ScoreColumn& column : columns) {
+    if (!position_in(found, column.measure.label)) found.emplace_back(column.measure.label);
   }
-  Comparison table{.measure = *known};
+  return found;
+}
+
+std::vector<ColumnSource> list_columns(const std::vector<Result>& results, const Names& measures) {
+  std::vector<ColumnSource> sources;
   for (const Result& result : results) {
+    for (int protocol = 0; protocol < count_of(result.protocols()); ++protocol) {
+      for (const std::string& name : measures) {
+        const Measure& measure = measure_named(name);
+        const std::optional<int> position = position_in(result.measures(), measure.name);
+        if (!position) {
+          throw InputError(
+              fmt::format("measure `{}` needs ordered classes, and these have no order",
+                          measure.name),
+              {.file = result.path()}, "choose " + listed(result.measures(), "or"));
+        }
+        const int selection = position_in(result.selection_measures(), measure.name).value_or(0);
+        sources.push_back({.column = {.dataset = result.name(),
+                                      .protocol = result.protocols()[protocol],
+                                      .measure = measure,
+                                      .selected_by = result.selection_measures()[selection],
+                                      .repeats = result.repeats(),
+                                      .epsilon = result.record().reals("study/epsilon").front()},
+                           .result = &result,
+                           .contest = {.selection = selection, .protocol = protocol},
+                           .measure = *position});
+      }
+    }
+  }
+  return sources;
+}
+
+Comparison compare_winners(const std::vector<Result>& results, const Names& measures) {
+  Comparison table;
+  for (const Result& result : results) {
+    if (!result.has_test_errors()) {
+      throw InputError("the study has no test errors, as it was given no test prevalences",
+                       {.file = result.path()},
+                       "`--trials` shows the validation errors, and `ordq export` the estimates");
+    }
     for (int method = 0; method < count_of(result.methods()); ++method) {
       if (position_in(table.methods, result.methods()[method])) continue;
       table.methods.push_back(result.methods()[method]);
       table.labels.push_back(result.record().texts("methods/label")[method]);
     }
   }
-  for (const Result& result : results) {
-    const std::optional<int> position = position_in(result.measures(), known->name);
-    if (!position) {
-      throw InputError(
-          fmt::format("measure `{}` needs ordered classes, and these have no order", known->name),
-          {.file = result.path()}, "choose " + listed(result.measures(), "or"));
-    }
-    for (int protocol = 0; protocol < count_of(result.protocols()); ++protocol) {
-      table.columns.push_back(make_column(result, protocol, *position, table));
-    }
-  }
+  for (const ColumnSource& source : list_columns(results, measures))
+    table.columns.push_back(make_column(source, table));
   return table;
 }
 
-std::vector<Comparison> compare_all(const std::vector<Result>& results, const Names& measures) {
+std::vector<Comparison> compare_all(const std::vector<Result>& results, const Names& measures,
+                                    bool of_trials) {
+  const auto compare = of_trials ? compare_trials : compare_winners;
+  if (!measures.empty()) return {compare(results, measures)};
   std::vector<Comparison> tables;
-  for (const std::string& measure : measures.empty() ? default_measures(results) : measures)
-    tables.push_back(compare(results, measure));
+  for (const std::string& measure : default_measures(results))
+    tables.push_back(compare(results, {measure}));
   return tables;
 }
 

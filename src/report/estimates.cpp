@@ -1,16 +1,18 @@
 #include "report/estimates.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include "data/prevalences.hpp"
 #include "report/escape.hpp"
 
 namespace ordq {
 
-void write_estimates(const Result& result, std::FILE* file) {
+void write_estimates(const Result& result, const std::vector<Contest>& contests, std::FILE* file) {
   Names classes;
   for (const std::string& name : result.classes()) classes.push_back(csv_field(name));
   fmt::print(file, "protocol,method,sample,class,true,estimate,low,high,selected_by,repeat\n");
-  for (const Contest& contest : result.contests()) {
+  for (const Contest& contest : contests) {
     if (result.winner(contest) < 0) continue;
     const std::string start = fmt::format("{},{}", csv_field(result.protocols()[contest.protocol]),
                                           csv_field(result.methods()[contest.method]));
@@ -20,10 +22,24 @@ void write_estimates(const Result& result, std::FILE* file) {
       const Shares truth = result.truth(contest.repeat, sample);
       const Shares estimate = result.estimate(contest, sample);
       for (std::size_t i = 0; i < classes.size(); ++i) {
-        fmt::print(file, "{},{},{},{},{},,,{}\n", start, sample, classes[i], truth[i], estimate[i],
-                   end);
+        fmt::print(file, "{},{},{},{},{},,,{}\n", start, sample, classes[i], csv_number(truth[i]),
+                   estimate[i], end);
       }
     }
+  }
+}
+
+void write_submission(const Result& result, const Contest& contest, std::FILE* file) {
+  const Names numbers = numbers_below(count_of(result.classes()));
+  Items classes =
+      positions_among(result.classes(), numbers);  // A job may list them in another order.
+  if (classes.empty()) classes = all_items(count_of(numbers));
+  fmt::print(file, "id,{}\n", fmt::join(numbers, ","));
+  for (const int sample : result.samples(contest)) {
+    fmt::print(file, "{}", sample);
+    for (const int label : classes)
+      fmt::print(file, ",{}", std::min(result.estimate(contest, sample)[label], 1.0));
+    fmt::print(file, "\n");
   }
 }
 

@@ -14,8 +14,8 @@ constexpr std::string_view kPlusMinus = "$\\pm$";
 
 /// Two lines, as in the paper: the data sets, and under each its protocols.
 std::string header_of(const Comparison& table) {
-  std::string datasets = "method";
-  std::string protocols;
+  std::string datasets = table.settings.empty() ? "method" : "method & setting";
+  std::string protocols = table.settings.empty() ? "" : " &";
   for (auto first = table.columns.begin(), end = first; first != table.columns.end(); first = end) {
     end = std::find_if(first, table.columns.end(),
                        [&](const ScoreColumn& column) { return column.dataset != first->dataset; });
@@ -23,7 +23,7 @@ std::string header_of(const Comparison& table) {
                             latex_text(first->dataset));
   }
   for (const ScoreColumn& column : table.columns)
-    protocols += " & " + latex_text(protocol_label(column.protocol));
+    protocols += " & " + latex_text(column_label(table, column));
   return fmt::format("    {} \\\\\n   {} \\\\\n", datasets, protocols);
 }
 
@@ -31,6 +31,7 @@ std::string body_of(const Comparison& table) {
   std::string text;
   for (std::size_t row = 0; row < table.labels.size(); ++row) {
     text += "    " + latex_text(table.labels[row]);
+    if (!table.settings.empty()) text += " & " + latex_text(table.settings[row]);
     for (const ScoreColumn& column : table.columns) {
       const std::optional<Score>& score = column.scores[row];
       const std::string figures = score ? score_text(*score, kPlusMinus, false) : "--";
@@ -46,7 +47,8 @@ std::string body_of(const Comparison& table) {
 std::string latex_tables(const std::vector<Comparison>& tables) {
   std::string text;
   for (const Comparison& table : tables) {
-    text += fmt::format(R"(\begin{{table}}[ht]
+    text += fmt::format(
+        R"(\begin{{table}}[ht]
   \providecommand{{\toprule}}{{\hline}}\providecommand{{\midrule}}{{\hline}}\providecommand{{\bottomrule}}{{\hline}}
   \caption{{{}. {}}}
   \centering\small\medskip
@@ -57,9 +59,9 @@ std::string latex_tables(const std::vector<Comparison>& tables) {
   \end{{tabular}}
 \end{{table}}
 )",
-                        title_of(table),
-                        fmt::join(footnotes_of(table, "Boldface", kPlusMinus), "\n    "),
-                        std::string(table.columns.size(), 'c'), header_of(table), body_of(table));
+        title_of(table), fmt::join(footnotes_of(table, "Boldface", kPlusMinus), "\n    "),
+        (table.settings.empty() ? "" : "l") + std::string(table.columns.size(), 'c'),
+        header_of(table), body_of(table));
   }
   return text;
 }

@@ -17,21 +17,23 @@ struct Style {
   std::string_view bold_after;
 };
 
-/// The header, a row for each method, and last the uniform guess.
+/// The header, a row for each method, and last any uniform guess.
 std::vector<Names> cells_of(const Comparison& table, const Style& style) {
   std::vector<Names> rows{{"method"}};
   for (const std::string& label : table.labels) rows.push_back({style.escape(label)});
-  rows.push_back({"uniform guess"});
+  if (!table.of_trials) rows.push_back({"uniform guess"});
+  for (std::size_t row = 0; !table.settings.empty() && row < rows.size(); ++row)
+    rows[row].push_back(row == 0 ? "setting" : style.escape(table.settings[row - 1]));
   for (const ScoreColumn& column : table.columns) {
     rows.front().push_back(
-        style.escape(fmt::format("{} {}", column.dataset, protocol_label(column.protocol))));
+        style.escape(fmt::format("{} {}", column.dataset, column_label(table, column))));
     for (int row = 1; const std::optional<Score>& score : column.scores) {
       const std::string text = score ? score_text(*score, "±") : "-";
       rows[row++].push_back(score && score->bold
                                 ? fmt::format("{}{}{}", style.bold_before, text, style.bold_after)
                                 : text);
     }
-    rows.back().push_back(score_text(column.uniform, "±"));
+    if (column.uniform) rows.back().push_back(score_text(*column.uniform, "±"));
   }
   return rows;
 }
@@ -75,12 +77,12 @@ std::string csv_tables(const std::vector<Comparison>& tables) {
         const std::optional<Score>& score = column.scores[row];
         const std::string figures =
             score ? fmt::format("{},{},{},{:d},{},{}", score->mean, csv_number(score->deviation),
-                                score->p_value, score->bold, csv_field(score->chosen),
+                                csv_number(score->p_value), score->bold, csv_field(score->chosen),
                                 csv_number(score->spread))
                   : ",,,0,,";
         text +=
             fmt::format("{},{},{},{},{},{},{}\n", csv_field(column.dataset),
-                        csv_field(column.protocol), table.measure.name,
+                        csv_field(column.protocol), column.measure.name,
                         csv_field(table.methods[row]), figures, column.repeats, column.selected_by);
       }
     }

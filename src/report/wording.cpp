@@ -11,9 +11,11 @@
 
 namespace ordq {
 
-std::string protocol_label(const std::string& protocol) {
-  const Protocol* known = find_named(all_protocols(), protocol);
-  return known != nullptr ? std::string(known->label) : protocol;
+std::string column_label(const Comparison& table, const ScoreColumn& column) {
+  const Protocol* known = find_named(all_protocols(), column.protocol);
+  const std::string protocol = known != nullptr ? std::string(known->label) : column.protocol;
+  return table.measures().size() > 1 ? fmt::format("{} {}", protocol, column.measure.label)
+                                     : protocol;
 }
 
 std::string score_text(const Score& score, std::string_view plus_minus, bool leading_zeros) {
@@ -29,7 +31,8 @@ std::string score_text(const Score& score, std::string_view plus_minus, bool lea
 }
 
 std::string title_of(const Comparison& table) {
-  return fmt::format("Mean test {} (lower is better)", table.measure.label);
+  return fmt::format("Mean {} {} (lower is better)", table.of_trials ? "validation" : "test",
+                     fmt::join(table.measures(), " and "));
 }
 
 Names footnotes_of(const Comparison& table, std::string_view emphasis,
@@ -37,30 +40,35 @@ Names footnotes_of(const Comparison& table, std::string_view emphasis,
   const auto any_column = [&](auto condition) {
     return std::ranges::find_if(table.columns, condition) != table.columns.end();
   };
-  Names notes{fmt::format("{} is the standard deviation over the samples.", plus_minus),
-              fmt::format("{} marks the lowest mean, and each that a paired Wilcoxon test at p = "
-                          "{} cannot tell from it.",
-                          emphasis, kSignificanceLevel)};
+  Names notes;
+  const auto note = [&](std::string text) {
+    if (std::ranges::count(notes, text) == 0) notes.push_back(std::move(text));
+  };
+  note(fmt::format("{} is the standard deviation over the samples.", plus_minus));
+  note(table.of_trials
+           ? fmt::format("{} marks each method's winner.", emphasis)
+           : fmt::format("{} marks the lowest mean, and each that a paired Wilcoxon test at p = "
+                         "{} cannot tell from it.",
+                         emphasis, kSignificanceLevel));
   if (any_column([](const ScoreColumn& column) { return column.repeats > 1; })) {
-    notes.emplace_back(
-        "In brackets is the spread between splits: the standard deviation of their means.");
-    notes.emplace_back(
-        "Wilcoxon's test holds the split fixed, so it does not account for that spread.");
+    note("In brackets is the spread between splits: the standard deviation of their means.");
+    if (!table.of_trials)
+      note("Wilcoxon's test holds the split fixed, so it does not account for that spread.");
   }
-  Names others;
   for (const ScoreColumn& column : table.columns) {
-    const std::string label(find_named(all_measures(), column.selected_by)->label);
-    if (label != table.measure.label && std::ranges::count(others, label) == 0)
-      others.push_back(label);
-  }
-  if (!others.empty()) {
-    notes.push_back(fmt::format("Where {} chose no settings, those chosen by {} are shown.",
-                                table.measure.label, fmt::join(others, " or ")));
+    if (column.selected_by != column.measure.name) {
+      note(fmt::format("Where {} chose no settings, the winners are those of {}.",
+                       column.measure.label, measure_named(column.selected_by).label));
+    }
+    if (column.measure.smoothed) {
+      note(fmt::format("{} smooths the shares by {:.3g} for samples of {}.", column.measure.label,
+                       column.epsilon, counted(std::llround(0.5 / column.epsilon), "item")));
+    }
   }
   if (any_column([](const ScoreColumn& column) {
         return !std::ranges::all_of(column.scores, &std::optional<Score>::has_value);
       })) {
-    notes.emplace_back("A dash stands for a method that was not run, or whose trials all failed.");
+    note("A dash stands for what was not run, or failed.");
   }
   return notes;
 }

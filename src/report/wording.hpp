@@ -6,7 +6,9 @@
 
 namespace ordq {
 
-std::string protocol_label(const std::string& protocol);
+/// What stands over a column, beside its data set: the protocol, and the measure if there are
+/// several.
+std::string column_label(const Comparison& table, const ScoreColumn& column);
 
 /// "0.0330 ± 0.008", then the spread in brackets if there are repeats. `plus_minus` is the sign.
 std::string score_text(const Score& score, std::string_view plus_minus, bool leading_zeros = true);

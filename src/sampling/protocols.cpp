@@ -5,7 +5,8 @@
 
 namespace ordq {
 
-Items Protocol::members(const SampleSeries& series, int count) const {
+Items Protocol::members(const SampleSeries& series) const {
+  const int count = series.count;
   Items order = all_items(count);
   if (!ordinal()) return order;
   // Whole counts make equal values exactly equal, so that ties go by index.
@@ -20,8 +21,9 @@ Items Protocol::members(const SampleSeries& series, int count) const {
 
 const std::vector<Protocol>& all_protocols() {
   static const std::vector<Protocol> protocols{
-      {.name = "app", .label = "APP", .from_percent = 0, .to_percent = 100},
-      {.name = "app-oq", .label = "APP-OQ", .from_percent = 0, .to_percent = 20}};
+      {.name = "app", .label = "APP"},
+      {.name = "app-oq", .label = "APP-OQ", .to_percent = 20},
+      {.name = "given", .label = "given", .origin = Origin::kListed}};
   return protocols;
 }
 

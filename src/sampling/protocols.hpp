@@ -6,18 +6,19 @@
 
 namespace ordq {
 
-/// A choice among the samples of APP: those between two percentiles of smoothness.
+/// A choice among the samples of a series: those between two percentiles of smoothness.
 struct Protocol {
   std::string_view name;
   std::string_view label;
-  int from_percent;
-  int to_percent;
+  Origin origin = Origin::kUniform;
+  int from_percent = 0;
+  int to_percent = 100;
 
   /// Smoothness means nothing without an order.
   [[nodiscard]] bool ordinal() const { return to_percent - from_percent < 100; }
 
-  /// Which of the first `count` samples belong to the protocol, in ascending order.
-  [[nodiscard]] Items members(const SampleSeries& series, int count) const;
+  /// Which samples of the series belong to the protocol, in ascending order.
+  [[nodiscard]] Items members(const SampleSeries& series) const;
 };
 
 const std::vector<Protocol>& all_protocols();

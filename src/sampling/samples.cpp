@@ -22,6 +22,9 @@ void draw_class(Items& members, int count, Rng& rng, Items& sample) {
 }  // namespace
 
 std::vector<int> SampleSeries::counts(int sample) const {
+  if (origin == Origin::kListed)
+    return apportion(listed->row(sample), size, std::vector(classes, 0),
+                     std::vector(classes, size));
   // Kraemer: the gaps between sorted uniform numbers are uniform on the simplex.
   Rng rng(seed.with("shares", sample));
   Vector points(classes + 1);
@@ -33,15 +36,15 @@ std::vector<int> SampleSeries::counts(int sample) const {
                    std::vector(classes, min_per_class), std::vector(classes, size));
 }
 
-Matrix SampleSeries::shares(int first, int count) const {
-  Matrix shares(count, classes);
-  for (int i = 0; i < count; ++i) shares.row(i) = as_vector(counts(first + i)) / size;
+Matrix SampleSeries::shares(int first, int many) const {
+  Matrix shares(many, classes);
+  for (int i = 0; i < many; ++i) shares.row(i) = as_vector(counts(first + i)) / size;
   return shares;
 }
 
-std::vector<Items> SampleSeries::draw(int first, int count, std::vector<Items> members) const {
-  std::vector<Items> samples(count);
-  for (int i = 0; i < count; ++i) {
+std::vector<Items> SampleSeries::draw(int first, int many, std::vector<Items> members) const {
+  std::vector<Items> samples(many);
+  for (int i = 0; i < many; ++i) {
     const std::vector<int> wanted = counts(first + i);
     Rng rng(seed.with("items", first + i));
     samples[i].reserve(size);

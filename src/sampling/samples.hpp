@@ -1,27 +1,37 @@
 #pragma once
 
+#include <memory>
+
 #include "core/key.hpp"
 #include "core/types.hpp"
 
 namespace ordq {
 
-/// The artificial prevalence protocol (APP): an endless series of samples whose class shares are
-/// uniform on the simplex. A sample depends on the seed and its own number alone.
+/// Where the class shares of samples come from.
+enum class Origin : std::uint8_t {
+  kUniform,  ///< The artificial prevalence protocol (APP): uniform on the simplex.
+  kListed,   ///< The user lists them.
+};
+
+/// A series of samples. Each depends on the seed, its own number and what is listed for it alone.
 struct SampleSeries {
   int classes = 0;
   int size = 0;
-  int min_per_class = 0;
+  int min_per_class = 0;  ///< For uniform shares.
   Key seed{};
+  Origin origin = Origin::kUniform;
+  int count = 0;
+  std::shared_ptr<const Matrix> listed{};  ///< A row of shares for each sample.
 
   /// The items of each class in one sample. Needs `classes * min_per_class <= size`.
   [[nodiscard]] std::vector<int> counts(int sample) const;
 
-  /// The true shares of `count` samples from `first` on, a row each.
-  [[nodiscard]] Matrix shares(int first, int count) const;
+  /// The true shares of `many` samples from `first` on, a row each.
+  [[nodiscard]] Matrix shares(int first, int many) const;
 
-  /// The items of `count` samples from `first` on. `members` lists the pool's items by class.
+  /// The items of `many` samples from `first` on. `members` lists the pool's items by class.
   /// A class that runs out starts its shuffle again.
-  [[nodiscard]] std::vector<Items> draw(int first, int count, std::vector<Items> members) const;
+  [[nodiscard]] std::vector<Items> draw(int first, int many, std::vector<Items> members) const;
 };
 
 }  // namespace ordq

@@ -19,9 +19,9 @@ struct Strata {
 
 /// Disjoint, ascending row numbers.
 struct Pools {
-  Items train;
-  Items validation;
-  Items test;
+  Items train{};
+  Items validation{};
+  Items test{};
 };
 
 /// Takes `train` items for training and halves the rest. A class with three items or more is in

@@ -6,8 +6,8 @@
 #include <filesystem>
 
 #include "core/error.hpp"
+#include "core/file.hpp"
 #include "hdf5/hdf5.hpp"
-#include "store/file.hpp"
 
 namespace ordq {
 namespace {

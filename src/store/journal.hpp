@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/file.hpp"
 #include "core/stopwatch.hpp"
 #include "experiment/ledger.hpp"
-#include "store/file.hpp"
 
 namespace ordq {
 

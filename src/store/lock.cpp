@@ -12,8 +12,8 @@
 #include <sstream>
 
 #include "core/error.hpp"
+#include "core/file.hpp"
 #include "core/stopwatch.hpp"
-#include "store/file.hpp"
 
 namespace ordq {
 namespace {

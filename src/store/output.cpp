@@ -5,7 +5,6 @@
 
 #include <filesystem>
 
-#include "core/archive.hpp"
 #include "core/version.hpp"
 #include "hdf5/hdf5.hpp"
 #include "store/checked_file.hpp"
@@ -88,7 +87,10 @@ std::string resolve(const std::string& path) {
 }  // namespace
 
 OutputPaths::OutputPaths(const std::string& given)
-    : result(resolve(given)), journal(result + ".journal"), lock(result + ".lock") {}
+    : result(resolve(given)),
+      journal(result + ".journal"),
+      lock(result + ".lock"),
+      spool(result + ".spool") {}
 
 Output::Output(const std::string& path) : paths_(path) {
   if (!fs::path(path).has_filename()) refuse_output(path, "it names no file");
@@ -124,7 +126,7 @@ Journal& Output::open_journal(const Study& study, bool overwrite, Notices& notic
   }
   for (const auto& [part, value] : identity)
     append_if_changed(*journal_, identity_key(part), value);
-  append_if_changed(*journal_, study_key(), to_bytes(to_toml(study.job), study.outline));
+  append_if_changed(*journal_, study_key(), pack_study(study));
   return *journal_;
 }
 
@@ -148,10 +150,7 @@ void require_same_study(const OutputPaths& paths, const Study& study) {
 
 std::optional<Study> study_in(const Journal& journal) {
   if (journal.state(study_key()) != Ledger::State::kDone) return std::nullopt;
-  std::string job;
-  Outline outline;
-  from_bytes(journal.payload(study_key()), job, outline);
-  return make_study(parse_job(job, "the journal's job"), std::move(outline));
+  return unpack_study(journal.payload(study_key()), "the journal's job");
 }
 
 }  // namespace ordq

@@ -7,7 +7,7 @@
 
 namespace ordq {
 
-/// The files of one output: the result, and beside it the journal and the lock.
+/// The files of one output: the result, and beside it the journal, the lock and the spool.
 struct OutputPaths {
   /// Follows symbolic links, so that two names for one output share the lock.
   explicit OutputPaths(const std::string& given);
@@ -15,6 +15,7 @@ struct OutputPaths {
   std::string result;
   std::string journal;
   std::string lock;
+  std::string spool;
 };
 
 /// An output that this run alone may write.
@@ -26,6 +27,8 @@ class Output {
   /// Opens the journal for this study. A study is the same while its name, seed and data are; the
   /// files of another are refused with InputError, unless `overwrite` is set.
   Journal& open_journal(const Study& study, bool overwrite, Notices& notices);
+
+  [[nodiscard]] const OutputPaths& paths() const { return paths_; }
 
   /// Throws if another run has taken the output over.
   void require_lock() const;

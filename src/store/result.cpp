@@ -44,9 +44,19 @@ int Result::winner(const Contest& contest) const {
   return static_cast<int>(record_.integers("winners/trial")[position(contest)]);
 }
 
+bool Result::has_classifier(int trial) const {
+  const std::string& classifier = record_.texts("trials/classifier")[trial];
+  return classifier != "cells" && classifier != "none";
+}
+
+bool Result::has_test_errors() const {
+  const Reals& shares = record_.reals("test/true");
+  return !shares.empty() && !std::isnan(shares.front());
+}
+
 std::string Result::setting(int trial) const {
   const auto field = [&](const char* path) { return record_.texts(path)[trial]; };
-  if (field("trials/classifier") == "cells") return field("trials/parameters");
+  if (!has_classifier(trial)) return field("trials/parameters");
   return std::string(
       trim(fmt::format("{} on {} {}", field("trials/parameters"), field("trials/classifier"),
                        field("trials/classifier_parameters"))));
@@ -73,6 +83,10 @@ std::string Result::contradiction() const {
   if (winners == 0 || winners != position({.repeat = repeats()})) {
     return "`/winners` lacks a row for each repeat, selection measure, protocol and method";
   }
+  const Reals& shares = record_.reals("test/true");
+  if (has_test_errors() &&
+      std::ranges::any_of(shares, [](double share) { return std::isnan(share); }))
+    return "`/test/true` is known for some samples only";
   for (const std::string& measure : measures()) {
     if (find_named(all_measures(), measure) == nullptr)
       return "`/measures` holds the unknown " + ticked(measure);
@@ -98,11 +112,13 @@ std::string Result::contradiction(const Contest& contest) const {
     return "is a trial of another method";
   const Items members = samples(contest);
   const auto is_nan = [](double value) { return std::isnan(value); };
+  const bool with_errors = has_test_errors();
   const bool complete = std::ranges::none_of(members, [&](int sample) {
     return is_nan(estimate(contest, sample).front()) ||
-           std::ranges::any_of(errors(contest, sample), is_nan);
+           (with_errors && std::ranges::any_of(errors(contest, sample), is_nan));
   });
-  return complete && !members.empty() ? "" : "lacks estimates or errors in `/test`";
+  return complete && (!members.empty() || !with_errors) ? ""
+                                                        : "lacks estimates or errors in `/test`";
 }
 
 }  // namespace ordq

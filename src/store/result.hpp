@@ -41,9 +41,13 @@ class Result {
   [[nodiscard]] std::vector<Contest> contests() const;
   /// The winning trial; -1 if all trials failed.
   [[nodiscard]] int winner(const Contest& contest) const;
+  /// False for a method that brings its own model.
+  [[nodiscard]] bool has_classifier(int trial) const;
   /// A trial's parameters and classifier: "tau=0.1 on lr C=1".
   [[nodiscard]] std::string setting(int trial) const;
 
+  /// False if there are no test samples, or if their true shares are unknown.
+  [[nodiscard]] bool has_test_errors() const;
   /// The test samples of the contest's repeat and protocol.
   [[nodiscard]] Items samples(const Contest& contest) const;
   [[nodiscard]] Shares truth(int repeat, int sample) const {

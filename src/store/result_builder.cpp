@@ -117,7 +117,7 @@ void add_validation(const Study& study, const Plan& plan, const std::vector<List
   result.set("validation/std", Array{.shape = by_measure, .values = std::move(deviations)});
   const SampleSet& samples = study.repeats.front().validation;
   result.set("validation/samples", column_of<Items>(protocols, [&](const Protocol& protocol) {
-               return count_of(protocol.members(samples.series, samples.count));
+               return count_of(samples.chosen_by(protocol));
              }));
 }
 
@@ -167,20 +167,21 @@ void add_winners(const Study& study, const std::vector<Winner>& winners, Record&
 
 void add_test(const Study& study, const Ledger& ledger, const std::vector<Winner>& winners,
               Record& result) {
-  const Index samples = study.job.samples.test;
+  const Index samples = study.repeats.front().test.count();
   const Index classes = study.classes();
   const Index protocols = count_of(study.job.samples.protocols);
   const Index measures = count_of(study.measures);
   Reals truths;
   Integers in_protocol;
   for (const Repeat& repeat : study.repeats) {
-    const Matrix shares = repeat.test.series.shares(0, repeat.test.count);
-    truths.insert(truths.end(), shares.data(), shares.data() + shares.size());
+    for (int block = 0; block < count_of(repeat.test.blocks()); ++block) {
+      const Matrix shares = repeat.test.shares(block);
+      truths.insert(truths.end(), shares.data(), shares.data() + shares.size());
+    }
     for (const Protocol& protocol : study.job.samples.protocols) {
       const std::size_t first = in_protocol.size();
       in_protocol.resize(first + samples);
-      for (const int sample : protocol.members(repeat.test.series, repeat.test.count))
-        in_protocol[first + sample] = 1;
+      for (const int sample : repeat.test.chosen_by(protocol)) in_protocol[first + sample] = 1;
     }
   }
 
@@ -197,6 +198,7 @@ void add_test(const Study& study, const Ledger& ledger, const std::vector<Winner
         continue;
       const auto estimate = values.row(sample);
       std::ranges::copy(span_of(estimate), &estimates[(w * samples + sample) * classes]);
+      if (!study.repeats[winner.repeat].test.knows_shares()) continue;
       study.measure(
           std::span(truths).subspan((winner.repeat * samples + sample) * classes, classes),
           span_of(estimate),

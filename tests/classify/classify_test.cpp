@@ -1,5 +1,6 @@
+#include "classify/calibrated.hpp"
 #include "classify/fitting.hpp"
-#include "classify/tree.hpp"
+#include "classify/kinds/list.hpp"
 #include "support/reference_features.hpp"
 
 namespace ordq::testing {
@@ -11,6 +12,15 @@ ClassifierPtr reference_classifier(const ReferenceFeatures& data, const Referenc
   const TrainingSet set = data.whole_set();
   if (name == "lr" || name == "tree") {
     return data.fit({.classifier = classifier_from(name, row["params"] + " calibration=none")})
+        .classifier;
+  }
+  if (name == "lr-ovr")
+    return data.fit({.classifier = classifier_from("lr", row["params"] + " one_vs_rest=true")})
+        .classifier;
+  if (name == "lr-ensemble") {
+    return data
+        .fit({.classifier = classifier_from("lr", row["params"] + " ensemble=5"),
+              .validation = Validation{.folds = 5}})
         .classifier;
   }
   if (name == "lr-sigmoid") {
@@ -47,7 +57,7 @@ TEST_CASE("classifiers match scikit-learn") {
       ++checked;
     }
   }
-  CHECK(checked == 168);
+  CHECK(checked == 204);
 }
 
 TEST_CASE("logistic regression reaches its optimum on wide, sparse and badly scaled features") {
@@ -89,7 +99,8 @@ TEST_CASE("an absent class has posterior 0, and a fit on one class predicts it")
     for (const char* calibration :
          {"calibration=none", "calibration=isotonic", "calibration=sigmoid"}) {
       CAPTURE(kind.name);
-      const ClassifierSpec spec = classifier_from(kind.name, calibration);
+      const ClassifierSpec spec =
+          classifier_from(kind.name, std::string("trees=5 rounds=5 points=20 ") + calibration);
       const Matrix posteriors = fit_and_score(spec, data.whole_set().subset(three)).posteriors;
       CHECK(posteriors.col(1).sum() + posteriors.col(3).sum() == 0);
       CHECK(largest_gap(posteriors.rowwise().sum(), Vector::Ones(posteriors.rows())) < 1e-9);
@@ -117,10 +128,10 @@ TEST_CASE("the cell tree splits the leaf with the largest gain first") {
   const Features features(Vector::LinSpaced(18, 0, 17));
   const TrainingSet set{
       .features = features, .items = all_items(18), .strata = {.classes = 4, .labels = labels}};
-  const Scores three = fit_and_score(cell_tree(3), set);
+  const Scores three = fit_and_score(kinds::cell_tree(3), set);
   CHECK(three.label_count == 3);
   CHECK(class_sizes(three.labels, 3) == std::vector{6, 6, 6});
-  CHECK(fit_and_score(cell_tree(100), set).label_count == 4);
+  CHECK(fit_and_score(kinds::cell_tree(100), set).label_count == 4);
 }
 
 TEST_CASE("cross-fitting scores each item by a model that has not seen it") {

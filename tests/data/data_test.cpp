@@ -1,6 +1,7 @@
 #include <zlib.h>
 
 #include "data/encoder.hpp"
+#include "data/unlabelled.hpp"
 #include "support/support.hpp"
 
 namespace ordq::testing {
@@ -29,7 +30,7 @@ TEST_CASE("a clean file gives numbers, categories and classes ordered by value")
   CHECK(data.outline.labels == Labels{0, 1, 2, 1});
   CHECK(data.outline.ordered);
   CHECK(data.features[1].categories == Names{"elm", "oak", "red fir"});
-  CHECK(largest_gap(data.values, Matrix{{1.5, 1}, {2, 0}, {-0.25, 1}, {4, 2}}) == 0);
+  CHECK(largest_gap(data.rows.values, Matrix{{1.5, 1}, {2, 0}, {-0.25, 1}, {4, 2}}) == 0);
 }
 
 TEST_CASE("files as people save them read as the clean one") {
@@ -81,7 +82,7 @@ TEST_CASE("a faulty or ambiguous file is refused at its line") {
       {"\n", "empty"},
       {"x,y\n1,1\n2,1\n", "fewer than two classes"}};
   for (const auto& [text, message] : cases) CHECK_CONTAINS(refusal_of_file(text), message);
-  CHECK(load_text("x;y\n1,250;1\n900;2\n", {.csv = {.decimal = ','}}).values(0, 0) == 1.25);
+  CHECK(load_text("x;y\n1,250;1\n900;2\n", {.csv = {.decimal = ','}}).rows.values(0, 0) == 1.25);
 }
 
 TEST_CASE("a gzipped file that spans many buffers reads whole, and a cut one is refused") {
@@ -95,7 +96,7 @@ TEST_CASE("a gzipped file that spans many buffers reads whole, and a cut one is 
   gzclose(file);
   Notices notices;
   const Dataset data = load_dataset(spec, Key(), {}, notices);
-  CHECK(largest_gap(data.values.col(0), Vector::LinSpaced(250'000, 0, 249'999)) == 0);
+  CHECK(largest_gap(data.rows.values.col(0), Vector::LinSpaced(250'000, 0, 249'999)) == 0);
   CHECK(data.features[1].categories == Names{"a\"\r\nb"});
   CHECK_CONTAINS(refusal_of_file(text + "1\r\n"), "data.csv:500002\n");
   std::filesystem::resize_file(spec.path, std::filesystem::file_size(spec.path) - 4);
@@ -173,10 +174,37 @@ TEST_CASE("scaling and encoding come from the training rows alone") {
   const Dataset data =
       load_text("x,same,kind,y\n1,0.1,a,0\n3,0.1,b,1\n1,0.1,a,0\n3,0.1,b,0\n102,7,c,1\n,0.1,,1\n");
   const Items training{0, 1, 2, 3};
-  CHECK(largest_gap(Encoder(data, training, true).encode(data, {1, 4, 5}),
+  CHECK(largest_gap(Encoder(data, training, {}).encode(data.rows, {1, 4, 5}).dense,
                     Matrix{{1, 0, 0, 1}, {100, 0, 0, 0}, {0, 0, 0, 0}}) < 1e-12);
-  CHECK(largest_gap(Encoder(data, training, false).encode(data, {4, 5}),
+  CHECK(largest_gap(Encoder(data, training, {.standardize = false}).encode(data.rows, {4, 5}).dense,
                     Matrix{{102, 7, 0, 0}, {2, 0.1, 0, 0}}) < 1e-12);
+}
+
+TEST_CASE("a further file is read into the features of the first") {
+  const Scratch scratch;
+  const Dataset data = load_text(kCleanFile);
+  const Rows rows = UnlabelledReader(data, {}).read(
+      scratch.write("new.csv", "KIND;size\nRed  Fir;0,5\nash;\nelm;3\n"));
+  CHECK(largest_gap(rows.values({0, 2}, Eigen::all), Matrix{{0.5, 2}, {3, 0}}) == 0);
+  CHECK(rows.missing() == 2);
+
+  const Dataset texts = load_text(kCleanFile, {.text = "kind"});
+  CHECK(UnlabelledReader(texts, {})
+            .read(scratch.write("one.csv", "Kind\n\"a, b\"\n\n\"\"\nNA\n"))
+            .texts == Names{"a, b", "", "NA"});
+}
+
+TEST_CASE("the files of a folder make one table, and a fault keeps its own place") {
+  const Scratch scratch;
+  const auto load = [&](const char* second) {
+    static_cast<void>(scratch.write("0.csv", "size,Kind,y\n1.5,oak,1\n2,elm,2\n"));
+    static_cast<void>(scratch.write("1.csv", second));
+    Notices notices;
+    return load_dataset({.path = scratch.path(""), .label = "y"}, Key(), {}, notices);
+  };
+  CHECK(load("y,kind,size\n10,oak,-0.25\n2,red fir,4\n").outline.hash ==
+        load_text(kCleanFile).outline.hash);
+  CHECK_CONTAINS(refusal([&] { load("y,kind,size\n10,oak,1\n2,oak,big\n"); }), "1.csv:3");
 }
 
 }  // namespace ordq::testing

@@ -25,7 +25,7 @@ classifiers = ["tree"]
 holdout = -0.0
 per_classifier = true)");
   CHECK(job.name == "a");
-  CHECK(job.samples.test == 5000);
+
   const Grid grid = expand_grid(job);
   CHECK(names_of(grid.rows) == Names{"sld", "50%_a&b", "acc/tree", "acc/deep \"one\""});
   CHECK(grid.rows[1].trials.size() == 3);  // The cell tree ignores the classifiers.
@@ -44,7 +44,7 @@ TEST_CASE("overrides set, add and need no quotes") {
   const Job job =
       job_with("[methods.sld]\n", {"samples.test=7", "name=my study", "methods.cc={}",
                                    "select.measure=[rnod, AE]", "classifiers.lr.C=[1,2]"});
-  CHECK(job.samples.test == 7);
+  CHECK(job.samples.stages.test.count == 7);
   CHECK(job.name == "my study");
   CHECK(names_of(job.methods) == Names{"sld", "cc"});
   CHECK(names_of(job.selection) == Names{"rnod", "ae"});

@@ -52,9 +52,9 @@ TEST_CASE("the vector exponential is accurate down to where it stops") {
   });
 }
 
-TEST_CASE("row sums and the EM step equal their plain twins") {
+TEST_CASE("row sums, dot products and the EM step equal their plain twins") {
   on_each_instruction_set([](Rng& rng) {
-    for (const int columns : {2, 3, 10, 15, 28}) {
+    for (const int columns : {2, 3, 10, 15, 28, 45}) {
       Matrix matrix = random_matrix(rng, 40, columns).cwiseAbs();
       matrix.row(0).setZero();  // Its denominator is 0, so it is skipped.
       const Vector mix = random_shares(rng, columns);
@@ -71,6 +71,9 @@ TEST_CASE("row sums and the EM step equal their plain twins") {
       Vector sum(columns);
       kernels::sum_rows(matrix.data(), chosen, span_of(sum));
       CHECK(largest_gap(sum, plain_sum) < 1e-12);
+      Vector dots = Vector::Ones(count_of(chosen));
+      kernels::add_dots(matrix.data(), chosen, span_of(mix), dots.data());
+      CHECK(largest_gap(dots, matrix(chosen, Eigen::all).lazyProduct(mix).array() + 1) < 1e-12);
       WeightedRows rows;
       rows.assign(matrix, chosen, span_of(weights));
       Vector support;

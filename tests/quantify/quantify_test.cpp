@@ -8,11 +8,11 @@ namespace {
 
 Estimate quantify(const Method& method, const Params& params, const Labelled& labelled,
                   const Scores& scores, const Items& items) {
-  const Embedding embedding = method.embedding(params);
-  const ItemRows rows = embedding.embed(scores, labelled);
+  const Embed embed = method.embedding(params).learn(labelled);
+  const ItemRows rows = embed(scores);
   Sample sample;
   sample.assign(rows, items);
-  return method.solver(params, response_of(embedding, labelled))(sample);
+  return method.solver(params, response_of(embed, labelled))(sample);
 }
 
 Labelled labelled_with(Scores scores, const Labels& labels, int classes) {
@@ -54,7 +54,7 @@ TEST_CASE("methods match their reference values on given posteriors") {
     }
   }
   CHECK(checked == std::set<std::string>{"cc", "pcc", "acc", "pacc", "sld", "ibu", "run", "o-acc",
-                                         "o-pacc", "o-sld"});
+                                         "o-pacc", "o-sld", "hdy", "pdfy", "edy"});
 }
 
 TEST_CASE("methods match their reference values from features") {
@@ -66,8 +66,9 @@ TEST_CASE("methods match their reference values from features") {
       if (method == nullptr) continue;
       INFO(data.prefix, " ", row["method"], " ", row["params"], " sample ", row["sample"]);
       const Params params = params_from(method->params, row["params"]);
-      const Model model =
-          data.fit(method->model(params).with(classifier_from("lr", row["params"])));
+      const bool ensemble = row["params"].starts_with("classifier=lr-ensemble");
+      const Model model = data.fit(method->model(params).with(
+          classifier_from("lr", row["params"] + (ensemble ? " ensemble=5" : ""))));
       const Scores scores = model.classifier->score(data.samples, all_items(data.samples.items()));
       const Estimate estimate = quantify(*method, params, model.labelled, scores,
                                          reference_sample(data.sample_rows, row));
@@ -75,7 +76,8 @@ TEST_CASE("methods match their reference values from features") {
       checked.insert(method->name);
     }
   }
-  CHECK(checked == std::set<std::string>{"cc", "pcc", "acc", "pacc", "sld", "oqt", "arc"});
+  CHECK(checked ==
+        std::set<std::string>{"cc", "pcc", "acc", "pacc", "sld", "oqt", "arc", "edy", "edx"});
 }
 
 TEST_CASE("adjusting methods recover the shares of a sample made of whole labelled classes") {
@@ -92,7 +94,7 @@ TEST_CASE("adjusting methods recover the shares of a sample made of whole labell
     return largest_gap(
         quantify(method, params, labelled_with(scores, labels, 5), scores, sample).shares, truth);
   };
-  for (const char* name : {"acc", "pacc", "o-acc", "o-pacc", "ibu", "run"})
+  for (const char* name : {"acc", "pacc", "o-acc", "o-pacc", "ibu", "run", "hdy", "pdfy", "edy"})
     CHECK_MESSAGE(gap(name) < 1e-6, std::string(name));
   CHECK(gap("cc") > 0.02);
 }
@@ -101,15 +103,73 @@ TEST_CASE("every method stays on the simplex when the classifier says nothing") 
   const Labels labels{0, 1, 2, 3, 0, 1, 2, 3};
   Matrix certain = Matrix::Zero(8, 4);
   certain.col(0).setOnes();
-  const Labelled labelled = labelled_with(scores_from(certain), labels, 4);
-  Matrix posteriors = Matrix::Identity(4, 4);  // Items 1 to 3 fall where L has nothing.
+  const auto scored = [](const Matrix& values) {
+    Scores scores = scores_from(values);
+    scores.features = values;
+    return scores;
+  };
+  const Labelled labelled = labelled_with(scored(certain), labels, 4);
+  const Matrix posteriors = Matrix::Identity(4, 4);  // Items 1 to 3 fall where L has nothing.
   for (const Method& method : all_methods()) {
     for (const Items& sample : {Items{0}, Items{3}, Items{0, 0, 2}}) {
       CAPTURE(method.name);
-      CHECK(on_simplex(quantify(method, params_from(method.params, ""), labelled,
-                                scores_from(posteriors), sample)
-                           .shares));
+      CHECK(on_simplex(
+          quantify(method, params_from(method.params, ""), labelled, scored(posteriors), sample)
+              .shares));
     }
+  }
+}
+
+TEST_CASE("no step within the simplex lowers the loss of HDy or PDFy, for twelve classes") {
+  const ReferenceRows rows = read_reference("post12_labelled.csv");
+  const ReferenceRows samples = read_reference("post12_samples.csv");
+  const Labelled labelled =
+      labelled_with(scores_from(numbered_columns(rows, "p")), column_of(rows, "label"), 12);
+  const Scores scores = scores_from(numbered_columns(samples, "p"));
+  const auto x_log = [](double x, double sum) { return x > 0 ? x * std::log(2 * x / sum) : 0; };
+  for (const Method* method : {find_method("hdy"), find_method("pdfy")}) {
+    for (Items items : items_by_label(column_of(samples, "sample"), 3)) {
+      for (const char* setting : {"bins=4", "bins=40 binning=count", "bins=100"}) {
+        INFO(method->name, " ", std::string(setting));
+        const Params params = params_from(method->params, setting);
+        const Embed embed = method->embedding(params).learn(labelled);
+        const Matrix matrix = response_of(embed, labelled).matrix;
+        const Vector q = embed(scores).mean(items);
+        const auto loss = [&](const Vector& p) {
+          const Vector m = matrix.lazyProduct(p);
+          double sum = 0;
+          for (Index i = 0; i < m.size(); ++i)
+            sum += method->name == "hdy" ? -std::sqrt(m[i] * q[i])
+                                         : x_log(m[i], m[i] + q[i]) + x_log(q[i], m[i] + q[i]);
+          return sum;
+        };
+        const Estimate estimate = quantify(*method, params, labelled, scores, items);
+        CHECK(estimate.converged);
+        for (int j = 0; j < 12; ++j)
+          CHECK(loss(0.99999 * estimate.shares + 1e-5 * Vector::Unit(12, j)) >
+                loss(estimate.shares) - 1e-10);
+        items.resize(items.size() / 4);  // Few items leave many bins and classes empty.
+      }
+    }
+  }
+}
+
+TEST_CASE("matching methods give classes that look alike equal shares") {
+  const ReferenceRows rows = read_reference("post3_labelled.csv");
+  const Matrix posteriors = numbered_columns(rows, "p");
+  Items twins;
+  Labels labels;
+  const std::vector<Items> members = items_by_label(column_of(rows, "label"), 3);
+  for (const int label : {0, 1, 2}) {
+    const Items& own = members[label == 1 ? 0 : label];
+    twins.insert(twins.end(), own.begin(), own.end());
+    labels.resize(twins.size(), label);
+  }
+  const Labelled labelled = labelled_with(scores_from(posteriors(twins, Eigen::all)), labels, 3);
+  for (const Method* method : {find_method("hdy"), find_method("pdfy"), find_method("edy")}) {
+    const Estimate estimate = quantify(*method, params_from(method->params, ""), labelled,
+                                       scores_from(posteriors), members[0]);
+    CHECK_MESSAGE(largest_gap(estimate.shares, Eigen::Vector3d(0.5, 0.5, 0)) < 1e-4, method->name);
   }
 }
 

@@ -96,8 +96,8 @@ TEST_CASE("a sample has its counts, repeats items only when it must, and ignores
 }
 
 TEST_CASE("APP-OQ is the smoothest fifth") {
-  const SampleSeries series{.classes = 6, .size = 100};
-  const std::set<int> chosen = set_of(find_named(all_protocols(), "app-oq")->members(series, 104));
+  const SampleSeries series{.classes = 6, .size = 100, .count = 104};
+  const std::set<int> chosen = set_of(find_named(all_protocols(), "app-oq")->members(series));
   CHECK(chosen.size() == 20);
   std::set<double> inside;
   std::set<double> outside;

@@ -16,5 +16,9 @@ Method run();
 Method o_acc();
 Method o_pacc();
 Method o_sld();
+Method hdy();
+Method pdfy();
+Method edy();
+Method edx();
 
 }  // namespace ordq::methods

@@ -1,4 +1,4 @@
-#include "store/file.hpp"
+#include "core/file.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>

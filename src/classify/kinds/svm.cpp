@@ -1,0 +1,169 @@
+// Support vector machines, one for each class against the rest: linear ones by LIBLINEAR, and
+// radial ones by LIBSVM. Neither of the solvers in use draws random numbers.
+
+#include <libsvm/svm.h>
+#include <linear.h>
+
+#include <algorithm>
+#include <array>
+#include <mutex>
+
+#include "classify/fitting.hpp"
+#include "classify/kinds/list.hpp"
+#include "classify/linear.hpp"
+#include "classify/radial.hpp"
+
+/// Null unless the system's BLAS, which LIBLINEAR calls, is OpenBLAS.
+extern "C" [[gnu::weak]] void openblas_set_num_threads(int threads);
+
+namespace ordq::kinds {
+namespace {
+
+void configure_libraries() {
+  set_print_string_function([](const char*) {});
+  svm_set_print_string_function([](const char*) {});
+  // Its sums would depend on the number of its threads.
+  if (openblas_set_num_threads != nullptr) openblas_set_num_threads(1);
+}
+
+/// The items as both libraries take them: lists of indices from 1 and values, each ending in -1.
+template <class Node>
+class NodeRows {
+ public:
+  NodeRows(const TrainingSet& set, bool with_constant) {
+    const Matrix& dense = set.features.values();
+    const int width = static_cast<int>(dense.cols());
+    std::vector<std::size_t> starts;
+    const auto add = [&](int column, double value) {
+      if (value != 0) nodes_.push_back({.index = column + 1, .value = value});
+    };
+    for (const int item : set.items) {
+      starts.push_back(nodes_.size());
+      for (int column = 0; column < width; ++column) add(column, dense(item, column));
+      set.features.sparse().for_each(item,
+                                     [&](int column, double value) { add(width + column, value); });
+      if (with_constant) add(static_cast<int>(set.features.width()), 1);
+      nodes_.push_back({.index = -1, .value = 0});
+    }
+    for (const std::size_t start : starts) rows_.push_back(&nodes_[start]);
+  }
+
+  Node** data() { return rows_.data(); }
+
+ private:
+  std::vector<Node> nodes_;
+  std::vector<Node*> rows_;
+};
+
+/// One class, labelled 1, against the others, labelled -1.
+struct Sides {
+  Reals signs{};
+  std::array<int, 2> labels{-1, 1};
+  Vector weights{};
+};
+
+/// Of two classes, only class 1 needs a machine.
+std::vector<Sides> sides_of(const TrainingSet& set, const Params& params) {
+  std::vector<Sides> all;
+  for (int label = set.strata.classes == 2 ? 1 : 0; label < set.strata.classes; ++label) {
+    const Strata binary = set.against_rest(label).strata;
+    Sides& sides = all.emplace_back(Sides{.weights = class_weights(binary, params)});
+    for (const int side : binary.labels) sides.signs.push_back(sides.labels[side]);
+  }
+  return all;
+}
+
+Record fit_linear_svm(const TrainingSet& set, const Params& params) {
+  NodeRows<feature_node> rows(set, true);
+  std::vector<Sides> all = sides_of(set, params);
+  Matrix coefficients(count_of(all), set.features.width() + 1);
+  for (Index k = 0; Sides & sides : all) {
+    const problem data{.l = count_of(set.items),
+                       .n = static_cast<int>(coefficients.cols()),
+                       .y = sides.signs.data(),
+                       .x = rows.data(),
+                       .bias = -1};
+    parameter options{};
+    options.solver_type = L2R_L2LOSS_SVC;
+    options.eps = 1e-5;
+    options.C = params.real("C");
+    options.nr_weight = 2;
+    options.weight_label = sides.labels.data();
+    options.weight = sides.weights.data();
+#if LIBLINEAR_VERSION >= 240
+    options.regularize_bias = 1;
+#endif
+    model* fitted = train(&data, &options);
+    // The weights favour the model's first label.
+    coefficients.row(k++) = fitted->label[0] * Eigen::Map<const Vector>(fitted->w, data.n);
+    free_and_destroy_model(&fitted);
+  }
+  return linear_state(coefficients);
+}
+
+Record fit_radial_svm(const TrainingSet& set, const Params& params) {
+  NodeRows<svm_node> rows(set, false);
+  std::vector<Sides> all = sides_of(set, params);
+  const int items = count_of(set.items);
+  const double gamma = gamma_of(set, params);
+  Matrix coefficients = Matrix::Zero(count_of(all), items + 1);
+  for (Index k = 0; Sides & sides : all) {
+    const svm_problem data{.l = items, .y = sides.signs.data(), .x = rows.data()};
+    svm_parameter options{};
+    options.svm_type = C_SVC;
+    options.kernel_type = RBF;
+    options.gamma = gamma;
+    options.cache_size = 100;  // MB
+    options.eps = 1e-3;
+    options.C = params.real("C");
+    options.nr_weight = 2;
+    options.weight_label = sides.labels.data();
+    options.weight = sides.weights.data();
+    options.shrinking = 1;
+    svm_model* fitted = svm_train(&data, &options);
+    for (int i = 0; i < fitted->l; ++i)
+      coefficients(k, fitted->sv_indices[i] - 1) = fitted->sv_coef[0][i];
+    coefficients(k, items) = -fitted->rho[0];
+    coefficients.row(k++) *= fitted->label[0];
+    svm_free_and_destroy_model(&fitted);
+  }
+  Items kept = all_items(items);
+  std::erase_if(kept, [&](int i) { return coefficients.col(i).isZero(0); });
+  const Matrix centres = set.features.values()(pick(set.items, kept), Eigen::all);
+  kept.push_back(items);
+  return radial_state(centres, gamma, coefficients(Eigen::all, kept));
+}
+
+bool is_linear(const Params& params) { return params.word("kernel") == "linear"; }
+
+Record fit_svm(const TrainingSet& set, const Params& params, const Key& /*seed*/) {
+  static std::once_flag configured;
+  std::call_once(configured, configure_libraries);
+  return is_linear(params) ? fit_linear_svm(set, params) : fit_radial_svm(set, params);
+}
+
+ClassifierPtr restore_svm(const Record& state) {
+  return state.has("centres") ? restore_radial(state) : restore_linear(state);
+}
+
+double svm_cost(const ProblemSize& size, const Params& params) {
+  const double passes = is_linear(params) ? 100 * (size.classes - 1) : size.items;
+  return 1e-9 * passes * size.items * (size.features + 10);
+}
+
+}  // namespace
+
+ClassifierKind support_vector_machine() {
+  return {.name = "svm",
+          .help = "support vector machine (LIBLINEAR or LIBSVM), calibrated by default",
+          .params = ParamTable{choice_param("kernel", {"linear", "rbf"},
+                                            "linear with the squared hinge loss, or radial"),
+                               data_weight_param(), gamma_param(), class_weight_param()} +
+                    wrapper_params("sigmoid"),
+          .takes_sparse = is_linear,
+          .fit = fit_svm,
+          .restore = restore_svm,
+          .cost = svm_cost};
+}
+
+}  // namespace ordq::kinds

@@ -1,0 +1,154 @@
+// Decision trees: alone, as a random forest, and as a partition into cells.
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "classify/fitting.hpp"
+#include "classify/kinds/list.hpp"
+#include "classify/tree_growth.hpp"
+#include "core/random.hpp"
+
+namespace ordq::kinds {
+namespace {
+
+/// The mean, over one tree or many, of the class shares in an item's leaf.
+class Forest final : public Classifier {
+ public:
+  explicit Forest(const Record& state) {
+    for (int i = 0; i < state.integer("trees"); ++i)
+      trees_.push_back(Tree::from(state.branch(fmt::format("tree/{}", i))));
+  }
+
+  static Record state_of(const std::vector<Tree>& trees) {
+    Record state;
+    state.set("trees", trees.size());
+    for (int i = 0; const Tree& tree : trees) state.set(fmt::format("tree/{}", i++), tree.record());
+    return state;
+  }
+
+  [[nodiscard]] Scores score(const Features& features, ItemsView items) const override {
+    return scores_from(margins(features, items));
+  }
+
+  [[nodiscard]] Matrix margins(const Features& features, ItemsView items) const override {
+    Matrix sums = Matrix::Zero(count_of(items), trees_.front().shares.width);
+    for (const Tree& tree : trees_) {
+      for (Index i = 0; const int leaf : tree.leaves(features, items)) {
+        tree.shares.for_each(leaf, [&](int label, double share) { sums(i, label) += share; });
+        ++i;
+      }
+    }
+    return sums / count_of(trees_);
+  }
+
+ private:
+  std::vector<Tree> trees_;
+};
+
+class CellTree final : public Classifier {
+ public:
+  explicit CellTree(const Record& state) : tree_(Tree::from(state)) {}
+
+  [[nodiscard]] Scores score(const Features& features, ItemsView items) const override {
+    return {.labels = tree_.leaves(features, items), .label_count = tree_.leaf_count()};
+  }
+
+ private:
+  Tree tree_;
+};
+
+constexpr int kDeepest = 1000;
+
+ParamTable tree_params(int depth) {
+  return {integer_param("max_depth", depth, {.low = 1, .high = kDeepest},
+                        "most cuts from the root to a leaf"),
+          choice_param("criterion", {"gini", "entropy"}, "measure of impurity"),
+          choice_param("max_features", {"sqrt", "all"}, "features tried at a node"),
+          class_weight_param()};
+}
+
+int features_tried(double features, const Params& params) {
+  return static_cast<int>(params.word("max_features") == "sqrt" ? std::sqrt(features) : features);
+}
+
+TreeOptions tree_options(const TrainingSet& set, const Params& params) {
+  return {.class_weights = class_weights(set.strata, params),
+          .criterion = params.word("criterion") == "gini" ? Criterion::kGini : Criterion::kEntropy,
+          .max_depth = params.integer("max_depth"),
+          .features_tried = features_tried(static_cast<double>(set.features.width()), params)};
+}
+
+Record fit_tree(const TrainingSet& set, const Params& params, const Key& seed) {
+  return Forest::state_of({grow_tree(set, tree_options(set, params), seed)});
+}
+
+/// Breiman (2001): each tree grows on its own draw of the items, with replacement.
+Record fit_forest(const TrainingSet& set, const Params& params, const Key& seed) {
+  const TreeOptions options = tree_options(set, params);
+  std::vector<Tree> trees;
+  for (int number = 0; number < params.integer("trees"); ++number) {
+    Rng rng(seed.with("bootstrap", number));
+    Items drawn(set.items.size());
+    for (int& position : drawn) position = rng.below(count_of(drawn));
+    trees.push_back(grow_tree(set.subset(drawn), options, seed.with("tree", number)));
+  }
+  return Forest::state_of(trees);
+}
+
+Record fit_cells(const TrainingSet& set, const Params& params, const Key& seed) {
+  const TreeOptions options{.class_weights = Vector::Ones(set.strata.classes),
+                            .max_leaves = params.integer("cells")};
+  return grow_tree(set, options, seed).record();
+}
+
+constexpr double kSecondsPerVisit = 1e-8;
+
+double tree_cost(const ProblemSize& size, const Params& params) {
+  const double depth = std::min(params.integer("max_depth"), 20);
+  return kSecondsPerVisit * size.items * (features_tried(size.features, params) + 3) * depth;
+}
+
+double forest_cost(const ProblemSize& size, const Params& params) {
+  return params.integer("trees") * tree_cost(size, params);
+}
+
+double cells_cost(const ProblemSize& size, const Params& params) {
+  return kSecondsPerVisit * size.items * size.features * std::log2(2.0 * params.integer("cells"));
+}
+
+}  // namespace
+
+ClassifierKind decision_tree() {
+  return {.name = "tree",
+          .help = "decision tree, calibrated by default",
+          .params = tree_params(8) + wrapper_params("isotonic", 3),
+          .fit = fit_tree,
+          .restore = restore<Forest>,
+          .cost = tree_cost};
+}
+
+ClassifierKind random_forest() {
+  const Param trees = integer_param("trees", 100, {.low = 1, .high = 10'000}, "trees to average");
+  return {.name = "forest",
+          .help = "random forest",
+          .params = ParamTable{trees} + tree_params(kDeepest) + wrapper_params(),
+          .fit = fit_forest,
+          .restore = restore<Forest>,
+          .cost = forest_cost};
+}
+
+ClassifierSpec cell_tree(int cells) {
+  static const ClassifierKind kind{.name = "cells",
+                                   .help = "partition of the feature space",
+                                   .params = {integer_param("cells", 0, {})},
+                                   .gives_posteriors = false,
+                                   .fit = fit_cells,
+                                   .restore = restore<CellTree>,
+                                   .cost = cells_cost};
+  ClassifierSpec spec{.kind = &kind};
+  spec.params.set("cells", std::int64_t{cells});
+  return spec;
+}
+
+}  // namespace ordq::kinds

@@ -1,0 +1,80 @@
+#include "classify/linear.hpp"
+
+#include <algorithm>
+
+#include "classify/softmax_loss.hpp"
+#include "numeric/kernels.hpp"
+#include "numeric/products.hpp"
+
+namespace ordq {
+namespace {
+
+class LinearClassifier final : public SoftmaxClassifier {
+ public:
+  explicit LinearClassifier(const Record& state) : map_(state.matrix("coefficients")) {}
+
+ private:
+  [[nodiscard]] Matrix outputs(const Features& features, ItemsView items) const override {
+    return map_(features, items);
+  }
+
+  LinearMap map_;
+};
+
+}  // namespace
+
+LinearMap::LinearMap(const Matrix& coefficients)
+    : outputs_(coefficients.rows()),
+      columns_(Matrix::Zero(coefficients.cols(), padded_width(outputs_))) {
+  columns_.leftCols(outputs_) = coefficients.transpose();
+}
+
+Matrix LinearMap::operator()(const Features& features, ItemsView items) const {
+  constexpr Index kBlock = 64;
+  const Matrix& dense = features.values();
+  const Index width = dense.cols();
+  Matrix result = columns_.bottomRows(1).replicate(count_of(items), 1);
+  if (outputs_ == 1) {
+    kernels::add_dots(dense.data(), items, span_of(columns_).first(width), result.data());
+  } else if (width > 0) {
+    Matrix rows(kBlock, width);
+    for (Index first = 0; first < result.rows(); first += kBlock) {
+      const Index count = std::min(kBlock, result.rows() - first);
+      for (Index i = 0; i < count; ++i) rows.row(i) = dense.row(items[first + i]);
+      add_product(rows.topRows(count), columns_.topRows(width), result.middleRows(first, count));
+    }
+  }
+  for (Index i = 0; i < result.rows(); ++i) {
+    features.sparse().for_each(items[i], [&](int column, double value) {
+      add_multiple(value, &columns_(width + column, 0), result.cols(), &result(i, 0));
+    });
+  }
+  if (result.cols() == outputs_) return result;
+  return result.leftCols(outputs_);
+}
+
+Scores SoftmaxClassifier::score(const Features& features, ItemsView items) const {
+  Matrix posteriors = margins(features, items);
+  softmax_rows(posteriors);
+  return scores_from(std::move(posteriors));
+}
+
+Matrix SoftmaxClassifier::margins(const Features& features, ItemsView items) const {
+  Matrix values = outputs(features, items);
+  if (values.cols() > 1) return values;
+  Matrix both = Matrix::Zero(values.rows(), 2);
+  both.col(1) = values.col(0);
+  return both;
+}
+
+Record linear_state(const Matrix& coefficients) {
+  Record state;
+  state.set("coefficients", coefficients);
+  return state;
+}
+
+ClassifierPtr restore_linear(const Record& state) {
+  return std::make_unique<LinearClassifier>(state);
+}
+
+}  // namespace ordq

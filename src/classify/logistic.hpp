@@ -1,9 +1,0 @@
-#pragma once
-
-#include "classify/classifier.hpp"
-
-namespace ordq {
-
-ClassifierKind logistic_regression();
-
-}  // namespace ordq

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace ordq {
+
+/// The path itself if absolute, or else in `job_folder`, then in $ORDQ_DATA. Throws InputError at
+/// `place` if there is nothing.
+std::string locate(const std::string& path, const std::string& job_folder, const Place& place);
+
+/// The files of a folder that are named by a number, such as `17.txt`, by that number. Others are
+/// ignored. Throws InputError if there is none, or if two have one number.
+std::map<std::int64_t, std::string> numbered_files(const std::string& folder);
+
+/// Their paths, for the numbers from 0 to below `count`. Throws InputError for one that is missing,
+/// at the place that `wanted_at` gives for its number.
+Names files_in_sequence(const std::map<std::int64_t, std::string>& files, std::int64_t count,
+                        const std::function<Place(int number)>& wanted_at);
+
+}  // namespace ordq

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "core/sparse.hpp"
+#include "core/text.hpp"
+
+namespace ordq {
+
+struct TextOptions {
+  int min_df = 5;  ///< The fewest training texts that hold a term.
+  int ngrams = 2;  ///< 1 for tokens alone, 2 for pairs of successive ones too.
+};
+
+/// The lower-cased runs of two or more letters, digits and underscores.
+Names tokens_of(std::string_view text);
+
+/// Turns texts into rows of TF-IDF values. Threads may share it.
+class TfIdf {
+ public:
+  /// Learns the terms and their idf = 1 + ln((1 + texts) / (1 + texts with the term)).
+  TfIdf(const Names& texts, ItemsView training, const TextOptions& options);
+
+  /// In byte order, which is that of the columns.
+  [[nodiscard]] const Names& terms() const { return terms_; }
+  [[nodiscard]] const std::vector<double>& idf() const { return idf_; }
+
+  /// A term seen k times has (1 + ln k) idf, and then each row is scaled to length 1.
+  [[nodiscard]] SparseRows encode(const Names& texts, ItemsView rows) const;
+
+ private:
+  /// A term as the numbers of its tokens, from 1; a single token has 0 for its first.
+  using Term = std::uint64_t;
+
+  std::unordered_map<std::string, std::uint32_t> tokens_;
+  std::unordered_map<Term, int> columns_;
+  Names terms_;
+  std::vector<double> idf_;
+};
+
+}  // namespace ordq

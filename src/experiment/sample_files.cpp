@@ -1,0 +1,165 @@
+#include "experiment/sample_files.hpp"
+
+#include <fmt/format.h>
+
+#include <atomic>
+#include <filesystem>
+#include <thread>
+
+#include "core/stopwatch.hpp"
+#include "data/paths.hpp"
+#include "data/prevalences.hpp"
+
+namespace ordq {
+namespace {
+
+/// Calls `work` for 0..count-1 on several threads, until `carry_on` objects on the calling one.
+/// Of several failures it throws that of the lowest number, as a single thread would.
+bool for_each_number(int count, int threads, const std::function<void(int)>& work,
+                     const std::function<bool(int)>& carry_on) {
+  std::atomic<int> next = 0;
+  std::atomic<bool> stopped = false;
+  std::vector<std::exception_ptr> failures(count);
+  const auto serve = [&](bool leads) {
+    while (!stopped) {
+      const int number = next++;
+      if (number >= count) return;
+      try {
+        work(number);
+        if (leads && !carry_on(number + 1)) stopped = true;
+      } catch (...) {
+        failures[number] = std::current_exception();
+        stopped = true;
+      }
+    }
+  };
+  {
+    std::vector<std::jthread> others;
+    for (int i = 1; i < threads; ++i) others.emplace_back(serve, false);
+    serve(true);
+  }
+  for (const std::exception_ptr& failure : failures) {
+    if (failure) std::rethrow_exception(failure);
+  }
+  return !stopped;
+}
+
+/// The files of a folder, one for each row of the prevalences if there are any.
+Names sample_paths(const std::string& folder, const Prevalences& truth, int wanted,
+                   const Place& key) {
+  const std::map<std::int64_t, std::string> files = numbered_files(folder);
+  const auto& [last, last_path] = *files.rbegin();
+  if (truth.samples() > 0 && last >= truth.samples()) {
+    throw InputError(fmt::format("the prevalences end after {}, but there is the file {}",
+                                 counted(truth.samples(), "sample"), last_path),
+                     truth.place(truth.samples() - 1), "give each sample file its row");
+  }
+  const std::int64_t all = truth.samples() > 0 ? truth.samples() : last + 1;
+  if (wanted > all) {
+    throw InputError(fmt::format("{} has only {}", folder, counted(all, "sample")), key,
+                     "lower the number, or remove the key to use all files");
+  }
+  // Ids from 1 may mean a lost first row, so then only a whole folder shows that the rows fit.
+  const bool whole = wanted == 0 || truth.first_id > 0;
+  Names paths = files_in_sequence(files, whole ? all : wanted, [&](int number) {
+    return truth.samples() > 0 ? truth.place(number) : Place{.file = folder};
+  });
+  if (wanted > 0) paths.resize(wanted);
+  return paths;
+}
+
+}  // namespace
+
+SampleFiles::SampleFiles(const Job& job, const Dataset& data, Notices& notices)
+    : job_(job), data_(data), reader_(data, job.data.csv) {
+  for (const Stage stage : kStages) survey(stage, notices);
+  if (!job.samples.in_files()) return;
+  const std::string& path = paths_.validation.front();
+  first_ = reader_.read(path);
+  if (job.samples.size > 0 && first_.count() != job.samples.size) {
+    throw InputError(
+        fmt::format("{} has {}, not {}", path, counted(first_.count(), "item"), job.samples.size),
+        job.places.of("samples.size"), "check the file, or remove `size`; the files tell it");
+  }
+  if (first_.count() > kMostSampleSize) {
+    throw InputError(fmt::format("the sample has more than {}", counted(kMostSampleSize, "item")),
+                     {.file = path}, "divide it");
+  }
+  for (const Stage stage : kStages) given_[stage].size = first_.count();
+}
+
+void SampleFiles::survey(Stage stage, Notices& notices) {
+  const StageSpec& spec = job_.samples.stages[stage];
+  const auto place = [&](const char* suffix) {
+    return job_.places.of("samples." + name_of(stage) + suffix);
+  };
+  GivenSamples& given = given_[stage];
+  Prevalences truth;
+  if (!spec.prevalences.empty()) {
+    truth = read_prevalences(locate(spec.prevalences, job_.data.folder, place("_prevalences")));
+    given.shares = truth.shares_of(data_.outline.classes);
+    for (auto row : given.shares.rowwise()) {
+      if (std::abs(row.sum() - 1) > 1e-9) row /= row.sum();
+    }
+  }
+  if (!spec.folder.empty()) {
+    paths_[stage] = sample_paths(locate(spec.folder, job_.data.folder, place("_folder")), truth,
+                                 spec.count, place(""));
+    given.hashes.resize(paths_[stage].size());
+    if (truth.samples() > 0)
+      given.shares.conservativeResize(count_of(given.hashes), Eigen::NoChange);
+    if (truth.first_id > 0) {
+      notices.push_back(fmt::format(
+          "note: the ids of {} start at 1; its first row is taken for file 0", truth.file));
+    }
+  }
+  if (std::max<Index>(given.shares.rows(), count_of(given.hashes)) > kMostSamples) {
+    throw InputError(
+        fmt::format("there are more than {}", counted(kMostSamples, name_of(stage) + " sample")),
+        place(spec.folder.empty() ? "_prevalences" : "_folder"), "give fewer");
+  }
+}
+
+Rows SampleFiles::parse(const std::string& path) const {
+  if (path == paths_.validation.front()) return first_;
+  Rows rows = reader_.read(path);
+  if (rows.count() == first_.count()) return rows;
+  throw InputError(fmt::format("the sample has {}, but {} has {}", counted(rows.count(), "item"),
+                               paths_.validation.front(), first_.count()),
+                   {.file = path},
+                   "check that neither file is cut short; all samples of a job have one size");
+}
+
+bool SampleFiles::read(Spool* spool, int threads, const std::function<bool(int done)>& carry_on,
+                       Notices& notices) {
+  if (count() == 0) return true;
+  const Encoder encoder(data_, all_items(data_.rows.count()), job_.data);
+  std::atomic<std::int64_t> missing = 0;
+  std::atomic<std::uintmax_t> bytes = 0;
+  const Stopwatch watch;
+  const auto read_one = [&](int number) {
+    const int earlier = count_of(paths_.validation);
+    const Stage stage = number < earlier ? Stage::kValidation : Stage::kTest;
+    const int sample = number < earlier ? number : number - earlier;
+    const Rows rows = parse(paths_[stage][sample]);
+    given_[stage].hashes[sample] = rows.hash(Key());
+    missing += rows.missing();
+    std::error_code sizeless;  // As a pipe is.
+    if (const auto size = std::filesystem::file_size(paths_[stage][sample], sizeless); !sizeless)
+      bytes += size;
+    if (spool != nullptr) spool->put(stage, sample, encoder.encode(rows, all_items(rows.count())));
+  };
+  if (!for_each_number(count(), threads, read_one, carry_on)) return false;
+  const double megabytes = static_cast<double>(bytes) / 1e6;
+  notices.push_back(fmt::format("note: read {} of {:.1f} MB in all, at {:.0f} MB/s on {}",
+                                counted(count(), "sample file"), megabytes,
+                                megabytes / watch.seconds(), counted(threads, "thread")));
+  if (missing > 0) {
+    notices.push_back(fmt::format(
+        "note: the sample files have {}, filled in with the training mean, or with no category",
+        counted(missing, "missing or unseen value")));
+  }
+  return true;
+}
+
+}  // namespace ordq

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "quantify/embedding.hpp"
+
+namespace ordq {
+
+/// `bins` and `binning`.
+ParamTable histogram_params();
+
+/// The one-hot bins of each posterior, end to end. Of two posteriors, only the first is used.
+Embedding histograms(const Params& params);
+
+}  // namespace ordq

@@ -1,0 +1,137 @@
+// The table of every trial's validation errors.
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <limits>
+#include <sstream>
+
+#include "measure/statistics.hpp"
+#include "report/comparison.hpp"
+
+namespace ordq {
+namespace {
+
+/// A row of the table: a trial of any of the files.
+struct ListedTrial {
+  std::string method;
+  std::string label;
+  std::string classifier;  ///< Empty if the method has none.
+  Names parameters;        ///< As key=value.
+  Names classifier_parameters;
+};
+
+Names words_of(const std::string& text) {
+  std::istringstream stream(text);
+  return {std::istream_iterator<std::string>(stream), {}};
+}
+
+ListedTrial listed_trial(const Result& result, int trial) {
+  const auto field = [&](const char* path) { return result.record().texts(path)[trial]; };
+  const auto method = std::ranges::find(result.methods(), field("trials/method"));
+  const bool classified = result.has_classifier(trial);
+  return {
+      .method = *method,
+      .label = result.record().texts("methods/label")[method - result.methods().begin()],
+      .classifier = classified ? field("trials/classifier") : "",
+      .parameters = words_of(field("trials/parameters")),
+      .classifier_parameters = words_of(classified ? field("trials/classifier_parameters") : "")};
+}
+
+/// Each setting without the parameters that all of its method's trials have alike.
+Names short_settings(const std::vector<ListedTrial>& trials) {
+  struct Usage {
+    int trials = 0;
+    std::map<std::string, int> pairs{};
+
+    void add(const Names& used) {
+      ++trials;
+      for (const std::string& pair : used) ++pairs[pair];
+    }
+    [[nodiscard]] std::string varying(const Names& used) const {
+      std::string text;
+      for (const std::string& pair : used) text += pairs.at(pair) < trials ? ' ' + pair : "";
+      return text;
+    }
+  };
+  std::map<std::string, Usage> by_method;
+  std::map<std::string, std::map<std::string, Usage>> by_classifier;
+  for (const ListedTrial& trial : trials) {
+    by_method[trial.method].add(trial.parameters);
+    if (!trial.classifier.empty())
+      by_classifier[trial.method][trial.classifier].add(trial.classifier_parameters);
+  }
+  Names settings;
+  for (const ListedTrial& trial : trials) {
+    std::string text = by_method[trial.method].varying(trial.parameters);
+    if (!trial.classifier.empty()) {
+      std::map<std::string, Usage>& tried = by_classifier[trial.method];
+      const std::string own = tried[trial.classifier].varying(trial.classifier_parameters);
+      if (tried.size() > 1 || !own.empty())
+        text.append(" on ").append(trial.classifier).append(own);
+    }
+    settings.emplace_back(trim(text));
+  }
+  return settings;
+}
+
+std::optional<Score> score_of_trial(const ColumnSource& source, int trial) {
+  const Result& result = *source.result;
+  const Record& record = result.record();
+  const Shape& shape = record.array("validation/mean").shape;
+  const auto samples =
+      static_cast<double>(record.integers("validation/samples")[source.contest.protocol]);
+  Score score{.p_value = std::numeric_limits<double>::quiet_NaN(), .chosen = result.setting(trial)};
+  Contest contest = source.contest;
+  contest.method =
+      static_cast<int>(std::ranges::find(result.methods(), record.texts("trials/method")[trial]) -
+                       result.methods().begin());
+  Reals means;
+  double squares = 0;  // About each repeat's own mean.
+  for (contest.repeat = 0; contest.repeat < result.repeats(); ++contest.repeat) {
+    const Index at =
+        ((contest.repeat * shape[1] + trial) * shape[2] + contest.protocol) * shape[3] +
+        source.measure;
+    means.push_back(record.reals("validation/mean")[at]);
+    if (std::isnan(means.back())) return std::nullopt;
+    squares += (samples - 1) * std::pow(record.reals("validation/std")[at], 2);
+    score.bold = score.bold || result.winner(contest) == trial;
+  }
+  const Summary summary = summarise(means);
+  for (const double mean : means) squares += samples * std::pow(mean - summary.mean, 2);
+  score.mean = summary.mean;
+  score.deviation = std::sqrt(squares / (samples * result.repeats() - 1));
+  score.spread = summary.deviation;
+  return score;
+}
+
+}  // namespace
+
+Comparison compare_trials(const std::vector<Result>& results, const Names& measures) {
+  Comparison table{.of_trials = true};
+  std::vector<ListedTrial> rows;
+  std::map<std::pair<std::string, std::string>, int> known;
+  std::map<const Result*, Items> rows_of_trials;
+  for (const Result& result : results) {
+    for (int trial = 0; const std::string& method : result.record().texts("trials/method")) {
+      const auto [row, is_new] = known.try_emplace({method, result.setting(trial)}, count_of(rows));
+      if (is_new) rows.push_back(listed_trial(result, trial));
+      rows_of_trials[&result].push_back(row->second);
+      ++trial;
+    }
+  }
+  for (const ListedTrial& row : rows) {
+    table.methods.push_back(row.method);
+    table.labels.push_back(row.label);
+  }
+  table.settings = short_settings(rows);
+  for (const ColumnSource& source : list_columns(results, measures)) {
+    ScoreColumn& column = table.columns.emplace_back(source.column);
+    column.scores.resize(rows.size());
+    for (int trial = 0; const int row : rows_of_trials[source.result])
+      column.scores[row] = score_of_trial(source, trial++);
+  }
+  return table;
+}
+
+}  // namespace ordq

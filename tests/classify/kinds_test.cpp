@@ -1,0 +1,130 @@
+#include "classify/fitting.hpp"
+#include "quantify/method.hpp"
+#include "support/reference_features.hpp"
+
+namespace ordq::testing {
+
+TEST_CASE("naive Bayes, the SVMs, the forest, XGBoost and the Gaussian process match their peers") {
+  std::map<std::string, int> checked;
+  for (const int classes : {2, 5}) {
+    const ReferenceFeatures data(classes);
+    std::map<std::string, ClassifierPtr> fitted;
+    for (const ReferenceRow& row : read_reference("peer_classifiers.csv")) {
+      if (row.integer("classes") != classes) continue;
+      const std::string setting = row["classifier"] + ' ' + row["params"];
+      INFO(classes, " classes, ", setting);
+      ClassifierPtr& classifier = fitted[setting];
+      if (!classifier)
+        classifier =
+            data.fit({.classifier = classifier_from(row["classifier"], row["params"])}).classifier;
+      const Items item{row.integer("row")};
+      const Matrix values = row["output"] == "margins"
+                                ? classifier->margins(data.samples, item)
+                                : classifier->score(data.samples, item).posteriors;
+      CHECK(largest_gap(values.transpose(), row.vector("values")) <= row.real("tolerance"));
+      ++checked[row["classifier"]];
+    }
+  }
+  CHECK(checked == std::map<std::string, int>{
+                       {"nb", 48}, {"svm", 96}, {"forest", 24}, {"xgboost", 24}, {"gp", 12}});
+}
+
+TEST_CASE("with every item as an inducing point, the softmax process is at its mode") {
+  const ReferenceFeatures data(5);
+  const TrainingSet set = data.whole_set().subset(all_items(90));
+  const ClassifierSpec spec = classifier_from("gp", "variance=3 gamma=0.1");
+  const ClassifierPtr process = restore_classifier(spec, fit_classifier(spec, set, Key()));
+  Matrix residuals = -process->score(data.training, set.items).posteriors;
+  Matrix kernel(90, 90);
+  for (int i = 0; i < 90; ++i) {
+    residuals(i, set.strata.labels[i]) += 1;
+    for (int j = 0; j < 90; ++j)
+      kernel(i, j) =
+          3 *
+          std::exp(-0.1 *
+                   (data.training.values().row(i) - data.training.values().row(j)).squaredNorm());
+  }
+  // f = K (y - s) + b, so this is the same for every item.
+  const Matrix intercepts =
+      process->margins(data.training, set.items) - kernel.lazyProduct(residuals);
+  CHECK(largest_gap(intercepts, intercepts.row(0).replicate(90, 1)) < 1e-3);
+}
+
+TEST_CASE("every classifier learns under every wrapper, and does so the same way twice") {
+  const ReferenceFeatures data(5);
+  const Items items = all_items(data.samples.items());
+  const Labels truth = column_of(data.sample_rows, "label");
+  for (const ClassifierKind& kind : all_classifiers()) {
+    for (const std::string wrappers :
+         {"", "one_vs_rest=true calibration=isotonic calibration_folds=2 ensemble=2"}) {
+      INFO(kind.name, " ", wrappers);
+      const ClassifierSpec spec =
+          classifier_from(kind.name, "trees=10 rounds=10 points=30 " + wrappers);
+      const Record state = fit_classifier(spec, data.whole_set(), Key());
+      CHECK(pack(state) == pack(fit_classifier(spec, data.whole_set(), Key())));
+      const Scores scores = restore_classifier(spec, state)->score(data.samples, items);
+      CHECK((as_vector(scores.labels) - as_vector(truth)).cwiseAbs().mean() <
+            1);  // Chance has 1.6.
+      if (kind.gives_posteriors)
+        CHECK(largest_gap(scores.posteriors.rowwise().sum(), Vector::Ones(count_of(items))) < 1e-9);
+    }
+  }
+}
+
+TEST_CASE("a classifier that takes sparse features fits them as it fits dense ones") {
+  const ReferenceFeatures data(5);
+  Matrix values = data.training.values();
+  values.rightCols(2) = values.rightCols(2).cwiseMax(0);
+  const Index dense = values.cols() - 2;
+  SparseRows sparse{.width = 2};
+  for (const auto row : values.rowwise()) {
+    for (const int j : {0, 1}) {
+      if (row[dense + j] != 0) sparse.add(j, row[dense + j]);
+    }
+    sparse.end_row();
+  }
+  const Features whole(values);
+  const Features mixed(FeatureRows{.dense = values.leftCols(dense), .sparse = sparse});
+  int checked = 0;
+  for (const ClassifierKind& kind : all_classifiers()) {
+    if (kind.takes_sparse == nullptr) continue;
+    CAPTURE(kind.name);
+    const ClassifierSpec spec = classifier_from(kind.name, "");
+    const auto margins = [&](const Features& features) {
+      const TrainingSet set{
+          .features = features, .items = all_items(450), .strata = data.pool.strata()};
+      return restore_classifier(spec, fit_classifier(spec, set, Key()))
+          ->margins(features, set.items);
+    };
+    CHECK(largest_gap(margins(whole), margins(mixed)) < 1e-3);
+    ++checked;
+  }
+  CHECK(checked >= 2);
+}
+
+TEST_CASE("an ensemble's folds are its only fits, and two classes share theirs") {
+  const ReferenceFeatures five(5);
+  const auto keys = [](const ModelSpec& model, const TrainingPool& pool) {
+    std::vector<Key> found;
+    for (const FitSpec& fit : fits_of(model, pool)) found.push_back(fit.key());
+    return found;
+  };
+  const Validation folds{.folds = 5};
+  std::vector<Key> crossed =
+      keys({.classifier = classifier_from("lr", ""), .validation = folds}, five.pool);
+  crossed.pop_back();
+  CHECK(keys({.classifier = classifier_from("lr", "ensemble=5"), .validation = folds}, five.pool) ==
+        crossed);
+
+  const ReferenceFeatures two(2);
+  const auto fits_for = [&](const char* name, const char* options) {
+    const Method& method = *find_method(name);
+    return keys(method.model(params_from(method.params, "")).with(classifier_from("tree", options)),
+                two.pool);
+  };
+  CHECK(fits_for("acc", "one_vs_rest=true") == fits_for("acc", ""));
+  CHECK(fits_for("oqt", "") == fits_for("acc", ""));
+  CHECK(fits_for("arc", "") == fits_for("acc", ""));
+}
+
+}  // namespace ordq::testing
