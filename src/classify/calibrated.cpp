@@ -16,7 +16,8 @@ class AllClasses final : public Classifier {
   AllClasses(const ClassifierKind& kind, const Record& state)
       : classes_(static_cast<int>(state.integer("classes"))),
         present_(state.ints("present")),
-        inner_(present_.size() > 1 ? kind.restore(state.branch("inner")) : nullptr) {}
+        inner_(present_.size() > 1 ? kind.restore(state.branch("inner")) : nullptr),
+        calibrates_margins_(kind.calibrates_margins) {}
 
   [[nodiscard]] Scores score(const Features& features, ItemsView items) const override {
     if (!inner_) return scores_from(margins(features, items));
@@ -28,6 +29,11 @@ class AllClasses final : public Classifier {
 
   [[nodiscard]] Matrix margins(const Features& features, ItemsView items) const override {
     return widen(inner_ ? inner_->margins(features, items) : Matrix::Ones(count_of(items), 1));
+  }
+
+  /// What a calibration maps.
+  [[nodiscard]] Matrix raw_scores(const Features& features, ItemsView items) const {
+    return calibrates_margins_ ? margins(features, items) : score(features, items).posteriors;
   }
 
   /// The classes that get a calibration map: all that were present, but of two only class 1.
@@ -47,6 +53,7 @@ class AllClasses final : public Classifier {
   int classes_;
   Labels present_;
   ClassifierPtr inner_;
+  bool calibrates_margins_;
 };
 
 Record fit_present_classes(const ClassifierSpec& spec, TrainingSet set, const Key& seed) {
@@ -79,7 +86,7 @@ class Calibrated final : public Classifier {
   }
 
   [[nodiscard]] Matrix margins(const Features& features, ItemsView items) const override {
-    Matrix values = inner_.margins(features, items);
+    Matrix values = inner_.raw_scores(features, items);
     if (maps_.empty()) return values;
     Vector chances(maps_.size());
     for (Index item = 0; item < values.rows(); ++item) {
@@ -103,11 +110,11 @@ Record fit_fold(const ClassifierSpec& spec, const TrainingSet& fitting, const Tr
                 const Key& seed) {
   Record state = fit_present_classes(spec, fitting, seed);
   const AllClasses classifier(*spec.kind, state);
-  const Matrix margins = classifier.margins(held.features, held.items);
+  const Matrix scores = classifier.raw_scores(held.features, held.items);
   for (const int label : classifier.mapped_classes()) {
     std::vector<ScoredEvent> events(held.items.size());
     for (int i = 0; i < count_of(events); ++i) {
-      events[i] = {.score = margins(i, label), .happened = held.strata.labels[i] == label};
+      events[i] = {.score = scores(i, label), .happened = held.strata.labels[i] == label};
     }
     state.set(fmt::format("map/{}", label),
               fit_calibration(spec.params.word("calibration"), std::move(events)));

@@ -51,11 +51,15 @@ TrainingSet TrainingSet::against_rest(int label) const {
   return binary;
 }
 
+Vector TrainingSet::means() const {
+  Vector sum = Vector::Zero(features.values().cols());
+  for (const int item : items) sum += features.values().row(item);
+  return sum / count_of(items);
+}
+
 Vector TrainingSet::variances() const {
   const Matrix& values = features.values();
-  Vector mean = Vector::Zero(values.cols());
-  for (const int item : items) mean += values.row(item);
-  mean /= count_of(items);
+  const Vector mean = means();
   Vector squares = Vector::Zero(values.cols());
   for (const int item : items) squares += (values.row(item).transpose() - mean).cwiseAbs2();
   return squares / count_of(items);

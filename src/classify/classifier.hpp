@@ -26,7 +26,7 @@ class Classifier {
  public:
   virtual ~Classifier() = default;
   [[nodiscard]] virtual Scores score(const Features& features, ItemsView items) const = 0;
-  /// What a calibration maps, a column per class.
+  /// The inputs of its softmax, or else its posteriors; a column per class.
   [[nodiscard]] virtual Matrix margins(const Features& features, ItemsView items) const {
     return score(features, items).posteriors;
   }
@@ -49,6 +49,7 @@ struct TrainingSet {
   /// The same items in two classes: 1 for those of class `label`, and 0 for the rest.
   [[nodiscard]] TrainingSet against_rest(int label) const;
   /// Of each dense feature, dividing by the count.
+  [[nodiscard]] Vector means() const;
   [[nodiscard]] Vector variances() const;
 };
 
@@ -66,6 +67,8 @@ struct ClassifierKind {
   ParamTable params;
   /// If so, `fit` sees at least two classes, none of them empty.
   bool gives_posteriors = true;
+  /// Whether a calibration maps its margins, and not its posteriors.
+  bool calibrates_margins = false;
   /// Null if no setting takes sparse features, such as those of text.
   bool (*takes_sparse)(const Params& params) = nullptr;
   Record (*fit)(const TrainingSet& set, const Params& params, const Key& seed);

@@ -20,7 +20,7 @@ class LinearMap {
 };
 
 /// A classifier whose posteriors are the softmax of some outputs, one for each class.
-/// Two classes have one output, that of class 1.
+/// Two classes may have one output, that of class 1.
 class SoftmaxClassifier : public Classifier {
  public:
   [[nodiscard]] Scores score(const Features& features, ItemsView items) const final;

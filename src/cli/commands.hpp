@@ -4,6 +4,7 @@
 
 #include <functional>
 
+#include "core/error.hpp"
 #include "core/text.hpp"
 
 namespace ordq::cli {
@@ -15,6 +16,9 @@ inline constexpr int kStoppedEarly = 75;
 
 /// Runs a command. What it throws becomes a message on standard error and an exit status.
 int report_errors(const std::function<int()>& command);
+
+/// Prints to standard error.
+void print(const Notices& notices);
 
 struct RunOptions {
   std::string job;

@@ -8,6 +8,10 @@
 
 namespace ordq::cli {
 
+void print(const Notices& notices) {
+  for (const std::string& notice : notices) fmt::print(stderr, "{}\n", notice);
+}
+
 int report_errors(const std::function<int()>& command) {
   try {
     const int status = command();

@@ -5,6 +5,7 @@
 
 #include "cli/commands.hpp"
 #include "core/error.hpp"
+#include "data/prevalences.hpp"
 #include "report/estimates.hpp"
 
 namespace ordq::cli {
@@ -64,6 +65,10 @@ void export_submission(const Result& result, const ExportOptions& options) {
              counted(count_of(samples), "estimate"), result.methods()[contest.method],
              result.setting(result.winner(contest)),
              result.selection_measures()[contest.selection]);
+  Names columns;
+  for (const int label : submission_order(result)) columns.push_back(result.classes()[label]);
+  if (columns != numbers_below(count_of(columns)))
+    fmt::print(stderr, "note: the columns from 0 on are the classes {}\n", listed(columns));
   write_submission(result, contest, stdout);
 }
 

@@ -16,21 +16,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void print(const Notices& notices) {
-  for (const std::string& notice : notices) fmt::print(stderr, "{}\n", notice);
-}
-
 void protect_inputs(const RunOptions& options, const Job& job) {
   if (options.output.empty()) throw InputError("the run has no output", {}, "add `-o OUT.h5`");
-  Names inputs{options.job};
-  const auto add = [&](const std::string& path, const std::string& key) {
-    if (!path.empty()) inputs.push_back(locate(path, job.data.folder, job.places.of(key)));
-  };
-  add(job.data.path, "data.path");
-  add(job.data.label_map, "data.label_map");
-  for (const Stage stage : kStages)
-    add(job.samples.stages[stage].prevalences, "samples." + name_of(stage) + "_prevalences");
-  for (const std::string& input : inputs) {
+  for (const std::string& input :
+       {options.job, job.data.path.empty()
+                         ? ""
+                         : locate(job.data.path, job.data.folder, job.places.of("data.path"))}) {
     if (std::error_code ignored; !fs::equivalent(input, options.output, ignored)) continue;
     throw InputError("the output is one of the run's inputs", {.file = options.output},
                      "choose another output with `-o`");

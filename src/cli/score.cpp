@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <cmath>
-
 #include "cli/commands.hpp"
 #include "data/prevalences.hpp"
 #include "measure/measures.hpp"
@@ -10,10 +8,10 @@
 namespace ordq::cli {
 namespace {
 
+/// True shares may count their ids from 1, as for a run; estimates then may count from 0.
 void require_same_samples(const Prevalences& truth, const Prevalences& estimates) {
-  if (estimates.first_id != truth.first_id) {
-    throw InputError(fmt::format("the ids start at {}, but those of {} at {}", estimates.first_id,
-                                 truth.file, truth.first_id),
+  if (estimates.first_id > truth.first_id) {
+    throw InputError(fmt::format("the ids start at 1, but those of {} at 0", truth.file),
                      estimates.place(0),
                      "give each sample one row, under the same id in both files");
   }
@@ -22,19 +20,6 @@ void require_same_samples(const Prevalences& truth, const Prevalences& estimates
                                counted(estimates.samples(), "sample"), truth.file, truth.samples()),
                    estimates.place(std::min(estimates.samples() - 1, truth.samples())),
                    "give each sample one row, under the same id in both files");
-}
-
-/// The true shares of N items are multiples of 1/N, up to the three decimals that files keep.
-void warn_of_wrong_size(const Prevalences& truth, int size) {
-  for (int row = 0; row < truth.samples(); ++row) {
-    for (const double share : truth.shares.row(row)) {
-      if (std::abs(share - std::rint(share * size) / size) <= 0.0005 + 1e-9) continue;
-      fmt::print(stderr,
-                 "warning: no sample of {} has the share {} of {}:{}; check `--sample-size`\n",
-                 counted(size, "item"), share, truth.file, truth.lines[row]);
-      return;
-    }
-  }
 }
 
 }  // namespace
@@ -54,16 +39,22 @@ int score(const ScoreOptions& options) {
   // The truth's columns are the classes; numbered ones are in the order of their numbers.
   Names classes = numbers_below(count_of(truth.columns));
   if (positions_among(truth.columns, classes).empty()) classes = truth.columns;
-  const Matrix shares = truth.shares_of(classes);
-  const Matrix estimates = submitted.shares_of(classes);
-  if (options.sample_size > 0) warn_of_wrong_size(truth, options.sample_size);
+  const Matrix shares = *truth.shares_of(classes);
+  const std::optional<Matrix> estimates = submitted.shares_of(classes);
+  if (!estimates) submitted.refuse_columns(classes, "give both files the same header");
+  Notices notices;
+  if (truth.first_id > submitted.first_id)
+    notices.push_back(
+        fmt::format("note: the ids of {} start at 1; its first row is taken for id 0", truth.file));
+  if (options.sample_size > 0) truth.check_size(options.sample_size, notices);
+  print(notices);
 
   for (const Measure& measure : measures) {
     const double epsilon = measure.smoothed ? smoothing_epsilon(options.sample_size) : 0;
     double sum = 0;
     for (Index row = 0; row < shares.rows(); ++row) {
       const auto real = shares.row(row);
-      const auto estimate = estimates.row(row);
+      const auto estimate = estimates->row(row);
       sum += measure.error(span_of(real), span_of(estimate), epsilon);
     }
     fmt::print("{}{}\n", measures.size() > 1 ? std::string(measure.name) + ' ' : "",

@@ -117,6 +117,8 @@ ParamTable operator+(ParamTable first, const ParamTable& second) {
 Params with_defaults(const ParamTable& table, const Params& given) {
   Params params;
   for (const Param& param : table) {
+    if (param.only_with && *params.find(param.only_with->first) != param.only_with->second)
+      continue;
     const Value* value = given.find(param.name);
     const std::optional<Value> chosen = value != nullptr ? *value : default_of(param, given);
     if (chosen) params.set(param.name, *chosen);

@@ -64,6 +64,9 @@ struct Param {
   /// If set, gives the default from the other values instead; nothing leaves the parameter out.
   std::function<std::optional<Value>(const Params&)> derive{};
   std::string derived_default{};  ///< What `derive` does, in words.
+  /// If set, the parameter counts only where an earlier one has this value, and is dropped
+  /// elsewhere.
+  std::optional<std::pair<std::string, Value>> only_with{};
 
   /// `value` in this parameter's type and spelling, or nothing if it is not allowed.
   [[nodiscard]] std::optional<Value> accept(const Value& value) const;

@@ -68,6 +68,14 @@ std::string fold(std::string_view text) {
   return folded;
 }
 
+std::string_view pop_line(std::string_view& text) {
+  const auto end = std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; });
+  const std::string_view line(text.begin(), end);
+  text.remove_prefix(line.size());
+  text.remove_prefix(std::min<std::size_t>(text.size(), text.starts_with("\r\n") ? 2 : 1));
+  return line;
+}
+
 int display_width(std::string_view text) {
   int width = 0;
   while (!text.empty()) width += utf8proc_charwidth(pop_character(text));

@@ -1,5 +1,7 @@
 #include "data/csv_layout.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 #include <tuple>
@@ -13,6 +15,7 @@ namespace ordq {
 namespace {
 
 constexpr std::size_t kRecordsSeen = 60;
+constexpr int kMostTitleLines = 3;  // Above a lone column, where they look like its cells.
 
 struct Line {
   Names fields;
@@ -120,17 +123,21 @@ Reading read_with(const TextFile& file, char separator, bool has_header,
   return reading;
 }
 
-/// The layout of a file whose first line is just the column's name.
+/// The layout of a file whose header is just the column's name.
 std::optional<CsvLayout> lone_column(const TextFile& file, char separator,
                                      const std::string& column) {
-  const std::vector<Line> lines = first_lines(file, separator);
-  if (lines.empty() || lines[0].fields.size() > 1 || fold(lines[0].fields[0]) != column)
-    return std::nullopt;
-  return CsvLayout{.separator = separator,
-                   .names = lines[0].fields,
-                   .data_offset = lines[0].end_offset,
-                   .first_line = lines[0].end_number,
-                   .header_line = lines[0].number};
+  for (int skipped = 0; const Line& line : first_lines(file, separator)) {
+    if (line.fields.size() == 1 && fold(line.fields[0]) == column) {
+      return CsvLayout{.separator = separator,
+                       .names = line.fields,
+                       .data_offset = line.end_offset,
+                       .first_line = line.end_number,
+                       .header_line = line.number,
+                       .title_lines = skipped};
+    }
+    if (std::ranges::count(line.fields, column, fold) > 0 || ++skipped > kMostTitleLines) break;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -155,6 +162,10 @@ CsvLayout find_layout(const TextFile& file, const CsvOptions& options, const Kno
   for (const char separator : separators) {
     Reading reading = read_with(file, separator, options.header, fold(known.name));
     if (reading.merit() > best.merit()) best = std::move(reading);
+  }
+  if (known.may_stand_alone && options.header && !best.names_column) {
+    throw InputError(fmt::format("no header names the column {}", ticked(known.name)),
+                     {.file = file.path(), .line = 1}, "start the file with that name");
   }
   if (best.agreeing_lines == 0) {
     throw InputError("no line at the start of the file has two columns",

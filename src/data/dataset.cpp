@@ -149,6 +149,7 @@ Dataset load_dataset(const DataSpec& spec, const Key& seed, const Places& places
                            .ordered = classes.ordered,
                            .labels = pick(classes.labels, rows)}};
   if (source.roles.group) data.outline.groups = groups_of(table.columns[*source.roles.group], rows);
+  data.class_labels = data.outline.classes;
   if (!spec.label_map.empty()) {
     data.outline.classes = names_from_label_map(
         locate(spec.label_map, spec.folder, places.of("data.label_map")), data.outline.classes);

@@ -59,7 +59,9 @@ struct Dataset {
   std::vector<Feature> features{};
   int text_column = -1;
   Rows rows{};
-  ColumnPlan plan{};  ///< Only the rank that has read the files knows it.
+  // Only the rank that has read the files knows these.
+  ColumnPlan plan{};
+  Names class_labels{};  ///< The classes before a label map names them.
 
   /// These rows of a table whose feature columns hold numbers by now.
   [[nodiscard]] Rows rows_of(const Table& table, const Items& chosen) const;

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <sstream>
 
 #include "core/error.hpp"
 #include "data/cell_text.hpp"
@@ -17,10 +16,10 @@ Names names_from_label_map(const std::string& path, const Names& labels) {
   if (!file.complete() || !is_text(file.text()))
     throw InputError("the label map is not UTF-8 text of under 2 MiB", {.file = path}, fix);
   Names names(labels.size());
-  std::istringstream lines{std::string(file.text())};
   Place place{.file = path};
-  for (std::string whole; ++place.line, std::getline(lines, whole);) {
-    const std::string_view line = trim(std::string_view(whole).substr(0, whole.find('\r')));
+  for (std::string_view rest = file.text(); !rest.empty();) {
+    const std::string_view line = trim(pop_line(rest));
+    ++place.line;
     if (line.empty()) continue;
     const std::size_t gap = line.find_last_of(" \t");
     if (gap == std::string_view::npos) throw InputError("the line has one word", place, fix);

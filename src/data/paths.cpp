@@ -12,7 +12,8 @@ namespace ordq {
 
 namespace fs = std::filesystem;
 
-std::string locate(const std::string& path, const std::string& job_folder, const Place& place) {
+std::string locate(const std::string& path, const std::string& job_folder, const Place& place,
+                   std::string_view further_fix) {
   Names candidates{(fs::path(job_folder) / path).string()};
   const std::optional<std::string> shared = environment("ORDQ_DATA");
   const bool relative = fs::path(path).is_relative();
@@ -22,8 +23,9 @@ std::string locate(const std::string& path, const std::string& job_folder, const
   }
   throw InputError(
       fmt::format("the data file `{}` does not exist", fmt::join(candidates, "` or `")), place,
-      relative ? "put the file beside the job, or set ORDQ_DATA to its folder"
-               : "correct the path");
+      std::string(relative ? "put the file beside the job, or set ORDQ_DATA to its folder"
+                           : "correct the path")
+          .append(further_fix));
 }
 
 std::map<std::int64_t, std::string> numbered_files(const std::string& folder) {

@@ -9,7 +9,8 @@ namespace ordq {
 
 /// The path itself if absolute, or else in `job_folder`, then in $ORDQ_DATA. Throws InputError at
 /// `place` if there is nothing.
-std::string locate(const std::string& path, const std::string& job_folder, const Place& place);
+std::string locate(const std::string& path, const std::string& job_folder, const Place& place,
+                   std::string_view further_fix = "");
 
 /// The files of a folder that are named by a number, such as `17.txt`, by that number. Others are
 /// ignored. Throws InputError if there is none, or if two have one number.

@@ -74,17 +74,31 @@ Items positions_among(const Names& names, const Names& wanted) {
   return positions;
 }
 
-Matrix Prevalences::shares_of(const Names& classes) const {
-  Items positions = positions_among(columns, classes);
-  if (positions.empty()) positions = positions_among(columns, numbers_below(count_of(classes)));
-  if (!positions.empty()) return shares(Eigen::all, positions);
+std::optional<Matrix> Prevalences::shares_of(const Names& names) const {
+  const Items positions = positions_among(columns, names);
+  if (positions.empty()) return std::nullopt;
+  return shares(Eigen::all, positions);
+}
+
+void Prevalences::refuse_columns(const Names& classes, std::string fix) const {
   throw InputError(
       columns.size() == classes.size()
           ? fmt::format("the columns {} are not the classes {}", listed(columns), listed(classes))
           : fmt::format("the file has shares of {}, not of {}", counted(count_of(columns), "class"),
                         classes.size()),
-      {.file = file, .line = header_line},
-      fmt::format("after `id`, name the classes, or number them from 0 to {}", classes.size() - 1));
+      {.file = file, .line = header_line}, std::move(fix));
+}
+
+void Prevalences::check_size(int size, Notices& notices) const {
+  for (int row = 0; row < samples(); ++row) {
+    for (const double share : shares.row(row)) {
+      if (std::abs(share - std::rint(share * size) / size) <= 0.0005 + 1e-9) continue;
+      notices.push_back(
+          fmt::format("warning: no sample of {} has the share {} of {}:{}; is that size right?",
+                      counted(size, "item"), share, file, lines[row]));
+      return;
+    }
+  }
 }
 
 Prevalences read_prevalences(const std::string& path) {

@@ -2,6 +2,8 @@
 
 // Files of class shares in LeQua's format: the header `id,0,1,...`, and a row for each sample.
 
+#include <optional>
+
 #include "core/error.hpp"
 #include "core/record.hpp"
 
@@ -17,9 +19,12 @@ struct Prevalences {
 
   [[nodiscard]] int samples() const { return count_of(lines); }
   [[nodiscard]] Place place(int row) const { return {.file = file, .line = lines[row]}; }
-  /// The shares in the order of these classes. The header names the classes, or numbers them
-  /// from 0; anything else throws InputError.
-  [[nodiscard]] Matrix shares_of(const Names& classes) const;
+  /// The shares in the order of these names; nothing unless the header has just those.
+  [[nodiscard]] std::optional<Matrix> shares_of(const Names& names) const;
+  /// Throws InputError: the header does not fit these classes.
+  [[noreturn]] void refuse_columns(const Names& classes, std::string fix) const;
+  /// Warns if a share is no multiple of 1/size, up to the three decimals that files keep.
+  void check_size(int size, Notices& notices) const;
 };
 
 /// The rows may come in any order. Throws InputError with the file and the line.

@@ -47,8 +47,7 @@ Items match_by_name(const Names& names, const ColumnPlan& plan, const Place& hea
   if (names == plan.names) return all_items(count_of(names));
   const auto refuse = [&](const std::string& fault) {
     throw InputError(fault, header,
-                     fmt::format("give all files the same columns; this one has {}, and {} has {}",
-                                 names.size(), plan.file, plan.names.size()));
+                     fmt::format("give it the feature columns of {}, and no others", plan.file));
   };
   std::multimap<std::string, int> open;
   for (int i = 0; i < count_of(plan.names); ++i) open.emplace(fold(plan.names[i]), i);

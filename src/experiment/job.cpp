@@ -1,5 +1,7 @@
 #include "experiment/job.hpp"
 
+#include <algorithm>
+
 namespace ordq {
 
 std::vector<Params> expand(const ParamTable& table, const Axes& axes) {
@@ -13,6 +15,12 @@ std::vector<Params> expand(const ParamTable& table, const Axes& axes) {
   }
   for (Params& setting : settings) setting = with_defaults(table, setting);
   return settings;
+}
+
+bool Job::uses(const ClassifierGrid& classifier) const {
+  return std::ranges::any_of(methods, [&](const MethodGrid& method) {
+    return std::ranges::count(method.classifiers, classifier.name) > 0;
+  });
 }
 
 double count_settings(const Axes& axes) {

@@ -52,6 +52,11 @@ struct SampleSpec {
   bool repeat_items = false;
   int min_per_class = 0;
 
+  /// The length of a series that no file lists.
+  [[nodiscard]] int drawn(Stage stage) const {
+    constexpr ByStage<int> kDefaults{.validation = 1000, .test = 5000};
+    return stages[stage].count > 0 ? stages[stage].count : kDefaults[stage];
+  }
   [[nodiscard]] bool in_files() const { return !stages.validation.folder.empty(); }
 };
 
@@ -67,6 +72,8 @@ struct Job {
   std::vector<MethodGrid> methods{};
   Places places{};
 
+  /// Whether some method tries the classifier.
+  [[nodiscard]] bool uses(const ClassifierGrid& classifier) const;
   [[nodiscard]] Key seed_key() const { return Key().with(seed); }
 };
 

@@ -110,7 +110,15 @@ Axes JobSection::axes(const ParamTable& table) {
   Axes found;
   for (const Param& param : table) {
     std::vector<Value> given = values(param);
-    if (!given.empty()) found.push_back({.name = param.name, .values = std::move(given)});
+    if (given.empty()) continue;
+    if (param.only_with) {
+      const auto& [other, needed] = *param.only_with;
+      const Axis* axis = find_named(found, other);
+      if (axis == nullptr || std::ranges::count(axis->values, needed) == 0)
+        reject(param.name, fmt::format("`{}` has no effect here", param.name),
+               fmt::format("remove it, or set `{} = {}`", other, toml_value(needed)));
+    }
+    found.push_back({.name = param.name, .values = std::move(given)});
   }
   return found;
 }

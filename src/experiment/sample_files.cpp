@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "core/stopwatch.hpp"
+#include "data/cell_text.hpp"
 #include "data/paths.hpp"
 #include "data/prevalences.hpp"
 
@@ -49,7 +50,7 @@ Names sample_paths(const std::string& folder, const Prevalences& truth, int want
                    const Place& key) {
   const std::map<std::int64_t, std::string> files = numbered_files(folder);
   const auto& [last, last_path] = *files.rbegin();
-  if (truth.samples() > 0 && last >= truth.samples()) {
+  if (truth.samples() > 0 && last >= truth.samples() && files.contains(0)) {
     throw InputError(fmt::format("the prevalences end after {}, but there is the file {}",
                                  counted(truth.samples(), "sample"), last_path),
                      truth.place(truth.samples() - 1), "give each sample file its row");
@@ -68,11 +69,34 @@ Names sample_paths(const std::string& folder, const Prevalences& truth, int want
   return paths;
 }
 
+/// A header names the classes or their labels. It may also number them from 0, unless their order
+/// is merely that of the alphabet.
+Matrix shares_by_class(const Prevalences& truth, const Dataset& data, const DataSpec& spec,
+                       Notices& notices) {
+  const Names& labels = data.class_labels;
+  std::optional<Matrix> shares = truth.shares_of(labels);
+  if (!shares) shares = truth.shares_of(data.outline.classes);
+  if (shares) return *shares;
+  shares = truth.shares_of(numbers_below(count_of(labels)));
+  const bool ranked =
+      !spec.classes.classes.empty() || data.outline.ordered || parse_number(labels.front());
+  if (!shares || !ranked) {
+    truth.refuse_columns(
+        labels,
+        shares ? "name the classes in the header, or list them in its order: `classes = [...]`"
+               : fmt::format("after `id`, name each class that {} has items of", data.plan.file));
+  }
+  notices.push_back(
+      fmt::format("note: the columns of {} are taken for {}", truth.file, listed(labels)));
+  return *shares;
+}
+
 }  // namespace
 
 SampleFiles::SampleFiles(const Job& job, const Dataset& data, Notices& notices)
     : job_(job), data_(data), reader_(data, job.data.csv) {
-  for (const Stage stage : kStages) survey(stage, notices);
+  const ByStage<Prevalences> truths{.validation = survey(Stage::kValidation, notices),
+                                    .test = survey(Stage::kTest, notices)};
   if (!job.samples.in_files()) return;
   const std::string& path = paths_.validation.front();
   first_ = reader_.read(path);
@@ -85,10 +109,13 @@ SampleFiles::SampleFiles(const Job& job, const Dataset& data, Notices& notices)
     throw InputError(fmt::format("the sample has more than {}", counted(kMostSampleSize, "item")),
                      {.file = path}, "divide it");
   }
-  for (const Stage stage : kStages) given_[stage].size = first_.count();
+  for (const Stage stage : kStages) {
+    given_[stage].size = first_.count();
+    truths[stage].check_size(first_.count(), notices);
+  }
 }
 
-void SampleFiles::survey(Stage stage, Notices& notices) {
+Prevalences SampleFiles::survey(Stage stage, Notices& notices) {
   const StageSpec& spec = job_.samples.stages[stage];
   const auto place = [&](const char* suffix) {
     return job_.places.of("samples." + name_of(stage) + suffix);
@@ -96,18 +123,21 @@ void SampleFiles::survey(Stage stage, Notices& notices) {
   GivenSamples& given = given_[stage];
   Prevalences truth;
   if (!spec.prevalences.empty()) {
-    truth = read_prevalences(locate(spec.prevalences, job_.data.folder, place("_prevalences")));
-    given.shares = truth.shares_of(data_.outline.classes);
+    truth = read_prevalences(locate(
+        spec.prevalences, job_.data.folder, place("_prevalences"),
+        stage == Stage::kTest ? "; or do without, by `--set samples.test_prevalences=''`" : ""));
+    given.shares = shares_by_class(truth, data_, job_.data, notices);
     for (auto row : given.shares.rowwise()) {
       if (std::abs(row.sum() - 1) > 1e-9) row /= row.sum();
     }
   }
+  if (spec.count > 0 && spec.count < truth.samples())
+    given.shares.conservativeResize(spec.count, Eigen::NoChange);
   if (!spec.folder.empty()) {
     paths_[stage] = sample_paths(locate(spec.folder, job_.data.folder, place("_folder")), truth,
                                  spec.count, place(""));
     given.hashes.resize(paths_[stage].size());
-    if (truth.samples() > 0)
-      given.shares.conservativeResize(count_of(given.hashes), Eigen::NoChange);
+
     if (truth.first_id > 0) {
       notices.push_back(fmt::format(
           "note: the ids of {} start at 1; its first row is taken for file 0", truth.file));
@@ -118,16 +148,19 @@ void SampleFiles::survey(Stage stage, Notices& notices) {
         fmt::format("there are more than {}", counted(kMostSamples, name_of(stage) + " sample")),
         place(spec.folder.empty() ? "_prevalences" : "_folder"), "give fewer");
   }
+  return truth;
 }
 
 Rows SampleFiles::parse(const std::string& path) const {
   if (path == paths_.validation.front()) return first_;
   Rows rows = reader_.read(path);
   if (rows.count() == first_.count()) return rows;
-  throw InputError(fmt::format("the sample has {}, but {} has {}", counted(rows.count(), "item"),
-                               paths_.validation.front(), first_.count()),
-                   {.file = path},
-                   "check that neither file is cut short; all samples of a job have one size");
+  throw InputError(
+      fmt::format("the sample has {}, but {} has {}", counted(rows.count(), "item"),
+                  paths_.validation.front(), first_.count()),
+      {.file = path},
+      fmt::format("check that neither file is cut short{}; all samples of a job have one size",
+                  data_.text_column >= 0 ? R"(, and write an empty text as `""`)" : ""));
 }
 
 bool SampleFiles::read(Spool* spool, int threads, const std::function<bool(int done)>& carry_on,

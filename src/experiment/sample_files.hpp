@@ -3,6 +3,7 @@
 // The samples that a job gives as files, and the prevalences that it lists.
 
 #include "data/encoder.hpp"
+#include "data/prevalences.hpp"
 #include "data/unlabelled.hpp"
 #include "experiment/sample_set.hpp"
 #include "experiment/spool.hpp"
@@ -27,7 +28,7 @@ class SampleFiles {
             Notices& notices);
 
  private:
-  void survey(Stage stage, Notices& notices);
+  Prevalences survey(Stage stage, Notices& notices);
   [[nodiscard]] Rows parse(const std::string& path) const;
 
   const Job& job_;

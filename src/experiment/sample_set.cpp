@@ -42,7 +42,7 @@ SampleSet::SampleSet(const SampleSpec& spec, Stage stage, const GivenSamples& gi
         .min_per_class = spec.min_per_class,
         .seed = origin == Origin::kUniform ? seed : seed.with(static_cast<int>(origin)),
         .origin = origin,
-        .count = listed ? static_cast<int>(given.shares.rows()) : spec.stages[stage].count,
+        .count = listed ? static_cast<int>(given.shares.rows()) : spec.drawn(stage),
         .listed = listed ? std::make_shared<Matrix>(given.shares) : nullptr};
     add(series, kBlockSamples, split.with(series.seed, spec.size, spec.min_per_class),
         [&](int sample) { return listed ? key_of_row(given.shares, sample) : Key(); });

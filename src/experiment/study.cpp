@@ -11,7 +11,7 @@ namespace {
 
 void fill_defaults(Study& study) {
   constexpr int kSize = 1000;
-  constexpr ByStage<int> kSamples{.validation = 1000, .test = 5000};
+
   Job& job = study.job;
   const bool in_files = job.samples.in_files();
   if (job.selection.empty()) job.selection.push_back(study.measures.front());
@@ -19,7 +19,8 @@ void fill_defaults(Study& study) {
   if (job.samples.size == 0) job.samples.size = in_files ? study.given.validation.size : kSize;
   for (const Stage stage : kStages) {
     int& count = job.samples.stages[stage].count;
-    if (count == 0) count = in_files ? count_of(study.given[stage].hashes) : kSamples[stage];
+    if (in_files) count = count_of(study.given[stage].hashes);
+    if (!in_files && study.given[stage].shares.rows() == 0) count = job.samples.drawn(stage);
   }
 }
 

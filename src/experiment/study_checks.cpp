@@ -35,9 +35,9 @@ void refuse_ordinal_parts(const Job& job, Problems& problems) {
 /// The samples of a stage that the protocol chooses from.
 double series_length(const Study& study, Stage stage, const Protocol& protocol) {
   const SampleSpec& samples = study.job.samples;
-  const bool listed = protocol.origin == Origin::kListed && !samples.in_files();
-  return listed ? static_cast<double>(study.given[stage].shares.rows())
-                : samples.stages[stage].count;
+  if (samples.in_files()) return samples.stages[stage].count;
+  return protocol.origin == Origin::kListed ? static_cast<double>(study.given[stage].shares.rows())
+                                            : samples.drawn(stage);
 }
 
 double samples_in(const Study& study, Stage stage) {
@@ -70,19 +70,24 @@ void check_protocol(const Study& study, const Protocol& protocol, Problems& prob
 
 /// Text stays sparse, as it would not fit into memory otherwise.
 void refuse_dense_models(const Study& study, Problems& problems) {
-  for (const Row& row : study.grid.rows) {
-    for (const int trial : row.trials) {
-      const auto& [kind, params] = study.grid.models[study.grid.trials[trial].model].classifier;
-      if (kind->takes_sparse != nullptr && kind->takes_sparse(params)) continue;
-      const bool own = find_named(all_classifiers(), kind->name) == nullptr;
-      problems.add(
-          own ? fmt::format("method {} cannot take sparse features, such as those of text",
-                            ticked(row.name))
-              : fmt::format("classifier `{}` cannot take sparse features, such as those of text",
-                            kind->name),
-          study.job.places.of(own ? "methods." + row.name : "classifiers." + kind->name),
-          own ? "remove it, or its `cells`"
-              : "use a linear classifier, such as `lr` or `svm` with the linear kernel");
+  const Job& job = study.job;
+  const auto refuse = [&](std::string_view noun, const std::string& name, const char* fix) {
+    problems.add(
+        fmt::format("{} {} cannot take sparse features, such as those of text", noun, ticked(name)),
+        job.places.of(fmt::format("{}s.{}", noun, name)), fix);
+  };
+  for (const MethodGrid& grid : job.methods) {
+    for (const Params& params : expand(grid.method->params, grid.axes)) {
+      if (grid.method->model(params).own_classifier)
+        refuse("method", grid.name, params.has("cells") ? "remove its `cells`" : "remove it");
+    }
+  }
+  for (const ClassifierGrid& grid : job.classifiers) {
+    if (!job.uses(grid)) continue;
+    for (const Params& params : expand(grid.kind->params, grid.axes)) {
+      if (grid.kind->takes_sparse == nullptr || !grid.kind->takes_sparse(params))
+        refuse("classifier", grid.name,
+               "use a linear one, such as `lr`, or `svm` with the linear kernel");
     }
   }
 }

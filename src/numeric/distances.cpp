@@ -3,22 +3,19 @@
 #include <algorithm>
 
 #include "numeric/products.hpp"
+#include "numeric/ranks.hpp"
 
 namespace ordq {
 namespace {
 
-struct RankedValue {
-  double value;
-  int row;
-};
-
-std::vector<RankedValue> sorted_column(const Matrix& matrix, Index column) {
-  std::vector<RankedValue> sorted(matrix.rows());
-  for (int row = 0; row < matrix.rows(); ++row)
-    sorted[row] = {.value = matrix(row, column), .row = row};
-  // A merge sort, as it has fewer mispredicted branches, and keeps ties in one order everywhere.
-  std::ranges::stable_sort(sorted, {}, &RankedValue::value);
-  return sorted;
+/// The positions of `ranks`, which are at most `highest`, in ascending order of rank.
+Items counting_order(const Items& ranks, int highest) {
+  Items starts(highest + 2);
+  for (const int rank : ranks) ++starts[rank + 1];
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  Items order(ranks.size());
+  for (int i = 0; i < count_of(ranks); ++i) order[starts[ranks[i]]++] = i;
+  return order;
 }
 
 }  // namespace
@@ -68,33 +65,42 @@ Matrix MeanEuclidean::operator()(const Matrix& rows) const {
 MeanManhattan::MeanManhattan(const Matrix& points, const Labels& groups, int group_count)
     : sizes_(as_vector(class_sizes(groups, group_count))) {
   for (Index column = 0; column < points.cols(); ++column) {
-    const std::vector<RankedValue> sorted = sorted_column(points, column);
+    std::vector<std::pair<double, int>> sorted(points.rows());
+    for (int row = 0; row < points.rows(); ++row) sorted[row] = {points(row, column), groups[row]};
+    std::ranges::stable_sort(sorted, {}, &std::pair<double, int>::first);
     Coordinate& coordinate =
-        coordinates_.emplace_back(Coordinate{.origin = sorted[sorted.size() / 2].value,
+        coordinates_.emplace_back(Coordinate{.origin = sorted[sorted.size() / 2].first,
                                              .values = {},
                                              .groups = {},
                                              .sums = Vector::Zero(group_count)});
-    for (const auto [value, row] : sorted) {
+    for (const auto& [value, group] : sorted) {
       coordinate.values.push_back(value - coordinate.origin);
-      coordinate.groups.push_back(groups[row]);
-      coordinate.sums[groups[row]] += coordinate.values.back();
+      coordinate.groups.push_back(group);
+      coordinate.sums[group] += coordinate.values.back();
     }
   }
 }
 
 Matrix MeanManhattan::operator()(const Matrix& rows) const {
-  Matrix sums = Matrix::Zero(rows.rows(), sizes_.size());
+  constexpr int kRowsAhead = 8;  // Rows come up in random order, so they are fetched early.
+  const Index groups = sizes_.size();
+  Matrix sums = Matrix::Zero(rows.rows(), groups);
   for (Index column = 0; const Coordinate& coordinate : coordinates_) {
+    const Vector x = rows.col(column++).array() - coordinate.origin;
+    const Items ranks = ranks_among(coordinate.values, x);
+    const Items order = counting_order(ranks, count_of(coordinate.values));
     Vector slopes = -sizes_;
     Vector offsets = coordinate.sums;
-    std::size_t passed = 0;
-    for (const auto [value, row] : sorted_column(rows, column++)) {
-      const double x = value - coordinate.origin;
-      for (; passed < coordinate.values.size() && coordinate.values[passed] < x; ++passed) {
+    for (int i = 0, passed = 0; i < count_of(order); ++i) {
+      const double* soon = &sums(order[std::min(i + kRowsAhead, count_of(order) - 1)], 0);
+      __builtin_prefetch(soon);
+      __builtin_prefetch(soon + groups - 1);
+      const int row = order[i];
+      for (const int rank = ranks[row]; passed < rank; ++passed) {
         slopes[coordinate.groups[passed]] += 2;
         offsets[coordinate.groups[passed]] -= 2 * coordinate.values[passed];
       }
-      sums.row(row) += x * slopes + offsets;
+      sums.row(row) += x[row] * slopes + offsets;
     }
   }
   return sums * sizes_.cwiseInverse().asDiagonal();

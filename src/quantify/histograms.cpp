@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "numeric/ranks.hpp"
+
 namespace ordq {
 namespace {
 
@@ -26,20 +28,12 @@ Reals equal_count_cuts(int bins, Vector values) {
   return cuts;
 }
 
-/// The cuts that are at most `value`. The search has no branch to mispredict.
-int bin_of(double value, const Reals& cuts) {
-  std::size_t first = 0;
-  for (std::size_t left = cuts.size(); left > 1; left -= left / 2)
-    first += cuts[first + left / 2] <= value ? left / 2 : 0;
-  return static_cast<int>(first) + (cuts[first] <= value ? 1 : 0);
-}
-
 ItemRows bin_posteriors(const Matrix& posteriors, const std::vector<Reals>& cuts) {
   const int bins = count_of(cuts.front()) + 1;
-  Labels ones;
-  ones.reserve(posteriors.rows() * cuts.size());
-  for (const auto row : posteriors.rowwise()) {
-    for (int j = 0; j < count_of(cuts); ++j) ones.push_back(j * bins + bin_of(row[j], cuts[j]));
+  Labels ones(posteriors.rows() * cuts.size());
+  for (int j = 0; j < count_of(cuts); ++j) {
+    const Items own = ranks_among(cuts[j], posteriors.col(j));
+    for (std::size_t i = 0; i < own.size(); ++i) ones[i * cuts.size() + j] = j * bins + own[i];
   }
   return {Index{bins} * count_of(cuts), std::move(ones), count_of(cuts)};
 }

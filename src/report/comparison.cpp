@@ -114,8 +114,11 @@ std::vector<ColumnSource> list_columns(const std::vector<Result>& results, const
   std::vector<ColumnSource> sources;
   for (const Result& result : results) {
     for (int protocol = 0; protocol < count_of(result.protocols()); ++protocol) {
+      Names shown;
       for (const std::string& name : measures) {
         const Measure& measure = measure_named(name);
+        if (position_in(shown, measure.name)) continue;
+        shown.emplace_back(measure.name);
         const std::optional<int> position = position_in(result.measures(), measure.name);
         if (!position) {
           throw InputError(

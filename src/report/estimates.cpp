@@ -29,12 +29,16 @@ void write_estimates(const Result& result, const std::vector<Contest>& contests,
   }
 }
 
+Items submission_order(const Result& result) {
+  const int count = count_of(result.classes());
+  // A job may list the labels 0, 1, ... in another order. A label map's names are no labels.
+  const Items numbered = positions_among(result.classes(), numbers_below(count));
+  return numbered.empty() || !result.job().data.label_map.empty() ? all_items(count) : numbered;
+}
+
 void write_submission(const Result& result, const Contest& contest, std::FILE* file) {
-  const Names numbers = numbers_below(count_of(result.classes()));
-  Items classes =
-      positions_among(result.classes(), numbers);  // A job may list them in another order.
-  if (classes.empty()) classes = all_items(count_of(numbers));
-  fmt::print(file, "id,{}\n", fmt::join(numbers, ","));
+  const Items classes = submission_order(result);
+  fmt::print(file, "id,{}\n", fmt::join(numbers_below(count_of(classes)), ","));
   for (const int sample : result.samples(contest)) {
     fmt::print(file, "{}", sample);
     for (const int label : classes)

@@ -51,7 +51,7 @@ Names footnotes_of(const Comparison& table, std::string_view emphasis,
                          "{} cannot tell from it.",
                          emphasis, kSignificanceLevel));
   if (any_column([](const ScoreColumn& column) { return column.repeats > 1; })) {
-    note("In brackets is the spread between splits: the standard deviation of their means.");
+    note("In brackets is the spread between repeats: the standard deviation of their means.");
     if (!table.of_trials)
       note("Wilcoxon's test holds the split fixed, so it does not account for that spread.");
   }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/record.hpp"
-#include "measure/measures.hpp"
+#include "experiment/job.hpp"
 
 namespace ordq {
 
@@ -26,6 +26,7 @@ class Result {
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] const Record& record() const { return record_; }
   [[nodiscard]] const std::string& name() const { return record_.text("study/name"); }
+  [[nodiscard]] Job job() const { return parse_job(record_.text("study/job"), path_); }
   [[nodiscard]] const Names& classes() const { return record_.texts("classes"); }
   [[nodiscard]] const Names& measures() const { return record_.texts("measures"); }
   [[nodiscard]] const Names& selection_measures() const {

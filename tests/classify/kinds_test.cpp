@@ -102,6 +102,23 @@ TEST_CASE("a classifier that takes sparse features fits them as it fits dense on
   CHECK(checked >= 2);
 }
 
+TEST_CASE("a large offset on every feature leaves the posteriors nearly as they are") {
+  const ReferenceFeatures data(2);
+  const Features shifted(Matrix(data.training.values().array() + 1.7e9));
+  for (const char* name : {"lr", "forest", "svm", "xgboost", "nb", "gp"}) {
+    const ClassifierSpec spec = classifier_from(name, "trees=10 rounds=10 points=30 kernel=rbf");
+    const auto posteriors = [&](const Features& features) {
+      const TrainingSet set{
+          .features = features, .items = all_items(features.items()), .strata = data.pool.strata()};
+      return restore_classifier(spec, fit_classifier(spec, set, Key()))
+          ->score(features, set.items)
+          .posteriors;
+    };
+    CHECK_MESSAGE((posteriors(shifted) - posteriors(data.training)).cwiseAbs().mean() < 0.01,
+                  std::string(name));
+  }
+}
+
 TEST_CASE("an ensemble's folds are its only fits, and two classes share theirs") {
   const ReferenceFeatures five(5);
   const auto keys = [](const ModelSpec& model, const TrainingPool& pool) {

@@ -254,6 +254,8 @@ def test_a_fault_is_named_with_its_file_and_line(name, change, cause, place, job
         ("samples.size=250", "has 40 items, not 250"),
         ("samples.test=13", "has only 12 samples"),
         ("samples.validation_prevalences=''", "needs `validation_prevalences`"),
+        ("classifiers.svm.gamma=2", '`kernel = "rbf"`'),
+        ("samples.test_prevalences=none.txt", "do without"),
         ("data.train=50", "`train` has no use"),
         ("classifiers.lr.ensemble=1", "from 2 to 100, or 0"),
     ],
@@ -268,9 +270,58 @@ def test_a_stop_while_reading_ends_the_run(job, out):
 
 def test_samples_are_drawn_as_a_file_of_prevalences_lists_them(job, public, out):
     job.write_text("\n".join(line for line in JOB.splitlines() if "_folder" not in line))
-    settings = "samples={ size = 40, test = 7, repeat_items = true, protocols = ['app', 'given'] }"
+    settings = "samples={ size = 40, test = 12, repeat_items = true, protocols = ['app', 'given'] }"
     ordq("run", job, "--set", settings, "-o", out)
     listed = [float(v) for row in read_rows(public / "test_prevalences.txt")[1:] for v in row[1:]]
     rows = rows_of("export", out, "--method=cc", "--protocol=given")
     assert [float(row["true"]) for row in rows] == pytest.approx(listed)
-    assert len(rows_of("export", out, "--method=cc", "--protocol=app")) == 7 * 3
+    assert len(rows_of("export", out, "--method=cc", "--protocol=app")) == 12 * 3
+    ordq("run", job, "--set", settings, "--set=samples.test=5", "-o", out)
+    assert len(rows_of("export", out, "--method=cc", "--protocol=given")) == 5 * 3
+
+
+def test_columns_are_never_matched_to_words_by_the_alphabet(job, public, tmp_path, out):
+    def error(*settings):
+        ordq("run", job, *settings, "-o", out, "--overwrite")
+        return float(rows_of("table", out, "--format=csv")[3]["mean"])
+
+    plain = error()
+    (public / "label_map.txt").write_text("2 0\r1 1\r0 2\r")
+    assert error("--set=data.label_map=public/label_map.txt") == plain
+    words = {"label": "label", "0": "neg", "1": "pos", "2": "mid"}
+    rewrite(public / "training_data.txt", lambda rows: [[words[r[0]], *r[1:]] for r in rows])
+    assert "`classes = [...]`" in refusal("run", job, "-o", out)
+    assert error("--set=data.classes=['neg', 'pos', 'mid']") == pytest.approx(plain)
+
+    for stage in ["dev", "test"]:
+        rewrite(public / f"{stage}_prevalences.txt", set_row(0, ["id", "neg", "pos", "mid"]))
+    assert error() == pytest.approx(plain)
+    exported = ordq("export", out, "--format=lequa", "--method=edx")
+    assert "`mid`, `neg` and `pos`" in exported.stderr
+    (tmp_path / "mine.csv").write_text(exported.stdout)
+    score = ["score", public / "test_prevalences.txt", tmp_path / "mine.csv", "--measure=ae"]
+    assert "same header" in refusal(*score)
+
+
+def test_ids_from_one_mean_the_files_from_zero(job, public, tmp_path, out):
+    truth = public / "test_prevalences.txt"
+    rewrite(truth, lambda rows: [[n or "id", *row[1:]] for n, row in enumerate(rows)])
+    assert "start at 1" in ordq("run", job, "-o", out).stderr
+    (tmp_path / "mine.csv").write_text(ordq("export", out, "--format=lequa", "--method=em").stdout)
+    assert float(ordq("score", truth, tmp_path / "mine.csv", "--measure=ae").stdout) < 0.05
+    (public / "test_samples/0.txt").rename(public / "test_samples/12.txt")
+    assert "0.txt is missing" in refusal("run", job, "-o", out)
+
+
+def test_shares_that_do_not_fit_the_size_get_a_warning(job, public):
+    for path in public.glob("*_samples/*"):
+        rewrite(path, lambda rows: rows[:31])
+    assert "warning: no sample of 30 items" in ordq("run", job, "--dry-run").stderr
+
+
+def test_what_cannot_take_text_says_so(job, tmp_path):
+    write_task(tmp_path, text=True)
+    run = ["run", job, "--set=data.text=text", "--set=classifiers.woods.classifier=forest"]
+    messages = ordq(*run, "--dry-run", status=2).stderr
+    assert "classifier `woods` cannot take sparse" in messages
+    assert "method `edx` cannot take sparse" in messages

@@ -23,6 +23,7 @@ ClassifierKind logistic_regression() {
   return {.name = "lr",
           .help = "multinomial logistic regression with an L2 penalty",
           .params = ParamTable{data_weight_param(), class_weight_param()} + wrapper_params(),
+          .calibrates_margins = true,
           .takes_sparse = always,
           .fit = fit_logistic,
           .restore = restore_linear,

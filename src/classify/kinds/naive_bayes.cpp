@@ -21,9 +21,6 @@ class NaiveBayes final : public SoftmaxClassifier {
       for (Index j = 0; j < logs.cols(); ++j)
         logs(i, j) = offsets_[j] - (row - means_.row(j)).cwiseAbs2().dot(precisions_.row(j)) / 2;
     }
-    // Relative to the likeliest class or, of two, to class 0: only so can they be calibrated.
-    if (logs.cols() == 2) return logs.col(1) - logs.col(0);
-    logs.colwise() -= logs.rowwise().maxCoeff().eval();
     return logs;
   }
 

@@ -30,19 +30,19 @@ void configure_libraries() {
 template <class Node>
 class NodeRows {
  public:
-  NodeRows(const TrainingSet& set, bool with_constant) {
-    const Matrix& dense = set.features.values();
+  NodeRows(const Features& features, const Items& items, bool with_constant) {
+    const Matrix& dense = features.values();
     const int width = static_cast<int>(dense.cols());
     std::vector<std::size_t> starts;
     const auto add = [&](int column, double value) {
       if (value != 0) nodes_.push_back({.index = column + 1, .value = value});
     };
-    for (const int item : set.items) {
+    for (const int item : items) {
       starts.push_back(nodes_.size());
       for (int column = 0; column < width; ++column) add(column, dense(item, column));
-      set.features.sparse().for_each(item,
-                                     [&](int column, double value) { add(width + column, value); });
-      if (with_constant) add(static_cast<int>(set.features.width()), 1);
+      features.sparse().for_each(item,
+                                 [&](int column, double value) { add(width + column, value); });
+      if (with_constant) add(static_cast<int>(features.width()), 1);
       nodes_.push_back({.index = -1, .value = 0});
     }
     for (const std::size_t start : starts) rows_.push_back(&nodes_[start]);
@@ -74,7 +74,7 @@ std::vector<Sides> sides_of(const TrainingSet& set, const Params& params) {
 }
 
 Record fit_linear_svm(const TrainingSet& set, const Params& params) {
-  NodeRows<feature_node> rows(set, true);
+  NodeRows<feature_node> rows(set.features, set.items, true);
   std::vector<Sides> all = sides_of(set, params);
   Matrix coefficients(count_of(all), set.features.width() + 1);
   for (Index k = 0; Sides & sides : all) {
@@ -102,7 +102,10 @@ Record fit_linear_svm(const TrainingSet& set, const Params& params) {
 }
 
 Record fit_radial_svm(const TrainingSet& set, const Params& params) {
-  NodeRows<svm_node> rows(set, false);
+  // LIBSVM takes distances from dot products, which cancel far from the origin.
+  const Features centred(
+      Matrix(set.features.values()(set.items, Eigen::all).rowwise() - set.means().transpose()));
+  NodeRows<svm_node> rows(centred, all_items(centred.items()), false);
   std::vector<Sides> all = sides_of(set, params);
   const int items = count_of(set.items);
   const double gamma = gamma_of(set, params);
@@ -154,12 +157,15 @@ double svm_cost(const ProblemSize& size, const Params& params) {
 }  // namespace
 
 ClassifierKind support_vector_machine() {
+  Param gamma = gamma_param();
+  gamma.only_with = {"kernel", std::string("rbf")};
   return {.name = "svm",
           .help = "support vector machine (LIBLINEAR or LIBSVM), calibrated by default",
           .params = ParamTable{choice_param("kernel", {"linear", "rbf"},
                                             "linear with the squared hinge loss, or radial"),
-                               data_weight_param(), gamma_param(), class_weight_param()} +
+                               data_weight_param(), gamma, class_weight_param()} +
                     wrapper_params("sigmoid"),
+          .calibrates_margins = true,
           .takes_sparse = is_linear,
           .fit = fit_svm,
           .restore = restore_svm,

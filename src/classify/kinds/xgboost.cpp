@@ -36,14 +36,17 @@ Owner make_booster(DMatrixHandle training) {
   return booster;
 }
 
-FloatMatrix float_rows(const Features& features, ItemsView items) {
-  return features.values()(items, Eigen::all).cast<float>();
+/// XGBoost computes in single precision, where a large offset, as of a timestamp, hides the rest.
+FloatMatrix float_rows(const Features& features, ItemsView items, const Matrix& origin) {
+  return (features.values()(items, Eigen::all).rowwise() - origin.row(0)).cast<float>();
 }
 
 class BoostedTrees final : public SoftmaxClassifier {
  public:
   explicit BoostedTrees(const Record& state)
-      : booster_(make_booster(nullptr)), outputs_(state.integer("outputs")) {
+      : booster_(make_booster(nullptr)),
+        outputs_(state.integer("outputs")),
+        origin_(state.matrix("origin")) {
     const std::string& model = state.text("model");
     require_success(XGBoosterLoadModelFromBuffer(booster_.get(), model.c_str(), model.size()));
     set_option(booster_, "nthread", "1");
@@ -56,7 +59,7 @@ class BoostedTrees final : public SoftmaxClassifier {
         R"({"type": 1, "training": false, "iteration_begin": 0, "iteration_end": 0,)"
         R"( "strict_shape": true, "missing": NaN, "cache_id": 0})";
     if (items.empty()) return Matrix::Zero(0, outputs_);
-    const FloatMatrix rows = float_rows(features, items);
+    const FloatMatrix rows = float_rows(features, items, origin_);
     const std::string array =
         fmt::format(R"({{"data": [{}, true], "shape": [{}, {}], "typestr": "<f4", "version": 3}})",
                     reinterpret_cast<std::uintptr_t>(rows.data()), rows.rows(), rows.cols());
@@ -70,10 +73,11 @@ class BoostedTrees final : public SoftmaxClassifier {
 
   Owner booster_;
   Index outputs_;
+  Matrix origin_;
 };
 
-Owner training_matrix(const TrainingSet& set, const Params& params) {
-  const FloatMatrix rows = float_rows(set.features, set.items);
+Owner training_matrix(const TrainingSet& set, const Params& params, const Matrix& origin) {
+  const FloatMatrix rows = float_rows(set.features, set.items, origin);
   DMatrixHandle handle = nullptr;
   require_success(XGDMatrixCreateFromMat(rows.data(), rows.rows(), rows.cols(),
                                          std::numeric_limits<float>::quiet_NaN(), &handle));
@@ -90,7 +94,8 @@ Owner training_matrix(const TrainingSet& set, const Params& params) {
 Record fit_xgboost(const TrainingSet& set, const Params& params, const Key& /*seed*/) {
   const bool binary = set.strata.classes == 2;
   require_success(XGBSetGlobalConfig(R"({"verbosity": 0})"));
-  const Owner matrix = training_matrix(set, params);
+  const Matrix origin = set.means().transpose();
+  const Owner matrix = training_matrix(set, params, origin);
   const Owner booster = make_booster(matrix.get());
   set_option(booster, "objective", binary ? "binary:logistic" : "multi:softprob");
   if (!binary) set_option(booster, "num_class", std::int64_t{set.strata.classes});
@@ -107,6 +112,7 @@ Record fit_xgboost(const TrainingSet& set, const Params& params, const Key& /*se
       XGBoosterSaveModelToBuffer(booster.get(), R"({"format": "json"})", &size, &model));
   Record state;
   state.set("outputs", binary ? 1 : set.strata.classes);
+  state.set("origin", origin);
   state.set("model", std::string(model, size));
   return state;
 }
