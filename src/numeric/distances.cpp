@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "numeric/kernels.hpp"
 #include "numeric/products.hpp"
-#include "numeric/ranks.hpp"
 
 namespace ordq {
 namespace {
@@ -87,7 +87,8 @@ Matrix MeanManhattan::operator()(const Matrix& rows) const {
   Matrix sums = Matrix::Zero(rows.rows(), groups);
   for (Index column = 0; const Coordinate& coordinate : coordinates_) {
     const Vector x = rows.col(column++).array() - coordinate.origin;
-    const Items ranks = ranks_among(coordinate.values, x);
+    Items ranks(x.size());
+    kernels::rank(coordinate.values, span_of(x), ranks.data());
     const Items order = counting_order(ranks, count_of(coordinate.values));
     Vector slopes = -sizes_;
     Vector offsets = coordinate.sums;

@@ -134,6 +134,37 @@ void add_dots(const double* matrix, std::span<const int> rows, std::span<const d
   }
 }
 
+/// Compares each query with every value, which beats a search among a few.
+void rank_by_counting(std::span<const double> sorted, std::span<const double> queries, int* ranks) {
+  const Tag<kWidth> tag;
+  const hn::Rebind<std::int32_t, Tag<kWidth>> integers;
+  const auto one = hn::Set(tag, 1.0);
+  Size i = 0;
+  for (; i + kWidth <= std::ssize(queries); i += kWidth) {
+    const auto query = hn::LoadU(tag, &queries[i]);
+    auto count = hn::Zero(tag);
+    for (const double value : sorted)
+      count += hn::IfThenElseZero(hn::Set(tag, value) <= query, one);
+    hn::StoreU(hn::DemoteTo(integers, count), integers, ranks + i);
+  }
+  for (; i < std::ssize(queries); ++i)
+    ranks[i] = static_cast<int>(std::ranges::upper_bound(sorted, queries[i]) - sorted.begin());
+}
+
+/// All binary searches take each step together and without a branch, so the processor overlaps
+/// them.
+void rank(std::span<const double> sorted, std::span<const double> queries, int* ranks) {
+  if (sorted.size() < 8 * kWidth) return rank_by_counting(sorted, queries, ranks);
+  std::fill_n(ranks, queries.size(), 0);
+  for (auto left = static_cast<unsigned>(sorted.size()), step = 0U; left > 0; left -= step) {
+    step = std::max(left / 2, 1U);
+    const double* last_of_step = &sorted[step - 1];
+    for (Size i = 0; i < std::ssize(queries); ++i)
+      ranks[i] += static_cast<int>(
+          step & (0U - static_cast<unsigned>(last_of_step[ranks[i]] <= queries[i])));
+  }
+}
+
 void mixture_support(const Mixture& m) {
   constexpr Size kVectors = std::min<Size>(8, kTileRows / kWidth);
   const Tag<kWidth> tag;
@@ -184,6 +215,7 @@ HWY_EXPORT(multiply_add);
 HWY_EXPORT(exponentiate);
 HWY_EXPORT(sum_rows);
 HWY_EXPORT(add_dots);
+HWY_EXPORT(rank);
 HWY_EXPORT(mixture_support);
 HWY_EXPORT(instruction_set);
 
@@ -200,6 +232,10 @@ void sum_rows(const double* matrix, std::span<const int> rows, std::span<double>
 void add_dots(const double* matrix, std::span<const int> rows, std::span<const double> weights,
               double* sums) {
   HWY_DYNAMIC_DISPATCH(add_dots)(matrix, rows, weights, sums);
+}
+
+void rank(std::span<const double> sorted, std::span<const double> queries, int* ranks) {
+  HWY_DYNAMIC_DISPATCH(rank)(sorted, queries, ranks);
 }
 
 void mixture_support(const Mixture& mixture) { HWY_DYNAMIC_DISPATCH(mixture_support)(mixture); }

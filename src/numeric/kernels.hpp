@@ -34,6 +34,9 @@ void sum_rows(const double* matrix, std::span<const int> rows, std::span<double>
 void add_dots(const double* matrix, std::span<const int> rows, std::span<const double> weights,
               double* sums);
 
+/// Sets each of `ranks` to the number of `sorted` values that are at most its query.
+void rank(std::span<const double> sorted, std::span<const double> queries, int* ranks);
+
 /// Rows are stored in tiles of this many, column after column, so that rows lie across the lanes.
 inline constexpr Size kTileRows = 32;
 /// The most doubles in a vector.

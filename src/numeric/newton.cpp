@@ -68,7 +68,8 @@ Vector quadratic_step(const Matrix& hessian, const Vector& gradient, Domain doma
   return step;
 }
 
-Minimum minimise_newton(const ConvexObjective& objective, Domain domain, Vector start) {
+Minimum minimise_newton(const ConvexObjective& objective, Domain domain, Vector start,
+                        double last_promise) {
   const auto within_domain = [&](Vector x) {
     if (domain != Domain::kAll) x = x.cwiseMax(0);
     return x;
@@ -92,6 +93,7 @@ Minimum minimise_newton(const ConvexObjective& objective, Domain domain, Vector 
                 .converged = !std::isnan(promise)};
       }
       if (next_value <= value - 1e-4 * length * promise) {
+        if (length == 1 && promise < last_promise) return {.x = next};
         x = std::move(next);
         value = next_value;
         break;

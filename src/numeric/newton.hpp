@@ -25,7 +25,10 @@ struct Minimum {
 
 /// Minimises by Newton's method from a feasible start; each step solves a quadratic programme
 /// over the domain. It does not move along directions in which the function is flat.
-Minimum minimise_newton(const ConvexObjective& objective, Domain domain, Vector start);
+/// A full step that promises less than `last_promise` is the last; it leaves about the square of
+/// that.
+Minimum minimise_newton(const ConvexObjective& objective, Domain domain, Vector start,
+                        double last_promise = 0);
 
 /// The step d from the feasible point `x` that minimises g.d + d'Hd/2 within the domain.
 Vector quadratic_step(const Matrix& hessian, const Vector& gradient, Domain domain,

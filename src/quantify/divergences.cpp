@@ -3,6 +3,7 @@
 #include <limits>
 #include <numbers>
 
+#include "numeric/decompositions.hpp"
 #include "numeric/newton.hpp"
 #include "numeric/products.hpp"
 #include "numeric/simplex.hpp"
@@ -51,7 +52,10 @@ class MixtureLoss final : public ConvexObjective {
     const Masses mixture = rows_ * p;
     gradient = rows_.transpose() * Divergence::slopes(mixture, observed_).matrix() + linear_;
     const Vector roots = Divergence::curvatures(mixture, observed_).sqrt();
-    hessian = gram(roots.asDiagonal() * rows_);
+    Matrix scaled = Matrix::Zero(rows_.rows(), padded_width(rows_.cols()));
+    for (Index i = 0; i < rows_.rows(); ++i)
+      add_multiple(roots[i], &rows_(i, 0), rows_.cols(), &scaled(i, 0));
+    hessian = gram(scaled).topLeftCorner(p.size(), p.size());
   }
 
  private:
@@ -60,18 +64,43 @@ class MixtureLoss final : public ConvexObjective {
   Vector linear_;
 };
 
+/// Takes q to a start for Newton's method that spares half of its steps: from equal shares, the
+/// least squares with weights 1 / m. Like Newton's steps, it does not move along flat directions.
+class RoughShares {
+ public:
+  explicit RoughShares(const Matrix& matrix)
+      : uniform_(uniform_shares(matrix.cols())), mixture_(matrix * uniform_) {
+    const Vector weights = (mixture_.array() > 0).select(mixture_.cwiseInverse(), 0);
+    const Matrix weighted = matrix.transpose() * weights.asDiagonal();
+    Matrix curvature = product(weighted, matrix);
+    curvature.diagonal().array() += 1e-6 * curvature.diagonal().mean();
+    const Matrix half = Cholesky(curvature).inverse_factor();
+    inverse_ = product(gram(half), weighted);
+  }
+
+  Vector operator()(const Vector& observed) const {
+    return 0.99 * clip(uniform_ + inverse_ * (observed - mixture_)) + 0.01 * uniform_;
+  }
+
+ private:
+  Vector uniform_;
+  Vector mixture_;
+  Matrix inverse_;
+};
+
 template <class Divergence>
 Solver least_divergence(const Response& response) {
+  static constexpr double kLastPromise = 1e-7;
   return [matrix = response.matrix, reached = response.reached_rows(),
+          start = RoughShares(response.matrix),
           column_sums = Vector(response.matrix.colwise().sum())](Sample& sample) {
-    const Vector uniform = uniform_shares(matrix.cols());
     const Vector& observed = sample.mean();
     Items bins = reached;
     std::erase_if(bins, [&](int bin) { return observed[bin] == 0; });
-    if (bins.empty()) return Estimate{.shares = uniform};
+    if (bins.empty()) return Estimate{.shares = uniform_shares(matrix.cols())};
     const Minimum minimum = minimise_newton(
         MixtureLoss<Divergence>(matrix(bins, Eigen::all), observed(bins), column_sums),
-        Domain::kSimplex, uniform);
+        Domain::kSimplex, start(observed), kLastPromise);
     return Estimate{.shares = clip(minimum.x), .converged = minimum.converged};
   };
 }

@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "numeric/ranks.hpp"
+#include "numeric/kernels.hpp"
+#include "numeric/products.hpp"
 
 namespace ordq {
 namespace {
@@ -31,11 +32,18 @@ Reals equal_count_cuts(int bins, Vector values) {
 ItemRows bin_posteriors(const Matrix& posteriors, const std::vector<Reals>& cuts) {
   const int bins = count_of(cuts.front()) + 1;
   Labels ones(posteriors.rows() * cuts.size());
-  for (int j = 0; j < count_of(cuts); ++j) {
-    const Items own = ranks_among(cuts[j], posteriors.col(j));
-    for (std::size_t i = 0; i < own.size(); ++i) ones[i * cuts.size() + j] = j * bins + own[i];
+  constexpr Index kBlock = 128;  // These rows stay in the cache from one column to the next.
+  const int width = count_of(cuts);
+  Vector column;
+  Items ranks(kBlock);
+  for (Index first = 0; first < posteriors.rows(); first += kBlock) {
+    for (int j = 0; j < width; ++j) {
+      column = posteriors.col(j).segment(first, std::min(kBlock, posteriors.rows() - first));
+      kernels::rank(cuts[j], span_of(column), ranks.data());
+      for (Index i = 0; i < column.size(); ++i) ones[(first + i) * width + j] = j * bins + ranks[i];
+    }
   }
-  return {Index{bins} * count_of(cuts), std::move(ones), count_of(cuts)};
+  return {Index{bins} * width, std::move(ones), width};
 }
 
 }  // namespace

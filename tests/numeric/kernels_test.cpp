@@ -39,6 +39,19 @@ TEST_CASE("products equal the plain ones for every shape of remainder") {
   });
 }
 
+TEST_CASE("ranks equal those of a plain search, ties included") {
+  on_each_instruction_set([](Rng& rng) {
+    for (const Index count : {1, 7, 31, 64, 333}) {
+      Vector sorted = (3 * random_matrix(rng, count, 1)).array().round();
+      std::ranges::sort(span_of(sorted));
+      const Vector queries = (10 * random_matrix(rng, 51, 1)).array().round() / 2;
+      Items ranks(51);
+      kernels::rank(span_of(sorted), span_of(queries), ranks.data());
+      for (int i = 0; i < 51; ++i) CHECK(ranks[i] == (sorted.array() <= queries[i]).count());
+    }
+  });
+}
+
 TEST_CASE("the vector exponential is accurate down to where it stops") {
   on_each_instruction_set([](Rng& /*rng*/) {
     const Vector inputs = Vector::LinSpaced(1003, -690, 0);
