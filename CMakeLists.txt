@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(ordq VERSION 0.2.0 LANGUAGES C CXX) # FindHDF5 probes with the C compiler.
 
 option(ORDQ_TESTS "Build the unit tests and the benchmarks" ON)
+option(ORDQ_FUZZ "Build the fuzzer, with Clang and its sanitizers" OFF)
 option(ORDQ_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -20,6 +21,14 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
+
+if(ORDQ_FUZZ)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS -Wno-deprecated-declarations")
+  add_compile_options(-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+  add_executable(fuzz_readers tests/fuzz/readers.cpp)
+  target_include_directories(fuzz_readers PRIVATE tests)
+  target_link_libraries(fuzz_readers PRIVATE ordq_data -fsanitize=fuzzer,address,undefined)
+endif()
 
 add_subdirectory(src)
 if(ORDQ_TESTS)

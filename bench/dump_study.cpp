@@ -43,8 +43,9 @@ Record dump(const Job& job) {
 }  // namespace ordq
 
 int main(int argc, char** argv) try {
-  if (argc != 3) throw std::invalid_argument("usage: bench_dump_study JOB OUT.h5");
-  ordq::replace_file(argv[2], ordq::hdf5::file_image(ordq::dump(ordq::read_job(argv[1]))));
+  if (argc < 3) throw std::invalid_argument("usage: bench_dump_study JOB OUT.h5 [KEY=VALUE]...");
+  ordq::replace_file(argv[2], ordq::hdf5::file_image(ordq::dump(
+                                  ordq::read_job(argv[1], ordq::Names(argv + 3, argv + argc)))));
 } catch (const std::exception& error) {
   static_cast<void>(std::fputs(error.what(), stderr));
   return 1;

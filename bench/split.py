@@ -31,11 +31,11 @@ def read_pool(group: h5py.Group) -> Pool:
     return Pool(group["features"][:], labels, samples, counts / samples.shape[1])
 
 
-def split_of(job: Path) -> tuple[dict[str, Array], Pool, Pool]:
+def split_of(job: Path, *overrides: str) -> tuple[dict[str, Array], Pool, Pool]:
     """The training pool, the validation pool and the test pool."""
     with tempfile.TemporaryDirectory() as folder:
         dump = Path(folder, "dump.h5")
-        output_of([BUILD / "bench_dump_study", job, dump])
+        output_of([BUILD / "bench_dump_study", job, dump, *overrides])
         with h5py.File(dump) as file:
             train = {name: dataset[:] for name, dataset in file["train"].items()}
             return train, read_pool(file["validation"]), read_pool(file["test"])

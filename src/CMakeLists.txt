@@ -3,7 +3,7 @@ ordq_library(core LINKS Boost::serialization PkgConfig::utf8proc PkgConfig::xxha
 ordq_library(numeric USES core LINKS PkgConfig::highway)
 ordq_library(measure USES core)
 ordq_library(hdf5 USES core LINKS hdf5::hdf5)
-ordq_library(data USES core LINKS ZLIB::ZLIB FastFloat::fast_float)
+ordq_library(data USES hdf5 LINKS ZLIB::ZLIB FastFloat::fast_float)
 ordq_library(sampling USES core)
 ordq_library(classify USES numeric sampling LINKS PkgConfig::xgboost ${LIBLINEAR} ${LIBSVM})
 ordq_library(quantify USES classify)

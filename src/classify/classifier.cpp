@@ -25,9 +25,10 @@ class Average final : public Classifier {
 const std::vector<ClassifierKind>& all_classifiers() {
   static const std::vector<ClassifierKind> all = [] {
     using namespace kinds;
-    return std::vector{logistic_regression(),    decision_tree(), random_forest(),
-                       support_vector_machine(), boosted_trees(), naive_bayes(),
-                       gaussian_process()};
+    return std::vector{logistic_regression(),    decision_tree(),           random_forest(),
+                       support_vector_machine(), boosted_trees(),           naive_bayes(),
+                       gaussian_process(),       all_thresholds(),          immediate_thresholds(),
+                       ordinal_ridge(),          least_absolute_deviation()};
   }();
   return all;
 }
@@ -68,6 +69,8 @@ Vector TrainingSet::variances() const {
 Param data_weight_param() {
   return real_param("C", 1, kPositive, "weight of the data against the penalty");
 }
+
+Param penalty_param() { return real_param("alpha", 1, kPositive, "weight of the penalty"); }
 
 Param class_weight_param() {
   return choice_param("class_weight", {"none", "balanced"},

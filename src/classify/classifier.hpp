@@ -26,7 +26,7 @@ class Classifier {
  public:
   virtual ~Classifier() = default;
   [[nodiscard]] virtual Scores score(const Features& features, ItemsView items) const = 0;
-  /// The inputs of its softmax, or else its posteriors; a column per class.
+  /// The inputs of its softmax, or else its posteriors, a column per class; or its regression.
   [[nodiscard]] virtual Matrix margins(const Features& features, ItemsView items) const {
     return score(features, items).posteriors;
   }
@@ -65,6 +65,7 @@ struct ClassifierKind {
   std::string name;
   std::string help;
   ParamTable params;
+  bool ordinal = false;  ///< Whether it needs ordered classes.
   /// If so, `fit` sees at least two classes, none of them empty.
   bool gives_posteriors = true;
   /// Whether a calibration maps its margins, and not its posteriors.
@@ -97,6 +98,8 @@ struct ClassifierSpec {
 
 /// `C`.
 Param data_weight_param();
+/// `alpha`.
+Param penalty_param();
 Param class_weight_param();
 
 /// The weight of an item of each class, as `class_weight` asks.

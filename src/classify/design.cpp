@@ -30,7 +30,8 @@ void Design::choose_shifts(const Matrix& values, const Items& items) {
   }
 }
 
-Design::Design(const Features& features, const Items& items) {
+Design::Design(const Features& features, const Items& items)
+    : given_sparse_(features.sparse().width) {
   choose_shifts(features.values(), items);
   const Index first_given = padded_width(intercept() + 1) + count_of(sparse_features_);
   for (Index feature = features.values().cols(); feature < features.width(); ++feature)
@@ -47,23 +48,33 @@ Design::Design(const Features& features, const Items& items) {
     column = dense_.cols();
     for (const int feature : mostly_usual) {
       if (values[feature] != shifts_[feature])
-        entries_.push_back({.column = column, .value = values[feature] - shifts_[feature]});
+        sparse_.add(static_cast<int>(column), values[feature] - shifts_[feature]);
       ++column;
     }
     features.sparse().for_each(items[i], [&](int given, double value) {
-      entries_.push_back({.column = first_given + given, .value = value});
+      sparse_.add(static_cast<int>(first_given + given), value);
     });
-    starts_.push_back(entries_.size());
+    sparse_.end_row();
   }
+  sparse_.width = columns();
+}
+
+kernels::SparseBlock Design::sparse_block(Index first, Index count) const {
+  return {.starts = std::span(sparse_.starts).subspan(first, count + 1),
+          .columns = sparse_.columns.data(),
+          .values = sparse_.values.data()};
 }
 
 void Design::apply(Index first, const Matrix& weights, Matrix& outputs) const {
-  add_product(dense_.middleRows(first, outputs.rows()), weights.topRows(dense_.cols()), outputs);
-  for (Index i = 0; i < outputs.rows(); ++i) {
-    for (const auto [column, value] : sparse_row(first + i)) {
-      add_multiple(value, &weights(column, 0), outputs.cols(), &outputs(i, 0));
-    }
+  if (outputs.cols() == 1) {
+    kernels::add_dots(&dense_(first, 0), all_items(outputs.rows()),
+                      span_of(weights).first(dense_.cols()), outputs.data());
+  } else {
+    add_product(dense_.middleRows(first, outputs.rows()), weights.topRows(dense_.cols()), outputs);
   }
+  if (sparse_.values.empty()) return;
+  kernels::add_sparse_product(sparse_block(first, outputs.rows()), outputs.cols(), weights.data(),
+                              outputs.data());
 }
 
 void Design::apply_transposed(Index first, const Matrix& outputs, Matrix& sums) const {
@@ -73,11 +84,9 @@ void Design::apply_transposed(Index first, const Matrix& outputs, Matrix& sums) 
   } else {
     add_transposed_product(block, outputs, sums.topRows(dense_.cols()));
   }
-  for (Index i = 0; i < outputs.rows(); ++i) {
-    for (const auto [column, value] : sparse_row(first + i)) {
-      add_multiple(value, &outputs(i, 0), outputs.cols(), &sums(column, 0));
-    }
-  }
+  if (sparse_.values.empty()) return;
+  kernels::add_transposed_sparse_product(sparse_block(first, outputs.rows()), outputs.cols(),
+                                         outputs.data(), sums.data());
 }
 
 Matrix Design::weighted_gram(const Vector& item_weights) const {
@@ -90,30 +99,41 @@ Matrix Design::weighted_gram(const Vector& item_weights) const {
     if (item_weights[i] <= negligible) continue;
     slab.row(filled++) = std::sqrt(item_weights[i]) * dense_.row(i);
     if (filled == slab.rows()) add_lower_gram(slab.topRows(std::exchange(filled, 0)), lower);
-    const std::span<const Entry> row = sparse_row(i);
-    for (std::size_t a = 0; a < row.size(); ++a) {
-      const double factor = item_weights[i] * row[a].value;
-      double* sums = &lower(row[a].column, 0);
+    for (std::int64_t a = sparse_.starts[i]; a < sparse_.starts[i + 1]; ++a) {
+      const double factor = item_weights[i] * sparse_.values[a];
+      double* sums = &lower(sparse_.columns[a], 0);
       add_multiple(factor, &dense_(i, 0), width, sums);
-      for (const auto [column, value] : row.first(a + 1)) sums[column] += factor * value;
+      for (std::int64_t b = sparse_.starts[i]; b <= a; ++b)
+        sums[sparse_.columns[b]] += factor * sparse_.values[b];
     }
   }
   add_lower_gram(slab.topRows(filled), lower);
   return lower.selfadjointView<Eigen::Lower>();
 }
 
-Vector Design::weighted_squares(const Vector& item_weights) const {
-  Vector squares = Vector::Zero(columns());
+std::pair<Vector, Vector> Design::weighted_moments(const Vector& item_weights) const {
+  Eigen::Matrix2Xd moments = Eigen::Matrix2Xd::Zero(2, columns());
   for (Index i = 0; i < rows(); ++i) {
-    squares.head(dense_.cols()) += item_weights[i] * dense_.row(i).cwiseAbs2();
-    for (const auto [column, value] : sparse_row(i))
-      squares[column] += item_weights[i] * value * value;
+    const auto add = [&, weight = item_weights[i]](Index column, double value) {
+      moments.col(column) += weight * value * Eigen::Vector2d(1, value);
+    };
+    for (Index column = 0; column < dense_.cols(); ++column) add(column, dense_(i, column));
+    sparse_.for_each(i, add);
   }
-  return squares;
+  return {moments.row(0), moments.row(1)};
+}
+
+Vector Design::origin() const {
+  Vector row = Vector::Zero(columns());
+  row.head(intercept()) = -shifts_(dense_features_);
+  row[intercept()] = 1;
+  row.tail(count_of(sparse_features_)) = -shifts_(sparse_features_);
+  return row;
 }
 
 double Design::entries_per_row() const {
-  return static_cast<double>(dense_.size() + std::ssize(entries_)) / static_cast<double>(rows());
+  return static_cast<double>(dense_.size() + std::ssize(sparse_.values)) /
+         static_cast<double>(rows());
 }
 
 Matrix Design::coefficients(const Matrix& weights) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "classify/classifier.hpp"
+#include "numeric/kernels.hpp"
 
 namespace ordq {
 
@@ -12,11 +13,17 @@ namespace ordq {
 /// that were sparse from the start.
 class Design {
  public:
+  /// So many rows stay in the cache from one product to the next.
+  static constexpr Index kBlockItems = 64;
+
   Design(const Features& features, const Items& items);
 
   [[nodiscard]] Index rows() const { return dense_.rows(); }
   [[nodiscard]] Index columns() const { return dense_.cols() + count_of(sparse_features_); }
   [[nodiscard]] Index intercept() const { return count_of(dense_features_); }
+
+  /// The last so many columns were sparse from the start.
+  [[nodiscard]] Index given_sparse() const { return given_sparse_; }
 
   /// outputs += X weights, for as many rows of X as `outputs` has, from `first` on.
   void apply(Index first, const Matrix& weights, Matrix& outputs) const;
@@ -25,8 +32,10 @@ class Design {
 
   /// X' diag(item_weights) X, without the items whose weight is negligible.
   [[nodiscard]] Matrix weighted_gram(const Vector& item_weights) const;
-  /// The diagonal of that matrix.
-  [[nodiscard]] Vector weighted_squares(const Vector& item_weights) const;
+  /// For each column, the weighted sum of its entries, and that of their squares.
+  [[nodiscard]] std::pair<Vector, Vector> weighted_moments(const Vector& item_weights) const;
+  /// The row that an item would have whose features are all 0.
+  [[nodiscard]] Vector origin() const;
   /// The entries that a row stores, on average.
   [[nodiscard]] double entries_per_row() const;
 
@@ -35,22 +44,15 @@ class Design {
   [[nodiscard]] Matrix coefficients(const Matrix& weights) const;
 
  private:
-  struct Entry {
-    Index column;
-    double value;
-  };
-
   void choose_shifts(const Matrix& values, const Items& items);
-  [[nodiscard]] std::span<const Entry> sparse_row(Index row) const {
-    return std::span(entries_).subspan(starts_[row], starts_[row + 1] - starts_[row]);
-  }
+  [[nodiscard]] kernels::SparseBlock sparse_block(Index first, Index count) const;
 
+  Index given_sparse_;
   Vector shifts_;
   Items dense_features_;
   Items sparse_features_;
   Matrix dense_;
-  std::vector<Entry> entries_;
-  std::vector<std::size_t> starts_{0};
+  SparseRows sparse_;  ///< Its columns count from the first dense one.
 };
 
 }  // namespace ordq

@@ -44,10 +44,12 @@ Matrix LinearMap::operator()(const Features& features, ItemsView items) const {
       add_product(rows.topRows(count), columns_.topRows(width), result.middleRows(first, count));
     }
   }
-  for (Index i = 0; i < result.rows(); ++i) {
-    features.sparse().for_each(items[i], [&](int column, double value) {
-      add_multiple(value, &columns_(width + column, 0), result.cols(), &result(i, 0));
-    });
+  const SparseRows& sparse = features.sparse();
+  for (Index i = 0; i < result.rows() && sparse.width > 0; ++i) {
+    kernels::add_sparse_product({.starts = std::span(sparse.starts).subspan(items[i], 2),
+                                 .columns = sparse.columns.data(),
+                                 .values = sparse.values.data()},
+                                result.cols(), &columns_(width, 0), &result(i, 0));
   }
   if (result.cols() == outputs_) return result;
   return result.leftCols(outputs_);

@@ -63,7 +63,11 @@ Key FitSpec::key() const {
 }
 
 const std::vector<Part>& TrainingPool::parts(const Validation& validation) const {
-  return *divisions_.get(validation, [&] { return divide(strata_, validation, seed_); });
+  return *divisions_.get(validation, [&] {
+    if (validation.holdout > 0 && !held_out_.empty())
+      return std::vector{part_without(strata_, held_out_, 1)};
+    return divide(strata_, validation, seed_);
+  });
 }
 
 void TrainingPool::impose(const Validation& validation, const std::vector<Part>& parts) {

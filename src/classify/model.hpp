@@ -51,7 +51,9 @@ struct FitSpec {
 /// The labels of the training pool, and its divisions. Threads may share it.
 class TrainingPool {
  public:
-  TrainingPool(Strata strata, const Key& seed) : strata_(std::move(strata)), seed_(seed) {}
+  /// If `held_out` is not empty, its items with a 1 are the hold-out of any size.
+  TrainingPool(Strata strata, const Key& seed, Labels held_out = {})
+      : strata_(std::move(strata)), seed_(seed), held_out_(std::move(held_out)) {}
 
   [[nodiscard]] const Strata& strata() const { return strata_; }
   [[nodiscard]] const Key& seed() const { return seed_; }
@@ -62,6 +64,7 @@ class TrainingPool {
  private:
   Strata strata_;
   Key seed_;
+  Labels held_out_;
   Memo<Validation, std::vector<Part>> divisions_;
 };
 

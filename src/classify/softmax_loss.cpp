@@ -9,10 +9,6 @@
 namespace ordq {
 namespace {
 
-constexpr Index kBlockItems = 64;  // Their rows stay in the cache from one product to the next.
-constexpr Index kMostBlockEntries = 16'000'000;
-constexpr Index kMostBlockWidth = 1500;
-
 void subtract_row_maxima(Matrix& outputs) {
   for (Index i = 0; i < outputs.rows(); ++i) {
     outputs.row(i).array() -= outputs.row(i).maxCoeff();
@@ -27,14 +23,14 @@ void softmax_rows(Matrix& outputs) {
   for (Index i = 0; i < outputs.rows(); ++i) outputs.row(i) *= 1 / outputs.row(i).sum();
 }
 
-// Among many features a weak penalty lets rare ones separate classes, and the loss is then far
-// from quadratic. Rough fits along a fixed ladder of C get near the optimum in far fewer steps.
+// Among many dense features a weak penalty lets rare ones separate classes, and the loss is then
+// far from quadratic. Rough fits along a fixed ladder of C get near the optimum in far fewer steps.
 Matrix fit_softmax(const TrainingSet& set, Vector class_weights, double c) {
   constexpr Index kFewFeatures = 32;
   constexpr double kRoughTolerance = 1e-3;
   SoftmaxLoss loss(set, std::move(class_weights));
   Vector x = loss.start();
-  for (int rung = -4; rung <= 12 && set.features.width() > kFewFeatures; ++rung) {
+  for (int rung = -4; rung <= 12 && set.features.values().cols() > kFewFeatures; ++rung) {
     const double lower_c = std::pow(10, rung / 2.0);
     if (1.5 * lower_c > c) break;
     loss.set_c(lower_c);
@@ -97,8 +93,8 @@ double SoftmaxLoss::evaluate(const Vector& x, Vector& gradient) {
   Matrix slopes = penalty_.asDiagonal() * weights;
   double value = slopes.cwiseProduct(weights).sum() / 2;
   Matrix outputs;
-  for (Index first = 0; first < design_.rows(); first += kBlockItems) {
-    outputs.setZero(std::min(kBlockItems, design_.rows() - first), weights.cols());
+  for (Index first = 0; first < design_.rows(); first += Design::kBlockItems) {
+    outputs.setZero(std::min(Design::kBlockItems, design_.rows() - first), weights.cols());
     design_.apply(first, weights, outputs);
     value += loss_of_block(first, outputs);
     design_.apply_transposed(first, outputs, slopes);
@@ -108,33 +104,17 @@ double SoftmaxLoss::evaluate(const Vector& x, Vector& gradient) {
 }
 
 int SoftmaxLoss::update_curvature() {
-  const Index size = design_.columns();
   Vector floor = penalty_;
   floor[design_.intercept()] = 1e-8;
-  if (size > kMostBlockWidth || outputs_ * size * size > kMostBlockEntries) {
-    diagonals_.resize(size, outputs_);
-    for (Index k = 0; k < outputs_; ++k)
-      diagonals_.col(k) = design_.weighted_squares(curvatures_.col(k)) + floor;
-    return 20;
-  }
   blocks_.clear();
-  for (Index k = 0; k < outputs_; ++k) {
-    Matrix block = design_.weighted_gram(curvatures_.col(k));
-    block.diagonal() += floor;
-    blocks_.emplace_back(block);
-  }
-  // Spends about as much on the iterations in between as on this update.
-  const double entries = design_.entries_per_row();
-  const auto rows = static_cast<double>(design_.rows());
-  const double block_cost = rows * entries * (entries + 30) + 2 * std::pow(size, 3);
-  const double iteration_cost =
-      4 * rows * (entries + 30) * (1 + 4.0 / static_cast<double>(outputs_));
-  return std::max(4, static_cast<int>(std::min(block_cost / iteration_cost, 200.0)));
+  for (Index k = 0; k < outputs_; ++k)
+    blocks_.emplace_back(design_, curvatures_.col(k), floor, outputs_);
+  return Curvature::steps_per_update(design_, outputs_);
 }
 
 Vector SoftmaxLoss::precondition(const Vector& vector) const {
   Matrix weights = weights_in(vector);
-  if (blocks_.empty()) weights = weights.cwiseQuotient(diagonals_);
+
   for (int k = 0; k < count_of(blocks_); ++k) weights.col(k) = blocks_[k].solve(weights.col(k));
   // Adding one vector to all outputs changes no posterior, so at the optimum they sum to 0.
   if (outputs_ > 1) weights.colwise() -= weights.rowwise().mean().eval();

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "classify/design.hpp"
-#include "numeric/decompositions.hpp"
+#include "classify/curvature.hpp"
 #include "numeric/lbfgs.hpp"
 
 namespace ordq {
@@ -48,8 +47,7 @@ class SoftmaxLoss final : public PreconditionedObjective {
   Design design_;
   Vector penalty_;     ///< For each column of the design.
   Matrix curvatures_;  ///< Items x outputs: weight s (1 - s) at the last point.
-  std::vector<Cholesky> blocks_;
-  Matrix diagonals_;  ///< In place of the blocks, where those would be too large.
+  std::vector<Curvature> blocks_;
 };
 
 }  // namespace ordq

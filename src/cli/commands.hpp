@@ -36,7 +36,10 @@ struct TableOptions {
   Names measures{};
   std::string format = "text";
   bool standalone = false;
+  Names protocols{};
   bool trials = false;
+  bool settings = false;
+  bool by_classifier = false;
 };
 int table(const TableOptions& options);
 

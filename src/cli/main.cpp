@@ -92,7 +92,17 @@ class Parser {
     app->add_option("--format", table_.format, "The form of the tables (default: text)")
         ->transform(CLI::IsMember({"text", "markdown", "latex", "csv"}, CLI::ignore_case));
     app->add_flag("--standalone", table_.standalone, "With LaTeX, print a whole document");
-    app->add_flag("--trials", table_.trials, "Show the validation errors of every setting");
+    app->add_option("--protocol", table_.protocols, "Only these protocols, with commas between")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    CLI::Option* trials =
+        app->add_flag("--trials", table_.trials, "Show the validation errors of every setting");
+    CLI::Option* settings = app->add_flag("--settings", table_.settings,
+                                          "Show each winner's setting, the best method first")
+                                ->excludes(trials);
+    app->add_flag("--by-classifier", table_.by_classifier,
+                  "Show classifiers against methods, with the change from lr")
+        ->excludes(trials, settings);
   }
 
   void add_export() {

@@ -19,6 +19,10 @@ std::string summary_of(const Method& method) {
   return method.ordinal ? text + " (ordered classes only)" : text;
 }
 
+std::string summary_of(const ClassifierKind& kind) {
+  return kind.ordinal ? kind.help + " (ordered classes only)" : kind.help;
+}
+
 void add_entry(const std::string& name, const std::string& summary, const ParamTable& params,
                std::vector<Names>& rows) {
   rows.push_back({name, summary});
@@ -34,7 +38,7 @@ void list_all() {
   fmt::print("Methods\n{}", align_columns(rows, "  "));
   rows.clear();
   for (const ClassifierKind& kind : all_classifiers())
-    add_entry(kind.name, kind.help, kind.params, rows);
+    add_entry(kind.name, summary_of(kind), kind.params, rows);
   fmt::print("\nClassifiers\n{}\n`ordq methods NAME` explains the parameters.\n",
              align_columns(rows, "  "));
 }
@@ -56,7 +60,7 @@ int methods(const std::string& name) {
   } else if (const Method* method = find_method(name)) {
     describe(method->name, summary_of(*method), method->params);
   } else if (const ClassifierKind* kind = find_named(all_classifiers(), fold(name))) {
-    describe(kind->name, kind->help, kind->params);
+    describe(kind->name, summary_of(*kind), kind->params);
   } else {
     Names known = names_of(all_methods());
     for (const ClassifierKind& classifier : all_classifiers()) known.push_back(classifier.name);

@@ -18,10 +18,15 @@ namespace fs = std::filesystem;
 
 void protect_inputs(const RunOptions& options, const Job& job) {
   if (options.output.empty()) throw InputError("the run has no output", {}, "add `-o OUT.h5`");
-  for (const std::string& input :
-       {options.job, job.data.path.empty()
-                         ? ""
-                         : locate(job.data.path, job.data.folder, job.places.of("data.path"))}) {
+  Names inputs{options.job};
+  const DataSpec& data = job.data;
+  for (const auto& [key, path] :
+       {std::pair("path", data.path), std::pair("validation_path", data.validation_path),
+        std::pair("test_path", data.test_path)}) {
+    if (!path.empty())
+      inputs.push_back(locate(path, data.folder, job.places.of(std::string("data.") + key)));
+  }
+  for (const std::string& input : inputs) {
     if (std::error_code ignored; !fs::equivalent(input, options.output, ignored)) continue;
     throw InputError("the output is one of the run's inputs", {.file = options.output},
                      "choose another output with `-o`");
@@ -82,7 +87,8 @@ int complete(const Inputs& inputs, Journal& journal, const Output& output, Clust
   if (!failures.empty()) fmt::print(stderr, "warning: {}", failures.substr(1));
   const bool tested = results.front().has_test_errors();
   if (!tested) fmt::print(stderr, "note: without test prevalences there are no test errors\n");
-  fmt::print("{}", text_tables(compare_all(results, {}, !tested)));
+  fmt::print("{}",
+             text_tables(compare_all(results, {}, tested ? RowKind::kMethods : RowKind::kTrials)));
   return kDone;
 }
 

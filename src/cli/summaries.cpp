@@ -24,7 +24,9 @@ std::string study_summary(const Study& study) {
   const Repeat& first = study.repeats.front();
   const Outline& outline = study.outline;
   std::string features = counted(outline.width, "feature");
-  if (!study.job.data.text.empty()) features = outline.width > 0 ? "text and " + features : "text";
+  const std::string sparse = study.job.data.text.empty() ? "sparse features" : "text";
+  if (outline.sparse_entries > 0)
+    features = outline.width > 0 ? sparse + " and " + features : sparse;
   const std::string samples =
       study.job.samples.in_files()
           ? fmt::format("{} validation and {} test files of {}", number(first.validation.count()),

@@ -10,6 +10,10 @@ int table(const TableOptions& options) {
   if (options.standalone && options.format != "latex") {
     throw InputError("`--standalone` is for LaTeX only", {}, "add `--format latex`");
   }
+  RowKind kind = RowKind::kMethods;
+  if (options.trials) kind = RowKind::kTrials;
+  if (options.settings) kind = RowKind::kSettings;
+  if (options.by_classifier) kind = RowKind::kClassifiers;
   const std::vector<Result> results(options.files.begin(), options.files.end());
   const std::map<std::string, decltype(&text_tables)> formats{
       {"text", text_tables},
@@ -17,7 +21,8 @@ int table(const TableOptions& options) {
       {"latex", options.standalone ? latex_document : latex_tables},
       {"csv", csv_tables}};
   fmt::print("{}",
-             formats.at(options.format)(compare_all(results, options.measures, options.trials)));
+             formats.at(options.format)(compare_all(
+                 results, {.measures = options.measures, .protocols = options.protocols}, kind)));
   return kDone;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "core/types.hpp"
@@ -18,6 +19,16 @@ struct SparseRows {
     values.push_back(value);
   }
   void end_row() { starts.push_back(std::ssize(values)); }
+
+  /// Adds these rows of another matrix, unless it has no columns.
+  void append(const SparseRows& other, ItemsView rows) {
+    if (other.width == 0) return;
+    width = std::max(width, other.width);
+    for (const int row : rows) {
+      other.for_each(row, [&](int column, double value) { add(column, value); });
+      end_row();
+    }
+  }
 
   /// Calls `visit(column, value)` for each entry of the row. Without columns, any row is empty.
   template <class Visit>

@@ -4,6 +4,7 @@
 #include <utf8proc.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdlib>
 #include <memory>
@@ -66,6 +67,11 @@ std::string fold(std::string_view text) {
   const auto both_spaces = [](char a, char b) { return a == ' ' && b == ' '; };
   folded.erase(std::ranges::unique(folded, both_spaces).begin(), folded.end());
   return folded;
+}
+
+void append_character(std::string& text, std::int32_t code) {
+  std::array<utf8proc_uint8_t, 4> bytes{};
+  text.append(bytes.begin(), bytes.begin() + utf8proc_encode_char(code, bytes.data()));
 }
 
 std::string_view pop_line(std::string_view& text) {

@@ -20,6 +20,9 @@ std::string fold(std::string_view text);
 /// Removes the first character from `text` and returns its code point; a stray byte gives -1.
 std::int32_t pop_character(std::string_view& text);
 
+/// Appends a code point as UTF-8.
+void append_character(std::string& text, std::int32_t code);
+
 /// Removes the first line from `text`, and returns it without its ending of any kind.
 std::string_view pop_line(std::string_view& text);
 

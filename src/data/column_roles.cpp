@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "data/cell_text.hpp"
 
@@ -12,24 +13,32 @@ namespace {
 
 class ColumnFinder {
  public:
-  ColumnFinder(const Names& names, const Place& header, const Places& places, Problems& problems)
-      : names_(names), header_(header), places_(places), problems_(problems) {
-    for (int i = 0; i < count_of(names); ++i) by_folded_name_[fold(names[i])].push_back(i);
+  ColumnFinder(const TableHeader& header, const Places& places, Problems& problems)
+      : names_(header.names), header_(header), places_(places), problems_(problems) {
+    for (int i = 0; i < count_of(names_); ++i) {
+      const std::string name = fold(names_[i]);
+      by_folded_name_[name].push_back(i);
+      if (name.ends_with(']')) matrices_[name.substr(0, name.rfind('['))].push_back(i);
+    }
   }
 
   /// The columns that the job's `key` names. One that is not there is a problem.
-  Items find(const Names& wanted, const std::string& key) {
+  Items find(const Names& wanted, const std::string& key, bool several = true) {
     Items found;
+    std::set<int> seen;
     for (const std::string& name : wanted) {
       Items matches = by_folded_name_[fold(name)];
       if (matches.size() > 1) std::erase_if(matches, [&](int i) { return names_[i] != name; });
       if (matches.size() == 1) {
-        if (std::ranges::count(found, matches.front()) == 0) found.push_back(matches.front());
+        if (seen.insert(matches.front()).second) found.push_back(matches.front());
+      } else if (several && matrices_.contains(fold(name))) {
+        std::ranges::copy_if(matrices_[fold(name)], std::back_inserter(found),
+                             [&](int i) { return seen.insert(i).second; });
       } else if (by_folded_name_[fold(name)].empty()) {
-        problems_.add(fmt::format("{} has no column {}", header_.file, ticked(name)),
+        problems_.add(fmt::format("{} has no column {}", header_.place.file, ticked(name)),
                       places_.of(key), fix_for_unknown(name));
       } else {
-        problems_.add(fmt::format("several columns are named {}", ticked(name)), header_,
+        problems_.add(fmt::format("several columns are named {}", ticked(name)), header_.place,
                       "give each column a name of its own");
       }
     }
@@ -37,43 +46,54 @@ class ColumnFinder {
   }
 
   std::optional<int> find_optional(const std::string& name, const std::string& key) {
-    const Items found = name.empty() ? Items{} : find({name}, key);
+    const Items found = name.empty() ? Items{} : find({name}, key, false);
     return found.empty() ? std::nullopt : std::optional(found.front());
+  }
+
+  /// The column that the job names, or else the one with ordq's own name for it.
+  std::optional<int> find_reserved(const std::string& name, const std::string& role) {
+    const bool present = !by_folded_name_["ordq_" + role].empty();
+    return find_optional(name.empty() && present ? "ordq_" + role : name, "data." + role);
   }
 
  private:
   [[nodiscard]] std::string fix_for_unknown(const std::string& name) const {
-    if (header_.line == 0) {
+    if (header_.numbered) {
       return fmt::format("without a header, give a column's number from 1 to {}", names_.size());
     }
+    if (header_.place.line == 0) return suggest(name, names_, "it has");
     if (std::ranges::all_of(names_, is_formatted_number) || parse_number(name)) {
       return "if the file has no header, set `header = false` and give the column's number from 1";
     }
-    return suggest(name, names_, fmt::format("line {} names", header_.line));
+    return suggest(name, names_, fmt::format("line {} names", header_.place.line));
   }
 
   const Names& names_;
-  const Place& header_;
+  const TableHeader& header_;
   const Places& places_;
   Problems& problems_;
   std::map<std::string, Items> by_folded_name_;
+  std::map<std::string, Items> matrices_;
 };
 
 }  // namespace
 
 bool is_nameless(const std::string& name) { return name.empty() || name.starts_with("Unnamed: "); }
 
-ColumnRoles assign_roles(const Names& names, const Place& header, const DataSpec& spec,
-                         const Places& places, Notices& notices) {
+ColumnRoles assign_roles(const TableHeader& header, const DataSpec& spec, const Places& places,
+                         Notices& notices) {
   Problems problems;
-  ColumnFinder finder(names, header, places, problems);
-  const Items label = finder.find({spec.label}, "data.label");
+  const Names& names = header.names;
+  ColumnFinder finder(header, places, problems);
+  const Items label = finder.find({spec.label}, "data.label", false);
   problems.throw_if_any();  // Without the label, the header itself is in doubt.
 
   const Items dropped = finder.find(spec.drop, "data.drop");
   ColumnRoles roles{.label = label.front(),
                     .group = finder.find_optional(spec.group, "data.group"),
                     .text = finder.find_optional(spec.text, "data.text"),
+                    .pool = finder.find_reserved(spec.pool, "pool"),
+                    .holdout = finder.find_reserved(spec.holdout, "holdout"),
                     .features = finder.find(spec.features, "data.features"),
                     .categorical = finder.find(spec.categorical, "data.categorical")};
   if (std::ranges::count(roles.features, roles.label) > 0) {
@@ -88,9 +108,12 @@ ColumnRoles assign_roles(const Names& names, const Place& header, const DataSpec
     problems.add("the label cannot be the text", places.of("data.text"), "name another column");
   problems.throw_if_any();
 
+  std::ranges::copy(header.categorical, std::back_inserter(roles.categorical));
   if (roles.text) std::erase(roles.features, *roles.text);
   for (int i = 0; spec.features.empty() && !roles.text && i < count_of(names); ++i) {
-    if (i == roles.label || i == roles.group || std::ranges::count(dropped, i) > 0) continue;
+    if (i == roles.label || i == roles.group || i == roles.pool || i == roles.holdout ||
+        std::ranges::count(dropped, i) > 0)
+      continue;
     if (is_nameless(names[i])) {
       notices.push_back(fmt::format("note: column {} has no name and is left out", i + 1));
     } else {

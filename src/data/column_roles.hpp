@@ -9,6 +9,8 @@ struct ColumnRoles {
   int label = 0;
   std::optional<int> group{};
   std::optional<int> text{};
+  std::optional<int> pool{};
+  std::optional<int> holdout{};
   Items features{};  ///< In the job's order if it lists them, or else in the file's.
   Items categorical{};
 };
@@ -16,8 +18,9 @@ struct ColumnRoles {
 /// pandas and R write their row numbers under no name, which pandas reads back as `Unnamed: 0`.
 bool is_nameless(const std::string& name);
 
-/// Matches the job's names with the file's, in any letter case. `header` is where those stand.
-ColumnRoles assign_roles(const Names& names, const Place& header, const DataSpec& spec,
-                         const Places& places, Notices& notices);
+/// Matches the job's names with the file's, in any letter case. A matrix's name means all its
+/// columns.
+ColumnRoles assign_roles(const TableHeader& header, const DataSpec& spec, const Places& places,
+                         Notices& notices);
 
 }  // namespace ordq

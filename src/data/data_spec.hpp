@@ -1,7 +1,7 @@
 #pragma once
 
 #include "data/classes.hpp"
-#include "data/csv_layout.hpp"
+#include "data/formats/reader.hpp"
 #include "data/tfidf.hpp"
 
 namespace ordq {
@@ -9,9 +9,14 @@ namespace ordq {
 /// A job's [data] table. Columns go by name, or without a header by their number from 1.
 struct DataSpec {
   std::string path{};
+  std::string validation_path{};  ///< With these two, `path` is the training pool.
+  std::string test_path{};
+  std::string label_path{};
   std::string folder{};     ///< Of the job file, where a relative path is looked up first.
   std::string generator{};  ///< In place of a path.
   int generated_rows = 0;
+  std::string format{};  ///< Empty leaves it to the extension.
+  std::string table{};
   CsvOptions csv{};
 
   std::string label{};
@@ -21,6 +26,8 @@ struct DataSpec {
   Names drop{};
   Names categorical{};  ///< Columns whose numbers are categories.
   std::string group{};
+  std::string pool{};
+  std::string holdout{};
   std::string text{};
   TextOptions terms{};
 

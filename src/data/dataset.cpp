@@ -8,6 +8,7 @@
 #include <limits>
 #include <unordered_map>
 
+#include "data/given_pools.hpp"
 #include "data/label_map.hpp"
 #include "data/paths.hpp"
 
@@ -86,7 +87,7 @@ std::vector<Feature> type_features(SourceTable& source, const DataSpec& spec, co
     if (!feature.categories.empty()) categorical.push_back(feature.name);
   }
   if (!categorical.empty()) notices.push_back("note: read as categories: " + listed(categorical));
-  if (features.empty() && !source.roles.text) {
+  if (features.empty() && !source.roles.text && source.table.sparse.values.empty()) {
     throw InputError("no column is left as a feature", places.of("data"),
                      "the file needs a numeric or categorical column beside the label, or one that "
                      "`text` names");
@@ -96,6 +97,8 @@ std::vector<Feature> type_features(SourceTable& source, const DataSpec& spec, co
 
 Key hash_of(const Dataset& data) {
   Key hash = data.rows.hash(Key().with(data.outline.labels, data.outline.groups));
+  if (!data.outline.pools.empty() || !data.outline.held_out.empty())
+    hash = hash.with(data.outline.pools, data.outline.held_out);
   for (const Feature& feature : data.features) hash = hash.with(feature.categories.size());
   return hash;
 }
@@ -112,10 +115,12 @@ Index terms_per_text(const Names& texts) {
 Key Rows::hash(Key key) const {
   key = key.with(std::span<const double>(values.data(), values.size()));
   for (const std::string& text : texts) key = key.with(text);
+  for (int row = 0; row < count() && sparse.width > 0; ++row) key = hash(key, row);
   return key;
 }
 
-Key Rows::hash(const Key& key, int row) const {
+Key Rows::hash(Key key, int row) const {
+  sparse.for_each(row, [&](int column, double value) { key = key.with(column, value); });
   const std::span<const double> all(values.data(), values.size());
   return key.with(all.subspan(row * values.cols(), values.cols()), texts.empty() ? "" : texts[row]);
 }
@@ -130,6 +135,7 @@ Rows Dataset::rows_of(const Table& table, const Items& chosen) const {
       for (int i = first; i < end; ++i) result.values(i, j) = numbers[chosen[i]];
     }
   }
+  result.sparse.append(table.sparse, chosen);
   if (text_column < 0) return result;
   for (const int row : chosen) result.texts.push_back(table.columns[text_column].text(row));
   return result;
@@ -141,7 +147,7 @@ Dataset load_dataset(const DataSpec& spec, const Key& seed, const Places& places
   const Table& table = source.table;
   Classes classes =
       classes_of(table, table.columns[source.roles.label], spec.classes, places, notices);
-  if (classes.labels.back() >= 0) refuse_totals(table);
+  if (classes.labels.back() >= 0 && !table.binary && table.sparse.width == 0) refuse_totals(table);
   Items rows = all_items(table.rows());
   std::erase_if(rows, [&](int row) { return classes.labels[row] < 0; });
 
@@ -149,6 +155,8 @@ Dataset load_dataset(const DataSpec& spec, const Key& seed, const Places& places
                            .ordered = classes.ordered,
                            .labels = pick(classes.labels, rows)}};
   if (source.roles.group) data.outline.groups = groups_of(table.columns[*source.roles.group], rows);
+  data.outline.pools = pick(pools_of(source, places), rows);
+  data.outline.held_out = pick(held_out_of(source), rows);
   data.class_labels = data.outline.classes;
   if (!spec.label_map.empty()) {
     data.outline.classes = names_from_label_map(
@@ -158,7 +166,9 @@ Dataset load_dataset(const DataSpec& spec, const Key& seed, const Places& places
   data.text_column = source.roles.text.value_or(-1);
   data.rows = data.rows_of(table, rows);
   data.plan = std::move(source.plan);
-  data.outline.sparse_entries = terms_per_text(data.rows.texts);
+  data.outline.sparse_entries =
+      terms_per_text(data.rows.texts) +
+      (std::ssize(data.rows.sparse.values) + data.rows.count() - 1) / data.rows.count();
   if (const Index missing = data.rows.missing(); missing > 0) {
     notices.push_back(fmt::format("note: {} filled in with the training mean, or with no category",
                                   counted(missing, "missing value")));

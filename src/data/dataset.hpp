@@ -12,8 +12,10 @@ struct Outline {
   Names classes{};
   bool ordered = true;
   Labels labels{};
-  Labels groups{};           ///< Empty if rows are not grouped.
-  Index width = 0;           ///< The number of dense features once categories are one-hot.
+  Labels groups{};    ///< Empty if rows are not grouped.
+  Labels pools{};     ///< Empty, or 0, 1 and 2 for the rows that are to train, validate and test.
+  Labels held_out{};  ///< Empty, or 1 for the training rows that are every hold-out.
+  Index width = 0;    ///< The number of dense features once categories are one-hot.
   Index sparse_entries = 0;  ///< About how many sparse features an item has; 0 if there are none.
   Key hash{};  ///< Of the values as read, so the way a file was saved does not change it.
 
@@ -22,7 +24,8 @@ struct Outline {
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive & classes & ordered & labels & groups & width & sparse_entries & hash;
+    archive & classes & ordered & labels & groups & pools & held_out & width & sparse_entries &
+        hash;
   }
 };
 
@@ -41,16 +44,17 @@ struct Feature {
 struct Rows {
   Matrix values{};  ///< Rows x features: a number, or a category's position. NaN if missing.
   Names texts{};    ///< Empty without a column of text.
+  SparseRows sparse{};
 
   [[nodiscard]] int count() const { return static_cast<int>(values.rows()); }
   [[nodiscard]] Index missing() const { return values.array().isNaN().count(); }
   /// The key of all rows, or of one, within `key`.
   [[nodiscard]] Key hash(Key key) const;
-  [[nodiscard]] Key hash(const Key& key, int row) const;
+  [[nodiscard]] Key hash(Key key, int row) const;
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive & values & texts;
+    archive & values & texts & sparse;
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <limits>
+#include <set>
 
 namespace ordq {
 namespace {
@@ -47,6 +48,10 @@ Moments moments_of(const Matrix& values, const Items& rows) {
 
 Encoder::Encoder(const Dataset& data, const Items& training_rows, const DataSpec& spec) {
   if (data.text_column >= 0) tfidf_.emplace(data.rows.texts, training_rows, spec.terms);
+  std::set<int> indices;
+  for (const int row : training_rows)
+    data.rows.sparse.for_each(row, [&](int index, double) { indices.insert(index); });
+  for (const int index : indices) sparse_columns_.emplace(index, count_of(sparse_columns_));
   const Moments moments = moments_of(data.rows.values, training_rows);
   for (int j = 0; j < count_of(data.features); ++j) {
     Rule& rule = rules_.emplace_back(Rule{.first_column = width_, .mean = moments.mean[j]});
@@ -83,8 +88,22 @@ FeatureRows Encoder::encode(const Rows& rows, const Items& chosen) const {
       }
     }
   }
-  return {.dense = std::move(encoded),
-          .sparse = tfidf_ ? tfidf_->encode(rows.texts, chosen) : SparseRows{}};
+  return {
+      .dense = std::move(encoded),
+      .sparse = tfidf_ ? tfidf_->encode(rows.texts, chosen) : known_entries(rows.sparse, chosen)};
+}
+
+SparseRows Encoder::known_entries(const SparseRows& sparse, const Items& chosen) const {
+  SparseRows known{.width = count_of(sparse_columns_)};
+  if (known.width == 0) return known;
+  for (const int row : chosen) {
+    sparse.for_each(row, [&](int index, double value) {
+      if (const auto found = sparse_columns_.find(index); found != sparse_columns_.end())
+        known.add(found->second, value);
+    });
+    known.end_row();
+  }
+  return known;
 }
 
 }  // namespace ordq

@@ -21,9 +21,14 @@ class Encoder {
     double scale = 1;
     Labels category_columns{};  ///< Counted from `first_column`; -1 if unseen.
   };
+
+  [[nodiscard]] SparseRows known_entries(const SparseRows& sparse, const Items& chosen) const;
+
   std::vector<Rule> rules_;
   Index width_ = 0;
   std::optional<TfIdf> tfidf_;
+  std::unordered_map<int, int>
+      sparse_columns_;  ///< Of the indices that training has, which may be far apart.
 };
 
 }  // namespace ordq

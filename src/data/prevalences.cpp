@@ -7,7 +7,7 @@
 
 #include "data/cell_text.hpp"
 #include "data/column_roles.hpp"
-#include "data/csv.hpp"
+#include "data/formats/list.hpp"
 
 namespace ordq {
 namespace {
@@ -102,9 +102,10 @@ void Prevalences::check_size(int size, Notices& notices) const {
 }
 
 Prevalences read_prevalences(const std::string& path) {
-  CsvReader reader(path, {}, {.name = "id"});
-  const Names& names = reader.layout().names;
-  Prevalences result{.file = path, .header_line = reader.layout().header_line};
+  const std::unique_ptr<TableReader> reader =
+      formats::open_csv({.path = path, .known = {.name = "id"}});
+  const Names& names = reader->header().names;
+  Prevalences result{.file = path, .header_line = reader->header().place.line};
   const int id = static_cast<int>(std::ranges::find(names, "id", fold) - names.begin());
   Items columns = all_items(count_of(names));
   std::erase_if(columns, [&](int i) { return i == id || is_nameless(names[i]); });
@@ -113,7 +114,7 @@ Prevalences read_prevalences(const std::string& path) {
                      {.file = path, .line = result.header_line},
                      "start the file with `id,0,1,...`");
   }
-  const Table table = reader.read(std::vector(names.size(), CellUse::kValues));
+  const Table table = reader->read(std::vector(names.size(), CellUse::kValues));
   require_filled(table, table.columns[id]);
   const Items rows = rows_by_id(table, table.columns[id].numbers);
   result.first_id = static_cast<int>(table.columns[id].numbers[rows.front()]);

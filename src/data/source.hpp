@@ -4,30 +4,31 @@
 
 #include "core/key.hpp"
 #include "data/column_roles.hpp"
-#include "data/csv.hpp"
 
 namespace ordq {
 
 /// How the columns of the first labelled file are read. Further files must be like it.
 struct ColumnPlan {
-  std::string file{};
-  Names names{};
+  TableHeader header{};
   std::vector<CellUse> uses{};
   int label = 0;
+
+  [[nodiscard]] const std::string& file() const { return header.place.file; }
 };
 
 struct SourceTable {
   Table table;
   ColumnRoles roles;
   ColumnPlan plan{};
+  Labels pools{};  ///< If the pools are three files: 0, 1 or 2 for each row.
 };
 
-/// Reads or generates the labelled rows. Those of a folder's numbered files follow one another.
+/// Reads or generates the labelled rows. Those of several files follow one another.
 SourceTable read_source(const DataSpec& spec, const Key& seed, const Places& places,
                         Notices& notices);
 
 /// Reads a file whose columns are the plan's, in any order; those that the plan skips may be
 /// absent. The table has them in the plan's order. Throws InputError for any other difference.
-Table read_alike(const std::string& path, const ColumnPlan& plan, const CsvOptions& options);
+Table read_alike(const std::string& path, const ColumnPlan& plan, const DataSpec& spec);
 
 }  // namespace ordq

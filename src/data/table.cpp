@@ -48,13 +48,20 @@ std::string Column::text(int row) const {
   return is_word(row) ? spellings[words[row]] : fmt::format("{}", numbers[row]);
 }
 
+Place place_of_row(const std::string& file, std::int64_t row) {
+  return {.file = fmt::format("{}, row {} (from 0)", file, row)};
+}
+
 Place Table::place(int row) const {
   const auto next = later_files.upper_bound(row);
-  return {.file = next == later_files.begin() ? file : std::prev(next)->second, .line = lines[row]};
+  const std::string& own = next == later_files.begin() ? file : std::prev(next)->second;
+  return binary ? place_of_row(own, lines[row]) : Place{.file = own, .line = lines[row]};
 }
 
 void Table::append(const Table& more) {
   later_files[rows()] = more.file;
+  notices.insert(notices.end(), more.notices.begin(), more.notices.end());
+  sparse.append(more.sparse, all_items(more.rows()));
   lines.insert(lines.end(), more.lines.begin(), more.lines.end());
   for (std::size_t i = 0; i < columns.size(); ++i) append_cells(columns[i], more.columns[i]);
 }

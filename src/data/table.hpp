@@ -5,6 +5,7 @@
 
 #include "core/error.hpp"
 #include "core/record.hpp"
+#include "core/sparse.hpp"
 
 namespace ordq {
 
@@ -25,12 +26,18 @@ struct Table {
   std::vector<Column> columns{};             ///< Those that were not asked for have no cells.
   std::vector<std::int64_t> lines{};         ///< Where each row starts.
   std::map<int, std::string> later_files{};  ///< Of appended tables, by their first row.
+  bool binary = false;                       ///< If so, `lines` are row numbers, from 0.
+  SparseRows sparse{};                       ///< Features beside the columns.
+  Notices notices{};
 
   [[nodiscard]] int rows() const { return count_of(lines); }
   [[nodiscard]] Place place(int row) const;
   /// Adds the rows of a table from one file, which has the same columns.
   void append(const Table& more);
 };
+
+/// A place in a file that has no lines.
+Place place_of_row(const std::string& file, std::int64_t row);
 
 /// How the cells of a column divide.
 struct Census {

@@ -3,7 +3,7 @@
 #include <utf8proc.h>
 
 #include <algorithm>
-#include <array>
+
 #include <cmath>
 
 namespace ordq {
@@ -15,11 +15,6 @@ bool is_word_character(std::int32_t code) {
   const utf8proc_category_t category = utf8proc_category(code);
   return (category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_LO) ||
          (category >= UTF8PROC_CATEGORY_ND && category <= UTF8PROC_CATEGORY_NO) || code == '_';
-}
-
-void append_character(std::string& text, std::int32_t code) {
-  std::array<utf8proc_uint8_t, 4> bytes{};
-  text.append(bytes.begin(), bytes.begin() + utf8proc_encode_char(code, bytes.data()));
 }
 
 /// Calls `visit` with each token.

@@ -2,13 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <limits>
 
 namespace ordq {
 
-UnlabelledReader::UnlabelledReader(const Dataset& data, CsvOptions options)
-    : data_(data), options_(options), plan_(data.plan) {
-  plan_.uses.assign(plan_.names.size(), CellUse::kSkip);
+UnlabelledReader::UnlabelledReader(const Dataset& data, const DataSpec& spec)
+    : data_(data), spec_(spec), plan_(data.plan) {
+  plan_.uses.assign(plan_.uses.size(), CellUse::kSkip);
   for (const Feature& feature : data.features) {
     plan_.uses[feature.column] = data.plan.uses[feature.column];
     auto& codes = codes_.emplace_back();
@@ -29,8 +30,10 @@ void UnlabelledReader::recode(Column& column, std::size_t feature) const {
     column.numbers[row] = own.codes[row] < 0 ? kMissing : known[own.codes[row]];
 }
 
-Rows UnlabelledReader::read(const std::string& path) const {
-  Table table = read_alike(path, plan_, options_);
+Rows UnlabelledReader::read(const std::string& path, Notices& notices) const {
+  Table table = read_alike(path, plan_, spec_);
+  std::ranges::copy_if(table.notices, std::back_inserter(notices),
+                       [](const std::string& notice) { return notice.starts_with("warning"); });
   refuse_totals(table);
   for (std::size_t i = 0; i < data_.features.size(); ++i) {
     Column& column = table.columns[data_.features[i].column];
@@ -38,7 +41,7 @@ Rows UnlabelledReader::read(const std::string& path) const {
       recode(column, i);
     } else if (!column.words.empty()) {
       require_numbers(table, column, census_of(column),
-                      fmt::format("the column holds numbers in {}", plan_.file));
+                      fmt::format("the column holds numbers in {}", plan_.file()));
     }
   }
   return data_.rows_of(table, all_items(table.rows()));

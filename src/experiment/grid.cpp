@@ -13,10 +13,8 @@ class GridBuilder {
   explicit GridBuilder(const Job& job) : job_(job) {}
 
   void add_row(const MethodGrid& source, const Names& classifiers, const std::string& suffix) {
-    // A row that is named after its method gets the method's spelling from the papers.
-    const std::string& label =
-        fold(source.name) == source.method->name ? source.method->label : source.name;
-    Row row{.name = source.name + suffix, .label = label + suffix, .method = source.method};
+    Row row{
+        .name = source.name + suffix, .label = source.label() + suffix, .method = source.method};
     if (find_named(grid_.rows, row.name) != nullptr) {
       throw InputError(fmt::format("two rows are named {}", ticked(row.name)),
                        job_.places.of("methods." + source.name), "rename one of them");
@@ -27,6 +25,9 @@ class GridBuilder {
       const ClassifierGrid& classifier = *find_named(job_.classifiers, name);
       for (const Params& classifier_params : expand(classifier.kind->params, classifier.axes)) {
         for (const Params& params : settings) {
+          const bool served =
+              classifier.kind->gives_posteriors || !source.method->needs_posteriors();
+          if (!served && !source.method->model(params).own_classifier) continue;
           const int trial = add_trial(*source.method, params,
                                       {.kind = classifier.kind, .params = classifier_params});
           if (listed.insert(trial).second) row.trials.push_back(trial);
@@ -73,7 +74,13 @@ Grid expand_grid(const Job& job) {
     }
     for (const std::string& name : method.classifiers) builder.add_row(method, {name}, "/" + name);
   }
-  return std::move(builder).finish();
+  Grid grid = std::move(builder).finish();
+  if (grid.trials.empty()) {
+    throw InputError(
+        "every method needs posteriors, and no classifier gives them", job.places.of("classifiers"),
+        "add a classifier such as `lr`, or a method that counts labels, such as `acc`");
+  }
+  return grid;
 }
 
 std::string describe(const Grid& grid, int trial) {

@@ -17,7 +17,7 @@ struct Row {
   std::string name;
   std::string label;
   const Method* method;
-  Items trials{};  ///< In the order of the grid.
+  Items trials{};  ///< In the order of the grid; none if it needs posteriors and gets none.
 };
 
 /// A job's grid, expanded. Equal models and equal trials appear once, however many rows want them.
@@ -27,7 +27,7 @@ struct Grid {
   std::vector<Row> rows;
 };
 
-/// Throws InputError if two rows get the same name.
+/// Throws InputError if two rows get the same name, or if there is no trial.
 Grid expand_grid(const Job& job);
 
 /// "o-pacc tau=0.1 ... on lr C=1 ...", for messages.

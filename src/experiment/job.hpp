@@ -36,6 +36,11 @@ struct MethodGrid {
   Names classifiers{};
   bool per_classifier = false;
   Axes axes{};
+
+  /// A row that is named after its method gets the method's spelling from the papers.
+  [[nodiscard]] const std::string& label() const {
+    return fold(name) == method->name ? method->label : name;
+  }
 };
 
 /// What a job says of the samples of one stage.

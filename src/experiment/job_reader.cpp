@@ -81,12 +81,18 @@ std::optional<char> read_mark(JobSection& data, const std::string& key, std::str
 
 DataSpec read_data(JobSection data) {
   const std::string generator = data.word(choice_param("generator", {"friedman"}));
+  const std::string format = data.word(choice_param("format", names_of(all_formats())));
   DataSpec spec{.path = data.word(text_param("path")),
+                .validation_path = data.word(text_param("validation_path")),
+                .test_path = data.word(text_param("test_path")),
+                .label_path = data.word(text_param("label_path")),
                 .generator = data.has("generator") ? generator : "",
                 .generated_rows = data.integer(
                     integer_param("rows", 40768, {.low = 1, .high = kMostGeneratedRows})),
+                .format = data.has("format") ? format : "",
+                .table = data.word(text_param("table")),
                 .csv = {.header = data.flag(flag_param("header", true)),
-                        .separator = read_mark(data, "separator", ",;\t|:"),
+                        .separator = read_mark(data, "separator", ",;\t|: "),
                         .decimal = read_mark(data, "decimal", ".,")},
                 .label = data.single_name("label"),
                 .classes = read_class_rule(data),
@@ -95,6 +101,8 @@ DataSpec read_data(JobSection data) {
                 .drop = data.names("drop"),
                 .categorical = data.names("categorical"),
                 .group = data.single_name("group"),
+                .pool = data.single_name("pool"),
+                .holdout = data.single_name("holdout"),
                 .text = data.single_name("text"),
                 .terms = {.min_df = data.integer(integer_param("min_df", TextOptions{}.min_df,
                                                                {.low = 1, .high = 1e9})),
@@ -102,7 +110,19 @@ DataSpec read_data(JobSection data) {
                                                                {.low = 1, .high = 2}))},
                 .train = data.integer(integer_param("train", 0, {.low = 2, .high = 2e9})),
                 .standardize = data.flag(flag_param("standardize", true))};
-  if (spec.csv.header && data.holds_number("label")) {
+  const std::string_view kind = format_of(spec.path, spec.format).name;
+  if (spec.label.empty() &&
+      (!spec.label_path.empty() || kind == "svmlight" || kind == "labelled-text"))
+    spec.label = "label";
+  if (!spec.label_path.empty() && kind != "npy")
+    data.reject("label_path", "`label_path` is for a NumPy matrix only",
+                "name a column with `label`");
+  if (spec.validation_path.empty() != spec.test_path.empty())
+    data.reject("", "`validation_path` and `test_path` need each other",
+                "give all three pools, or `path` alone");
+  for (const char* key : {"train", "pool", "label_path", "generator"})
+    data.allow_one_of({key, "test_path"});
+  if (kind == "csv" && spec.csv.header && data.holds_number("label")) {
     data.reject("label", "`label` is a column number, but the file is said to have a header",
                 "give the column's name in quotes, or set `header = false`");
   }
@@ -158,6 +178,12 @@ SampleSpec read_samples(JobSection samples) {
     const bool given =
         !spec.stages.validation.prevalences.empty() || !spec.stages.test.prevalences.empty();
     spec.protocols.push_back(*find_named(all_protocols(), given ? "given" : "app"));
+  }
+  const Protocol& smoothest = *find_named(all_protocols(), "app-oq");
+  const double share = samples.real(
+      real_param("app_oq_share", smoothest.to, {.low = 0, .high = 1, .open_low = true}));
+  for (Protocol& protocol : spec.protocols) {
+    if (protocol.name == smoothest.name) protocol.to = share;
   }
   check_sample_sources(samples, spec);
   samples.reject_unknown_keys();

@@ -60,6 +60,11 @@ class Writer {
 void write_data(Writer& out, const DataSpec& data) {
   out.table("data");
   out.word("path", data.path);
+  out.word("validation_path", data.validation_path);
+  out.word("test_path", data.test_path);
+  out.word("label_path", data.label_path);
+  out.word("format", data.format);
+  out.word("table", data.table);
   out.word("generator", data.generator);
   if (!data.generator.empty()) out.integer("rows", data.generated_rows);
   out.value("header", data.csv.header);
@@ -74,6 +79,8 @@ void write_data(Writer& out, const DataSpec& data) {
   out.list("drop", data.drop);
   out.list("categorical", data.categorical);
   out.word("group", data.group);
+  out.word("pool", data.pool);
+  out.word("holdout", data.holdout);
   out.word("text", data.text);
   if (!data.text.empty()) {
     out.integer("min_df", data.terms.min_df);
@@ -108,6 +115,8 @@ std::string to_toml(const Job& job) {
     out.word(name_of(stage) + "_prevalences", spec.prevalences);
   }
   out.list("protocols", names_of(job.samples.protocols));
+  if (const Protocol* smoothest = find_named(job.samples.protocols, "app-oq"))
+    out.value("app_oq_share", smoothest->to);
   out.value("repeat_items", job.samples.repeat_items);
   out.integer("min_per_class", job.samples.min_per_class);
   out.table("select");

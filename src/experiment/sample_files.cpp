@@ -84,7 +84,7 @@ Matrix shares_by_class(const Prevalences& truth, const Dataset& data, const Data
     truth.refuse_columns(
         labels,
         shares ? "name the classes in the header, or list them in its order: `classes = [...]`"
-               : fmt::format("after `id`, name each class that {} has items of", data.plan.file));
+               : fmt::format("after `id`, name each class that {} has items of", data.plan.file()));
   }
   notices.push_back(
       fmt::format("note: the columns of {} are taken for {}", truth.file, listed(labels)));
@@ -94,12 +94,12 @@ Matrix shares_by_class(const Prevalences& truth, const Dataset& data, const Data
 }  // namespace
 
 SampleFiles::SampleFiles(const Job& job, const Dataset& data, Notices& notices)
-    : job_(job), data_(data), reader_(data, job.data.csv) {
+    : job_(job), data_(data), reader_(data, job.data) {
   const ByStage<Prevalences> truths{.validation = survey(Stage::kValidation, notices),
                                     .test = survey(Stage::kTest, notices)};
   if (!job.samples.in_files()) return;
   const std::string& path = paths_.validation.front();
-  first_ = reader_.read(path);
+  first_ = reader_.read(path, notices);
   if (job.samples.size > 0 && first_.count() != job.samples.size) {
     throw InputError(
         fmt::format("{} has {}, not {}", path, counted(first_.count(), "item"), job.samples.size),
@@ -151,9 +151,9 @@ Prevalences SampleFiles::survey(Stage stage, Notices& notices) {
   return truth;
 }
 
-Rows SampleFiles::parse(const std::string& path) const {
+Rows SampleFiles::parse(const std::string& path, Notices& notices) const {
   if (path == paths_.validation.front()) return first_;
-  Rows rows = reader_.read(path);
+  Rows rows = reader_.read(path, notices);
   if (rows.count() == first_.count()) return rows;
   throw InputError(
       fmt::format("the sample has {}, but {} has {}", counted(rows.count(), "item"),
@@ -169,12 +169,13 @@ bool SampleFiles::read(Spool* spool, int threads, const std::function<bool(int d
   const Encoder encoder(data_, all_items(data_.rows.count()), job_.data);
   std::atomic<std::int64_t> missing = 0;
   std::atomic<std::uintmax_t> bytes = 0;
+  std::vector<Notices> warnings(count());
   const Stopwatch watch;
   const auto read_one = [&](int number) {
     const int earlier = count_of(paths_.validation);
     const Stage stage = number < earlier ? Stage::kValidation : Stage::kTest;
     const int sample = number < earlier ? number : number - earlier;
-    const Rows rows = parse(paths_[stage][sample]);
+    const Rows rows = parse(paths_[stage][sample], warnings[number]);
     given_[stage].hashes[sample] = rows.hash(Key());
     missing += rows.missing();
     std::error_code sizeless;  // As a pipe is.
@@ -183,6 +184,7 @@ bool SampleFiles::read(Spool* spool, int threads, const std::function<bool(int d
     if (spool != nullptr) spool->put(stage, sample, encoder.encode(rows, all_items(rows.count())));
   };
   if (!for_each_number(count(), threads, read_one, carry_on)) return false;
+  for (const Notices& own : warnings) notices.insert(notices.end(), own.begin(), own.end());
   const double megabytes = static_cast<double>(bytes) / 1e6;
   notices.push_back(fmt::format("note: read {} of {:.1f} MB in all, at {:.0f} MB/s on {}",
                                 counted(count(), "sample file"), megabytes,

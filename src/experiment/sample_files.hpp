@@ -29,7 +29,7 @@ class SampleFiles {
 
  private:
   Prevalences survey(Stage stage, Notices& notices);
-  [[nodiscard]] Rows parse(const std::string& path) const;
+  [[nodiscard]] Rows parse(const std::string& path, Notices& notices) const;
 
   const Job& job_;
   const Dataset& data_;

@@ -32,6 +32,8 @@ void SampleSet::add(SampleSeries series, int block_size, const Key& key, const K
 SampleSet::SampleSet(const SampleSpec& spec, Stage stage, const GivenSamples& given,
                      std::vector<Items> members, const Key& seed, const Key& split)
     : members_(std::move(members)) {
+  std::vector<int> pool_sizes;
+  for (const Items& own : members_) pool_sizes.push_back(count_of(own));
   for (const Protocol& protocol : spec.protocols) {
     const Origin origin = protocol.origin;
     if (std::ranges::count(series_, origin, &SampleSeries::origin) > 0) continue;
@@ -43,6 +45,7 @@ SampleSet::SampleSet(const SampleSpec& spec, Stage stage, const GivenSamples& gi
         .seed = origin == Origin::kUniform ? seed : seed.with(static_cast<int>(origin)),
         .origin = origin,
         .count = listed ? static_cast<int>(given.shares.rows()) : spec.drawn(stage),
+        .pool_sizes = pool_sizes,
         .listed = listed ? std::make_shared<Matrix>(given.shares) : nullptr};
     add(series, kBlockSamples, split.with(series.seed, spec.size, spec.min_per_class),
         [&](int sample) { return listed ? key_of_row(given.shares, sample) : Key(); });

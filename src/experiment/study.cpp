@@ -15,7 +15,8 @@ void fill_defaults(Study& study) {
   Job& job = study.job;
   const bool in_files = job.samples.in_files();
   if (job.selection.empty()) job.selection.push_back(study.measures.front());
-  if (job.data.train == 0 && !in_files) job.data.train = count_of(study.outline.labels) / 2;
+  if (job.data.train == 0 && !in_files && study.outline.pools.empty())
+    job.data.train = count_of(study.outline.labels) / 2;
   if (job.samples.size == 0) job.samples.size = in_files ? study.given.validation.size : kSize;
   for (const Stage stage : kStages) {
     int& count = job.samples.stages[stage].count;
@@ -60,12 +61,16 @@ Repeat make_repeat(const Study& study, int number) {
       .classes = study.classes(), .labels = study.outline.labels, .groups = study.outline.groups};
   Pools pools{.train = all_items(count_of(strata.labels))};
   if (!job.samples.in_files()) {
-    pools = split_pools(strata, job.data.train, seed.with("pools"));
+    const std::vector<Items> given = items_by_label(study.outline.pools, 3);
+    pools = study.outline.pools.empty()
+                ? split_pools(strata, job.data.train, seed.with("pools"))
+                : Pools{.train = given[0], .validation = given[1], .test = given[2]};
     check_pools(study, pools);
   }
   Repeat repeat{
       .pools = pools,
-      .training = std::make_unique<TrainingPool>(strata.subset(pools.train), seed),
+      .training = std::make_unique<TrainingPool>(strata.subset(pools.train), seed,
+                                                 pick(study.outline.held_out, pools.train)),
       .validation = make_samples(study, Stage::kValidation, pools.validation, seed, split),
       .test = make_samples(study, Stage::kTest, pools.test, seed, split)};
   list_fits(study.grid, split, repeat);

@@ -24,6 +24,10 @@ void refuse_ordinal_parts(const Job& job, Problems& problems) {
   for (const MethodGrid& grid : job.methods) {
     if (grid.method->ordinal) refuse("method", grid.name, "methods." + grid.name);
   }
+  for (const ClassifierGrid& grid : job.classifiers) {
+    if (grid.kind->ordinal && job.uses(grid))
+      refuse("classifier", grid.name, "classifiers." + grid.name);
+  }
   for (const Measure& measure : job.selection) {
     if (measure.ordinal) refuse("measure", measure.name, "select.measure");
   }
@@ -51,10 +55,11 @@ double samples_in(const Study& study, Stage stage) {
 
 void check_protocol(const Study& study, const Protocol& protocol, Problems& problems) {
   const Job& job = study.job;
-  const int least = 100 / (protocol.to_percent - protocol.from_percent);
   for (const Stage stage : kStages) {
-    const double length = series_length(study, stage, protocol);
-    if (length == 0 || length >= least) continue;
+    const int length = static_cast<int>(series_length(study, stage, protocol));
+    const auto [first, end] = protocol.positions(length);
+    if (length == 0 || end > first) continue;
+    const double least = std::ceil(1 / (protocol.to - protocol.from) - 1e-7);
     problems.add(fmt::format("protocol `{}` keeps one sample in {}, which leaves none",
                              protocol.name, least),
                  job.places.of("samples." + name_of(stage)),
@@ -114,6 +119,33 @@ void check_samples(const Study& study, Problems& problems) {
   }
 }
 
+void check_given_pools(const Study& study, Problems& problems) {
+  const Job& job = study.job;
+  const Outline& outline = study.outline;
+  if (!outline.pools.empty() && (job.data.train > 0 || job.samples.in_files())) {
+    problems.add("the data bring their own pools",
+                 job.places.of(job.data.train > 0 ? "data.train" : "samples.validation_folder"),
+                 "remove this key");
+  }
+  if (outline.held_out.empty()) return;
+  if (outline.pools.empty() && !job.samples.in_files()) {
+    problems.add("a given hold-out needs given pools", job.places.of("data.holdout"),
+                 "add `pool` under [data]");
+    return;
+  }
+  std::vector<int> held(study.classes());
+  for (int row = 0; row < count_of(outline.labels); ++row) {
+    if (outline.pools.empty() || outline.pools[row] == 0)
+      held[outline.labels[row]] += outline.held_out[row];
+  }
+  for (int label = 0; label < study.classes(); ++label) {
+    if (held[label] > 0) continue;
+    problems.add(
+        fmt::format("the hold-out has no item of class {}", ticked(outline.classes[label])),
+        job.places.of("data.holdout"), "hold out some training rows of each class");
+  }
+}
+
 void check_sizes(const Study& study, Problems& problems) {
   const Job& job = study.job;
   const std::vector<int> sizes = class_sizes(study.outline.labels, study.classes());
@@ -142,7 +174,8 @@ void check_job_against_data(const Study& study) {
   Problems problems;
   if (!study.outline.ordered) refuse_ordinal_parts(study.job, problems);
   check_samples(study, problems);
-  if (!study.job.samples.in_files()) check_sizes(study, problems);
+  if (!study.job.samples.in_files() && study.outline.pools.empty()) check_sizes(study, problems);
+  check_given_pools(study, problems);
   if (study.outline.sparse_entries > 0) refuse_dense_models(study, problems);
   problems.throw_if_any();
 }
@@ -154,6 +187,11 @@ void check_pools(const Study& study, const Pools& pools) {
     const std::vector<int> sizes = class_sizes(pick(study.outline.labels, *rows), study.classes());
     const auto empty = std::ranges::find(sizes, 0);
     if (empty == sizes.end()) continue;
+    if (!study.outline.pools.empty()) {
+      throw InputError(fmt::format("the {} pool has no item of class {}", name,
+                                   ticked(study.outline.classes[empty - sizes.begin()])),
+                       study.job.places.of("data.path"), "give each pool items of every class");
+    }
     throw InputError(
         fmt::format("the {} pool gets no item of class {}, whose rows lie in too few groups", name,
                     ticked(study.outline.classes[empty - sizes.begin()])),

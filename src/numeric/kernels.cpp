@@ -75,6 +75,60 @@ void multiply_columns(const Product& p, Size column) {
 
 void multiply_add(const Product& product) { multiply_columns<kWidth>(product, 0); }
 
+/// Covers `kVectors` vectors of columns; b and c point at the first of them.
+template <bool kTransposed, Size kLanes, Size kVectors>
+void sparse_panel(const SparseBlock& s, Size width, const double* HWY_RESTRICT b,
+                  double* HWY_RESTRICT c) {
+  const Tag<kLanes> tag;
+  const int* HWY_RESTRICT columns = s.columns;
+  const double* HWY_RESTRICT values = s.values;
+  for (Size row = 0; row + 1 < std::ssize(s.starts); ++row) {
+    const Size end = s.starts[row + 1];
+    hn::Vec<Tag<kLanes>> held[2][kVectors];  // A row of B, or two independent sums for one of C.
+    for (Size v = 0; v < kVectors; ++v) {
+      held[0][v] = hn::LoadU(tag, (kTransposed ? b : c) + row * width + v * kLanes);
+      held[1][v] = hn::Zero(tag);
+    }
+    const auto add = [&](Size entry, Size turn) HWY_ATTR {
+      const auto value = hn::Set(tag, values[entry]);
+      for (Size v = 0, at = columns[entry] * width; v < kVectors; ++v, at += kLanes) {
+        if constexpr (kTransposed) {
+          hn::StoreU(hn::MulAdd(value, held[0][v], hn::LoadU(tag, c + at)), tag, c + at);
+        } else {
+          held[turn][v] = hn::MulAdd(value, hn::LoadU(tag, b + at), held[turn][v]);
+        }
+      }
+    };
+    Size entry = s.starts[row];
+    for (; entry + 2 <= end; entry += 2) {
+      add(entry, 0);
+      add(entry + 1, 1);
+    }
+    if (entry < end) add(entry, 0);
+    for (Size v = 0; v < kVectors && !kTransposed; ++v)
+      hn::StoreU(held[0][v] + held[1][v], tag, c + row * width + v * kLanes);
+  }
+}
+
+template <bool kTransposed, Size kLanes>
+void sparse_columns(const SparseBlock& s, Size width, const double* b, double* c, Size column) {
+  for (; column + 3 * kLanes <= width; column += 3 * kLanes)
+    sparse_panel<kTransposed, kLanes, 3>(s, width, b + column, c + column);
+  const Size vectors = (width - column) / kLanes;
+  if (vectors == 2) sparse_panel<kTransposed, kLanes, 2>(s, width, b + column, c + column);
+  if (vectors == 1) sparse_panel<kTransposed, kLanes, 1>(s, width, b + column, c + column);
+  if constexpr (kLanes > 1)
+    sparse_columns<kTransposed, kLanes / 2>(s, width, b, c, column + vectors * kLanes);
+}
+
+void add_sparse_product(const SparseBlock& s, Size width, const double* b, double* c) {
+  sparse_columns<false, kWidth>(s, width, b, c, 0);
+}
+
+void add_transposed_sparse_product(const SparseBlock& s, Size width, const double* b, double* c) {
+  sparse_columns<true, kWidth>(s, width, b, c, 0);
+}
+
 void exponentiate(double* values, Size count) {
   const Tag<kWidth> tag;
   const auto lowest = hn::Set(tag, -700.0);  // Keeps results clear of slow subnormal numbers.
@@ -212,6 +266,8 @@ HWY_AFTER_NAMESPACE();
 namespace ordq::kernels {
 
 HWY_EXPORT(multiply_add);
+HWY_EXPORT(add_sparse_product);
+HWY_EXPORT(add_transposed_sparse_product);
 HWY_EXPORT(exponentiate);
 HWY_EXPORT(sum_rows);
 HWY_EXPORT(add_dots);
@@ -220,6 +276,14 @@ HWY_EXPORT(mixture_support);
 HWY_EXPORT(instruction_set);
 
 void multiply_add(const Product& product) { HWY_DYNAMIC_DISPATCH(multiply_add)(product); }
+
+void add_sparse_product(const SparseBlock& s, Size width, const double* b, double* c) {
+  HWY_DYNAMIC_DISPATCH(add_sparse_product)(s, width, b, c);
+}
+
+void add_transposed_sparse_product(const SparseBlock& s, Size width, const double* b, double* c) {
+  HWY_DYNAMIC_DISPATCH(add_transposed_sparse_product)(s, width, b, c);
+}
 
 void exponentiate(std::span<double> values) {
   HWY_DYNAMIC_DISPATCH(exponentiate)(values.data(), std::ssize(values));

@@ -4,6 +4,7 @@
 // run time. They take bare arrays, so that no Eigen code is compiled for another instruction set.
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <string>
 
@@ -23,6 +24,16 @@ struct Product {
   Size c_stride;
 };
 void multiply_add(const Product& product);
+
+/// Some successive rows of a compressed sparse matrix S.
+struct SparseBlock {
+  std::span<const std::int64_t> starts;
+  const int* columns;
+  const double* values;
+};
+/// C += S B, and C += S' B. B and C have `width` columns and contiguous rows.
+void add_sparse_product(const SparseBlock& s, Size width, const double* b, double* c);
+void add_transposed_sparse_product(const SparseBlock& s, Size width, const double* b, double* c);
 
 /// Replaces each value, none of them positive, by its exponential.
 void exponentiate(std::span<double> values);

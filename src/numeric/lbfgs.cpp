@@ -8,7 +8,6 @@
 namespace ordq {
 namespace {
 
-constexpr int kMemory = 20;
 constexpr int kMostSteps = 20000;
 constexpr int kMostBacktracks = 60;
 
@@ -66,6 +65,8 @@ Point line_search(PreconditionedObjective& objective, const Point& from, const V
 Vector minimise_lbfgs(PreconditionedObjective& objective, Vector start, double tolerance) {
   Point point{.x = std::move(start)};
   point.value = objective.evaluate(point.x, point.gradient);
+  // Among very many variables, a long memory would cost more than the steps that it saves.
+  const std::size_t memory = point.x.size() > 10'000 ? 5 : 20;
   std::deque<Secant> history;
   int next_update = 0;
   for (int iteration = 0; iteration < kMostSteps; ++iteration) {
@@ -81,7 +82,7 @@ Vector minimise_lbfgs(PreconditionedObjective& objective, Vector start, double t
         .step = next.x - point.x, .change = next.gradient - point.gradient, .curvature = 0};
     secant.curvature = secant.step.dot(secant.change);
     if (secant.curvature > 0) history.push_back(std::move(secant));
-    if (history.size() > kMemory) history.pop_front();
+    if (history.size() > memory) history.pop_front();
     point = std::move(next);
   }
   throw std::runtime_error("the optimiser did not converge");

@@ -40,6 +40,9 @@ struct Method {
   Solver (*solver)(const Params& params, const Response& response);
   /// A rough guess of the seconds per sample of 1,000 items, until a run has measured it.
   double cost = 2e-6;
+
+  /// Only a method that counts labels can do without.
+  [[nodiscard]] bool needs_posteriors() const { return embedding != one_hot; }
 };
 
 const std::vector<Method>& all_methods();

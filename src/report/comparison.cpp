@@ -1,92 +1,14 @@
-#include "report/comparison.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <limits>
 
 #include "core/error.hpp"
-#include "measure/statistics.hpp"
+#include "report/scores.hpp"
 
 namespace ordq {
 namespace {
-
-std::optional<int> position_in(const Names& names, std::string_view name) {
-  const auto found = std::ranges::find(names, name);
-  return found == names.end() ? std::nullopt
-                              : std::optional(static_cast<int>(found - names.begin()));
-}
-
-struct Errors {
-  Reals all;  ///< Repeat after repeat, so that those of two methods pair up.
-  Score score;
-};
-
-/// `error_of` takes a contest and a sample.
-template <class ErrorOf>
-Errors collect(const Result& result, Contest contest, const ErrorOf& error_of) {
-  Errors errors;
-  Reals means;
-  for (contest.repeat = 0; contest.repeat < result.repeats(); ++contest.repeat) {
-    const std::size_t first = errors.all.size();
-    for (const int sample : result.samples(contest))
-      errors.all.push_back(error_of(contest, sample));
-    means.push_back(summarise(std::span(errors.all).subspan(first)).mean);
-  }
-  const Summary summary = summarise(errors.all);
-  errors.score = {
-      .mean = summary.mean, .deviation = summary.deviation, .spread = summarise(means).deviation};
-  return errors;
-}
-
-std::optional<Errors> errors_of_method(const Result& result, Contest contest, int measure) {
-  Names settings;
-  for (contest.repeat = 0; contest.repeat < result.repeats(); ++contest.repeat) {
-    if (result.winner(contest) < 0) return std::nullopt;
-    settings.push_back(result.setting(result.winner(contest)));
-  }
-  Errors errors = collect(result, contest, [&](const Contest& own, int sample) {
-    return result.errors(own, sample)[measure];
-  });
-  errors.score.chosen = fmt::format("{}", fmt::join(settings, "; "));
-  return errors;
-}
-
-Score score_of_uniform_guess(const Result& result, const Contest& contest, const Measure& measure) {
-  const Reals uniform(result.classes().size(), 1.0 / count_of(result.classes()));
-  const double epsilon = result.record().reals("study/epsilon").front();
-  return collect(result, contest,
-                 [&](const Contest& own, int sample) {
-                   return measure.error(result.truth(own.repeat, sample), uniform, epsilon);
-                 })
-      .score;
-}
-
-ScoreColumn make_column(const ColumnSource& source, const Comparison& table) {
-  const Result& result = *source.result;
-  Contest contest = source.contest;
-  std::vector<std::optional<Errors>> rows;
-  rows.reserve(table.methods.size());  // `best` points into it.
-  const Errors* best = nullptr;
-  for (const std::string& method : table.methods) {
-    contest.method = position_in(result.methods(), method).value_or(-1);
-    const std::optional<Errors>& row = rows.emplace_back(
-        contest.method < 0 ? std::nullopt : errors_of_method(result, contest, source.measure));
-    if (row && (best == nullptr || row->score.mean < best->score.mean)) best = &*row;
-  }
-  ScoreColumn column = source.column;
-  column.uniform = score_of_uniform_guess(result, contest, column.measure);
-  for (const std::optional<Errors>& row : rows) {
-    std::optional<Score>& score = column.scores.emplace_back();
-    if (!row || best == nullptr) continue;
-    score = row->score;
-    score->p_value = wilcoxon(row->all, best->all).p_value;
-    score->bold = score->p_value >= kSignificanceLevel;
-  }
-  return column;
-}
-
-}  // namespace
 
 Names default_measures(const std::vector<Result>& results) {
   Names measures;
@@ -102,20 +24,29 @@ Names default_measures(const std::vector<Result>& results) {
   return measures;
 }
 
-Names Comparison::measures() const {
-  Names found;
-  for (const ScoreColumn& column : columns) {
-    if (!position_in(found, column.measure.label)) found.emplace_back(column.measure.label);
+void require_protocols(const std::vector<Result>& results, const Names& wanted) {
+  Names known;
+  for (const Result& result : results) {
+    std::ranges::copy_if(result.protocols(), std::back_inserter(known),
+                         [&](const std::string& name) { return !position_in(known, name); });
   }
-  return found;
+  for (const std::string& name : wanted) {
+    if (!position_in(known, fold(name)))
+      throw InputError("no result has the protocol " + ticked(name), {},
+                       suggest(name, known, "there are"));
+  }
 }
 
-std::vector<ColumnSource> list_columns(const std::vector<Result>& results, const Names& measures) {
+/// By file, protocol and measure.
+std::vector<ColumnSource> list_columns(const std::vector<Result>& results, const Choice& choice) {
   std::vector<ColumnSource> sources;
   for (const Result& result : results) {
     for (int protocol = 0; protocol < count_of(result.protocols()); ++protocol) {
+      if (!choice.protocols.empty() &&
+          std::ranges::count(choice.protocols, result.protocols()[protocol], fold) == 0)
+        continue;
       Names shown;
-      for (const std::string& name : measures) {
+      for (const std::string& name : choice.measures) {
         const Measure& measure = measure_named(name);
         if (position_in(shown, measure.name)) continue;
         shown.emplace_back(measure.name);
@@ -142,32 +73,103 @@ std::vector<ColumnSource> list_columns(const std::vector<Result>& results, const
   return sources;
 }
 
-Comparison compare_winners(const std::vector<Result>& results, const Names& measures) {
+Comparison compare_methods(const std::vector<Result>& results,
+                           const std::vector<ColumnSource>& sources) {
   Comparison table;
+  Names methods;
   for (const Result& result : results) {
-    if (!result.has_test_errors()) {
-      throw InputError("the study has no test errors, as it was given no test prevalences",
-                       {.file = result.path()},
-                       "`--trials` shows the validation errors, and `ordq export` the estimates");
-    }
     for (int method = 0; method < count_of(result.methods()); ++method) {
-      if (position_in(table.methods, result.methods()[method])) continue;
-      table.methods.push_back(result.methods()[method]);
+      if (position_in(methods, result.methods()[method])) continue;
+      methods.push_back(result.methods()[method]);
       table.labels.push_back(result.record().texts("methods/label")[method]);
     }
   }
-  for (const ColumnSource& source : list_columns(results, measures))
-    table.columns.push_back(make_column(source, table));
+  for (const ColumnSource& source : sources) table.columns.push_back(test_scores(source, methods));
   return table;
 }
 
-std::vector<Comparison> compare_all(const std::vector<Result>& results, const Names& measures,
-                                    bool of_trials) {
-  const auto compare = of_trials ? compare_trials : compare_winners;
-  if (!measures.empty()) return {compare(results, measures)};
+Comparison compare_settings(const ColumnSource& source) {
+  const Result& result = *source.result;
+  const ScoreColumn unsorted = test_scores(source, result.methods());
+  Items order = all_items(count_of(result.methods()));
+  std::ranges::stable_sort(order, {}, [&](int method) {
+    return unsorted.scores[method] ? unsorted.scores[method]->mean
+                                   : std::numeric_limits<double>::infinity();
+  });
+  const Names settings = short_settings(result);
+  Comparison table{.kind = RowKind::kSettings, .columns = {unsorted}};
+  for (int row = 0; const int method : order) {
+    table.labels.push_back(result.record().texts("methods/label")[method]);
+    table.columns.front().methods[row] = unsorted.methods[method];
+    table.columns.front().scores[row++] = unsorted.scores[method];
+    Names chosen;
+    Contest contest = source.contest;
+    for (contest.method = method; unsorted.scores[method] && contest.repeat < result.repeats();
+         ++contest.repeat)
+      chosen.push_back(settings[result.winner(contest)]);
+    table.settings.push_back(fmt::format("{}", fmt::join(chosen, "; ")));
+  }
+  return table;
+}
+
+/// Table 1 of Bunse et al.: a row for each classifier, with the first `lr`, if any, on top.
+Comparison compare_classifiers(const ColumnSource& source) {
+  const Result& result = *source.result;
+  Job job = result.job();
+  std::erase_if(job.methods, [](const MethodGrid& grid) { return !grid.per_classifier; });
+  if (job.methods.empty()) {
+    throw InputError("no method has a row for each classifier", {.file = result.path()},
+                     "set `per_classifier = true` for the job's methods, and run it again");
+  }
+  std::erase_if(job.classifiers, [&](const ClassifierGrid& grid) { return !job.uses(grid); });
+  const auto baseline = std::ranges::find(
+      job.classifiers, "lr", [](const ClassifierGrid& grid) { return grid.kind->name; });
+  if (baseline != job.classifiers.end())
+    std::rotate(job.classifiers.begin(), baseline, baseline + 1);
+
+  Comparison table{.kind = RowKind::kClassifiers, .labels = names_of(job.classifiers)};
+  for (const MethodGrid& grid : job.methods) {
+    Names methods;
+    for (const std::string& classifier : table.labels)
+      methods.push_back(fmt::format("{}/{}", grid.name, classifier));
+    ScoreColumn& column = table.columns.emplace_back(test_scores(source, methods));
+    column.heading = grid.label();
+    column.uniform.reset();
+    const std::optional<Score>& first = column.scores.front();
+    for (std::optional<Score>& score : std::span(column.scores).subspan(1)) {
+      if (score && first && first->mean > 0) score->change = score->mean / first->mean - 1;
+    }
+  }
+  return table;
+}
+
+}  // namespace
+
+Names Comparison::measures() const {
+  Names found;
+  for (const ScoreColumn& column : columns) {
+    if (!position_in(found, column.measure.label)) found.emplace_back(column.measure.label);
+  }
+  return found;
+}
+
+std::vector<Comparison> compare_all(const std::vector<Result>& results, const Choice& choice,
+                                    RowKind kind) {
+  require_protocols(results, choice.protocols);
+  std::vector<Choice> choices;
+  if (!choice.measures.empty()) choices.push_back(choice);
+  for (const std::string& measure : choice.measures.empty() ? default_measures(results) : Names{})
+    choices.push_back({.measures = {measure}, .protocols = choice.protocols});
   std::vector<Comparison> tables;
-  for (const std::string& measure : default_measures(results))
-    tables.push_back(compare(results, {measure}));
+  for (const Choice& own : choices) {
+    const std::vector<ColumnSource> sources = list_columns(results, own);
+    if (kind == RowKind::kMethods) tables.push_back(compare_methods(results, sources));
+    if (kind == RowKind::kTrials) tables.push_back(compare_trials(results, sources));
+    for (const ColumnSource& source : sources) {
+      if (kind == RowKind::kSettings) tables.push_back(compare_settings(source));
+      if (kind == RowKind::kClassifiers) tables.push_back(compare_classifiers(source));
+    }
+  }
   return tables;
 }
 

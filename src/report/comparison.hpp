@@ -14,6 +14,7 @@ struct Score {
   double p_value = 1;    ///< Against the column's lowest mean; NaN for a trial.
   bool bold = false;     ///< For a trial: whether it won.
   std::string chosen{};  ///< The winner's setting, for each repeat; or the trial's.
+  std::optional<double> change{};  ///< Against the first classifier, as a share of its mean.
 };
 
 struct ScoreColumn {
@@ -25,13 +26,22 @@ struct ScoreColumn {
   double epsilon = 0;
   /// For each of the table's rows; nothing if the file lacks it or all its trials failed.
   std::vector<std::optional<Score>> scores{};
+  Names methods{};                 ///< The method behind each of those.
+  std::string heading{};           ///< In a table of classifiers, the method that they all serve.
   std::optional<Score> uniform{};  ///< Of always guessing equal shares.
 };
 
-/// One table: methods or trials, against data sets, protocols and measures.
+/// What the rows of a table are.
+enum class RowKind : std::uint8_t {
+  kMethods,
+  kSettings,     ///< Methods with their winners' settings, the best first. It has one column.
+  kClassifiers,  ///< Its columns are methods.
+  kTrials,       ///< Its errors are those of validation.
+};
+
+/// One table: its rows against data sets, protocols and measures.
 struct Comparison {
-  bool of_trials = false;  ///< If so, the errors are those of validation.
-  Names methods{};
+  RowKind kind = RowKind::kMethods;
   Names labels{};
   Names settings{};  ///< What tells the rows apart; empty if the table does not show it.
   std::vector<ScoreColumn> columns{};
@@ -40,29 +50,15 @@ struct Comparison {
   [[nodiscard]] Names measures() const;
 };
 
-/// The measures that chose winners and that all files have.
-Names default_measures(const std::vector<Result>& results);
-
-/// A column without scores, and where to find them in its file.
-struct ColumnSource {
-  ScoreColumn column;
-  const Result* result;
-  Contest
-      contest;  ///< Its protocol, and the winners that the measure chose, or else the first one.
-  int measure;
+/// Which errors to show. An empty list means all protocols, or the measures that chose winners.
+struct Choice {
+  Names measures{};
+  Names protocols{};
 };
-/// By file, protocol and measure. Throws InputError if a measure is unknown or does not suit a
-/// file's classes.
-std::vector<ColumnSource> list_columns(const std::vector<Result>& results, const Names& measures);
 
-/// The test errors of each method's winners. Throws InputError if a file has none.
-Comparison compare_winners(const std::vector<Result>& results, const Names& measures);
-
-/// The validation errors of every trial.
-Comparison compare_trials(const std::vector<Result>& results, const Names& measures);
-
-/// One table with these measures side by side; or with none, one for each default measure.
-std::vector<Comparison> compare_all(const std::vector<Result>& results, const Names& measures = {},
-                                    bool of_trials = false);
+/// Measures that are asked for stand side by side; otherwise each gets its own table.
+/// Throws InputError if the files lack what is asked for.
+std::vector<Comparison> compare_all(const std::vector<Result>& results, const Choice& choice = {},
+                                    RowKind kind = RowKind::kMethods);
 
 }  // namespace ordq

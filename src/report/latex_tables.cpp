@@ -10,11 +10,9 @@
 namespace ordq {
 namespace {
 
-constexpr std::string_view kPlusMinus = "$\\pm$";
-
 /// Two lines, as in the paper: the data sets, and under each its protocols.
 std::string header_of(const Comparison& table) {
-  std::string datasets = table.settings.empty() ? "method" : "method & setting";
+  std::string datasets = row_heading(table) + (table.settings.empty() ? "" : " & setting");
   std::string protocols = table.settings.empty() ? "" : " &";
   for (auto first = table.columns.begin(), end = first; first != table.columns.end(); first = end) {
     end = std::find_if(first, table.columns.end(),
@@ -34,7 +32,7 @@ std::string body_of(const Comparison& table) {
     if (!table.settings.empty()) text += " & " + latex_text(table.settings[row]);
     for (const ScoreColumn& column : table.columns) {
       const std::optional<Score>& score = column.scores[row];
-      const std::string figures = score ? score_text(*score, kPlusMinus, false) : "--";
+      const std::string figures = score ? score_text(*score, true) : "--";
       text += score && score->bold ? fmt::format(R"( & \textbf{{{}}})", figures) : " & " + figures;
     }
     text += " \\\\\n";
@@ -59,7 +57,7 @@ std::string latex_tables(const std::vector<Comparison>& tables) {
   \end{{tabular}}
 \end{{table}}
 )",
-        title_of(table), fmt::join(footnotes_of(table, "Boldface", kPlusMinus), "\n    "),
+        latex_text(title_of(table)), fmt::join(footnotes_of(table, "Boldface", true), "\n    "),
         (table.settings.empty() ? "" : "l") + std::string(table.columns.size(), 'c'),
         header_of(table), body_of(table));
   }

@@ -19,21 +19,24 @@ struct Style {
 
 /// The header, a row for each method, and last any uniform guess.
 std::vector<Names> cells_of(const Comparison& table, const Style& style) {
-  std::vector<Names> rows{{"method"}};
+  std::vector<Names> rows{{row_heading(table)}};
   for (const std::string& label : table.labels) rows.push_back({style.escape(label)});
-  if (!table.of_trials) rows.push_back({"uniform guess"});
+  if (table.columns.front().uniform) rows.push_back({"uniform guess"});
   for (std::size_t row = 0; !table.settings.empty() && row < rows.size(); ++row)
-    rows[row].push_back(row == 0 ? "setting" : style.escape(table.settings[row - 1]));
+    rows[row].push_back(
+        row == 0 ? "setting"
+                 : style.escape(row > table.settings.size() ? "" : table.settings[row - 1]));
   for (const ScoreColumn& column : table.columns) {
-    rows.front().push_back(
-        style.escape(fmt::format("{} {}", column.dataset, column_label(table, column))));
+    rows.front().push_back(style.escape(
+        column.heading.empty() ? fmt::format("{} {}", column.dataset, column_label(table, column))
+                               : column.heading));
     for (int row = 1; const std::optional<Score>& score : column.scores) {
-      const std::string text = score ? score_text(*score, "±") : "-";
+      const std::string text = score ? score_text(*score) : "-";
       rows[row++].push_back(score && score->bold
                                 ? fmt::format("{}{}{}", style.bold_before, text, style.bold_after)
                                 : text);
     }
-    if (column.uniform) rows.back().push_back(score_text(*column.uniform, "±"));
+    if (column.uniform) rows.back().push_back(score_text(*column.uniform));
   }
   return rows;
 }
@@ -53,7 +56,7 @@ std::string text_tables(const std::vector<Comparison>& tables) {
                          .bold_after = " *"};
   return each_table(tables, [&](const Comparison& table) {
     return fmt::format("{}\n\n{}\n{}\n", title_of(table), align_columns(cells_of(table, kStyle)),
-                       fmt::join(footnotes_of(table, "*", "±"), "\n"));
+                       fmt::join(footnotes_of(table, "*"), "\n"));
   });
 }
 
@@ -62,28 +65,29 @@ std::string markdown_tables(const std::vector<Comparison>& tables) {
   return each_table(tables, [&](const Comparison& table) {
     std::vector<Names> rows = cells_of(table, kStyle);
     rows.insert(rows.begin() + 1, Names(rows.front().size(), "---"));
-    std::string text = title_of(table) + "\n\n";
+    std::string text = markdown_text(title_of(table)) + "\n\n";
     for (const Names& row : rows) text += fmt::format("| {} |\n", fmt::join(row, " | "));
-    return fmt::format("{}\n{}\n", text, fmt::join(footnotes_of(table, "Bold", "±"), "\n"));
+    return fmt::format("{}\n{}\n", text, fmt::join(footnotes_of(table, "Bold"), "\n"));
   });
 }
 
 std::string csv_tables(const std::vector<Comparison>& tables) {
   std::string text =
-      "dataset,protocol,measure,method,mean,std,p_value,bold,chosen,spread,repeats,selected_by\n";
+      "dataset,protocol,measure,method,mean,std,p_value,bold,chosen,spread,repeats,selected_by,"
+      "change\n";
   for (const Comparison& table : tables) {
     for (const ScoreColumn& column : table.columns) {
-      for (std::size_t row = 0; row < table.methods.size(); ++row) {
+      for (std::size_t row = 0; row < column.methods.size(); ++row) {
         const std::optional<Score>& score = column.scores[row];
         const std::string figures =
             score ? fmt::format("{},{},{},{:d},{},{}", score->mean, csv_number(score->deviation),
                                 csv_number(score->p_value), score->bold, csv_field(score->chosen),
                                 csv_number(score->spread))
                   : ",,,0,,";
-        text +=
-            fmt::format("{},{},{},{},{},{},{}\n", csv_field(column.dataset),
-                        csv_field(column.protocol), column.measure.name,
-                        csv_field(table.methods[row]), figures, column.repeats, column.selected_by);
+        text += fmt::format(
+            "{},{},{},{},{},{},{},{}\n", csv_field(column.dataset), csv_field(column.protocol),
+            column.measure.name, csv_field(column.methods[row]), figures, column.repeats,
+            column.selected_by, score && score->change ? csv_number(*score->change) : "");
       }
     }
   }

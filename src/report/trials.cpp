@@ -7,7 +7,7 @@
 #include <sstream>
 
 #include "measure/statistics.hpp"
-#include "report/comparison.hpp"
+#include "report/scores.hpp"
 
 namespace ordq {
 namespace {
@@ -38,8 +38,7 @@ ListedTrial listed_trial(const Result& result, int trial) {
       .classifier_parameters = words_of(classified ? field("trials/classifier_parameters") : "")};
 }
 
-/// Each setting without the parameters that all of its method's trials have alike.
-Names short_settings(const std::vector<ListedTrial>& trials) {
+Names shorten(const std::vector<ListedTrial>& trials) {
   struct Usage {
     int trials = 0;
     std::map<std::string, int> pairs{};
@@ -107,8 +106,17 @@ std::optional<Score> score_of_trial(const ColumnSource& source, int trial) {
 
 }  // namespace
 
-Comparison compare_trials(const std::vector<Result>& results, const Names& measures) {
-  Comparison table{.of_trials = true};
+Names short_settings(const Result& result) {
+  std::vector<ListedTrial> trials(result.record().texts("trials/method").size());
+  for (int trial = 0; trial < count_of(trials); ++trial)
+    trials[trial] = listed_trial(result, trial);
+  return shorten(trials);
+}
+
+Comparison compare_trials(const std::vector<Result>& results,
+                          const std::vector<ColumnSource>& sources) {
+  Comparison table{.kind = RowKind::kTrials};
+  Names methods;
   std::vector<ListedTrial> rows;
   std::map<std::pair<std::string, std::string>, int> known;
   std::map<const Result*, Items> rows_of_trials;
@@ -121,12 +129,13 @@ Comparison compare_trials(const std::vector<Result>& results, const Names& measu
     }
   }
   for (const ListedTrial& row : rows) {
-    table.methods.push_back(row.method);
+    methods.push_back(row.method);
     table.labels.push_back(row.label);
   }
-  table.settings = short_settings(rows);
-  for (const ColumnSource& source : list_columns(results, measures)) {
+  table.settings = shorten(rows);
+  for (const ColumnSource& source : sources) {
     ScoreColumn& column = table.columns.emplace_back(source.column);
+    column.methods = methods;
     column.scores.resize(rows.size());
     for (int trial = 0; const int row : rows_of_trials[source.result])
       column.scores[row] = score_of_trial(source, trial++);

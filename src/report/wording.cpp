@@ -10,33 +10,51 @@
 #include "sampling/protocols.hpp"
 
 namespace ordq {
+namespace {
+
+std::string_view plus_minus(bool latex) { return latex ? "$\\pm$" : "±"; }
+
+}  // namespace
 
 std::string column_label(const Comparison& table, const ScoreColumn& column) {
+  if (!column.heading.empty()) return column.heading;
   const Protocol* known = find_named(all_protocols(), column.protocol);
   const std::string protocol = known != nullptr ? std::string(known->label) : column.protocol;
   return table.measures().size() > 1 ? fmt::format("{} {}", protocol, column.measure.label)
                                      : protocol;
 }
 
-std::string score_text(const Score& score, std::string_view plus_minus, bool leading_zeros) {
+std::string score_text(const Score& score, bool latex) {
   const auto number = [&](double value, int digits) {
     const std::string text = fmt::format("{:.{}f}", value, digits);
-    return !leading_zeros && text.starts_with("0.") ? text.substr(1) : text;
+    return latex && text.starts_with("0.") ? text.substr(1) : text;
   };
   std::string text = number(score.mean, 4);
+  if (score.change)
+    return text + fmt::format(" ({:+.1f}{})", 100 * *score.change, latex ? "\\%" : "%");
   if (!std::isnan(score.deviation))
-    text += fmt::format(" {} {}", plus_minus, number(score.deviation, 3));
+    text += fmt::format(" {} {}", plus_minus(latex), number(score.deviation, 3));
   if (!std::isnan(score.spread)) text += fmt::format(" ({})", number(score.spread, 4));
   return text;
 }
 
 std::string title_of(const Comparison& table) {
-  return fmt::format("Mean {} {} (lower is better)", table.of_trials ? "validation" : "test",
-                     fmt::join(table.measures(), " and "));
+  std::string where;
+  if (table.kind == RowKind::kClassifiers) {
+    ScoreColumn column = table.columns.front();
+    column.heading.clear();
+    where = fmt::format(" on {} {}", column.dataset, column_label(table, column));
+  }
+  return fmt::format("Mean {} {}{} (lower is better)",
+                     table.kind == RowKind::kTrials ? "validation" : "test",
+                     fmt::join(table.measures(), " and "), where);
 }
 
-Names footnotes_of(const Comparison& table, std::string_view emphasis,
-                   std::string_view plus_minus) {
+std::string row_heading(const Comparison& table) {
+  return table.kind == RowKind::kClassifiers ? "classifier" : "method";
+}
+
+Names footnotes_of(const Comparison& table, std::string_view emphasis, bool latex) {
   const auto any_column = [&](auto condition) {
     return std::ranges::find_if(table.columns, condition) != table.columns.end();
   };
@@ -44,15 +62,17 @@ Names footnotes_of(const Comparison& table, std::string_view emphasis,
   const auto note = [&](std::string text) {
     if (std::ranges::count(notes, text) == 0) notes.push_back(std::move(text));
   };
-  note(fmt::format("{} is the standard deviation over the samples.", plus_minus));
-  note(table.of_trials
+  note(fmt::format("{} is the standard deviation over the samples.", plus_minus(latex)));
+  note(table.kind == RowKind::kTrials
            ? fmt::format("{} marks each method's winner.", emphasis)
            : fmt::format("{} marks the lowest mean, and each that a paired Wilcoxon test at p = "
                          "{} cannot tell from it.",
                          emphasis, kSignificanceLevel));
+  if (table.kind == RowKind::kClassifiers)
+    note("Each column is tested by itself, and percentages are against its first row.");
   if (any_column([](const ScoreColumn& column) { return column.repeats > 1; })) {
     note("In brackets is the spread between repeats: the standard deviation of their means.");
-    if (!table.of_trials)
+    if (table.kind != RowKind::kTrials)
       note("Wilcoxon's test holds the split fixed, so it does not account for that spread.");
   }
   for (const ScoreColumn& column : table.columns) {
@@ -68,7 +88,7 @@ Names footnotes_of(const Comparison& table, std::string_view emphasis,
   if (any_column([](const ScoreColumn& column) {
         return !std::ranges::all_of(column.scores, &std::optional<Score>::has_value);
       })) {
-    note("A dash stands for what was not run, or failed.");
+    note("A dash stands for what was not run, failed, or needs posteriors that it did not get.");
   }
   return notes;
 }

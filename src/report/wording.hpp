@@ -7,16 +7,17 @@
 namespace ordq {
 
 /// What stands over a column, beside its data set: the protocol, and the measure if there are
-/// several.
+/// several. In a table of classifiers it is the method.
 std::string column_label(const Comparison& table, const ScoreColumn& column);
 
-/// "0.0330 ± 0.008", then the spread in brackets if there are repeats. `plus_minus` is the sign.
-std::string score_text(const Score& score, std::string_view plus_minus, bool leading_zeros = true);
+/// "0.0330 ± 0.008", then the spread in brackets if there are repeats; or "0.0330 (+4.4%)".
+std::string score_text(const Score& score, bool latex = false);
 
 /// "Mean test NMD".
 std::string title_of(const Comparison& table);
+std::string row_heading(const Comparison& table);
 
 /// The sentences under a table. `emphasis` names how the best methods are marked.
-Names footnotes_of(const Comparison& table, std::string_view emphasis, std::string_view plus_minus);
+Names footnotes_of(const Comparison& table, std::string_view emphasis, bool latex = false);
 
 }  // namespace ordq

@@ -5,6 +5,11 @@
 
 namespace ordq {
 
+std::pair<int, int> Protocol::positions(int count) const {
+  constexpr double kRounding = 1e-7;  // 0.6 times 5 must not fall short of 3.
+  return {static_cast<int>(from * count + kRounding), static_cast<int>(to * count + kRounding)};
+}
+
 Items Protocol::members(const SampleSeries& series) const {
   const int count = series.count;
   Items order = all_items(count);
@@ -13,8 +18,8 @@ Items Protocol::members(const SampleSeries& series) const {
   std::vector<double> values(count);
   for (const int sample : order) values[sample] = smoothness(as_vector(series.counts(sample)));
   std::ranges::stable_sort(order, {}, [&](int sample) { return values[sample]; });
-  Items chosen(order.begin() + std::int64_t{count} * from_percent / 100,
-               order.begin() + std::int64_t{count} * to_percent / 100);
+  const auto [first, end] = positions(count);
+  Items chosen(order.begin() + first, order.begin() + end);
   std::ranges::sort(chosen);
   return chosen;
 }
@@ -22,7 +27,13 @@ Items Protocol::members(const SampleSeries& series) const {
 const std::vector<Protocol>& all_protocols() {
   static const std::vector<Protocol> protocols{
       {.name = "app", .label = "APP"},
-      {.name = "app-oq", .label = "APP-OQ", .to_percent = 20},
+      {.name = "app-oq", .label = "APP-OQ", .to = 0.2},
+      {.name = "level-1", .label = "level 1", .from = 0, .to = 0.2},
+      {.name = "level-2", .label = "level 2", .from = 0.2, .to = 0.4},
+      {.name = "level-3", .label = "level 3", .from = 0.4, .to = 0.6},
+      {.name = "level-4", .label = "level 4", .from = 0.6, .to = 0.8},
+      {.name = "level-5", .label = "level 5", .from = 0.8, .to = 1},
+      {.name = "npp", .label = "NPP", .origin = Origin::kNatural},
       {.name = "given", .label = "given", .origin = Origin::kListed}};
   return protocols;
 }

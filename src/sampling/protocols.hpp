@@ -6,16 +6,19 @@
 
 namespace ordq {
 
-/// A choice among the samples of a series: those between two percentiles of smoothness.
+/// A choice among the samples of a series: those between two quantiles of smoothness.
 struct Protocol {
   std::string_view name;
   std::string_view label;
   Origin origin = Origin::kUniform;
-  int from_percent = 0;
-  int to_percent = 100;
+  double from = 0;
+  double to = 1;
 
   /// Smoothness means nothing without an order.
-  [[nodiscard]] bool ordinal() const { return to_percent - from_percent < 100; }
+  [[nodiscard]] bool ordinal() const { return to - from < 1; }
+
+  /// The positions that it keeps among `count` samples, the smoothest first: from and up to.
+  [[nodiscard]] std::pair<int, int> positions(int count) const;
 
   /// Which samples of the series belong to the protocol, in ascending order.
   [[nodiscard]] Items members(const SampleSeries& series) const;

@@ -19,14 +19,32 @@ void draw_class(Items& members, int count, Rng& rng, Items& sample) {
   for (int i = distinct - 1; i >= 0; --i) std::swap(members[i], members[sources[i]]);
 }
 
+/// Draws without replacement; a pool that runs out is filled again.
+std::vector<int> natural_counts(const std::vector<int>& pool_sizes, int size, Rng rng) {
+  const int total = std::reduce(pool_sizes.begin(), pool_sizes.end());
+  std::vector<int> counts;
+  counts.reserve(pool_sizes.size());
+  for (const int own : pool_sizes) counts.push_back(size / total * own);
+  std::vector<int> left = pool_sizes;
+  for (int drawn = 0; drawn < size % total; ++drawn) {
+    int label = 0;
+    for (int position = rng.below(total - drawn); position >= left[label]; ++label)
+      position -= left[label];
+    --left[label];
+    ++counts[label];
+  }
+  return counts;
+}
+
 }  // namespace
 
 std::vector<int> SampleSeries::counts(int sample) const {
   if (origin == Origin::kListed)
     return apportion(listed->row(sample), size, std::vector(classes, 0),
                      std::vector(classes, size));
-  // Kraemer: the gaps between sorted uniform numbers are uniform on the simplex.
   Rng rng(seed.with("shares", sample));
+  if (origin == Origin::kNatural) return natural_counts(pool_sizes, size, rng);
+  // Kraemer: the gaps between sorted uniform numbers are uniform on the simplex.
   Vector points(classes + 1);
   for (double& point : points) point = rng.uniform();
   points[0] = 0;

@@ -10,6 +10,7 @@ namespace ordq {
 /// Where the class shares of samples come from.
 enum class Origin : std::uint8_t {
   kUniform,  ///< The artificial prevalence protocol (APP): uniform on the simplex.
+  kNatural,  ///< The natural prevalence protocol (NPP): a random draw from the pool.
   kListed,   ///< The user lists them.
 };
 
@@ -21,6 +22,7 @@ struct SampleSeries {
   Key seed{};
   Origin origin = Origin::kUniform;
   int count = 0;
+  std::vector<int> pool_sizes{};           ///< By class.
   std::shared_ptr<const Matrix> listed{};  ///< A row of shares for each sample.
 
   /// The items of each class in one sample. Needs `classes * min_per_class <= size`.

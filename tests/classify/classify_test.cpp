@@ -6,11 +6,10 @@
 namespace ordq::testing {
 namespace {
 
-/// Nothing for a classifier that ordq does not have.
 ClassifierPtr reference_classifier(const ReferenceFeatures& data, const ReferenceRow& row) {
   const std::string& name = row["classifier"];
   const TrainingSet set = data.whole_set();
-  if (name == "lr" || name == "tree") {
+  if (find_named(all_classifiers(), name) != nullptr) {
     return data.fit({.classifier = classifier_from(name, row["params"] + " calibration=none")})
         .classifier;
   }
@@ -27,7 +26,7 @@ ClassifierPtr reference_classifier(const ReferenceFeatures& data, const Referenc
     const ClassifierSpec spec = classifier_from("lr", row["params"] + " calibration=sigmoid");
     return restore_classifier(spec, fit_calibrated(spec, set, data.folds, Key()));
   }
-  if (name != "tree-isotonic") return nullptr;
+  REQUIRE(name == "tree-isotonic");
   Labels thirds = set.items;
   for (int& item : thirds) item = 3 * item / count_of(thirds);
   const ClassifierSpec spec = classifier_from("tree", row["params"]);
@@ -40,7 +39,7 @@ Scores fit_and_score(const ClassifierSpec& spec, const TrainingSet& set) {
 
 }  // namespace
 
-TEST_CASE("classifiers match scikit-learn") {
+TEST_CASE("classifiers match scikit-learn and mord") {
   int checked = 0;
   for (const int classes : {2, 5}) {
     const ReferenceFeatures data(classes);
@@ -49,15 +48,19 @@ TEST_CASE("classifiers match scikit-learn") {
       const std::string setting = row["classifier"] + ' ' + row["params"];
       CAPTURE(setting);
       if (!fitted.contains(setting)) fitted[setting] = reference_classifier(data, row);
-      if (!fitted[setting]) continue;
+
       const Scores scores = fitted[setting]->score(data.samples, Items{row.integer("row")});
-      CHECK(largest_gap(scores.posteriors.transpose(), row.vector("posteriors")) <=
+      const bool regression = row["posteriors"].empty();
+      const Matrix values = regression
+                                ? fitted[setting]->margins(data.samples, Items{row.integer("row")})
+                                : scores.posteriors;
+      CHECK(largest_gap(values.transpose(), row.vector(regression ? "score" : "posteriors")) <=
             row.real("tolerance"));
       CHECK(scores.labels.front() == row.integer("label"));
       ++checked;
     }
   }
-  CHECK(checked == 204);
+  CHECK(checked == 300);
 }
 
 TEST_CASE("logistic regression reaches its optimum on wide, sparse and badly scaled features") {

@@ -96,10 +96,10 @@ TEST_CASE("a classifier that takes sparse features fits them as it fits dense on
       return restore_classifier(spec, fit_classifier(spec, set, Key()))
           ->margins(features, set.items);
     };
-    CHECK(largest_gap(margins(whole), margins(mixed)) < 1e-3);
+    CHECK(largest_gap(margins(whole), margins(mixed)) < (kind.name == "lad" ? 1e-2 : 1e-3));
     ++checked;
   }
-  CHECK(checked >= 2);
+  CHECK(checked == 6);
 }
 
 TEST_CASE("a large offset on every feature leaves the posteriors nearly as they are") {
@@ -116,6 +116,38 @@ TEST_CASE("a large offset on every feature leaves the posteriors nearly as they 
     };
     CHECK_MESSAGE((posteriors(shifted) - posteriors(data.training)).cwiseAbs().mean() < 0.01,
                   std::string(name));
+  }
+}
+
+TEST_CASE("the immediate thresholds stay in order around a rare class, at their optimum") {
+  Rng rng(std::uint64_t{12});
+  Matrix values = random_matrix(rng, 400, 1);
+  Strata strata{.classes = 5};
+  for (Index i = 0; i < 400; ++i) {  // Class 2 is rare, and the others lean away from it.
+    strata.labels.push_back(i % 100 == 0 ? 2 : std::array{0, 0, 1, 3, 4, 4}[rng.below(6)]);
+    values(i, 0) += 0.1 * strata.labels.back();
+  }
+  const Features features(values);
+  const TrainingSet set{.features = features, .items = all_items(400), .strata = strata};
+  const Record state = fit_classifier(classifier_from("olr-it", ""), set, Key());
+  const Matrix line = state.matrix("inner/coefficients");
+  const auto loss = [&](const Reals& thresholds) {
+    double sum = 0;
+    for (int i = 0; const int y : strata.labels) {
+      const double score = line(0, 0) * values(i++, 0) + line(0, 1);
+      if (y > 0) sum += std::log1p(std::exp(thresholds[y - 1] - score));
+      if (y < 4) sum += std::log1p(std::exp(score - thresholds[y]));
+    }
+    return sum;
+  };
+  const Reals& found = state.reals("inner/thresholds");
+  CHECK(std::ranges::is_sorted(found));
+  CHECK(found[1] == found[2]);
+  for (int trial = 0; trial < 200; ++trial) {
+    Reals near = found;
+    for (double& threshold : near) threshold += 1e-3 * rng.normal();
+    std::ranges::sort(near);
+    CHECK(loss(near) > loss(found));
   }
 }
 

@@ -183,14 +183,15 @@ TEST_CASE("scaling and encoding come from the training rows alone") {
 TEST_CASE("a further file is read into the features of the first") {
   const Scratch scratch;
   const Dataset data = load_text(kCleanFile);
+  Notices notices;
   const Rows rows = UnlabelledReader(data, {}).read(
-      scratch.write("new.csv", "KIND;size\nRed  Fir;0,5\nash;\nelm;3\n"));
+      scratch.write("new.csv", "KIND;size\nRed  Fir;0,5\nash;\nelm;3\n"), notices);
   CHECK(largest_gap(rows.values({0, 2}, Eigen::all), Matrix{{0.5, 2}, {3, 0}}) == 0);
   CHECK(rows.missing() == 2);
 
   const Dataset texts = load_text(kCleanFile, {.text = "kind"});
   CHECK(UnlabelledReader(texts, {})
-            .read(scratch.write("one.csv", "Kind\n\"a, b\"\n\n\"\"\nNA\n"))
+            .read(scratch.write("one.csv", "Kind\n\"a, b\"\n\n\"\"\nNA\n"), notices)
             .texts == Names{"a, b", "", "NA"});
 }
 

@@ -2,6 +2,7 @@
 
 #include <hwy/targets.h>
 
+#include "core/sparse.hpp"
 #include "numeric/products.hpp"
 #include "numeric/weighted_rows.hpp"
 #include "support/support.hpp"
@@ -36,6 +37,30 @@ TEST_CASE("products equal the plain ones for every shape of remainder") {
     }
     const Matrix tall = random_matrix(rng, 200, 31);
     CHECK(largest_gap(gram(tall), tall.transpose().lazyProduct(tall)) < 1e-11);
+  });
+}
+
+TEST_CASE("sparse products equal the plain ones") {
+  on_each_instruction_set([](Rng& rng) {
+    const Matrix dense = random_matrix(rng, 9, 12).cwiseMax(0);
+    SparseRows sparse{.width = 12};
+    for (const auto row : dense.rowwise()) {
+      for (int j = 0; j < 12; ++j) {
+        if (row[j] != 0) sparse.add(j, row[j]);
+      }
+      sparse.end_row();
+    }
+    const kernels::SparseBlock block{
+        .starts = sparse.starts, .columns = sparse.columns.data(), .values = sparse.values.data()};
+    for (Index width = 1; width <= 30; ++width) {
+      const Matrix b = random_matrix(rng, 12, width);
+      Matrix c = Matrix::Ones(9, width);
+      kernels::add_sparse_product(block, width, b.data(), c.data());
+      CHECK(largest_gap(c, dense.lazyProduct(b).array() + 1) < 1e-12);
+      Matrix back = b;
+      kernels::add_transposed_sparse_product(block, width, c.data(), back.data());
+      CHECK(largest_gap(back, b + dense.transpose().lazyProduct(c)) < 1e-11);
+    }
   });
 }
 

@@ -95,6 +95,18 @@ TEST_CASE("a sample has its counts, repeats items only when it must, and ignores
   }
 }
 
+TEST_CASE("natural counts are those of a draw without replacement") {
+  SampleSeries series{
+      .classes = 3, .size = 50, .origin = Origin::kNatural, .pool_sizes = {10, 30, 60}};
+  Vector last(4000);
+  for (int i = 0; i < last.size(); ++i) last[i] = series.counts(i).back();
+  CHECK(last.mean() == doctest::Approx(30).epsilon(0.01));
+  // The hypergeometric variance: 50 * 0.6 * 0.4 * 50 / 99.
+  CHECK((last.array() - 30).square().mean() == doctest::Approx(6.06).epsilon(0.1));
+  series.size = 200;
+  CHECK(series.counts(0) == std::vector{20, 60, 120});
+}
+
 TEST_CASE("APP-OQ is the smoothest fifth") {
   const SampleSeries series{.classes = 6, .size = 100, .count = 104};
   const std::set<int> chosen = set_of(find_named(all_protocols(), "app-oq")->members(series));

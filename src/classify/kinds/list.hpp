@@ -11,6 +11,10 @@ ClassifierKind support_vector_machine();
 ClassifierKind boosted_trees();
 ClassifierKind naive_bayes();
 ClassifierKind gaussian_process();
+ClassifierKind all_thresholds();
+ClassifierKind immediate_thresholds();
+ClassifierKind ordinal_ridge();
+ClassifierKind least_absolute_deviation();
 
 // These two stand in for the job's classifiers where a method brings its own.
 

@@ -57,6 +57,7 @@ class DecisionCascade final : public Classifier {
 
  private:
   static bool goes_right(const Scores& sides, int item) {
+    if (sides.posteriors.size() == 0) return sides.labels[item] == 1;
     return sides.posteriors(item, 1) >= sides.posteriors(item, 0);  // A tie goes right.
   }
 

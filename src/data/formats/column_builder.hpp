@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "data/table.hpp"
+#include "data/formats/reader.hpp"
 
 namespace ordq {
 
@@ -13,6 +13,8 @@ class ColumnBuilder {
   ColumnBuilder(std::string name, const std::string& file, std::optional<char> decimal)
       : column_{.name = std::move(name)}, file_(&file), decimal_(decimal) {}
 
+  [[nodiscard]] const std::string& name() const { return column_.name; }
+  void add_number(double number) { column_.numbers.push_back(number + 0.0); }  // -0 becomes 0.
   void add_value(std::string_view cell, std::int64_t line);
   void add_word(std::string_view cell, std::int64_t line);
   Column finish() &&;
@@ -38,6 +40,25 @@ class ColumnBuilder {
   std::unordered_map<std::string, int> known_words_;
   MarkUse points_;
   MarkUse commas_;
+};
+
+/// Makes a Table from the text of its rows. It keeps references to the header and the uses.
+class TableBuilder {
+ public:
+  TableBuilder(const TableHeader& header, const std::vector<CellUse>& uses,
+               std::optional<char> decimal);
+
+  /// Cells that a short row lacks are empty.
+  void add_row(const std::vector<std::string_view>& cells, std::int64_t line);
+  [[nodiscard]] const std::vector<ColumnBuilder>& columns() const { return columns_; }
+  /// Throws InputError if there is no row.
+  Table finish() &&;
+
+ private:
+  const TableHeader& header_;
+  const std::vector<CellUse>& uses_;
+  std::vector<ColumnBuilder> columns_;
+  std::vector<std::int64_t> lines_;
 };
 
 }  // namespace ordq

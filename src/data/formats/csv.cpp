@@ -1,14 +1,14 @@
-#include "data/csv.hpp"
+
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <limits>
 
-#include "data/column_builder.hpp"
-#include "data/csv_record.hpp"
+#include "data/formats/column_builder.hpp"
+#include "data/formats/csv_record.hpp"
+#include "data/formats/list.hpp"
 
-namespace ordq {
+namespace ordq::formats {
 namespace {
 
 constexpr std::string_view kQuoteFix =
@@ -71,54 +71,57 @@ class WidthCheck {
   std::size_t width_ = 0;
 };
 
+class CsvReader final : public TableReader {
+ public:
+  explicit CsvReader(const FileRequest& request)
+      : file_(request.path),
+        options_(request.csv),
+        layout_(find_layout(file_, options_, request.known)),
+        header_{.names = layout_.names,
+                .place = {.file = request.path,
+                          .line = options_.header ? layout_.header_line : layout_.first_line},
+                .numbered = !options_.header} {
+    require_column_limit(count_of(header_.names), header_.place);
+    if (!std::ranges::all_of(layout_.names, is_text))
+      throw InputError("the header is not UTF-8 text", header_.place,
+                       "save the file as `CSV UTF-8`");
+  }
+
+  [[nodiscard]] const TableHeader& header() const override { return header_; }
+
+  Table read(const std::vector<CellUse>& uses) override {
+    TableBuilder builder(header_, uses, options_.decimal);
+    WidthCheck check_width(layout_);
+    CsvRecord record;
+    file_.consume(layout_.data_offset);
+    for (std::int64_t line = layout_.first_line;
+         next_record(file_, layout_.separator, line, record);
+         line += record.lines(), file_.consume(record.bytes())) {
+      // In a file of one column, `""` is how an empty cell differs from an empty line.
+      const bool lone_empty_cell = uses.size() == 1 && file_.text().starts_with('"');
+      if (record.filled_fields() == 0 && !lone_empty_cell) continue;
+      check_width(record.fields(), file_.path(), line);
+      builder.add_row(record.fields(), line);
+    }
+    if (!options_.decimal) require_one_decimal_mark(builder.columns(), layout_.separator);
+    Table table = std::move(builder).finish();
+    if (layout_.title_lines > 0)
+      table.notices.push_back(
+          fmt::format("note: {} above the table skipped", counted(layout_.title_lines, "line")));
+    return table;
+  }
+
+ private:
+  TextFile file_;
+  CsvOptions options_;
+  CsvLayout layout_;
+  TableHeader header_;
+};
+
 }  // namespace
 
-CsvReader::CsvReader(const std::string& path, const CsvOptions& options, const KnownColumn& known)
-    : file_(path), options_(options), layout_(find_layout(file_, options, known)) {
-  const Place header{.file = path, .line = std::max<std::int64_t>(layout_.header_line, 1)};
-  if (layout_.names.size() > kMostColumns) {
-    throw InputError(fmt::format("the file has more than {}", counted(kMostColumns, "column")),
-                     header, "keep fewer columns, and check that rows end with a line break");
-  }
-  if (!std::ranges::all_of(layout_.names, is_text)) {
-    throw InputError("the header is not UTF-8 text", header, "save the file as `CSV UTF-8`");
-  }
+std::unique_ptr<TableReader> open_csv(const FileRequest& request) {
+  return std::make_unique<CsvReader>(request);
 }
 
-Table CsvReader::read(const std::vector<CellUse>& uses) {
-  Table table{.file = file_.path()};
-  std::vector<ColumnBuilder> builders;
-  builders.reserve(uses.size());
-  for (const std::string& name : layout_.names)
-    builders.emplace_back(name, table.file, options_.decimal);
-
-  WidthCheck check_width(layout_);
-  CsvRecord record;
-  file_.consume(layout_.data_offset);
-  for (std::int64_t line = layout_.first_line; next_record(file_, layout_.separator, line, record);
-       line += record.lines(), file_.consume(record.bytes())) {
-    // In a file of one column, `""` is how an empty cell differs from an empty line.
-    const bool lone_empty_cell = uses.size() == 1 && file_.text().starts_with('"');
-    if (record.filled_fields() == 0 && !lone_empty_cell) continue;
-    check_width(record.fields(), table.file, line);
-    if (table.rows() == std::numeric_limits<int>::max()) {
-      throw InputError("the file has 2^31 rows or more", {.file = table.file, .line = line},
-                       "keep fewer rows");
-    }
-    table.lines.push_back(line);
-    for (std::size_t i = 0; i < uses.size(); ++i) {
-      const std::string_view cell = i < record.fields().size() ? record.fields()[i] : "";
-      if (uses[i] == CellUse::kValues) builders[i].add_value(cell, line);
-      if (uses[i] == CellUse::kWords) builders[i].add_word(cell, line);
-    }
-  }
-  if (table.lines.empty()) {
-    throw InputError("the file has a header but no rows",
-                     {.file = table.file, .line = layout_.header_line}, "add a row for each item");
-  }
-  if (!options_.decimal) require_one_decimal_mark(builders, layout_.separator);
-  for (ColumnBuilder& builder : builders) table.columns.push_back(std::move(builder).finish());
-  return table;
-}
-
-}  // namespace ordq
+}  // namespace ordq::formats

@@ -1,4 +1,4 @@
-#include "data/csv_record.hpp"
+#include "data/formats/csv_record.hpp"
 
 #include <algorithm>
 
@@ -60,7 +60,7 @@ CsvRecord::Status CsvRecord::parse(std::string_view text, char separator, bool l
     bytes_ = skip_spaces(text, bytes_);
     if (bytes_ < text.size() && text[bytes_] == '"') {
       if (!take_quoted(text)) return last ? Status::kOpenQuote : Status::kCutShort;
-      bytes_ = skip_spaces(text, bytes_);
+      if (separator != ' ') bytes_ = skip_spaces(text, bytes_);
       if (field_end(text, bytes_, separator) != bytes_) return Status::kStrayQuote;
     } else {
       const std::size_t end = field_end(text, bytes_, separator);
@@ -69,6 +69,8 @@ CsvRecord::Status CsvRecord::parse(std::string_view text, char separator, bool l
     }
     if (bytes_ == text.size() || text[bytes_] != separator) break;
   }
+  if (separator == ' ' && fields_.size() > 1 && text[bytes_ - 1] == ' ')
+    fields_.pop_back();                                             // Spaces end the line.
   if (!last && bytes_ + 2 > text.size()) return Status::kCutShort;  // A CR may await its LF.
   bytes_ = std::min(text.size(), bytes_ + (text.substr(bytes_).starts_with("\r\n") ? 2 : 1));
   return Status::kComplete;

@@ -1,4 +1,4 @@
-#include "data/column_builder.hpp"
+#include "data/formats/column_builder.hpp"
 
 #include <fmt/format.h>
 
@@ -90,6 +90,34 @@ void require_one_decimal_mark(const std::vector<ColumnBuilder>& builders, char s
   }
   commas.require_certain(',', file);
   if (separator != ',') points.require_certain('.', file);  // Beside commas, points are decimal.
+}
+
+TableBuilder::TableBuilder(const TableHeader& header, const std::vector<CellUse>& uses,
+                           std::optional<char> decimal)
+    : header_(header), uses_(uses) {
+  columns_.reserve(uses.size());
+  for (const std::string& name : header.names)
+    columns_.emplace_back(name, header.place.file, decimal);
+}
+
+void TableBuilder::add_row(const std::vector<std::string_view>& cells, std::int64_t line) {
+  if (lines_.size() == std::numeric_limits<int>::max())
+    throw InputError("the file has 2^31 rows or more", {.file = header_.place.file, .line = line},
+                     "keep fewer rows");
+  lines_.push_back(line);
+  for (std::size_t i = 0; i < uses_.size(); ++i) {
+    const std::string_view cell = i < cells.size() ? cells[i] : "";
+    if (uses_[i] == CellUse::kValues) columns_[i].add_value(cell, line);
+    if (uses_[i] == CellUse::kWords) columns_[i].add_word(cell, line);
+  }
+}
+
+Table TableBuilder::finish() && {
+  if (lines_.empty())
+    throw InputError("the file has no rows", header_.place, "add a row for each item");
+  Table table{.file = header_.place.file, .lines = std::move(lines_)};
+  for (ColumnBuilder& column : columns_) table.columns.push_back(std::move(column).finish());
+  return table;
 }
 
 }  // namespace ordq

@@ -1,4 +1,4 @@
-#include "data/csv_layout.hpp"
+#include "data/formats/csv_layout.hpp"
 
 #include <fmt/format.h>
 
@@ -9,7 +9,7 @@
 #include "core/error.hpp"
 #include "core/types.hpp"
 #include "data/cell_text.hpp"
-#include "data/csv_record.hpp"
+#include "data/formats/csv_record.hpp"
 
 namespace ordq {
 namespace {
@@ -170,7 +170,8 @@ CsvLayout find_layout(const TextFile& file, const CsvOptions& options, const Kno
   if (best.agreeing_lines == 0) {
     throw InputError("no line at the start of the file has two columns",
                      {.file = file.path(), .line = 1},
-                     "separate the label and the features by commas, semicolons, tabs or bars");
+                     "separate the label and the features by commas, semicolons, tabs or bars; for "
+                     "spaces, set `separator = \" \"`");
   }
   return best.layout;
 }

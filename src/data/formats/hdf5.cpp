@@ -1,0 +1,111 @@
+// A table in HDF5: a group whose vectors and matrices are equally long, or one matrix.
+
+#include "hdf5/hdf5.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "data/formats/arrays.hpp"
+#include "data/formats/list.hpp"
+
+namespace ordq::formats {
+namespace {
+
+class Hdf5Reader final : public TableReader {
+ public:
+  explicit Hdf5Reader(const FileRequest& request) : header_{.place = {.file = request.path}} {
+    std::vector<hdf5::Entry> entries =
+        guarded([&] { return hdf5::list(request.path, request.table); });
+    // A file that is just one group, or one matrix, needs no `table`.
+    if (entries.size() == 1 && entries.front().is_group)
+      entries = guarded([&] { return hdf5::list(request.path, entries.front().path); });
+    header_.numbered = entries.size() == 1 && entries.front().shape.size() == 2;
+    Names groups;
+    for (const hdf5::Entry& entry : entries) {
+      if (entry.is_group) groups.push_back(entry.path);
+      if (!entry.shape.empty()) add_dataset(entry);
+    }
+    if (!header_.names.empty()) return;
+    throw InputError("there is no vector or matrix here", header_.place,
+                     groups.empty()
+                         ? "give a dataset for each column, or a matrix"
+                         : "name a group under [data]: `table` may be " + listed(groups, "or"));
+  }
+
+  [[nodiscard]] const TableHeader& header() const override { return header_; }
+
+  Table read(const std::vector<CellUse>& uses) override {
+    std::optional<Table> table;
+    std::vector<Column> columns(uses.size());
+    const Dataset* first_read = nullptr;
+    for (const Dataset& dataset : datasets_) {
+      const auto own = std::span(uses).subspan(dataset.first_column, dataset.columns);
+      if (std::ranges::count(own, CellUse::kSkip) == dataset.columns) continue;
+      if (first_read == nullptr) first_read = &dataset;
+      require_like(dataset.entry, first_read->entry);
+      const Array array =
+          guarded([&] { return hdf5::read_dataset(header_.place.file, dataset.entry.path); });
+      if (!table) table = table_of_arrays(header_.place.file, array.shape.front());
+      for (std::int64_t j = 0, at = dataset.first_column; j < dataset.columns; ++j, ++at)
+        columns[at] = column_of_array(header_.names[at], array, j, own[j], table->file);
+    }
+    table.value().columns = std::move(columns);
+    return *std::move(table);
+  }
+
+ private:
+  struct Dataset {
+    hdf5::Entry entry;
+    std::int64_t first_column;
+    std::int64_t columns;
+  };
+
+  template <class Call>
+  std::invoke_result_t<Call> guarded(const Call& call) const {
+    try {
+      return call();
+    } catch (const std::runtime_error& error) {
+      throw InputError(fmt::format("cannot read it as HDF5: {}", error.what()), header_.place,
+                       "check that the file is whole and the job's `table` is right, and `drop` "
+                       "what is no column");
+    }
+  }
+
+  void add_dataset(const hdf5::Entry& entry) {
+    const std::string name = entry.path.substr(entry.path.rfind('/') + 1);
+    if (!is_text(name))
+      throw InputError("a dataset's name is not UTF-8 text", header_.place, "rename it");
+    const bool matrix = entry.shape.size() == 2;
+    const std::int64_t columns = matrix ? entry.shape[1] : 1;
+    require_column_limit(columns, header_.place);
+    require_column_limit(columns + count_of(header_.names), header_.place);
+    datasets_.push_back(
+        {.entry = entry, .first_column = count_of(header_.names), .columns = columns});
+    for (std::int64_t j = 0; j < columns; ++j)
+      header_.names.push_back(matrix ? fmt::format("{}[{}]", name, j) : name);
+    if (header_.numbered) header_.names = column_numbers(columns);
+  }
+
+  void require_like(const hdf5::Entry& entry, const hdf5::Entry& first) const {
+    if (entry.shape.size() <= 2 && entry.shape.front() == first.shape.front()) return;
+    throw InputError(
+        entry.shape.size() > 2
+            ? fmt::format("{} has {} dimensions", ticked(entry.path), entry.shape.size())
+            : fmt::format("{} has {}, but {} has {}", ticked(entry.path),
+                          counted(entry.shape.front(), "row"), ticked(first.path),
+                          first.shape.front()),
+        header_.place, "give equally long vectors and matrices, and `drop` the others");
+  }
+
+  TableHeader header_;
+  std::vector<Dataset> datasets_;
+};
+
+}  // namespace
+
+std::unique_ptr<TableReader> open_hdf5(const FileRequest& request) {
+  return std::make_unique<Hdf5Reader>(request);
+}
+
+}  // namespace ordq::formats

@@ -1,0 +1,41 @@
+// Lines of a label, a tab and a text without any quoting, as in Amazon-OQ-BK.
+
+#include "data/formats/column_builder.hpp"
+#include "data/formats/lines.hpp"
+#include "data/formats/list.hpp"
+
+namespace ordq::formats {
+namespace {
+
+class LabelledTextReader final : public TableReader {
+ public:
+  explicit LabelledTextReader(const std::string& path)
+      : lines_(path), header_{.names = {"label", "text"}, .place = {.file = path}} {}
+
+  [[nodiscard]] const TableHeader& header() const override { return header_; }
+
+  Table read(const std::vector<CellUse>& uses) override {
+    TableBuilder table(header_, uses, '.');
+    while (lines_.next()) {
+      lines_.require_ending();
+      const std::size_t tab = lines_.text().find('\t');
+      if (tab == std::string_view::npos)
+        lines_.refuse("the line has no tab", "start each line with a label and a tab");
+      table.add_row({trim(lines_.text().substr(0, tab)), trim(lines_.text().substr(tab + 1))},
+                    lines_.place().line);
+    }
+    return std::move(table).finish();
+  }
+
+ private:
+  Lines lines_;
+  TableHeader header_;
+};
+
+}  // namespace
+
+std::unique_ptr<TableReader> open_labelled_text(const FileRequest& request) {
+  return std::make_unique<LabelledTextReader>(request.path);
+}
+
+}  // namespace ordq::formats

@@ -1,0 +1,45 @@
+#include "data/formats/lines.hpp"
+
+#include <fmt/format.h>
+
+#include "data/formats/reader.hpp"
+
+namespace ordq {
+
+Lines::Lines(const std::string& path) : file_(path), place_{.file = path} {
+  constexpr auto kNone = std::string_view::npos;
+  if (file_.text().find('\n') == kNone && file_.text().find('\r') != kNone) ending_ = '\r';
+}
+
+bool Lines::next() {
+  do {
+    ++place_.line;
+    std::size_t end = 0;
+    while (end = file_.text().find(ending_), end == std::string_view::npos && !file_.complete()) {
+      if (file_.text().size() > kMostRecordBytes)
+        refuse(fmt::format("the line is longer than {} MiB", kMostRecordBytes >> 20U),
+               "give each item a line of its own");
+      file_.read_more();
+    }
+    if (file_.text().empty()) return false;
+    ended_ = end != std::string_view::npos;
+    line_ = file_.text().substr(0, end);
+    file_.consume(line_.size() + (ended_ ? 1 : 0));
+    if (line_.ends_with('\r')) line_.remove_suffix(1);
+  } while (trim(line_).empty());
+  if (line_.find('\0') != std::string_view::npos)
+    refuse("the file is not UTF-8 text", "save it as UTF-8, and check the job's `format`");
+  return true;
+}
+
+void Lines::refuse(std::string cause, std::string fix) const {
+  throw InputError(std::move(cause), place_, std::move(fix));
+}
+
+void Lines::require_ending() const {
+  if (!ended_)
+    refuse("the file ends within a line, so it may be cut short",
+           "copy it again, or if it is whole, add a line break");
+}
+
+}  // namespace ordq
