@@ -55,7 +55,8 @@ class AbsoluteLoss final : public ScoreLoss {
     gap_ += weight * (std::abs(excess) - slope * excess);
     return {.value = weight * width_ * slope * (pull - slope / 2),
             .slope = weight * slope,
-            .curvature = std::abs(pull) < 1 ? weight / width_ : 0};
+            // Off its kink an item has no curvature, but a step may soon bring it there.
+            .curvature = weight / width_ / std::max(1.0, pull * pull)};
   }
 
   Vector origin_;
@@ -69,22 +70,25 @@ class AbsoluteLoss final : public ScoreLoss {
 Matrix by_multipliers(const TrainingSet& set, const Vector& weights, double c) {
   constexpr int kMostRounds = 300;
   constexpr double kGapPerItem = 1e-6;
-  constexpr double kLeastWidth = 0.01;
   AbsoluteLoss loss(set, weights, c);
   Vector x = Vector::Zero(loss.size());
-  for (int round = 0; round < kMostRounds; ++round) {
-    loss.next_problem(std::max(kLeastWidth, std::pow(0.3, round)));
-    x = minimise_lbfgs(loss, std::move(x), 1e-8);
+  // A narrower kink needs fewer rounds, but harder ones; so it narrows quickly only at first.
+  double width = 1;
+  for (int round = 0; round < kMostRounds; ++round, width *= width > 0.01 ? 0.3 : 0.8) {
+    loss.next_problem(std::max(width, 1e-5));
+    x = minimise_lbfgs(loss, std::move(x), 1e-10);
     if (round > 4 && loss.gap() < kGapPerItem * count_of(set.items)) return loss.coefficients(x);
   }
-  throw std::runtime_error("the optimiser did not converge");
+  throw std::runtime_error(
+      "the optimiser did not converge; standardise the features, or penalise more");
 }
 
 /// Ho and Lin (2012): w is a sum of the items, each with a factor of at most C weight either way,
 /// and the best factor of one item has a formula. Sparse items hardly overlap, so that settles
 /// soon.
-Matrix by_dual_coordinates(const TrainingSet& set, const Vector& weights, double c) {
-  constexpr int kMostPasses = 100'000;
+/// Nothing if it does not, as with a few columns far larger than the others.
+std::optional<Matrix> by_dual_coordinates(const TrainingSet& set, const Vector& weights, double c) {
+  constexpr int kMostPasses = 10'000;
   constexpr double kMeanMove = 1e-5;  // Of an item's score, in one pass.
   const Matrix& dense = set.features.values();
   const SparseRows& sparse = set.features.sparse();
@@ -121,14 +125,15 @@ Matrix by_dual_coordinates(const TrainingSet& set, const Vector& weights, double
     }
     if (moved < kMeanMove * std::min(c, 1.0) * count) return w.transpose();
   }
-  throw std::runtime_error("the optimiser did not converge");
+  return std::nullopt;
 }
 
 }  // namespace
 
 Matrix fit_absolute_deviation(const TrainingSet& set, const Vector& class_weights, double c) {
-  return (set.features.sparse().width > 0 ? by_dual_coordinates : by_multipliers)(set,
-                                                                                  class_weights, c);
+  std::optional<Matrix> quick;
+  if (set.features.sparse().width > 0) quick = by_dual_coordinates(set, class_weights, c);
+  return quick ? *quick : by_multipliers(set, class_weights, c);
 }
 
 }  // namespace ordq

@@ -114,7 +114,10 @@ ColumnRoles assign_roles(const TableHeader& header, const DataSpec& spec, const 
     if (i == roles.label || i == roles.group || i == roles.pool || i == roles.holdout ||
         std::ranges::count(dropped, i) > 0)
       continue;
-    if (is_nameless(names[i])) {
+    if (std::ranges::count(header.auxiliary, i) > 0) {
+      notices.push_back(
+          fmt::format("note: column {} is left out; `group` can use it", ticked(names[i])));
+    } else if (is_nameless(names[i])) {
       notices.push_back(fmt::format("note: column {} has no name and is left out", i + 1));
     } else {
       roles.features.push_back(i);

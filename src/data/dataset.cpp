@@ -8,6 +8,7 @@
 #include <limits>
 #include <unordered_map>
 
+#include "data/cell_text.hpp"
 #include "data/given_pools.hpp"
 #include "data/label_map.hpp"
 #include "data/paths.hpp"
@@ -95,6 +96,18 @@ std::vector<Feature> type_features(SourceTable& source, const DataSpec& spec, co
   return features;
 }
 
+/// In single precision 0.7 is 0.69999999, which would fall below a cut at 0.7.
+void restore_decimals(Column& label) {
+  if (std::ranges::any_of(label.numbers, [](double value) {
+        return std::abs(value) > 1e30 || std::abs(static_cast<float>(value) - value) > 0;
+      }))
+    return;
+  for (double& value : label.numbers) {
+    if (value != std::rint(value))
+      value = parse_number(fmt::format("{}", static_cast<float>(value))).value_or(value);
+  }
+}
+
 Key hash_of(const Dataset& data) {
   Key hash = data.rows.hash(Key().with(data.outline.labels, data.outline.groups));
   if (!data.outline.pools.empty() || !data.outline.held_out.empty())
@@ -145,6 +158,7 @@ Dataset load_dataset(const DataSpec& spec, const Key& seed, const Places& places
                      Notices& notices) {
   SourceTable source = read_source(spec, seed, places, notices);
   const Table& table = source.table;
+  if (table.binary) restore_decimals(source.table.columns[source.roles.label]);
   Classes classes =
       classes_of(table, table.columns[source.roles.label], spec.classes, places, notices);
   if (classes.labels.back() >= 0 && !table.binary && table.sparse.width == 0) refuse_totals(table);

@@ -22,7 +22,7 @@ bool is_like_measurements(const Column& column) {
   std::set<std::string_view> words;
   std::set<std::string> units;  // A word that no number starts counts as a unit of its own.
   for (const std::string& spelling : column.spellings) {
-    if (is_missing(spelling)) continue;
+    if (column.means_missing(spelling)) continue;
     words.insert(spelling);
     units.insert(fold(
         spelling.substr(std::min(spelling.find_first_not_of("+-0123456789.,"), spelling.size()))));
@@ -43,6 +43,10 @@ void append_cells(Column& column, const Column& more) {
 }
 
 }  // namespace
+
+bool Column::means_missing(std::string_view spelling) const {
+  return declared ? spelling.empty() : is_missing(spelling);
+}
 
 std::string Column::text(int row) const {
   return is_word(row) ? spellings[words[row]] : fmt::format("{}", numbers[row]);
@@ -70,7 +74,7 @@ Census census_of(const Column& column) {
   std::vector<int Census::*> tallies;
   tallies.reserve(column.spellings.size());
   for (const std::string& spelling : column.spellings) {
-    if (is_missing(spelling)) {
+    if (column.means_missing(spelling)) {
       tallies.push_back(&Census::missing);
     } else {
       tallies.push_back(is_formatted_number(spelling) ? &Census::formatted_numbers
@@ -111,9 +115,14 @@ void refuse_totals(const Table& table) {
   for (const Column& column : table.columns) {
     if (last < kFewestRows || column.numbers.empty() || column.is_word(last)) continue;
     double sum = 0;
-    for (int row = 0; row < last; ++row) sum += column.is_word(row) ? 0 : column.numbers[row];
+    int terms = 0;
+    for (int row = 0; row < last; ++row) {
+      if (column.is_word(row) || column.numbers[row] == 0) continue;
+      sum += column.numbers[row];
+      ++terms;
+    }
     if (std::abs(column.numbers[last] - sum) > 1e-4 * std::abs(sum)) return;
-    sums += sum != 0 ? 1 : 0;
+    sums += sum != 0 && terms >= kFewestRows ? 1 : 0;  // Fewer may add up by chance.
   }
   if (sums > 0)
     throw InputError("the last row holds the sums of the columns", table.place(last),
@@ -134,7 +143,9 @@ Categories categories_of(const Column& column) {
 
   std::map<std::string, Items> words;
   for (int word = 0; word < count_of(column.spellings); ++word) {
-    if (!is_missing(column.spellings[word])) words[fold(column.spellings[word])].push_back(word);
+    const std::string& spelling = column.spellings[word];
+    if (!column.means_missing(spelling))
+      words[column.declared ? spelling : fold(spelling)].push_back(word);
   }
   Labels word_codes(column.spellings.size(), -1);
   for (const auto& [folded, variants] : words) {

@@ -15,9 +15,11 @@ struct Column {
   Reals numbers{};  ///< NaN where the cell is a word.
   Labels words{};   ///< Places in `spellings`, and -1 for a number. Empty if all are numbers.
   Names spellings{};
+  bool declared = false;  ///< If so, the file lists its values: `NA` is one, and `a` is not `A`.
 
   [[nodiscard]] bool is_word(int row) const { return !words.empty() && words[row] >= 0; }
   [[nodiscard]] std::string text(int row) const;
+  [[nodiscard]] bool means_missing(std::string_view spelling) const;
 };
 
 /// What any reader makes of a file.

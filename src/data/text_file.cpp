@@ -12,17 +12,21 @@ TextFile::TextFile(std::string path)
     throw InputError("cannot open the file: " + system_error_text(), {.file = path_},
                      "check the path and its permissions");
   }
-  read_more();
+  // In growing steps, so that a small file does not pay for a large buffer.
+  while (!complete_ && buffer_.size() < kPieceBytes)
+    append(std::max<std::size_t>(buffer_.size(), 1U << 15U));
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   if (text().starts_with(kByteOrderMark)) consume(kByteOrderMark.size());
 }
 
 void TextFile::read_more() {
-  constexpr std::size_t kLeastBytes = std::size_t{1} << 21U;
   buffer_.erase(0, start_);
   start_ = 0;
+  append(std::max(kPieceBytes, buffer_.size()));
+}
+
+void TextFile::append(std::size_t wanted) {
   const std::size_t kept = buffer_.size();
-  const std::size_t wanted = std::max(kLeastBytes, kept);
   buffer_.resize(kept + wanted);
   const int got = gzread(file_.get(), &buffer_[kept], static_cast<unsigned>(wanted));
   int code = Z_OK;

@@ -24,6 +24,10 @@ class TextFile {
   void read_more();
 
  private:
+  static constexpr std::size_t kPieceBytes = std::size_t{1} << 21U;
+
+  void append(std::size_t wanted);
+
   std::string path_;
   std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
   std::string buffer_;

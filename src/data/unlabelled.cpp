@@ -13,7 +13,9 @@ UnlabelledReader::UnlabelledReader(const Dataset& data, const DataSpec& spec)
   for (const Feature& feature : data.features) {
     plan_.uses[feature.column] = data.plan.uses[feature.column];
     auto& codes = codes_.emplace_back();
-    for (const std::string& name : feature.categories) codes.emplace(fold(name), count_of(codes));
+    for (const std::string& name : feature.categories) codes.emplace(name, count_of(codes));
+    for (int code = 0; const std::string& name : feature.categories)
+      codes.emplace(fold(name), code++);
   }
   if (data.text_column >= 0) plan_.uses[data.text_column] = CellUse::kWords;
 }
@@ -23,7 +25,8 @@ void UnlabelledReader::recode(Column& column, std::size_t feature) const {
   const Categories own = categories_of(column);
   Reals known;
   for (const std::string& name : own.names) {
-    const auto found = codes_[feature].find(fold(name));
+    auto found = codes_[feature].find(name);
+    if (found == codes_[feature].end()) found = codes_[feature].find(fold(name));
     known.push_back(found == codes_[feature].end() ? kMissing : found->second);
   }
   for (std::size_t row = 0; row < own.codes.size(); ++row)

@@ -21,7 +21,8 @@ class UnlabelledReader {
   const Dataset& data_;
   DataSpec spec_;
   ColumnPlan plan_;
-  std::vector<std::unordered_map<std::string, int>> codes_;  ///< By feature and folded category.
+  std::vector<std::unordered_map<std::string, int>>
+      codes_;  ///< By feature and category, also folded.
 };
 
 }  // namespace ordq

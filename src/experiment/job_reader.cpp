@@ -117,6 +117,7 @@ DataSpec read_data(JobSection data) {
   if (!spec.label_path.empty() && kind != "npy")
     data.reject("label_path", "`label_path` is for a NumPy matrix only",
                 "name a column with `label`");
+
   if (spec.validation_path.empty() != spec.test_path.empty())
     data.reject("", "`validation_path` and `test_path` need each other",
                 "give all three pools, or `path` alone");

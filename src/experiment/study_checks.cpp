@@ -190,7 +190,7 @@ void check_pools(const Study& study, const Pools& pools) {
     if (!study.outline.pools.empty()) {
       throw InputError(fmt::format("the {} pool has no item of class {}", name,
                                    ticked(study.outline.classes[empty - sizes.begin()])),
-                       study.job.places.of("data.path"), "give each pool items of every class");
+                       study.job.places.of("data"), "give each pool items of every class");
     }
     throw InputError(
         fmt::format("the {} pool gets no item of class {}, whose rows lie in too few groups", name,

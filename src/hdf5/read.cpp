@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <stdexcept>
 
@@ -45,6 +46,26 @@ Values read_numbers(hid_t memory_type, std::size_t count, const ReadInto& read_i
   return values;
 }
 
+/// An enumeration's numbers as its names. Truth values, which h5py writes as one, stay 0 and 1.
+Array with_member_names(hid_t type, Array numbers) {
+  const Handle base(H5Tget_super(type));
+  if (H5Tget_size(base) > sizeof(std::int64_t))
+    throw std::runtime_error("its numbers are too wide");
+  std::map<std::int64_t, std::string> names;
+  for (int member = 0; member < checked(H5Tget_nmembers(type)); ++member) {
+    std::int64_t value = 0;
+    checked(H5Tget_member_value(type, member, &value));
+    checked(H5Tconvert(base, H5T_NATIVE_INT64, 1, &value, nullptr, H5P_DEFAULT));
+    const std::unique_ptr<char, herr_t (*)(void*)> name(H5Tget_member_name(type, member),
+                                                        H5free_memory);
+    if (name) names[value] = name.get();
+  }
+  if (names == std::map<std::int64_t, std::string>{{0, "FALSE"}, {1, "TRUE"}}) return numbers;
+  Names texts;
+  for (const std::int64_t value : std::get<Integers>(numbers.values)) texts.push_back(names[value]);
+  return {.shape = numbers.shape, .values = std::move(texts)};
+}
+
 Shape shape_of(const Handle& space) {
   std::vector<hsize_t> dimensions(checked(H5Sget_simple_extent_ndims(space)));
   checked(H5Sget_simple_extent_dims(space, dimensions.data(), nullptr));
@@ -64,7 +85,10 @@ Array read_array(const Handle& type, const Handle& space, const ReadInto& read_i
   switch (H5Tget_class(type)) {
     case H5T_FLOAT:
       return {.shape = shape, .values = read_numbers<Reals>(H5T_NATIVE_DOUBLE, count, read_into)};
-    case H5T_ENUM:  // As which h5py writes truth values.
+    case H5T_ENUM:
+      return with_member_names(
+          type,
+          {.shape = shape, .values = read_numbers<Integers>(H5T_NATIVE_INT64, count, read_into)});
     case H5T_INTEGER:
       return {.shape = shape, .values = read_numbers<Integers>(H5T_NATIVE_INT64, count, read_into)};
     case H5T_STRING:

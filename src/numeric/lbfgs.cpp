@@ -85,7 +85,8 @@ Vector minimise_lbfgs(PreconditionedObjective& objective, Vector start, double t
     if (history.size() > memory) history.pop_front();
     point = std::move(next);
   }
-  throw std::runtime_error("the optimiser did not converge");
+  throw std::runtime_error(
+      "the optimiser did not converge; standardise the features, or penalise more");
 }
 
 }  // namespace ordq

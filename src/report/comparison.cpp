@@ -24,6 +24,7 @@ Names default_measures(const std::vector<Result>& results) {
   return measures;
 }
 
+/// Each file must have one of the protocols, and each protocol be in one of the files.
 void require_protocols(const std::vector<Result>& results, const Names& wanted) {
   Names known;
   for (const Result& result : results) {
@@ -35,16 +36,24 @@ void require_protocols(const std::vector<Result>& results, const Names& wanted) 
       throw InputError("no result has the protocol " + ticked(name), {},
                        suggest(name, known, "there are"));
   }
+  for (const Result& result : results) {
+    if (wanted.empty() || std::ranges::any_of(wanted, [&](const std::string& name) {
+          return position_in(result.protocols(), fold(name)).has_value();
+        }))
+      continue;
+    throw InputError("the result has none of these protocols", {.file = result.path()},
+                     "leave it out, or add " + listed(result.protocols(), "or"));
+  }
 }
 
 /// By file, protocol and measure.
 std::vector<ColumnSource> list_columns(const std::vector<Result>& results, const Choice& choice) {
   std::vector<ColumnSource> sources;
   for (const Result& result : results) {
-    for (int protocol = 0; protocol < count_of(result.protocols()); ++protocol) {
-      if (!choice.protocols.empty() &&
-          std::ranges::count(choice.protocols, result.protocols()[protocol], fold) == 0)
-        continue;
+    for (const std::string& wanted :
+         choice.protocols.empty() ? result.protocols() : choice.protocols) {
+      const int protocol = position_in(result.protocols(), fold(wanted)).value_or(-1);
+      if (protocol < 0) continue;
       Names shown;
       for (const std::string& name : choice.measures) {
         const Measure& measure = measure_named(name);
@@ -107,6 +116,7 @@ Comparison compare_settings(const ColumnSource& source) {
     for (contest.method = method; unsorted.scores[method] && contest.repeat < result.repeats();
          ++contest.repeat)
       chosen.push_back(settings[result.winner(contest)]);
+    if (std::ranges::count(chosen, "") > 0) chosen.clear();  // There was nothing to choose.
     table.settings.push_back(fmt::format("{}", fmt::join(chosen, "; ")));
   }
   return table;

@@ -73,8 +73,9 @@ std::string markdown_tables(const std::vector<Comparison>& tables) {
 
 std::string csv_tables(const std::vector<Comparison>& tables) {
   std::string text =
-      "dataset,protocol,measure,method,mean,std,p_value,bold,chosen,spread,repeats,selected_by,"
-      "change\n";
+      "dataset,protocol,measure,method,mean,std,p_value,bold,chosen,spread,repeats,selected_by";
+  const bool with_change = !tables.empty() && tables.front().kind == RowKind::kClassifiers;
+  text += with_change ? ",change\n" : "\n";
   for (const Comparison& table : tables) {
     for (const ScoreColumn& column : table.columns) {
       for (std::size_t row = 0; row < column.methods.size(); ++row) {
@@ -84,10 +85,12 @@ std::string csv_tables(const std::vector<Comparison>& tables) {
                                 csv_number(score->p_value), score->bold, csv_field(score->chosen),
                                 csv_number(score->spread))
                   : ",,,0,,";
-        text += fmt::format(
-            "{},{},{},{},{},{},{},{}\n", csv_field(column.dataset), csv_field(column.protocol),
-            column.measure.name, csv_field(column.methods[row]), figures, column.repeats,
-            column.selected_by, score && score->change ? csv_number(*score->change) : "");
+        text += fmt::format("{},{},{},{},{},{},{}", csv_field(column.dataset),
+                            csv_field(column.protocol), column.measure.name,
+                            csv_field(column.methods[row]), figures, column.repeats,
+                            column.selected_by);
+        if (with_change) text += ',' + (score && score->change ? csv_number(*score->change) : "");
+        text += '\n';
       }
     }
   }

@@ -40,7 +40,7 @@ std::string score_text(const Score& score, bool latex) {
 
 std::string title_of(const Comparison& table) {
   std::string where;
-  if (table.kind == RowKind::kClassifiers) {
+  if (table.kind == RowKind::kClassifiers || table.kind == RowKind::kSettings) {
     ScoreColumn column = table.columns.front();
     column.heading.clear();
     where = fmt::format(" on {} {}", column.dataset, column_label(table, column));
@@ -71,7 +71,9 @@ Names footnotes_of(const Comparison& table, std::string_view emphasis, bool late
   if (table.kind == RowKind::kClassifiers)
     note("Each column is tested by itself, and percentages are against its first row.");
   if (any_column([](const ScoreColumn& column) { return column.repeats > 1; })) {
-    note("In brackets is the spread between repeats: the standard deviation of their means.");
+    note(
+        "A number in brackets is the spread between repeats: the standard deviation of their "
+        "means.");
     if (table.kind != RowKind::kTrials)
       note("Wilcoxon's test holds the split fixed, so it does not account for that spread.");
   }

@@ -151,6 +151,33 @@ TEST_CASE("the immediate thresholds stay in order around a rare class, at their 
   }
 }
 
+TEST_CASE(
+    "least absolute deviation converges on noise at any C, and on sparse columns of any scale") {
+  Rng rng(std::uint64_t{13});
+  const Features dense(random_matrix(rng, 80, 4));
+  SparseRows uneven{.width = 300};
+  Strata strata{.classes = 4};
+  for (int i = 0; i < 80; ++i) {
+    strata.labels.push_back(rng.below(4));
+    uneven.add(0, 100 * rng.normal());
+    uneven.add(1 + rng.below(299), 1);
+    uneven.end_row();
+  }
+  const Features sparse(FeatureRows{.dense = Matrix(80, 0), .sparse = uneven});
+  for (const Features* features : {&dense, &sparse}) {
+    const TrainingSet set{.features = *features, .items = all_items(80), .strata = strata};
+    double previous = std::numeric_limits<double>::infinity();
+    for (const char* c : {"C=1e-6", "C=1e-2", "C=1", "C=1e3", "C=1e6"}) {
+      const ClassifierSpec spec = classifier_from("lad", c);
+      const Matrix scores =
+          restore_classifier(spec, fit_classifier(spec, set, Key()))->margins(*features, set.items);
+      const double loss = (scores.col(0) - as_vector(strata.labels)).cwiseAbs().mean();
+      CHECK(loss < previous + 1e-4);  // A weaker penalty never fits worse.
+      previous = loss;
+    }
+  }
+}
+
 TEST_CASE("an ensemble's folds are its only fits, and two classes share theirs") {
   const ReferenceFeatures five(5);
   const auto keys = [](const ModelSpec& model, const TrainingPool& pool) {

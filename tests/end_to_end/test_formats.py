@@ -204,3 +204,46 @@ def test_what_may_be_lost_is_said(job):
     assert "1 missing value" in ordq("run", missing, "--dry-run").stderr
     unended = job({"d.arff": arff_text().rstrip()}, "label = 'y'")
     assert "d.arff:159 has no line break" in ordq("run", unended, "--dry-run").stderr
+
+
+def test_svmlight_files_must_count_their_indices_alike(job):
+    keys = "validation_path = 'b.svm'\ntest_path = 'b.svm'"
+    for first in [0, 1]:
+        files = {"a.svm": svmlight_text(first), "b.svm": svmlight_text(1 - first)}
+        assert "may be shifted" in refusal("run", job(files, keys), "--dry-run")
+    files = {"a.csv": csv_text(), "b.svm": svmlight_text()}
+    assert "a.csv is not" in refusal("run", job(files, keys + "\nlabel = 'y'"), "--dry-run")
+    queries = job({"a.svm": svmlight_text().replace(" 1:", " qid:7 1:")}, "")
+    assert "4 features" in ordq("run", queries, "--dry-run").stdout
+
+
+@pytest.mark.parametrize(
+    ("files", "keys", "classes"),
+    [
+        (
+            {"d.h5": hdf5_bytes({"X": X, "y": np.float32([0.5, 0.7, 0.9])[Y, None]})},
+            "cuts = [0.7, 0.9]",
+            ["< 0.7", "[0.7, 0.9)", ">= 0.9"],
+        ),
+        (
+            {
+                "d.h5": hdf5_bytes(
+                    {"X": X, "y": Y.astype(h5py.enum_dtype({"c": 0, "b": 1, "a": 2}))}
+                )
+            },
+            "",
+            ["a", "b", "c"],
+        ),
+        (
+            {
+                "d.arff": "@attribute x real\n@attribute y {NA a A}\n@data\n"
+                + "1,NA\n2,a\n3,A\n" * 50
+            },
+            "",
+            ["A", "NA", "a"],
+        ),
+    ],
+)
+def test_labels_keep_what_their_format_says_of_them(files, keys, classes, job, out):
+    ordq("run", job(files, "label = 'y'\n" + keys), "-o", out)
+    assert [row["class"] for row in rows_of("export", out)[:3]] == classes

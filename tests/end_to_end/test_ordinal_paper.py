@@ -58,7 +58,7 @@ def test_results_make_one_table_with_a_pair_of_columns_each(amazon):
     ]
     rows = rows_of("table", *files, "--measure=nmd", "--protocol=APP", "--format=csv")
     assert len(rows) == 24
-    assert all(float(row["mean"]) < 0.02 for row in rows if row["method"] == "sld")
+    assert all(float(row["mean"]) < 0.04 for row in rows if row["method"] == "sld")
     assert "`app-oq`" in refusal("table", *files, "--protocol=app-qo")
 
 

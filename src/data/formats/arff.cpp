@@ -128,6 +128,7 @@ class ArffReader final : public TableReader {
     }
     Table table = std::move(builder).finish();
     table.notices = std::move(notices);
+    for (const int column : header_.categorical) table.columns[column].declared = true;
     return table;
   }
 
@@ -141,8 +142,8 @@ class ArffReader final : public TableReader {
     if (tokens.take('{')) {
       attribute.omitted = tokens.word();
       attribute.values.insert(attribute.omitted);
-      while (tokens.take(',')) attribute.values.insert(tokens.word());
-      tokens.expect('}');
+      for (tokens.take(','); !tokens.take('}'); tokens.take(','))
+        attribute.values.insert(tokens.word());
       header_.categorical.push_back(count_of(attributes_) - 1);
       return;
     }

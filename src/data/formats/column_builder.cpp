@@ -31,7 +31,7 @@ void ColumnBuilder::add_value(std::string_view cell, std::int64_t line) {
     if (number) commas_.note(cell, ',', line);
   }
   if (number) {
-    column_.numbers.push_back(*number);
+    add_number(*number);
   } else {
     add_word(cell, line);
   }
@@ -53,10 +53,7 @@ void ColumnBuilder::add_word(std::string_view cell, std::int64_t line) {
   column_.numbers.push_back(std::numeric_limits<double>::quiet_NaN());
 }
 
-Column ColumnBuilder::finish() && {
-  if (!column_.words.empty()) column_.words.resize(column_.numbers.size(), -1);
-  return std::move(column_);
-}
+Column ColumnBuilder::finish() && { return std::move(column_); }
 
 void ColumnBuilder::MarkUse::require_certain(char mark, const std::string& file) const {
   if (line == 0 || certain) return;

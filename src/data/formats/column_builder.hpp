@@ -14,7 +14,10 @@ class ColumnBuilder {
       : column_{.name = std::move(name)}, file_(&file), decimal_(decimal) {}
 
   [[nodiscard]] const std::string& name() const { return column_.name; }
-  void add_number(double number) { column_.numbers.push_back(number + 0.0); }  // -0 becomes 0.
+  void add_number(double number) {
+    column_.numbers.push_back(number + 0.0);  // -0 becomes 0.
+    if (!column_.words.empty()) column_.words.push_back(-1);
+  }
   void add_value(std::string_view cell, std::int64_t line);
   void add_word(std::string_view cell, std::int64_t line);
   Column finish() &&;

@@ -121,6 +121,9 @@ class CsvReader final : public TableReader {
 }  // namespace
 
 std::unique_ptr<TableReader> open_csv(const FileRequest& request) {
+  if (!request.table.empty())
+    throw InputError("`table` is for HDF5, and this file is read as CSV", {.file = request.path},
+                     "remove `table`, or set `format`");
   return std::make_unique<CsvReader>(request);
 }
 

@@ -171,7 +171,7 @@ CsvLayout find_layout(const TextFile& file, const CsvOptions& options, const Kno
     throw InputError("no line at the start of the file has two columns",
                      {.file = file.path(), .line = 1},
                      "separate the label and the features by commas, semicolons, tabs or bars; for "
-                     "spaces, set `separator = \" \"`");
+                     "spaces, set `separator = \" \"`, and for another kind of file, `format`");
   }
   return best.layout;
 }

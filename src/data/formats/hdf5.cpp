@@ -21,16 +21,16 @@ class Hdf5Reader final : public TableReader {
     if (entries.size() == 1 && entries.front().is_group)
       entries = guarded([&] { return hdf5::list(request.path, entries.front().path); });
     header_.numbered = entries.size() == 1 && entries.front().shape.size() == 2;
-    Names groups;
+
     for (const hdf5::Entry& entry : entries) {
-      if (entry.is_group) groups.push_back(entry.path);
+      if (entry.is_group) groups_.push_back(entry.path);
       if (!entry.shape.empty()) add_dataset(entry);
     }
     if (!header_.names.empty()) return;
     throw InputError("there is no vector or matrix here", header_.place,
-                     groups.empty()
+                     groups_.empty()
                          ? "give a dataset for each column, or a matrix"
-                         : "name a group under [data]: `table` may be " + listed(groups, "or"));
+                         : "name a group under [data]: `table` may be " + listed(groups_, "or"));
   }
 
   [[nodiscard]] const TableHeader& header() const override { return header_; }
@@ -51,6 +51,8 @@ class Hdf5Reader final : public TableReader {
         columns[at] = column_of_array(header_.names[at], array, j, own[j], table->file);
     }
     table.value().columns = std::move(columns);
+    if (!groups_.empty())
+      table->notices.push_back("note: groups within the table are left out: " + listed(groups_));
     return *std::move(table);
   }
 
@@ -76,7 +78,7 @@ class Hdf5Reader final : public TableReader {
     const std::string name = entry.path.substr(entry.path.rfind('/') + 1);
     if (!is_text(name))
       throw InputError("a dataset's name is not UTF-8 text", header_.place, "rename it");
-    const bool matrix = entry.shape.size() == 2;
+    const bool matrix = entry.shape.size() == 2 && entry.shape[1] != 1;
     const std::int64_t columns = matrix ? entry.shape[1] : 1;
     require_column_limit(columns, header_.place);
     require_column_limit(columns + count_of(header_.names), header_.place);
@@ -100,6 +102,7 @@ class Hdf5Reader final : public TableReader {
 
   TableHeader header_;
   std::vector<Dataset> datasets_;
+  Names groups_;
 };
 
 }  // namespace

@@ -16,7 +16,7 @@ const std::vector<Format>& all_formats() {
       {.name = "arff", .extensions = {".arff"}, .open = open_arff},
       {.name = "svmlight", .extensions = {".svm", ".svmlight", ".libsvm"}, .open = open_svmlight},
       {.name = "labelled-text", .extensions = {}, .open = open_labelled_text},
-      {.name = "npy", .extensions = {".npy"}, .open = open_npy},
+      {.name = "npy", .extensions = {".npy", ".npz"}, .open = open_npy},
       {.name = "hdf5", .extensions = {".h5", ".hdf5", ".hdf"}, .open = open_hdf5},
       {.name = "fact", .extensions = {}, .open = open_fact}};
   return all;

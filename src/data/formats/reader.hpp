@@ -23,7 +23,9 @@ struct TableHeader {
   Place place{};
   bool numbered = false;  ///< If so, the file names no columns, and `names` counts them from 1.
   Items categorical{};    ///< The columns that the file declares to be categories.
+  Items auxiliary{};      ///< Those that are features only if a job lists them.
   bool sparse = false;    ///< Whether sparse features stand beside the columns.
+  std::optional<int> first_index{};  ///< Only svmlight has one: 0 or 1.
 };
 
 /// Reads a file in two steps, so that the caller can choose the columns by name. Both throw

@@ -31,18 +31,19 @@ class SvmlightReader final : public TableReader {
   explicit SvmlightReader(const FileRequest& request)
       : header_{.names = {"label"}, .place = {.file = request.path}} {
     for (Lines lines(request.path); lines.next();) add_line(lines);
+    header_.first_index = std::ranges::count(entries_.columns, 0) > 0 ? 0 : 1;
     if (request.earlier != nullptr) {
-      header_.names = request.earlier->names;
-      header_.sparse = request.earlier->sparse;
+      follow(*request.earlier);
       return;
     }
     constexpr Index kFewFeatures = 1000;
     const bool filled = 4 * std::ssize(entries_.values) >= entries_.width * count_of(labels_);
     header_.sparse = entries_.width > (filled ? kMostColumns : kFewFeatures + 1);
-    if (std::ranges::any_of(queries_, [](const std::string& query) { return !query.empty(); }))
+    if (std::ranges::any_of(queries_, [](const std::string& query) { return !query.empty(); })) {
       header_.names.emplace_back("qid");
-    const bool from_zero = std::ranges::count(entries_.columns, 0) > 0;
-    for (Index index = from_zero ? 0 : 1; index < entries_.width && !header_.sparse; ++index)
+      header_.auxiliary = {1};
+    }
+    for (Index index = *header_.first_index; index < entries_.width && !header_.sparse; ++index)
       header_.names.push_back(std::to_string(index));
   }
 
@@ -56,11 +57,12 @@ class SvmlightReader final : public TableReader {
     for (std::size_t row = 0; row < labels_.size(); ++row)
       builder.add_row({labels_[row], queries_[row]}, lines_[row]);
     Table table = std::move(builder).finish();
+    table.notices = notices_;
     if (header_.sparse) table.sparse = std::move(entries_);
     if (header_.sparse || count_of(header_.names) == leading) return table;
 
     // An index that the first file lacks has no column, as no classifier has learnt anything of it.
-    const int first_index = std::stoi(header_.names[leading]);
+    const int first_index = *header_.first_index;
     const std::span<Column> features = std::span(table.columns).subspan(leading);
     for (Column& column : features) column.numbers.resize(labels_.size());
     for (int row = 0; row < table.rows(); ++row) {
@@ -73,6 +75,27 @@ class SvmlightReader final : public TableReader {
   }
 
  private:
+  /// scikit-learn counts indices from 0 and LIBSVM from 1, so two files may be a column apart.
+  void follow(const TableHeader& earlier) {
+    const std::string fix = "write all files with one program";
+    if (!earlier.first_index)
+      throw InputError(fmt::format("this is svmlight, and {} is not", earlier.place.file),
+                       header_.place, fix);
+    if (header_.first_index != earlier.first_index) {
+      const std::string doubt =
+          fmt::format("only one of {} and {} has the index 0, so their features may be shifted",
+                      earlier.place.file, header_.place.file);
+      const bool longer =
+          !earlier.sparse && std::to_string(entries_.width - 2) == earlier.names.back();
+      if (!earlier.sparse && (header_.first_index == 0 || longer))
+        throw InputError(doubt, header_.place, fix);
+      notices_.push_back("warning: " + doubt);
+    }
+    header_.names = earlier.names;
+    header_.sparse = earlier.sparse;
+    header_.first_index = earlier.first_index;
+  }
+
   void add_line(const Lines& lines) {
     std::string_view rest = lines.text().substr(0, lines.text().find('#'));
     const std::string_view label = pop_word(rest);
@@ -109,6 +132,7 @@ class SvmlightReader final : public TableReader {
   }
 
   TableHeader header_;
+  Notices notices_;
   Names labels_;
   Names queries_;
   std::vector<std::int64_t> lines_;
