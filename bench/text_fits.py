@@ -45,27 +45,37 @@ def run_peer(reviews: list[tuple[str, str]], tolerance: float) -> tuple[float, f
     return encoded - start, time.process_time() - encoded
 
 
+def time_on(path: Path, items: int) -> None:
+    # Through `time`, as a child of this process would start with its memory.
+    command = ["/usr/bin/time", "-f", "%M", *FITS, f"data.path={path}", f"data.train={items}"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    encoding, fits = seconds_in(done.stdout)
+    print(
+        f"{items} texts, {done.stdout.split()[2]} terms: TF-IDF {encoding:.2f} s, "
+        f"fits {fits:.1f} s, {int(done.stderr) * 1024 / 1e6:.0f} MB"
+    )
+
+
 def measure_growth(reviews: list[tuple[str, str]], path: Path) -> None:
-    """Each text is the halves of two reviews with one rating, so that no row repeats."""
+    """First on real reviews. Past those, a text is the halves of two with one rating."""
     rng = random.Random(0)
     by_label = {label: [t for own, t in reviews if own == label] for label in "12345"}
-    for items in [10_000, 100_000]:
-        with path.open("w", newline="") as file:
-            out = csv.writer(file)
-            out.writerow(["Rating", "Review Text"])
-            for label, text in rng.choices(reviews, k=items * 11 // 10):
-                first, second = text.split(), rng.choice(by_label[label]).split()
-                out.writerow(
-                    [label, " ".join(first[: len(first) // 2] + second[len(second) // 2 :])]
-                )
-        # Through `time`, as a child of this process would start with its memory.
-        command = ["/usr/bin/time", "-f", "%M", *FITS, f"data.path={path}", f"data.train={items}"]
-        done = subprocess.run(command, capture_output=True, text=True, check=True)
-        encoding, fits = seconds_in(done.stdout)
-        print(
-            f"{items} texts, {done.stdout.split()[2]} terms: TF-IDF {encoding:.2f} s, "
-            f"fits {fits:.1f} s, {int(done.stderr) * 1024 / 1e6:.0f} MB"
+
+    def mixed(label: str, text: str) -> tuple[str, str]:
+        first, second = text.split(), rng.choice(by_label[label]).split()
+        return label, " ".join(first[: len(first) // 2] + second[len(second) // 2 :])
+
+    for items in [2000, 20_000, 10_000, 100_000]:
+        count = items * 11 // 10
+        real = items in [2000, 20_000]
+        rows = (
+            rng.sample(reviews, count)
+            if real
+            else [mixed(*r) for r in rng.choices(reviews, k=count)]
         )
+        with path.open("w", newline="") as file:
+            csv.writer(file).writerows([("Rating", "Review Text"), *rows])
+        time_on(path, items)
 
 
 def main() -> None:

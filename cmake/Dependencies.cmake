@@ -11,6 +11,7 @@ find_package(Eigen3 3.4 CONFIG REQUIRED)
 find_package(fmt 9 CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(FastFloat CONFIG REQUIRED)
+find_package(tsl-robin-map CONFIG REQUIRED)
 find_package(tomlplusplus 3 CONFIG REQUIRED)
 
 find_package(PkgConfig REQUIRED)

@@ -41,6 +41,11 @@ Scores scores_from(Matrix posteriors) {
   return {.posteriors = std::move(posteriors), .labels = std::move(labels), .label_count = classes};
 }
 
+void require_finite(const Scores& scores) {
+  if (!scores.posteriors.allFinite())
+    throw std::runtime_error("the classifier's posteriors are not finite");
+}
+
 ClassifierPtr average(std::vector<ClassifierPtr> members) {
   return std::make_unique<Average>(std::move(members));
 }

@@ -21,6 +21,9 @@ struct Scores {
 /// Scores whose label is the largest posterior, the first on a tie.
 Scores scores_from(Matrix posteriors);
 
+/// Throws std::runtime_error if a posterior is not finite.
+void require_finite(const Scores& scores);
+
 /// A fitted classifier. Immutable, so threads may share it.
 class Classifier {
  public:

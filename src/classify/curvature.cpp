@@ -45,7 +45,7 @@ Vector Curvature::solve(Vector vector) const {
 }
 
 int Curvature::steps_per_update(const Design& design, Index outputs) {
-  if (!fits_whole(design, outputs)) return 20;
+  if (!fits_whole(design, outputs)) return 60;
   const double entries = design.entries_per_row();
   const auto rows = static_cast<double>(design.rows());
   const double update = rows * entries * (entries + 30) + 2 * std::pow(design.columns(), 3);

@@ -3,9 +3,7 @@
 #include <algorithm>
 
 namespace ordq {
-namespace {
 
-/// Adds all items of the classes that `items` lacks.
 void lend_missing_classes(const Strata& strata, Items& items) {
   const std::vector<int> sizes = class_sizes(pick(strata.labels, items), strata.classes);
   const auto own = std::ssize(items);
@@ -14,8 +12,6 @@ void lend_missing_classes(const Strata& strata, Items& items) {
   }
   std::ranges::inplace_merge(items, items.begin() + own);
 }
-
-}  // namespace
 
 Param holdout_param() {
   return real_param("holdout", kDefaultHoldout, {.low = 0, .high = 1, .open_high = true},

@@ -34,6 +34,9 @@ struct Part {
 /// seed and `validation` alone, so that methods share their fits.
 std::vector<Part> divide(const Strata& strata, const Validation& validation, const Key& seed);
 
+/// Adds to the ascending `items` all those of the classes that they lack.
+void lend_missing_classes(const Strata& strata, Items& items);
+
 /// The part that scores the items whose entry in `assignment` is `scored`. A class that would be
 /// missing from the fit is lent to it.
 Part part_without(const Strata& strata, const Labels& assignment, int scored);

@@ -25,6 +25,20 @@ std::vector<Dichotomy> dichotomies_of(const ModelSpec& model, const TrainingPool
   return model.combination->dichotomies(pool.strata().subset(items).sizes());
 }
 
+std::vector<ClassifierPtr> restore_all(const ModelSpec& model, const std::vector<Record>& states) {
+  std::vector<ClassifierPtr> fitted;
+  fitted.reserve(states.size());
+  for (const Record& state : states) fitted.push_back(restore_classifier(model.classifier, state));
+  return fitted;
+}
+
+Reals assessment_of(const ModelSpec& model, const std::vector<ClassifierPtr>& parts,
+                    const TrainingPool& pool, const Features& features) {
+  if (model.combination->assess == nullptr) return {};
+  return model.combination->assess(
+      parts, training_set(pool, features, pool.parts(*model.validation).front().scored));
+}
+
 void append_rows(Matrix& matrix, const Matrix& rows) {
   matrix.conservativeResize(matrix.rows() + rows.rows(), rows.cols());
   matrix.bottomRows(rows.rows()) = rows;
@@ -111,15 +125,43 @@ double fit_cost(const FitSpec& fit, const TrainingPool& pool, Index features) {
                                    .classes = fit.dichotomy ? 2.0 : pool.strata().classes});
 }
 
+Record scorer_state(const ModelSpec& model, const std::vector<Record>& states,
+                    const TrainingPool& pool, const Features& features) {
+  const int count = model.combination != nullptr || model.is_ensemble() ? count_of(states) : 1;
+  Record state;
+  state.set("fits", count);
+  for (int i = 0; i < count; ++i)
+    state.set("fit/" + std::to_string(i), states[count_of(states) - count + i]);
+  if (model.combination == nullptr) return state;
+  Items borders;
+  for (const auto [low, last_left, high] : dichotomies_of(model, pool))
+    borders.insert(borders.end(), {low, last_left, high});
+  state.set("dichotomies", borders);
+  state.set("assessment", assessment_of(model, restore_all(model, states), pool, features));
+  return state;
+}
+
+ClassifierPtr restore_scorer(const ModelSpec& model, const Record& state) {
+  std::vector<ClassifierPtr> fitted(state.integer("fits"));
+  for (int i = 0; ClassifierPtr & fit : fitted)
+    fit = restore_classifier(model.classifier, state.branch("fit/" + std::to_string(i++)));
+  if (model.combination == nullptr)
+    return model.is_ensemble() ? average(std::move(fitted)) : std::move(fitted.front());
+  const Items borders = state.ints("dichotomies");
+  std::vector<Dichotomy> dichotomies;
+  for (std::size_t i = 0; i < borders.size(); i += 3)
+    dichotomies.push_back({.low = borders[i], .last_left = borders[i + 1], .high = borders[i + 2]});
+  return model.combination->join(dichotomies, std::move(fitted), state.reals("assessment"));
+}
+
 Model assemble(const ModelSpec& model, const std::vector<Record>& states, const TrainingPool& pool,
                const Features& features) {
   const std::vector<Part>& parts = pool.parts(model.validation.value_or(Validation{}));
-  std::vector<ClassifierPtr> fitted;
-  fitted.reserve(states.size());
-  for (const Record& state : states) fitted.push_back(restore_classifier(model.classifier, state));
+  std::vector<ClassifierPtr> fitted = restore_all(model, states);
   if (model.combination != nullptr) {
-    ClassifierPtr joined = model.combination->join(dichotomies_of(model, pool), std::move(fitted),
-                                                   training_set(pool, features, parts[0].scored));
+    const Reals assessment = assessment_of(model, fitted, pool, features);
+    ClassifierPtr joined =
+        model.combination->join(dichotomies_of(model, pool), std::move(fitted), assessment);
     fitted.clear();
     fitted.push_back(std::move(joined));
   }

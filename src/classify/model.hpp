@@ -22,9 +22,11 @@ struct Combination {
   std::string name;
   /// The binary problems, given the class sizes of the fitting items.
   std::vector<Dichotomy> (*dichotomies)(const std::vector<int>& sizes);
-  /// `parts` are fitted on those problems; `held_out` may guide how they are joined.
+  /// What the hold-out says of how to join `parts`, which are fitted on those problems; may be
+  /// null.
+  Reals (*assess)(const std::vector<ClassifierPtr>& parts, const TrainingSet& held_out) = nullptr;
   ClassifierPtr (*join)(const std::vector<Dichotomy>& dichotomies, std::vector<ClassifierPtr> parts,
-                        const TrainingSet& held_out);
+                        const Reals& assessment);
 };
 
 struct ModelSpec {
@@ -88,6 +90,11 @@ Record run_fit(const FitSpec& fit, const TrainingPool& pool, const Features& fea
 
 /// A rough guess of the seconds that `run_fit` takes.
 double fit_cost(const FitSpec& fit, const TrainingPool& pool, Index features);
+
+/// All that the model's classifier needs to score new items, from the same arguments as `assemble`.
+Record scorer_state(const ModelSpec& model, const std::vector<Record>& states,
+                    const TrainingPool& pool, const Features& features);
+ClassifierPtr restore_scorer(const ModelSpec& model, const Record& state);
 
 /// `states` are the results of `fits_of(model, pool)`, in that order.
 Model assemble(const ModelSpec& model, const std::vector<Record>& states, const TrainingPool& pool,

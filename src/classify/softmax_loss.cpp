@@ -37,7 +37,9 @@ Matrix fit_softmax(const TrainingSet& set, Vector class_weights, double c) {
     x = minimise_lbfgs(loss, std::move(x), kRoughTolerance);
   }
   loss.set_c(c);
-  return loss.coefficients(minimise_lbfgs(loss, std::move(x)));
+  // Without the whole curvature the last digits come slowly, and no posterior shows them.
+  return loss.coefficients(
+      minimise_lbfgs(loss, std::move(x), set.features.sparse().width > 0 ? 1e-10 : 1e-12));
 }
 
 SoftmaxLoss::SoftmaxLoss(const TrainingSet& set, Vector class_weights)

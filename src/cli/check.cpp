@@ -2,15 +2,18 @@
 
 #include "cli/commands.hpp"
 #include "store/checked_file.hpp"
+#include "store/model_file.hpp"
 #include "store/result.hpp"
 
 namespace ordq::cli {
 
 int check(const std::string& file) {
   const Schema& schema = schema_of(file);
-  const Result result(file);
-  fmt::print("{}: a valid {} file, version {}, of the study {}\n", file, schema.format,
-             schema.version, ticked(result.name()));
+  const std::string content = schema.format == kModelFormat
+                                  ? read_model(file).recipe.text()
+                                  : "the study " + ticked(Result(file).name());
+  fmt::print("{}: a valid {} file, version {}, of {}\n", file, schema.format, schema.version,
+             content);
   return kDone;
 }
 

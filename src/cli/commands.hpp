@@ -61,6 +61,70 @@ struct ScoreOptions {
 };
 int score(const ScoreOptions& options);
 
+/// A CSV file's separator and decimal mark, where the user sets them.
+struct Marks {
+  std::string separator{};
+  std::string decimal{};
+};
+
+struct FitOptions {
+  std::string file{};
+  std::string output{};
+  std::string label{};
+  std::string text{};
+  std::string group{};
+  Names features{};
+  Names drop{};
+  Names categorical{};
+  Names classes{};
+  std::vector<double> cuts{};
+  bool unordered = false;
+  Names posteriors{};
+  std::string predictions{};
+  std::string classifier{};
+  std::string method{};
+  Names params{};
+  std::string from{};  ///< A result; the next two choose among its winners.
+  std::string protocol{};
+  std::string measure{};
+  std::string input_format{};
+  std::string table{};
+  Marks marks{};
+  bool no_header = false;
+  bool no_standardize = false;
+  std::int64_t seed = 1;
+  int threads = 0;
+};
+int fit(const FitOptions& options);
+int fit_winner(const FitOptions& options);
+
+struct EstimateOptions {
+  std::string model{};
+  Names files{};
+  std::string by{};
+  bool interval = false;
+  std::string format = "text";
+  std::string input_format{};
+  Marks marks{};
+  int threads = 0;
+};
+int estimate(const EstimateOptions& options);
+
+struct UnfoldOptions {
+  std::string response{};
+  std::string observed{};
+  std::string method = "ibu";
+  Names params{};
+  std::string efficiencies{};  ///< These three are lists of numbers, or files.
+  std::string background{};
+  std::string prior{};
+  bool interval = true;
+  std::string format = "text";
+  Marks marks{};
+  int threads = 0;
+};
+int unfold(const UnfoldOptions& options);
+
 int check(const std::string& file);
 int status(const std::string& output);
 int methods(const std::string& name);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "cli/commands.hpp"
+#include "cli/flags.hpp"
 #include "core/error.hpp"
 #include "data/prevalences.hpp"
 #include "report/estimates.hpp"
@@ -11,23 +11,13 @@
 namespace ordq::cli {
 namespace {
 
-/// The position of `wanted`, in any letter case; nothing if it is empty.
-std::optional<int> chosen_from(const Names& names, const std::string& wanted, std::string_view noun,
-                               const Result& result) {
-  if (wanted.empty()) return std::nullopt;
-  auto found = std::ranges::find(names, wanted);
-  if (found == names.end()) found = std::ranges::find(names, fold(wanted), fold);
-  if (found != names.end()) return static_cast<int>(found - names.begin());
-  throw InputError(fmt::format("the result has no {} {}", noun, ticked(wanted)),
-                   {.file = result.path()}, suggest(wanted, names, "it has"));
-}
-
 std::vector<Contest> chosen_contests(const Result& result, const ExportOptions& options) {
-  const std::optional<int> method = chosen_from(result.methods(), options.method, "method", result);
+  const std::optional<int> method =
+      chosen_from(result.methods(), options.method, "method", result.path());
   const std::optional<int> protocol =
-      chosen_from(result.protocols(), options.protocol, "protocol", result);
+      chosen_from(result.protocols(), options.protocol, "protocol", result.path());
   const std::optional<int> selection =
-      chosen_from(result.selection_measures(), options.measure, "winners by", result);
+      chosen_from(result.selection_measures(), options.measure, "winners by", result.path());
   if (options.repeat >= result.repeats()) {
     throw InputError(fmt::format("the result has {}", counted(result.repeats(), "repeat")),
                      {.file = result.path()}, "repeats count from 0");

@@ -2,7 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include "cli/commands.hpp"
+#include "cli/analyst_options.hpp"
 #include "cluster/launch.hpp"
 #include "core/error.hpp"
 #include "core/version.hpp"
@@ -16,6 +16,9 @@ class Parser {
   Parser() {
     app_.set_version_flag("--version", "ordq " + version());
     app_.require_subcommand(0, 1);
+    add_fit();
+    add_estimate();
+    add_unfold();
     add_run();
     add_table();
     add_export();
@@ -57,6 +60,21 @@ class Parser {
     add(name, help, [this, command] { return command(argument_); })
         ->add_option("OUT.h5", argument_, "The output of `ordq run`")
         ->required();
+  }
+
+  void add_fit() {
+    bind_fit(*add("fit", "Fit a quantifier on a labelled file", [this] { return fit(fit_); }),
+             fit_);
+  }
+  void add_estimate() {
+    bind_estimate(*add("estimate", "Estimate how new files divide into a model's classes",
+                       [this] { return estimate(estimate_); }),
+                  estimate_);
+  }
+  void add_unfold() {
+    bind_unfold(*add("unfold", "Unfold observed counts through a response matrix",
+                     [this] { return unfold(unfold_); }),
+                unfold_);
   }
 
   void add_run() {
@@ -135,6 +153,9 @@ class Parser {
   CLI::App app_{"ordq estimates how a sample divides into classes, ordinal ones first.", "ordq"};
   Names names_;
   std::function<int()> command_;
+  FitOptions fit_;
+  EstimateOptions estimate_;
+  UnfoldOptions unfold_;
   RunOptions run_;
   TableOptions table_;
   ExportOptions export_;

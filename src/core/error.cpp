@@ -50,7 +50,7 @@ Place Places::of(std::string path) const {
 }
 
 InputError::InputError(const std::vector<Problem>& problems)
-    : std::runtime_error(render(problems)) {}
+    : std::runtime_error(render(problems)), problems_(problems) {}
 
 InputError::InputError(std::string cause, Place place, std::string fix)
     : InputError({Problem{std::move(cause), std::move(place), std::move(fix)}}) {}

@@ -40,6 +40,11 @@ class InputError : public std::runtime_error {
  public:
   explicit InputError(const std::vector<Problem>& problems);
   InputError(std::string cause, Place place, std::string fix);
+
+  [[nodiscard]] const std::vector<Problem>& problems() const { return problems_; }
+
+ private:
+  std::vector<Problem> problems_;
 };
 
 /// Collects problems, so that one attempt reports them all.

@@ -16,6 +16,12 @@ File::File(std::string path, int flags)
   if (descriptor_ < 0) fail("open");
 }
 
+File::File(const Nameless& nameless)
+    : path_(nameless.stem + ".XXXXXX"), descriptor_(mkostemp(path_.data(), O_CLOEXEC)) {
+  if (descriptor_ < 0) fail("open");
+  unlink(path_.c_str());
+}
+
 File::~File() { close(descriptor_); }
 
 void File::fail(std::string_view action) const {

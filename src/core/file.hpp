@@ -11,6 +11,11 @@ class File {
  public:
   /// `flags` are those of open(2).
   File(std::string path, int flags);
+  /// A new file that loses its name at once, so that it vanishes however the process ends.
+  struct Nameless {
+    std::string stem;
+  };
+  explicit File(const Nameless& nameless);
   ~File();
   File(const File&) = delete;
   File& operator=(const File&) = delete;

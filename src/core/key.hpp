@@ -41,6 +41,9 @@ struct Key {
   [[nodiscard]] Key chain(std::span<const int> values) const {
     return chain(std::as_bytes(values));
   }
+  [[nodiscard]] Key chain(std::span<const std::int64_t> values) const {
+    return chain(std::as_bytes(values));
+  }
   [[nodiscard]] Key chain(std::span<const double> values) const {
     return chain(std::as_bytes(values));
   }

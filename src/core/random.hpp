@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <numbers>
@@ -33,6 +34,14 @@ class Rng {
   double normal() {
     const double radius = std::sqrt(-2 * std::log(1 - uniform()));
     return radius * std::cos(2 * std::numbers::pi * uniform());
+  }
+
+  /// Poisson's, by multiplying uniform numbers; for a large mean, its normal approximation.
+  double poisson(double mean) {
+    if (mean > 100) return std::max(0.0, std::rint(mean + std::sqrt(mean) * normal()));
+    int count = 0;
+    for (double left = uniform() * std::exp(mean); left > 1; left *= uniform()) ++count;
+    return count;
   }
 
   /// One step of a Fisher-Yates shuffle: swaps a random entry from `position` on into `position`,

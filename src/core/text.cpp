@@ -7,8 +7,10 @@
 #include <array>
 #include <cmath>
 #include <cstdlib>
+#include <iterator>
 #include <memory>
 #include <numeric>
+#include <sstream>
 
 namespace ordq {
 namespace {
@@ -72,6 +74,17 @@ std::string fold(std::string_view text) {
 void append_character(std::string& text, std::int32_t code) {
   std::array<utf8proc_uint8_t, 4> bytes{};
   text.append(bytes.begin(), bytes.begin() + utf8proc_encode_char(code, bytes.data()));
+}
+
+Names words_of(const std::string& text) {
+  std::istringstream stream(text);
+  return {std::istream_iterator<std::string>(stream), {}};
+}
+
+std::string one_line(std::string text) {
+  std::ranges::replace_if(
+      text, [](unsigned char letter) { return letter < ' ' || letter == 0x7F; }, ' ');
+  return text;
 }
 
 std::string_view pop_line(std::string_view& text) {

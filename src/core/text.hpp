@@ -26,6 +26,12 @@ void append_character(std::string& text, std::int32_t code);
 /// Removes the first line from `text`, and returns it without its ending of any kind.
 std::string_view pop_line(std::string_view& text);
 
+/// The parts of `text` between white space.
+Names words_of(const std::string& text);
+
+/// `text` with a space for each control character, for a terminal.
+std::string one_line(std::string text);
+
 /// The columns that `text` takes in a terminal.
 int display_width(std::string_view text);
 

@@ -148,6 +148,12 @@ Rows Dataset::rows_of(const Table& table, const Items& chosen) const {
       for (int i = first; i < end; ++i) result.values(i, j) = numbers[chosen[i]];
     }
   }
+  result.source = {.file = table.file, .binary = table.binary};
+  for (const int row : chosen) result.source.lines.push_back(table.lines[row]);
+  for (const auto& [first, file] : table.later_files)
+    result.source
+        .later_files[static_cast<int>(std::ranges::lower_bound(chosen, first) - chosen.begin())] =
+        file;
   result.sparse.append(table.sparse, chosen);
   if (text_column < 0) return result;
   for (const int row : chosen) result.texts.push_back(table.columns[text_column].text(row));

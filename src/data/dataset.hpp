@@ -45,8 +45,12 @@ struct Rows {
   Matrix values{};  ///< Rows x features: a number, or a category's position. NaN if missing.
   Names texts{};    ///< Empty without a column of text.
   SparseRows sparse{};
+  // Only the rank that has read the rows knows these.
+  Table source{};  ///< Their places, without any cells.
+  Names groups{};  ///< The values of a column that divides them into samples, if one does.
 
   [[nodiscard]] int count() const { return static_cast<int>(values.rows()); }
+  [[nodiscard]] Place place(int row) const { return source.place(row); }
   [[nodiscard]] Index missing() const { return values.array().isNaN().count(); }
   /// The key of all rows, or of one, within `key`.
   [[nodiscard]] Key hash(Key key) const;

@@ -73,6 +73,47 @@ Encoder::Encoder(const Dataset& data, const Items& training_rows, const DataSpec
   }
 }
 
+Encoder::Encoder(const Record& state) : width_(state.integer("width")) {
+  const Matrix numbers = state.matrix("mean_shift_scale");
+  const Labels columns = state.ints("category_columns");
+  auto next = columns.begin();
+  for (Index j = 0; j < numbers.rows(); ++j) {
+    const auto first = std::exchange(next, next + state.integers("categories")[j]);
+    rules_.push_back({.first_column = state.integers("first_column")[j],
+                      .mean = numbers(j, 0),
+                      .shift = numbers(j, 1),
+                      .scale = numbers(j, 2),
+                      .category_columns = Labels(first, next)});
+  }
+  for (const int index : state.ints("sparse_indices"))
+    sparse_columns_.emplace(index, count_of(sparse_columns_));
+  if (state.has("text/terms")) tfidf_.emplace(state.branch("text"));
+}
+
+Record Encoder::state() const {
+  Matrix numbers(count_of(rules_), 3);
+  Items firsts;
+  Items categories;
+  Labels columns;
+  for (const Rule& rule : rules_) {
+    numbers.row(count_of(firsts)) << rule.mean, rule.shift, rule.scale;
+    firsts.push_back(static_cast<int>(rule.first_column));
+    categories.push_back(count_of(rule.category_columns));
+    columns.insert(columns.end(), rule.category_columns.begin(), rule.category_columns.end());
+  }
+  Items indices(sparse_columns_.size());
+  for (const auto& [index, column] : sparse_columns_) indices[column] = index;
+  Record state;
+  state.set("width", width_);
+  state.set("mean_shift_scale", numbers);
+  state.set("first_column", firsts);
+  state.set("categories", categories);
+  state.set("category_columns", columns);
+  state.set("sparse_indices", indices);
+  if (tfidf_) state.set("text", tfidf_->state());
+  return state;
+}
+
 FeatureRows Encoder::encode(const Rows& rows, const Items& chosen) const {
   Matrix encoded = Matrix::Zero(count_of(chosen), width_);
   for (int i = 0; i < count_of(chosen); ++i) {

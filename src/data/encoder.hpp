@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unordered_map>
+
 #include "data/dataset.hpp"
 
 namespace ordq {
@@ -10,6 +12,9 @@ namespace ordq {
 class Encoder {
  public:
   Encoder(const Dataset& data, const Items& training_rows, const DataSpec& spec);
+
+  explicit Encoder(const Record& state);
+  [[nodiscard]] Record state() const;
 
   [[nodiscard]] FeatureRows encode(const Rows& rows, const Items& chosen) const;
 

@@ -28,18 +28,23 @@ std::string locate(const std::string& path, const std::string& job_folder, const
           .append(further_fix));
 }
 
+std::optional<std::int64_t> number_of_file(const std::string& name) {
+  const std::string_view stem = std::string_view(name).substr(0, name.find('.'));
+  std::uint32_t number = 0;
+  const auto [end, failure] = std::from_chars(stem.begin(), stem.end(), number);
+  if (failure != std::errc() || end != stem.end()) return std::nullopt;
+  return number;
+}
+
 std::map<std::int64_t, std::string> numbered_files(const std::string& folder) {
   const Place place{.file = folder};
   std::map<std::int64_t, std::string> files;
   std::error_code error;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
     const std::string name = entry.path().filename();
-    const std::string_view stem = std::string_view(name).substr(0, name.find('.'));
-    std::uint32_t number = 0;
-    const char* last = std::to_address(stem.end());
-    const auto [end, failure] = std::from_chars(std::to_address(stem.begin()), last, number);
-    if (failure != std::errc() || end != last) continue;
-    if (const auto [other, is_new] = files.try_emplace(number, entry.path()); !is_new) {
+    const std::optional<std::int64_t> number = number_of_file(name);
+    if (!number) continue;
+    if (const auto [other, is_new] = files.try_emplace(*number, entry.path()); !is_new) {
       const auto [first, second] = std::minmax({name, fs::path(other->second).filename().string()});
       throw InputError(fmt::format("the files {} have the same number", listed({first, second})),
                        place, "move one of them out of the folder");

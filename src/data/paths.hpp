@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -11,6 +12,9 @@ namespace ordq {
 /// `place` if there is nothing.
 std::string locate(const std::string& path, const std::string& job_folder, const Place& place,
                    std::string_view further_fix = "");
+
+/// 17 for `17.txt`; nothing for a name that is no number.
+std::optional<std::int64_t> number_of_file(const std::string& name);
 
 /// The files of a folder that are named by a number, such as `17.txt`, by that number. Others are
 /// ignored. Throws InputError if there is none, or if two have one number.

@@ -74,6 +74,11 @@ Items positions_among(const Names& names, const Names& wanted) {
   return positions;
 }
 
+Items submission_order(const Names& classes) {
+  const Items numbered = positions_among(classes, numbers_below(count_of(classes)));
+  return numbered.empty() ? all_items(count_of(classes)) : numbered;
+}
+
 std::optional<Matrix> Prevalences::shares_of(const Names& names) const {
   const Items positions = positions_among(columns, names);
   if (positions.empty()) return std::nullopt;

@@ -34,6 +34,10 @@ Prevalences read_prevalences(const std::string& path);
 /// hold the same names.
 Items positions_among(const Names& names, const Names& wanted);
 
+/// The classes that a submission numbers 0, 1 and so on: by their names if those are these
+/// numbers, and otherwise in their order.
+Items submission_order(const Names& classes);
+
 /// "0", "1" and so on.
 Names numbers_below(int count);
 

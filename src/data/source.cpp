@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "data/friedman.hpp"
 #include "data/paths.hpp"
@@ -47,12 +48,19 @@ Items match_by_number(int columns, const ColumnPlan& plan, const Place& first_ro
 /// For each name, its position in the plan; -1 for one that has no name.
 Items match_by_name(const Names& names, const ColumnPlan& plan, const Place& header) {
   if (names == plan.header.names) return all_items(count_of(names));
-  const auto refuse = [&](const std::string& fault) {
-    throw InputError(fault, header,
-                     fmt::format("give it the feature columns of {}, and no others", plan.file()));
+  const auto refuse = [&](const std::string& fault, const std::string& wanted) {
+    throw InputError(
+        fault, header,
+        plan.ignores_others
+            ? suggest(wanted, names, "its columns are")
+            : fmt::format("give it the feature columns of {}, and no others", plan.file()));
   };
   std::multimap<std::string, int> open;
   for (int i = 0; i < count_of(plan.header.names); ++i) open.emplace(fold(plan.header.names[i]), i);
+  std::set<std::string> needed;
+  for (const auto& [folded, position] : open) {
+    if (plan.uses[position] != CellUse::kSkip) needed.insert(folded);
+  }
   Items positions;
   for (const std::string& name : names) {
     const auto [first, end] = open.equal_range(fold(name));
@@ -61,22 +69,25 @@ Items match_by_name(const Names& names, const ColumnPlan& plan, const Place& hea
     if (found == end) found = first;
     if (found != end) {
       positions.push_back(open.extract(found).mapped());
-    } else if (is_nameless(name)) {
+    } else if (needed.contains(fold(name))) {
+      throw InputError(fmt::format("several columns are named {}", ticked(name)), header,
+                       "give each column a name of its own");
+    } else if (is_nameless(name) || plan.ignores_others) {
       positions.push_back(-1);
     } else {
-      refuse(fmt::format("the file has a surplus column {}", ticked(name)));
+      refuse(fmt::format("the file has a surplus column {}", ticked(name)), name);
     }
   }
   for (const auto& [folded, position] : open) {
     if (plan.uses[position] != CellUse::kSkip)
-      refuse(fmt::format("the file lacks the column {}", ticked(plan.header.names[position])));
+      refuse(fmt::format("the file lacks the column {}", ticked(plan.header.names[position])),
+             plan.header.names[position]);
   }
   return positions;
 }
 
-}  // namespace
-
-Table read_alike(const std::string& path, const ColumnPlan& plan, const DataSpec& spec) {
+void read_into_plan(const std::string& path, const ColumnPlan& plan, const DataSpec& spec,
+                    bool in_parts, const std::function<void(Table)>& take) {
   Names wanted;
   for (std::size_t i = 0; i < plan.uses.size() && wanted.size() < 2; ++i) {
     if (plan.uses[i] != CellUse::kSkip) wanted.push_back(plan.header.names[i]);
@@ -99,13 +110,28 @@ Table read_alike(const std::string& path, const ColumnPlan& plan, const DataSpec
   std::vector<CellUse> uses;
   for (const int position : positions)
     uses.push_back(position < 0 ? CellUse::kSkip : plan.uses[position]);
-  Table table = reader->read(uses);
-  std::vector<Column> columns(plan.header.names.size());
-  for (std::size_t i = 0; i < positions.size(); ++i) {
-    if (positions[i] >= 0) columns[positions[i]] = std::move(table.columns[i]);
-  }
-  table.columns = std::move(columns);
-  return table;
+  const auto arrange = [&](Table table) {
+    std::vector<Column> columns(plan.header.names.size());
+    for (std::size_t i = 0; i < positions.size(); ++i) {
+      if (positions[i] >= 0) columns[positions[i]] = std::move(table.columns[i]);
+    }
+    table.columns = std::move(columns);
+    take(std::move(table));
+  };
+  in_parts ? reader->read_parts(uses, arrange) : arrange(reader->read(uses));
+}
+
+}  // namespace
+
+Table read_alike(const std::string& path, const ColumnPlan& plan, const DataSpec& spec) {
+  Table whole;
+  read_into_plan(path, plan, spec, false, [&](Table table) { whole = std::move(table); });
+  return whole;
+}
+
+void read_parts_alike(const std::string& path, const ColumnPlan& plan, const DataSpec& spec,
+                      const std::function<void(Table)>& take) {
+  read_into_plan(path, plan, spec, true, take);
 }
 
 SourceTable read_source(const DataSpec& spec, const Key& seed, const Places& places,

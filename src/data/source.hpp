@@ -12,6 +12,7 @@ struct ColumnPlan {
   TableHeader header{};
   std::vector<CellUse> uses{};
   int label = 0;
+  bool ignores_others = false;  ///< Whether a further file may have columns that this one lacks.
 
   [[nodiscard]] const std::string& file() const { return header.place.file; }
 };
@@ -30,5 +31,8 @@ SourceTable read_source(const DataSpec& spec, const Key& seed, const Places& pla
 /// Reads a file whose columns are the plan's, in any order; those that the plan skips may be
 /// absent. The table has them in the plan's order. Throws InputError for any other difference.
 Table read_alike(const std::string& path, const ColumnPlan& plan, const DataSpec& spec);
+/// The same part by part, as `TableReader::read_parts`.
+void read_parts_alike(const std::string& path, const ColumnPlan& plan, const DataSpec& spec,
+                      const std::function<void(Table)>& take);
 
 }  // namespace ordq

@@ -61,7 +61,7 @@ TfIdf::TfIdf(const Names& texts, ItemsView training, const TextOptions& options)
     int texts = 0;
     int last_text = -1;
   };
-  std::unordered_map<Term, Use> uses;
+  tsl::robin_map<Term, Use, TermHash> uses;
   Names spellings(1);
   for (const int row : training) {
     const auto count = [&](Term term) {
@@ -92,7 +92,27 @@ TfIdf::TfIdf(const Names& texts, ItemsView training, const TextOptions& options)
     idf_.push_back(1 + std::log((1.0 + count_of(training)) / (1 + uses[term].texts)));
   }
   // No kept pair can hold a token that is too rare itself.
-  std::erase_if(tokens_, [&](const auto& token) { return !columns_.contains(token.second); });
+  for (auto token = tokens_.begin(); token != tokens_.end();)
+    token = columns_.contains(token->second) ? std::next(token) : tokens_.erase(token);
+}
+
+TfIdf::TfIdf(const Record& state) : terms_(state.texts("terms")), idf_(state.reals("idf")) {
+  const auto number = [&](const std::string& token) -> Term {
+    return tokens_.try_emplace(token, tokens_.size() + 1).first->second;
+  };
+  columns_.reserve(terms_.size());
+  for (const std::string& term : terms_) {
+    const std::size_t space = term.find(' ');
+    const Term first = space == std::string::npos ? 0 : number(term.substr(0, space));
+    columns_.emplace(first << kTokenBits | number(term.substr(space + 1)), count_of(columns_));
+  }
+}
+
+Record TfIdf::state() const {
+  Record state;
+  state.set("terms", terms_);
+  state.set("idf", idf_);
+  return state;
 }
 
 SparseRows TfIdf::encode(const Names& texts, ItemsView rows) const {

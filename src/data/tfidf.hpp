@@ -1,9 +1,9 @@
 #pragma once
 
-#include <unordered_map>
+#include <tsl/robin_map.h>
 
+#include "core/record.hpp"
 #include "core/sparse.hpp"
-#include "core/text.hpp"
 
 namespace ordq {
 
@@ -21,6 +21,9 @@ class TfIdf {
   /// Learns the terms and their idf = 1 + ln((1 + texts) / (1 + texts with the term)).
   TfIdf(const Names& texts, ItemsView training, const TextOptions& options);
 
+  explicit TfIdf(const Record& state);
+  [[nodiscard]] Record state() const;
+
   /// In byte order, which is that of the columns.
   [[nodiscard]] const Names& terms() const { return terms_; }
   [[nodiscard]] const std::vector<double>& idf() const { return idf_; }
@@ -32,8 +35,13 @@ class TfIdf {
   /// A term as the numbers of its tokens, from 1; a single token has 0 for its first.
   using Term = std::uint64_t;
 
-  std::unordered_map<std::string, std::uint32_t> tokens_;
-  std::unordered_map<Term, int> columns_;
+  /// The table takes a hash's low bits, which must depend on both tokens.
+  struct TermHash {
+    std::size_t operator()(Term term) const { return term * 0x9e3779b97f4a7c15U >> 32U; }
+  };
+
+  tsl::robin_map<std::string, std::uint32_t> tokens_;
+  tsl::robin_map<Term, int, TermHash> columns_;
   Names terms_;
   std::vector<double> idf_;
 };

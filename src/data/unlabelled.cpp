@@ -7,7 +7,8 @@
 
 namespace ordq {
 
-UnlabelledReader::UnlabelledReader(const Dataset& data, const DataSpec& spec)
+UnlabelledReader::UnlabelledReader(const Dataset& data, const DataSpec& spec,
+                                   const UnlabelledOptions& options)
     : data_(data), spec_(spec), plan_(data.plan) {
   plan_.uses.assign(plan_.uses.size(), CellUse::kSkip);
   for (const Feature& feature : data.features) {
@@ -18,6 +19,18 @@ UnlabelledReader::UnlabelledReader(const Dataset& data, const DataSpec& spec)
       codes.emplace(fold(name), code++);
   }
   if (data.text_column >= 0) plan_.uses[data.text_column] = CellUse::kWords;
+  plan_.ignores_others = options.ignores_others;
+  if (options.by.empty()) return;
+  Names& names = plan_.header.names;
+  by_ = static_cast<int>(std::ranges::find(names, fold(options.by), fold) - names.begin());
+  if (by_ == count_of(names)) {
+    if (plan_.header.numbered)
+      throw InputError("the model's files have no header", {},
+                       fmt::format("give `--by` a column's number, from 1 to {}", names.size()));
+    names.push_back(options.by);
+    plan_.uses.push_back(CellUse::kSkip);
+  }
+  if (plan_.uses[by_] == CellUse::kSkip) plan_.uses[by_] = CellUse::kWords;
 }
 
 void UnlabelledReader::recode(Column& column, std::size_t feature) const {
@@ -34,7 +47,19 @@ void UnlabelledReader::recode(Column& column, std::size_t feature) const {
 }
 
 Rows UnlabelledReader::read(const std::string& path, Notices& notices) const {
-  Table table = read_alike(path, plan_, spec_);
+  return rows_of(read_alike(path, plan_, spec_), notices);
+}
+
+void UnlabelledReader::read_parts(const std::string& path, Notices& notices,
+                                  const std::function<void(const Rows&)>& take) const {
+  read_parts_alike(path, plan_, spec_,
+                   [&](Table table) { take(rows_of(std::move(table), notices)); });
+}
+
+Rows UnlabelledReader::rows_of(Table table, Notices& notices) const {
+  Names groups;
+  for (int row = 0; row < table.rows() && by_ >= 0; ++row)
+    groups.push_back(table.columns[by_].text(row));
   std::ranges::copy_if(table.notices, std::back_inserter(notices),
                        [](const std::string& notice) { return notice.starts_with("warning"); });
   refuse_totals(table);
@@ -44,10 +69,13 @@ Rows UnlabelledReader::read(const std::string& path, Notices& notices) const {
       recode(column, i);
     } else if (!column.words.empty()) {
       require_numbers(table, column, census_of(column),
-                      fmt::format("the column holds numbers in {}", plan_.file()));
+                      fmt::format("the column holds numbers in {}",
+                                  plan_.ignores_others ? "the labelled file" : plan_.file()));
     }
   }
-  return data_.rows_of(table, all_items(table.rows()));
+  Rows rows = data_.rows_of(table, all_items(table.rows()));
+  rows.groups = std::move(groups);
+  return rows;
 }
 
 }  // namespace ordq

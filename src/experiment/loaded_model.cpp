@@ -1,16 +1,6 @@
 #include "experiment/loaded_model.hpp"
 
-#include <stdexcept>
-
 namespace ordq {
-namespace {
-
-void require_finite(const Scores& scores) {
-  if (!scores.posteriors.allFinite())
-    throw std::runtime_error("the classifier's posteriors are not finite");
-}
-
-}  // namespace
 
 LoadedModel::LoadedModel(Model model) : model_(std::move(model)) {
   require_finite(model_.labelled.scores);

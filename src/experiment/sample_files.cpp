@@ -4,8 +4,8 @@
 
 #include <atomic>
 #include <filesystem>
-#include <thread>
 
+#include "core/parallel.hpp"
 #include "core/stopwatch.hpp"
 #include "data/cell_text.hpp"
 #include "data/paths.hpp"
@@ -13,37 +13,6 @@
 
 namespace ordq {
 namespace {
-
-/// Calls `work` for 0..count-1 on several threads, until `carry_on` objects on the calling one.
-/// Of several failures it throws that of the lowest number, as a single thread would.
-bool for_each_number(int count, int threads, const std::function<void(int)>& work,
-                     const std::function<bool(int)>& carry_on) {
-  std::atomic<int> next = 0;
-  std::atomic<bool> stopped = false;
-  std::vector<std::exception_ptr> failures(count);
-  const auto serve = [&](bool leads) {
-    while (!stopped) {
-      const int number = next++;
-      if (number >= count) return;
-      try {
-        work(number);
-        if (leads && !carry_on(number + 1)) stopped = true;
-      } catch (...) {
-        failures[number] = std::current_exception();
-        stopped = true;
-      }
-    }
-  };
-  {
-    std::vector<std::jthread> others;
-    for (int i = 1; i < threads; ++i) others.emplace_back(serve, false);
-    serve(true);
-  }
-  for (const std::exception_ptr& failure : failures) {
-    if (failure) std::rethrow_exception(failure);
-  }
-  return !stopped;
-}
 
 /// The files of a folder, one for each row of the prevalences if there are any.
 Names sample_paths(const std::string& folder, const Prevalences& truth, int wanted,

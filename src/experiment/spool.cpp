@@ -1,16 +1,10 @@
 #include "experiment/spool.hpp"
 
-#include <fcntl.h>
-
-#include <filesystem>
-
 #include "core/archive.hpp"
 
 namespace ordq {
 
-Spool::Spool(const std::string& path) : file_(path, O_RDWR | O_CREAT | O_TRUNC) {
-  std::filesystem::remove(path);
-}
+Spool::Spool(const std::string& path) : file_(File::Nameless{path}) {}
 
 void Spool::put(Stage stage, int sample, const FeatureRows& rows) {
   const Bytes bytes = to_bytes(rows);

@@ -9,8 +9,7 @@
 
 namespace ordq {
 
-/// The encoded samples of a run, on disk. The file loses its name at once, so it vanishes however
-/// the run ends. Threads may share it.
+/// The encoded samples of a run, in a nameless file beside `path`. Threads may share it.
 class Spool {
  public:
   explicit Spool(const std::string& path);

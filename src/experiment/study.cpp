@@ -51,26 +51,19 @@ void list_fits(const Grid& grid, const Key& split, Repeat& repeat) {
   }
 }
 
+Key seed_of_repeat(const Job& job, int repeat) { return job.seed_key().with("repeat", repeat); }
+
 Repeat make_repeat(const Study& study, int number) {
   const Job& job = study.job;
-  const Key seed = job.seed_key().with("repeat", number);
+  const Key seed = seed_of_repeat(job, number);
   // The version is part of every key, so that no release reuses another's arithmetic.
   const Key split = seed.with(version(), study.outline.hash, study.outline.ordered, job.data.train,
                               job.data.standardize, job.data.terms.min_df, job.data.terms.ngrams);
-  const Strata strata{
-      .classes = study.classes(), .labels = study.outline.labels, .groups = study.outline.groups};
-  Pools pools{.train = all_items(count_of(strata.labels))};
-  if (!job.samples.in_files()) {
-    const std::vector<Items> given = items_by_label(study.outline.pools, 3);
-    pools = study.outline.pools.empty()
-                ? split_pools(strata, job.data.train, seed.with("pools"))
-                : Pools{.train = given[0], .validation = given[1], .test = given[2]};
-    check_pools(study, pools);
-  }
+  const Pools pools = pools_of(job, study.outline, number);
+  if (!job.samples.in_files()) check_pools(study, pools);
   Repeat repeat{
       .pools = pools,
-      .training = std::make_unique<TrainingPool>(strata.subset(pools.train), seed,
-                                                 pick(study.outline.held_out, pools.train)),
+      .training = training_pool(job, study.outline, number, pools.train),
       .validation = make_samples(study, Stage::kValidation, pools.validation, seed, split),
       .test = make_samples(study, Stage::kTest, pools.test, seed, split)};
   list_fits(study.grid, split, repeat);
@@ -78,6 +71,25 @@ Repeat make_repeat(const Study& study, int number) {
 }
 
 }  // namespace
+
+Pools pools_of(const Job& job, const Outline& outline, int repeat) {
+  if (job.samples.in_files()) return {.train = all_items(count_of(outline.labels))};
+  if (outline.pools.empty())
+    return split_pools(strata_of(outline), job.data.train,
+                       seed_of_repeat(job, repeat).with("pools"));
+  const std::vector<Items> given = items_by_label(outline.pools, 3);
+  return {.train = given[0], .validation = given[1], .test = given[2]};
+}
+
+std::unique_ptr<TrainingPool> training_pool(const Job& job, const Outline& outline, int repeat,
+                                            const Items& rows) {
+  return std::make_unique<TrainingPool>(strata_of(outline).subset(rows),
+                                        seed_of_repeat(job, repeat), pick(outline.held_out, rows));
+}
+
+Strata strata_of(const Outline& outline) {
+  return {.classes = count_of(outline.classes), .labels = outline.labels, .groups = outline.groups};
+}
 
 Key Study::fingerprint() const {
   Key key;

@@ -42,6 +42,14 @@ struct Study {
   void measure(Shares truth, Shares estimate, std::span<double> errors) const;
 };
 
+Strata strata_of(const Outline& outline);
+
+/// The pools of a repeat, and its training pool as its fits see it. The job has its defaults filled
+/// in.
+Pools pools_of(const Job& job, const Outline& outline, int repeat);
+std::unique_ptr<TrainingPool> training_pool(const Job& job, const Outline& outline, int repeat,
+                                            const Items& rows);
+
 /// Throws InputError if the job does not suit the data.
 Study make_study(Job job, Outline outline, ByStage<GivenSamples> given = {});
 

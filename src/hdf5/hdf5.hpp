@@ -8,11 +8,12 @@
 
 namespace ordq::hdf5 {
 
-/// The bytes of an HDF5 file that holds the record, compressed and with checksums. They are built
+/// The bytes of an HDF5 file that holds the record, with checksums. They are built
 /// in memory because HDF5 cannot recover from a failed write.
-Bytes file_image(const Record& record);
+Bytes file_image(const Record& record, bool compressed = true);
 
-/// Those of `paths` that the file has. Throws std::runtime_error if it is not HDF5 or is damaged.
+/// Those of `paths` that the file has, a group with all within it.
+/// Throws std::runtime_error if it is not HDF5 or is damaged.
 Record read(const std::string& file, const Names& paths);
 
 struct Entry {

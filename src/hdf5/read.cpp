@@ -149,10 +149,16 @@ bool exists(hid_t file, const std::string& path) {
 }
 
 void read_path(hid_t file, const std::string& path, Record& record) {
+  constexpr int kDeepest = 32;  // Links may form a circle.
   const std::size_t at = path.find('@');
   if (!exists(file, path.substr(0, at))) return;
   const Handle object(H5Oopen(file, ('/' + path.substr(0, at)).c_str(), H5P_DEFAULT));
-  if (at == std::string::npos) {
+  if (at == std::string::npos && H5Iget_type(object) == H5I_GROUP) {
+    if (std::ranges::count(path, '/') > kDeepest)
+      throw std::runtime_error("its groups nest too deeply");
+    for (const std::string& name : member_names(object))
+      read_path(file, fmt::format("{}/{}", path, name), record);
+  } else if (at == std::string::npos) {
     record.set(path, values_of_dataset(object));
   } else if (checked(H5Aexists(object, &path[at + 1])) > 0) {
     const Handle attribute(H5Aopen(object, &path[at + 1], H5P_DEFAULT));

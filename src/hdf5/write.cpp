@@ -23,11 +23,11 @@ class Buffer {
     }
   }
 
-  void write_dataset(hid_t file, const std::string& path) const {
+  void write_dataset(hid_t file, const std::string& path, bool compressed) const {
     const Handle links(H5Pcreate(H5P_LINK_CREATE));
     checked(H5Pset_create_intermediate_group(links, 1));
     const Handle dataset(
-        H5Dcreate2(file, path.c_str(), type_, space_, links, layout(), H5P_DEFAULT));
+        H5Dcreate2(file, path.c_str(), type_, space_, links, layout(compressed), H5P_DEFAULT));
     if (!empty()) checked(H5Dwrite(dataset, type_, H5S_ALL, H5S_ALL, H5P_DEFAULT, data_));
   }
 
@@ -46,7 +46,7 @@ class Buffer {
 
   [[nodiscard]] bool empty() const { return std::ranges::count(dimensions_, 0) > 0; }
 
-  [[nodiscard]] Handle layout() const {
+  [[nodiscard]] Handle layout(bool compressed) const {
     Handle properties(H5Pcreate(H5P_DATASET_CREATE));
     checked(H5Pset_obj_track_times(properties, false));
     if (dimensions_.empty() || empty() || !pointers_.empty()) return properties;
@@ -58,8 +58,10 @@ class Buffer {
       room /= extent;
     }
     checked(H5Pset_chunk(properties, count_of(chunk), chunk.data()));
-    checked(H5Pset_shuffle(properties));
-    checked(H5Pset_deflate(properties, 1));
+    if (compressed) {
+      checked(H5Pset_shuffle(properties));
+      checked(H5Pset_deflate(properties, 1));
+    }
     checked(H5Pset_fletcher32(properties));
     return properties;
   }
@@ -92,14 +94,14 @@ void keep_file_in(Bytes& image, hid_t access) {
   checked(H5Pset_file_image_callbacks(access, &callbacks));
 }
 
-void write_record(const Record& record, hid_t access) {
+void write_record(const Record& record, hid_t access, bool compressed) {
   const Handle creation(H5Pcreate(H5P_FILE_CREATE));
   checked(H5Pset_obj_track_times(creation, false));
   const Handle file(H5Fcreate("ordq-image-in-memory", H5F_ACC_TRUNC, creation, access));
   for (const auto& [path, array] : record.arrays()) {  // A dataset sorts before its attributes.
     const std::size_t at = path.find('@');
     if (at == std::string::npos) {
-      Buffer(array).write_dataset(file, path);
+      Buffer(array).write_dataset(file, path, compressed);
     } else {
       Buffer(array).write_attribute(file, '/' + path.substr(0, at), path.substr(at + 1));
     }
@@ -109,12 +111,12 @@ void write_record(const Record& record, hid_t access) {
 
 }  // namespace
 
-Bytes file_image(const Record& record) {
+Bytes file_image(const Record& record, bool compressed) {
   Bytes image;
   const Handle access = file_access();
   keep_file_in(image, access);
   checked(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));  // Checksums on metadata.
-  write_record(record, access);
+  write_record(record, access, compressed);
   return image;
 }
 

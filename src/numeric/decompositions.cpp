@@ -1,12 +1,23 @@
 #include "numeric/decompositions.hpp"
 
 #include <Eigen/Cholesky>
+#include <Eigen/QR>
 #include <Eigen/SVD>
 #include <stdexcept>
 
 namespace ordq {
 
 Matrix pseudo_inverse(const Matrix& matrix) {
+  // Jacobi's method would take minutes for the hundreds of bins of a spectrum.
+  if (constexpr Index kMostForJacobi = 100;
+      std::max(matrix.rows(), matrix.cols()) > kMostForJacobi) {
+    Eigen::CompleteOrthogonalDecomposition<Eigen::MatrixXd> factors;
+    factors.setThreshold(1e-12);
+    // Solving for the transpose needs only a small identity where the matrix is tall.
+    return factors.compute(matrix.transpose())
+        .solve(Eigen::MatrixXd::Identity(matrix.cols(), matrix.cols()))
+        .transpose();
+  }
   // Padding with zeros changes no singular value, and spares the QR step for oblong matrices.
   const Index size = std::max(matrix.rows(), matrix.cols());
   Eigen::MatrixXd square = Eigen::MatrixXd::Zero(size, size);

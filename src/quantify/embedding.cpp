@@ -21,15 +21,21 @@ Items Response::reached_rows() const {
 }
 
 Response response_of(const Embed& embed, const Labelled& labelled) {
-  Response response{.training_shares = labelled.training_shares};
-  if (labelled.labels.empty()) return response;
-  const int classes = static_cast<int>(response.classes());
-  const ItemRows rows = embed(labelled.scores);
-  const std::vector<Items> members = items_by_label(labelled.labels, classes);
-  response.matrix.resize(rows.width(), classes);
-  for (int label = 0; label < classes; ++label)
+  if (labelled.labels.empty()) return {.training_shares = labelled.training_shares};
+  return response_of(embed(labelled.scores), items_by_label(labelled.labels, labelled.classes()),
+                     labelled.training_shares);
+}
+
+Response response_of(const ItemRows& rows, const std::vector<Items>& members,
+                     const Vector& training_shares) {
+  const int classes = count_of(members);
+  Response response{.training_shares = training_shares,
+                    .matrix = Matrix(rows.width(), classes),
+                    .class_sizes = Vector(classes)};
+  for (int label = 0; label < classes; ++label) {
     response.matrix.col(label) = rows.mean(members[label]);
-  response.class_sizes = as_vector(class_sizes(labelled.labels, classes));
+    response.class_sizes[label] = count_of(members[label]);
+  }
   return response;
 }
 

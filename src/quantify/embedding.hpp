@@ -25,6 +25,7 @@ struct Response {
   Vector training_shares{};
   Matrix matrix{};       ///< M: column j is the mean row of class j. Empty without a labelled set.
   Vector class_sizes{};  ///< In the labelled set.
+  Vector start{};        ///< Shares for IBU to start from, if the user has any.
 
   [[nodiscard]] Index classes() const { return training_shares.size(); }
   /// The rows of M that some labelled item reaches.
@@ -32,5 +33,8 @@ struct Response {
 };
 
 Response response_of(const Embed& embed, const Labelled& labelled);
+/// The same from embedded items, of which `members` lists those of each class.
+Response response_of(const ItemRows& rows, const std::vector<Items>& members,
+                     const Vector& training_shares);
 
 }  // namespace ordq

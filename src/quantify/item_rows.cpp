@@ -36,6 +36,24 @@ Vector ItemRows::mean(ItemsView items) const {
   return sum / count_of(items);
 }
 
+void ItemRows::add_row(int item, Vector& sum) const {
+  if (ones_per_item_ == 0) sum += dense_.row(item);
+  for (Index i = 0; i < ones_per_item_; ++i) ++sum[ones_[Index{item} * ones_per_item_ + i]];
+}
+
+Matrix ItemRows::packed() const {
+  if (ones_per_item_ == 0) return dense_;
+  return as_vector(ones_).reshaped<Eigen::RowMajor>(count_of(ones_) / ones_per_item_,
+                                                    ones_per_item_);
+}
+
+ItemRows ItemRows::unpack(Matrix packed) const {
+  if (ones_per_item_ == 0) return ItemRows(std::move(packed));
+  Labels ones;
+  for (const double column : span_of(packed)) ones.push_back(static_cast<int>(column));
+  return {width_, std::move(ones), ones_per_item_};
+}
+
 void ItemRows::gather(ItemsView items, WeightedRows& rows) const {
   const Items& twins = first_twin_.get([&] { return first_twins(dense_); });
   static thread_local std::vector<int>
@@ -57,7 +75,15 @@ void Sample::assign(const ItemRows& rows, ItemsView items) {
   rows_ = &rows;
   items_ = items;
   mean_.reset();
-  gathered_ = false;
+  size_ = count_of(items);
+  support_ = nullptr;
+}
+
+void Sample::assign(Vector mean, double size, Support support) {
+  rows_ = nullptr;
+  mean_ = std::move(mean);
+  size_ = size;
+  support_ = std::move(support);
 }
 
 const Vector& Sample::mean() {
@@ -65,10 +91,12 @@ const Vector& Sample::mean() {
   return *mean_;
 }
 
-const WeightedRows& Sample::weighted_rows() {
-  if (!gathered_) rows_->gather(items_, weighted_rows_);
-  gathered_ = true;
-  return weighted_rows_;
+const Sample::Support& Sample::support() {
+  if (support_) return support_;
+  rows_->gather(items_, weighted_rows_);
+  return support_ = [this](const Vector& mix, Vector& result) {
+    weighted_rows_.support(mix, result);
+  };
 }
 
 }  // namespace ordq

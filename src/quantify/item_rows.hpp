@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "core/memo.hpp"
@@ -18,6 +19,13 @@ class ItemRows {
 
   [[nodiscard]] Index width() const { return width_; }
   [[nodiscard]] Vector mean(ItemsView items) const;
+  void add_row(int item, Vector& sum) const;
+  /// Empty unless the rows are dense.
+  [[nodiscard]] const Matrix& dense() const { return dense_; }
+
+  /// A few numbers for each item, for storage; and any such rows as items of the same embedding.
+  [[nodiscard]] Matrix packed() const;
+  [[nodiscard]] ItemRows unpack(Matrix packed) const;
 
   /// Sets `rows` to the distinct rows among `items`, each weighted by its share of them. Trees
   /// and repeated items leave far fewer distinct rows than items. Needs dense rows.
@@ -32,21 +40,28 @@ class ItemRows {
 };
 
 /// One sample of embedded items. Each summary is made once, for all solvers that ask for it.
+/// It must not move while it is in use.
 class Sample {
  public:
   /// Keeps references to both, until the next call.
   void assign(const ItemRows& rows, ItemsView items);
 
-  [[nodiscard]] int size() const { return count_of(items_); }
+  /// The sum of an EM step, as in WeightedRows.
+  using Support = std::function<void(const Vector& mix, Vector& result)>;
+  /// A sample whose rows are not at hand. Only a method that revisits rows needs `support`.
+  void assign(Vector mean, double size, Support support = {});
+
+  [[nodiscard]] double size() const { return size_; }
   /// q, the mean row.
   const Vector& mean();
-  const WeightedRows& weighted_rows();
+  const Support& support();
 
  private:
   const ItemRows* rows_ = nullptr;
   ItemsView items_;
   std::optional<Vector> mean_;
-  bool gathered_ = false;
+  double size_ = 0;
+  Support support_;
   WeightedRows weighted_rows_;
 };
 

@@ -17,8 +17,10 @@ ParamTable smoothing_params() {
       real_param("factor", 0.01, {.low = 0, .high = 1}, "weight of that polynomial in each step")};
 }
 
-ExpectationMaximisation::ExpectationMaximisation(const Params& params, Vector prior, Change change)
+ExpectationMaximisation::ExpectationMaximisation(const Params& params, Vector prior, Change change,
+                                                 const Vector& start)
     : prior_(std::move(prior)),
+      start_(start.size() > 0 ? start : prior_),
       change_(change),
       tolerance_(params.real("tol")),
       max_steps_(params.integer("max_iter")) {
@@ -27,18 +29,18 @@ ExpectationMaximisation::ExpectationMaximisation(const Params& params, Vector pr
   projection_ = polynomial_projection(prior_.size(), params.integer("order"));
 }
 
-Estimate ExpectationMaximisation::solve(const WeightedRows& rows) const {
+Estimate ExpectationMaximisation::solve(const Sample::Support& support) const {
   constexpr double kVanished = 1e-150;  // Below it, products would be slow subnormal numbers.
   const Vector inverse_prior = prior_.cwiseInverse();
-  Vector previous = prior_;
-  Vector mix = Vector::Ones(prior_.size());
+  Vector previous = start_;
+  Vector mix = start_.cwiseQuotient(prior_);
   Vector estimate;
   Vector trend(prior_.size());
   for (int step = 1; step <= max_steps_; ++step) {
-    rows.support(mix, estimate);
+    support(mix, estimate);
     estimate.array() *= mix.array();
     const double total = estimate.sum();
-    if (total == 0) return {.shares = prior_};
+    if (total == 0) return {.shares = start_};
     estimate *= 1 / total;
     if (change_(step, previous, estimate) < tolerance_) return {.shares = estimate};
     previous = estimate;

@@ -16,15 +16,18 @@ class ExpectationMaximisation {
   /// How far step number `step` has moved the estimate; below `tol`, the iteration ends.
   using Change = double (*)(int step, const Vector& before, const Vector& after);
 
-  /// The rows are likelihoods in proportion, once divided by `prior`, which is also the start.
+  /// The rows are likelihoods in proportion, once divided by `prior`, which is also the start
+  /// unless one is given.
   /// It smooths if `params` has a `factor`.
-  ExpectationMaximisation(const Params& params, Vector prior, Change change);
+  ExpectationMaximisation(const Params& params, Vector prior, Change change,
+                          const Vector& start = {});
 
   /// The result is the last estimate before smoothing.
-  [[nodiscard]] Estimate solve(const WeightedRows& rows) const;
+  [[nodiscard]] Estimate solve(const Sample::Support& support) const;
 
  private:
   Vector prior_;
+  Vector start_;
   Change change_;
   double tolerance_;
   int max_steps_;

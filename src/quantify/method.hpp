@@ -38,6 +38,7 @@ struct Method {
   ModelRecipe (*model)(const Params& params);
   Embedding (*embedding)(const Params& params);
   Solver (*solver)(const Params& params, const Response& response);
+  bool revisits_rows = false;  ///< Whether the solver needs more of a sample than its mean row.
   /// A rough guess of the seconds per sample of 1,000 items, until a run has measured it.
   double cost = 2e-6;
 

@@ -47,6 +47,19 @@ std::string csv_number(double number) {
   return std::isnan(number) ? "" : fmt::format("{}", number);
 }
 
+std::string json_text(std::string_view text) {
+  std::string quoted = "\"";
+  while (!text.empty()) {
+    const std::int32_t code = pop_character(text);
+    if (code < ' ' || code == '"' || code == '\\') {
+      quoted += fmt::format("\\u{:04x}", code < 0 ? 0xFFFD : code);
+    } else {
+      append_character(quoted, code);
+    }
+  }
+  return quoted + '"';
+}
+
 std::string latex_text(std::string_view text) {
   static const std::map<char, std::string_view> commands{
       {'\\', "\\textbackslash{}"}, {'~', "\\textasciitilde{}"}, {'^', "\\textasciicircum{}"},

@@ -30,10 +30,9 @@ void write_estimates(const Result& result, const std::vector<Contest>& contests,
 }
 
 Items submission_order(const Result& result) {
-  const int count = count_of(result.classes());
-  // A job may list the labels 0, 1, ... in another order. A label map's names are no labels.
-  const Items numbered = positions_among(result.classes(), numbers_below(count));
-  return numbered.empty() || !result.job().data.label_map.empty() ? all_items(count) : numbered;
+  // The names of a label map are no labels.
+  return result.job().data.label_map.empty() ? submission_order(result.classes())
+                                             : all_items(count_of(result.classes()));
 }
 
 void write_submission(const Result& result, const Contest& contest, std::FILE* file) {

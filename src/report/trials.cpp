@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
+
 #include <limits>
-#include <sstream>
 
 #include "measure/statistics.hpp"
 #include "report/scores.hpp"
@@ -20,11 +19,6 @@ struct ListedTrial {
   Names parameters;        ///< As key=value.
   Names classifier_parameters;
 };
-
-Names words_of(const std::string& text) {
-  std::istringstream stream(text);
-  return {std::istream_iterator<std::string>(stream), {}};
-}
 
 ListedTrial listed_trial(const Result& result, int trial) {
   const auto field = [&](const char* path) { return result.record().texts(path)[trial]; };

@@ -12,20 +12,23 @@
 namespace ordq {
 namespace {
 
-constexpr const char* kRewrite =
-    "run its job again with `--overwrite`; the journal spares the work";
+std::string how_to_rewrite(const Schema& schema) {
+  return schema.format == "ordq-model"
+             ? "copy it again, or run `ordq fit` again"
+             : "run its job again with `--overwrite`; the journal spares the work";
+}
 
 }  // namespace
 
 const Schema& schema_of(const std::string& path) {
   const Place place{.file = path};
   if (access(path.c_str(), R_OK) != 0) {
-    throw InputError(
-        "cannot open the file: " + system_error_text(), place,
-        "give the output of a finished `ordq run`; `ordq status` tells how far one is");
+    throw InputError("cannot open the file: " + system_error_text(), place,
+                     "give the output of `ordq fit` or of a finished `ordq run`; `ordq status` "
+                     "tells how far one is");
   }
   if (!std::filesystem::is_regular_file(path))
-    throw InputError("this is not a file", place, "give the output of `ordq run`");
+    throw InputError("this is not a file", place, "give the output of `ordq run` or `ordq fit`");
   std::string format;
   std::int64_t version = 0;
   try {
@@ -35,7 +38,7 @@ const Schema& schema_of(const std::string& path) {
   } catch (const std::exception& error) {
     throw InputError(
         fmt::format("this is not an HDF5 file of ordq, or it is damaged ({})", error.what()), place,
-        "give the output of `ordq run`");
+        "give the output of `ordq run` or `ordq fit`");
   }
   for (const Schema& schema : all_schemas()) {
     if (schema.format == format && schema.version == version) return schema;
@@ -53,14 +56,16 @@ Record read_checked(const std::string& path, std::string_view format) {
   }
   Record record;
   try {
-    record = hdf5::read(path, names_of(schema.datasets));
+    Names paths = names_of(schema.datasets);
+    paths.insert(paths.end(), schema.groups.begin(), schema.groups.end());
+    record = hdf5::read(path, paths);
   } catch (const std::runtime_error& error) {
     throw InputError(fmt::format("the file is damaged: {}", error.what()), {.file = path},
-                     kRewrite);
+                     how_to_rewrite(schema));
   }
   Problems problems;
   for (const std::string& violation : schema.violations(record))
-    problems.add(violation, {.file = path}, kRewrite);
+    problems.add(violation, {.file = path}, how_to_rewrite(schema));
   problems.throw_if_any();
   return record;
 }
@@ -71,7 +76,8 @@ void write_checked(const std::string& path, std::string_view format, Record& rec
     throw std::logic_error("the output would break its schema: " + violations.front());
   }
   schema.annotate(record);
-  replace_file(path, hdf5::file_image(record));
+  // A model's weights hardly shrink, and `estimate` would wait for them.
+  replace_file(path, hdf5::file_image(record, format != "ordq-model"));
 }
 
 }  // namespace ordq

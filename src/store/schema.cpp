@@ -42,6 +42,9 @@ Schema parse_schema(std::string_view text) {
   for (const auto& [name, keys] : *root["datasets"].as_table()) {
     schema.datasets.push_back(parse_rule(name.str(), *keys.as_table()));
   }
+  if (const toml::table* groups = root["groups"].as_table()) {
+    for (const auto& [name, about] : *groups) schema.groups.emplace_back(name.str());
+  }
   return schema;
 }
 

@@ -27,6 +27,7 @@ struct Schema {
   std::string format;
   std::int64_t version;
   std::vector<DatasetRule> datasets;
+  Names groups{};  ///< Those whose content varies, and is read whole.
 
   /// Adds the file's format, and each dataset's description and axis labels, as attributes.
   void annotate(Record& record) const;

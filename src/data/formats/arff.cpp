@@ -126,7 +126,7 @@ class ArffReader final : public TableReader {
           fmt::format("warning: {}:{} has no line break, so its last value, {}, may be cut short",
                       lines_.place().file, lines_.place().line, ticked(cells.back())));
     }
-    Table table = std::move(builder).finish();
+    Table table = builder.take();
     table.notices = std::move(notices);
     for (const int column : header_.categorical) table.columns[column].declared = true;
     return table;

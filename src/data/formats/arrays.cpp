@@ -31,7 +31,7 @@ Column column_of_array(std::string name, const Array& array, std::int64_t column
       use == CellUse::kWords ? builder.add_word(text, 0) : builder.add_value(text, 0);
     }
   }
-  return std::move(builder).finish();
+  return builder.take();
 }
 
 Table table_of_arrays(const std::string& file, std::int64_t rows) {

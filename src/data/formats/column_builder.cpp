@@ -53,7 +53,11 @@ void ColumnBuilder::add_word(std::string_view cell, std::int64_t line) {
   column_.numbers.push_back(std::numeric_limits<double>::quiet_NaN());
 }
 
-Column ColumnBuilder::finish() && { return std::move(column_); }
+Column ColumnBuilder::take() {
+  numeric_ = numeric_ || (commas_.line + points_.line > 0 && census_of(column_).is_numeric());
+  known_words_.clear();
+  return std::exchange(column_, {.name = column_.name});
+}
 
 void ColumnBuilder::MarkUse::require_certain(char mark, const std::string& file) const {
   if (line == 0 || certain) return;
@@ -71,7 +75,7 @@ void require_one_decimal_mark(const std::vector<ColumnBuilder>& builders, char s
   ColumnBuilder::MarkUse points;
   ColumnBuilder::MarkUse commas;
   for (const ColumnBuilder& builder : builders) {
-    if (!census_of(builder.column_).is_numeric()) continue;
+    if (!builder.numeric_) continue;
     // Decimal commas are rare in a file that commas separate, so there each column must prove them.
     if (separator == ',') builder.commas_.require_certain(',', *builder.file_);
     points.merge(builder.points_);
@@ -109,11 +113,11 @@ void TableBuilder::add_row(const std::vector<std::string_view>& cells, std::int6
   }
 }
 
-Table TableBuilder::finish() && {
+Table TableBuilder::take() {
   if (lines_.empty())
     throw InputError("the file has no rows", header_.place, "add a row for each item");
-  Table table{.file = header_.place.file, .lines = std::move(lines_)};
-  for (ColumnBuilder& column : columns_) table.columns.push_back(std::move(column).finish());
+  Table table{.file = header_.place.file, .lines = std::exchange(lines_, {})};
+  for (ColumnBuilder& column : columns_) table.columns.push_back(column.take());
   return table;
 }
 

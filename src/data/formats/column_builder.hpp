@@ -20,9 +20,11 @@ class ColumnBuilder {
   }
   void add_value(std::string_view cell, std::int64_t line);
   void add_word(std::string_view cell, std::int64_t line);
-  Column finish() &&;
+  /// Hands over the cells so far. What they have shown of decimal marks stays.
+  Column take();
 
-  /// Throws InputError unless the numbers agree on the decimal mark and leave no doubt about it.
+  /// For cells that were handed over: throws InputError unless the numbers agree on the decimal
+  /// mark and leave no doubt about it.
   friend void require_one_decimal_mark(const std::vector<ColumnBuilder>& builders, char separator);
 
  private:
@@ -41,6 +43,7 @@ class ColumnBuilder {
   const std::string* file_;
   std::optional<char> decimal_;
   std::unordered_map<std::string, int> known_words_;
+  bool numeric_ = false;  ///< Whether some cells that were handed over were mostly numbers.
   MarkUse points_;
   MarkUse commas_;
 };
@@ -54,8 +57,9 @@ class TableBuilder {
   /// Cells that a short row lacks are empty.
   void add_row(const std::vector<std::string_view>& cells, std::int64_t line);
   [[nodiscard]] const std::vector<ColumnBuilder>& columns() const { return columns_; }
-  /// Throws InputError if there is no row.
-  Table finish() &&;
+  [[nodiscard]] int rows() const { return count_of(lines_); }
+  /// Hands over the rows so far. Throws InputError if there are none.
+  Table take();
 
  private:
   const TableHeader& header_;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 
 #include "data/formats/column_builder.hpp"
 #include "data/formats/csv_record.hpp"
@@ -90,6 +91,22 @@ class CsvReader final : public TableReader {
   [[nodiscard]] const TableHeader& header() const override { return header_; }
 
   Table read(const std::vector<CellUse>& uses) override {
+    Table whole;
+    read_in_parts(uses, std::numeric_limits<std::size_t>::max(),
+                  [&](Table table) { whole = std::move(table); });
+    return whole;
+  }
+
+  void read_parts(const std::vector<CellUse>& uses,
+                  const std::function<void(Table)>& take) override {
+    read_in_parts(uses, std::size_t{1} << 19U, take);
+  }
+
+ private:
+  void read_in_parts(const std::vector<CellUse>& uses, std::size_t part_bytes,
+                     const std::function<void(Table)>& take) {
+    constexpr std::size_t kRowBytes = 32;  // What even a short row comes to take.
+    std::size_t bytes = 0;
     TableBuilder builder(header_, uses, options_.decimal);
     WidthCheck check_width(layout_);
     CsvRecord record;
@@ -101,17 +118,21 @@ class CsvReader final : public TableReader {
       const bool lone_empty_cell = uses.size() == 1 && file_.text().starts_with('"');
       if (record.filled_fields() == 0 && !lone_empty_cell) continue;
       check_width(record.fields(), file_.path(), line);
+      if (bytes > part_bytes) {
+        take(builder.take());
+        bytes = 0;
+      }
       builder.add_row(record.fields(), line);
+      bytes += record.bytes() + kRowBytes;
     }
+    Table table = builder.take();
     if (!options_.decimal) require_one_decimal_mark(builder.columns(), layout_.separator);
-    Table table = std::move(builder).finish();
     if (layout_.title_lines > 0)
       table.notices.push_back(
           fmt::format("note: {} above the table skipped", counted(layout_.title_lines, "line")));
-    return table;
+    take(std::move(table));
   }
 
- private:
   TextFile file_;
   CsvOptions options_;
   CsvLayout layout_;

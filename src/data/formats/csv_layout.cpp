@@ -167,6 +167,7 @@ CsvLayout find_layout(const TextFile& file, const CsvOptions& options, const Kno
     throw InputError(fmt::format("no header names the column {}", ticked(known.name)),
                      {.file = file.path(), .line = 1}, "start the file with that name");
   }
+  if (best.agreeing_lines == 0 && known.may_stand_alone) return {.names = {"1"}};
   if (best.agreeing_lines == 0) {
     throw InputError("no line at the start of the file has two columns",
                      {.file = file.path(), .line = 1},

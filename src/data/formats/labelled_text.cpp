@@ -24,7 +24,7 @@ class LabelledTextReader final : public TableReader {
       table.add_row({trim(lines_.text().substr(0, tab)), trim(lines_.text().substr(tab + 1))},
                     lines_.place().line);
     }
-    return std::move(table).finish();
+    return table.take();
   }
 
  private:

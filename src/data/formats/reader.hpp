@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "data/formats/csv_layout.hpp"
@@ -36,6 +37,12 @@ class TableReader {
   [[nodiscard]] virtual const TableHeader& header() const = 0;
   /// `uses` has an entry for each name of the header.
   virtual Table read(const std::vector<CellUse>& uses) = 0;
+  /// The same in parts of bounded size, where the format allows it. A fault that only the whole
+  /// file shows is thrown after its first parts.
+  virtual void read_parts(const std::vector<CellUse>& uses,
+                          const std::function<void(Table)>& take) {
+    take(read(uses));
+  }
 };
 
 /// A file, and all that the job and earlier files say about it.

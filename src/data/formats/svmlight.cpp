@@ -56,7 +56,7 @@ class SvmlightReader final : public TableReader {
     TableBuilder builder(header_, leading_uses, '.');
     for (std::size_t row = 0; row < labels_.size(); ++row)
       builder.add_row({labels_[row], queries_[row]}, lines_[row]);
-    Table table = std::move(builder).finish();
+    Table table = builder.take();
     table.notices = notices_;
     if (header_.sparse) table.sparse = std::move(entries_);
     if (header_.sparse || count_of(header_.names) == leading) return table;

@@ -66,7 +66,7 @@ class DecisionCascade final : public Classifier {
 };
 
 ClassifierPtr join_arc(const std::vector<Dichotomy>& dichotomies, std::vector<ClassifierPtr> parts,
-                       const TrainingSet& /*held_out*/) {
+                       const Reals& /*assessment*/) {
   return std::make_unique<DecisionCascade>(dichotomies, std::move(parts));
 }
 

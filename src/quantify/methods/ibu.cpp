@@ -19,7 +19,8 @@ double chi_square_change(int /*step*/, const Vector& before, const Vector& after
 
 /// The rows of M are the likelihoods of the cells, and q weighs them.
 Solver reweigh_cells(const Params& params, const Response& response) {
-  const ExpectationMaximisation em(params, uniform_shares(response.classes()), chi_square_change);
+  const ExpectationMaximisation em(params, uniform_shares(response.classes()), chi_square_change,
+                                   response.start);
   return [em, matrix = response.matrix](Sample& sample) {
     Items cells;
     Reals shares;
@@ -30,7 +31,7 @@ Solver reweigh_cells(const Params& params, const Response& response) {
     }
     WeightedRows rows;
     rows.assign(matrix, cells, shares);
-    return em.solve(rows);
+    return em.solve([&](const Vector& mix, Vector& result) { rows.support(mix, result); });
   };
 }
 

@@ -20,17 +20,8 @@ double binary_divergence(double truth, double estimate) {
 /// Passes each item's mass down a tree whose nodes are the thresholds, the best quantifier first.
 class ThresholdTree final : public Classifier {
  public:
-  ThresholdTree(std::vector<ClassifierPtr> thresholds, const TrainingSet& held_out)
-      : thresholds_(std::move(thresholds)) {
-    const std::vector<int> sizes = held_out.strata.sizes();
-    double at_most = 0;
-    for (int t = 0; t < count_of(thresholds_); ++t) {
-      at_most += sizes[t];
-      losses_.push_back(
-          binary_divergence(at_most / count_of(held_out.items),
-                            left_chances(t, held_out.features, held_out.items).mean()));
-    }
-  }
+  ThresholdTree(std::vector<ClassifierPtr> thresholds, Reals losses)
+      : thresholds_(std::move(thresholds)), losses_(std::move(losses)) {}
 
   [[nodiscard]] Scores score(const Features& features, ItemsView items) const override {
     Matrix masses = Matrix::Ones(count_of(items), count_of(thresholds_) + 1);
@@ -39,16 +30,12 @@ class ThresholdTree final : public Classifier {
   }
 
  private:
-  [[nodiscard]] Vector left_chances(int t, const Features& features, ItemsView items) const {
-    return thresholds_[t]->score(features, items).posteriors.col(0);
-  }
-
   /// Shares out the mass of the node that holds the classes low..high, kept in column `low`.
   void divide(int low, int high, const Features& features, ItemsView items, Matrix& masses) const {
     if (low == high) return;
     const auto best = std::min_element(losses_.begin() + low, losses_.begin() + high);
     const int t = static_cast<int>(best - losses_.begin());
-    const Vector left = left_chances(t, features, items);
+    const Vector left = thresholds_[t]->score(features, items).posteriors.col(0);
     masses.col(t + 1) = masses.col(low).array() * (1 - left.array());
     masses.col(low).array() *= left.array();
     divide(low, t, features, items, masses);
@@ -66,13 +53,26 @@ std::vector<Dichotomy> every_threshold(const std::vector<int>& sizes) {
   return dichotomies;
 }
 
+Reals threshold_losses(const std::vector<ClassifierPtr>& thresholds, const TrainingSet& held_out) {
+  const std::vector<int> sizes = held_out.strata.sizes();
+  Reals losses;
+  double at_most = 0;
+  for (const ClassifierPtr& threshold : thresholds) {
+    at_most += sizes[losses.size()];
+    const Vector left = threshold->score(held_out.features, held_out.items).posteriors.col(0);
+    losses.push_back(binary_divergence(at_most / count_of(held_out.items), left.mean()));
+  }
+  return losses;
+}
+
 ClassifierPtr join_oqt(const std::vector<Dichotomy>& /*dichotomies*/,
-                       std::vector<ClassifierPtr> parts, const TrainingSet& held_out) {
-  return std::make_unique<ThresholdTree>(std::move(parts), held_out);
+                       std::vector<ClassifierPtr> parts, const Reals& losses) {
+  return std::make_unique<ThresholdTree>(std::move(parts), losses);
 }
 
 ModelRecipe oqt_model(const Params& params) {
-  static const Combination tree{.name = "oqt", .dichotomies = every_threshold, .join = join_oqt};
+  static const Combination tree{
+      .name = "oqt", .dichotomies = every_threshold, .assess = threshold_losses, .join = join_oqt};
   return {.validation = validation_of(params), .combination = &tree};
 }
 

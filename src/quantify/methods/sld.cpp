@@ -17,7 +17,7 @@ double mean_change(int step, const Vector& before, const Vector& after) {
 
 Solver reweigh_posteriors(const Params& params, const Response& response) {
   return [em = ExpectationMaximisation(params, response.training_shares, mean_change)](
-             Sample& sample) { return em.solve(sample.weighted_rows()); };
+             Sample& sample) { return em.solve(sample.support()); };
 }
 
 ParamTable stopping() { return stopping_params(1e-4, "stop once the mean share moves by less"); }
@@ -33,6 +33,7 @@ Method sld() {
           .model = unmeasured,
           .embedding = posteriors,
           .solver = reweigh_posteriors,
+          .revisits_rows = true,
           .cost = 1e-4};
 }
 
@@ -45,6 +46,7 @@ Method o_sld() {
           .model = unmeasured,
           .embedding = posteriors,
           .solver = reweigh_posteriors,
+          .revisits_rows = true,
           .cost = 1e-4};
 }
 

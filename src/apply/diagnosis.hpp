@@ -1,0 +1,33 @@
+#pragma once
+
+// Signs that an estimate cannot be trusted.
+
+#include "apply/recipe.hpp"
+
+namespace ordq {
+
+Embed embed_of(const Recipe& recipe, const Labelled& labelled);
+
+/// A warning for the pairs of classes whose labelled items the model scores alike.
+Notices warn_of_alike_classes(const Labelled& labelled, const Embed& embed, const Names& classes);
+
+/// Tests whether some mix of the labelled classes explains a sample. It counts items in cells:
+/// their likeliest class, and within it how sure the model is.
+class MixtureTest {
+ public:
+  MixtureTest(const Labelled& labelled, const ItemRows& rows);
+
+  [[nodiscard]] Index cells() const { return response_.rows(); }
+  /// `rows` are the embedded `scores`.
+  [[nodiscard]] Labels cells_of(const Scores& scores, const ItemRows& rows) const;
+
+  /// The share of the sample that the best mix leaves unexplained, if chance cannot account for it.
+  [[nodiscard]] std::optional<double> misfit(const Vector& counts) const;
+
+ private:
+  std::vector<Reals> cuts_;  ///< Of the certainty, for each likeliest class.
+  Matrix response_;
+  Vector class_sizes_;
+};
+
+}  // namespace ordq

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "apply/diagnosis.hpp"
+#include "apply/interval.hpp"
+#include "apply/quantifier.hpp"
+#include "apply/row_store.hpp"
+
+namespace ordq {
+
+/// Takes in items part by part, each for one of many samples, and then estimates those.
+class Estimator {
+ public:
+  /// Keeps a reference to the quantifier.
+  Estimator(const Quantifier& quantifier, bool with_intervals);
+
+  /// `samples` has the number of each row's sample; numbers are used from 0 without gaps.
+  void add(const Rows& rows, const Labels& samples);
+
+  /// Threads may share it.
+  [[nodiscard]] SampleEstimate estimate(int sample, std::string name) const;
+
+ private:
+  struct Sums {
+    std::int64_t items = 0;
+    Vector rows{};
+    Vector cells{};
+  };
+
+  [[nodiscard]] Estimate solve(int sample) const;
+  /// All of the sample's stored rows, or if it has more than `most`, a random choice of them.
+  [[nodiscard]] ItemRows stored_rows(int sample, std::int64_t most, const Key& seed) const;
+  [[nodiscard]] Matrix replicates(int sample, const Vector& shares) const;
+
+  const Quantifier& quantifier_;
+  ClassifierPtr classifier_;
+  Embed embed_;
+  ItemRows labelled_rows_;
+  Solver solver_;
+  std::vector<Solver> resampled_solvers_;  ///< Each on a bootstrap replicate of the labelled set.
+  MixtureTest mixture_test_;
+  std::vector<Sums> sums_;
+  RowStore store_;
+};
+
+}  // namespace ordq

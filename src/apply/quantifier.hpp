@@ -1,0 +1,43 @@
+#pragma once
+
+#include <variant>
+
+#include "apply/given_scores.hpp"
+#include "apply/recipe.hpp"
+#include "data/encoder.hpp"
+
+namespace ordq {
+
+/// How a file's rows become a classifier's features.
+struct Intake {
+  Dataset layout;  ///< The classes and the columns, without any rows.
+  DataSpec spec;   ///< Only the keys that say how a file is read.
+  std::variant<Encoder, GivenScores> encoding;
+
+  [[nodiscard]] FeatureRows encode(const Rows& rows, const Items& chosen) const;
+};
+
+/// A fitted quantifier: all that a model file holds.
+struct Quantifier {
+  Intake intake;
+  Recipe recipe;
+  Record scorer{};  ///< For `restore_scorer`.
+  Labelled labelled{};
+  Notices warnings{};  ///< They hold for every estimate.
+
+  [[nodiscard]] const Names& classes() const { return intake.layout.outline.classes; }
+};
+
+/// The columns and classes of `data`, with this encoding.
+Intake intake_of(const Dataset& data, const DataSpec& spec,
+                 std::variant<Encoder, GivenScores> encoding);
+
+/// The states of a model's fits, made on several threads.
+std::vector<Record> run_fits(const ModelSpec& model, const TrainingPool& pool,
+                             const Features& features, int threads);
+
+/// `features` are those of the pool's items.
+Quantifier fit_quantifier(Intake intake, const Recipe& recipe, const TrainingPool& pool,
+                          const Features& features, int threads);
+
+}  // namespace ordq

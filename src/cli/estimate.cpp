@@ -1,0 +1,73 @@
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "apply/estimator.hpp"
+#include "apply/sample_names.hpp"
+#include "cli/flags.hpp"
+#include "core/parallel.hpp"
+#include "data/paths.hpp"
+#include "data/unlabelled.hpp"
+#include "report/shares.hpp"
+#include "store/model_file.hpp"
+
+namespace ordq::cli {
+namespace {
+
+/// A folder stands for its numbered files.
+Names sample_files(const Names& given) {
+  Names files;
+  for (const std::string& path : given) {
+    if (!std::filesystem::is_directory(input_path(path))) {
+      files.push_back(path);
+      continue;
+    }
+    for (const auto& [number, file] : numbered_files(path)) files.push_back(file);
+  }
+  if (count_of(files) > SampleNames::kMost)
+    throw InputError(fmt::format("there are more than {}", counted(SampleNames::kMost, "file")), {},
+                     "estimate them in several goes");
+  return files;
+}
+
+int estimate_files(const EstimateOptions& options) {
+  const Quantifier quantifier = read_model(options.model);
+  const Names files = sample_files(options.files);
+  DataSpec spec = quantifier.intake.spec;
+  spec.csv = with_marks(spec.csv, options.marks);
+  if (!options.input_format.empty()) spec.format = options.input_format;
+  const UnlabelledReader reader(quantifier.intake.layout, spec,
+                                {.by = options.by, .ignores_others = true});
+  Estimator estimator(quantifier, options.interval);
+  SampleNames groups;
+  Notices notices;
+  std::int64_t missing = 0;
+  for (int number = 0; number < count_of(files); ++number) {
+    reader.read_parts(input_path(files[number]), notices, [&](const Rows& rows) {
+      estimator.add(rows, options.by.empty() ? Labels(rows.count(), number) : groups.of(rows));
+      missing += rows.missing();
+    });
+  }
+
+  const Names& names = options.by.empty() ? files : groups.names();
+  const Items order = options.by.empty() ? all_items(count_of(files)) : groups.order();
+  std::vector<SampleEstimate> estimates(order.size());
+  for_each_number(count_of(order), thread_count(options.threads),
+                  [&](int i) { estimates[i] = estimator.estimate(order[i], names[order[i]]); });
+  if (missing > 0)
+    notices.push_back(fmt::format("note: {} filled in with the training mean, or with no category",
+                                  counted(missing, "missing or unseen value")));
+  print(notices);
+  print(quantifier.warnings);
+  print(warnings_of(estimates));
+  write_shares(options.format, quantifier.classes(), estimates, stdout);
+  return kDone;
+}
+
+}  // namespace
+
+int estimate(const EstimateOptions& options) {
+  return with_flags_for_keys([&] { return estimate_files(options); });
+}
+
+}  // namespace ordq::cli

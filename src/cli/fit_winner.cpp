@@ -1,0 +1,71 @@
+// `ordq fit --from`: a study's winner as a model.
+
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "cli/flags.hpp"
+#include "experiment/study.hpp"
+#include "store/model_file.hpp"
+#include "store/result.hpp"
+
+namespace ordq::cli {
+namespace {
+
+Recipe winning_recipe(const Result& result, const FitOptions& options) {
+  if (options.method.empty() && result.methods().size() > 1)
+    throw InputError("a model is the winner of one method", {},
+                     "add `--method` with " + listed(result.methods(), "or"));
+  const Contest contest{
+      .selection =
+          chosen_from(result.selection_measures(), options.measure, "winners by", result.path())
+              .value_or(0),
+      .protocol =
+          chosen_from(result.protocols(), options.protocol, "protocol", result.path()).value_or(0),
+      .method = chosen_from(result.methods(), options.method, "method", result.path()).value_or(0)};
+  const int trial = result.winner(contest);
+  if (trial < 0)
+    throw InputError("the method has no winner", {.file = result.path()},
+                     "`ordq status` gives the causes");
+  const Record& record = result.record();
+  return parse_recipe(record.texts("methods/algorithm")[contest.method],
+                      record.texts("trials/parameters")[trial],
+                      record.texts("trials/classifier")[trial],
+                      record.texts("trials/classifier_parameters")[trial]);
+}
+
+}  // namespace
+
+int fit_winner(const FitOptions& options) {
+  const Result result(options.from);
+  const Recipe recipe = winning_recipe(result, options);
+  Job job = result.job();
+  job.places = {};
+  job.places.set("", {.file = options.from});
+  Dataset data;
+  Notices notices;
+  if (!options.file.empty()) job.data.path = std::filesystem::absolute(input_path(options.file));
+  try {
+    data = load_dataset(job.data, job.seed_key(), job.places, notices);
+  } catch (const InputError& error) {
+    throw InputError(error.problems().front().cause, error.problems().front().place,
+                     "the study's data are looked up beside its result and in ORDQ_DATA; or name "
+                     "them: `ordq fit FILE --from ...`");
+  }
+  if (data.outline.hash.hex() != result.record().text("study/data_hash"))
+    throw InputError("the data are not those that the study ran on", {.file = data.plan.file()},
+                     "give its file, or fit the new one without `--from`");
+
+  const Items rows = pools_of(job, data.outline, 0).train;
+  const Intake intake = intake_of(data, job.data, Encoder(data, rows, job.data));
+  const Quantifier quantifier =
+      fit_quantifier(intake, recipe, *training_pool(job, data.outline, 0, rows),
+                     Features(intake.encode(data.rows, rows)), thread_count(options.threads));
+  write_model(options.output, quantifier);
+  print(quantifier.warnings);
+  fmt::print("Rows:     {}, the training pool of {}\nMethod:   {}\n",
+             fmt::group_digits(rows.size()), one_line(result.name()), recipe.text());
+  return kDone;
+}
+
+}  // namespace ordq::cli

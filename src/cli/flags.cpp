@@ -1,0 +1,82 @@
+#include "cli/flags.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
+#include "cluster/launch.hpp"
+
+namespace ordq::cli {
+namespace {
+
+std::string as_flags(std::string text) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 18> kWordings{{
+      {" under [data]", ""},
+      {"the job's ", ""},
+      {"`bins` and `cuts` need", "`cuts` needs"},
+      {"`bins` or ", ""},
+      {"`header = false`", "`--no-header`"},
+      {R"(`classes = ["low", "medium", "high"]`)", "`--classes low,medium,high`"},
+      {"`decimal = ", "`--decimal "},
+      {"`separator = ", "`--separator "},
+      {"`categorical`", "`--categorical`"},
+      {"`classes`", "`--classes`"},
+      {"`cuts`", "`--cuts`"},
+      {"`drop`", "`--drop`"},
+      {"`features`", "`--features`"},
+      {"`format`", "`--input-format`"},
+      {"`group`", "`--group`"},
+      {"that `label` names", "that `--label` names"},
+      {"that `text` names", "that `--text` names"},
+      {"`table`", "`--table`"},
+  }};
+  for (const auto& [key, flag] : kWordings) {
+    for (std::size_t at = text.find(key); at != std::string::npos;
+         at = text.find(key, at + flag.size()))
+      text.replace(at, key.size(), flag);
+  }
+  return text;
+}
+
+}  // namespace
+
+int with_flags_for_keys(const std::function<int()>& command) {
+  try {
+    return command();
+  } catch (const InputError& error) {
+    std::vector<Problem> problems = error.problems();
+    for (Problem& problem : problems) problem.fix = as_flags(problem.fix);
+    throw InputError(problems);
+  }
+}
+
+std::string input_path(const std::string& given) {
+  if (given == "-") return "/dev/stdin";
+  if (std::error_code ignored; std::filesystem::exists(given, ignored)) return given;
+  throw InputError("the file does not exist", {.file = given}, "check the path");
+}
+
+CsvOptions with_marks(CsvOptions csv, const Marks& marks) {
+  if (!marks.separator.empty())
+    csv.separator = marks.separator == "tab" ? '\t' : marks.separator.front();
+  if (!marks.decimal.empty()) csv.decimal = marks.decimal.front();
+  return csv;
+}
+
+int thread_count(int wanted) {
+  return wanted > 0 ? wanted : default_threads({own_placement(Launch{})}).front();
+}
+
+std::optional<int> chosen_from(const Names& names, const std::string& wanted, std::string_view noun,
+                               const std::string& file) {
+  if (wanted.empty()) return std::nullopt;
+  auto found = std::ranges::find(names, wanted);
+  if (found == names.end()) found = std::ranges::find(names, fold(wanted), fold);
+  if (found != names.end()) return static_cast<int>(found - names.begin());
+  throw InputError(fmt::format("the result has no {} {}", noun, ticked(wanted)), {.file = file},
+                   suggest(wanted, names, "it has"));
+}
+
+}  // namespace ordq::cli

@@ -1,0 +1,26 @@
+#pragma once
+
+// What the commands that need no job share.
+
+#include "cli/commands.hpp"
+#include "data/formats/csv_layout.hpp"
+
+namespace ordq::cli {
+
+/// Runs the command, and words any advice about a job's keys as advice about its flags.
+int with_flags_for_keys(const std::function<int()>& command);
+
+/// `-` is standard input. Throws InputError if the path does not exist.
+std::string input_path(const std::string& given);
+
+/// `csv` with the marks that the user has set.
+CsvOptions with_marks(CsvOptions csv, const Marks& marks);
+
+/// `wanted`, or for 0 the CPUs that the process may use.
+int thread_count(int wanted);
+
+/// The position of `wanted` among a result's names, in any letter case; nothing if it is empty.
+std::optional<int> chosen_from(const Names& names, const std::string& wanted, std::string_view noun,
+                               const std::string& file);
+
+}  // namespace ordq::cli

@@ -1,0 +1,169 @@
+#include "store/model_file.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <filesystem>
+
+#include "core/version.hpp"
+#include "store/checked_file.hpp"
+
+namespace ordq {
+namespace {
+
+/// HDF5 checks only its compressed arrays, and a fit's state is too varied for a schema to vouch
+/// for. So the hash covers every name, shape and value.
+std::string checksum_of(const Record& record) {
+  Key key;
+  for (const auto& [path, array] : record.arrays()) {
+    if (path == "checksum") continue;
+    key = key.with(path, array.values.index(), array.shape.size(),
+                   std::span<const std::int64_t>(array.shape));
+    if (const auto* reals = std::get_if<Reals>(&array.values)) key = key.with(*reals);
+    if (const auto* integers = std::get_if<Integers>(&array.values))
+      key = key.with(std::span<const std::int64_t>(*integers));
+    if (const auto* texts = std::get_if<Names>(&array.values)) {
+      for (const std::string& text : *texts) key = key.with(text);
+    }
+  }
+  return key.hex();
+}
+
+void add_intake(const Intake& intake, Record& file) {
+  const Dataset& layout = intake.layout;
+  file.set("classes", layout.outline.classes);
+  file.set("ordered", layout.outline.ordered);
+  file.set("input/columns", layout.plan.header.names);
+  file.set("input/label", layout.plan.label);
+  file.set("input/text", layout.text_column);
+  file.set("input/numbered", layout.plan.header.numbered);
+  file.set("input/sparse", layout.plan.header.sparse);
+  file.set("input/format", intake.spec.format);
+  file.set("input/table", intake.spec.table);
+  file.set("input/separator", std::string(intake.spec.csv.separator ? " " : ""));
+  Items columns;
+  Items as_words;
+  Items category_features;
+  Names categories;
+  for (const Feature& feature : layout.features) {
+    categories.insert(categories.end(), feature.categories.begin(), feature.categories.end());
+    category_features.resize(categories.size(), count_of(columns));
+    columns.push_back(feature.column);
+    as_words.push_back(layout.plan.uses[feature.column] == CellUse::kWords ? 1 : 0);
+  }
+  file.set("features/column", columns);
+  file.set("features/as_words", as_words);
+  file.set("categories/name", categories);
+  file.set("categories/feature", category_features);
+  if (const auto* given = std::get_if<GivenScores>(&intake.encoding)) {
+    file.set("encoding/given/columns", given->columns);
+    file.set("encoding/given/cuts", given->cuts);
+  } else {
+    file.set("encoding", std::get<Encoder>(intake.encoding).state());
+  }
+}
+
+Intake intake_in(const Record& file, const std::string& path) {
+  const Names& columns = file.texts("input/columns");
+  const bool numbered = file.integer("input/numbered") != 0;
+  Dataset layout{
+      .outline = {.classes = file.texts("classes"), .ordered = file.integer("ordered") != 0},
+      .text_column = static_cast<int>(file.integer("input/text")),
+      .plan = {.header = {.names = columns,
+                          .place = {.file = path},
+                          .numbered = numbered,
+                          .sparse = file.integer("input/sparse") != 0},
+               .uses = std::vector(columns.size(), CellUse::kValues),
+               .label = static_cast<int>(file.integer("input/label"))}};
+  for (const int column : file.ints("features/column")) {
+    if (file.integers("features/as_words")[layout.features.size()] != 0)
+      layout.plan.uses[column] = CellUse::kWords;
+    layout.features.push_back({.name = columns[column], .column = column});
+  }
+  for (int i = 0; const int feature : file.ints("categories/feature"))
+    layout.features[feature].categories.push_back(file.texts("categories/name")[i++]);
+  DataSpec spec{.format = file.text("input/format"),
+                .table = file.text("input/table"),
+                .csv = {.header = !numbered}};
+  if (!file.text("input/separator").empty()) spec.csv.separator = ' ';
+  if (!file.has("encoding/given/columns"))
+    return {.layout = layout, .spec = spec, .encoding = Encoder(file.branch("encoding"))};
+  return {.layout = layout,
+          .spec = spec,
+          .encoding = GivenScores{.columns = file.ints("encoding/given/columns"),
+                                  .labels = file.texts("classes"),
+                                  .cuts = file.reals("encoding/given/cuts")}};
+}
+
+}  // namespace
+
+void require_model_output(const std::string& path) {
+  namespace fs = std::filesystem;
+  const fs::path folder = fs::absolute(path).parent_path();
+  if (!fs::path(path).has_filename() || access(folder.c_str(), W_OK) != 0)
+    throw InputError("cannot write the model there", {.file = path},
+                     "give `-o` a file in a folder that exists and that you may write to");
+  std::error_code ignored;
+  if (!fs::exists(path, ignored) || (fs::is_regular_file(path) && fs::is_empty(path))) return;
+  try {
+    if (schema_of(path).format == kModelFormat) return;
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): it is refused below.
+  }
+  throw InputError("the output exists, and is not a model that this ordq can read", {.file = path},
+                   "choose another with `-o`, or remove it");
+}
+
+void write_model(const std::string& path, const Quantifier& quantifier) {
+  const auto& [method, params, classifier] = quantifier.recipe;
+  const Labelled& labelled = quantifier.labelled;
+  Record file;
+  file.set("ordq", version());
+  file.set("recipe/method", method->name);
+  file.set("recipe/parameters", params.text());
+  file.set("recipe/classifier", classifier.kind->name);
+  file.set("recipe/classifier_parameters", classifier.params.text());
+  file.set("warnings", quantifier.warnings);
+  add_intake(quantifier.intake, file);
+  file.set("scorer", quantifier.scorer);
+  file.set("labelled/training_shares",
+           Reals(labelled.training_shares.begin(), labelled.training_shares.end()));
+  file.set("labelled/class", labelled.labels);
+  file.set("scores/labels", labelled.scores.labels);
+  file.set("scores/label_count", labelled.scores.label_count);
+  file.set("scores/posteriors", labelled.scores.posteriors);
+  file.set("scores/features", labelled.scores.features);
+  file.set("checksum", checksum_of(file));
+  write_checked(path, kModelFormat, file);
+}
+
+Quantifier read_model(const std::string& path) {
+  const Record file = read_checked(path, kModelFormat);
+  if (file.text("checksum") != checksum_of(file))
+    throw InputError("the model is damaged, or was changed: its checksum is wrong", {.file = path},
+                     "copy it again, or run `ordq fit` again");
+  const Reals& shares = file.reals("labelled/training_shares");
+  Recipe recipe;
+  try {
+    recipe =
+        parse_recipe(file.text("recipe/method"), file.text("recipe/parameters"),
+                     file.text("recipe/classifier"), file.text("recipe/classifier_parameters"));
+  } catch (const InputError&) {
+    throw InputError(
+        fmt::format("ordq {} wrote the model, with a method or a setting that this one lacks",
+                    file.text("ordq")),
+        {.file = path}, "use that ordq or a newer one");
+  }
+  return {
+      .intake = intake_in(file, path),
+      .recipe = recipe,
+      .scorer = file.branch("scorer"),
+      .labelled = {.training_shares = Eigen::Map<const Vector>(shares.data(), count_of(shares)),
+                   .labels = file.ints("labelled/class"),
+                   .scores = {.posteriors = file.matrix("scores/posteriors"),
+                              .labels = file.ints("scores/labels"),
+                              .label_count = static_cast<int>(file.integer("scores/label_count")),
+                              .features = file.matrix("scores/features")}},
+      .warnings = file.texts("warnings")};
+}
+
+}  // namespace ordq

@@ -1,0 +1,157 @@
+import csv
+import json
+import subprocess
+
+import numpy as np
+import pytest
+from driver import ROOT, command, ordq, refusal
+from lequa import write_rows
+
+REFERENCE = ROOT / "tests" / "reference"
+PEER = json.loads((REFERENCE / "pyunfold.json").read_text())
+METHODS = ["ibu", "run", "o-acc"]
+EXACT = ["--param=factor=0", "--param=tol=0"]
+
+
+@pytest.fixture
+def files(tmp_path):
+    def write(response, observed):
+        for name, content in [("R.csv", response), ("Q.csv", observed)]:
+            if isinstance(content, str):
+                (tmp_path / name).write_bytes(content.encode())
+            else:
+                write_rows(tmp_path / name, content)
+        return ["unfold", "--response", tmp_path / "R.csv", "--observed", tmp_path / "Q.csv"]
+
+    return write
+
+
+def samples(*arguments):
+    return json.loads(ordq(*arguments, "--format=json").stdout)["samples"]
+
+
+def listed(numbers):
+    return ",".join(map(str, numbers))
+
+
+@pytest.mark.parametrize("case", PEER["cases"])
+def test_ibu_matches_pyunfold(case, files):
+    flags = [*EXACT, f"--param=max_iter={case['steps']}", "--prior", listed(case["prior"])]
+    unfold = files(PEER["response"], [PEER["observed"]])
+    found = samples(*unfold, *flags, "--efficiencies", listed(case["efficiencies"]))
+    assert found[0]["estimate"] == pytest.approx(case["shares"], abs=1e-10)
+
+
+def test_counts_give_the_reference_values_of_their_items(files):
+    def table(name):
+        return list(csv.DictReader((REFERENCE / f"post5_{name}.csv").read_text().splitlines()))
+
+    rows = [row for row in table("expected") if "cells=" in row["params"]]
+    assert {row["method"] for row in rows} == {"ibu", "run"}
+    cells = 1 + max(int(row["cell"]) for row in table("labelled") + table("samples"))
+    response, observed = np.zeros((cells, 5)), np.zeros((3, cells))
+    for row in table("labelled"):
+        response[int(row["cell"]), int(row["label"])] += 1
+    for row in table("samples"):
+        observed[int(row["sample"]), int(row["cell"])] += 1
+    for row in rows:
+        params = [f"--param={pair}" for pair in row["params"].split() if "cells" not in pair]
+        found = samples(*files(response, observed), "--method", row["method"], *params)
+        expected = [float(value) for value in row["estimate"].split()]
+        assert found[int(row["sample"])]["estimate"] == pytest.approx(
+            expected, abs=float(row["tolerance"])
+        )
+
+
+@pytest.mark.parametrize(
+    ("response", "observed"),
+    [
+        ("low,high\n80.5,10\n15,30\n5,60\n", "a,b,c\n50,20,31\n"),
+        (",low,high\na,80.5,10\nb,15,30\nc,5,60\n", ",C,a,b\nMay,31,50,20\n"),
+        (
+            "\ufeffDetector\r\n\r\nbin;low;high\r\n1;80,5;10\r\n2;15;30\r\n3;5;60\r\n",
+            "id;1;2;3\n7;50;20;31",
+        ),
+        ("0,1\n80.5,10\n15,30\n5,60\n", "0,1,2\n50,20,31\n"),
+        (",0,1\n0,80.5,10\n1,15,30\n2,5,60\n", ",0,1,2\n0,50,20,31\n"),
+        ("80.5\t10\t\n15\t30\t\n\n5\t60\t\n", "count\n50\n20\n31\n"),
+    ],
+)
+def test_files_as_people_save_them_give_the_clean_result(response, observed, files):
+    clean = samples(*files("80.5,10\n15,30\n5,60\n", "50,20,31\n"))[0]
+    (found,) = samples(*files(response, observed))
+    assert found | {"sample": "0"} == clean
+
+
+def test_the_background_is_subtracted_and_adds_to_the_noise(files, tmp_path):
+    (plain,) = samples(*files(PEER["response"], [PEER["observed"]]))
+    write_rows(tmp_path / "B.csv", [[5000]] * 8)
+    noisy = files(PEER["response"], [np.add(PEER["observed"], 5000)])
+    (found,) = samples(*noisy, "--background", tmp_path / "B.csv")
+    assert found["estimate"] == pytest.approx(plain["estimate"])
+    assert (
+        np.subtract(found["high"], found["low"]).sum()
+        > 1.5 * np.subtract(plain["high"], plain["low"]).sum()
+    )
+    assert samples(*noisy, "--no-interval")[0]["low"] is None
+
+
+def test_intervals_cover_the_spectrum(files):
+    truth = np.array([0.4, 0.25, 0.15, 0.12, 0.08])
+    expected = PEER["response"] / np.sum(PEER["response"], axis=0) @ truth * 5000
+    observed = np.random.default_rng(9).poisson(expected, (150, 8))
+    found = samples(*files(PEER["response"], observed), "--method=run", "--param=tau=0")
+    assert 0.91 < np.mean([(s["low"] <= truth) & (truth <= s["high"]) for s in found]) < 0.98
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(
+    ("response", "observed", "warning"),
+    [
+        ([[9, 1, 0], [0, 0, 0], [1, 8, 2], [0, 1, 9]], [40, 7, 30, 20], "7 of its counts"),
+        ([[0.009, 1e-9, 0], [0.001, 8e-9, 2e7], [0, 1e-9, 9e7]], [0.4, 0.3, 0.2], "only 0.9 items"),
+        ([[9, 5, 1, 1], [1, 5, 9, 9]], [400, 300], "2 cells cannot determine 4 classes"),
+        ([[9, 5, 1]], [400], "1 cell cannot determine"),
+    ],
+)
+def test_awkward_responses_give_shares_and_a_warning(response, observed, warning, method, files):
+    done = ordq(*files(response, [observed]), "--method", method, "--format=json")
+    (found,) = json.loads(done.stdout)["samples"]
+    assert sum(found["estimate"]) == pytest.approx(1)
+    assert np.isfinite([found["low"], found["high"]]).all()
+    assert warning in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("response", "observed", "flags", "message"),
+    [
+        ("a,b\n5,0\n7,0\n", "4,5\n", [], "no count for class `b`"),
+        ("5,1\n7,-2\n", "4,5\n", [], "R.csv:2"),
+        ("5,1\n7,\n8,2\n", "4,5,6\n", [], "R.csv:2"),
+        ("5,1\n2,7\n", "4,5,6\n", [], "3 counts, but"),
+        ("5,1\n2,7\n", "4,5\n0,0\n", [], "Q.csv:2"),
+        ("5,1\n2,7\n1,1\n", "1,2,3\n4,5,6\n", [], "may be a header"),
+        (",a,b,All\nx,5,1,6\ny,2,7,9\n", "4,5\n", [], "totals"),
+        ("5,1\n2,7\n", "4,5\n", ["--efficiencies=0.5,0"], "efficiency"),
+        ("5,1\n2,7\n", "4,5\n", ["--prior=1,2,3"], "needs 2 numbers"),
+        ("5,1\n2,7\n", "4,5\n", ["--prior=1,2", "--method=run"], "only `ibu`"),
+        ("5,1\n2,7\n", "4,5\n", ["--method=sld"], "cannot unfold"),
+        ([[1] * 1001] * 2, "4,5\n", [], "1000 classes"),
+    ],
+)
+def test_bad_input_is_refused(response, observed, flags, message, files):
+    assert message in refusal(*files(response, observed), *flags)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_600_bins_fit_in_a_gigabyte(method, files):
+    bins = np.arange(600)
+    response = np.round(1000 * np.exp(-(((bins[:, None] - bins) / 3) ** 2)))
+    truth = np.exp(-bins / 200) / np.exp(-bins / 200).sum()
+    observed = np.random.default_rng(10).poisson(response / response.sum(axis=0) @ truth * 1e6)
+    arguments = [*files(response, [observed]), "--method", method, "--no-interval", "--format=json"]
+    done = subprocess.run(
+        ["/usr/bin/time", "-f%M", *command(arguments)], capture_output=True, check=True
+    )
+    assert int(done.stderr.splitlines()[-1]) < 1e6
+    assert np.abs(np.cumsum(json.loads(done.stdout)["samples"][0]["estimate"] - truth)).max() < 0.01
