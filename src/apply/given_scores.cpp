@@ -27,6 +27,19 @@ Names without_common_start(Names names) {
   return names;
 }
 
+/// The same at both ends: `P(low)` and `P(high)` become `low` and `high`.
+Names distinct_parts(Names names) {
+  for (int end = 0; end < 2; ++end) {
+    names = without_common_start(names);
+    for (std::string& name : names) std::ranges::reverse(name);
+  }
+  return names;
+}
+
+bool mentions(const std::string& name, const std::string& label) {
+  return !parse_number(label) && fold(name).find(fold(label)) != std::string::npos;
+}
+
 void require_probabilities(const Matrix& values, const Rows& rows) {
   const double rounding =
       std::max(0.02, 0.005 * static_cast<double>(values.cols()));  // To two decimals.
@@ -71,14 +84,15 @@ GivenScores GivenScores::of_posteriors(const Dataset& data, Notices& notices) {
           fmt::format("column {} holds words, not probabilities", ticked(feature.name)), header,
           "for another model's labels, use `--predictions`");
   }
-  GivenScores given{.columns = positions_among(without_common_start(names), classes),
-                    .labels = classes};
+  GivenScores given{.columns = positions_among(distinct_parts(names), classes), .labels = classes};
   if (!given.columns.empty()) return given;
   if (names.size() == 1 && classes.size() == 2) {
-    const std::string name = fold(names.front());
-    const std::string first = fold(classes.front());
-    const bool names_first =
-        name == first || name.ends_with('_' + first) || name.ends_with(' ' + first);
+    const std::string& name = names.front();
+    // One label may be part of the other, as `spam` is of `not spam`.
+    const bool second = mentions(name, classes[1]) &&
+                        (!mentions(name, classes[0]) || classes[1].size() > classes[0].size());
+    const bool names_first = !second && (mentions(name, classes[0]) || name == classes[0] ||
+                                         name.ends_with('_' + classes[0]));
     given.columns = names_first ? Items{0, -1} : Items{-1, 0};
     notices.push_back(fmt::format("note: {} is taken for the probability of {}",
                                   ticked(names.front()), ticked(classes[names_first ? 0 : 1])));
@@ -89,6 +103,15 @@ GivenScores GivenScores::of_posteriors(const Dataset& data, Notices& notices) {
         fmt::format("there are {} of probabilities for {}", counted(count_of(names), "column"),
                     counted(count_of(classes), "class")),
         header, "give `--posteriors` a column for each of " + listed(classes));
+  }
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const auto other = std::ranges::find_if(classes, [&](const std::string& label) {
+      return label.size() > 1 && mentions(names[i], label);
+    });
+    if (other == classes.end() || mentions(names[i], classes[i])) continue;
+    throw InputError(fmt::format("column {} stands where class {} belongs", ticked(names[i]),
+                                 ticked(classes[i])),
+                     header, "list the columns in the order of the classes: " + listed(classes));
   }
   given.columns = all_items(count_of(names));
   notices.push_back(fmt::format("note: the columns {} are taken for the classes {}", listed(names),

@@ -7,13 +7,31 @@
 #include "data/cell_text.hpp"
 
 namespace ordq {
+namespace {
+
+/// A year and then further numbers, as in `2024-9-15` or `2024 Q3`; but no fraction of a year.
+bool is_period(const std::string& name) {
+  const Reals runs = digit_runs(name);
+  const bool fraction = parse_number(name) && runs.back() > 12;
+  return name.find_first_not_of("0123456789") == 4 && runs.size() > 1 && !fraction &&
+         name.find_first_not_of("0123456789-./: QWMT") == std::string::npos;
+}
+
+/// pandas writes whole numbers with `.0` once their column has a gap.
+std::string key_of_value(const std::string& value) {
+  return value.ends_with(".0") && parse_number(value) ? value.substr(0, value.size() - 2)
+                                                      : fold(value);
+}
+
+}  // namespace
 
 Labels SampleNames::of(const Rows& rows) {
   Labels samples;
   for (const std::string& value : rows.groups) {
     const auto [spelling, is_new] = by_spelling_.try_emplace(value);
     if (is_new) {
-      spelling->second = by_folded_.try_emplace(fold(value), count_of(names_)).first->second;
+      spelling->second =
+          by_folded_.try_emplace(key_of_value(value), count_of(names_)).first->second;
       if (spelling->second == count_of(names_)) names_.push_back(value);
     }
     if (count_of(names_) > kMost) {
@@ -31,20 +49,12 @@ Items SampleNames::order() const {
   Items order = all_items(count_of(names_));
   const auto all_are = [&](auto condition) {
     return std::ranges::all_of(
-        names_, [&](const std::string& name) { return name.empty() || condition(name); });
+        names_, [&](const std::string& name) { return is_missing(name) || condition(name); });
   };
-  if (all_are([](const std::string& name) { return parse_number(name).has_value(); })) {
+  if (all_are(is_period)) {
+    std::ranges::stable_sort(order, {}, [&](int i) { return digit_runs(names_[i]); });
+  } else if (all_are([](const std::string& name) { return parse_number(name).has_value(); })) {
     std::ranges::stable_sort(order, {}, [&](int i) { return parse_number(names_[i]); });
-  } else if (all_are([](const std::string& name) {
-               return name.find_first_not_of("0123456789") == 4;
-             })) {
-    // Of two with one year, the shorter has the lower month: 2024-9 precedes 2024-10.
-    const bool padded = all_are([&](const std::string& name) {
-      return name.size() > 8 || name.size() == names_.front().size();
-    });
-    std::ranges::sort(order, {}, [&](int i) {
-      return std::tuple(names_[i].substr(0, 4), padded ? 0 : names_[i].size(), names_[i]);
-    });
   }
   return order;
 }

@@ -4,10 +4,10 @@
 
 namespace ordq {
 
-ScoreLoss::ScoreLoss(const TrainingSet& set, const Vector& class_weights, double penalty)
+ScoreLoss::ScoreLoss(const TrainingSet& set, Vector class_weights, double penalty)
     : design_(set.features, set.items),
       labels_(set.strata.labels),
-      class_weights_(class_weights),
+      class_weights_(std::move(class_weights)),
       penalties_(Vector::Constant(design_.columns(), penalty)),
       curvatures_(design_.rows()) {
   penalties_[design_.intercept()] = 0;

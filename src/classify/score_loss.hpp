@@ -9,7 +9,7 @@ namespace ordq {
 /// A point has an entry for each column of the design; a subclass may append its own.
 class ScoreLoss : public PreconditionedObjective {
  public:
-  ScoreLoss(const TrainingSet& set, const Vector& class_weights, double penalty);
+  ScoreLoss(const TrainingSet& set, Vector class_weights, double penalty);
 
   [[nodiscard]] Index size() const { return design_.columns(); }
   /// One row: the weights of the features, then the intercept.

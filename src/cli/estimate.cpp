@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "apply/estimator.hpp"
@@ -54,6 +55,12 @@ int estimate_files(const EstimateOptions& options) {
   std::vector<SampleEstimate> estimates(order.size());
   for_each_number(count_of(order), thread_count(options.threads),
                   [&](int i) { estimates[i] = estimator.estimate(order[i], names[order[i]]); });
+  if (std::ranges::count(names_of(quantifier.intake.layout.features), fold(options.by), fold) > 0 &&
+      !options.by.empty())
+    notices.push_back(
+        fmt::format("warning: {} is one of the model's features, which distorts a comparison by "
+                    "it; fit again with `--drop`",
+                    ticked(options.by)));
   if (missing > 0)
     notices.push_back(fmt::format("note: {} filled in with the training mean, or with no category",
                                   counted(missing, "missing or unseen value")));

@@ -141,7 +141,7 @@ std::string data_summary(const Dataset& data, const FitOptions& options) {
   }
   std::string text =
       fmt::format("Rows:     {}\nClasses:  {}\n", fmt::group_digits(data.rows.count()),
-                  fmt::join(classes, data.outline.ordered ? " < " : ", "));
+                  fmt::join(classes, data.outline.ordered && options.cuts.empty() ? " < " : "; "));
   text += "Columns:  " + (columns.empty() ? "sparse features" : listed(columns));
   if (!options.text.empty()) text += columns.size() > 1 ? ", the first as text" : " as text";
   return text + '\n';

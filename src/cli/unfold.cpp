@@ -84,6 +84,23 @@ Spectra read_spectra(const UnfoldOptions& options, Notices& notices) {
   return {.response = std::move(response), .observed = std::move(observed)};
 }
 
+/// Labels of bins and totals are numbers too, and would pass for a class or a cell.
+void refuse_margins(const CountMatrix& response) {
+  const Matrix& counts = response.values;
+  const Index rows = counts.rows();
+  const Vector steps = counts.col(0).tail(rows - 1) - counts.col(0).head(rows - 1);
+  if (rows > 3 && steps.minCoeff() > 0 && steps.maxCoeff() < steps.minCoeff() * (1 + 1e-9))
+    throw InputError("the first column rises evenly, like labels of bins", response.place(0),
+                     "remove it, or give the file a header that names it `id`");
+  const auto ends_in_sums = [](const Matrix& matrix) {
+    return matrix.rows() > 2 && matrix.cols() > 2 &&
+           matrix.rowwise().sum().isApprox(2 * matrix.rightCols(1), 1e-9);
+  };
+  if (ends_in_sums(counts) || ends_in_sums(counts.transpose()))
+    throw InputError("the last column or row holds the totals of the others",
+                     response.place(rows - 1), "remove it");
+}
+
 void require_usable(const CountMatrix& response, const Names& classes, Notices& notices) {
   constexpr Index kMostEntries = 10'000'000;
   const Matrix& counts = response.values;
@@ -94,7 +111,11 @@ void require_usable(const CountMatrix& response, const Names& classes, Notices& 
                      fmt::format("give from 2 to {} classes, and at most {}", kMostClasses,
                                  counted(kMostEntries, "count")));
   }
+  refuse_margins(response);
   for (Index j = 0; j < counts.cols(); ++j) {
+    if (std::ranges::count(classes, classes[j]) > 1)
+      throw InputError("several classes are named " + ticked(classes[j]), {.file = response.file},
+                       "give each a name of its own");
     if (counts.col(j).sum() > 0) continue;
     throw InputError(fmt::format("the response has no count for class {}", ticked(classes[j])),
                      {.file = response.file}, "remove its column, or merge it with a neighbour");

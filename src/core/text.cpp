@@ -88,8 +88,8 @@ std::string one_line(std::string text) {
 }
 
 std::string_view pop_line(std::string_view& text) {
-  const auto end = std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; });
-  const std::string_view line(text.begin(), end);
+  const std::string_view line(
+      text.begin(), std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; }));
   text.remove_prefix(line.size());
   text.remove_prefix(std::min<std::size_t>(text.size(), text.starts_with("\r\n") ? 2 : 1));
   return line;

@@ -48,6 +48,30 @@ std::string canonical_name(std::string_view text) {
   return number ? fmt::format("{}", *number) : fold(text);
 }
 
+std::vector<double> digit_runs(std::string_view text) {
+  std::vector<double> runs;
+  for (bool within = false; const char letter : text) {
+    const bool digit = letter >= '0' && letter <= '9';
+    if (digit && !within) runs.push_back(0);
+    if (digit) runs.back() = 10 * runs.back() + (letter - '0');
+    within = digit;
+  }
+  return runs;
+}
+
+bool is_date(std::string_view text) {
+  const std::string_view day = text.substr(0, text.find_first_of(" T"));
+  if (day.size() < 6 || day.size() > 10 ||
+      day.find_first_not_of("0123456789-./") != std::string_view::npos)
+    return false;
+  const std::vector<double> runs = digit_runs(day);
+  const bool year_first = day.find_first_of("-./") == 4;
+  if (runs.size() == 2) return year_first && day[4] != '.' && runs[1] <= 12;
+  // Groups of thousands have three digits, which no day or month has.
+  return runs.size() == 3 && runs[1] >= 1 && runs[1] <= 31 && runs[year_first ? 2 : 0] <= 31 &&
+         day.find_last_of("-./") - day.find_first_of("-./") <= 3;
+}
+
 bool is_missing(std::string_view text) {
   constexpr std::array<std::string_view, 8> kSpellings{"",     "na",  "n/a",  "#n/a",
                                                        "<na>", "nan", "null", "?"};

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace ordq {
 
@@ -16,6 +17,12 @@ bool could_group_thousands(std::string_view number, char mark);
 
 /// The form in which names of classes are compared: folded, and with `5` equal to `5.0`.
 std::string canonical_name(std::string_view text);
+
+/// The numbers that the runs of digits in `text` spell.
+std::vector<double> digit_runs(std::string_view text);
+
+/// `2024-01`, `2024-01-15` or `15.01.2024`, perhaps with a time after it.
+bool is_date(std::string_view text);
 
 /// Empty, `NA`, `NaN` and the like.
 bool is_missing(std::string_view text);

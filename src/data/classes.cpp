@@ -64,7 +64,7 @@ Classes by_list(const Table& table, const Column& label, const Names& names) {
       found = std::ranges::find(names, canonical_name(text), canonical_name);
     if (found != names.end()) return static_cast<int>(found - names.begin());
     if (label.means_missing(text)) return kDropped;
-    throw InputError(fmt::format("the label {} is not one of the job's `classes`", ticked(text)),
+    throw InputError(fmt::format("the label {} is not one of the listed classes", ticked(text)),
                      table.place(row), suggest(text, names, "add it there, or use one of"));
   };
   Classes classes{.names = names};

@@ -33,9 +33,10 @@ bool has_header(const Table& table) {
   const std::string title = corner.text(0);
   return table.rows() > 1 &&
          (is_nameless(title) || (is_name(corner, 0) && !is_name(corner, 1)) ||
-          2 * std::ranges::count_if(others,
-                                    [](const Column& column) { return is_name(column, 0); }) >=
-              std::ssize(others));
+          (2 * std::ranges::count_if(table.columns,
+                                     [](const Column& column) { return is_name(column, 0); }) >
+               std::ssize(table.columns) &&
+           corner.is_word(0)));
 }
 
 bool has_row_names(const Table& table, int first) {
@@ -100,15 +101,18 @@ CountMatrix read_count_matrix(const std::string& path, const CsvOptions& options
       constexpr double kLargest = 1e100;
       if (column.is_word(row) || column.numbers[row] < 0 || column.numbers[row] > kLargest) {
         throw InputError(
-            fmt::format("{} in column {} is no count", ticked(column.text(row)), j + 1),
-            table.place(row), "give a number of at least 0, without units or grouped digits");
+            column.text(row).empty()
+                ? fmt::format("column {} is empty here", j + 1)
+                : fmt::format("{} in column {} is no count", ticked(column.text(row)), j + 1),
+            table.place(row),
+            R"(give every cell a plain number, 0 included, and put names first; for spaces between the numbers, set `separator = " "`)");
       }
       matrix.values(row - first_row, j - first_column) = column.numbers[row];
     }
   }
   const auto is_total = [](const Names& names) {
     return !names.empty() &&
-           std::ranges::count(Names{"all", "total", "sum"}, fold(names.back())) > 0;
+           std::ranges::count(Names{"all", "total", "grand total", "sum"}, fold(names.back())) > 0;
   };
   if (is_total(matrix.row_names) || is_total(matrix.column_names))
     throw InputError("the file ends in a row or a column of totals",

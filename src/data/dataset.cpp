@@ -60,6 +60,12 @@ std::optional<Feature> to_categories(Column& column, bool asked_for, const Place
   return Feature{.name = column.name, .categories = std::move(categories.names)};
 }
 
+bool holds_dates(const Column& column) {
+  return std::ranges::all_of(column.spellings, [&](const std::string& spelling) {
+    return column.means_missing(spelling) || is_date(spelling);
+  });
+}
+
 /// Decides what each feature column is, and returns those that are used.
 std::vector<Feature> type_features(SourceTable& source, const DataSpec& spec, const Places& places,
                                    Notices& notices) {
@@ -72,6 +78,13 @@ std::vector<Feature> type_features(SourceTable& source, const DataSpec& spec, co
     if (census.missing == source.table.rows()) {
       notices.push_back(
           fmt::format("note: column {} is empty and is left out", ticked(column.name)));
+    } else if (census.numbers == 0 && !declared && holds_dates(column)) {
+      if (spec.features.empty()) {  // New rows have new dates, of which a classifier knows nothing.
+        notices.push_back(
+            fmt::format("note: column {} holds dates and is left out", ticked(column.name)));
+      } else {
+        feature = to_categories(column, true, places, notices);
+      }
     } else if (census.is_numeric() && !declared) {
       require_numbers(source.table, column, census,
                       "or list the column in `categorical` or `drop` under [data]");

@@ -1,5 +1,7 @@
 #include "data/tfidf.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <utf8proc.h>
 
 #include <algorithm>
@@ -96,7 +98,9 @@ TfIdf::TfIdf(const Names& texts, ItemsView training, const TextOptions& options)
     token = columns_.contains(token->second) ? std::next(token) : tokens_.erase(token);
 }
 
-TfIdf::TfIdf(const Record& state) : terms_(state.texts("terms")), idf_(state.reals("idf")) {
+TfIdf::TfIdf(const Record& state) : idf_(state.reals("idf")) {
+  for (std::string_view rest = state.text("terms"); !rest.empty();)
+    terms_.emplace_back(pop_line(rest));
   const auto number = [&](const std::string& token) -> Term {
     return tokens_.try_emplace(token, tokens_.size() + 1).first->second;
   };
@@ -110,7 +114,8 @@ TfIdf::TfIdf(const Record& state) : terms_(state.texts("terms")), idf_(state.rea
 
 Record TfIdf::state() const {
   Record state;
-  state.set("terms", terms_);
+  state.set("terms",
+            fmt::format("{}", fmt::join(terms_, "\n")));  // HDF5 reads many small texts slowly.
   state.set("idf", idf_);
   return state;
 }

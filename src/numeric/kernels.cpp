@@ -80,6 +80,8 @@ template <bool kTransposed, Size kLanes, Size kVectors>
 void sparse_panel(const SparseBlock& s, Size width, const double* HWY_RESTRICT b,
                   double* HWY_RESTRICT c) {
   const Tag<kLanes> tag;
+  constexpr Size kEntriesAhead = 16;
+  const Size last = s.starts.back() - 1;
   const int* HWY_RESTRICT columns = s.columns;
   const double* HWY_RESTRICT values = s.values;
   for (Size row = 0; row + 1 < std::ssize(s.starts); ++row) {
@@ -90,6 +92,13 @@ void sparse_panel(const SparseBlock& s, Size width, const double* HWY_RESTRICT b
       held[1][v] = hn::Zero(tag);
     }
     const auto add = [&](Size entry, Size turn) HWY_ATTR {
+      if constexpr (kLanes * kVectors >=
+                    4) {  // The weights of a large vocabulary outgrow the cache.
+        const double* soon =
+            (kTransposed ? c : b) + columns[std::min(entry + kEntriesAhead, last)] * width;
+        __builtin_prefetch(soon);
+        __builtin_prefetch(soon + kLanes * kVectors - 1);
+      }
       const auto value = hn::Set(tag, values[entry]);
       for (Size v = 0, at = columns[entry] * width; v < kVectors; ++v, at += kLanes) {
         if constexpr (kTransposed) {

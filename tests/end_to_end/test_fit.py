@@ -142,6 +142,13 @@ def test_given_columns_are_matched_to_classes_by_name(tmp_path, out):
         assert shares(out, path)[0] == pytest.approx([0.6, 0.4])
     ordq(*fit, "--predictions=said")
     assert shares(out, path)[0] == pytest.approx([1 / 3, 2 / 3])
+    text = path.read_text()
+    write(path, text.replace("p_pos,p_neg", "P(pos),P(neg)"))
+    ordq(*fit, "--posteriors=P(pos),P(neg)", "--method=pcc")
+    assert shares(out, path)[0] == pytest.approx([0.6, 0.4])
+    write(path, text.replace("p_pos,p_neg", "posChance,negChance"))
+    assert "stands where" in refusal(*fit, "--posteriors=posChance,negChance")
+    ordq(*fit, "--predictions=said")
     assert "only labels" in refusal(*fit, "--predictions=said", "--method=sld")
     assert "scores.csv:3" in refusal("estimate", out, write(path, "said\npos\nmaybe\n"))
     write(path, "y,a,b\n0,0.5,0.5\n1,3,4\n")
@@ -336,3 +343,26 @@ def test_on_the_reviews_the_default_beats_counting(tmp_path, out):
     chosen, counted = nmd(), nmd("--method=cc")
     print(f"NMD {chosen:.4f} against {counted:.4f}")
     assert chosen < 0.6 * counted
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        ("2024-10-1 NA 2024-9-15 2024-9-2", "NA 2024-9-2 2024-9-15 2024-10-1"),
+        ("2024.10 2024.9", "2024.9 2024.10"),
+        ("2024-Jan 2024-Feb 2024-JAN", "2024-Jan 2024-Feb"),
+        ("10 5 5.0 -1.5", "-1.5 5 10"),
+    ],
+)
+def test_samples_come_in_a_natural_order(given, expected, model, new):
+    write_rows(new, [[*HEADER[:3], "when"], *([1, 1, "oak", when] for when in given.split())])
+    rows = rows_of("estimate", model, new, "--by=when", "--format=csv")
+    assert [row["sample"] for row in rows[::3]] == expected.split()
+
+
+@pytest.mark.parametrize("form", ["2026-01-{:02}", "{}.01.2026", "1/{}/26 10:30"])
+def test_dates_are_no_features(form, labelled, new, out):
+    rows = [[form.format(1 + n % 28), *row] for n, row in enumerate(items([50, 50], 1))]
+    write_rows(labelled, [["day", *HEADER], *rows])
+    assert "holds dates" in ordq("fit", labelled, "--label=grade", "--method=cc", "-o", out).stderr
+    assert "one of the model's features" in ordq("estimate", out, new, "--by=kind").stderr

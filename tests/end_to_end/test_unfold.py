@@ -75,6 +75,7 @@ def test_counts_give_the_reference_values_of_their_items(files):
         ("0,1\n80.5,10\n15,30\n5,60\n", "0,1,2\n50,20,31\n"),
         (",0,1\n0,80.5,10\n1,15,30\n2,5,60\n", ",0,1,2\n0,50,20,31\n"),
         ("80.5\t10\t\n15\t30\t\n\n5\t60\t\n", "count\n50\n20\n31\n"),
+        ("80.5,10\n15,30\n5,60\n", ",count\n0,50\n1,20\n2,31\n"),
     ],
 )
 def test_files_as_people_save_them_give_the_clean_result(response, observed, files):
@@ -132,6 +133,10 @@ def test_awkward_responses_give_shares_and_a_warning(response, observed, warning
         ("5,1\n2,7\n", "4,5\n0,0\n", [], "Q.csv:2"),
         ("5,1\n2,7\n1,1\n", "1,2,3\n4,5,6\n", [], "may be a header"),
         (",a,b,All\nx,5,1,6\ny,2,7,9\n", "4,5\n", [], "totals"),
+        ("5,1,6\n2,7,9\n1,1,2\n", "4,5,6\n", [], "totals"),
+        ("e,a,b\n10,5,1\n20,2,7\n30,1,9\n40,0,3\n", "4,5,6,7\n", [], "rises evenly"),
+        ("5,1\n2,7\n1,1\n", "100,2O0,300\n3,2,1\n", [], "`2O0`"),
+        ("5,1\n2,7\n1,1\n", "100,,\n3,2,1\n", [], "Q.csv:1"),
         ("5,1\n2,7\n", "4,5\n", ["--efficiencies=0.5,0"], "efficiency"),
         ("5,1\n2,7\n", "4,5\n", ["--prior=1,2,3"], "needs 2 numbers"),
         ("5,1\n2,7\n", "4,5\n", ["--prior=1,2", "--method=run"], "only `ibu`"),

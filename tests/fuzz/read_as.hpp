@@ -1,5 +1,6 @@
 #pragma once
 
+#include "data/count_matrix.hpp"
 #include "data/encoder.hpp"
 #include "data/label_map.hpp"
 #include "data/prevalences.hpp"
@@ -11,6 +12,10 @@ namespace ordq::testing {
 inline void read_as(const std::string& format, const std::string& path) {
   if (format == "prevalences") {
     read_prevalences(path);
+    return;
+  }
+  if (format == "counts") {
+    read_count_matrix(path, {});
     return;
   }
   if (format == "label-map") {

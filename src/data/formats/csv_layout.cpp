@@ -102,7 +102,12 @@ Reading read_with(const TextFile& file, char separator, bool has_header,
                   const std::string& column) {
   const std::vector<Line> lines = first_lines(file, separator);
   // A title fills one field, however many separators a spreadsheet has put after it.
-  auto top = std::ranges::find_if(lines, [](const Line& line) { return line.filled > 1; });
+  // Where no name tells the header, a lone number is a row with gaps, and `,name` is above an
+  // index.
+  auto top = std::ranges::find_if(lines, [&](const Line& line) {
+    return line.filled > 1 || (!has_header && line.fields.size() > 1 &&
+                               (line.has_number || (line.fields.size() == 2 && line.reach() == 2)));
+  });
   if (top == lines.end()) return {};
   const std::optional<std::size_t> header = has_header ? find_header(lines, column) : std::nullopt;
   if (header) top = lines.begin() + static_cast<std::ptrdiff_t>(*header);
