@@ -26,10 +26,10 @@ class Estimator {
     Vector cells{};
   };
 
-  [[nodiscard]] Estimate solve(int sample) const;
+  [[nodiscard]] Estimate solve(int number) const;
   /// All of the sample's stored rows, or if it has more than `most`, a random choice of them.
   [[nodiscard]] ItemRows stored_rows(int sample, std::int64_t most, const Key& seed) const;
-  [[nodiscard]] Matrix replicates(int sample, const Vector& shares) const;
+  [[nodiscard]] Matrix replicates(int number, const Vector& shares) const;
 
   const Quantifier& quantifier_;
   ClassifierPtr classifier_;

@@ -36,7 +36,7 @@ ModelSpec Recipe::model() const {
 }
 
 std::string Recipe::text() const {
-  const std::string own = with_setting(method->name, method->params, params);
+  std::string own = with_setting(method->name, method->params, params);
   if (method->model(params).own_classifier) return own;
   if (kinds::is_given(classifier))
     return fmt::format("{} on the given {}", own, classifier.kind->name);

@@ -24,9 +24,11 @@ class LinearClassifier final : public SoftmaxClassifier {
 }  // namespace
 
 LinearMap::LinearMap(const Matrix& coefficients)
-    : outputs_(coefficients.rows()),
-      columns_(Matrix::Zero(coefficients.cols(), padded_width(outputs_))) {
-  columns_.leftCols(outputs_) = coefficients.transpose();
+    : outputs_(coefficients.rows()), columns_(coefficients.cols(), padded_width(outputs_)) {
+  for (Index j = 0; j < columns_.rows(); ++j) {  // Row by row, so that each page is touched once.
+    for (Index k = 0; k < columns_.cols(); ++k)
+      columns_(j, k) = k < outputs_ ? coefficients(k, j) : 0;
+  }
 }
 
 Matrix LinearMap::operator()(const Features& features, ItemsView items) const {

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <malloc.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -74,6 +75,12 @@ int estimate_files(const EstimateOptions& options) {
 }  // namespace
 
 int estimate(const EstimateOptions& options) {
+#ifdef __GLIBC__
+  // Loading a model frees and takes large arrays in turn. Fresh pages would be much of a short run.
+  constexpr int kKeptBytes = 1 << 25;
+  mallopt(M_MMAP_THRESHOLD, kKeptBytes);  // NOLINT(concurrency-mt-unsafe): no thread runs yet
+  mallopt(M_TRIM_THRESHOLD, kKeptBytes);  // NOLINT(concurrency-mt-unsafe)
+#endif
   return with_flags_for_keys([&] { return estimate_files(options); });
 }
 

@@ -99,6 +99,7 @@ TfIdf::TfIdf(const Names& texts, ItemsView training, const TextOptions& options)
 }
 
 TfIdf::TfIdf(const Record& state) : idf_(state.reals("idf")) {
+  terms_.reserve(idf_.size());
   for (std::string_view rest = state.text("terms"); !rest.empty();)
     terms_.emplace_back(pop_line(rest));
   const auto number = [&](const std::string& token) -> Term {

@@ -7,9 +7,9 @@
 
 namespace ordq {
 
-UnlabelledReader::UnlabelledReader(const Dataset& data, const DataSpec& spec,
+UnlabelledReader::UnlabelledReader(const Dataset& data, DataSpec spec,
                                    const UnlabelledOptions& options)
-    : data_(data), spec_(spec), plan_(data.plan) {
+    : data_(data), spec_(std::move(spec)), plan_(data.plan) {
   plan_.uses.assign(plan_.uses.size(), CellUse::kSkip);
   for (const Feature& feature : data.features) {
     plan_.uses[feature.column] = data.plan.uses[feature.column];

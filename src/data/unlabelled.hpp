@@ -15,8 +15,7 @@ struct UnlabelledOptions {
 class UnlabelledReader {
  public:
   /// Keeps a reference to `data`.
-  UnlabelledReader(const Dataset& data, const DataSpec& spec,
-                   const UnlabelledOptions& options = {});
+  UnlabelledReader(const Dataset& data, DataSpec spec, const UnlabelledOptions& options = {});
 
   /// A category that the data set lacks reads as missing. Throws InputError with file and line.
   [[nodiscard]] Rows read(const std::string& path, Notices& notices) const;

@@ -42,7 +42,9 @@ Demand estimate_demand(const Study& study, const Plan& plan, Index columns, int 
   }
 
   const double raw =
-      rows * static_cast<double>(columns + study.outline.sparse_entries / 2) * kNumber;
+      rows *
+      (static_cast<double>(columns) + 0.5 * static_cast<double>(study.outline.sparse_entries)) *
+      kNumber;
   const double encoded =
       std::min(job.repeats, Executor::kRepeatsKept) * (rows * kNumber + training * 4) * width;
   const double samples =

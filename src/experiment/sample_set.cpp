@@ -33,6 +33,7 @@ SampleSet::SampleSet(const SampleSpec& spec, Stage stage, const GivenSamples& gi
                      std::vector<Items> members, const Key& seed, const Key& split)
     : members_(std::move(members)) {
   std::vector<int> pool_sizes;
+  pool_sizes.reserve(members_.size());
   for (const Items& own : members_) pool_sizes.push_back(count_of(own));
   for (const Protocol& protocol : spec.protocols) {
     const Origin origin = protocol.origin;

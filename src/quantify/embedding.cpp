@@ -3,15 +3,15 @@
 namespace ordq {
 
 Embedding one_hot(const Params& /*params*/) {
-  const Embed embed = [](const Scores& scores) {
-    return ItemRows(scores.label_count, scores.labels);
-  };
-  return {.name = "one-hot", .learn = [embed](const Labelled&) { return embed; }};
+  return {.name = "one-hot", .learn = [](const Labelled&) -> Embed {
+            return [](const Scores& scores) { return ItemRows(scores.label_count, scores.labels); };
+          }};
 }
 
 Embedding posteriors(const Params& /*params*/) {
-  const Embed embed = [](const Scores& scores) { return ItemRows(scores.posteriors); };
-  return {.name = "posteriors", .learn = [embed](const Labelled&) { return embed; }};
+  return {.name = "posteriors", .learn = [](const Labelled&) -> Embed {
+            return [](const Scores& scores) { return ItemRows(scores.posteriors); };
+          }};
 }
 
 Items Response::reached_rows() const {

@@ -27,7 +27,7 @@ std::string bar(double share_of_longest) {
   const auto eighths = std::lround(share_of_longest * kLongest * 8);
   std::string text;
   for (long i = 0; i < eighths / 8; ++i) text += "█";
-  if (eighths % 8 > 0) append_character(text, U'█' + 8 - static_cast<int>(eighths % 8));
+  if (eighths % 8 > 0) append_character(text, static_cast<std::int32_t>(U'█' + 8 - eighths % 8));
   return text;
 }
 

@@ -17,6 +17,12 @@ std::size_t field_end(std::string_view text, std::size_t i, char separator) {
   return i;
 }
 
+/// Where spaces part the fields, those at the end of a line start no further one.
+void drop_end_of_spaces(std::string_view line, char separator,
+                        std::vector<std::string_view>& fields) {
+  if (separator == ' ' && fields.size() > 1 && line.ends_with(' ')) fields.pop_back();
+}
+
 int line_breaks(std::string_view text) {
   int breaks = 0;
   for (std::size_t i = 0; i < text.size(); ++i) {
@@ -69,8 +75,7 @@ CsvRecord::Status CsvRecord::parse(std::string_view text, char separator, bool l
     }
     if (bytes_ == text.size() || text[bytes_] != separator) break;
   }
-  if (separator == ' ' && fields_.size() > 1 && text[bytes_ - 1] == ' ')
-    fields_.pop_back();                                             // Spaces end the line.
+  drop_end_of_spaces(text.substr(0, bytes_), separator, fields_);
   if (!last && bytes_ + 2 > text.size()) return Status::kCutShort;  // A CR may await its LF.
   bytes_ = std::min(text.size(), bytes_ + (text.substr(bytes_).starts_with("\r\n") ? 2 : 1));
   return Status::kComplete;

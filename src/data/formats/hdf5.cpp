@@ -64,7 +64,7 @@ class Hdf5Reader final : public TableReader {
   };
 
   template <class Call>
-  std::invoke_result_t<Call> guarded(const Call& call) const {
+  [[nodiscard]] std::invoke_result_t<Call> guarded(const Call& call) const {
     try {
       return call();
     } catch (const std::runtime_error& error) {
