@@ -208,11 +208,10 @@ int unfold_files(const UnfoldOptions& options) {
   }
   const int threads = thread_count(options.threads);
   std::vector<SampleEstimate> estimates(samples);
-  for_each_number(samples, threads, [&, &observed = observed](int row) {
+  for_each_number(samples, threads, [&, &counts = observed](int row) {
     estimates[row] =
-        unfolder.unfold(observed.values.row(row), options.interval, std::max(1, threads / samples));
-    estimates[row].name =
-        observed.row_names.empty() ? std::to_string(row) : observed.row_names[row];
+        unfolder.unfold(counts.values.row(row), options.interval, std::max(1, threads / samples));
+    estimates[row].name = counts.row_names.empty() ? std::to_string(row) : counts.row_names[row];
   });
   print(notices);
   print(warnings_of(estimates));

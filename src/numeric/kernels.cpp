@@ -75,6 +75,15 @@ void multiply_columns(const Product& p, Size column) {
 
 void multiply_add(const Product& product) { multiply_columns<kWidth>(product, 0); }
 
+/// Pays for wide rows only: the weights of a large vocabulary outgrow the cache.
+template <Size kCount>
+HWY_INLINE void prefetch([[maybe_unused]] const double* first) {
+  if constexpr (kCount >= 4) {
+    __builtin_prefetch(first);
+    __builtin_prefetch(first + kCount - 1);
+  }
+}
+
 /// Covers `kVectors` vectors of columns; b and c point at the first of them.
 template <bool kTransposed, Size kLanes, Size kVectors>
 void sparse_panel(const SparseBlock& s, Size width, const double* HWY_RESTRICT b,
@@ -82,6 +91,7 @@ void sparse_panel(const SparseBlock& s, Size width, const double* HWY_RESTRICT b
   const Tag<kLanes> tag;
   constexpr Size kEntriesAhead = 16;
   const Size last = s.starts.back() - 1;
+  const double* gathered = kTransposed ? c : b;
   const int* HWY_RESTRICT columns = s.columns;
   const double* HWY_RESTRICT values = s.values;
   for (Size row = 0; row + 1 < std::ssize(s.starts); ++row) {
@@ -92,13 +102,8 @@ void sparse_panel(const SparseBlock& s, Size width, const double* HWY_RESTRICT b
       held[1][v] = hn::Zero(tag);
     }
     const auto add = [&](Size entry, Size turn) HWY_ATTR {
-      if constexpr (kLanes * kVectors >=
-                    4) {  // The weights of a large vocabulary outgrow the cache.
-        const double* soon =
-            (kTransposed ? c : b) + columns[std::min(entry + kEntriesAhead, last)] * width;
-        __builtin_prefetch(soon);
-        __builtin_prefetch(soon + kLanes * kVectors - 1);
-      }
+      const Size soon = columns[std::min(entry + kEntriesAhead, last)];
+      prefetch<kLanes * kVectors>(gathered + soon * width);
       const auto value = hn::Set(tag, values[entry]);
       for (Size v = 0, at = columns[entry] * width; v < kVectors; ++v, at += kLanes) {
         if constexpr (kTransposed) {
