@@ -60,16 +60,23 @@ Labelled part_of(const Labelled& whole, const Items& items) {
                      .label_count = scores.label_count}};
 }
 
+/// Of the rows of a labelled set, which stand part after part.
+Strata scored_strata(const ModelSpec& model, const TrainingPool& pool) {
+  Items items;
+  for (const Part& part : pool.parts(model.validation.value_or(Validation{})))
+    items.insert(items.end(), part.scored.begin(), part.scored.end());
+  return pool.strata().subset(items);
+}
+
 /// The mean error of each recipe, all of them on one classifier.
-Reals mean_errors(const std::vector<Recipe>& recipes, const Labelled& scored,
+Reals mean_errors(const std::vector<Recipe>& recipes, const Labelled& scored, const Strata& strata,
                   const Measure& measure, const Key& seed) {
   const int classes = scored.classes();
   const int samples = classes > kManyClasses ? 20 : 150;
   Reals errors(recipes.size());
-  for (int half = 0; const Part& part :
-                     divide({.classes = classes, .labels = scored.labels}, {.folds = 2}, seed)) {
+  for (int half = 0; const Part& part : divide(strata, {.folds = 2}, seed)) {
     Items drawn_from = part.scored;
-    lend_missing_classes({.classes = classes, .labels = scored.labels}, drawn_from);
+    lend_missing_classes(strata, drawn_from);
     const Labelled labelled = part_of(scored, part.fitting);
     const Labelled pool = part_of(scored, drawn_from);
     const SampleSeries series{
@@ -120,7 +127,8 @@ Selection select_recipe(const std::vector<ClassifierSpec>& classifiers, bool ord
     const Labelled scored =
         assemble(model, run_fits(model, pool, features, inner_threads), pool, features).labelled;
     require_finite(scored.scores);
-    errors[i] = mean_errors(recipes[i], scored, measure, pool.seed().with("selection"));
+    errors[i] = mean_errors(recipes[i], scored, scored_strata(model, pool), measure,
+                            pool.seed().with("selection"));
   });
   Selection best{.recipe = {},
                  .candidates = 0,

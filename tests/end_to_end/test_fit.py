@@ -2,6 +2,7 @@ import csv
 import gzip
 import json
 import os
+import re
 import shutil
 import subprocess
 
@@ -366,3 +367,18 @@ def test_dates_are_no_features(form, labelled, new, out):
     write_rows(labelled, [["day", *HEADER], *rows])
     assert "holds dates" in ordq("fit", labelled, "--label=grade", "--method=cc", "-o", out).stderr
     assert "one of the model's features" in ordq("estimate", out, new, "--by=kind").stderr
+
+
+def test_rows_of_one_group_cannot_vouch_for_each_other(tmp_path, out):
+    """Each author has one grade and one spot in the plane, so only a copy predicts a row."""
+    rng = np.random.default_rng(3)
+    authors = [[*rng.normal(size=2).round(3), f"a{n}", n % 2] for n in range(120)]
+    labelled = tmp_path / "authors.csv"
+    write_rows(labelled, [["x", "y", "author", "grade"], *(authors * 5)])
+
+    def expected_error(option):
+        report = ordq("fit", labelled, "--label=grade", option, "-o", out).stdout
+        return float(re.search(r"of about ([\d.]+),", report)[1])
+
+    assert expected_error("--drop=author") < 0.01
+    assert expected_error("--group=author") > 0.15
