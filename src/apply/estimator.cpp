@@ -25,8 +25,8 @@ Estimator::Estimator(const Quantifier& quantifier, bool with_intervals)
     : quantifier_(quantifier),
       classifier_(restore_scorer(quantifier.recipe.model(), quantifier.scorer)),
       embed_(embed_of(quantifier.recipe, quantifier.labelled)),
-      labelled_rows_(embed_(quantifier.labelled.scores)),
-      mixture_test_(quantifier.labelled, labelled_rows_) {
+      labelled_rows_(shared_rows(embed_, quantifier.labelled.scores)),
+      mixture_test_(quantifier.labelled, *labelled_rows_) {
   const Labelled& labelled = quantifier.labelled;
   const std::vector<Items> members = items_by_label(labelled.labels, labelled.classes());
   const auto solver_on = [&](const std::vector<Items>& own) {
@@ -79,7 +79,7 @@ ItemRows Estimator::stored_rows(int sample, std::int64_t most, const Key& seed) 
         chosen.row(chosen.rows() - wanted--) = row;
     }
   });
-  return labelled_rows_.unpack(std::move(chosen));
+  return labelled_rows_->unpack(std::move(chosen));
 }
 
 Estimate Estimator::solve(int number) const {

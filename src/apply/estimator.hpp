@@ -34,7 +34,7 @@ class Estimator {
   const Quantifier& quantifier_;
   ClassifierPtr classifier_;
   Embed embed_;
-  ItemRows labelled_rows_;
+  std::shared_ptr<const ItemRows> labelled_rows_;
   Solver solver_;
   std::vector<Solver> resampled_solvers_;  ///< Each on a bootstrap replicate of the labelled set.
   MixtureTest mixture_test_;

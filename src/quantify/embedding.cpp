@@ -14,6 +14,11 @@ Embedding posteriors(const Params& /*params*/) {
           }};
 }
 
+std::shared_ptr<const ItemRows> shared_rows(const Embed& embed, const Scores& scores) {
+  return std::shared_ptr<const ItemRows>(
+      new ItemRows(embed(scores)));  // NOLINT(modernize-make-shared): they cannot move
+}
+
 Items Response::reached_rows() const {
   Items rows = all_items(matrix.rows());
   std::erase_if(rows, [&](int row) { return matrix.row(row).isZero(0); });
@@ -22,20 +27,22 @@ Items Response::reached_rows() const {
 
 Response response_of(const Embed& embed, const Labelled& labelled) {
   if (labelled.labels.empty()) return {.training_shares = labelled.training_shares};
-  return response_of(embed(labelled.scores), items_by_label(labelled.labels, labelled.classes()),
-                     labelled.training_shares);
+  return response_of(shared_rows(embed, labelled.scores),
+                     items_by_label(labelled.labels, labelled.classes()), labelled.training_shares);
 }
 
-Response response_of(const ItemRows& rows, const std::vector<Items>& members,
+Response response_of(std::shared_ptr<const ItemRows> rows, std::vector<Items> members,
                      const Vector& training_shares) {
   const int classes = count_of(members);
   Response response{.training_shares = training_shares,
-                    .matrix = Matrix(rows.width(), classes),
+                    .matrix = Matrix(rows->width(), classes),
                     .class_sizes = Vector(classes)};
   for (int label = 0; label < classes; ++label) {
-    response.matrix.col(label) = rows.mean(members[label]);
+    response.matrix.col(label) = rows->mean(members[label]);
     response.class_sizes[label] = count_of(members[label]);
   }
+  response.rows = std::move(rows);
+  response.members = std::move(members);
   return response;
 }
 

@@ -7,6 +7,8 @@ namespace ordq {
 struct Estimate {
   Vector shares;          ///< On the simplex.
   bool converged = true;  ///< False if the solver reached its limit of steps.
+  Vector low{};  ///< These bound a 95% interval for the sample's own shares, if the method has one.
+  Vector high{};
 };
 
 /// Estimates the class shares of one embedded sample. It keeps no state, so threads may share it.
@@ -26,6 +28,13 @@ ModelRecipe unmeasured(const Params& params);
 /// A classifier measured as `holdout` or `folds` say.
 ModelRecipe measured(const Params& params);
 
+/// What a method may know of the data when it picks its own classifiers.
+struct DataTraits {
+  bool ordered = false;
+  bool sparse = false;
+  int classes = 0;
+};
+
 /// A method's one description: a recipe of a model, an embedding and a solver.
 struct Method {
   std::string name;
@@ -39,6 +48,9 @@ struct Method {
   Embedding (*embedding)(const Params& params);
   Solver (*solver)(const Params& params, const Response& response);
   bool revisits_rows = false;  ///< Whether the solver needs more of a sample than its mean row.
+  bool gives_intervals = false;
+  /// If set, the classifiers that it tries unless it is given others.
+  std::vector<ClassifierSpec> (*own_classifiers)(const DataTraits& data) = nullptr;
   /// A rough guess of the seconds per sample of 1,000 items, until a run has measured it.
   double cost = 2e-6;
 
