@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "numeric/distances.hpp"
 #include "numeric/simplex.hpp"
 
 namespace ordq {
@@ -12,10 +13,14 @@ namespace {
 
 constexpr int kCertaintyLevels = 3;
 
-/// How well each item fits each class: its posteriors, or for a method without a classifier minus
-/// its distances. Empty where there are only labels.
-Matrix affinities(const Scores& scores, const ItemRows& rows) {
-  return scores.features.size() > 0 ? Matrix(-rows.dense()) : scores.posteriors;
+/// The posteriors, or for a method without a classifier minus the mean distances to the classes.
+Affinities affinities_of(const Labelled& labelled, const ItemRows& labelled_rows) {
+  if (labelled.scores.label_count > 0)
+    return [](const Scores& scores, const ItemRows&) { return scores.posteriors; };
+  if (labelled_rows.dense().size() > 0)  // The embedding has them already.
+    return [](const Scores&, const ItemRows& rows) { return Matrix(-rows.dense()); };
+  return [distances = MeanManhattan(labelled.scores.features, labelled.labels, labelled.classes())](
+             const Scores& scores, const ItemRows&) { return Matrix(-distances(scores.features)); };
 }
 
 /// The chance that a random one of `high` exceeds a random one of `low`; a tie counts half.
@@ -62,7 +67,8 @@ Embed embed_of(const Recipe& recipe, const Labelled& labelled) {
 Notices warn_of_alike_classes(const Labelled& labelled, const Embed& embed, const Names& classes) {
   constexpr double kLeastSeparation = 0.55;
   constexpr int kPairsNamed = 3;
-  const Matrix affinity = affinities(labelled.scores, embed(labelled.scores));
+  const ItemRows rows = embed(labelled.scores);
+  const Matrix affinity = affinities_of(labelled, rows)(labelled.scores, rows);
   const std::vector<Items> members = items_by_label(labelled.labels, labelled.classes());
   Names pairs;
   for (int a = 0; a < labelled.classes(); ++a) {
@@ -87,8 +93,9 @@ Notices warn_of_alike_classes(const Labelled& labelled, const Embed& embed, cons
 }
 
 MixtureTest::MixtureTest(const Labelled& labelled, const ItemRows& rows)
-    : class_sizes_(as_vector(class_sizes(labelled.labels, labelled.classes()))) {
-  const Matrix affinity = affinities(labelled.scores, rows);
+    : affinities_(affinities_of(labelled, rows)),
+      class_sizes_(as_vector(class_sizes(labelled.labels, labelled.classes()))) {
+  const Matrix affinity = affinities_(labelled.scores, rows);
   const Labels likeliest = affinity.size() > 0 ? scores_from(affinity).labels : Labels{};
   for (const Items& members : items_by_label(likeliest, static_cast<int>(affinity.cols()))) {
     Reals certainties;
@@ -109,7 +116,7 @@ MixtureTest::MixtureTest(const Labelled& labelled, const ItemRows& rows)
 
 Labels MixtureTest::cells_of(const Scores& scores, const ItemRows& rows) const {
   if (cuts_.empty()) return scores.labels;
-  const Matrix affinity = affinities(scores, rows);
+  const Matrix affinity = affinities_(scores, rows);
   Labels cells;
   cells.reserve(affinity.rows());
   for (const auto row : affinity.rowwise()) {

@@ -11,6 +11,10 @@ Embed embed_of(const Recipe& recipe, const Labelled& labelled);
 /// A warning for the pairs of classes whose labelled items the model scores alike.
 Notices warn_of_alike_classes(const Labelled& labelled, const Embed& embed, const Names& classes);
 
+/// How well each item fits each class, from its scores and their embedding. Empty where there are
+/// only labels.
+using Affinities = std::function<Matrix(const Scores& scores, const ItemRows& rows)>;
+
 /// Tests whether some mix of the labelled classes explains a sample. It counts items in cells:
 /// their likeliest class, and within it how sure the model is.
 class MixtureTest {
@@ -25,6 +29,7 @@ class MixtureTest {
   [[nodiscard]] std::optional<double> misfit(const Vector& counts) const;
 
  private:
+  Affinities affinities_;
   std::vector<Reals> cuts_;  ///< Of the certainty, for each likeliest class.
   Matrix response_;
   Vector class_sizes_;

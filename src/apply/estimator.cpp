@@ -92,16 +92,8 @@ Estimate Estimator::solve(int number) const {
     sample.assign(rows, all);
     return solver_(sample);
   }
-  WeightedRows rows;
-  sample.assign(sums.rows / size, size, [&](const Vector& mix, Vector& sum) {
-    sum.setZero(mix.size());
-    Vector own;
-    store_.for_each_part(number, [&](const Matrix& part) {
-      rows.assign(part, all_items(part.rows()), Reals(part.rows(), 1 / size));
-      rows.support(mix, own);
-      sum += own;
-    });
-  });
+  sample.assign(sums.rows / size, size,
+                [&](const Sample::Visit& visit) { store_.for_each_part(number, visit); });
   return solver_(sample);
 }
 

@@ -28,7 +28,7 @@ std::vector<Dichotomy> dichotomies_of(const ModelSpec& model, const TrainingPool
 std::vector<ClassifierPtr> restore_all(const ModelSpec& model, const std::vector<Record>& states) {
   std::vector<ClassifierPtr> fitted;
   fitted.reserve(states.size());
-  for (const Record& state : states) fitted.push_back(restore_classifier(model.classifier, state));
+  for (const Record& state : states) fitted.push_back(restore_committee(model.classifier, state));
   return fitted;
 }
 
@@ -63,16 +63,17 @@ Labelled measure(const std::vector<Part>& parts, const std::vector<const Classif
 }  // namespace
 
 bool ModelSpec::is_ensemble() const {
-  return combination == nullptr && ensemble_folds(classifier) > 0;
+  return combination == nullptr && committee.empty() && ensemble_folds(classifier) > 0;
 }
 
 Key ModelSpec::key() const {
-  return classifier.key().with(validation ? validation->key() : Key(),
-                               combination != nullptr ? combination->name : "");
+  return committee.key(classifier.key())
+      .with(validation ? validation->key() : Key(),
+            combination != nullptr ? combination->name : "");
 }
 
 Key FitSpec::key() const {
-  const Key key = classifier.key().with(validation.key(), part);
+  const Key key = committee.key(classifier.key()).with(validation.key(), part);
   return dichotomy ? key.with(dichotomy->low, dichotomy->last_left, dichotomy->high) : key;
 }
 
@@ -100,13 +101,17 @@ std::vector<FitSpec> fits_of(const ModelSpec& model, const TrainingPool& pool) {
     }
     return fits;
   }
-  const ClassifierSpec classifier =
-      without_ensemble(binary ? for_two_classes(model.classifier) : model.classifier);
+  ClassifierSpec classifier = binary ? for_two_classes(model.classifier) : model.classifier;
+  if (model.committee.empty()) classifier = without_ensemble(classifier);
   for (int part = 0; part < std::max(validation.folds, 1); ++part) {
     fits.push_back({.classifier = classifier, .validation = validation, .part = part});
   }
   // Outside an ensemble the folds only measure, and a fit on the whole pool scores the samples.
   if (validation.folds > 0 && !model.is_ensemble()) fits.push_back({.classifier = classifier});
+  for (FitSpec& fit : fits) {
+    fit.committee = {.members = model.committee.members,
+                     .one_vs_all = model.committee.one_vs_all && !binary};
+  }
   return fits;
 }
 
@@ -116,13 +121,16 @@ Record run_fit(const FitSpec& fit, const TrainingPool& pool, const Features& fea
     set.strata.classes = 2;
     for (int& label : set.strata.labels) label = label <= fit.dichotomy->last_left ? 0 : 1;
   }
-  return fit_classifier(fit.classifier, set, pool.seed().with("fit", fit.key()));
+  return fit_committee(fit.committee, fit.classifier, set, pool.seed().with("fit", fit.key()));
 }
 
 double fit_cost(const FitSpec& fit, const TrainingPool& pool, Index features) {
-  return fit_cost(fit.classifier, {.items = static_cast<double>(fitting_items(fit, pool).size()),
-                                   .features = static_cast<double>(features),
-                                   .classes = fit.dichotomy ? 2.0 : pool.strata().classes});
+  return fit.committee.fits(pool.strata().classes) *
+         fit_cost(
+             fit.classifier,
+             {.items = static_cast<double>(fitting_items(fit, pool).size()),
+              .features = static_cast<double>(features),
+              .classes = fit.dichotomy || fit.committee.one_vs_all ? 2.0 : pool.strata().classes});
 }
 
 Record scorer_state(const ModelSpec& model, const std::vector<Record>& states,
@@ -144,7 +152,7 @@ Record scorer_state(const ModelSpec& model, const std::vector<Record>& states,
 ClassifierPtr restore_scorer(const ModelSpec& model, const Record& state) {
   std::vector<ClassifierPtr> fitted(state.integer("fits"));
   for (int i = 0; ClassifierPtr & fit : fitted)
-    fit = restore_classifier(model.classifier, state.branch("fit/" + std::to_string(i++)));
+    fit = restore_committee(model.classifier, state.branch("fit/" + std::to_string(i++)));
   if (model.combination == nullptr)
     return model.is_ensemble() ? average(std::move(fitted)) : std::move(fitted.front());
   const Items borders = state.ints("dichotomies");

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "classify/classifier.hpp"
+#include "classify/committee.hpp"
 #include "classify/division.hpp"
 
 namespace ordq {
@@ -34,6 +35,7 @@ struct ModelSpec {
   /// Nothing if the method does not measure the classifier.
   std::optional<Validation> validation{};
   const Combination* combination = nullptr;
+  Committee committee{};
 
   /// If so, `validation` must hold the ensemble's folds: they both measure and score the samples.
   [[nodiscard]] bool is_ensemble() const;
@@ -46,6 +48,7 @@ struct FitSpec {
   Validation validation{};
   int part = 0;  ///< Of the division by `validation`.
   std::optional<Dichotomy> dichotomy{};
+  Committee committee{};
 
   [[nodiscard]] Key key() const;
 };

@@ -57,7 +57,8 @@ void require_suitable(const Recipe& recipe, const Outline& outline, bool given) 
   const ClassifierKind* kind = recipe.classifier.kind;
   if (kind == nullptr) return;
   const Method* method = recipe.method;
-  if (!outline.ordered && (kind->ordinal || (method != nullptr && method->ordinal))) {
+  if (!outline.ordered &&
+      (kind->ordinal || (method != nullptr && method->needs_order(recipe.params)))) {
     throw InputError(fmt::format("`{}` needs ordered classes, and these have no order",
                                  kind->ordinal ? kind->name : method->name),
                      {},
@@ -71,10 +72,10 @@ void require_suitable(const Recipe& recipe, const Outline& outline, bool given) 
   }
   if (method == nullptr) return;
   const ModelRecipe model = method->model(recipe.params);
-  if (given && model.combination != nullptr)
+  if (given && (model.combination != nullptr || model.committee.members > 0))
     throw InputError(fmt::format("method `{}` fits classifiers of its own", method->name), {},
                      "choose another, such as `acc`");
-  if (method->needs_posteriors() && !model.own_classifier &&
+  if (method->needs_posteriors(recipe.params) && !model.own_classifier &&
       !kinds::has_posteriors(recipe.classifier))
     throw InputError(
         fmt::format("method `{}` needs probabilities, and there are only labels", method->name), {},

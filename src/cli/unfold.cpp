@@ -10,6 +10,7 @@
 #include "data/classes.hpp"
 #include "data/count_matrix.hpp"
 #include "data/prevalences.hpp"
+#include "quantify/committees.hpp"
 #include "report/shares.hpp"
 
 namespace ordq::cli {
@@ -167,8 +168,9 @@ Recipe unfolding_recipe(const UnfoldOptions& options) {
   if (!options.prior.empty() && method.name != "ibu")
     throw InputError("only `ibu` starts from a prior", {}, "remove `--prior`");
   ParamTable table = method.params;
-  std::erase_if(table, [](const Param& param) {
-    return param.name == "cells" || param.name == "holdout" || param.name == "folds";
+  const ParamTable of_classifiers = validation_params() + committee_params();
+  std::erase_if(table, [&](const Param& param) {
+    return param.name == "cells" || find_named(of_classifiers, param.name) != nullptr;
   });
   Names pairs = options.params;
   const Params given = take_params(table, pairs);

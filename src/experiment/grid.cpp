@@ -26,7 +26,7 @@ class GridBuilder {
       for (const Params& classifier_params : expand(classifier.kind->params, classifier.axes)) {
         for (const Params& params : settings) {
           const bool served =
-              classifier.kind->gives_posteriors || !source.method->needs_posteriors();
+              classifier.kind->gives_posteriors || !source.method->needs_posteriors(params);
           if (!served && !source.method->model(params).own_classifier) continue;
           const int trial = add_trial(*source.method, params,
                                       {.kind = classifier.kind, .params = classifier_params});

@@ -22,7 +22,9 @@ void refuse_ordinal_parts(const Job& job, Problems& problems) {
             : "remove it, or list the classes in order under [data]: `classes = [...]`");
   };
   for (const MethodGrid& grid : job.methods) {
-    if (grid.method->ordinal) refuse("method", grid.name, "methods." + grid.name);
+    for (const Params& params : expand(grid.method->params, grid.axes)) {
+      if (grid.method->needs_order(params)) refuse("method", grid.name, "methods." + grid.name);
+    }
   }
   for (const ClassifierGrid& grid : job.classifiers) {
     if (grid.kind->ordinal && job.uses(grid))

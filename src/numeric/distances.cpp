@@ -36,30 +36,66 @@ Matrix SquaredDistances::operator()(Matrix rows) const {
   return result;
 }
 
-MeanEuclidean::MeanEuclidean(const Matrix& points, const Labels& groups, int group_count)
+PairTiles::PairTiles(const Matrix& points, const Labels& groups, int group_count)
     : sizes_(as_vector(class_sizes(groups, group_count))) {
-  constexpr std::size_t kTilePoints = 240;
+  constexpr int kTilePoints = 240;
   for (int group = 0; const Items& members : items_by_label(groups, group_count)) {
-    for (std::size_t first = 0; first < members.size(); first += kTilePoints) {
-      const ItemsView tile =
-          ItemsView(members).subspan(first, std::min(kTilePoints, members.size() - first));
-      tiles_.push_back({.group = group, .distances = SquaredDistances(points(tile, Eigen::all))});
+    for (int first = 0; first < count_of(members); first += kTilePoints) {
+      const ItemsView batch =
+          ItemsView(members).subspan(first, std::min(kTilePoints, count_of(members) - first));
+      batches_.push_back({.group = group,
+                          .first_point = first,
+                          .distances = SquaredDistances(points(batch, Eigen::all))});
     }
     ++group;
   }
 }
 
-Matrix MeanEuclidean::operator()(const Matrix& rows) const {
+void PairTiles::for_each(const Matrix& rows, const std::function<void(Tile&)>& visit) const {
   constexpr Index kTileRows = 64;
-  Matrix sums = Matrix::Zero(rows.rows(), sizes_.size());
   for (Index first = 0; first < rows.rows(); first += kTileRows) {
     const Index count = std::min(kTileRows, rows.rows() - first);
-    for (const auto& [group, distances] : tiles_) {
-      const Matrix squares = distances(rows.middleRows(first, count));
-      for (Index i = 0; i < count; ++i) sums(first + i, group) += squares.row(i).cwiseSqrt().sum();
+    for (const auto& [group, first_point, distances] : batches_) {
+      Tile tile{.first_row = first,
+                .group = group,
+                .first_point = first_point,
+                .squares = distances(rows.middleRows(first, count))};
+      visit(tile);
     }
   }
-  return sums * sizes_.cwiseInverse().asDiagonal();
+}
+
+Matrix MeanEuclidean::operator()(const Matrix& rows) const {
+  Matrix sums = Matrix::Zero(rows.rows(), pairs_.group_sizes().size());
+  pairs_.for_each(rows, [&](const PairTiles::Tile& tile) {
+    for (Index i = 0; i < tile.squares.rows(); ++i)
+      sums(tile.first_row + i, tile.group) += tile.squares.row(i).cwiseSqrt().sum();
+  });
+  return sums * pairs_.group_sizes().cwiseInverse().asDiagonal();
+}
+
+void GaussianKernel::apply(Matrix& squares) const {
+  squares *= factor_;
+  kernels::exponentiate(span_of(squares));
+}
+
+Matrix GaussianKernel::group_means(const Matrix& rows) const {
+  Matrix sums = Matrix::Zero(rows.rows(), pairs_.group_sizes().size());
+  pairs_.for_each(rows, [&](PairTiles::Tile& tile) {
+    apply(tile.squares);
+    for (Index i = 0; i < tile.squares.rows(); ++i)
+      sums(tile.first_row + i, tile.group) += tile.squares.row(i).sum();
+  });
+  return sums * pairs_.group_sizes().cwiseInverse().asDiagonal();
+}
+
+Vector GaussianKernel::point_sums(const Matrix& rows) const {
+  Vector sums = Vector::Zero(static_cast<Index>(pairs_.group_sizes()[0]));
+  pairs_.for_each(rows, [&](PairTiles::Tile& tile) {
+    apply(tile.squares);
+    for (const auto row : tile.squares.rowwise()) sums.segment(tile.first_point, row.size()) += row;
+  });
+  return sums;
 }
 
 MeanManhattan::MeanManhattan(const Matrix& points, const Labels& groups, int group_count)

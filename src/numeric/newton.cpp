@@ -69,7 +69,7 @@ Vector quadratic_step(const Matrix& hessian, const Vector& gradient, Domain doma
 }
 
 Minimum minimise_newton(const ConvexObjective& objective, Domain domain, Vector start,
-                        double last_promise) {
+                        double last_promise, double reach) {
   const auto within_domain = [&](Vector x) {
     if (domain != Domain::kAll) x = x.cwiseMax(0);
     return x;
@@ -82,7 +82,7 @@ Minimum minimise_newton(const ConvexObjective& objective, Domain domain, Vector 
     objective.differentiate(x, gradient, hessian);
     // The ridge keeps rounding errors from moving x along flat directions.
     hessian.diagonal().array() += 1e-10 * hessian.diagonal().mean() + 1e-30;
-    const Vector step = quadratic_step(hessian, gradient, domain, x);
+    const Vector step = quadratic_step(hessian, gradient, domain, reach * x);
     const double promise = -gradient.dot(step);
     const double resolution = 1e-13 * (1 + std::abs(value));
     for (double length = 1;; length /= 2) {

@@ -26,9 +26,10 @@ struct Minimum {
 /// Minimises by Newton's method from a feasible start; each step solves a quadratic programme
 /// over the domain. It does not move along directions in which the function is flat.
 /// A full step that promises less than `last_promise` is the last; it leaves about the square of
-/// that.
+/// that. On the orthant or the simplex, a step takes at most the part `reach` of the way to each
+/// bound: from very near one, a function like -ln x lets Newton's method only creep back.
 Minimum minimise_newton(const ConvexObjective& objective, Domain domain, Vector start,
-                        double last_promise = 0);
+                        double last_promise = 0, double reach = 1);
 
 /// The step d from the feasible point `x` that minimises g.d + d'Hd/2 within the domain.
 Vector quadratic_step(const Matrix& hessian, const Vector& gradient, Domain domain,

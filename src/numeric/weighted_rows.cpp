@@ -1,14 +1,13 @@
 #include "numeric/weighted_rows.hpp"
 
 #include "numeric/kernels.hpp"
-#include "numeric/products.hpp"
 
 namespace ordq {
 
 using kernels::kMostLanes;
 using kernels::kTileRows;
 
-void WeightedRows::assign(const Matrix& matrix, ItemsView chosen, std::span<const double> weights) {
+void WeightedRows::assign(MatrixView matrix, ItemsView chosen, std::span<const double> weights) {
   static_assert(sizeof(CacheLine) == kMostLanes * sizeof(double));
   const Index columns = matrix.cols();
   const Index rows = std::max<Index>(1, (count_of(chosen) + kTileRows - 1) / kTileRows) * kTileRows;

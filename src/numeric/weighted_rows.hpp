@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "core/types.hpp"
+#include "numeric/products.hpp"
 
 namespace ordq {
 
@@ -10,7 +10,7 @@ namespace ordq {
 class WeightedRows {
  public:
   /// Takes the `chosen` rows of `matrix`, with `weights` in the same order.
-  void assign(const Matrix& matrix, ItemsView chosen, std::span<const double> weights);
+  void assign(MatrixView matrix, ItemsView chosen, std::span<const double> weights);
 
   /// Sets result_j = sum_i weight_i row_ij / (row_i . mix), skipping denominators of 0.
   void support(const Vector& mix, Vector& result) const;

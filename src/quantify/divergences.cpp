@@ -6,7 +6,9 @@
 #include "numeric/decompositions.hpp"
 #include "numeric/newton.hpp"
 #include "numeric/products.hpp"
+#include "numeric/scaled_gram.hpp"
 #include "numeric/simplex.hpp"
+#include "quantify/penalty.hpp"
 
 namespace ordq {
 namespace {
@@ -21,6 +23,19 @@ struct Hellinger {
   static double sum(const Masses& m, const Masses& q) { return -(m * q).sqrt().sum(); }
   static Masses slopes(const Masses& m, const Masses& q) { return -(q / m).sqrt() / 2; }
   static Masses curvatures(const Masses& m, const Masses& q) { return (q / m).sqrt() / (4 * m); }
+};
+
+struct HellingerOfAnyMass : Hellinger {
+  static constexpr double kEmptySlope = 0.5;
+  static double sum(const Masses& m, const Masses& q) { return m.sum() / 2 + Hellinger::sum(m, q); }
+  static Masses slopes(const Masses& m, const Masses& q) { return 0.5 + Hellinger::slopes(m, q); }
+};
+
+struct Poisson {
+  static constexpr double kEmptySlope = 1;
+  static double sum(const Masses& m, const Masses& q) { return (m - q * m.log()).sum(); }
+  static Masses slopes(const Masses& m, const Masses& q) { return 1 - q / m; }
+  static Masses curvatures(const Masses& m, const Masses& q) { return q / m.square(); }
 };
 
 struct Topsoe {
@@ -51,11 +66,7 @@ class MixtureLoss final : public ConvexObjective {
   void differentiate(const Vector& p, Vector& gradient, Matrix& hessian) const override {
     const Masses mixture = rows_ * p;
     gradient = rows_.transpose() * Divergence::slopes(mixture, observed_).matrix() + linear_;
-    const Vector roots = Divergence::curvatures(mixture, observed_).sqrt();
-    Matrix scaled = Matrix::Zero(rows_.rows(), padded_width(rows_.cols()));
-    for (Index i = 0; i < rows_.rows(); ++i)
-      add_multiple(roots[i], &rows_(i, 0), rows_.cols(), &scaled(i, 0));
-    hessian = gram(scaled).topLeftCorner(p.size(), p.size());
+    hessian = scaled_gram(Divergence::curvatures(mixture, observed_).sqrt(), rows_);
   }
 
  private:
@@ -89,30 +100,41 @@ class RoughShares {
 };
 
 template <class Divergence>
-Solver least_divergence(const Response& response) {
-  static constexpr double kLastPromise = 1e-7;
-  return [matrix = response.matrix, reached = response.reached_rows(),
-          start = RoughShares(response.matrix),
+Solver least_divergence(const Params& params, const Response& response) {
+  // Where a class's mass thins out but never ends, a share of 0 is no longer infinitely bad, only
+  // very hard to leave. So steps stop short of it, and then converge linearly.
+  const bool has_tails = (response.matrix.array() > 0 && response.matrix.array() < 1e-9).any();
+  return [last_promise = has_tails ? 1e-10 : 1e-7, reach = has_tails ? 0.9 : 1.0,
+          penalty = penalty_of(params, response.classes()), matrix = response.matrix,
+          reached = response.reached_rows(), start = RoughShares(response.matrix),
           column_sums = Vector(response.matrix.colwise().sum())](Sample& sample) {
     const Vector& observed = sample.mean();
     Items bins = reached;
     std::erase_if(bins, [&](int bin) { return observed[bin] == 0; });
     if (bins.empty()) return Estimate{.shares = uniform_shares(matrix.cols())};
-    const Minimum minimum = minimise_newton(
-        MixtureLoss<Divergence>(matrix(bins, Eigen::all), observed(bins), column_sums),
-        Domain::kSimplex, start(observed), kLastPromise);
+    const MixtureLoss<Divergence> loss(matrix(bins, Eigen::all), observed(bins), column_sums);
+    const Minimum minimum = minimise_newton(Penalised(loss, penalty), Domain::kSimplex,
+                                            start(observed), last_promise, reach);
     return Estimate{.shares = clip(minimum.x), .converged = minimum.converged};
   };
 }
 
 }  // namespace
 
-Solver hellinger(const Params& /*params*/, const Response& response) {
-  return least_divergence<Hellinger>(response);
+Solver hellinger(const Params& params, const Response& response) {
+  return least_divergence<Hellinger>(params, response);
 }
 
-Solver topsoe(const Params& /*params*/, const Response& response) {
-  return least_divergence<Topsoe>(response);
+Solver hellinger_of_any_mass(const Params& params, const Response& response) {
+  return least_divergence<HellingerOfAnyMass>(params, response);
+}
+
+Solver poisson(const Params& params, const Response& response) {
+  return least_divergence<Poisson>(params, response);
+}
+
+Solver topsoe(const Params& params, const Response& response) {
+  return least_divergence<Topsoe>(params, response);
 }
 
 }  // namespace ordq

@@ -20,9 +20,9 @@ std::shared_ptr<const ItemRows> shared_rows(const Embed& embed, const Scores& sc
 }
 
 Items Response::reached_rows() const {
-  Items rows = all_items(matrix.rows());
-  std::erase_if(rows, [&](int row) { return matrix.row(row).isZero(0); });
-  return rows;
+  Items reached = all_items(matrix.rows());
+  std::erase_if(reached, [&](int row) { return matrix.row(row).isZero(0); });
+  return reached;
 }
 
 Response response_of(const Embed& embed, const Labelled& labelled) {

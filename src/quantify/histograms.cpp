@@ -11,9 +11,9 @@
 namespace ordq {
 namespace {
 
-Reals equal_width_cuts(int bins) {
+Reals equal_width_cuts(int bins, double low, double high) {
   Reals cuts;
-  for (int i = 1; i < bins; ++i) cuts.push_back(static_cast<double>(i) / bins);
+  for (int i = 1; i < bins; ++i) cuts.push_back(low + (high - low) * i / bins);
   return cuts;
 }
 
@@ -29,16 +29,16 @@ Reals equal_count_cuts(int bins, Vector values) {
   return cuts;
 }
 
-ItemRows bin_posteriors(const Matrix& posteriors, const std::vector<Reals>& cuts) {
+ItemRows bin_columns(const Matrix& values, const std::vector<Reals>& cuts) {
   const int bins = count_of(cuts.front()) + 1;
-  Labels ones(posteriors.rows() * cuts.size());
+  Labels ones(values.rows() * cuts.size());
   constexpr Index kBlock = 128;  // These rows stay in the cache from one column to the next.
   const int width = count_of(cuts);
   Vector column;
   Items ranks(kBlock);
-  for (Index first = 0; first < posteriors.rows(); first += kBlock) {
+  for (Index first = 0; first < values.rows(); first += kBlock) {
     for (int j = 0; j < width; ++j) {
-      column = posteriors.col(j).segment(first, std::min(kBlock, posteriors.rows() - first));
+      column = values.col(j).segment(first, std::min(kBlock, values.rows() - first));
       kernels::rank(cuts[j], span_of(column), ranks.data());
       for (Index i = 0; i < column.size(); ++i) ones[(first + i) * width + j] = j * bins + ranks[i];
     }
@@ -46,26 +46,36 @@ ItemRows bin_posteriors(const Matrix& posteriors, const std::vector<Reals>& cuts
   return {Index{bins} * width, std::move(ones), width};
 }
 
+Embedding histograms_of(const Params& params, Matrix Scores::* points) {
+  const int bins = params.integer("bins");
+  const bool by_width = params.word("binning") == "width";
+  const bool of_posteriors = points == &Scores::posteriors;
+  const auto cuts_of = [=](const Vector& values) {
+    if (!by_width) return equal_count_cuts(bins, values);
+    return of_posteriors ? equal_width_cuts(bins, 0, 1)
+                         : equal_width_cuts(bins, values.minCoeff(), values.maxCoeff());
+  };
+  const auto learn = [=](const Labelled& labelled) -> Embed {
+    const Matrix& values = labelled.scores.*points;
+    std::vector<Reals> cuts(of_posteriors && values.cols() == 2 ? 1 : values.cols());
+    for (int j = 0; j < count_of(cuts); ++j) cuts[j] = cuts_of(values.col(j));
+    return [cuts, points](const Scores& scores) { return bin_columns(scores.*points, cuts); };
+  };
+  return {.name = fmt::format("histograms {} {}", bins, params.word("binning")), .learn = learn};
+}
+
 }  // namespace
 
 ParamTable histogram_params() {
-  return {integer_param("bins", 8, {.low = 2, .high = 1000}, "bins for each posterior"),
+  return {integer_param("bins", 8, {.low = 2, .high = 1000}, "bins for each posterior or feature"),
           choice_param("binning", {"width", "count"},
                        "bins of equal width, or with equally many labelled items")};
 }
 
-Embedding histograms(const Params& params) {
-  const int bins = params.integer("bins");
-  const bool by_width = params.word("binning") == "width";
-  const auto learn = [=](const Labelled& labelled) -> Embed {
-    std::vector<Reals> cuts(labelled.classes() == 2 ? 1 : labelled.classes());
-    for (int j = 0; j < count_of(cuts); ++j) {
-      cuts[j] = by_width ? equal_width_cuts(bins)
-                         : equal_count_cuts(bins, labelled.scores.posteriors.col(j));
-    }
-    return [cuts](const Scores& scores) { return bin_posteriors(scores.posteriors, cuts); };
-  };
-  return {.name = fmt::format("histograms {} {}", bins, params.word("binning")), .learn = learn};
+Embedding histograms(const Params& params) { return histograms_of(params, &Scores::posteriors); }
+
+Embedding feature_histograms(const Params& params) {
+  return histograms_of(params, &Scores::features);
 }
 
 }  // namespace ordq

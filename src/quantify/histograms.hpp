@@ -10,4 +10,8 @@ ParamTable histogram_params();
 /// The one-hot bins of each posterior, end to end. Of two posteriors, only the first is used.
 Embedding histograms(const Params& params);
 
+/// The same for each feature. Bins of equal width span the labelled values, and the outer two take
+/// what lies beyond.
+Embedding feature_histograms(const Params& params);
+
 }  // namespace ordq

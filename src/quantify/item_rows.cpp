@@ -22,9 +22,27 @@ Items first_twins(const Matrix& rows) {
 
 }  // namespace
 
+ItemRows ItemRows::side_by_side(int parts, const std::function<ItemRows(int)>& part) {
+  Matrix joined;
+  Index width = 0;
+  int ones = 0;
+  for (int number = 0; number < parts; ++number) {
+    const ItemRows own = part(number);
+    Matrix packed = own.packed();
+    if (own.ones_per_item_ > 0) packed.array() += static_cast<double>(width);
+    if (number == 0) joined.resize(packed.rows(), parts * packed.cols());
+    joined.middleCols(number * packed.cols(), packed.cols()) = packed;
+    width += own.width_;
+    ones += own.ones_per_item_;
+  }
+  return ItemRows(width, Labels(), ones).unpack(std::move(joined));
+}
+
 Vector ItemRows::mean(ItemsView items) const {
   Vector sum = Vector::Zero(width_);
-  if (ones_per_item_ == 0) {
+  if (sum_) {
+    sum = sum_(dense_(items, Eigen::all));
+  } else if (ones_per_item_ == 0) {
     kernels::sum_rows(dense_.data(), items, span_of(sum));
   } else {
     std::vector<int> counts(width_);
@@ -37,7 +55,11 @@ Vector ItemRows::mean(ItemsView items) const {
 }
 
 void ItemRows::add_row(int item, Vector& sum) const {
-  if (ones_per_item_ == 0) sum += dense_.row(item);
+  if (sum_) {
+    sum += sum_(dense_.row(item));
+  } else if (ones_per_item_ == 0) {
+    sum += dense_.row(item);
+  }
   for (Index i = 0; i < ones_per_item_; ++i) ++sum[ones_[Index{item} * ones_per_item_ + i]];
 }
 
@@ -48,13 +70,14 @@ Matrix ItemRows::packed() const {
 }
 
 ItemRows ItemRows::unpack(Matrix packed) const {
+  if (sum_) return {width_, std::move(packed), sum_};
   if (ones_per_item_ == 0) return ItemRows(std::move(packed));
   Labels ones;
   for (const double column : span_of(packed)) ones.push_back(static_cast<int>(column));
   return {width_, std::move(ones), ones_per_item_};
 }
 
-void ItemRows::gather(ItemsView items, WeightedRows& rows) const {
+void ItemRows::gather(ItemsView items, Index first, Index width, WeightedRows& rows) const {
   const Items& twins = first_twin_.get([&] { return first_twins(dense_); });
   static thread_local std::vector<int>
       counts;  // All 0 between calls, so no sample pays for the pool.
@@ -68,22 +91,38 @@ void ItemRows::gather(ItemsView items, WeightedRows& rows) const {
   }
   const double share = 1.0 / count_of(items);
   for (const int row : distinct) weights.push_back(share * std::exchange(counts[row], 0));
-  rows.assign(dense_, distinct, weights);
+  rows.assign(dense_.middleCols(first, width), distinct, weights);
 }
 
 void Sample::assign(const ItemRows& rows, ItemsView items) {
   rows_ = &rows;
   items_ = items;
+  width_ = rows.width();
   mean_.reset();
   size_ = count_of(items);
   support_ = nullptr;
+  gathered_.reset();
 }
 
-void Sample::assign(Vector mean, double size, Support support) {
+void Sample::assign(Vector mean, double size, Stream stream) {
   rows_ = nullptr;
+  width_ = mean.size();
+  stream_ = std::move(stream);
   mean_ = std::move(mean);
   size_ = size;
-  support_ = std::move(support);
+  support_ = nullptr;
+}
+
+Sample Sample::part(int number, int parts) {
+  Sample own;
+  own.rows_ = rows_;
+  own.items_ = items_;
+  own.width_ = width_ / parts;
+  own.first_column_ = first_column_ + number * own.width_;
+  own.stream_ = stream_;
+  own.mean_ = mean().segment(number * own.width_, own.width_);
+  own.size_ = size_;
+  return own;
 }
 
 const Vector& Sample::mean() {
@@ -93,10 +132,32 @@ const Vector& Sample::mean() {
 
 const Sample::Support& Sample::support() {
   if (support_) return support_;
-  rows_->gather(items_, weighted_rows_);
+  if (rows_ != nullptr) {
+    rows_->gather(items_, first_column_, width_, weighted_rows_);
+    return support_ = [this](const Vector& mix, Vector& result) {
+      weighted_rows_.support(mix, result);
+    };
+  }
   return support_ = [this](const Vector& mix, Vector& result) {
-    weighted_rows_.support(mix, result);
+    result.setZero(mix.size());
+    Vector own;
+    for_each_block([&](MatrixView block) {
+      weighted_rows_.assign(block, all_items(block.rows()), std::vector(block.rows(), 1 / size_));
+      weighted_rows_.support(mix, own);
+      result += own;
+    });
   };
+}
+
+void Sample::for_each_block(const Visit& visit) {
+  if (rows_ == nullptr)
+    return stream_([&](MatrixView block) { visit(block.middleCols(first_column_, width_)); });
+  if (!gathered_) {
+    gathered_.emplace(count_of(items_), width_);
+    for (Index i = 0; const int item : items_)
+      gathered_->row(i++) = rows_->dense().row(item).segment(first_column_, width_);
+  }
+  visit(*gathered_);
 }
 
 }  // namespace ordq

@@ -16,11 +16,18 @@ class ItemRows {
   /// Rows of zeros with `ones_per_item` ones, whose columns `ones` lists item after item.
   ItemRows(Index width, Labels ones, int ones_per_item = 1)
       : width_(width), ones_(std::move(ones)), ones_per_item_(ones_per_item) {}
+  /// Rows too wide to store: `sum` gives the sum of the rows of any of the `points`.
+  using RowSum = std::function<Vector(const Matrix& points)>;
+  ItemRows(Index width, Matrix points, RowSum sum)
+      : width_(width), dense_(std::move(points)), sum_(std::move(sum)) {}
+
+  /// The rows `part(0)` to `part(parts - 1)` end to end. All are stored, and alike in shape.
+  static ItemRows side_by_side(int parts, const std::function<ItemRows(int)>& part);
 
   [[nodiscard]] Index width() const { return width_; }
   [[nodiscard]] Vector mean(ItemsView items) const;
   void add_row(int item, Vector& sum) const;
-  /// Empty unless the rows are dense.
+  /// The rows if they are dense, the points if they are not stored, and otherwise empty.
   [[nodiscard]] const Matrix& dense() const { return dense_; }
 
   /// A few numbers for each item, for storage; and any such rows as items of the same embedding.
@@ -28,14 +35,16 @@ class ItemRows {
   [[nodiscard]] ItemRows unpack(Matrix packed) const;
 
   /// Sets `rows` to the distinct rows among `items`, each weighted by its share of them. Trees
-  /// and repeated items leave far fewer distinct rows than items. Needs dense rows.
-  void gather(ItemsView items, WeightedRows& rows) const;
+  /// and repeated items leave far fewer distinct rows than items. Needs dense rows, of which it
+  /// takes `width` columns from `first` on.
+  void gather(ItemsView items, Index first, Index width, WeightedRows& rows) const;
 
  private:
   Index width_;
   Matrix dense_;
   Labels ones_;
   int ones_per_item_ = 0;
+  RowSum sum_;
   Lazy<Items> first_twin_;  ///< For each item, the first one with the same row.
 };
 
@@ -46,23 +55,34 @@ class Sample {
   /// Keeps references to both, until the next call.
   void assign(const ItemRows& rows, ItemsView items);
 
-  /// The sum of an EM step, as in WeightedRows.
-  using Support = std::function<void(const Vector& mix, Vector& result)>;
-  /// A sample whose rows are not at hand. Only a method that revisits rows needs `support`.
-  void assign(Vector mean, double size, Support support = {});
+  using Visit = std::function<void(MatrixView rows)>;
+  /// Shows all of a sample's dense rows to `visit`, block after block.
+  using Stream = std::function<void(const Visit& visit)>;
+  /// A sample whose rows are not at hand. Only a method that revisits rows needs `stream`.
+  void assign(Vector mean, double size, Stream stream = {});
+
+  /// The same items in one of the `parts` that stand side by side. It refers to this sample.
+  Sample part(int number, int parts);
 
   [[nodiscard]] double size() const { return size_; }
   /// q, the mean row.
   const Vector& mean();
+  /// The sum of an EM step, as in WeightedRows.
+  using Support = std::function<void(const Vector& mix, Vector& result)>;
   const Support& support();
+  void for_each_block(const Visit& visit);
 
  private:
   const ItemRows* rows_ = nullptr;
   ItemsView items_;
+  Index first_column_ = 0;
+  Index width_ = 0;
+  Stream stream_;
   std::optional<Vector> mean_;
   double size_ = 0;
   Support support_;
   WeightedRows weighted_rows_;
+  std::optional<Matrix> gathered_;
 };
 
 }  // namespace ordq

@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "classify/fitting.hpp"
+#include "classify/kinds/list.hpp"
 #include "quantify/methods/list.hpp"
 
 namespace ordq {
@@ -11,8 +12,11 @@ namespace ordq {
 const std::vector<Method>& all_methods() {
   static const std::vector<Method> all = [] {
     using namespace methods;
-    return std::vector{cc(),  pcc(),   acc(),    pacc(),  sld(), oqt(),  arc(), ibu(),
-                       run(), o_acc(), o_pacc(), o_sld(), hdy(), pdfy(), edy(), edx()};
+    return std::vector{cc(),       pcc(),      acc(),    pacc(),    sld(),     oqt(),     arc(),
+                       ibu(),      run(),      o_acc(),  o_pacc(),  o_sld(),   hdy(),     pdfy(),
+                       edy(),      edx(),      hdx(),    dys(),     smm(),     t50(),     max(),
+                       x(),        ms(),       ms2(),    kdey_ml(), kdey_hd(), kdey_cs(), sld_ts(),
+                       sld_bcts(), sld_nbvs(), sld_vs(), o_hdy(),   o_edy(),   o_kdey(),  custom()};
   }();
   return all;
 }
@@ -25,10 +29,19 @@ const Method* find_method(std::string_view name) {
   return nullptr;
 }
 
+bool Method::needs_posteriors(const Params& setting) const {
+  return embedding(setting).name != one_hot(setting).name;
+}
+
+bool Method::needs_order(const Params& setting) const {
+  return ordinal || (setting.has("penalty") && setting.word("penalty") == "curvature");
+}
+
 ModelSpec ModelRecipe::with(const ClassifierSpec& classifier) const {
   ModelSpec spec{.classifier = own_classifier.value_or(classifier),
                  .validation = validation,
-                 .combination = combination};
+                 .combination = combination,
+                 .committee = kinds::is_given(classifier) ? Committee{} : committee};
   if (spec.is_ensemble()) spec.validation = Validation{.folds = ensemble_folds(spec.classifier)};
   return spec;
 }
@@ -40,6 +53,10 @@ ModelRecipe measured(const Params& params) {
     throw std::invalid_argument("`holdout` and `folds` exclude each other");
   }
   return {.validation = validation_of(params)};
+}
+
+ModelRecipe features_of_pool(const Params& /*params*/) {
+  return {.validation = Validation{}, .own_classifier = kinds::no_classifier()};
 }
 
 }  // namespace ordq

@@ -19,6 +19,7 @@ struct ModelRecipe {
   std::optional<Validation> validation{};
   const Combination* combination = nullptr;
   std::optional<ClassifierSpec> own_classifier{};  ///< In place of the job's classifiers.
+  Committee committee{};
 
   [[nodiscard]] ModelSpec with(const ClassifierSpec& classifier) const;
 };
@@ -27,6 +28,8 @@ struct ModelRecipe {
 ModelRecipe unmeasured(const Params& params);
 /// A classifier measured as `holdout` or `folds` say.
 ModelRecipe measured(const Params& params);
+/// No classifier: the labelled set is the features of the whole pool.
+ModelRecipe features_of_pool(const Params& params);
 
 /// What a method may know of the data when it picks its own classifiers.
 struct DataTraits {
@@ -41,12 +44,12 @@ struct Method {
   std::string label;  ///< As the papers print it.
   std::string help;
   Names aliases{};
-  bool ordinal = false;  ///< Whether it needs ordered classes.
+  bool ordinal = false;  ///< Whether every setting needs ordered classes.
   ParamTable params{};
   /// Throws std::invalid_argument for values that do not go together.
-  ModelRecipe (*model)(const Params& params);
-  Embedding (*embedding)(const Params& params);
-  Solver (*solver)(const Params& params, const Response& response);
+  std::function<ModelRecipe(const Params& params)> model;
+  std::function<Embedding(const Params& params)> embedding;
+  std::function<Solver(const Params& params, const Response& response)> solver;
   bool revisits_rows = false;  ///< Whether the solver needs more of a sample than its mean row.
   bool gives_intervals = false;
   /// If set, the classifiers that it tries unless it is given others.
@@ -55,7 +58,8 @@ struct Method {
   double cost = 2e-6;
 
   /// Only a method that counts labels can do without.
-  [[nodiscard]] bool needs_posteriors() const { return embedding != one_hot; }
+  [[nodiscard]] bool needs_posteriors(const Params& setting) const;
+  [[nodiscard]] bool needs_order(const Params& setting) const;
 };
 
 const std::vector<Method>& all_methods();

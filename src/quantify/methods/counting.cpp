@@ -1,46 +1,60 @@
 // Classify and count, plain, adjusted and regularised.
 
+#include "quantify/committees.hpp"
 #include "quantify/matching.hpp"
 #include "quantify/methods/list.hpp"
+#include "quantify/penalty.hpp"
 
 namespace ordq::methods {
 
 Method cc() {
-  return {.name = "cc",
-          .label = "CC",
-          .help = "classify and count",
-          .model = unmeasured,
-          .embedding = one_hot,
-          .solver = plain_mean};
+  return with_committees({.name = "cc",
+                          .label = "CC",
+                          .help = "classify and count",
+                          .model = unmeasured,
+                          .embedding = one_hot,
+                          .solver = plain_mean});
 }
 
 Method pcc() {
-  return {.name = "pcc",
-          .label = "PCC",
-          .help = "mean of the posteriors",
-          .model = unmeasured,
-          .embedding = posteriors,
-          .solver = plain_mean};
+  return with_committees({.name = "pcc",
+                          .label = "PCC",
+                          .help = "mean of the posteriors",
+                          .model = unmeasured,
+                          .embedding = posteriors,
+                          .solver = plain_mean});
 }
 
 Method acc() {
-  return {.name = "acc",
-          .label = "ACC",
-          .help = "CC, adjusted by the classifier's confusion rates",
-          .params = validation_params(),
-          .model = measured,
-          .embedding = one_hot,
-          .solver = inversion};
+  return with_committees({.name = "acc",
+                          .label = "ACC",
+                          .help = "CC, adjusted by the classifier's confusion rates",
+                          .params = validation_params(),
+                          .model = measured,
+                          .embedding = one_hot,
+                          .solver = inversion});
 }
 
 Method pacc() {
-  return {.name = "pacc",
-          .label = "PACC",
-          .help = "PCC, adjusted by each class's mean posteriors",
-          .params = validation_params(),
-          .model = measured,
-          .embedding = posteriors,
-          .solver = inversion};
+  return with_committees({.name = "pacc",
+                          .label = "PACC",
+                          .help = "PCC, adjusted by each class's mean posteriors",
+                          .params = validation_params(),
+                          .model = measured,
+                          .embedding = posteriors,
+                          .solver = inversion});
+}
+
+// Hassan, Maletzke and Batista (2020). Matching the mean of one posterior is PACC for two classes.
+Method smm() {
+  return binary_with_committees({.name = "smm",
+                                 .label = "SMM",
+                                 .help = "matching of the mean posterior",
+                                 .params = cross_fitting_params(),
+                                 .model = measured,
+                                 .embedding = posteriors,
+                                 .solver = inversion,
+                                 .cost = 2e-5});
 }
 
 Method o_acc() {

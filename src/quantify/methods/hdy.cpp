@@ -1,30 +1,73 @@
-// Matching histograms of posteriors: González-Castro et al. (2013), and del Coz (2022).
+// Matching histograms: González-Castro et al. (2013), Maletzke et al. (2019) and del Coz (2022).
 
+#include "quantify/committees.hpp"
 #include "quantify/divergences.hpp"
 #include "quantify/histograms.hpp"
 #include "quantify/methods/list.hpp"
+#include "quantify/penalty.hpp"
 
 namespace ordq::methods {
 
 Method hdy() {
-  return {.name = "hdy",
-          .label = "HDy",
-          .help = "least Hellinger distance between histograms of the posteriors",
-          .params = histogram_params() + cross_fitting_params(),
-          .model = measured,
-          .embedding = histograms,
-          .solver = hellinger,
-          .cost = 1e-4};
+  return with_committees({.name = "hdy",
+                          .label = "HDy",
+                          .help = "least Hellinger distance between histograms of the posteriors",
+                          .params = histogram_params() + cross_fitting_params(),
+                          .model = measured,
+                          .embedding = histograms,
+                          .solver = hellinger,
+                          .cost = 1e-4});
 }
 
 Method pdfy() {
-  return {.name = "pdfy",
-          .label = "PDFy",
-          .help = "least Topsøe divergence between histograms of the posteriors",
-          .params = histogram_params() + cross_fitting_params(),
+  return with_committees({.name = "pdfy",
+                          .label = "PDFy",
+                          .help = "least Topsøe divergence between histograms of the posteriors",
+                          .params = histogram_params() + cross_fitting_params(),
+                          .model = measured,
+                          .embedding = histograms,
+                          .solver = topsoe,
+                          .cost = 1e-4});
+}
+
+Method dys() {
+  const Param divergence =
+      choice_param("divergence", {"hellinger", "topsoe"}, "between the histograms");
+  return binary_with_committees(
+      {.name = "dys",
+       .label = "DyS",
+       .help = "least divergence between histograms of one posterior",
+       .params = histogram_params() + ParamTable{divergence} + cross_fitting_params(),
+       .model = measured,
+       .embedding = histograms,
+       .solver =
+           [](const Params& params, const Response& response) {
+             return (params.word("divergence") == "topsoe" ? topsoe : hellinger)(params, response);
+           },
+       .cost = 1e-4});
+}
+
+Method hdx() {
+  return {
+      .name = "hdx",
+      .label = "HDx",
+      .help = "least Hellinger distance between histograms of the features; it needs no classifier",
+      .params = histogram_params(),
+      .model = features_of_pool,
+      .embedding = feature_histograms,
+      .solver = hellinger,
+      .cost = 1e-4};
+}
+
+Method o_hdy() {
+  return {.name = "o-hdy",
+          .label = "o-HDy",
+          .help = "HDy with a penalty that favours smooth shares",
+          .ordinal = true,
+          .params = tikhonov_params() + histogram_params() + cross_fitting_params(),
           .model = measured,
           .embedding = histograms,
-          .solver = topsoe,
+          .solver = hellinger,
           .cost = 1e-4};
 }
 

@@ -20,5 +20,24 @@ Method hdy();
 Method pdfy();
 Method edy();
 Method edx();
+Method hdx();
+Method dys();
+Method smm();
+Method t50();
+Method max();
+Method x();
+Method ms();
+Method ms2();
+Method kdey_ml();
+Method kdey_hd();
+Method kdey_cs();
+Method sld_ts();
+Method sld_bcts();
+Method sld_nbvs();
+Method sld_vs();
+Method o_hdy();
+Method o_edy();
+Method o_kdey();
+Method custom();
 
 }  // namespace ordq::methods

@@ -2,8 +2,10 @@
 
 #include <limits>
 
+#include "quantify/committees.hpp"
 #include "quantify/likelihood.hpp"
 #include "quantify/methods/list.hpp"
+#include "quantify/scaling.hpp"
 
 namespace ordq::methods {
 namespace {
@@ -22,19 +24,45 @@ Solver reweigh_posteriors(const Params& params, const Response& response) {
 
 ParamTable stopping() { return stopping_params(1e-4, "stop once the mean share moves by less"); }
 
+Method recalibrated(std::string label, const std::string& scaling_name, Scaling scaling) {
+  return with_committees({.name = fold(label),
+                          .label = std::move(label),
+                          .help = "SLD after " + scaling_name,
+                          .params = stopping() + cross_fitting_params(),
+                          .model = measured,
+                          .embedding = [=](const Params&) { return scaled_posteriors(scaling); },
+                          .solver = reweigh_posteriors,
+                          .revisits_rows = true,
+                          .cost = 1e-4});
+}
+
 }  // namespace
 
 Method sld() {
-  return {.name = "sld",
-          .label = "SLD",
-          .help = "expectation maximisation of the class priors",
-          .aliases = {"em"},
-          .params = stopping(),
-          .model = unmeasured,
-          .embedding = posteriors,
-          .solver = reweigh_posteriors,
-          .revisits_rows = true,
-          .cost = 1e-4};
+  return with_committees({.name = "sld",
+                          .label = "SLD",
+                          .help = "expectation maximisation of the class priors",
+                          .aliases = {"em", "emq"},
+                          .params = stopping(),
+                          .model = unmeasured,
+                          .embedding = posteriors,
+                          .solver = reweigh_posteriors,
+                          .revisits_rows = true,
+                          .cost = 1e-4});
+}
+
+Method sld_ts() { return recalibrated("SLD-TS", "temperature scaling", {}); }
+
+Method sld_bcts() {
+  return recalibrated("SLD-BCTS", "bias-corrected temperature scaling", {.biases = true});
+}
+
+Method sld_nbvs() {
+  return recalibrated("SLD-NBVS", "vector scaling without biases", {.slope_per_class = true});
+}
+
+Method sld_vs() {
+  return recalibrated("SLD-VS", "vector scaling", {.slope_per_class = true, .biases = true});
 }
 
 Method o_sld() {

@@ -1,0 +1,98 @@
+#include "classify/committee.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "classify/fitting.hpp"
+#include "core/random.hpp"
+#include "numeric/products.hpp"
+#include "numeric/simplex.hpp"
+
+namespace ordq {
+namespace {
+
+class SideBySide final : public Classifier {
+ public:
+  SideBySide(const ClassifierSpec& spec, const Record& state)
+      : classes_(state.integer("committee/classes")),
+        columns_per_fit_(state.integer("committee/columns_per_fit")),
+        fits_(state.integer("committee/fits")) {
+    for (int i = 0; ClassifierPtr & fit : fits_)
+      fit = restore_classifier(spec, state.branch(fmt::format("committee/fit/{}", i++)));
+  }
+
+  [[nodiscard]] Scores score(const Features& features, ItemsView items) const override {
+    Matrix chances(count_of(items), count_of(fits_) * columns_per_fit_);
+    for (Index i = 0; const ClassifierPtr& fit : fits_) {
+      chances.middleCols(columns_per_fit_ * i++, columns_per_fit_) =
+          fit->score(features, items).posteriors.rightCols(columns_per_fit_);
+    }
+    Matrix sums = Matrix::Zero(chances.rows(), classes_);
+    for (Index first = 0; first < chances.cols(); first += classes_)
+      sums += chances.middleCols(first, classes_);
+    for (auto row : sums.rowwise()) clip_in_place(span_of(row));
+    Scores scores = scores_from(std::move(sums));
+    scores.features = std::move(chances);
+    return scores;
+  }
+
+ private:
+  Index classes_;
+  Index columns_per_fit_;
+  std::vector<ClassifierPtr> fits_;
+};
+
+/// About as many items as `set` has. A class that runs out starts its shuffle again.
+TrainingSet drawn_at(const Vector& shares, const TrainingSet& set, const Key& seed) {
+  Rng rng(seed);
+  Items drawn;
+  for (int label = 0; Items & own : items_by_label(set.strata.labels, set.strata.classes)) {
+    rng.shuffle(own);
+    const double count = std::max(1.0, std::rint(shares[label++] * count_of(set.items)));
+    for (int i = 0; i < count && !own.empty(); ++i) drawn.push_back(own[i % own.size()]);
+  }
+  std::ranges::sort(drawn);
+  return set.subset(drawn);
+}
+
+}  // namespace
+
+Vector member_shares(int member, int classes) {
+  constexpr double kEvenPart = 0.05;  // So that no class all but vanishes.
+  Rng rng(Key().with("member shares", member));
+  Vector gaps(classes);  // Normalised exponential numbers are uniform on the simplex.
+  for (double& gap : gaps) gap = -std::log(1 - rng.uniform());
+  return (1 - kEvenPart) * clip(gaps) + kEvenPart * uniform_shares(classes);
+}
+
+Record fit_committee(const Committee& committee, const ClassifierSpec& spec, const TrainingSet& set,
+                     const Key& seed) {
+  if (committee.empty()) return fit_classifier(spec, set, seed);
+  const int classes = set.strata.classes;
+  Record state;
+  int fits = 0;
+  const auto add_fit = [&](const TrainingSet& own) {
+    state.set(fmt::format("committee/fit/{}", fits), fit_classifier(spec, own, seed.with(fits)));
+    ++fits;
+  };
+  const auto add_member = [&](const TrainingSet& own) {
+    if (!committee.one_vs_all) return add_fit(own);
+    for (int label = 0; label < classes; ++label) add_fit(own.against_rest(label));
+  };
+  if (committee.members == 0) add_member(set);
+  for (int member = 0; member < committee.members; ++member)
+    add_member(drawn_at(member_shares(member, classes), set, seed.with("draw", member)));
+  state.set("committee/fits", fits);
+  state.set("committee/classes", classes);
+  state.set("committee/columns_per_fit", committee.one_vs_all ? 1 : classes);
+  return state;
+}
+
+ClassifierPtr restore_committee(const ClassifierSpec& spec, const Record& state) {
+  if (!state.has("committee/fits")) return restore_classifier(spec, state);
+  return std::make_unique<SideBySide>(spec, state);
+}
+
+}  // namespace ordq
