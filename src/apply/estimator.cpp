@@ -26,6 +26,7 @@ Estimator::Estimator(const Quantifier& quantifier, bool with_intervals)
       classifier_(restore_scorer(quantifier.recipe.model(), quantifier.scorer)),
       embed_(embed_of(quantifier.recipe, quantifier.labelled)),
       labelled_rows_(shared_rows(embed_, quantifier.labelled.scores)),
+      takes_own_intervals_(with_intervals && quantifier.recipe.method->gives_intervals),
       mixture_test_(quantifier.labelled, *labelled_rows_) {
   const Labelled& labelled = quantifier.labelled;
   const std::vector<Items> members = items_by_label(labelled.labels, labelled.classes());
@@ -34,8 +35,9 @@ Estimator::Estimator(const Quantifier& quantifier, bool with_intervals)
         quantifier.recipe.params, response_of(labelled_rows_, own, labelled.training_shares));
   };
   solver_ = solver_on(members);
+  if (!with_intervals || takes_own_intervals_) return;
   Rng rng(Key().with("labelled"));
-  for (int replicate = 0; with_intervals && replicate < kReplicates; ++replicate) {
+  for (int replicate = 0; replicate < kReplicates; ++replicate) {
     std::vector<Items> drawn = members;
     for (Items& own : drawn) own = resample(own, rng);
     resampled_solvers_.push_back(solver_on(drawn));
@@ -133,6 +135,8 @@ SampleEstimate Estimator::estimate(int sample, std::string name) const {
         "no mix of the training classes explains {:.0f}% of it, so its estimate cannot be trusted",
         100 * *misfit));
   }
+  if (takes_own_intervals_)
+    std::tie(estimate.low, estimate.high) = std::tie(solved.low, solved.high);
   if (!resampled_solvers_.empty()) set_interval(estimate, replicates(sample, estimate.shares));
   return estimate;
 }

@@ -35,6 +35,7 @@ class Estimator {
   ClassifierPtr classifier_;
   Embed embed_;
   std::shared_ptr<const ItemRows> labelled_rows_;
+  bool takes_own_intervals_;  ///< Those of the method, in place of the bootstrap.
   Solver solver_;
   std::vector<Solver> resampled_solvers_;  ///< Each on a bootstrap replicate of the labelled set.
   MixtureTest mixture_test_;

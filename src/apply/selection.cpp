@@ -1,13 +1,13 @@
 #include "apply/selection.hpp"
 
 #include <algorithm>
-#include <limits>
 
 #include "apply/diagnosis.hpp"
 #include "apply/quantifier.hpp"
 #include "classify/fitting.hpp"
 #include "classify/kinds/list.hpp"
 #include "core/parallel.hpp"
+#include "measure/intervals.hpp"
 #include "numeric/products.hpp"
 #include "sampling/samples.hpp"
 
@@ -18,12 +18,21 @@ constexpr int kSelectionFolds = 5;
 constexpr int kSelectionSampleSize = 500;
 constexpr int kManyClasses = 50;
 
-ClassifierSpec classifier_with(const std::string& name, const std::string& params) {
-  return parse_recipe("cc", "", name, params).classifier;
+std::vector<ClassifierSpec> usual_classifiers(const DataTraits& data) {
+  std::vector<ClassifierSpec> classifiers;
+  for (const double c : data.sparse ? Reals{1, 0.1, 10} : Reals{1, 0.01, 100}) {
+    for (const char* weight : {"none", "balanced"})
+      classifiers.push_back(classifier_with("lr", {{"C", c}, {"class_weight", weight}}));
+  }
+  if (!data.sparse)
+    classifiers.push_back(classifier_with("forest", {{"trees", 50.0}, {"max_depth", 16.0}}));
+  std::ranges::copy_if(method_named("bayes").own_grid(data).classifiers,
+                       std::back_inserter(classifiers), &ClassifierKind::ordinal,
+                       &ClassifierSpec::kind);
+  return classifiers;
 }
 
-/// Counting comes first.
-std::vector<Recipe> recipes_on(ClassifierSpec classifier, bool ordered, int classes) {
+std::vector<Recipe> recipes_on(ClassifierSpec classifier, const DataTraits& data) {
   // One fit on all rows would be surer of itself than those that scored the labelled set, and so
   // bias every method that matches posteriors. The mean of those fits is not.
   if (classifier.kind->gives_posteriors && ensemble_folds(classifier) == 0)
@@ -34,18 +43,22 @@ std::vector<Recipe> recipes_on(ClassifierSpec classifier, bool ordered, int clas
       soft || kinds::is_given(classifier) ? "" : "folds=" + std::to_string(kSelectionFolds);
   grid.emplace_back(soft ? "pacc" : "acc", folds);
   if (soft) grid.emplace_back("sld", "");
-  if (classes <= kManyClasses) {  // The others' time grows with the cube of the classes.
+  if (data.classes <= kManyClasses) {  // The others' time grows with the cube of the classes.
     if (soft) grid.insert(grid.end(), {{"pdfy", folds + " binning=count"}, {"edy", folds}});
     for (const char* tau : {" tau=1e-4", " tau=1e-3", " tau=1e-2"}) {
-      if (ordered && classes > 2) grid.emplace_back(soft ? "o-pacc" : "o-acc", folds + tau);
+      if (data.ordered && data.classes > 2)
+        grid.emplace_back(soft ? "o-pacc" : "o-acc", folds + tau);
     }
-    if (ordered && !soft) grid.emplace_back("ibu", folds);
+    if (data.ordered && !soft) grid.emplace_back("ibu", folds);
   }
   std::vector<Recipe> recipes;
   for (const auto& [method, params] : grid) {
     recipes.push_back(parse_recipe(method, params, "lr", ""));
     recipes.back().classifier = classifier;
   }
+  if (soft && data.classes <= kManyClasses)
+    std::ranges::copy(own_candidates(method_named("bayes"), {}, classifier, data).front(),
+                      std::back_inserter(recipes));
   return recipes;
 }
 
@@ -68,81 +81,122 @@ Strata scored_strata(const ModelSpec& model, const TrainingPool& pool) {
   return pool.strata().subset(items);
 }
 
-/// The mean error of each recipe, all of them on one classifier.
-Reals mean_errors(const std::vector<Recipe>& recipes, const Labelled& scored, const Strata& strata,
-                  const Measure& measure, const Key& seed) {
-  const int classes = scored.classes();
+struct Merit {
+  double error = 0;
+  std::optional<IntervalScore> intervals{};
+};
+
+/// Adds the recipes' means on samples of `pool` to `merits`, with this weight.
+void try_recipes(const std::vector<Recipe>& recipes, const Labelled& labelled, const Labelled& pool,
+                 const Measure& measure, const Key& seed, double weight,
+                 std::vector<Merit>& merits) {
+  struct Embedded {
+    Response response;
+    std::shared_ptr<const ItemRows> rows;
+  };
+  const int classes = labelled.classes();
   const int samples = classes > kManyClasses ? 20 : 150;
-  Reals errors(recipes.size());
+  const SampleSeries series{.classes = classes, .size = kSelectionSampleSize, .seed = seed};
+  const std::vector<Items> drawn = series.draw(0, samples, items_by_label(pool.labels, classes));
+  const Matrix truths = series.shares(0, samples);
+  const Memo<std::string, Embedded> embeddings;
+  for (int i = 0; const Recipe& recipe : recipes) {
+    const auto embedded = embeddings.get(recipe.method->embedding(recipe.params).name, [&] {
+      const Embed embed = embed_of(recipe, labelled);
+      return Embedded{.response = response_of(embed, labelled),
+                      .rows = shared_rows(embed, pool.scores)};
+    });
+    const Solver solver = recipe.method->solver(recipe.params, embedded->response);
+    Merit& merit = merits[i++];
+    Sample sample;
+    for (int number = 0; number < samples; ++number) {
+      sample.assign(*embedded->rows, drawn[number]);
+      const Estimate estimate = solver(sample);
+      const auto truth = truths.row(number);
+      merit.error += weight / samples *
+                     measure.error(span_of(truth), span_of(estimate.shares),
+                                   smoothing_epsilon(kSelectionSampleSize));
+      if (!recipe.method->gives_intervals) continue;
+      if (!merit.intervals) merit.intervals = IntervalScore{};
+      merit.intervals->add(
+          score_intervals(span_of(truth), span_of(estimate.low), span_of(estimate.high)),
+          weight / samples);
+    }
+  }
+}
+
+/// The recipes share one classifier, whose scores these are.
+std::vector<Merit> merits_of(const std::vector<Recipe>& recipes, const Labelled& scored,
+                             const Strata& strata, const Measure& measure, const Key& seed) {
+  std::vector<Merit> merits(recipes.size());
   for (int half = 0; const Part& part : divide(strata, {.folds = 2}, seed)) {
     Items drawn_from = part.scored;
     lend_missing_classes(strata, drawn_from);
-    const Labelled labelled = part_of(scored, part.fitting);
-    const Labelled pool = part_of(scored, drawn_from);
-    const SampleSeries series{
-        .classes = classes, .size = kSelectionSampleSize, .seed = seed.with(half++)};
-    const std::vector<Items> drawn = series.draw(0, samples, items_by_label(pool.labels, classes));
-    const Matrix truths = series.shares(0, samples);
-    for (int i = 0; const Recipe& recipe : recipes) {
-      const Embed embed = embed_of(recipe, labelled);
-      const Solver solver = recipe.method->solver(recipe.params, response_of(embed, labelled));
-      const ItemRows rows = embed(pool.scores);
-      Sample sample;
-      for (int number = 0; number < samples; ++number) {
-        sample.assign(rows, drawn[number]);
-        const Vector shares = solver(sample).shares;
-        const auto truth = truths.row(number);
-        errors[i] += measure.error(span_of(truth), span_of(shares),
-                                   smoothing_epsilon(kSelectionSampleSize)) /
-                     (2 * samples);
-      }
-      ++i;
-    }
+    try_recipes(recipes, part_of(scored, part.fitting), part_of(scored, drawn_from), measure,
+                seed.with(half++), 0.5, merits);
   }
-  return errors;
+  return merits;
 }
 
 }  // namespace
 
-std::vector<ClassifierSpec> default_classifiers(const Features& features) {
-  const bool sparse = features.sparse().width > 0;
-  std::vector<ClassifierSpec> classifiers;
-  for (const std::string c : {"C=1", sparse ? "C=0.1" : "C=0.01", sparse ? "C=10" : "C=100"}) {
-    classifiers.push_back(classifier_with("lr", c));
-    classifiers.push_back(classifier_with("lr", c + " class_weight=balanced"));
-  }
-  if (!sparse) classifiers.push_back(classifier_with("forest", "trees=50 max_depth=16"));
-  return classifiers;
+Candidates usual_candidates(const std::optional<ClassifierSpec>& classifier,
+                            const DataTraits& data) {
+  Candidates candidates;
+  for (const ClassifierSpec& spec : classifier ? std::vector{*classifier} : usual_classifiers(data))
+    candidates.push_back(recipes_on(spec, data));
+  return candidates;
 }
 
-Selection select_recipe(const std::vector<ClassifierSpec>& classifiers, bool ordered,
-                        const TrainingPool& pool, const Features& features, int threads) {
+Candidates own_candidates(const Method& method, const Params& given,
+                          const std::optional<ClassifierSpec>& classifier, const DataTraits& data) {
+  const OwnGrid grid = method.own_grid(data);
+  Axes axes;
+  for (const Param& param : method.params) {
+    if (const Value* value = given.find(param.name))
+      axes.push_back({.name = param.name, .values = {*value}});
+  }
+  Candidates candidates;
+  for (const ClassifierSpec& spec : classifier ? std::vector{*classifier} : grid.classifiers) {
+    std::vector<Recipe>& group = candidates.emplace_back();
+    for (const Params& params : expand(method.params, completed(axes, grid.axes)))
+      group.push_back({.method = &method, .params = params, .classifier = spec});
+  }
+  return candidates;
+}
+
+Selection select_recipe(const Candidates& candidates, bool ordered, const TrainingPool& pool,
+                        const Features& features, int threads) {
   const Measure measure = measures_for(ordered).front();
-  std::vector<std::vector<Recipe>> recipes(classifiers.size());
-  std::vector<Reals> errors(classifiers.size());
-  const int inner_threads = std::max(1, threads / count_of(classifiers));
-  for_each_number(count_of(classifiers), threads, [&](int i) {
-    recipes[i] = recipes_on(classifiers[i], ordered, pool.strata().classes);
-    const ModelSpec model = recipes[i][1].model();
+  std::vector<std::vector<Merit>> merits(candidates.size());
+  const int inner_threads = std::max(1, threads / count_of(candidates));
+  for_each_number(count_of(candidates), threads, [&](int i) {
+    const ModelSpec model = candidates[i].back().model();
     const Labelled scored =
         assemble(model, run_fits(model, pool, features, inner_threads), pool, features).labelled;
     require_finite(scored.scores);
-    errors[i] = mean_errors(recipes[i], scored, scored_strata(model, pool), measure,
-                            pool.seed().with("selection"));
+    std::vector<Recipe> recipes = candidates[i];
+    if (i == 0) recipes.push_back(parse_recipe("cc", "", "lr", ""));  // Only to compare with.
+    merits[i] = merits_of(recipes, scored, scored_strata(model, pool), measure,
+                          pool.seed().with("selection"));
   });
-  Selection best{.recipe = {},
+  Selection best{.recipe = candidates.front().front(),
                  .candidates = 0,
                  .measure = measure,
                  .sample_size = kSelectionSampleSize,
-                 .error = std::numeric_limits<double>::infinity(),
-                 .counting_error = errors.front().front()};
-  for (std::size_t i = 0; i < recipes.size(); ++i) {
-    for (std::size_t j = 0; j < recipes[i].size(); ++j, ++best.candidates) {
-      if (errors[i][j] >= best.error) continue;
-      best.recipe = recipes[i][j];
-      best.error = errors[i][j];
+                 .error = 0,
+                 .counting_error = merits.front().back().error};
+  const Merit* leader = &merits.front().front();
+  for (std::size_t i = 0; i < candidates.size(); ++i) {
+    for (std::size_t j = 0; j < candidates[i].size(); ++j, ++best.candidates) {
+      const Merit& merit = merits[i][j];
+      if (!(standing(merit.error, merit.intervals) < standing(leader->error, leader->intervals)))
+        continue;
+      best.recipe = candidates[i][j];
+      leader = &merit;
     }
   }
+  best.error = leader->error;
   return best;
 }
 

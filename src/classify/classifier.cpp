@@ -7,17 +7,29 @@ namespace {
 
 class Average final : public Classifier {
  public:
-  explicit Average(std::vector<ClassifierPtr> members) : members_(std::move(members)) {}
+  Average(std::vector<ClassifierPtr> members, bool keeps_members)
+      : members_(std::move(members)), keeps_members_(keeps_members) {}
 
   [[nodiscard]] Scores score(const Features& features, ItemsView items) const override {
-    Matrix sum = members_.front()->score(features, items).posteriors;
-    for (std::size_t i = 1; i < members_.size(); ++i)
-      sum += members_[i]->score(features, items).posteriors;
-    return scores_from(sum / count_of(members_));
+    Matrix sum;
+    std::vector<Matrix> kept;
+    for (const ClassifierPtr& member : members_) {
+      Matrix own = member->score(features, items).posteriors;
+      if (keeps_members_) kept.push_back(own);
+      if (&member == &members_.front()) {
+        sum = std::move(own);
+      } else {
+        sum += own;
+      }
+    }
+    Scores scores = scores_from(sum / count_of(members_));
+    scores.members = std::move(kept);
+    return scores;
   }
 
  private:
   std::vector<ClassifierPtr> members_;
+  bool keeps_members_;
 };
 
 }  // namespace
@@ -25,12 +37,21 @@ class Average final : public Classifier {
 const std::vector<ClassifierKind>& all_classifiers() {
   static const std::vector<ClassifierKind> all = [] {
     using namespace kinds;
-    return std::vector{logistic_regression(),    decision_tree(),           random_forest(),
-                       support_vector_machine(), boosted_trees(),           naive_bayes(),
-                       gaussian_process(),       all_thresholds(),          immediate_thresholds(),
-                       ordinal_ridge(),          least_absolute_deviation()};
+    return std::vector{logistic_regression(),    decision_tree(),  random_forest(),
+                       support_vector_machine(), boosted_trees(),  naive_bayes(),
+                       gaussian_process(),       all_thresholds(), immediate_thresholds(),
+                       ordinal_boosting(),       ordinal_ridge(),  least_absolute_deviation()};
   }();
   return all;
+}
+
+ClassifierSpec classifier_with(std::string_view name,
+                               const std::vector<std::pair<std::string, Value>>& values) {
+  const ClassifierKind* kind = find_named(all_classifiers(), name);
+  Params given;
+  for (const auto& [key, value] : values)
+    given.set(key, find_named(kind->params, key)->accept(value).value());
+  return {.kind = kind, .params = with_defaults(kind->params, given)};
 }
 
 Scores scores_from(Matrix posteriors) {
@@ -46,8 +67,8 @@ void require_finite(const Scores& scores) {
     throw std::runtime_error("the classifier's posteriors are not finite");
 }
 
-ClassifierPtr average(std::vector<ClassifierPtr> members) {
-  return std::make_unique<Average>(std::move(members));
+ClassifierPtr average(std::vector<ClassifierPtr> members, bool keeps_members) {
+  return std::make_unique<Average>(std::move(members), keeps_members);
 }
 
 TrainingSet TrainingSet::against_rest(int label) const {
@@ -83,7 +104,11 @@ Param class_weight_param() {
 }
 
 Vector class_weights(const Strata& strata, const Params& params) {
-  if (params.word("class_weight") == "none") return Vector::Ones(strata.classes);
+  return params.word("class_weight") == "none" ? Vector::Ones(strata.classes)
+                                               : balancing_weights(strata);
+}
+
+Vector balancing_weights(const Strata& strata) {
   const Vector sizes = as_vector(strata.sizes());
   const auto present = static_cast<double>((sizes.array() > 0).count());
   return sizes.sum() / present * sizes.cwiseMax(1).cwiseInverse();

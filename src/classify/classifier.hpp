@@ -16,6 +16,8 @@ struct Scores {
   Labels labels{};
   int label_count = 0;  ///< The number of classes, or of cells for a partition.
   Matrix features{};    ///< Only for a method that has no classifier.
+  std::vector<Matrix>
+      members{};  ///< The posteriors of each member, of an ensemble that keeps them.
 };
 
 /// Scores whose label is the largest posterior, the first on a tie.
@@ -37,7 +39,7 @@ class Classifier {
 using ClassifierPtr = std::unique_ptr<const Classifier>;
 
 /// The mean of the members' posteriors.
-ClassifierPtr average(std::vector<ClassifierPtr> members);
+ClassifierPtr average(std::vector<ClassifierPtr> members, bool keeps_members = false);
 
 /// The items to fit on. `strata` has an entry for each of `items`.
 struct TrainingSet {
@@ -99,12 +101,18 @@ struct ClassifierSpec {
   [[nodiscard]] Key key() const { return Key().with(kind->name, identity(kind->params, params)); }
 };
 
+/// The kind of this name with these values, and defaults for the rest.
+ClassifierSpec classifier_with(std::string_view name,
+                               const std::vector<std::pair<std::string, Value>>& values);
+
 /// `C`.
 Param data_weight_param();
 /// `alpha`.
 Param penalty_param();
 Param class_weight_param();
 
+/// The weight of an item of each class that gives all classes the same total; the mean is 1.
+Vector balancing_weights(const Strata& strata);
 /// The weight of an item of each class, as `class_weight` asks.
 Vector class_weights(const Strata& strata, const Params& params);
 

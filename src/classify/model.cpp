@@ -63,13 +63,14 @@ Labelled measure(const std::vector<Part>& parts, const std::vector<const Classif
 }  // namespace
 
 bool ModelSpec::is_ensemble() const {
-  return combination == nullptr && committee.empty() && ensemble_folds(classifier) > 0;
+  return keeps_members ||
+         (combination == nullptr && committee.empty() && ensemble_folds(classifier) > 0);
 }
 
 Key ModelSpec::key() const {
   return committee.key(classifier.key())
-      .with(validation ? validation->key() : Key(),
-            combination != nullptr ? combination->name : "");
+      .with(validation ? validation->key() : Key(), combination != nullptr ? combination->name : "",
+            keeps_members);
 }
 
 Key FitSpec::key() const {
@@ -154,7 +155,8 @@ ClassifierPtr restore_scorer(const ModelSpec& model, const Record& state) {
   for (int i = 0; ClassifierPtr & fit : fitted)
     fit = restore_committee(model.classifier, state.branch("fit/" + std::to_string(i++)));
   if (model.combination == nullptr)
-    return model.is_ensemble() ? average(std::move(fitted)) : std::move(fitted.front());
+    return model.is_ensemble() ? average(std::move(fitted), model.keeps_members)
+                               : std::move(fitted.front());
   const Items borders = state.ints("dichotomies");
   std::vector<Dichotomy> dichotomies;
   for (std::size_t i = 0; i < borders.size(); i += 3)
@@ -181,7 +183,8 @@ Model assemble(const ModelSpec& model, const std::vector<Record>& states, const 
     labelled = measure(parts, scorers, pool, features);
   }
   labelled.training_shares = as_vector(pool.strata().sizes()) / count_of(pool.strata().labels);
-  return {.classifier = model.is_ensemble() ? average(std::move(fitted)) : std::move(fitted.back()),
+  return {.classifier = model.is_ensemble() ? average(std::move(fitted), model.keeps_members)
+                                            : std::move(fitted.back()),
           .labelled = std::move(labelled)};
 }
 

@@ -36,6 +36,8 @@ struct ModelSpec {
   std::optional<Validation> validation{};
   const Combination* combination = nullptr;
   Committee committee{};
+  /// Makes the fits on the folds an ensemble, whose scores include those of each member.
+  bool keeps_members = false;
 
   /// If so, `validation` must hold the ensemble's folds: they both measure and score the samples.
   [[nodiscard]] bool is_ensemble() const;

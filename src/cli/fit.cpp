@@ -18,19 +18,25 @@ bool has_given_scores(const FitOptions& options) {
   return !options.posteriors.empty() || !options.predictions.empty();
 }
 
+bool needs_choice(const Recipe& asked) {
+  return asked.method == nullptr || asked.method->own_grid != nullptr;
+}
+
 /// What the flags fix of the recipe: its method may be null, and its classifier's kind too.
-Recipe asked_recipe(const FitOptions& options) {
+/// `given` receives the method's parameters that they name.
+Recipe asked_recipe(const FitOptions& options, Params& given) {
   Recipe recipe;
   Names pairs = options.params;
   Names known;
   const auto take = [&](const ParamTable& table) {
     std::ranges::copy(names_of(table), std::back_inserter(known));
-    return with_defaults(table, take_params(table, pairs));
+    return take_params(table, pairs);
   };
   bool own_classifier = false;
   if (!options.method.empty()) {
     recipe.method = &method_named(options.method);
-    recipe.params = take(recipe.method->params);
+    given = take(recipe.method->params);
+    recipe.params = with_defaults(recipe.method->params, given);
     try {
       own_classifier = recipe.method->model(recipe.params).own_classifier.has_value();
     } catch (const std::invalid_argument& conflict) {
@@ -44,10 +50,10 @@ Recipe asked_recipe(const FitOptions& options) {
     recipe.classifier = *recipe.method->model(recipe.params).own_classifier;
   } else if (has_given_scores(options)) {
     recipe.classifier = kinds::given_scores(options.predictions.empty());
-  } else if (recipe.method != nullptr || !options.classifier.empty()) {
+  } else if (!needs_choice(recipe) || !options.classifier.empty()) {
     const ClassifierKind& kind =
         classifier_named(options.classifier.empty() ? "lr" : options.classifier);
-    recipe.classifier = {.kind = &kind, .params = take(kind.params)};
+    recipe.classifier = {.kind = &kind, .params = with_defaults(kind.params, take(kind.params))};
   }
   refuse_other_params(pairs, known);
   return recipe;
@@ -55,15 +61,19 @@ Recipe asked_recipe(const FitOptions& options) {
 
 void require_suitable(const Recipe& recipe, const Outline& outline, bool given) {
   const ClassifierKind* kind = recipe.classifier.kind;
-  if (kind == nullptr) return;
   const Method* method = recipe.method;
+  const bool ordinal_kind = kind != nullptr && kind->ordinal;
   if (!outline.ordered &&
-      (kind->ordinal || (method != nullptr && method->needs_order(recipe.params)))) {
+      (ordinal_kind || (method != nullptr && method->needs_order(recipe.params)))) {
     throw InputError(fmt::format("`{}` needs ordered classes, and these have no order",
-                                 kind->ordinal ? kind->name : method->name),
+                                 ordinal_kind ? kind->name : method->name),
                      {},
                      "list them in order with `--classes`; they are " + listed(outline.classes));
   }
+  if (method != nullptr && count_of(outline.classes) > method->most_classes)
+    throw InputError(too_many_classes(*method, count_of(outline.classes)), {},
+                     "choose another, such as `sld`");
+  if (kind == nullptr) return;
   if (!given && outline.sparse_entries > 0 &&
       (kind->takes_sparse == nullptr || !kind->takes_sparse(recipe.classifier.params))) {
     throw InputError(fmt::format("{} cannot take sparse features, such as those of text",
@@ -148,17 +158,25 @@ std::string data_summary(const Dataset& data, const FitOptions& options) {
   return text + '\n';
 }
 
+Candidates candidates_for(const Recipe& asked, const Params& given, const Outline& outline,
+                          const Features& features) {
+  const DataTraits data{.ordered = outline.ordered,
+                        .sparse = features.sparse().width > 0,
+                        .classes = count_of(outline.classes)};
+  const auto classifier =
+      asked.classifier.kind != nullptr ? std::optional(asked.classifier) : std::nullopt;
+  return asked.method != nullptr ? own_candidates(*asked.method, given, classifier, data)
+                                 : usual_candidates(classifier, data);
+}
+
 /// A large file chooses on a random part, in which no class is lost.
-Selection choose(const Recipe& asked, const Intake& intake, const Dataset& data,
+Selection choose(const Candidates& candidates, const Intake& intake, const Dataset& data,
                  const TrainingPool& pool, const Features& features, int threads) {
-  const std::vector<ClassifierSpec> classifiers = asked.classifier.kind != nullptr
-                                                      ? std::vector{asked.classifier}
-                                                      : default_classifiers(features);
   if (data.rows.count() <= kMostRowsToChooseOn)
-    return select_recipe(classifiers, data.outline.ordered, pool, features, threads);
+    return select_recipe(candidates, data.outline.ordered, pool, features, threads);
   const Items part =
       pool.parts({.holdout = 1.0 * kMostRowsToChooseOn / data.rows.count()}).front().scored;
-  return select_recipe(classifiers, data.outline.ordered,
+  return select_recipe(candidates, data.outline.ordered,
                        TrainingPool(pool.strata().subset(part), pool.seed()),
                        Features(intake.encode(data.rows, part)), threads);
 }
@@ -167,7 +185,8 @@ int fit_file(const FitOptions& options) {
   if (options.file.empty() || options.label.empty())
     throw InputError("`fit` needs a labelled file and the name of its label", {},
                      "write `ordq fit FILE --label COLUMN -o MODEL.h5`");
-  Recipe recipe = asked_recipe(options);
+  Params given;
+  Recipe recipe = asked_recipe(options, given);
   const DataSpec spec = data_spec(options);
   const Key seed = Key().with(options.seed);
   Notices notices;
@@ -187,10 +206,11 @@ int fit_file(const FitOptions& options) {
   const int threads = thread_count(options.threads);
   const TrainingPool pool(strata_of(data.outline), seed, data.outline.held_out);
   std::string summary = data_summary(data, options);
-  if (recipe.method != nullptr) {
+  if (!needs_choice(recipe)) {
     summary += fmt::format("Method:   {}\n", recipe.text());
   } else {
-    const Selection best = choose(recipe, intake, data, pool, features, threads);
+    const Selection best = choose(candidates_for(recipe, given, data.outline, features), intake,
+                                  data, pool, features, threads);
     recipe = best.recipe;
     summary += fmt::format(
         "Method:   {}, the best of {}\nExpect:   an {} of about {:.4f}, where plain counting has "

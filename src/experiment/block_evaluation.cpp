@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "core/stopwatch.hpp"
+#include "measure/intervals.hpp"
 #include "numeric/products.hpp"
 
 namespace ordq {
@@ -19,8 +20,11 @@ BlockEvaluation::BlockEvaluation(
     progress.entry.attempt([&] {
       progress.quantifier = &prepare(trial);
       progress.shared = &samples_[progress.quantifier->embedding];
+      progress.has_intervals = trial.method->gives_intervals;
       progress.values.resize(set.blocks()[unit.block].count,
-                             validating_ ? count_of(study.measures) : study.classes());
+                             validating_
+                                 ? count_of(study.measures) + (progress.has_intervals ? 2 : 0)
+                                 : study.classes() * (progress.has_intervals ? 3 : 1));
     });
   }
 }
@@ -34,19 +38,26 @@ void BlockEvaluation::add_sample(const std::function<const ScoredItems&()>& scor
       if (shared.row != row_)
         shared.sample.assign(scored().rows(*progress.quantifier->embedding), items);
       shared.row = row_;
-      const Estimate estimate = progress.quantifier->solver(shared.sample);
-      if (!estimate.shares.allFinite()) throw std::runtime_error("an estimate is not finite");
-      if (!estimate.converged) ++progress.unconverged;
-      auto values = progress.values.row(row_);
-      if (validating_) {
-        study_.measure(truth, span_of(estimate.shares), span_of(values));
-      } else {
-        values = estimate.shares;
-      }
+      note(progress.quantifier->solver(shared.sample), truth, progress);
     });
     progress.seconds += watch.lap();
   }
   ++row_;
+}
+
+void BlockEvaluation::note(const Estimate& estimate, Shares truth, Progress& progress) const {
+  if (!estimate.shares.allFinite() || !estimate.low.allFinite() || !estimate.high.allFinite())
+    throw std::runtime_error("an estimate is not finite");
+  if (!estimate.converged) ++progress.unconverged;
+  auto values = progress.values.row(row_);
+  if (!validating_) {
+    values.transpose() << estimate.shares, estimate.low, estimate.high;
+    return;
+  }
+  study_.measure(truth, span_of(estimate.shares), span_of(values));
+  if (!progress.has_intervals) return;
+  const IntervalScore score = score_intervals(truth, span_of(estimate.low), span_of(estimate.high));
+  values.tail(2) << score.coverage, score.width;
 }
 
 void BlockEvaluation::finish(Outcome& outcome) {

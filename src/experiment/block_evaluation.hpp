@@ -28,10 +28,13 @@ class BlockEvaluation {
     Entry entry{};
     const LoadedModel::Quantifier* quantifier = nullptr;
     SharedSample* shared = nullptr;
+    bool has_intervals = false;
     Matrix values{};
     int unconverged = 0;
     double seconds = 0;
   };
+
+  void note(const Estimate& estimate, Shares truth, Progress& progress) const;
 
   const Study& study_;
   bool validating_;

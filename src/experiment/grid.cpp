@@ -5,12 +5,14 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "classify/fitting.hpp"
+
 namespace ordq {
 namespace {
 
 class GridBuilder {
  public:
-  explicit GridBuilder(const Job& job) : job_(job) {}
+  GridBuilder(const Job& job, const DataTraits& data) : job_(job), data_(data) {}
 
   void add_row(const MethodGrid& source, const Names& classifiers, const std::string& suffix) {
     Row row{
@@ -19,19 +21,17 @@ class GridBuilder {
       throw InputError(fmt::format("two rows are named {}", ticked(row.name)),
                        job_.places.of("methods." + source.name), "rename one of them");
     }
-    const std::vector<Params> settings = expand(source.method->params, source.axes);
+    const Method& method = *source.method;
+    OwnGrid own = method.own_grid != nullptr ? method.own_grid(data_) : OwnGrid{};
+    if (!classifiers.empty()) own.classifiers = settings_of(classifiers);
+    const std::vector<Params> settings = expand(method.params, completed(source.axes, own.axes));
     std::unordered_set<int> listed;
-    for (const std::string& name : classifiers) {
-      const ClassifierGrid& classifier = *find_named(job_.classifiers, name);
-      for (const Params& classifier_params : expand(classifier.kind->params, classifier.axes)) {
-        for (const Params& params : settings) {
-          const bool served =
-              classifier.kind->gives_posteriors || !source.method->needs_posteriors(params);
-          if (!served && !source.method->model(params).own_classifier) continue;
-          const int trial = add_trial(*source.method, params,
-                                      {.kind = classifier.kind, .params = classifier_params});
-          if (listed.insert(trial).second) row.trials.push_back(trial);
-        }
+    for (const ClassifierSpec& classifier : own.classifiers) {
+      for (const Params& params : settings) {
+        const bool served = classifier.kind->gives_posteriors || !method.needs_posteriors(params);
+        if (!served && !method.model(params).own_classifier) continue;
+        const int trial = add_trial(method, params, classifier);
+        if (listed.insert(trial).second) row.trials.push_back(trial);
       }
     }
     grid_.rows.push_back(std::move(row));
@@ -40,9 +40,20 @@ class GridBuilder {
   Grid finish() && { return std::move(grid_); }
 
  private:
+  [[nodiscard]] std::vector<ClassifierSpec> settings_of(const Names& classifiers) const {
+    std::vector<ClassifierSpec> specs;
+    for (const std::string& name : classifiers) {
+      const ClassifierGrid& grid = *find_named(job_.classifiers, name);
+      for (const Params& params : expand(grid.kind->params, grid.axes))
+        specs.push_back({.kind = grid.kind, .params = params});
+    }
+    return specs;
+  }
+
   int add_trial(const Method& method, Params params, const ClassifierSpec& classifier) {
     const ModelSpec spec = method.model(params).with(classifier);
-    if (spec.is_ensemble()) {  // Its own folds take their place.
+    if (spec.is_ensemble() &&
+        ensemble_folds(spec.classifier) > 0) {  // Its own folds take their place.
       params.erase("holdout");
       params.erase("folds");
     }
@@ -58,6 +69,7 @@ class GridBuilder {
   }
 
   const Job& job_;
+  DataTraits data_;
   Grid grid_;
   std::unordered_map<Key, int> models_;
   std::unordered_map<Key, int> trials_;
@@ -65,8 +77,8 @@ class GridBuilder {
 
 }  // namespace
 
-Grid expand_grid(const Job& job) {
-  GridBuilder builder(job);
+Grid expand_grid(const Job& job, const DataTraits& data) {
+  GridBuilder builder(job, data);
   for (const MethodGrid& method : job.methods) {
     if (!method.per_classifier) {
       builder.add_row(method, method.classifiers, "");

@@ -28,7 +28,7 @@ struct Grid {
 };
 
 /// Throws InputError if two rows get the same name, or if there is no trial.
-Grid expand_grid(const Job& job);
+Grid expand_grid(const Job& job, const DataTraits& data = {});
 
 /// "o-pacc tau=0.1 ... on lr C=1 ...", for messages.
 std::string describe(const Grid& grid, int trial);

@@ -8,19 +8,6 @@
 
 namespace ordq {
 
-/// The values that a job lists for one parameter.
-struct Axis {
-  std::string name;
-  std::vector<Value> values;
-};
-using Axes = std::vector<Axis>;
-
-/// Every combination of the axes' values, with defaults filled in. The last axis varies fastest.
-std::vector<Params> expand(const ParamTable& table, const Axes& axes);
-
-/// The number of those combinations, which may exceed any integer.
-double count_settings(const Axes& axes);
-
 inline constexpr int kMostSamples = 1'000'000;
 inline constexpr int kMostSampleSize = 1'000'000;
 
@@ -33,7 +20,7 @@ struct ClassifierGrid {
 struct MethodGrid {
   std::string name;
   const Method* method = nullptr;
-  Names classifiers{};
+  Names classifiers{};  ///< Empty if the method brings its own.
   bool per_classifier = false;
   Axes axes{};
 

@@ -221,7 +221,14 @@ void check_settings(JobSection& section, const MethodGrid& grid,
     classifier_settings += count_settings(classifier.axes);
   }
   const bool was_within_limit = trials <= kMostTrials;
-  trials += count_settings(grid.axes) * std::max(classifier_settings, 1.0);
+  Axes axes = grid.axes;
+  if (grid.method->own_grid != nullptr) {  // At its largest, as the data are not known yet.
+    const OwnGrid own = grid.method->own_grid(
+        {.ordered = true, .classes = grid.method->most_classes, .relative_errors = true});
+    axes = completed(axes, own.axes);
+    if (grid.classifiers.empty()) classifier_settings = count_of(own.classifiers);
+  }
+  trials += count_settings(axes) * std::max(classifier_settings, 1.0);
   if (trials > kMostTrials) {
     if (!was_within_limit) return;
     section.reject(
@@ -259,8 +266,9 @@ std::vector<MethodGrid> read_methods(JobSection all,
       section.reject("classifiers", fmt::format("the job has no [classifiers.{}]", toml_key(name)),
                      suggest(name, classifier_names, "add that table, or choose from"));
     }
-    if (grid.classifiers.empty()) grid.classifiers = classifier_names;
     grid.per_classifier = section.flag(flag_param("per_classifier", false));
+    if (grid.classifiers.empty() && (grid.per_classifier || grid.method->own_grid == nullptr))
+      grid.classifiers = classifier_names;
     section.reject_unknown_keys();
     check_settings(section, grid, classifiers, trials);
     grids.push_back(std::move(grid));

@@ -130,9 +130,15 @@ std::string to_toml(const Job& job) {
   for (const MethodGrid& grid : job.methods) {
     out.table("methods." + toml_key(grid.name));
     if (grid.name != grid.method->name) out.word("method", grid.method->name);
-    if (grid.classifiers != names_of(job.classifiers)) out.list("classifiers", grid.classifiers);
+    const bool has_own_grid = grid.method->own_grid != nullptr;
+    if (has_own_grid || grid.classifiers != names_of(job.classifiers))
+      out.list("classifiers", grid.classifiers);
     if (grid.per_classifier) out.value("per_classifier", true);
-    out.grid(grid.method->params, grid.axes);
+    if (has_own_grid) {  // A default that was written out would replace an axis of that grid.
+      for (const Axis& axis : grid.axes) out.list(axis.name, axis.values);
+    } else {
+      out.grid(grid.method->params, grid.axes);
+    }
   }
   return out.text();
 }

@@ -122,12 +122,16 @@ void Plan::summarise_validation(int repeat, int trial) {
   TrialState& state = repeats_[repeat].trials[trial];
   state.unconverged = errors.unconverged;
   for (const Items& samples : repeats_[repeat].protocol_samples) {
-    Reals chosen(samples.size());
-    for (Index measure = 0; measure < errors.values.cols(); ++measure) {
-      for (std::size_t i = 0; i < samples.size(); ++i)
-        chosen[i] = errors.values(samples[i], measure);
-      state.errors.push_back(summarise(chosen));
-    }
+    const auto summary_of = [&](Index column) {
+      const Vector chosen = errors.values(samples, column);
+      return summarise(std::span(chosen.data(), chosen.size()));
+    };
+    const int measures = count_of(study_.measures);
+    for (int measure = 0; measure < measures; ++measure)
+      state.errors.push_back(summary_of(measure));
+    std::optional<IntervalScore>& intervals = state.intervals.emplace_back();
+    if (study_.grid.trials[trial].method->gives_intervals)
+      intervals = {.coverage = summary_of(measures).mean, .width = summary_of(measures + 1).mean};
   }
 }
 
@@ -153,12 +157,14 @@ int Plan::winner(int repeat, int row, int protocol, int selection) const {
   const auto column =
       protocol * std::ssize(measures) +
       (find_named(measures, study_.job.selection[selection].name) - measures.data());
+  const auto standing_of = [&](int candidate) {
+    const TrialState& state = trial(repeat, candidate);
+    return standing(state.errors[column].mean, state.intervals[protocol]);
+  };
   int best = -1;
   for (const int candidate : study_.grid.rows[row].trials) {
-    const TrialState& state = trial(repeat, candidate);
-    if (state.failure) continue;
-    if (best < 0 || state.errors[column].mean < trial(repeat, best).errors[column].mean)
-      best = candidate;
+    if (trial(repeat, candidate).failure) continue;
+    if (best < 0 || standing_of(candidate) < standing_of(best)) best = candidate;
   }
   return best;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "experiment/task.hpp"
+#include "measure/intervals.hpp"
 #include "measure/statistics.hpp"
 
 namespace ordq {
@@ -33,6 +34,7 @@ struct TrialState {
   StageProgress test{};
   std::optional<std::string> failure{};
   std::vector<Summary> errors{};  ///< On the validation samples, by protocol and then by measure.
+  std::vector<std::optional<IntervalScore>> intervals{};  ///< By protocol.
   std::int64_t unconverged = 0;
 
   StageProgress& progress(Stage stage) { return stage == Stage::kValidation ? validation : test; }
@@ -61,7 +63,7 @@ class Plan {
   [[nodiscard]] bool validated(int repeat, int row) const {
     return repeats_[repeat].trials_left[row] == 0;
   }
-  /// The row's trial with the lowest mean validation error, the first on a tie; -1 if all failed.
+  /// The row's trial of the best `standing` in validation, the first on a tie; -1 if all failed.
   /// `protocol` and `selection` are positions in the job's lists.
   [[nodiscard]] int winner(int repeat, int row, int protocol, int selection) const;
 

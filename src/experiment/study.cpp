@@ -108,7 +108,10 @@ void Study::measure(Shares truth, Shares estimate, std::span<double> errors) con
 
 Study make_study(Job job, Outline outline, ByStage<GivenSamples> given) {
   std::vector<Measure> measures = measures_for(outline.ordered);
-  Grid grid = expand_grid(job);
+  Grid grid = expand_grid(job, {.ordered = outline.ordered,
+                                .sparse = outline.sparse_entries > 0,
+                                .classes = count_of(outline.classes),
+                                .relative_errors = find_named(job.selection, "rae") != nullptr});
   Study study{.job = std::move(job),
               .outline = std::move(outline),
               .given = std::move(given),

@@ -175,6 +175,11 @@ void check_sizes(const Study& study, Problems& problems) {
 void check_job_against_data(const Study& study) {
   Problems problems;
   if (!study.outline.ordered) refuse_ordinal_parts(study.job, problems);
+  for (const MethodGrid& grid : study.job.methods) {
+    if (study.classes() <= grid.method->most_classes) continue;
+    problems.add(too_many_classes(*grid.method, study.classes()),
+                 study.job.places.of("methods." + grid.name), "remove it, or merge classes");
+  }
   check_samples(study, problems);
   if (!study.job.samples.in_files() && study.outline.pools.empty()) check_sizes(study, problems);
   check_given_pools(study, problems);

@@ -39,7 +39,8 @@ struct Task {
 };
 
 /// A failed piece of work is an outcome too. A unit's payload holds `values`, a row per sample:
-/// the errors by measure in validation, and the estimate in the test.
+/// the errors by measure in validation, and the estimate in the test. With intervals, their
+/// coverage and width follow in validation, and their low and high ends in the test.
 struct Outcome {
   int task = 0;
   std::vector<Entry> entries{};  ///< One for a fit, or one for each unit.

@@ -1,5 +1,7 @@
 #include "quantify/method.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <stdexcept>
 
@@ -12,11 +14,12 @@ namespace ordq {
 const std::vector<Method>& all_methods() {
   static const std::vector<Method> all = [] {
     using namespace methods;
-    return std::vector{cc(),       pcc(),      acc(),    pacc(),    sld(),     oqt(),     arc(),
-                       ibu(),      run(),      o_acc(),  o_pacc(),  o_sld(),   hdy(),     pdfy(),
-                       edy(),      edx(),      hdx(),    dys(),     smm(),     t50(),     max(),
-                       x(),        ms(),       ms2(),    kdey_ml(), kdey_hd(), kdey_cs(), sld_ts(),
-                       sld_bcts(), sld_nbvs(), sld_vs(), o_hdy(),   o_edy(),   o_kdey(),  custom()};
+    return std::vector{cc(),      pcc(),     acc(),     pacc(),   sld(),      oqt(),
+                       arc(),     ibu(),     run(),     o_acc(),  o_pacc(),   o_sld(),
+                       hdy(),     pdfy(),    edy(),     edx(),    hdx(),      dys(),
+                       smm(),     t50(),     max(),     x(),      ms(),       ms2(),
+                       kdey_ml(), kdey_hd(), kdey_cs(), sld_ts(), sld_bcts(), sld_nbvs(),
+                       sld_vs(),  o_hdy(),   o_edy(),   o_kdey(), custom(),   methods::bayes()};
   }();
   return all;
 }
@@ -29,20 +32,27 @@ const Method* find_method(std::string_view name) {
   return nullptr;
 }
 
+std::string too_many_classes(const Method& method, int classes) {
+  return fmt::format("method `{}` takes at most {} classes, and there are {}", method.name,
+                     method.most_classes, classes);
+}
+
 bool Method::needs_posteriors(const Params& setting) const {
   return embedding(setting).name != one_hot(setting).name;
 }
 
 bool Method::needs_order(const Params& setting) const {
-  return ordinal || (setting.has("penalty") && setting.word("penalty") == "curvature");
+  return ordinal || (ordinal_setting != nullptr && ordinal_setting(setting));
 }
 
 ModelSpec ModelRecipe::with(const ClassifierSpec& classifier) const {
   ModelSpec spec{.classifier = own_classifier.value_or(classifier),
                  .validation = validation,
                  .combination = combination,
-                 .committee = kinds::is_given(classifier) ? Committee{} : committee};
-  if (spec.is_ensemble()) spec.validation = Validation{.folds = ensemble_folds(spec.classifier)};
+                 .committee = kinds::is_given(classifier) ? Committee{} : committee,
+                 .keeps_members = keeps_members};
+  if (spec.is_ensemble() && ensemble_folds(spec.classifier) > 0)
+    spec.validation = Validation{.folds = ensemble_folds(spec.classifier)};
   return spec;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/axes.hpp"
 #include "quantify/embedding.hpp"
 
 namespace ordq {
@@ -20,6 +21,7 @@ struct ModelRecipe {
   const Combination* combination = nullptr;
   std::optional<ClassifierSpec> own_classifier{};  ///< In place of the job's classifiers.
   Committee committee{};
+  bool keeps_members = false;
 
   [[nodiscard]] ModelSpec with(const ClassifierSpec& classifier) const;
 };
@@ -31,11 +33,18 @@ ModelRecipe measured(const Params& params);
 /// No classifier: the labelled set is the features of the whole pool.
 ModelRecipe features_of_pool(const Params& params);
 
-/// What a method may know of the data when it picks its own classifiers.
+/// What a method may know of the data when it lays out its own grid.
 struct DataTraits {
   bool ordered = false;
   bool sparse = false;
   int classes = 0;
+  bool relative_errors = false;  ///< Whether RAE chooses winners.
+};
+
+/// What a method tries where the user names no classifier, or no value of a parameter.
+struct OwnGrid {
+  std::vector<ClassifierSpec> classifiers;
+  Axes axes;
 };
 
 /// A method's one description: a recipe of a model, an embedding and a solver.
@@ -51,9 +60,11 @@ struct Method {
   std::function<Embedding(const Params& params)> embedding;
   std::function<Solver(const Params& params, const Response& response)> solver;
   bool revisits_rows = false;  ///< Whether the solver needs more of a sample than its mean row.
+  /// Which settings need ordered classes, if only some do.
+  bool (*ordinal_setting)(const Params& params) = nullptr;
   bool gives_intervals = false;
-  /// If set, the classifiers that it tries unless it is given others.
-  std::vector<ClassifierSpec> (*own_classifiers)(const DataTraits& data) = nullptr;
+  OwnGrid (*own_grid)(const DataTraits& data) = nullptr;
+  int most_classes = std::numeric_limits<int>::max();
   /// A rough guess of the seconds per sample of 1,000 items, until a run has measured it.
   double cost = 2e-6;
 
@@ -63,6 +74,9 @@ struct Method {
 };
 
 const std::vector<Method>& all_methods();
+
+/// The cause for refusing data of more than `most_classes`.
+std::string too_many_classes(const Method& method, int classes);
 
 /// By name or alias, in any letter case; null if there is none.
 const Method* find_method(std::string_view name);

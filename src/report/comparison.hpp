@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "measure/intervals.hpp"
 #include "store/result.hpp"
 
 namespace ordq {
@@ -15,6 +16,7 @@ struct Score {
   bool bold = false;     ///< For a trial: whether it won.
   std::string chosen{};  ///< The winner's setting, for each repeat; or the trial's.
   std::optional<double> change{};  ///< Against the first classifier, as a share of its mean.
+  std::optional<IntervalScore> intervals{};
 };
 
 struct ScoreColumn {

@@ -21,9 +21,11 @@ void write_estimates(const Result& result, const std::vector<Contest>& contests,
     for (const int sample : result.samples(contest)) {
       const Shares truth = result.truth(contest.repeat, sample);
       const Shares estimate = result.estimate(contest, sample);
+      const auto ends = result.intervals(contest, sample);
       for (std::size_t i = 0; i < classes.size(); ++i) {
-        fmt::print(file, "{},{},{},{},{},,,{}\n", start, sample, classes[i], csv_number(truth[i]),
-                   estimate[i], end);
+        fmt::print(file, "{},{},{},{},{},{},{}\n", start, sample, classes[i], csv_number(truth[i]),
+                   estimate[i], ends ? fmt::format("{},{}", ends->first[i], ends->second[i]) : ",",
+                   end);
       }
     }
   }

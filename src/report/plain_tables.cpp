@@ -75,7 +75,7 @@ std::string csv_tables(const std::vector<Comparison>& tables) {
   std::string text =
       "dataset,protocol,measure,method,mean,std,p_value,bold,chosen,spread,repeats,selected_by";
   const bool with_change = !tables.empty() && tables.front().kind == RowKind::kClassifiers;
-  text += with_change ? ",change\n" : "\n";
+  text += with_change ? ",change,coverage,width\n" : ",coverage,width\n";
   for (const Comparison& table : tables) {
     for (const ScoreColumn& column : table.columns) {
       for (std::size_t row = 0; row < column.methods.size(); ++row) {
@@ -90,7 +90,9 @@ std::string csv_tables(const std::vector<Comparison>& tables) {
                             csv_field(column.methods[row]), figures, column.repeats,
                             column.selected_by);
         if (with_change) text += ',' + (score && score->change ? csv_number(*score->change) : "");
-        text += '\n';
+        text += score && score->intervals
+                    ? fmt::format(",{},{}\n", score->intervals->coverage, score->intervals->width)
+                    : ",,\n";
       }
     }
   }

@@ -33,6 +33,20 @@ Errors collect(const Result& result, Contest contest, const ErrorOf& error_of) {
   return errors;
 }
 
+std::optional<IntervalScore> intervals_of_method(const Result& result, Contest contest) {
+  IntervalScore mean;
+  for (contest.repeat = 0; contest.repeat < result.repeats(); ++contest.repeat) {
+    const Items samples = result.samples(contest);
+    for (const int sample : samples) {
+      const auto ends = result.intervals(contest, sample);
+      if (!ends) return std::nullopt;
+      mean.add(score_intervals(result.truth(contest.repeat, sample), ends->first, ends->second),
+               1.0 / count_of(samples) / result.repeats());
+    }
+  }
+  return mean;
+}
+
 std::optional<Errors> errors_of_method(const Result& result, Contest contest, int measure) {
   Names settings;
   for (contest.repeat = 0; contest.repeat < result.repeats(); ++contest.repeat) {
@@ -43,6 +57,7 @@ std::optional<Errors> errors_of_method(const Result& result, Contest contest, in
     return result.errors(own, sample)[measure];
   });
   errors.score.chosen = fmt::format("{}", fmt::join(settings, "; "));
+  errors.score.intervals = intervals_of_method(result, contest);
   return errors;
 }
 

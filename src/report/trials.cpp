@@ -68,13 +68,29 @@ Names shorten(const std::vector<ListedTrial>& trials) {
   return settings;
 }
 
+std::optional<IntervalScore> intervals_of_trial(const Result& result, int trial, int protocol) {
+  const Record& record = result.record();
+  if (!record.has("intervals/validation_coverage")) return std::nullopt;
+  const Shape& shape = record.array("intervals/validation_coverage").shape;
+  IntervalScore mean;
+  for (int repeat = 0; repeat < result.repeats(); ++repeat) {
+    const Index at = (repeat * shape[1] + trial) * shape[2] + protocol;
+    mean.add({.coverage = record.reals("intervals/validation_coverage")[at],
+              .width = record.reals("intervals/validation_width")[at]},
+             1.0 / result.repeats());
+  }
+  return std::isnan(mean.coverage) ? std::nullopt : std::optional(mean);
+}
+
 std::optional<Score> score_of_trial(const ColumnSource& source, int trial) {
   const Result& result = *source.result;
   const Record& record = result.record();
   const Shape& shape = record.array("validation/mean").shape;
   const auto samples =
       static_cast<double>(record.integers("validation/samples")[source.contest.protocol]);
-  Score score{.p_value = std::numeric_limits<double>::quiet_NaN(), .chosen = result.setting(trial)};
+  Score score{.p_value = std::numeric_limits<double>::quiet_NaN(),
+              .chosen = result.setting(trial),
+              .intervals = intervals_of_trial(result, trial, source.contest.protocol)};
   Contest contest = source.contest;
   contest.method =
       static_cast<int>(std::ranges::find(result.methods(), record.texts("trials/method")[trial]) -

@@ -29,12 +29,19 @@ std::string score_text(const Score& score, bool latex) {
     const std::string text = fmt::format("{:.{}f}", value, digits);
     return latex && text.starts_with("0.") ? text.substr(1) : text;
   };
+  const char* percent = latex ? "\\%" : "%";
   std::string text = number(score.mean, 4);
-  if (score.change)
-    return text + fmt::format(" ({:+.1f}{})", 100 * *score.change, latex ? "\\%" : "%");
-  if (!std::isnan(score.deviation))
-    text += fmt::format(" {} {}", plus_minus(latex), number(score.deviation, 3));
-  if (!std::isnan(score.spread)) text += fmt::format(" ({})", number(score.spread, 4));
+  if (score.change) {
+    text += fmt::format(" ({:+.1f}{})", 100 * *score.change, percent);
+  } else {
+    if (!std::isnan(score.deviation))
+      text += fmt::format(" {} {}", plus_minus(latex), number(score.deviation, 3));
+    if (!std::isnan(score.spread)) text += fmt::format(" ({})", number(score.spread, 4));
+  }
+  if (score.intervals) {
+    text += fmt::format(" [{:.1f}{}, {}]", 100 * score.intervals->coverage, percent,
+                        number(score.intervals->width, 3));
+  }
   return text;
 }
 
@@ -78,6 +85,11 @@ Names footnotes_of(const Comparison& table, std::string_view emphasis, bool late
       note("Wilcoxon's test holds the split fixed, so it does not account for that spread.");
   }
   for (const ScoreColumn& column : table.columns) {
+    if (std::ranges::any_of(column.scores,
+                            [](const auto& score) { return score && score->intervals; }))
+      note(
+          "Square brackets give how often the intervals hold the true share, and their mean "
+          "width.");
     if (column.selected_by != column.measure.name) {
       note(fmt::format("Where {} chose no settings, the winners are those of {}.",
                        column.measure.label, measure_named(column.selected_by).label));

@@ -71,6 +71,15 @@ Items Result::samples(const Contest& contest) const {
   return samples;
 }
 
+std::optional<std::pair<Shares, Shares>> Result::intervals(const Contest& contest,
+                                                           int sample) const {
+  if (!record_.has("intervals/winner")) return std::nullopt;
+  const Integers& bounded = record_.integers("intervals/winner");
+  const Index at = std::ranges::find(bounded, position(contest)) - bounded.begin();
+  if (at == std::ssize(bounded)) return std::nullopt;
+  return std::pair(row("intervals/low", at, sample), row("intervals/high", at, sample));
+}
+
 std::span<const double> Result::row(const std::string& path, Index first, Index second) const {
   const Array& array = record_.array(path);
   const Shape& shape = array.shape;
@@ -114,11 +123,14 @@ std::string Result::contradiction(const Contest& contest) const {
   const auto is_nan = [](double value) { return std::isnan(value); };
   const bool with_errors = has_test_errors();
   const bool complete = std::ranges::none_of(members, [&](int sample) {
+    const auto ends = intervals(contest, sample);
     return is_nan(estimate(contest, sample).front()) ||
+           (ends && (std::ranges::any_of(ends->first, is_nan) ||
+                     std::ranges::any_of(ends->second, is_nan))) ||
            (with_errors && std::ranges::any_of(errors(contest, sample), is_nan));
   });
   return complete && (!members.empty() || !with_errors) ? ""
-                                                        : "lacks estimates or errors in `/test`";
+                                                        : "lacks estimates, errors or intervals";
 }
 
 }  // namespace ordq

@@ -62,6 +62,10 @@ class Result {
     return row("test/error", position(contest), sample);
   }
 
+  /// The low and the high ends of the estimate's intervals, if its method gives any.
+  [[nodiscard]] std::optional<std::pair<Shares, Shares>> intervals(const Contest& contest,
+                                                                   int sample) const;
+
  private:
   [[nodiscard]] Index position(const Contest& contest) const;
   [[nodiscard]] std::span<const double> row(const std::string& path, Index first,

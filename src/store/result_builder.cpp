@@ -165,6 +165,11 @@ void add_winners(const Study& study, const std::vector<Winner>& winners, Record&
   result.set("winners/trial", column_of<Items>(winners, &Winner::listing));
 }
 
+Matrix test_values(const Study& study, const Ledger& ledger, const Winner& winner) {
+  return read_values(ledger, study.repeats[winner.repeat].test, study.grid.trials[winner.trial])
+      .values;
+}
+
 void add_test(const Study& study, const Ledger& ledger, const std::vector<Winner>& winners,
               Record& result) {
   const Index samples = study.repeats.front().test.count();
@@ -190,9 +195,7 @@ void add_test(const Study& study, const Ledger& ledger, const std::vector<Winner
   for (Index w = 0; w < count_of(winners); ++w) {
     const Winner& winner = winners[w];
     if (winner.trial < 0) continue;
-    const Matrix values =
-        read_values(ledger, study.repeats[winner.repeat].test, study.grid.trials[winner.trial])
-            .values;
+    const Matrix values = test_values(study, ledger, winner).leftCols(classes);
     for (Index sample = 0; sample < samples; ++sample) {
       if (in_protocol[(winner.repeat * protocols + winner.protocol) * samples + sample] == 0)
         continue;
@@ -213,6 +216,53 @@ void add_test(const Study& study, const Ledger& ledger, const std::vector<Winner
              Array{.shape = {count_of(winners), samples, classes}, .values = std::move(estimates)});
   result.set("test/error",
              Array{.shape = {count_of(winners), samples, measures}, .values = std::move(errors)});
+}
+
+void add_validated_intervals(const Study& study, const Plan& plan,
+                             const std::vector<Listing>& listings, Record& result) {
+  const int protocols = count_of(study.job.samples.protocols);
+  Reals coverages;
+  Reals widths;
+  for (int repeat = 0; repeat < study.job.repeats; ++repeat) {
+    for (const Listing& listing : listings) {
+      auto scores = plan.trial(repeat, listing.trial).intervals;
+      scores.resize(protocols);
+      for (const std::optional<IntervalScore>& score : scores) {
+        coverages.push_back(score ? score->coverage : kNan);
+        widths.push_back(score ? score->width : kNan);
+      }
+    }
+  }
+  const Shape shape{study.job.repeats, count_of(listings), protocols};
+  result.set("intervals/validation_coverage",
+             Array{.shape = shape, .values = std::move(coverages)});
+  result.set("intervals/validation_width", Array{.shape = shape, .values = std::move(widths)});
+}
+
+void add_tested_intervals(const Study& study, const Ledger& ledger,
+                          const std::vector<Winner>& winners, Record& result) {
+  const Index samples = study.repeats.front().test.count();
+  const Index classes = study.classes();
+  Items bounded = all_items(count_of(winners));
+  std::erase_if(bounded, [&](int w) {
+    return winners[w].trial < 0 || !winners[w].row->method->gives_intervals;
+  });
+  Reals lows(bounded.size() * samples * classes, kNan);
+  Reals highs = lows;
+  for (Index first = 0; const int w : bounded) {
+    const Winner& winner = winners[w];
+    const Matrix values = test_values(study, ledger, winner);
+    for (const int sample : study.repeats[winner.repeat].test.chosen_by(
+             study.job.samples.protocols[winner.protocol])) {
+      std::copy_n(&values(sample, classes), classes, &lows[(first + sample) * classes]);
+      std::copy_n(&values(sample, 2 * classes), classes, &highs[(first + sample) * classes]);
+    }
+    first += samples;
+  }
+  const Shape shape{count_of(bounded), samples, classes};
+  result.set("intervals/winner", bounded);
+  result.set("intervals/low", Array{.shape = shape, .values = std::move(lows)});
+  result.set("intervals/high", Array{.shape = shape, .values = std::move(highs)});
 }
 
 void add_tasks(const std::vector<TaskReport>& tasks, Record& result) {
@@ -237,6 +287,10 @@ Record build_result(const Study& study, const Plan& plan, const Ledger& ledger,
   add_validation(study, plan, listings, result);
   add_winners(study, winners, result);
   add_test(study, ledger, winners, result);
+  if (std::ranges::any_of(study.grid.rows, &Method::gives_intervals, &Row::method)) {
+    add_validated_intervals(study, plan, listings, result);
+    add_tested_intervals(study, ledger, winners, result);
+  }
   add_tasks(read_task_log(ledger), result);
   return result;
 }

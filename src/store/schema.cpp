@@ -26,6 +26,7 @@ DatasetRule parse_rule(std::string_view name, const toml::table& keys) {
           .axes = texts_of(keys["axes"]),
           .least = keys["least"].value_or(is_index ? 0.0 : defaults.least),
           .most = keys["most"].value_or(defaults.most),
+          .optional = keys["optional"].value_or(false),
           .may_be_nan = keys["may_be_nan"].value_or(false),
           .shares = keys["shares"].value_or(false),
           .unique = keys["unique"].value_or(false),

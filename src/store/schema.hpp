@@ -15,6 +15,7 @@ struct DatasetRule {
   Names axes{};
   double least = -std::numeric_limits<double>::infinity();
   double most = std::numeric_limits<double>::infinity();
+  bool optional = false;  ///< Whether it may be absent, together with its whole group.
   bool may_be_nan = false;
   bool shares = false;
   bool unique = false;

@@ -81,6 +81,12 @@ std::string check_values(const DatasetRule& rule, const Record& record, const Ex
              : fault;
 }
 
+bool has_group_of(const Record& record, const std::string& dataset) {
+  const std::string group = dataset.substr(0, dataset.rfind('/') + 1);
+  const auto next = record.arrays().lower_bound(group);
+  return next != record.arrays().end() && next->first.starts_with(group);
+}
+
 }  // namespace
 
 Names Schema::violations(const Record& record) const {
@@ -88,13 +94,17 @@ Names Schema::violations(const Record& record) const {
   const auto note = [&](const DatasetRule& rule, const std::string& fault) {
     if (!fault.empty()) found.push_back(fmt::format("`/{}` {}", rule.name, fault));
   };
+  std::vector<DatasetRule> rules = datasets;
+  std::erase_if(rules, [&](const DatasetRule& rule) {
+    return rule.optional && !has_group_of(record, rule.name);
+  });
   Extents extents;
-  for (const DatasetRule& rule : datasets) {
+  for (const DatasetRule& rule : rules) {
     note(rule,
          record.has(rule.name) ? check_form(rule, record.array(rule.name), extents) : "is missing");
   }
   if (!found.empty()) return found;  // The rules on values refer to other datasets.
-  for (const DatasetRule& rule : datasets) note(rule, check_values(rule, record, extents));
+  for (const DatasetRule& rule : rules) note(rule, check_values(rule, record, extents));
   return found;
 }
 

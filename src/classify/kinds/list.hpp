@@ -13,6 +13,7 @@ ClassifierKind naive_bayes();
 ClassifierKind gaussian_process();
 ClassifierKind all_thresholds();
 ClassifierKind immediate_thresholds();
+ClassifierKind ordinal_boosting();
 ClassifierKind ordinal_ridge();
 ClassifierKind least_absolute_deviation();
 

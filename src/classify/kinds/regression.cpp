@@ -6,7 +6,7 @@
 #include "classify/absolute_deviation.hpp"
 #include "classify/kinds/list.hpp"
 #include "classify/linear.hpp"
-#include "classify/score_loss.hpp"
+#include "classify/ridge.hpp"
 
 namespace ordq::kinds {
 namespace {
@@ -40,21 +40,9 @@ class RoundedRegression final : public Classifier {
   int classes_;
 };
 
-class SquaredLoss final : public ScoreLoss {
- public:
-  using ScoreLoss::ScoreLoss;
-
- private:
-  Term term(Index /*item*/, int label, double weight, double score) override {
-    const double excess = score - label;
-    return {.value = weight * excess * excess / 2, .slope = weight * excess, .curvature = weight};
-  }
-};
-
-Record fit_ridge(const TrainingSet& set, const Params& params, const Key& /*seed*/) {
-  SquaredLoss loss(set, class_weights(set.strata, params), params.real("alpha"));
+Record fit_rounded_ridge(const TrainingSet& set, const Params& params, const Key& /*seed*/) {
   return RoundedRegression::state_of(
-      loss.coefficients(minimise_lbfgs(loss, Vector::Zero(loss.size()))), set.strata.classes);
+      fit_ridge(set, class_weights(set.strata, params), params.real("alpha")), set.strata.classes);
 }
 
 Record fit_absolute(const TrainingSet& set, const Params& params, const Key& /*seed*/) {
@@ -77,7 +65,7 @@ ClassifierKind ordinal_ridge() {
           .ordinal = true,
           .gives_posteriors = false,
           .takes_sparse = always,
-          .fit = fit_ridge,
+          .fit = fit_rounded_ridge,
           .restore = restore<RoundedRegression>,
           .cost = regression_cost<50>};
 }

@@ -39,5 +39,6 @@ Method o_hdy();
 Method o_edy();
 Method o_kdey();
 Method custom();
+Method bayes();
 
 }  // namespace ordq::methods

@@ -1,0 +1,47 @@
+#pragma once
+
+// XGBoost's C interface. Everything runs on the calling thread.
+
+#include "classify/classifier.hpp"
+
+namespace ordq {
+
+using BoostHandle = std::unique_ptr<void, int (*)(void*)>;
+
+/// Boosted trees as they grow.
+class Boosting {
+ public:
+  /// `targets` and `weights` have an entry for each of the set's items. `options` are XGBoost's.
+  /// `watched` are other items, whose outputs it keeps up to date.
+  Boosting(const TrainingSet& set, const Vector& targets, const Vector& weights,
+           const std::vector<std::pair<const char*, Value>>& options, ItemsView watched = {});
+
+  void add_round();
+  /// Needs one output.
+  [[nodiscard]] Vector watched_outputs() const;
+  /// The first `rounds` rounds, for a Booster; it holds XGBoost's model in JSON.
+  [[nodiscard]] Record state(int rounds, int outputs) const;
+
+ private:
+  Matrix origin_;
+  BoostHandle training_;
+  BoostHandle watched_;
+  BoostHandle booster_;
+  int rounds_ = 0;
+};
+
+/// Grown trees. Threads may share it.
+class Booster {
+ public:
+  explicit Booster(const Record& state);
+
+  /// Items x outputs.
+  [[nodiscard]] Matrix operator()(const Features& features, ItemsView items) const;
+
+ private:
+  BoostHandle booster_;
+  Index outputs_;
+  Matrix origin_;
+};
+
+}  // namespace ordq

@@ -1,0 +1,134 @@
+// Boosted regression of the class's number. Ordered classes then share their items, which saves the
+// rare ones. Items that the trees never see end the boosting, and link its score to the classes.
+
+#include <limits>
+
+#include "classify/booster.hpp"
+#include "classify/division.hpp"
+#include "classify/fitting.hpp"
+#include "classify/kinds/list.hpp"
+#include "classify/linear.hpp"
+#include "classify/normal_link.hpp"
+#include "classify/ridge.hpp"
+
+namespace ordq::kinds {
+namespace {
+
+/// The score that the trees correct. It stays within the classes, whatever the features.
+Vector start_scores(const LinearMap& start, const Features& features, ItemsView items,
+                    Index classes) {
+  return start(features, items).cwiseMax(0).cwiseMin(static_cast<double>(classes - 1));
+}
+
+class OrdinalBoosting final : public SoftmaxClassifier {
+ public:
+  explicit OrdinalBoosting(const Record& state)
+      : start_(state.matrix("start")), booster_(state), link_(state.matrix("link")) {}
+
+ private:
+  [[nodiscard]] Matrix outputs(const Features& features, ItemsView items) const override {
+    return apply_link(
+        link_, start_scores(start_, features, items, link_.rows()) + booster_(features, items));
+  }
+
+  LinearMap start_;
+  Booster booster_;
+  Matrix link_;
+};
+
+Matrix fit_start(const TrainingSet& set, const Vector& weights, bool linear) {
+  constexpr double kPenalty = 10;
+  if (linear) return fit_ridge(set, weights, kPenalty);
+  const Vector own = weights(set.strata.labels);
+  Matrix constant = Matrix::Zero(1, set.features.width() + 1);
+  constant(0, set.features.width()) = own.dot(as_vector(set.strata.labels)) / own.sum();
+  return constant;
+}
+
+std::vector<std::pair<const char*, Value>> boosting_options(const Params& params, const Key& seed) {
+  return {{"objective", "reg:squarederror"},
+          {"base_score", 0.0},
+          {"lambda", 10.0},
+          {"max_depth", *params.find("max_depth")},
+          {"eta", *params.find("eta")},
+          {"min_child_weight", *params.find("min_leaf")},
+          {"subsample", *params.find("item_share")},
+          {"colsample_bynode", *params.find("feature_share")},
+          {"seed", static_cast<std::int64_t>(seed.low % 1'000'000)},
+          {"seed_per_iteration", true}};
+}
+
+Record fit_ordinal_boosting(const TrainingSet& set, const Params& params, const Key& seed) {
+  constexpr double kWatchedShare = 0.15;
+  constexpr int kPatience = 40;
+  constexpr int kLinkDegree = 2;
+  const Vector sizes = as_vector(set.strata.sizes());
+  Vector weights = sizes.array().pow(-params.real("balance"));
+  weights *= sizes.sum() / weights.dot(sizes);
+  const Part part = divide(set.strata, {.holdout = kWatchedShare}, seed).front();
+  const TrainingSet fitting = set.subset(part.fitting);
+  const TrainingSet watched = set.subset(part.scored);
+
+  const Matrix start = fit_start(fitting, weights, params.word("start") == "linear");
+  const auto start_of = [&](const TrainingSet& own) {
+    return start_scores(LinearMap(start), own.features, own.items, own.strata.classes);
+  };
+  Boosting boosting(fitting, as_vector(fitting.strata.labels) - start_of(fitting),
+                    weights(fitting.strata.labels), boosting_options(params, seed), watched.items);
+  const Vector watched_start = start_of(watched);
+  int best_rounds = 0;
+  double least_error = std::numeric_limits<double>::infinity();
+  Vector best_scores = watched_start;
+  for (int round = 1; round <= std::min(params.integer("rounds"), best_rounds + kPatience);
+       ++round) {
+    boosting.add_round();
+    const Vector scores = watched_start + boosting.watched_outputs();
+    const double error =
+        weights(watched.strata.labels).dot((scores - as_vector(watched.strata.labels)).cwiseAbs2());
+    if (error >= least_error) continue;
+    least_error = error;
+    best_rounds = round;
+    best_scores = scores;
+  }
+
+  Matrix link = fit_normal_link(best_scores, watched.strata, kLinkDegree);
+  link.col(1).array() += sizes.cwiseProduct(class_weights(set.strata, params)).array().log();
+  Record state = boosting.state(best_rounds, 1);
+  state.set("start", start);
+  state.set("link", link);
+  return state;
+}
+
+double ordinal_boosting_cost(const ProblemSize& size, const Params& params) {
+  const double rounds = std::min<double>(params.integer("rounds"), 25 / params.real("eta"));
+  return 4e-10 * rounds * params.integer("max_depth") * size.items * (size.features + 50);
+}
+
+}  // namespace
+
+ClassifierKind ordinal_boosting() {
+  constexpr Range kShare{.low = 0, .high = 1, .open_low = true};
+  return {.name = "oboost",
+          .help = "boosted regression of the class's number, with a normal link to the classes",
+          .params =
+              ParamTable{
+                  choice_param("start", {"linear", "mean"},
+                               "what the trees correct: a ridge regression, or a constant"),
+                  integer_param("rounds", 1000, {.low = 1, .high = 100'000},
+                                "most rounds; it stops once held-out items gain no more"),
+                  integer_param("max_depth", 6, {.low = 1, .high = 30}, "depth of each tree"),
+                  real_param("eta", 0.1, kShare, "learning rate"),
+                  real_param("min_leaf", 20, kNonNegative, "least weight of a leaf's items"),
+                  real_param("item_share", 0.8, kShare, "share of the items that a tree sees"),
+                  real_param("feature_share", 0.5, kShare, "share of the features tried at a node"),
+                  real_param("balance", 0.5, {.low = 0, .high = 1},
+                             "an item weighs its class's size to minus this power"),
+                  class_weight_param()} +
+              wrapper_params(),
+          .ordinal = true,
+          .fit = fit_ordinal_boosting,
+          .restore = restore<OrdinalBoosting>,
+          .cost = ordinal_boosting_cost};
+}
+
+}  // namespace ordq::kinds

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "classify/classifier.hpp"
+
+namespace ordq {
+
+/// Minimises sum_i weight_i (y_i - w.x_i - b)^2 + alpha sum(w^2), where y is the class's number.
+/// The result is one row: w, then b.
+Matrix fit_ridge(const TrainingSet& set, const Vector& class_weights, double alpha);
+
+}  // namespace ordq

@@ -1,0 +1,117 @@
+#include "quantify/bayes/summary.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "numeric/kernels.hpp"
+#include "numeric/simplex.hpp"
+#include "quantify/bayes/posterior.hpp"
+
+namespace ordq::bayes {
+namespace {
+
+/// One share's posterior, as a histogram.
+class Marginal {
+ public:
+  Marginal(const SimplexMoments& posterior, Index j, double floor) {
+    const double deviation = std::sqrt(posterior.covariance(j, j));
+    from_ = std::max(floor, posterior.mean[j] - 5 * deviation);
+    step_ = (std::min(1 - floor, posterior.mean[j] + 7 * deviation) - from_) / kBins;
+    for (int bin = 0; bin < kBins; ++bin) {
+      const double excess = edge(bin + 0.5) - posterior.uncut_centres[j];
+      masses_[bin] = -excess * excess / (2 * posterior.uncut_variances[j]);
+    }
+    const double peak = std::ranges::max(masses_);
+    for (double& mass : masses_) mass -= peak;
+    kernels::exponentiate(masses_);
+    std::partial_sum(masses_.begin(), masses_.end(), below_.begin() + 1);
+  }
+
+  [[nodiscard]] double quantile(double level) const {
+    const double mass = level * below_.back();
+    const auto bin =
+        std::upper_bound(below_.begin() + 1, below_.end() - 1, mass) - below_.begin() - 1;
+    return edge(static_cast<double>(bin) + (mass - below_[bin]) / std::max(masses_[bin], 1e-300));
+  }
+
+  /// It starts at the floor where the class may well be absent.
+  [[nodiscard]] std::pair<double, double> shortest_interval() const {
+    constexpr int kTries = 20;
+    std::pair best(quantile(0), quantile(0.95));
+    for (int i = 1; i <= kTries; ++i) {
+      const double below = 0.05 * i / kTries;
+      const std::pair tried(quantile(below), quantile(below + 0.95));
+      if (tried.second - tried.first < best.second - best.first) best = tried;
+    }
+    return best;
+  }
+
+  /// Weighs each value by 1 / (value + epsilon), as RAE does.
+  void weigh_relatively(double epsilon) {
+    for (int bin = 0; bin < kBins; ++bin) {
+      const double low = std::max(edge(bin), 0.0) + epsilon;
+      masses_[bin] *= std::log1p(step_ / low);
+    }
+    std::partial_sum(masses_.begin(), masses_.end(), below_.begin() + 1);
+  }
+
+ private:
+  static constexpr int kBins = 96;
+
+  [[nodiscard]] double edge(double bin) const { return from_ + bin * step_; }
+
+  double from_;
+  double step_;
+  std::array<double, kBins> masses_{};
+  std::array<double, kBins + 1> below_{};
+};
+
+/// Each cumulative share is taken to be a beta variable, as it is under the prior, and the median
+/// of Beta(a, b) is close to (a - 1/3) / (a + b - 2/3).
+Vector cumulative_medians(const SimplexMoments& posterior) {
+  const Index classes = posterior.mean.size();
+  Vector shares(classes);
+  double before = 0;
+  for (Index j = 1; j < classes; ++j) {
+    const double mean = posterior.mean.head(j).sum();
+    const double variance = std::max(posterior.covariance.topLeftCorner(j, j).sum(), 1e-300);
+    const double weight = std::max(mean * (1 - mean) / variance - 1, 2.0);
+    const double median = std::clamp((mean * weight - 1.0 / 3) / (weight - 2.0 / 3), before, 1.0);
+    shares[j - 1] = median - before;
+    before = median;
+  }
+  shares[classes - 1] = 1 - before;
+  return shares;
+}
+
+}  // namespace
+
+Param point_param() {
+  return choice_param("point", {"median", "cumulative", "relative"},
+                      "the medians that minimise the expected AE, NMD or RAE");
+}
+
+Estimate summarise(const SimplexMoments& posterior, double size, std::string_view point) {
+  const Index classes = posterior.mean.size();
+  Estimate estimate{.shares = Vector(classes),
+                    .converged = posterior.converged,
+                    .low = Vector(classes),
+                    .high = Vector(classes)};
+  for (Index j = 0; j < classes; ++j) {
+    Marginal marginal(posterior, j, least_share(size));
+    std::tie(estimate.low[j], estimate.high[j]) = marginal.shortest_interval();
+    if (point == "relative") marginal.weigh_relatively(-least_share(size));
+    estimate.shares[j] = marginal.quantile(0.5);
+  }
+  estimate.shares = clip(point == "cumulative" ? cumulative_medians(posterior) : estimate.shares);
+  estimate.low = estimate.low.cwiseMax(0).cwiseMin(estimate.shares);
+  estimate.high = estimate.high.cwiseMax(estimate.shares).cwiseMin(1);
+  // The cuts are at 0, so only the others' intervals show that a class may be the whole sample.
+  Index largest = 0;
+  if (estimate.shares.maxCoeff(&largest) > 0.5 && estimate.low.sum() == estimate.low[largest])
+    estimate.high[largest] = 1;
+  return estimate;
+}
+
+}  // namespace ordq::bayes

@@ -1,0 +1,80 @@
+// ordq's own method: the posterior of a sample's shares, from a cross-fitted score model.
+
+#include "quantify/bayes/link.hpp"
+#include "quantify/bayes/posterior.hpp"
+#include "quantify/bayes/summary.hpp"
+#include "quantify/methods/list.hpp"
+
+namespace ordq::methods {
+namespace {
+
+ModelRecipe cross_fitted_members(const Params& params) {
+  return {.validation = validation_of(params), .keeps_members = true};
+}
+
+Solver summarise_posterior(const Params& params, const Response& response) {
+  return [posterior = bayes::Posterior(params, response),
+          point = params.word("point")](Sample& sample) {
+    return bayes::summarise(posterior(sample.mean(), sample.size()), sample.size(), point);
+  };
+}
+
+bool assumes_order(const Params& params) {
+  return params.word("link") == "ordinal" || params.real("smoothness") > 0 ||
+         params.word("point") == "cumulative";
+}
+
+std::vector<ClassifierSpec> score_models(const DataTraits& data) {
+  const std::pair<std::string, Value> balanced("class_weight", "balanced");
+  std::vector<ClassifierSpec> models;
+  if (data.ordered && !data.sparse) {
+    models.push_back(classifier_with("oboost", {balanced}));
+    // For a weak signal: small steps by trees that are unlike each other.
+    models.push_back(classifier_with("oboost", {balanced,
+                                                {"start", "mean"},
+                                                {"max_depth", 5.0},
+                                                {"eta", 0.04},
+                                                {"min_leaf", 30.0},
+                                                {"item_share", 0.6},
+                                                {"feature_share", 0.25},
+                                                {"balance", 0.75}}));
+  }
+  for (const double c : data.sparse ? Reals{0.1, 1, 10} : Reals{0.01, 1})
+    models.push_back(classifier_with("lr", {balanced, {"C", c}}));
+  if (!data.sparse) models.push_back(classifier_with("forest", {{"trees", 50.0}}));
+  return models;
+}
+
+OwnGrid built_in_grid(const DataTraits& data) {
+  const bool ordinal = data.ordered && data.classes > 2;
+  Axis point{.name = "point", .values = {ordinal ? "cumulative" : "median"}};
+  if (data.relative_errors) point.values.emplace_back("relative");
+  OwnGrid grid{.classifiers = score_models(data),
+               .axes = {point, {.name = "temper", .values = {1.0, 0.5, 0.2}}}};
+  if (!ordinal) return grid;
+  grid.axes.push_back({.name = "link", .values = {"full", "ordinal"}});
+  grid.axes.push_back({.name = "smoothness", .values = {0.0, 0.3}});
+  return grid;
+}
+
+}  // namespace
+
+Method bayes() {
+  return {.name = "bayes",
+          .label = "Bayes",
+          .help = "posterior median and 95% intervals; it brings its own classifiers and grid",
+          .params = ParamTable{bayes::link_param(), bayes::point_param()} +
+                    bayes::posterior_params() +
+                    ParamTable{integer_param("folds", 5, {.low = 2, .high = 100},
+                                             "fits of the classifier, each without one fold")},
+          .model = cross_fitted_members,
+          .embedding = bayes::linked_posteriors,
+          .solver = summarise_posterior,
+          .ordinal_setting = assumes_order,
+          .gives_intervals = true,
+          .own_grid = built_in_grid,
+          .most_classes = 100,
+          .cost = 1e-4};
+}
+
+}  // namespace ordq::methods
