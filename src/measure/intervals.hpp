@@ -34,7 +34,8 @@ inline IntervalScore score_intervals(Shares truth, Shares low, Shares high) {
 /// needs often leave the error as it is, so each point above that counts as 5% more error.
 inline std::pair<double, double> standing(double error, const std::optional<IntervalScore>& score) {
   if (!score) return {0, error};
-  return {std::max(0.0, 0.93 - score->coverage), error * (1 + 5 * std::max(0.0, score->coverage - 0.97))};
+  return {std::max(0.0, 0.93 - score->coverage),
+          error * (1 + 5 * std::max(0.0, score->coverage - 0.97))};
 }
 
 }  // namespace ordq

@@ -10,32 +10,50 @@ namespace {
 /// From a classifier's posteriors to new ones.
 using Link = std::function<Matrix(const Matrix& posteriors)>;
 
+/// Links that take turns: an item gets the one that has not seen the labelled item at its place.
+struct Links {
+  std::vector<Link> links;
+  Labels turns{0};
+};
+
 /// It looks at one number, the expected class, and so learns from few items.
-Link ordinal_link(const Labelled& labelled) {
-  const int classes = labelled.classes();
-  const Vector numbers = as_vector(all_items(classes));
-  const Matrix link = fit_normal_link(labelled.scores.posteriors * numbers,
-                                      {.classes = classes, .labels = labelled.labels}, classes);
-  return [=](const Matrix& posteriors) {
-    Matrix linked = apply_link(link, posteriors * numbers);
+Link ordinal_link(const Matrix& posteriors, const Strata& strata) {
+  const Vector numbers = as_vector(all_items(strata.classes));
+  const Matrix link = fit_normal_link(posteriors * numbers, strata, strata.classes);
+  return [=](const Matrix& others) {
+    Matrix linked = apply_link(link, others * numbers);
     softmax_rows(linked);
     return linked;
   };
 }
 
 /// Logistic regression on the roots of all posteriors.
-Link full_link(const Labelled& labelled) {
+Link full_link(const Matrix& posteriors, const Strata& strata) {
   constexpr double kDataWeight = 10;
-  const Features roots(Matrix(labelled.scores.posteriors.cwiseSqrt()));
-  const TrainingSet set{.features = roots,
-                        .items = all_items(roots.items()),
-                        .strata = {.classes = labelled.classes(), .labels = labelled.labels}};
+  const Features roots(Matrix(posteriors.cwiseSqrt()));
+  const TrainingSet set{.features = roots, .items = all_items(roots.items()), .strata = strata};
   const std::shared_ptr<const Classifier> regression =
-      restore_linear(linear_state(fit_softmax(set, balancing_weights(set.strata), kDataWeight)));
-  return [regression](const Matrix& posteriors) {
-    return regression->score(Features(Matrix(posteriors.cwiseSqrt())), all_items(posteriors.rows()))
+      restore_linear(linear_state(fit_softmax(set, balancing_weights(strata), kDataWeight)));
+  return [regression](const Matrix& others) {
+    return regression->score(Features(Matrix(others.cwiseSqrt())), all_items(others.rows()))
         .posteriors;
   };
+}
+
+// A full link flatters the items that it has seen. Cross-fitting mends that, but where a class has
+// few items it errs the other way, so both have their use.
+Links learn_links(const std::string& kind, const Labelled& labelled) {
+  constexpr int kFolds = 5;
+  const Matrix& posteriors = labelled.scores.posteriors;
+  const Strata strata{.classes = labelled.classes(), .labels = labelled.labels};
+  if (kind == "ordinal") return {.links = {ordinal_link(posteriors, strata)}};
+  if (kind == "full") return {.links = {full_link(posteriors, strata)}};
+  Links crossed{.links = {}, .turns = assign_folds(strata, kFolds, Key().with("link"))};
+  for (int fold = 0; fold < kFolds; ++fold) {
+    const Items seen = part_without(strata, crossed.turns, fold).fitting;
+    crossed.links.push_back(full_link(posteriors(seen, Eigen::all), strata.subset(seen)));
+  }
+  return crossed;
 }
 
 Matrix rows_of(const Matrix& linked) {
@@ -45,22 +63,37 @@ Matrix rows_of(const Matrix& linked) {
   return rows;
 }
 
+/// For items that one model each has scored, as the labelled ones.
+Matrix rows_in_turn(const Links& learnt, const Matrix& posteriors) {
+  Labels turns = all_items(posteriors.rows());
+  for (int& turn : turns) turn = learnt.turns[turn % learnt.turns.size()];
+  Matrix rows(posteriors.rows(), 2 * posteriors.cols());
+  for (int k = 0; const Items& own : items_by_label(turns, count_of(learnt.links)))
+    rows(own, Eigen::all) = rows_of(learnt.links[k++](posteriors(own, Eigen::all)));
+  return rows;
+}
+
+Matrix mean_rows(const std::vector<Link>& links, const std::vector<Matrix>& members) {
+  const std::size_t pairs = std::max(links.size(), members.size());
+  Matrix sum = rows_of(links.front()(members.front()));
+  for (std::size_t k = 1; k < pairs; ++k)
+    sum += rows_of(links[k % links.size()](members[k % members.size()]));
+  return sum / static_cast<double>(pairs);
+}
+
 }  // namespace
 
 Param link_param() {
-  return choice_param("link", {"full", "ordinal"},
-                      "relearn the posteriors from all of them, or from the expected class alone");
+  return choice_param(
+      "link", {"full", "crossed", "ordinal"},
+      "relearn the posteriors from all of them, the same in folds, or from the expected class");
 }
 
 Embedding linked_posteriors(const Params& params) {
-  const auto learn = [ordinal =
-                          params.word("link") == "ordinal"](const Labelled& labelled) -> Embed {
-    return [link = ordinal ? ordinal_link(labelled) : full_link(labelled)](const Scores& scores) {
-      if (scores.members.empty()) return ItemRows(rows_of(link(scores.posteriors)));
-      Matrix mean = Matrix::Zero(scores.posteriors.rows(), 2 * scores.posteriors.cols());
-      for (const Matrix& own : scores.members)
-        mean += rows_of(link(own)) / count_of(scores.members);
-      return ItemRows(std::move(mean));
+  const auto learn = [kind = params.word("link")](const Labelled& labelled) -> Embed {
+    return [learnt = learn_links(kind, labelled)](const Scores& scores) {
+      return ItemRows(scores.members.empty() ? rows_in_turn(learnt, scores.posteriors)
+                                             : mean_rows(learnt.links, scores.members));
     };
   };
   return {.name = "link " + params.word("link"), .learn = learn};

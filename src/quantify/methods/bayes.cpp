@@ -41,7 +41,8 @@ std::vector<ClassifierSpec> score_models(const DataTraits& data) {
   }
   for (const double c : data.sparse ? Reals{0.1, 1, 10} : Reals{0.01, 1})
     models.push_back(classifier_with("lr", {balanced, {"C", c}}));
-  if (!data.sparse) models.push_back(classifier_with("forest", {{"trees", 50.0}}));
+  if (!data.sparse)
+    models.push_back(classifier_with("forest", {{"trees", data.ordered ? 50.0 : 100.0}}));
   return models;
 }
 
@@ -49,11 +50,11 @@ OwnGrid built_in_grid(const DataTraits& data) {
   const bool ordinal = data.ordered && data.classes > 2;
   Axis point{.name = "point", .values = {ordinal ? "cumulative" : "median"}};
   if (data.relative_errors) point.values.emplace_back("relative");
+  Axis link{.name = "link", .values = {"full", "crossed"}};
+  if (ordinal) link.values.emplace_back("ordinal");
   OwnGrid grid{.classifiers = score_models(data),
-               .axes = {point, {.name = "temper", .values = {1.0, 0.5, 0.2}}}};
-  if (!ordinal) return grid;
-  grid.axes.push_back({.name = "link", .values = {"full", "ordinal"}});
-  grid.axes.push_back({.name = "smoothness", .values = {0.0, 0.3}});
+               .axes = {link, point, {.name = "temper", .values = {1.0, 0.5, 0.2}}}};
+  if (ordinal) grid.axes.push_back({.name = "smoothness", .values = {0.0, 0.3}});
   return grid;
 }
 
