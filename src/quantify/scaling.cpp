@@ -87,9 +87,10 @@ class ScalingLoss final : public ConvexObjective {
 Embedding scaled_posteriors(Scaling scaling) {
   const auto learn = [=](const Labelled& labelled) -> Embed {
     const Matrix basis = basis_of(scaling, labelled.classes());
-    // At 0 all chances are equal, so that no curvature has vanished.
+    // At 0 all chances are equal, so that no curvature has vanished. Slopes may not be negative,
+    // and that the biases may not either costs nothing, as only their differences count.
     const Minimum best =
-        minimise_newton(ScalingLoss(labelled, basis), Domain::kAll, Vector::Zero(basis.cols()));
+        minimise_newton(ScalingLoss(labelled, basis), Domain::kOrthant, Vector::Zero(basis.cols()));
     return [map = Vector(basis * best.x)](const Scores& scores) {
       return ItemRows(scale_logarithms(centred_logarithms(scores.posteriors), map));
     };

@@ -1,34 +1,14 @@
 #include <set>
 
-#include "quantify/method.hpp"
-#include "support/reference_features.hpp"
+#include "support/quantifying.hpp"
 
 namespace ordq::testing {
 namespace {
-
-Estimate quantify(const Method& method, const Params& params, const Labelled& labelled,
-                  const Scores& scores, const Items& items) {
-  const Embed embed = method.embedding(params).learn(labelled);
-  const ItemRows rows = embed(scores);
-  Sample sample;
-  sample.assign(rows, items);
-  return method.solver(params, response_of(embed, labelled))(sample);
-}
-
-Labelled labelled_with(Scores scores, const Labels& labels, int classes) {
-  return {.training_shares = as_vector(class_sizes(labels, classes)) / count_of(labels),
-          .labels = labels,
-          .scores = std::move(scores)};
-}
 
 Scores reference_scores(const ReferenceRows& rows, const Params& params) {
   if (!params.has("cells") || params.integer("cells") == 0)
     return scores_from(numbered_columns(rows, "p"));
   return {.labels = column_of(rows, "cell"), .label_count = params.integer("cells")};
-}
-
-Items reference_sample(const ReferenceRows& samples, const ReferenceRow& expected) {
-  return items_by_label(column_of(samples, "sample"), 3)[expected.integer("sample")];
 }
 
 }  // namespace
@@ -94,7 +74,8 @@ TEST_CASE("adjusting methods recover the shares of a sample made of whole labell
     return largest_gap(
         quantify(method, params, labelled_with(scores, labels, 5), scores, sample).shares, truth);
   };
-  for (const char* name : {"acc", "pacc", "o-acc", "o-pacc", "ibu", "run", "hdy", "pdfy", "edy"})
+  for (const char* name : {"acc", "pacc", "o-acc", "o-pacc", "ibu", "run", "hdy", "pdfy", "edy",
+                           "kdey-hd", "kdey-cs", "o-hdy", "o-edy", "custom"})
     CHECK_MESSAGE(gap(name) < 1e-6, std::string(name));
   CHECK(gap("cc") > 0.02);
 }
@@ -166,7 +147,8 @@ TEST_CASE("matching methods give classes that look alike equal shares") {
     labels.resize(twins.size(), label);
   }
   const Labelled labelled = labelled_with(scores_from(posteriors(twins, Eigen::all)), labels, 3);
-  for (const Method* method : {find_method("hdy"), find_method("pdfy"), find_method("edy")}) {
+  for (const Method* method : {find_method("hdy"), find_method("pdfy"), find_method("edy"),
+                               find_method("kdey-cs"), find_method("custom")}) {
     const Estimate estimate = quantify(*method, params_from(method->params, ""), labelled,
                                        scores_from(posteriors), members[0]);
     CHECK_MESSAGE(largest_gap(estimate.shares, Eigen::Vector3d(0.5, 0.5, 0)) < 1e-4, method->name);
