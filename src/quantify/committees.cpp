@@ -20,10 +20,6 @@ const Matrix& chances_in(const Scores& scores) {
 class OneVsAll {
  public:
   static constexpr const char* kName = "one-vs-all";
-  /// A method of two classes has no such key.
-  static bool is_asked(const Params& params) {
-    return !params.has("one_vs_all") || params.flag("one_vs_all");
-  }
 
   OneVsAll(const Params& /*params*/, const Vector& training_shares) : shares_(training_shares) {}
 
@@ -43,15 +39,18 @@ class OneVsAll {
   Vector shares_;
 };
 
+bool keeps_nearest(const Params& params) {
+  return params.has("policy") && params.word("policy") == "ptr";
+}
+
 /// Pérez-Gállego et al. (2017, 2019): each member is fitted at other class shares.
 class Ensemble {
  public:
   static constexpr const char* kName = "ensemble";
-  static bool is_asked(const Params& params) { return params.integer("members") > 0; }
 
   Ensemble(const Params& params, const Vector& training_shares)
       : shares_(params.integer("members"), training_shares.size()),
-        kept_(params.has("keep") ? params.integer("keep") : members()) {
+        kept_(keeps_nearest(params) ? params.integer("keep") : members()) {
     for (int member = 0; member < members(); ++member)
       shares_.row(member) = member_shares(member, count_of(training_shares));
   }
@@ -130,17 +129,20 @@ Solver join_members(const Panel& panel, std::vector<Solver> solvers) {
   };
 }
 
+using IsAsked = bool (*)(const Params& params);
+
 template <class Panel>
-Method on_panel(Method method) {
-  method.embedding = [single = method.embedding](const Params& params) -> Embedding {
+Method on_panel(Method method, IsAsked is_asked) {
+  method.embedding = [single = method.embedding, is_asked](const Params& params) -> Embedding {
     Embedding base = single(params);
-    if (!Panel::is_asked(params)) return base;
+    if (!is_asked(params)) return base;
     return {.name = base.name + ' ' + Panel::kName, .learn = [=](const Labelled& labelled) {
               return embed_members(Panel(params, labelled.training_shares), base, labelled);
             }};
   };
-  method.solver = [single = method.solver](const Params& params, const Response& response) {
-    if (!Panel::is_asked(params)) return single(params, response);
+  method.solver = [single = method.solver, is_asked](const Params& params,
+                                                     const Response& response) {
+    if (!is_asked(params)) return single(params, response);
     const Panel panel(params, response.training_shares);
     std::vector<Solver> solvers(panel.members());
     for (int member = 0; Solver & solver : solvers)
@@ -150,50 +152,69 @@ Method on_panel(Method method) {
   return method;
 }
 
-Committee committee_of(const Params& params) {
-  const int members = params.integer("members");
-  if (params.has("keep") && params.integer("keep") > members)
+int members_asked(const Params& params) {
+  return params.has("members") ? params.integer("members") : 0;
+}
+
+void check_policy(const Params& params) {
+  if (params.has("keep") && !params.has("policy"))
+    throw std::invalid_argument("`keep` needs `policy = \"ptr\"`");
+  if (keeps_nearest(params) && params.integer("keep") > members_asked(params))
     throw std::invalid_argument(
         "`policy = \"ptr\"` needs at least as many `members` as it is to `keep`");
-  return {.members = members, .one_vs_all = OneVsAll::is_asked(params)};
+}
+
+/// So that a plain method's setting is printed and stored without a word of committees.
+Param left_out_by_default(Param param) {
+  param.derive = [](const Params&) { return std::optional<Value>(); };
+  return param;
 }
 
 ParamTable ensemble_params() {
   Param keep = integer_param("keep", 1, {.low = 1, .high = 1000}, "members that `ptr` keeps");
-  keep.only_with = {"policy", std::string("ptr")};
-  keep.derive = [](const Params& given) {
-    return std::int64_t{given.has("members") ? std::max(given.integer("members") / 2, 1) : 1};
+  keep.derive = [](const Params& given) -> std::optional<Value> {
+    if (!keeps_nearest(given)) return std::nullopt;
+    return std::int64_t{std::max(members_asked(given) / 2, 1)};
   };
   keep.derived_default = "half";
-  return {integer_param("members", 0, {.low = 2, .high = 1000, .or_zero = true},
-                        "average this many quantifiers, each fitted at other class shares"),
-          choice_param("policy", {"ave", "ptr"},
-                       "average all members, or those fitted nearest to that average"),
+  return {left_out_by_default(
+              integer_param("members", 0, {.low = 2, .high = 1000, .or_zero = true},
+                            "average this many quantifiers, each fitted at other class shares")),
+          left_out_by_default(
+              choice_param("policy", {"ave", "ptr"},
+                           "average all members, or those fitted nearest to that average")),
           keep};
 }
 
-Method on_committees(Method method, const ParamTable& keys) {
+Method on_committees(Method method, const ParamTable& keys, IsAsked one_vs_all) {
   method.params = method.params + keys;
-  method.model = [single = method.model](const Params& params) {
+  method.model = [single = method.model, one_vs_all](const Params& params) {
+    check_policy(params);
     ModelRecipe recipe = single(params);
-    recipe.committee = committee_of(params);
+    recipe.committee = {.members = members_asked(params), .one_vs_all = one_vs_all(params)};
     return recipe;
   };
-  return on_panel<Ensemble>(on_panel<OneVsAll>(std::move(method)));
+  return on_panel<Ensemble>(on_panel<OneVsAll>(std::move(method), one_vs_all),
+                            [](const Params& params) { return members_asked(params) > 0; });
 }
 
 }  // namespace
 
 ParamTable committee_params() {
-  return ParamTable{flag_param("one_vs_all", false, "fit a binary quantifier for each class")} +
+  return ParamTable{left_out_by_default(
+             flag_param("one_vs_all", false, "fit a binary quantifier for each class"))} +
          ensemble_params();
 }
 
-Method with_committees(Method base) { return on_committees(std::move(base), committee_params()); }
+Method with_committees(Method base) {
+  return on_committees(std::move(base), committee_params(), [](const Params& params) {
+    return params.has("one_vs_all") && params.flag("one_vs_all");
+  });
+}
 
 Method binary_with_committees(Method base) {
   base.help += ", one class against the rest";
-  return on_committees(std::move(base), ensemble_params());
+  return on_committees(std::move(base), ensemble_params(), always);
 }
 
 }  // namespace ordq

@@ -79,7 +79,9 @@ def estimated(model, path, *options):
 
 
 def test_all_run_and_give_the_same_bits_on_any_threads(job, tmp_path, out):
-    path = job("".join(table_of(f"row{i}", setting) for i, setting in enumerate(["pcc", *SETTINGS])))
+    path = job(
+        "".join(table_of(f"row{i}", setting) for i, setting in enumerate(["pcc", *SETTINGS]))
+    )
     ordq("run", path, "-o", out, "--threads=1")
     ordq("run", path, "-o", tmp_path / "other.h5", "--threads=3")
     assert differences(out, tmp_path / "other.h5") == []
@@ -116,7 +118,9 @@ def test_a_winning_committee_becomes_a_model(job, tmp_path, out):
 def test_the_parts_of_a_composed_method_are_axes(job, out):
     axes = "embedding = ['labels', 'histograms']\nloss = ['hellinger', 'least-squares']\n"
     axes += "penalty = ['curvature', 'norm']\nbins = [4, 8]"
-    assert "12 trials" in ordq("run", job("[methods.custom]\n" + axes), "-o", out, "--dry-run").stdout
+    assert (
+        "12 trials" in ordq("run", job("[methods.custom]\n" + axes), "-o", out, "--dry-run").stdout
+    )
 
 
 @pytest.mark.parametrize(
@@ -128,6 +132,7 @@ def test_the_parts_of_a_composed_method_are_axes(job, out):
         ("custom embedding=distances input=features folds=3", "no classifier to measure"),
         ("custom embedding=cells folds=3", "exclude each other"),
         ("custom bins=4", "`bins` has no effect here"),
+        ("acc members=4 keep=2", "`keep` needs `policy"),
         ("acc policy=ptr", "needs at least as many `members`"),
         ("acc members=3 policy=ptr keep=4", "needs at least as many `members`"),
         ("kdey-hd one_vs_all=true", " `one_vs_all`\n"),
@@ -160,5 +165,6 @@ def test_unfold_refuses_what_needs_items(tmp_path):
     write_rows(tmp_path / "r.csv", [[9, 1], [1, 9]])
     write_rows(tmp_path / "q.csv", [[5, 5]])
     unfold = ["unfold", "--response", tmp_path / "r.csv", "--observed", tmp_path / "q.csv"]
+    assert "50.0%" in ordq(*unfold, "--method=acc").stdout
     assert "cannot unfold counts" in refusal(*unfold, "--method=kdey")
     assert "no parameter `members`" in refusal(*unfold, *flags("acc members=2"))

@@ -1,3 +1,5 @@
+#include <set>
+
 #include "support/quantifying.hpp"
 
 namespace ordq::testing {
@@ -53,7 +55,7 @@ Scored member_of(Scored ensemble, int member) {
 }  // namespace
 
 TEST_CASE("methods match QuaPy, and composed ones a convex solver") {
-  std::map<std::string, double> gaps;
+  std::set<std::string> checked;
   Scored data;
   for (const ReferenceRow& row : read_reference("peer_methods.csv")) {
     INFO(row["data"], " ", row["method"], " ", row["params"], " sample ", row["sample"]);
@@ -64,14 +66,12 @@ TEST_CASE("methods match QuaPy, and composed ones a convex solver") {
                  ? given_posteriors(classes)
                  : fitted_by_lr(classes, method.model(params_from(method.params, row["params"])));
     }
-    const double gap =
-        largest_gap(shares_by(method.name.c_str(), row["params"], data, row.integer("sample")),
-                    row.vector("estimate"));
-    CHECK(gap <= row.real("tolerance"));
-    gaps[method.name] = std::max(gaps[method.name], gap);
-    MESSAGE("GAP ", row["data"], " ", row["method"], " ", row["params"], " ", gap);
+    const Vector shares =
+        shares_by(method.name.c_str(), row["params"], data, row.integer("sample"));
+    CHECK(largest_gap(shares, row.vector("estimate")) <= row.real("tolerance"));
+    checked.insert(method.name);
   }
-  CHECK(gaps.size() == 22);
+  CHECK(checked.size() == 22);
 }
 
 TEST_CASE("no step within the simplex lowers KDEy's losses, even with narrow kernels") {

@@ -138,7 +138,9 @@ def convex_loss(name, matrix, rows, p):
 
 def convex_solution(data, embedding, loss, penalty, sample):
     embed = embeddings(data)[embedding]
-    matrix = np.column_stack([embed(data.rows[data.labels == j]).mean(0) for j in range(data.classes)])
+    matrix = np.column_stack(
+        [embed(data.rows[data.labels == j]).mean(0) for j in range(data.classes)]
+    )
     p = cp.Variable(data.classes, nonneg=True)
     if (embedding, loss) == ("densities", "likelihood"):
         loss = "item-likelihood"
@@ -189,7 +191,9 @@ if __name__ == "__main__":
     with (
         (HERE / "peer_methods.csv").open("w") as file,
         patch("scipy.optimize.minimize", minimise_fully),
-        patch("numpy.argsort", partial(np.argsort, kind="stable")),  # The lowest threshold on a tie.
+        patch(
+            "numpy.argsort", partial(np.argsort, kind="stable")
+        ),  # The lowest threshold on a tie.
     ):
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(["data", "method", "params", "sample", "tolerance", "source", "estimate"])
