@@ -26,7 +26,7 @@ Estimator::Estimator(const Quantifier& quantifier, bool with_intervals)
       classifier_(restore_scorer(quantifier.recipe.model(), quantifier.scorer)),
       embed_(embed_of(quantifier.recipe, quantifier.labelled)),
       labelled_rows_(shared_rows(embed_, quantifier.labelled.scores)),
-      takes_own_intervals_(with_intervals && quantifier.recipe.method->gives_intervals),
+
       mixture_test_(quantifier.labelled, *labelled_rows_) {
   const Labelled& labelled = quantifier.labelled;
   const std::vector<Items> members = items_by_label(labelled.labels, labelled.classes());
@@ -35,7 +35,7 @@ Estimator::Estimator(const Quantifier& quantifier, bool with_intervals)
         quantifier.recipe.params, response_of(labelled_rows_, own, labelled.training_shares));
   };
   solver_ = solver_on(members);
-  if (!with_intervals || takes_own_intervals_) return;
+  if (!with_intervals || quantifier.recipe.method->gives_intervals) return;
   Rng rng(Key().with("labelled"));
   for (int replicate = 0; replicate < kReplicates; ++replicate) {
     std::vector<Items> drawn = members;
@@ -128,15 +128,16 @@ SampleEstimate Estimator::estimate(int sample, std::string name) const {
     throw std::runtime_error(fmt::format("the estimate of {} is not finite", ticked(name)));
   SampleEstimate estimate{.name = std::move(name),
                           .size = static_cast<double>(sums_[sample].items),
-                          .shares = solved.shares.cwiseMin(1)};
+                          .shares = solved.shares.cwiseMin(1),
+                          .low = solved.low,
+                          .high = solved.high};
   warn_of_size(estimate, solved.converged);
   if (const std::optional<double> misfit = mixture_test_.misfit(sums_[sample].cells)) {
     estimate.warnings.push_back(fmt::format(
         "no mix of the training classes explains {:.0f}% of it, so its estimate cannot be trusted",
         100 * *misfit));
   }
-  if (takes_own_intervals_)
-    std::tie(estimate.low, estimate.high) = std::tie(solved.low, solved.high);
+
   if (!resampled_solvers_.empty()) set_interval(estimate, replicates(sample, estimate.shares));
   return estimate;
 }

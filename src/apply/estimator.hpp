@@ -10,7 +10,8 @@ namespace ordq {
 /// Takes in items part by part, each for one of many samples, and then estimates those.
 class Estimator {
  public:
-  /// Keeps a reference to the quantifier.
+  /// Keeps a reference to the quantifier. A method's own intervals come with or without the flag;
+  /// the others are bootstrapped.
   Estimator(const Quantifier& quantifier, bool with_intervals);
 
   /// `samples` has the number of each row's sample; numbers are used from 0 without gaps.
@@ -35,7 +36,7 @@ class Estimator {
   ClassifierPtr classifier_;
   Embed embed_;
   std::shared_ptr<const ItemRows> labelled_rows_;
-  bool takes_own_intervals_;  ///< Those of the method, in place of the bootstrap.
+
   Solver solver_;
   std::vector<Solver> resampled_solvers_;  ///< Each on a bootstrap replicate of the labelled set.
   MixtureTest mixture_test_;

@@ -31,6 +31,10 @@ struct ScoreColumn {
   Names methods{};                 ///< The method behind each of those.
   std::string heading{};           ///< In a table of classifiers, the method that they all serve.
   std::optional<Score> uniform{};  ///< Of always guessing equal shares.
+
+  [[nodiscard]] bool has_intervals() const {
+    return std::ranges::any_of(scores, [](const auto& score) { return score && score->intervals; });
+  }
 };
 
 /// What the rows of a table are.

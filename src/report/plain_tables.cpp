@@ -41,6 +41,11 @@ std::vector<Names> cells_of(const Comparison& table, const Style& style) {
   return rows;
 }
 
+std::string csv_intervals(const std::optional<Score>& score) {
+  if (!score || !score->intervals) return ",,";
+  return fmt::format(",{},{}", score->intervals->coverage, score->intervals->width);
+}
+
 template <class Render>
 std::string each_table(const std::vector<Comparison>& tables, const Render& render) {
   Names texts;
@@ -75,7 +80,11 @@ std::string csv_tables(const std::vector<Comparison>& tables) {
   std::string text =
       "dataset,protocol,measure,method,mean,std,p_value,bold,chosen,spread,repeats,selected_by";
   const bool with_change = !tables.empty() && tables.front().kind == RowKind::kClassifiers;
-  text += with_change ? ",change,coverage,width\n" : ",coverage,width\n";
+  const bool with_intervals = std::ranges::any_of(tables, [](const Comparison& table) {
+    return std::ranges::any_of(table.columns, &ScoreColumn::has_intervals);
+  });
+  text +=
+      fmt::format("{}{}\n", with_change ? ",change" : "", with_intervals ? ",coverage,width" : "");
   for (const Comparison& table : tables) {
     for (const ScoreColumn& column : table.columns) {
       for (std::size_t row = 0; row < column.methods.size(); ++row) {
@@ -90,9 +99,8 @@ std::string csv_tables(const std::vector<Comparison>& tables) {
                             csv_field(column.methods[row]), figures, column.repeats,
                             column.selected_by);
         if (with_change) text += ',' + (score && score->change ? csv_number(*score->change) : "");
-        text += score && score->intervals
-                    ? fmt::format(",{},{}\n", score->intervals->coverage, score->intervals->width)
-                    : ",,\n";
+        if (with_intervals) text += csv_intervals(score);
+        text += '\n';
       }
     }
   }

@@ -85,8 +85,7 @@ Names footnotes_of(const Comparison& table, std::string_view emphasis, bool late
       note("Wilcoxon's test holds the split fixed, so it does not account for that spread.");
   }
   for (const ScoreColumn& column : table.columns) {
-    if (std::ranges::any_of(column.scores,
-                            [](const auto& score) { return score && score->intervals; }))
+    if (column.has_intervals())
       note(
           "Square brackets give how often the intervals hold the true share, and their mean "
           "width.");
