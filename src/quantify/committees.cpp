@@ -21,7 +21,8 @@ class OneVsAll {
  public:
   static constexpr const char* kName = "one-vs-all";
 
-  OneVsAll(const Params& /*params*/, const Vector& training_shares) : shares_(training_shares) {}
+  OneVsAll(const Params& /*params*/, Vector training_shares)
+      : shares_(std::move(training_shares)) {}
 
   [[nodiscard]] int members() const { return shares_.size() > 2 ? count_of(shares_) : 0; }
   static int label(int member, int label) { return label == member ? 1 : 0; }
