@@ -16,8 +16,9 @@ ordq_library(report USES store)
 set_source_files_properties(core/version.cpp PROPERTIES
   COMPILE_DEFINITIONS ORDQ_VERSION="${PROJECT_VERSION}")
 
-# Highway includes the file again for each instruction set, and needs its loops unrolled.
-set_source_files_properties(numeric/kernels.cpp PROPERTIES
+# Highway includes such a file again for each instruction set, and needs its loops unrolled.
+file(GLOB kernel_sources CONFIGURE_DEPENDS numeric/*kernels.cpp)
+set_source_files_properties(${kernel_sources} PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O3)
 
 embed_schemas(${CMAKE_CURRENT_BINARY_DIR}/generated/schema_texts.hpp)

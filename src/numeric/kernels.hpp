@@ -48,21 +48,29 @@ void add_dots(const double* matrix, std::span<const int> rows, std::span<const d
 /// Sets each of `ranks` to the number of `sorted` values that are at most its query.
 void rank(std::span<const double> sorted, std::span<const double> queries, int* ranks);
 
-/// Rows are stored in tiles of this many, column after column, so that rows lie across the lanes.
-inline constexpr Size kTileRows = 32;
 /// The most doubles in a vector.
 inline constexpr Size kMostLanes = 8;
+/// Rows are stored in tiles of this many, column after column, so that rows lie across the lanes.
+template <class Real>
+inline constexpr Size kTileRows = 256 / sizeof(Real);
+/// A product of two numbers below this could be a slow subnormal one, or overflow as a divisor.
+template <class Real>
+inline constexpr Real kNegligible =
+    static_cast<Real>(sizeof(Real) == sizeof(float) ? 1e-16 : 1e-145);
 
-/// The heart of an EM step: support_j = sum_i weight_i row_ij / (row_i . mix), over the rows whose
-/// denominator is not 0. `weights` fills whole tiles; `scratch` holds kMostLanes per column.
+/// The heart of an EM step: support_j += sum_i weight_i row_ij / (row_i . mix), over the rows whose
+/// denominator is not 0. `weights` fills whole tiles. `scratch` holds a cache line per column;
+/// it and `tiles` start at one.
+template <class Real>
 struct Mixture {
-  const double* tiles;
-  std::span<const double> weights;
-  std::span<const double> mix;
-  double* scratch;
+  const Real* tiles;
+  std::span<const Real> weights;
+  std::span<const Real> mix;
+  Real* scratch;
   double* support;
 };
-void mixture_support(const Mixture& mixture);
+void add_support(const Mixture<float>& mixture);
+void add_support(const Mixture<double>& mixture);
 
 /// The instruction set in use, such as "AVX2".
 std::string instruction_set();

@@ -7,6 +7,9 @@
 namespace ordq {
 
 /// Rows with a weight each, laid out for repeated EM steps. Not for sharing between threads.
+/// As `float`, which halves the time of a step, they suit entries of at most 1: those below 1e-16
+/// count as 0, and the sums have about seven digits.
+template <class Real>
 class WeightedRows {
  public:
   /// Takes the `chosen` rows of `matrix`, with `weights` in the same order.
@@ -17,10 +20,11 @@ class WeightedRows {
 
  private:
   struct alignas(64) CacheLine {
-    std::array<double, 8> values;
+    std::array<Real, 64 / sizeof(Real)> values;
   };
   std::vector<CacheLine> tiles_;
-  std::vector<double> weights_;
+  std::vector<Real> weights_;
+  mutable std::vector<Real> mix_;
   mutable std::vector<CacheLine> scratch_;
 };
 

@@ -77,7 +77,7 @@ ItemRows ItemRows::unpack(Matrix packed) const {
   return {width_, std::move(ones), ones_per_item_};
 }
 
-void ItemRows::gather(ItemsView items, Index first, Index width, WeightedRows& rows) const {
+void ItemRows::gather(ItemsView items, Index first, Index width, WeightedRows<float>& rows) const {
   const Items& twins = first_twin_.get([&] { return first_twins(dense_); });
   static thread_local std::vector<int>
       counts;  // All 0 between calls, so no sample pays for the pool.

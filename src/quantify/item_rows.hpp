@@ -37,7 +37,7 @@ class ItemRows {
   /// Sets `rows` to the distinct rows among `items`, each weighted by its share of them. Trees
   /// and repeated items leave far fewer distinct rows than items. Needs dense rows, of which it
   /// takes `width` columns from `first` on.
-  void gather(ItemsView items, Index first, Index width, WeightedRows& rows) const;
+  void gather(ItemsView items, Index first, Index width, WeightedRows<float>& rows) const;
 
  private:
   Index width_;
@@ -81,7 +81,7 @@ class Sample {
   std::optional<Vector> mean_;
   double size_ = 0;
   Support support_;
-  WeightedRows weighted_rows_;
+  WeightedRows<float> weighted_rows_;
   std::optional<Matrix> gathered_;
 };
 

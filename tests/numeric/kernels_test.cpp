@@ -112,11 +112,14 @@ TEST_CASE("row sums, dot products and the EM step equal their plain twins") {
       Vector dots = Vector::Ones(count_of(chosen));
       kernels::add_dots(matrix.data(), chosen, span_of(mix), dots.data());
       CHECK(largest_gap(dots, matrix(chosen, Eigen::all).lazyProduct(mix).array() + 1) < 1e-12);
-      WeightedRows rows;
-      rows.assign(matrix, chosen, span_of(weights));
-      Vector support;
-      rows.support(mix, support);
-      CHECK(largest_gap(support, plain_support) < 1e-12);
+      const auto gap_with = [&](auto rows) {
+        rows.assign(matrix, chosen, span_of(weights));
+        Vector support;
+        rows.support(mix, support);
+        return largest_gap(support, plain_support) / plain_support.maxCoeff();
+      };
+      CHECK(gap_with(WeightedRows<double>()) < 1e-13);
+      CHECK(gap_with(WeightedRows<float>()) < 1e-6);
     }
   });
 }

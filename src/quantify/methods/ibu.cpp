@@ -29,7 +29,7 @@ Solver reweigh_cells(const Params& params, const Response& response) {
       cells.push_back(cell);
       shares.push_back(sample.mean()[cell]);
     }
-    WeightedRows rows;
+    WeightedRows<double> rows;
     rows.assign(matrix, cells, shares);
     return em.solve([&](const Vector& mix, Vector& result) { rows.support(mix, result); });
   };

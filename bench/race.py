@@ -1,0 +1,15 @@
+"""One row of the comparison with the peers."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Race:
+    """`ours` and `theirs` are CPU seconds for the same work; `target` is the ratio to reach."""
+
+    work: str
+    peer: str
+    target: float
+    ours: float
+    theirs: float
+    agreement: str

@@ -1,0 +1,89 @@
+// The EM step, in both precisions.
+
+#include "numeric/kernels.hpp"
+
+#include <algorithm>
+
+// Highway includes this file once for each instruction set.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "numeric/mixture_kernels.cpp"
+#include <hwy/foreach_target.h>  // Must precede the other Highway headers.
+
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace ordq::kernels::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+// NOLINTBEGIN(modernize-avoid-c-arrays): std::array would drop the vector types' attributes.
+
+/// Each tile is read twice: for its denominators, and then, from the first cache, for the sums.
+template <class Real>
+HWY_INLINE void sweep_tiles(const Mixture<Real>& m) {
+  constexpr Size kRows = kTileRows<Real>;
+  constexpr Size kLine = kRows / 4;  // The numbers in a cache line.
+  const hn::CappedTag<Real, kLine> tag;
+  using Lanes = hn::Vec<decltype(tag)>;
+  constexpr Size kLanes = hn::MaxLanes(tag);
+  constexpr Size kVectors = std::min<Size>(8, kRows / kLanes);  // Enough to hide FMA latency.
+  const Size columns = std::ssize(m.mix);
+  const Real* HWY_RESTRICT mix = m.mix.data();
+  Real* HWY_RESTRICT sums = m.scratch;
+  const Lanes least = hn::Set(tag, kNegligible<Real> * kNegligible<Real>);
+  for (Size j = 0; j < columns; ++j) hn::Store(hn::Zero(tag), tag, sums + j * kLanes);
+  for (Size row = 0; row < std::ssize(m.weights); row += kVectors * kLanes) {
+    const Real* HWY_RESTRICT first = m.tiles + (row - row % kRows) * columns + row % kRows;
+    Lanes ratios[kVectors];
+    for (Size v = 0; v < kVectors; ++v)
+      ratios[v] = hn::Load(tag, first + v * kLanes) * hn::Set(tag, mix[0]);
+    for (Size j = 1; j < columns; ++j) {
+      const Lanes share = hn::Set(tag, mix[j]);
+      for (Size v = 0; v < kVectors; ++v)
+        ratios[v] = hn::MulAdd(hn::Load(tag, first + j * kRows + v * kLanes), share, ratios[v]);
+    }
+    for (Size v = 0; v < kVectors; ++v) {
+      const Lanes weight = hn::LoadU(tag, &m.weights[row + v * kLanes]);
+      ratios[v] = hn::IfThenElseZero(ratios[v] > least, weight / ratios[v]);
+    }
+    for (Size j = 0; j < columns; ++j) {
+      const Real* column = first + j * kRows;
+      Lanes even = hn::Load(tag, sums + j * kLanes);
+      Lanes odd = hn::Load(tag, column + kLanes) * ratios[1];
+      for (Size v = 0; v < kVectors; v += 2) {
+        even = hn::MulAdd(hn::Load(tag, column + v * kLanes), ratios[v], even);
+        if (v > 0) odd = hn::MulAdd(hn::Load(tag, column + (v + 1) * kLanes), ratios[v + 1], odd);
+      }
+      hn::Store(even + odd, tag, sums + j * kLanes);
+    }
+  }
+  for (Size j = 0; j < columns; ++j)
+    m.support[j] += hn::GetLane(hn::SumOfLanes(tag, hn::Load(tag, sums + j * kLanes)));
+}
+
+void add_single_support(const Mixture<float>& mixture) { sweep_tiles(mixture); }
+void add_double_support(const Mixture<double>& mixture) { sweep_tiles(mixture); }
+
+// NOLINTEND(modernize-avoid-c-arrays)
+
+}  // namespace
+}  // namespace ordq::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace ordq::kernels {
+
+HWY_EXPORT(add_single_support);
+HWY_EXPORT(add_double_support);
+
+void add_support(const Mixture<float>& mixture) {
+  HWY_DYNAMIC_DISPATCH(add_single_support)(mixture);
+}
+
+void add_support(const Mixture<double>& mixture) {
+  HWY_DYNAMIC_DISPATCH(add_double_support)(mixture);
+}
+
+}  // namespace ordq::kernels
+#endif

@@ -1,0 +1,129 @@
+// The kernels that sum, multiply and rank chosen rows.
+
+#include "numeric/kernels.hpp"
+
+#include <algorithm>
+
+// Highway includes this file once for each instruction set.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "numeric/row_kernels.cpp"
+#include <hwy/foreach_target.h>  // Must precede the other Highway headers.
+
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace ordq::kernels::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <Size kLanes>
+using Tag = hn::CappedTag<double, kLanes>;
+constexpr Size kWidth = hn::MaxLanes(Tag<kMostLanes>());
+
+// NOLINTBEGIN(modernize-avoid-c-arrays): std::array would drop the vector types' attributes.
+
+template <Size kLanes>
+void sum_columns(const double* matrix, std::span<const int> rows, std::span<double> sum,
+                 Size column) {
+  const Tag<kLanes> tag;
+  const Size width = std::ssize(sum);
+  const Size count = std::ssize(rows);
+  for (; column + kLanes <= width; column += kLanes) {
+    const double* first = matrix + column;
+    hn::Vec<Tag<kLanes>> sums[4] = {hn::Zero(tag), hn::Zero(tag), hn::Zero(tag), hn::Zero(tag)};
+    Size i = 0;
+    for (; i + 4 <= count; i += 4) {
+      for (Size u = 0; u < 4; ++u) sums[u] += hn::LoadU(tag, first + rows[i + u] * width);
+    }
+    for (; i < count; ++i) sums[0] += hn::LoadU(tag, first + rows[i] * width);
+    hn::StoreU((sums[0] + sums[1]) + (sums[2] + sums[3]), tag, &sum[column]);
+  }
+  if constexpr (kLanes > 1) sum_columns<kLanes / 2>(matrix, rows, sum, column);
+}
+
+void sum_rows(const double* matrix, std::span<const int> rows, std::span<double> sum) {
+  sum_columns<kWidth>(matrix, rows, sum, 0);
+}
+
+void add_dots(const double* matrix, std::span<const int> rows, std::span<const double> weights,
+              double* sums) {
+  const Tag<kWidth> tag;
+  const Size width = std::ssize(weights);
+  for (const int number : rows) {
+    const double* row = matrix + number * width;
+    hn::Vec<Tag<kWidth>> parts[4] = {hn::Zero(tag), hn::Zero(tag), hn::Zero(tag), hn::Zero(tag)};
+    const auto add = [&](Size part, Size column) HWY_ATTR {
+      parts[part] =
+          hn::MulAdd(hn::LoadU(tag, row + column), hn::LoadU(tag, &weights[column]), parts[part]);
+    };
+    Size j = 0;
+    for (; j + 4 * kWidth <= width; j += 4 * kWidth) {
+      for (Size u = 0; u < 4; ++u) add(u, j + u * kWidth);
+    }
+    for (; j + kWidth <= width; j += kWidth) add(0, j);
+    double sum = hn::GetLane(hn::SumOfLanes(tag, (parts[0] + parts[1]) + (parts[2] + parts[3])));
+    for (; j < width; ++j) sum += row[j] * weights[j];
+    *sums++ += sum;
+  }
+}
+
+/// Compares each query with every value, which beats a search among a few.
+void rank_by_counting(std::span<const double> sorted, std::span<const double> queries, int* ranks) {
+  const Tag<kWidth> tag;
+  const hn::Rebind<std::int32_t, Tag<kWidth>> integers;
+  const auto one = hn::Set(tag, 1.0);
+  Size i = 0;
+  for (; i + kWidth <= std::ssize(queries); i += kWidth) {
+    const auto query = hn::LoadU(tag, &queries[i]);
+    auto count = hn::Zero(tag);
+    for (const double value : sorted)
+      count += hn::IfThenElseZero(hn::Set(tag, value) <= query, one);
+    hn::StoreU(hn::DemoteTo(integers, count), integers, ranks + i);
+  }
+  for (; i < std::ssize(queries); ++i)
+    ranks[i] = static_cast<int>(std::ranges::upper_bound(sorted, queries[i]) - sorted.begin());
+}
+
+/// All binary searches take each step together and without a branch, so the processor overlaps
+/// them.
+void rank(std::span<const double> sorted, std::span<const double> queries, int* ranks) {
+  if (sorted.size() < 8 * kWidth) return rank_by_counting(sorted, queries, ranks);
+  std::fill_n(ranks, queries.size(), 0);
+  for (auto left = static_cast<unsigned>(sorted.size()), step = 0U; left > 0; left -= step) {
+    step = std::max(left / 2, 1U);
+    const double* last_of_step = &sorted[step - 1];
+    for (Size i = 0; i < std::ssize(queries); ++i)
+      ranks[i] += static_cast<int>(
+          step & (0U - static_cast<unsigned>(last_of_step[ranks[i]] <= queries[i])));
+  }
+}
+
+// NOLINTEND(modernize-avoid-c-arrays)
+
+}  // namespace
+}  // namespace ordq::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace ordq::kernels {
+
+HWY_EXPORT(sum_rows);
+HWY_EXPORT(add_dots);
+HWY_EXPORT(rank);
+
+void sum_rows(const double* matrix, std::span<const int> rows, std::span<double> sum) {
+  HWY_DYNAMIC_DISPATCH(sum_rows)(matrix, rows, sum);
+}
+
+void add_dots(const double* matrix, std::span<const int> rows, std::span<const double> weights,
+              double* sums) {
+  HWY_DYNAMIC_DISPATCH(add_dots)(matrix, rows, weights, sums);
+}
+
+void rank(std::span<const double> sorted, std::span<const double> queries, int* ranks) {
+  HWY_DYNAMIC_DISPATCH(rank)(sorted, queries, ranks);
+}
+
+}  // namespace ordq::kernels
+#endif
