@@ -5,3 +5,4 @@ foreach(source IN LISTS programs)
   add_executable(bench_${name} ${source})
   target_link_libraries(bench_${name} PRIVATE ordq_store)
 endforeach()
+set_target_properties(bench_kernel_rates PROPERTIES UNITY_BUILD OFF) # Highway includes it again.

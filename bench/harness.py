@@ -3,8 +3,8 @@
 import csv
 import io
 import os
-import resource
 import subprocess
+import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,10 +18,11 @@ Command = list[str | Path]
 
 @dataclass(frozen=True)
 class Timing:
-    """Seconds on the clock, and CPU seconds of all processes."""
+    """Seconds on the clock, CPU seconds of all processes, and the memory of the largest."""
 
     wall: float
     cpu: float
+    megabytes: float
 
 
 def mpirun(ranks: int) -> Command:
@@ -36,13 +37,16 @@ def output_of(command: Command) -> str:
 
 
 def timed(command: Command) -> Timing:
-    def children_cpu() -> float:
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return usage.ru_utime + usage.ru_stime
-
-    wall, cpu = time.perf_counter(), children_cpu()
-    output_of(command)
-    return Timing(time.perf_counter() - wall, children_cpu() - cpu)
+    with tempfile.TemporaryFile("w+") as messages:
+        start = time.perf_counter()
+        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=messages)
+        _, status, usage = os.wait4(process.pid, 0)
+        wall = time.perf_counter() - start
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode != 0:
+            messages.seek(0)
+            raise SystemExit(messages.read())
+    return Timing(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6)
 
 
 def table_of(result: Path) -> list[dict[str, str]]:

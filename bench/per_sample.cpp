@@ -30,9 +30,13 @@ Record time_method(const Record& work, const Recipe& recipe, int rounds) {
               solver = recipe.method->solver(recipe.params, response_of(embed, labelled));
             }));
   std::shared_ptr<const ItemRows> rows;
-  times.set("embedding", best_seconds(2, [&] { rows = shared_rows(embed, pool); }));
-  Matrix estimates(shape[0], labelled.classes());
   Sample sample;
+  times.set("embedding", best_seconds(3, [&] {
+              rows = shared_rows(embed, pool);
+              sample.assign(*rows, items_of(0));  // Rows make some of their forms on first use.
+              solver(sample);
+            }));
+  Matrix estimates(shape[0], labelled.classes());
   times.set("solving", best_seconds(rounds, [&] {
               for (Index i = 0; i < shape[0]; ++i) {
                 sample.assign(*rows, items_of(i));

@@ -13,10 +13,19 @@ namespace {
 
 constexpr int kCertaintyLevels = 3;
 
+/// An ensemble's members take turns, as in the labelled set. Their mean would be distributed
+/// otherwise.
+Matrix single_fit_posteriors(const Scores& scores) {
+  Matrix posteriors = scores.posteriors;
+  for (Index item = 0; !scores.members.empty() && item < posteriors.rows(); ++item)
+    posteriors.row(item) = scores.members[item % count_of(scores.members)].row(item);
+  return posteriors;
+}
+
 /// The posteriors, or for a method without a classifier minus the mean distances to the classes.
 Affinities affinities_of(const Labelled& labelled, const ItemRows& labelled_rows) {
   if (labelled.scores.label_count > 0)
-    return [](const Scores& scores, const ItemRows&) { return scores.posteriors; };
+    return [](const Scores& scores, const ItemRows&) { return single_fit_posteriors(scores); };
   if (labelled_rows.dense().size() > 0)  // The embedding has them already.
     return [](const Scores&, const ItemRows& rows) { return Matrix(-rows.dense()); };
   return [distances = MeanManhattan(labelled.scores.features, labelled.labels, labelled.classes())](

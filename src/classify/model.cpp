@@ -155,8 +155,7 @@ ClassifierPtr restore_scorer(const ModelSpec& model, const Record& state) {
   for (int i = 0; ClassifierPtr & fit : fitted)
     fit = restore_committee(model.classifier, state.branch("fit/" + std::to_string(i++)));
   if (model.combination == nullptr)
-    return model.is_ensemble() ? average(std::move(fitted), model.keeps_members)
-                               : std::move(fitted.front());
+    return model.is_ensemble() ? average(std::move(fitted), true) : std::move(fitted.front());
   const Items borders = state.ints("dichotomies");
   std::vector<Dichotomy> dichotomies;
   for (std::size_t i = 0; i < borders.size(); i += 3)

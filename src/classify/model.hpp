@@ -99,6 +99,7 @@ double fit_cost(const FitSpec& fit, const TrainingPool& pool, Index features);
 /// All that the model's classifier needs to score new items, from the same arguments as `assemble`.
 Record scorer_state(const ModelSpec& model, const std::vector<Record>& states,
                     const TrainingPool& pool, const Features& features);
+/// An ensemble keeps its members' scores.
 ClassifierPtr restore_scorer(const ModelSpec& model, const Record& state);
 
 /// `states` are the results of `fits_of(model, pool)`, in that order.

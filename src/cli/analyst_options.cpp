@@ -62,8 +62,9 @@ void bind_fit(CLI::App& app, FitOptions& options) {
       add_list(app, "--categorical", options.categorical, "Columns whose numbers are categories");
   CLI::Option* group =
       app.add_option("--group", options.group, "A column whose equal values keep rows in one fold");
-  app.add_option("--method", options.method,
-                 "Fit just this method (default: the best of a small grid)");
+  app.add_option(
+      "--method", options.method,
+      "Fit this method; bayes chooses its own settings (default: the best of a small grid)");
   CLI::Option* classifier =
       app.add_option("--classifier", options.classifier, "Use just this classifier");
   CLI::Option* params =

@@ -40,7 +40,7 @@ Recipe asked_recipe(const FitOptions& options, Params& given) {
     try {
       own_classifier = recipe.method->model(recipe.params).own_classifier.has_value();
     } catch (const std::invalid_argument& conflict) {
-      throw InputError(conflict.what(), {}, "keep one of them");
+      throw InputError(conflict.what(), {}, "change or remove one of these keys");
     }
   }
   if (own_classifier && !options.classifier.empty())
@@ -55,6 +55,14 @@ Recipe asked_recipe(const FitOptions& options, Params& given) {
         classifier_named(options.classifier.empty() ? "lr" : options.classifier);
     recipe.classifier = {.kind = &kind, .params = with_defaults(kind.params, take(kind.params))};
   }
+  for (const std::string& pair : recipe.classifier.kind == nullptr ? pairs : Names{}) {
+    const std::string key = pair.substr(0, pair.find('='));
+    if (std::ranges::any_of(all_classifiers(), [&](const ClassifierKind& kind) {
+          return find_named(kind.params, key) != nullptr;
+        }))
+      throw InputError(fmt::format("`{}` is a parameter of a classifier", key), {},
+                       "name it with `--classifier`");
+  }
   refuse_other_params(pairs, known);
   return recipe;
 }
@@ -62,12 +70,11 @@ Recipe asked_recipe(const FitOptions& options, Params& given) {
 void require_suitable(const Recipe& recipe, const Outline& outline, bool given) {
   const ClassifierKind* kind = recipe.classifier.kind;
   const Method* method = recipe.method;
-  const bool ordinal_kind = kind != nullptr && kind->ordinal;
-  if (!outline.ordered &&
-      (ordinal_kind || (method != nullptr && method->needs_order(recipe.params)))) {
-    throw InputError(fmt::format("`{}` needs ordered classes, and these have no order",
-                                 ordinal_kind ? kind->name : method->name),
-                     {},
+  std::string ordinal_part =
+      method != nullptr ? method->ordinal_part(recipe.params, method->name) : "";
+  if (kind != nullptr && kind->ordinal) ordinal_part = "classifier " + ticked(kind->name);
+  if (!outline.ordered && !ordinal_part.empty()) {
+    throw InputError(ordinal_part + " needs ordered classes, and these have no order", {},
                      "list them in order with `--classes`; they are " + listed(outline.classes));
   }
   if (method != nullptr && count_of(outline.classes) > method->most_classes)

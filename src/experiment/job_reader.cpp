@@ -240,7 +240,8 @@ void check_settings(JobSection& section, const MethodGrid& grid,
   try {
     for (const Params& params : expand(grid.method->params, grid.axes)) grid.method->model(params);
   } catch (const std::invalid_argument& conflict) {
-    section.reject("", conflict.what(), "keep one of them, or give the other a row of its own");
+    section.reject("", conflict.what(),
+                   "change or remove one of these keys, or give it a row of its own");
   }
 }
 

@@ -13,28 +13,27 @@ constexpr double kMostSamplesInAll = 1e7;
 constexpr double kMostResultValues = 5e8;
 
 void refuse_ordinal_parts(const Job& job, Problems& problems) {
-  const auto refuse = [&](std::string_view kind, std::string_view name, const std::string& key) {
-    problems.add(
-        fmt::format("{} {} needs ordered classes, and these have no order", kind, ticked(name)),
-        job.places.of(key),
-        job.data.classes.ordered
-            ? "remove it, or remove `ordered = false`"
-            : "remove it, or list the classes in order under [data]: `classes = [...]`");
+  const auto refuse = [&](const std::string& part, const std::string& key) {
+    problems.add(part + " needs ordered classes, and these have no order", job.places.of(key),
+                 job.data.classes.ordered
+                     ? "remove it, or remove `ordered = false`"
+                     : "remove it, or list the classes in order under [data]: `classes = [...]`");
   };
   for (const MethodGrid& grid : job.methods) {
     for (const Params& params : expand(grid.method->params, grid.axes)) {
-      if (grid.method->needs_order(params)) refuse("method", grid.name, "methods." + grid.name);
+      const std::string part = grid.method->ordinal_part(params, grid.name);
+      if (!part.empty()) refuse(part, "methods." + grid.name);
     }
   }
   for (const ClassifierGrid& grid : job.classifiers) {
     if (grid.kind->ordinal && job.uses(grid))
-      refuse("classifier", grid.name, "classifiers." + grid.name);
+      refuse("classifier " + ticked(grid.name), "classifiers." + grid.name);
   }
   for (const Measure& measure : job.selection) {
-    if (measure.ordinal) refuse("measure", measure.name, "select.measure");
+    if (measure.ordinal) refuse("measure " + ticked(measure.name), "select.measure");
   }
   for (const Protocol& protocol : job.samples.protocols) {
-    if (protocol.ordinal()) refuse("protocol", protocol.name, "samples.protocols");
+    if (protocol.ordinal()) refuse("protocol " + ticked(protocol.name), "samples.protocols");
   }
 }
 

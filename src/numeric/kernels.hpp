@@ -45,6 +45,14 @@ void sum_rows(const double* matrix, std::span<const int> rows, std::span<double>
 void add_dots(const double* matrix, std::span<const int> rows, std::span<const double> weights,
               double* sums);
 
+/// Sets each row of `scaled` to that of `matrix` times its factor. Both have `width` columns.
+void scale_rows(const double* matrix, std::span<const double> factors, Size width, double* scaled);
+
+/// Gaussian elimination of a small symmetric system, of which only the upper triangle counts. Each
+/// of its `size` rows is followed by its right sides, and padded to a `stride` that is a multiple
+/// of 4. The solutions replace the right sides. False if the matrix is not positive definite.
+bool solve_definite(double* rows, Size size, Size sides, Size stride);
+
 /// Sets each of `ranks` to the number of `sorted` values that are at most its query.
 void rank(std::span<const double> sorted, std::span<const double> queries, int* ranks);
 

@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "numeric/decompositions.hpp"
+#include "numeric/kernels.hpp"
+#include "numeric/products.hpp"
 
 namespace ordq {
 namespace {
@@ -16,18 +18,31 @@ struct FaceMinimum {
   double multiplier = 0;  ///< Of the simplex's sum.
 };
 
+/// Two columns: the face's inverse Hessian times its gradient, and times a vector of ones.
+Matrix solve_on_face(const Matrix& hessian, const Vector& gradient, const Items& free) {
+  const Index size = count_of(free);
+  Matrix system = Matrix::Zero(size, padded_width(size + 2));
+  for (Index i = 0; i < size; ++i) {
+    for (Index j = i; j < size; ++j) system(i, j) = hessian(free[i], free[j]);
+    system(i, i) *= 1 + 1e-13;
+    system(i, size) = gradient[free[i]];
+    system(i, size + 1) = 1;
+  }
+  if (!kernels::solve_definite(system.data(), size, 2, system.cols())) {
+    const Cholesky factor(hessian(free, free));  // It raises the diagonal as far as needed.
+    system.middleCols(size, 2) << factor.solve(gradient(free)), factor.solve(Vector::Ones(size));
+  }
+  return system.middleCols(size, 2);
+}
+
 FaceMinimum minimise_on_face(const Matrix& hessian, const Vector& gradient, const Items& free,
                              bool keep_sum) {
   FaceMinimum minimum{.move = Vector::Zero(gradient.size())};
   if (free.empty()) return minimum;
-  const Cholesky factor(hessian(free, free));
-  Vector move = -factor.solve(gradient(free));
-  if (keep_sum) {
-    const Vector ones = factor.solve(Vector::Ones(count_of(free)));
-    minimum.multiplier = move.sum() / ones.sum();
-    move -= minimum.multiplier * ones;
-  }
-  minimum.move(free) = move;
+  const Matrix solved = solve_on_face(hessian, gradient, free);
+  if (keep_sum) minimum.multiplier = -solved.col(0).sum() / solved.col(1).sum();
+  for (Index i = 0; i < solved.rows(); ++i)
+    minimum.move[free[i]] = -solved(i, 0) - (keep_sum ? minimum.multiplier * solved(i, 1) : 0);
   return minimum;
 }
 
@@ -43,9 +58,10 @@ Vector quadratic_step(const Matrix& hessian, const Vector& gradient, Domain doma
   std::erase_if(free, [&](int j) { return x[j] <= 0; });
   const double negligible = 1e-13 * gradient.cwiseAbs().maxCoeff();
   Vector step = Vector::Zero(size);
+  Vector slopes = gradient;
   for (int round = 0; round < 10 * size; ++round) {
     const auto [move, multiplier] =
-        minimise_on_face(hessian, gradient + hessian * step, free, domain == Domain::kSimplex);
+        minimise_on_face(hessian, slopes, free, domain == Domain::kSimplex);
     double length = 1;
     int blocking = -1;
     for (const int j : free) {
@@ -54,15 +70,17 @@ Vector quadratic_step(const Matrix& hessian, const Vector& gradient, Domain doma
       blocking = j;
     }
     step += length * move;
+    if (blocking >= 0) step[blocking] = -x[blocking];
+    if (blocking < 0 && count_of(free) == size) break;
+    slopes = gradient + hessian * step;
     if (blocking >= 0) {
-      step[blocking] = -x[blocking];
       std::erase(free, blocking);
       continue;
     }
-    Vector slopes = (gradient + hessian * step).array() + multiplier;
-    for (const int j : free) slopes[j] = 0;
+    Vector pulls = slopes.array() + multiplier;
+    for (const int j : free) pulls[j] = 0;
     int released = 0;
-    if (slopes.minCoeff(&released) >= -negligible) break;
+    if (pulls.minCoeff(&released) >= -negligible) break;
     free.push_back(released);
   }
   return step;

@@ -1,4 +1,4 @@
-// The kernels that sum, multiply and rank chosen rows.
+// The kernels on short rows.
 
 #include "numeric/kernels.hpp"
 
@@ -68,6 +68,44 @@ void add_dots(const double* matrix, std::span<const int> rows, std::span<const d
   }
 }
 
+void scale_rows(const double* matrix, std::span<const double> factors, Size width, double* scaled) {
+  const Tag<4> tag;  // The step of a padded width.
+  constexpr Size kLanes = hn::MaxLanes(tag);
+  for (const double factor : factors) {
+    Size j = 0;
+    for (; j + kLanes <= width; j += kLanes)
+      hn::StoreU(hn::Set(tag, factor) * hn::LoadU(tag, matrix + j), tag, scaled + j);
+    for (; j < width; ++j) scaled[j] = factor * matrix[j];
+    matrix += width;
+    scaled += width;
+  }
+}
+
+bool solve_definite(double* rows, Size size, Size sides, Size stride) {
+  const Tag<4> tag;
+  constexpr Size kLanes = hn::MaxLanes(tag);
+  for (Size k = 0; k < size; ++k) {
+    double* pivot_row = rows + k * stride;
+    if (!(pivot_row[k] > 0 && pivot_row[k] < 1e300)) return false;
+    const double inverse = 1 / pivot_row[k];
+    for (Size i = k + 1; i < size; ++i) {
+      const auto factor = hn::Set(tag, pivot_row[i] * inverse);
+      double* row = rows + i * stride;
+      for (Size j = i - i % kLanes; j < stride; j += kLanes)
+        hn::StoreU(hn::NegMulAdd(factor, hn::LoadU(tag, pivot_row + j), hn::LoadU(tag, row + j)),
+                   tag, row + j);
+    }
+    pivot_row[k] = inverse;
+  }
+  for (Size k = size - 1; k >= 0; --k) {
+    for (Size side = size; side < size + sides; ++side) {
+      const double solved = rows[k * stride + side] *= rows[k * stride + k];
+      for (Size i = 0; i < k; ++i) rows[i * stride + side] -= solved * rows[i * stride + k];
+    }
+  }
+  return true;
+}
+
 /// Compares each query with every value, which beats a search among a few.
 void rank_by_counting(std::span<const double> sorted, std::span<const double> queries, int* ranks) {
   const Tag<kWidth> tag;
@@ -110,6 +148,8 @@ namespace ordq::kernels {
 
 HWY_EXPORT(sum_rows);
 HWY_EXPORT(add_dots);
+HWY_EXPORT(scale_rows);
+HWY_EXPORT(solve_definite);
 HWY_EXPORT(rank);
 
 void sum_rows(const double* matrix, std::span<const int> rows, std::span<double> sum) {
@@ -119,6 +159,14 @@ void sum_rows(const double* matrix, std::span<const int> rows, std::span<double>
 void add_dots(const double* matrix, std::span<const int> rows, std::span<const double> weights,
               double* sums) {
   HWY_DYNAMIC_DISPATCH(add_dots)(matrix, rows, weights, sums);
+}
+
+bool solve_definite(double* rows, Size size, Size sides, Size stride) {
+  return HWY_DYNAMIC_DISPATCH(solve_definite)(rows, size, sides, stride);
+}
+
+void scale_rows(const double* matrix, std::span<const double> factors, Size width, double* scaled) {
+  HWY_DYNAMIC_DISPATCH(scale_rows)(matrix, factors, width, scaled);
 }
 
 void rank(std::span<const double> sorted, std::span<const double> queries, int* ranks) {

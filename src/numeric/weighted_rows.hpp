@@ -12,8 +12,13 @@ namespace ordq {
 template <class Real>
 class WeightedRows {
  public:
+  using Rows = Eigen::Matrix<Real, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+  /// A matrix in the form that `assign` takes.
+  static Rows rounded(MatrixView matrix);
+
   /// Takes the `chosen` rows of `matrix`, with `weights` in the same order.
-  void assign(MatrixView matrix, ItemsView chosen, std::span<const double> weights);
+  void assign(const Eigen::Ref<const Rows>& matrix, ItemsView chosen,
+              std::span<const double> weights);
 
   /// Sets result_j = sum_i weight_i row_ij / (row_i . mix), skipping denominators of 0.
   void support(const Vector& mix, Vector& result) const;

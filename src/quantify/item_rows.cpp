@@ -9,12 +9,12 @@
 namespace ordq {
 namespace {
 
-Items first_twins(const Matrix& rows) {
+Items first_twins(const WeightedRows<float>::Rows& rows) {
   std::unordered_map<std::string_view, int> first(rows.rows());
   Items twins(rows.rows());
   for (int item = 0; item < rows.rows(); ++item) {
     const std::string_view bytes(reinterpret_cast<const char*>(rows.row(item).data()),
-                                 rows.cols() * sizeof(double));
+                                 rows.cols() * sizeof(float));
     twins[item] = first.try_emplace(bytes, item).first->second;
   }
   return twins;
@@ -45,13 +45,44 @@ Vector ItemRows::mean(ItemsView items) const {
   } else if (ones_per_item_ == 0) {
     kernels::sum_rows(dense_.data(), items, span_of(sum));
   } else {
-    std::vector<int> counts(width_);
-    for (const Index item : items) {
-      for (int i = 0; i < ones_per_item_; ++i) ++counts[ones_[item * ones_per_item_ + i]];
-    }
-    sum = as_vector(counts);
+    constexpr int kWidestBytes = 32;  // Beyond it, adding the zeros takes longer than counting.
+    const bool crowded = ones_per_item_ >= 4 && width_ <= Index{kWidestBytes} * ones_per_item_;
+    sum = crowded ? sum_of_bytes(items) : sum_of_ones(items);
   }
   return sum / count_of(items);
+}
+
+Vector ItemRows::sum_of_ones(ItemsView items) const {
+  std::vector<int> counts(width_);
+  const int* ones = ones_.data();
+  const Index each = ones_per_item_;
+  for (const int item : items) {
+    for (Index i = 0; i < each; ++i) ++counts[ones[item * each + i]];
+  }
+  return as_vector(counts);
+}
+
+Vector ItemRows::sum_of_bytes(ItemsView items) const {
+  constexpr int kItemsAtOnce = 127;  // No byte can overflow.
+  constexpr int kItemsAhead = 8;
+  const ByteRows& rows = bytes_.get([&] {
+    ByteRows made = ByteRows::Zero(count_of(ones_) / ones_per_item_, (width_ + 15) / 16 * 4);
+    for (Index i = 0; const int column : ones_)
+      made(i++ / ones_per_item_, column / 4) += 1 << (column % 4 * 8);
+    return made;
+  });
+  Vector sum = Vector::Zero(width_);
+  Eigen::RowVectorXi packed(rows.cols());
+  for (int first = 0; first < count_of(items); first += kItemsAtOnce) {
+    packed.setZero();
+    for (int i = first; i < std::min(first + kItemsAtOnce, count_of(items)); ++i) {
+      const int* soon = rows.row(items[std::min(i + kItemsAhead, count_of(items) - 1)]).data();
+      for (Index word = 0; word < rows.cols(); word += 16) __builtin_prefetch(soon + word);
+      packed += rows.row(items[i]);
+    }
+    for (Index j = 0; j < width_; ++j) sum[j] += (packed[j / 4] >> (j % 4 * 8)) & 0xff;
+  }
+  return sum;
 }
 
 void ItemRows::add_row(int item, Vector& sum) const {
@@ -78,20 +109,27 @@ ItemRows ItemRows::unpack(Matrix packed) const {
 }
 
 void ItemRows::gather(ItemsView items, Index first, Index width, WeightedRows<float>& rows) const {
-  const Items& twins = first_twin_.get([&] { return first_twins(dense_); });
-  static thread_local std::vector<int>
-      counts;  // All 0 between calls, so no sample pays for the pool.
-  if (counts.size() < twins.size()) counts.resize(twins.size());
-  Items distinct;
-  std::vector<double> weights;
-  distinct.reserve(items.size());
-  weights.reserve(items.size());
-  for (const int item : items) {
-    if (counts[twins[item]]++ == 0) distinct.push_back(twins[item]);
+  const auto& [rounded, twins] = rounded_.get([&] {
+    Rounded made{.rows = WeightedRows<float>::rounded(dense_), .first_twin = {}};
+    made.first_twin = first_twins(made.rows);
+    return made;
+  });
+  // All 0 between calls, so no sample pays for the pool.
+  static thread_local std::vector<int> all_counts;
+  if (all_counts.size() < twins.size()) all_counts.resize(twins.size());
+  int* counts = all_counts.data();
+  Items distinct(items.size() + 1);
+  std::size_t found = 0;
+  for (const int item : items) {  // Without a branch, which could not be predicted.
+    distinct[found] = twins[item];
+    found += counts[twins[item]]++ == 0 ? 1 : 0;
   }
+  distinct.resize(found);
+  std::vector<double> weights(found);
   const double share = 1.0 / count_of(items);
-  for (const int row : distinct) weights.push_back(share * std::exchange(counts[row], 0));
-  rows.assign(dense_.middleCols(first, width), distinct, weights);
+  for (std::size_t i = 0; i < found; ++i)
+    weights[i] = share * std::exchange(counts[distinct[i]], 0);
+  rows.assign(rounded.middleCols(first, width), distinct, weights);
 }
 
 void Sample::assign(const ItemRows& rows, ItemsView items) {
@@ -142,7 +180,8 @@ const Sample::Support& Sample::support() {
     result.setZero(mix.size());
     Vector own;
     for_each_block([&](MatrixView block) {
-      weighted_rows_.assign(block, all_items(block.rows()), std::vector(block.rows(), 1 / size_));
+      weighted_rows_.assign(WeightedRows<float>::rounded(block), all_items(block.rows()),
+                            std::vector(block.rows(), 1 / size_));
       weighted_rows_.support(mix, own);
       result += own;
     });

@@ -45,7 +45,18 @@ class ItemRows {
   Labels ones_;
   int ones_per_item_ = 0;
   RowSum sum_;
-  Lazy<Items> first_twin_;  ///< For each item, the first one with the same row.
+
+  struct Rounded {
+    WeightedRows<float>::Rows rows;
+    Items first_twin;  ///< For each item, the first one with the same row.
+  };
+  Lazy<Rounded> rounded_;
+  /// Rows of many ones with a byte for each entry, so that one addition counts many.
+  using ByteRows = Eigen::Matrix<int, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+  Lazy<ByteRows> bytes_;
+
+  [[nodiscard]] Vector sum_of_ones(ItemsView items) const;
+  [[nodiscard]] Vector sum_of_bytes(ItemsView items) const;
 };
 
 /// One sample of embedded items. Each summary is made once, for all solvers that ask for it.

@@ -41,8 +41,12 @@ bool Method::needs_posteriors(const Params& setting) const {
   return embedding(setting).name != one_hot(setting).name;
 }
 
-bool Method::needs_order(const Params& setting) const {
-  return ordinal || (ordinal_setting != nullptr && ordinal_setting(setting));
+std::string Method::ordinal_part(const Params& setting, const std::string& shown_name) const {
+  if (ordinal) return "method " + ticked(shown_name);
+  const char* key = ordinal_key != nullptr ? ordinal_key(setting) : nullptr;
+  if (key == nullptr) return "";
+  return fmt::format("`{} = {}` of method {}", key, to_text(*setting.find(key)),
+                     ticked(shown_name));
 }
 
 ModelSpec ModelRecipe::with(const ClassifierSpec& classifier) const {

@@ -60,8 +60,8 @@ struct Method {
   std::function<Embedding(const Params& params)> embedding;
   std::function<Solver(const Params& params, const Response& response)> solver;
   bool revisits_rows = false;  ///< Whether the solver needs more of a sample than its mean row.
-  /// Which settings need ordered classes, if only some do.
-  bool (*ordinal_setting)(const Params& params) = nullptr;
+  /// If only some settings need ordered classes: the key that does, or null.
+  const char* (*ordinal_key)(const Params& params) = nullptr;
   bool gives_intervals = false;
   OwnGrid (*own_grid)(const DataTraits& data) = nullptr;
   int most_classes = std::numeric_limits<int>::max();
@@ -70,7 +70,9 @@ struct Method {
 
   /// Only a method that counts labels can do without.
   [[nodiscard]] bool needs_posteriors(const Params& setting) const;
-  [[nodiscard]] bool needs_order(const Params& setting) const;
+  /// What needs ordered classes, for a message: the method, one of its keys, or nothing.
+  [[nodiscard]] std::string ordinal_part(const Params& setting,
+                                         const std::string& shown_name) const;
 };
 
 const std::vector<Method>& all_methods();

@@ -1,6 +1,6 @@
 #include "quantify/mixture_likelihood.hpp"
 
-#include "numeric/scaled_gram.hpp"
+#include "numeric/padded_rows.hpp"
 #include "numeric/simplex.hpp"
 #include "quantify/penalty.hpp"
 
@@ -20,8 +20,10 @@ class MixtureLikelihood final : public ConvexObjective {
   /// With r = row / (row . p), the Hessian is mean r r', and since r . p = 1 the gradient is -Hp.
   void differentiate(const Vector& p, Vector& gradient, Matrix& hessian) const override {
     hessian.setZero(p.size(), p.size());
-    sample_.for_each_block(
-        [&](MatrixView rows) { hessian += scaled_gram((rows * p).cwiseInverse(), rows); });
+    sample_.for_each_block([&](MatrixView block) {
+      const PaddedRows rows(block, all_items(block.rows()));
+      hessian += rows.weighted_gram(rows.dots(p).cwiseInverse().cwiseAbs2());
+    });
     hessian /= sample_.size();
     gradient = -hessian * p;
   }

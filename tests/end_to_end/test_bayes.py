@@ -111,7 +111,7 @@ def test_unordered_classes_get_a_grid_without_order(study, out):
     settings = " ".join(row["chosen"] for row in table(out, "--trials"))
     assert "point=relative" in settings
     assert not any(word in settings for word in ["oboost", "ordinal", "cumulative"])
-    assert "needs ordered classes" in refusal(
+    assert "`smoothness = 1` of method `bayes` needs ordered classes" in refusal(
         "run", job, "--dry-run", *flags, "--set=methods.bayes.smoothness=1"
     )
 
@@ -135,6 +135,16 @@ def test_an_analyst_gets_the_intervals_of_bayes_on_given_posteriors(tmp_path, ou
     for row, share in zip(rows, [0.8, 0.2, 0], strict=True):
         assert float(row["low"]) <= share <= float(row["high"]) < float(row["low"]) + 0.15
     assert "temper=0.7" in ordq(*fit, "--param=temper=0.7").stdout
+
+
+@pytest.mark.parametrize("flags", [["--method=bayes"], ["--method=pacc", "--param=ensemble=5"]])
+def test_an_ensemble_does_not_make_a_clean_sample_look_strange(flags, tmp_path, out):
+    rng = np.random.default_rng(4)
+    for name in ["labelled", "new"]:
+        rows = [[i % 3 + 2 * rng.normal(), rng.normal(), i % 3] for i in range(1500)]
+        write_rows(tmp_path / f"{name}.csv", [["x", "noise", "y"], *rows])
+    ordq("fit", tmp_path / "labelled.csv", "--label=y", "--classifier=forest", *flags, "-o", out)
+    assert "no mix" not in ordq("estimate", out, tmp_path / "new.csv").stderr
 
 
 def test_more_classes_than_bayes_takes_are_refused(tmp_path, out):

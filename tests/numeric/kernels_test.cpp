@@ -3,6 +3,7 @@
 #include <hwy/targets.h>
 
 #include "core/sparse.hpp"
+#include "numeric/padded_rows.hpp"
 #include "numeric/products.hpp"
 #include "numeric/weighted_rows.hpp"
 #include "support/support.hpp"
@@ -90,6 +91,39 @@ TEST_CASE("the vector exponential is accurate down to where it stops") {
   });
 }
 
+TEST_CASE("padded rows and small systems equal their plain twins") {
+  on_each_instruction_set([](Rng& rng) {
+    for (const Index columns : {1, 2, 3, 10, 26, 37}) {
+      const Matrix matrix = random_matrix(rng, 110, columns);
+      const Vector weights = random_shares(rng, 110);
+      const Vector x = random_shares(rng, columns);
+      const PaddedRows rows(matrix, all_items(110));
+      const Matrix weighted = matrix.transpose() * weights.asDiagonal();
+      const Matrix plain_gram = weighted.lazyProduct(matrix);
+      CHECK(largest_gap(rows.dots(x), matrix.lazyProduct(x)) < 1e-12);
+      CHECK(largest_gap(rows.weighted_sum(weights), weighted.rowwise().sum()) < 1e-12);
+      CHECK(largest_gap(rows.weighted_gram(weights), plain_gram) < 1e-12);
+
+      Matrix system = Matrix::Zero(columns, padded_width(columns + 2));
+      system.leftCols(columns + 1) << plain_gram, plain_gram.lazyProduct(x);
+      Matrix negative = -system;
+      CHECK(kernels::solve_definite(system.data(), columns, 1, system.cols()));
+      CHECK(largest_gap(system.col(columns), x) < 1e-10);
+      CHECK_FALSE(kernels::solve_definite(negative.data(), columns, 1, negative.cols()));
+    }
+  });
+}
+
+TEST_CASE("single precision keeps six digits of an EM step over a million rows") {
+  constexpr int kRows = 1'000'000;
+  WeightedRows<float> rows;
+  rows.assign(WeightedRows<float>::rounded(Eigen::RowVector2d(0.3, 0.7)), Items(kRows, 0),
+              std::vector(kRows, 1.0 / kRows));
+  Vector support;
+  rows.support(Eigen::Vector2d(1, 1), support);
+  CHECK(largest_gap(support, Eigen::Vector2d(0.3, 0.7)) < 2e-6);
+}
+
 TEST_CASE("row sums, dot products and the EM step equal their plain twins") {
   on_each_instruction_set([](Rng& rng) {
     for (const int columns : {2, 3, 10, 15, 28, 45}) {
@@ -113,7 +147,7 @@ TEST_CASE("row sums, dot products and the EM step equal their plain twins") {
       kernels::add_dots(matrix.data(), chosen, span_of(mix), dots.data());
       CHECK(largest_gap(dots, matrix(chosen, Eigen::all).lazyProduct(mix).array() + 1) < 1e-12);
       const auto gap_with = [&](auto rows) {
-        rows.assign(matrix, chosen, span_of(weights));
+        rows.assign(decltype(rows)::rounded(matrix), chosen, span_of(weights));
         Vector support;
         rows.support(mix, support);
         return largest_gap(support, plain_support) / plain_support.maxCoeff();

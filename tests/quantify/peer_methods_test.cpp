@@ -117,7 +117,7 @@ TEST_CASE("a streamed sample gives the estimate of one at hand") {
                       visit(rows.bottomRows(rows.rows() - 70));
                     });
       CHECK(largest_gap(method.solver(params, response_of(embed, data.labelled))(sample).shares,
-                        shares_by(name, setting, data)) < 1e-8);
+                        shares_by(name, setting, data)) < 1e-6);
     }
   }
 }

@@ -155,6 +155,20 @@ TEST_CASE("matching methods give classes that look alike equal shares") {
   }
 }
 
+TEST_CASE("the mean of rows of ones is the same however crowded they are") {
+  Rng rng(std::uint64_t{5});
+  for (const auto& [parts, bins] :
+       {std::pair(1, 7), std::pair(5, 1), std::pair(26, 3), std::pair(4, 40)}) {
+    Labels ones;
+    for (int i = 0; i < 50 * parts; ++i) ones.push_back(i % parts * bins + rng.below(bins));
+    const ItemRows rows(Index{parts} * bins, ones, parts);
+    Items items(700);
+    Vector sum = Vector::Zero(rows.width());
+    for (int& item : items) rows.add_row(item = rng.below(50), sum);
+    CHECK(largest_gap(rows.mean(items), sum / 700) < 1e-15);
+  }
+}
+
 TEST_CASE("an EM step never lowers the likelihood, and the limit of steps is reported") {
   Rng rng(std::uint64_t{7});
   Matrix posteriors(50, 4);

@@ -72,7 +72,7 @@ def on_posteriors(data):
     yield "smm", "", 1e-8, by_class(qp.SMM, data)
     for name in ("T50", "MAX", "X", "MS", "MS2"):
         yield name.lower(), "", 1e-8, by_class(getattr(qp, name), data, side=np.asarray)
-    yield "sld", "one_vs_all=true", 1e-8, by_class(qp.EMQ, data)
+    yield "sld", "one_vs_all=true", 1e-6, by_class(qp.EMQ, data)
 
 
 class WithoutHoldout:

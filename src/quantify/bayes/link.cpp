@@ -74,7 +74,7 @@ Matrix rows_in_turn(const Links& learnt, const Matrix& posteriors) {
 }
 
 Matrix mean_rows(const std::vector<Link>& links, const std::vector<Matrix>& members) {
-  const std::size_t pairs = std::max(links.size(), members.size());
+  const std::size_t pairs = std::lcm(links.size(), members.size());  // All weigh the same.
   Matrix sum = rows_of(links.front()(members.front()));
   for (std::size_t k = 1; k < pairs; ++k)
     sum += rows_of(links[k % links.size()](members[k % members.size()]));

@@ -19,9 +19,10 @@ Solver summarise_posterior(const Params& params, const Response& response) {
   };
 }
 
-bool assumes_order(const Params& params) {
-  return params.word("link") == "ordinal" || params.real("smoothness") > 0 ||
-         params.word("point") == "cumulative";
+const char* key_that_needs_order(const Params& params) {
+  if (params.word("link") == "ordinal") return "link";
+  if (params.word("point") == "cumulative") return "point";
+  return params.real("smoothness") > 0 ? "smoothness" : nullptr;
 }
 
 std::vector<ClassifierSpec> score_models(const DataTraits& data) {
@@ -71,7 +72,7 @@ Method bayes() {
           .model = cross_fitted_members,
           .embedding = bayes::linked_posteriors,
           .solver = summarise_posterior,
-          .ordinal_setting = assumes_order,
+          .ordinal_key = key_that_needs_order,
           .gives_intervals = true,
           .own_grid = built_in_grid,
           .most_classes = 100,

@@ -147,20 +147,22 @@ ParamTable custom_validation() {
 Method custom() {
   const Param cells =
       integer_param("cells", 60, {.low = 2, .high = 100'000}, "leaves of the method's own tree");
-  return {
-      .name = "custom",
-      .label = "Custom",
-      .help = "any embedding, loss and penalty, solved on the simplex",
-      .params = choice_of_parts() + only_for("histograms", histogram_params()) +
-                only_for("distances", {posterior_distance_param()}) +
-                only_for("densities", {bandwidth_param(), draws_param()}) +
-                only_for("cells", {cells}) + custom_validation(),
-      .model = custom_model,
-      .embedding = custom_embedding,
-      .solver = custom_solver,
-      .revisits_rows = true,
-      .ordinal_setting = [](const Params& params) { return params.word("penalty") == "curvature"; },
-      .cost = 1e-4};
+  return {.name = "custom",
+          .label = "Custom",
+          .help = "any embedding, loss and penalty, solved on the simplex",
+          .params = choice_of_parts() + only_for("histograms", histogram_params()) +
+                    only_for("distances", {posterior_distance_param()}) +
+                    only_for("densities", {bandwidth_param(), draws_param()}) +
+                    only_for("cells", {cells}) + custom_validation(),
+          .model = custom_model,
+          .embedding = custom_embedding,
+          .solver = custom_solver,
+          .revisits_rows = true,
+          .ordinal_key =
+              [](const Params& params) {
+                return params.word("penalty") == "curvature" ? "penalty" : nullptr;
+              },
+          .cost = 1e-4};
 }
 
 }  // namespace ordq::methods

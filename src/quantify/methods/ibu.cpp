@@ -21,7 +21,7 @@ double chi_square_change(int /*step*/, const Vector& before, const Vector& after
 Solver reweigh_cells(const Params& params, const Response& response) {
   const ExpectationMaximisation em(params, uniform_shares(response.classes()), chi_square_change,
                                    response.start);
-  return [em, matrix = response.matrix](Sample& sample) {
+  return [em, matrix = WeightedRows<double>::rounded(response.matrix)](Sample& sample) {
     Items cells;
     Reals shares;
     for (int cell = 0; cell < matrix.rows(); ++cell) {
