@@ -9,6 +9,17 @@
 namespace ordq::hdf5 {
 namespace {
 
+/// The groups that HDF5 would create by itself hold the time, so equal files would differ.
+void create_groups_above(hid_t file, const std::string& path) {
+  const Handle properties(H5Pcreate(H5P_GROUP_CREATE));
+  checked(H5Pset_obj_track_times(properties, false));
+  for (std::size_t end = 0; (end = path.find('/', end + 1)) != std::string::npos;) {
+    const std::string group = path.substr(0, end);
+    if (H5Lexists(file, group.c_str(), H5P_DEFAULT) > 0) continue;
+    const Handle created(H5Gcreate2(file, group.c_str(), H5P_DEFAULT, properties, H5P_DEFAULT));
+  }
+}
+
 /// An array in the form that HDF5 takes.
 class Buffer {
  public:
@@ -24,10 +35,9 @@ class Buffer {
   }
 
   void write_dataset(hid_t file, const std::string& path, bool compressed) const {
-    const Handle links(H5Pcreate(H5P_LINK_CREATE));
-    checked(H5Pset_create_intermediate_group(links, 1));
-    const Handle dataset(
-        H5Dcreate2(file, path.c_str(), type_, space_, links, layout(compressed), H5P_DEFAULT));
+    create_groups_above(file, path);
+    const Handle dataset(H5Dcreate2(file, path.c_str(), type_, space_, H5P_DEFAULT,
+                                    layout(compressed), H5P_DEFAULT));
     if (!empty()) checked(H5Dwrite(dataset, type_, H5S_ALL, H5S_ALL, H5P_DEFAULT, data_));
   }
 

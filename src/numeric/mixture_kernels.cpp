@@ -19,7 +19,8 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 // NOLINTBEGIN(modernize-avoid-c-arrays): std::array would drop the vector types' attributes.
 
-/// Each tile is read twice: for its denominators, and then, from the first cache, for the sums.
+/// Each tile is read twice: for its denominators, and then, from the first cache, for the sums,
+/// while the next one is fetched.
 template <class Real>
 HWY_INLINE void sweep_tiles(const Mixture<Real>& m) {
   constexpr Size kRows = kTileRows<Real>;
@@ -35,6 +36,7 @@ HWY_INLINE void sweep_tiles(const Mixture<Real>& m) {
   for (Size j = 0; j < columns; ++j) hn::Store(hn::Zero(tag), tag, sums + j * kLanes);
   for (Size row = 0; row < std::ssize(m.weights); row += kVectors * kLanes) {
     const Real* HWY_RESTRICT first = m.tiles + (row - row % kRows) * columns + row % kRows;
+    const Size next_tile = row + kRows < std::ssize(m.weights) ? kRows * columns : 0;
     Lanes ratios[kVectors];
     for (Size v = 0; v < kVectors; ++v)
       ratios[v] = hn::Load(tag, first + v * kLanes) * hn::Set(tag, mix[0]);
@@ -49,6 +51,8 @@ HWY_INLINE void sweep_tiles(const Mixture<Real>& m) {
     }
     for (Size j = 0; j < columns; ++j) {
       const Real* column = first + j * kRows;
+      for (Size at = 0; at < kVectors * kLanes; at += kLine)
+        __builtin_prefetch(column + next_tile + at);
       Lanes even = hn::Load(tag, sums + j * kLanes);
       Lanes odd = hn::Load(tag, column + kLanes) * ratios[1];
       for (Size v = 0; v < kVectors; v += 2) {

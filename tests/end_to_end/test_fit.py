@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import subprocess
+import time
 
 import h5py
 import numpy as np
@@ -64,6 +65,12 @@ def test_without_a_method_fit_chooses_and_explains(labelled, new, tmp_path, out)
     assert shares(out, new)[0] == pytest.approx([0.7, 0.2, 0.1], abs=0.05)
     ordq("fit", labelled, "--label=grade", "-o", tmp_path / "again.h5", "--threads=3")
     assert (tmp_path / "again.h5").read_bytes() == out.read_bytes()
+
+
+def test_a_model_does_not_hold_the_time(labelled, model, out):
+    time.sleep(1.1)
+    ordq("fit", labelled, "--label=grade", "--method=pacc", "-o", out)
+    assert out.read_bytes() == model.read_bytes()
 
 
 @pytest.fixture(scope="module")
