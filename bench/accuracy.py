@@ -7,6 +7,7 @@ only prints them.
 import csv
 import gzip
 import os
+import statistics
 import sys
 from pathlib import Path
 
@@ -70,6 +71,15 @@ def run(name: str, seed: int) -> list[dict[str, str]]:
     return table_of(result)
 
 
+def print_row(start: str, figures: list[float]) -> None:
+    other, error, coverage, width = figures
+    print(
+        f"| {start} | {other:.4f} | {error:.4f} | {error / other:.2f} | {coverage:.1%} "
+        f"| {width:.3f} |",
+        flush=True,
+    )
+
+
 def main() -> None:
     FOLDER.mkdir(exist_ok=True)
     names = ["fried", "diamonds", "blog", "blog-by-post", "news", "reviews", "letter"]
@@ -78,17 +88,16 @@ def main() -> None:
     for name in sys.argv[1:] or names:
         tables = [run(name, seed) for seed in SEEDS]
         for measure in dict.fromkeys(row["measure"] for row in tables[0]):
+            figures = []
             for seed, table in zip(SEEDS, tables, strict=True):
                 rows = {row["method"]: row for row in table if row["measure"] == measure}
                 ours = rows.pop("bayes")
                 best = min(rows.values(), key=lambda row: float(row["mean"]))
-                error, other = float(ours["mean"]), float(best["mean"])
-                print(
-                    f"| {name}, {measure.upper()} | {seed} | {best['method']} | {other:.4f} "
-                    f"| {error:.4f} | {error / other:.2f} | {float(ours['coverage']):.1%} "
-                    f"| {float(ours['width']):.3f} |",
-                    flush=True,
-                )
+                texts = [best["mean"], ours["mean"], ours["coverage"], ours["width"]]
+                figures.append([float(text) for text in texts])
+                print_row(f"| {seed} | {best['method']}", figures[-1])
+            means = [statistics.mean(column) for column in zip(*figures, strict=True)]
+            print_row(f"**{name}, {measure.upper()}** | mean |", means)
 
 
 if __name__ == "__main__":

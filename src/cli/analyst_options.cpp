@@ -108,6 +108,8 @@ void bind_estimate(CLI::App& app, EstimateOptions& options) {
       ->required();
   app.add_option("--by", options.by, "A sample for each value of this column, across all files");
   app.add_flag("--interval", options.interval, "Add 95% intervals, by bootstrap");
+  app.add_option("--plot", options.plot, "Draw the shares along the samples; it implies --interval")
+      ->type_name("FILE.svg");
   add_output_format(app, options.format);
   add_input_format(app, options.input_format);
   add_marks_and_threads(app, options.marks, options.threads);

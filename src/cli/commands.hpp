@@ -43,6 +43,14 @@ struct TableOptions {
 };
 int table(const TableOptions& options);
 
+struct ReportOptions {
+  Names files{};
+  std::string output{};
+  std::string measure{};
+  std::string figures{};  ///< A folder.
+};
+int report(const ReportOptions& options);
+
 struct ExportOptions {
   std::string file{};
   std::string format = "csv";
@@ -102,6 +110,7 @@ struct EstimateOptions {
   std::string model{};
   Names files{};
   std::string by{};
+  std::string plot{};
   bool interval = false;
   std::string format = "text";
   std::string input_format{};

@@ -10,6 +10,7 @@
 #include "core/parallel.hpp"
 #include "data/paths.hpp"
 #include "data/unlabelled.hpp"
+#include "report/page/trend.hpp"
 #include "report/shares.hpp"
 #include "store/model_file.hpp"
 
@@ -33,6 +34,7 @@ Names sample_files(const Names& given) {
 }
 
 int estimate_files(const EstimateOptions& options) {
+  if (!options.plot.empty()) require_ending(options.plot, {".svg"});
   const Quantifier quantifier = read_model(options.model);
   const Names files = sample_files(options.files);
   DataSpec spec = quantifier.intake.spec;
@@ -40,7 +42,7 @@ int estimate_files(const EstimateOptions& options) {
   if (!options.input_format.empty()) spec.format = options.input_format;
   const UnlabelledReader reader(quantifier.intake.layout, spec,
                                 {.by = options.by, .ignores_others = true});
-  Estimator estimator(quantifier, options.interval);
+  Estimator estimator(quantifier, options.interval || !options.plot.empty());
   SampleNames groups;
   Notices notices;
   std::int64_t missing = 0;
@@ -69,6 +71,8 @@ int estimate_files(const EstimateOptions& options) {
   print(quantifier.warnings);
   print(warnings_of(estimates));
   write_shares(options.format, quantifier.classes(), estimates, stdout);
+  if (!options.plot.empty())
+    replace_file(options.plot, trend_svg(quantifier.classes(), estimates, options.by));
   return kDone;
 }
 

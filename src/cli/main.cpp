@@ -21,6 +21,7 @@ class Parser {
     add_unfold();
     add_run();
     add_table();
+    add_report();
     add_export();
     add_score();
     add_on_file("check", "Check a file against its schema", check);
@@ -123,6 +124,17 @@ class Parser {
         ->excludes(trials, settings);
   }
 
+  void add_report() {
+    CLI::App* app = add("report", "Write one HTML page of tables and figures",
+                        [this] { return report(report_); });
+    app->add_option("OUT.h5", report_.files, "Results")->required();
+    app->add_option("-o,--output", report_.output, "The page")->type_name("FILE.html")->required();
+    app->add_option("--measure", report_.measure,
+                    "The measure to show (default: each job's first)");
+    app->add_option("--figures", report_.figures, "Also save each figure there, as SVG")
+        ->type_name("FOLDER");
+  }
+
   void add_export() {
     CLI::App* app = add("export", "Print the test estimates as CSV, or as a LeQua submission",
                         [this] { return export_estimates(export_); });
@@ -158,6 +170,7 @@ class Parser {
   UnfoldOptions unfold_;
   RunOptions run_;
   TableOptions table_;
+  ReportOptions report_;
   ExportOptions export_;
   ScoreOptions score_;
   std::string argument_;

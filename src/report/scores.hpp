@@ -20,6 +20,9 @@ std::optional<int> position_in(const Names& names, std::string_view name);
 /// The test errors of these methods' winners, each tested against the best of them.
 ScoreColumn test_scores(const ColumnSource& source, const Names& methods);
 
+/// One trial's validation errors; nothing if it failed.
+std::optional<Score> score_of_trial(const ColumnSource& source, int trial);
+
 /// The validation errors of every trial.
 Comparison compare_trials(const std::vector<Result>& results,
                           const std::vector<ColumnSource>& sources);

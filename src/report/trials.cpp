@@ -82,6 +82,8 @@ std::optional<IntervalScore> intervals_of_trial(const Result& result, int trial,
   return std::isnan(mean.coverage) ? std::nullopt : std::optional(mean);
 }
 
+}  // namespace
+
 std::optional<Score> score_of_trial(const ColumnSource& source, int trial) {
   const Result& result = *source.result;
   const Record& record = result.record();
@@ -113,8 +115,6 @@ std::optional<Score> score_of_trial(const ColumnSource& source, int trial) {
   score.spread = summary.deviation;
   return score;
 }
-
-}  // namespace
 
 Names short_settings(const Result& result) {
   std::vector<ListedTrial> trials(result.record().texts("trials/method").size());

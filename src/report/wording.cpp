@@ -16,10 +16,14 @@ std::string_view plus_minus(bool latex) { return latex ? "$\\pm$" : "±"; }
 
 }  // namespace
 
+std::string protocol_label(const std::string& name) {
+  const Protocol* known = find_named(all_protocols(), name);
+  return known != nullptr ? std::string(known->label) : name;
+}
+
 std::string column_label(const Comparison& table, const ScoreColumn& column) {
   if (!column.heading.empty()) return column.heading;
-  const Protocol* known = find_named(all_protocols(), column.protocol);
-  const std::string protocol = known != nullptr ? std::string(known->label) : column.protocol;
+  const std::string protocol = protocol_label(column.protocol);
   return table.measures().size() > 1 ? fmt::format("{} {}", protocol, column.measure.label)
                                      : protocol;
 }

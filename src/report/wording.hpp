@@ -6,6 +6,9 @@
 
 namespace ordq {
 
+/// "APP-OQ".
+std::string protocol_label(const std::string& name);
+
 /// What stands over a column, beside its data set: the protocol, and the measure if there are
 /// several. In a table of classifiers it is the method.
 std::string column_label(const Comparison& table, const ScoreColumn& column);

@@ -44,6 +44,13 @@ void add_study(const Study& study, Record& result) {
              column_of<Names>(study.grid.rows, [](const Row& row) { return row.method->name; }));
 }
 
+void add_training(const Study& study, Record& result) {
+  Matrix shares(study.job.repeats, study.classes());
+  for (Index i = 0; const Repeat& repeat : study.repeats)
+    shares.row(i++) = as_vector(repeat.training->strata().sizes()) / count_of(repeat.pools.train);
+  result.set("training/shares", shares);
+}
+
 void add_software(std::map<std::string, std::string> software, Record& result) {
   software.insert({{"ordq", version()},
                    {"compiler", __VERSION__},
@@ -282,6 +289,7 @@ Record build_result(const Study& study, const Plan& plan, const Ledger& ledger,
   const std::vector<Winner> winners = list_winners(study, plan);
   Record result;
   add_study(study, result);
+  add_training(study, result);
   add_software(std::move(software), result);
   add_trials(study.grid, listings, result);
   add_validation(study, plan, listings, result);

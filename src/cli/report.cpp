@@ -1,0 +1,25 @@
+#include "report/page/report.hpp"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "cli/flags.hpp"
+#include "core/file.hpp"
+
+namespace ordq::cli {
+
+int report(const ReportOptions& options) {
+  require_ending(options.output, {".html", ".htm"});
+  const std::vector<Result> results(options.files.begin(), options.files.end());
+  const Page page = report_on(results, options.measure);
+  if (!options.figures.empty()) {
+    std::filesystem::create_directories(options.figures);
+    for (const auto& [name, svg] : page.figures())
+      replace_file(fmt::format("{}/{}.svg", options.figures, name), svg);
+  }
+  replace_file(options.output, page.html());
+  return kDone;
+}
+
+}  // namespace ordq::cli

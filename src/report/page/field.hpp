@@ -1,0 +1,40 @@
+#pragma once
+
+#include <functional>
+
+#include "store/result.hpp"
+
+namespace ordq {
+
+/// One method's winners, over all repeats.
+struct Entrant {
+  std::string label;
+  Contest contest;
+  Reals errors{};  ///< In the order of `for_each_sample`.
+  double mean = 0;
+};
+
+/// The methods of one result under one protocol, the best first.
+struct Field {
+  const Result* result;
+  std::string protocol;  ///< As tables print it.
+  Measure measure;
+  Contest contest;
+  std::vector<Entrant> entrants{};
+  Matrix p_values{};  ///< Of each pair, by Wilcoxon's test with Holm's correction.
+
+  [[nodiscard]] std::string title() const { return result->name() + ", " + protocol; }
+  [[nodiscard]] Names labels() const;
+  /// The test samples of all repeats.
+  void for_each_sample(Contest of,
+                       const std::function<void(const Contest&, int sample)>& visit) const;
+};
+
+/// By `measure`, or if that is empty by the job's first; and of the winners that it chose, or if it
+/// chose none those of the first.
+std::vector<Field> fields_of(const Result& result, const std::string& measure);
+
+/// The same with only as many of the best as a figure can show.
+Field leaders_of(Field field);
+
+}  // namespace ordq

@@ -1,0 +1,118 @@
+#include "report/page/report.hpp"
+
+#include <fmt/ranges.h>
+
+#include "measure/statistics.hpp"
+#include "report/page/parts.hpp"
+#include "report/scores.hpp"
+#include "report/wording.hpp"
+
+namespace ordq {
+namespace {
+
+std::string verdict_on(const Field& field) {
+  const Entrant& best = field.entrants.front();
+  const std::string start = fmt::format("{}: {} wins, with a mean {} of {:.4f}", field.title(),
+                                        best.label, field.measure.label, best.mean);
+  if (field.entrants.size() == 1) return start + ", as the only method.";
+  Names alike;
+  for (int other = 1; other < count_of(field.entrants); ++other) {
+    if (field.p_values(0, other) >= kSignificanceLevel)
+      alike.push_back(field.entrants[other].label);
+  }
+  return fmt::format(
+      "{} against {:.4f} for {}. {}", start, field.entrants[1].mean, field.entrants[1].label,
+      alike.empty()
+          ? "It is significantly better than every other method."
+          : fmt::format("It is not significantly better than {}.", fmt::join(alike, ", ")));
+}
+
+void show_table(const Comparison& table, Page& page) {
+  Page::Cells rows{{{.text = row_heading(table)}}};
+  for (const std::string& label : table.labels) rows.push_back({{.text = label}});
+  rows.push_back({{.text = "uniform guess"}});
+  for (const ScoreColumn& column : table.columns) {
+    rows.front().push_back({.text = column.dataset + ' ' + column_label(table, column)});
+    for (int row = 1; const std::optional<Score>& score : column.scores)
+      rows[row++].push_back(
+          {.text = score ? score_text(*score) : "-", .marked = score && score->bold});
+    rows.back().push_back({.text = column.uniform ? score_text(*column.uniform) : "-"});
+  }
+  page.heading(title_of(table));
+  page.table(fmt::format("{}", fmt::join(footnotes_of(table, "Bold"), " ")), rows);
+}
+
+void show_field(const Field& whole, Page& page) {
+  const Field field = leaders_of(whole);
+  page.section(field.title());
+  if (field.entrants.size() < whole.entrants.size())
+    page.paragraph(fmt::format("These are the best {} of {} methods.", field.entrants.size(),
+                               whole.entrants.size()));
+  page.heading("Errors");
+  show_error_distributions(field, page);
+  show_pairwise_tests(field, page);
+  page.heading("Where they arise");
+  for (const auto show : {show_estimates_against_truth, show_biases, show_errors_against_shift,
+                          show_errors_against_smoothness, show_coverage})
+    show(field, page);
+  page.heading("Settings");
+  const Names settings = short_settings(*field.result);
+  Names chosen;
+  for (const Entrant& entrant : field.entrants) {
+    const std::string& setting = settings[field.result->winner(entrant.contest)];
+    chosen.push_back(entrant.label + ": " + (setting.empty() ? "its only setting" : setting));
+  }
+  if (field.result->repeats() > 1) page.paragraph("The winners of the first repeat:");
+  page.list(chosen);
+  show_settings(field, page);
+}
+
+void show_failures(const std::vector<Result>& results, Page& page) {
+  constexpr int kMostListed = 200;
+  Names failures;
+  for (const Result& result : results) {
+    const Names& methods = result.record().texts("trials/method");
+    for (int at = 0; const std::string& cause : result.record().texts("validation/failure")) {
+      const int trial = at++ % count_of(methods);
+      if (!cause.empty())
+        failures.push_back(fmt::format("{}, {} {}: {}", result.name(), methods[trial],
+                                       result.setting(trial), cause));
+    }
+  }
+  page.section("Failed trials");
+  if (failures.empty()) return page.paragraph("No trial failed.");
+  page.paragraph(counted(count_of(failures), "trial") +
+                 " failed, and could not win. `ordq status` lists them all.");
+  failures.resize(std::min(count_of(failures), kMostListed));
+  page.list(failures);
+}
+
+}  // namespace
+
+Page report_on(const std::vector<Result>& results, const std::string& measure) {
+  const std::vector<Comparison> tables =
+      compare_all(results, {.measures = measure.empty() ? Names{} : Names{measure}});
+  Names names;
+  std::vector<Field> fields;
+  for (const Result& result : results) {
+    names.push_back(result.name());
+    std::ranges::move(fields_of(result, measure), std::back_inserter(fields));
+  }
+  Page page(fmt::format("Quantification on {}", fmt::join(names, ", ")));
+  page.section("The answer");
+  Names verdicts;
+  std::ranges::transform(fields, std::back_inserter(verdicts), verdict_on);
+  page.list(verdicts);
+  page.paragraph(fmt::format(
+      "Significant means p < {} in Wilcoxon's paired test with Holm's correction. The test holds "
+      "the split of the data fixed, so another split may have another winner.",
+      kSignificanceLevel));
+  page.section("Tables");
+  for (const Comparison& table : tables) show_table(table, page);
+  show_critical_differences(fields, page);
+  for (const Field& field : fields) show_field(field, page);
+  show_failures(results, page);
+  return page;
+}
+
+}  // namespace ordq

@@ -1,0 +1,106 @@
+import re
+import shutil
+import xml.etree.ElementTree as xml
+
+import pytest
+from driver import ROOT, ordq, refusal
+from lequa import write_rows
+from selenium import webdriver
+from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.by import By
+from selenium.webdriver.support.ui import WebDriverWait
+
+NAMES = ["<script>alert(1)</script>", "50%_a&b", "`touch pwned` @x §0"]
+JOB = """
+name = "{name}"
+data = {{ path = "odd.csv", label = "y", classes = {names} }}
+samples = {{ size = 50, validation = 30, test = 60, repeat_items = true }}
+classifiers.lr.C = [1e-7, 1e-6, 1e-5]
+methods."<script>" = {{ method = "cc" }}
+methods."50%_a&b" = {{ method = "pacc" }}
+methods.bayes = {{ classifiers = ["lr"], link = "ordinal", smoothness = 0 }}
+"""
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """Two studies whose classes and methods have awkward names, and their report."""
+    folder = tmp_path_factory.mktemp("report")
+    rows = [[i % 3 + (i * 37 % 101) / 60, i % 4, NAMES[i % 3]] for i in range(900)]
+    write_rows(folder / "odd.csv", [["x", "month", "y"], *rows])
+    for name in ["one", "two"]:
+        (folder / f"{name}.toml").write_text(JOB.format(name=name, names=NAMES))
+        ordq("run", f"{name}.toml", "-o", f"{name}.h5", f"--set=seed={ord(name[0])}", cwd=folder)
+    ordq("report", "one.h5", "two.h5", "-o", "page.html", "--figures=figures", cwd=folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def browser(folder):
+    options = webdriver.ChromeOptions()
+    for flag in ["--headless", "--no-sandbox", "--disable-dev-shm-usage"]:
+        options.add_argument(flag)
+    options.add_experimental_option("prefs", {"download.default_directory": str(folder)})
+    if shutil.which("chromedriver") is None:
+        pytest.skip("needs chromedriver")
+    with webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options) as chrome:
+        chrome.get((folder / "page.html").as_uri())
+        yield chrome
+
+
+def texts_in(svg):
+    return {text.strip() for text in xml.parse(svg).getroot().itertext()}
+
+
+def test_the_page_shows_without_errors_or_a_network(browser):
+    assert browser.get_log("browser") == []
+    assert browser.execute_script("return performance.getEntriesByType('resource')") == []
+    assert len(browser.find_elements(By.TAG_NAME, "script")) == 1
+    figures = browser.find_elements(By.TAG_NAME, "svg")
+    assert len(figures) == 1 + 2 * 9
+    assert all(figure.size["width"] > 300 and figure.size["height"] > 50 for figure in figures)
+
+
+def test_the_page_opens_with_the_answer_and_flags_an_edge(browser):
+    answer = browser.find_element(By.TAG_NAME, "li").text
+    assert re.match(r"one, APP: (Bayes|50%_a&b) wins, .* significantly better", answer)
+    assert (
+        "lr: C = 1e-05 is the highest value tried" in browser.find_element(By.TAG_NAME, "body").text
+    )
+    assert {"<script>", "50%_a&b"} <= {
+        cell.text for cell in browser.find_elements(By.TAG_NAME, "th")
+    }
+
+
+def test_a_figure_can_be_saved(browser, folder):
+    browser.find_element(By.NAME, "002-errors").click()
+    WebDriverWait(browser, 60).until(lambda _: (folder / "002-errors.svg").exists())
+    assert texts_in(folder / "002-errors.svg") == texts_in(folder / "figures" / "002-errors.svg")
+
+
+def test_names_stay_text_in_the_figures(folder):
+    assert {*NAMES, "<script>", "Bayes"} <= texts_in(folder / "figures" / "004-bias.svg")
+    assert not (folder / "pwned").exists()
+
+
+def test_a_trend_has_a_line_and_a_band_for_each_class(folder):
+    fit = ["fit", "odd.csv", "--label=y", "--drop=month", "--method=pacc", "-o", "model.h5"]
+    ordq(*fit, cwd=folder)
+    done = ordq("estimate", "model.h5", "odd.csv", "--by=month", "--plot=trend.svg", cwd=folder)
+    assert "95% intervals" in done.stdout
+    assert {*NAMES, "month", "3"} <= texts_in(folder / "trend.svg")
+    assert (folder / "trend.svg").read_text().count("<polygon") == 3
+
+
+def test_a_file_of_version_1_has_a_report(tmp_path):
+    ordq("report", ROOT / "tests/files/result-v1.h5", "-o", tmp_path / "old.html", "--measure=rae")
+    page = (tmp_path / "old.html").read_text()
+    assert "mean RAE" in page
+    assert "No trial failed" in page
+
+
+def test_a_report_replaces_no_result_and_names_a_missing_program(folder):
+    assert "does not end in `.html`" in refusal("report", "one.h5", "-o", "two.h5", cwd=folder)
+    assert "gnuplot" in refusal(
+        "report", "one.h5", "-o", "x.html", cwd=folder, env={"PATH": "/none"}
+    )
