@@ -1,6 +1,7 @@
 #include "data/text_file.hpp"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "core/error.hpp"
 
@@ -17,6 +18,15 @@ TextFile::TextFile(std::string path)
     append(std::max<std::size_t>(buffer_.size(), 1U << 15U));
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   if (text().starts_with(kByteOrderMark)) consume(kByteOrderMark.size());
+}
+
+double TextFile::share_consumed() const {
+  std::error_code error;
+  const std::uintmax_t size = std::filesystem::file_size(path_, error);
+  if (error || size == 0) return 1;
+  const auto decoded = static_cast<double>(gztell(file_.get()));
+  const double share_read = static_cast<double>(gzoffset(file_.get())) / static_cast<double>(size);
+  return share_read * (1 - static_cast<double>(text().size()) / decoded);
 }
 
 void TextFile::read_more() {

@@ -14,10 +14,13 @@ class TextFile {
   explicit TextFile(std::string path);
 
   [[nodiscard]] const std::string& path() const { return path_; }
-  /// The text that is read but not yet consumed, without a byte order mark.
+  /// The text that is read but not yet consumed, without a byte order mark. A NUL follows it.
   [[nodiscard]] std::string_view text() const { return std::string_view(buffer_).substr(start_); }
   /// Whether `text` reaches to the end of the file.
   [[nodiscard]] bool complete() const { return complete_; }
+  /// The share of the file that is consumed: a guess if it is gzipped, and 1 if its size is
+  /// unknown.
+  [[nodiscard]] double share_consumed() const;
 
   void consume(std::size_t bytes) { start_ += bytes; }
   /// Lengthens `text`; earlier views of it end.

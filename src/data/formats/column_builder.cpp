@@ -1,18 +1,41 @@
 #include "data/formats/column_builder.hpp"
 
 #include <fmt/format.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <limits>
+#include <memory>
 
 #include "data/cell_text.hpp"
 
 namespace ordq {
+namespace {
+
+/// Lengthens `numbers`. Each time that they enter a new stretch of their reserve, the system is
+/// asked for all its pages at once, which takes half as long as a fault for each. It may refuse.
+void grow_to(Reals& numbers, std::size_t size) {
+  constexpr std::size_t kStretch = 8192;
+  [[maybe_unused]] const bool enters_stretch = size / kStretch != numbers.size() / kStretch;
+  numbers.resize(size);
+#ifdef MADV_POPULATE_WRITE
+  if (!enters_stretch) return;
+  void* first = numbers.data() + size;
+  std::size_t bytes = std::min(kStretch, numbers.capacity() - size) * sizeof(double);
+  if (std::align(sysconf(_SC_PAGESIZE), 1, first, bytes) != nullptr)
+    madvise(first, bytes, MADV_POPULATE_WRITE);
+#endif
+}
+
+}  // namespace
 
 void ColumnBuilder::MarkUse::note(std::string_view number, char mark, std::int64_t at_line) {
   if (certain || number.find(mark) == std::string_view::npos) return;
-  merge({.example = std::string(number),
-         .line = at_line,
-         .certain = !could_group_thousands(number, mark)});
+  certain = !could_group_thousands(number, mark);
+  if (line > 0) return;
+  example = number;
+  line = at_line;
 }
 
 void ColumnBuilder::MarkUse::merge(const MarkUse& other) {
@@ -20,6 +43,14 @@ void ColumnBuilder::MarkUse::merge(const MarkUse& other) {
   if (other.line == 0 || (line > 0 && line <= other.line)) return;
   example = other.example;
   line = other.line;
+}
+
+void ColumnBuilder::add_numbers(std::span<const double> numbers, std::size_t stride) {
+  Reals& all = column_.numbers;
+  std::size_t place = all.size();
+  grow_to(all, place + (numbers.size() + stride - 1) / stride);
+  for (std::size_t i = 0; i < numbers.size(); i += stride) all[place++] = numbers[i];
+  if (!column_.words.empty()) column_.words.resize(all.size(), -1);
 }
 
 void ColumnBuilder::add_value(std::string_view cell, std::int64_t line) {
@@ -95,17 +126,34 @@ void require_one_decimal_mark(const std::vector<ColumnBuilder>& builders, char s
 
 TableBuilder::TableBuilder(const TableHeader& header, const std::vector<CellUse>& uses,
                            std::optional<char> decimal)
-    : header_(header), uses_(uses) {
+    : header_(header),
+      uses_(uses),
+      takes_number_records_(decimal != ',' && std::ranges::count(uses, CellUse::kWords) == 0) {
   columns_.reserve(uses.size());
   for (const std::string& name : header.names)
     columns_.emplace_back(name, header.place.file, decimal);
+  for (int i = 0; i < count_of(uses); ++i) {
+    if (uses[i] == CellUse::kValues) unproven_.push_back(i);
+  }
 }
 
-void TableBuilder::add_row(const std::vector<std::string_view>& cells, std::int64_t line) {
+void TableBuilder::reserve(std::size_t rows) {
+  lines_.reserve(rows);
+  for (std::size_t i = 0; i < uses_.size(); ++i) {
+    if (uses_[i] != CellUse::kSkip) columns_[i].reserve(rows);
+  }
+}
+
+void TableBuilder::add_line(std::int64_t line) {
   if (lines_.size() == std::numeric_limits<int>::max())
     throw InputError("the file has 2^31 rows or more", {.file = header_.place.file, .line = line},
                      "keep fewer rows");
   lines_.push_back(line);
+}
+
+void TableBuilder::add_row(const std::vector<std::string_view>& cells, std::int64_t line) {
+  deal_waiting_rows();
+  add_line(line);
   for (std::size_t i = 0; i < uses_.size(); ++i) {
     const std::string_view cell = i < cells.size() ? cells[i] : "";
     if (uses_[i] == CellUse::kValues) columns_[i].add_value(cell, line);
@@ -113,7 +161,27 @@ void TableBuilder::add_row(const std::vector<std::string_view>& cells, std::int6
   }
 }
 
+void TableBuilder::add_row(const NumberRecord& record, std::int64_t line) {
+  constexpr std::size_t kMostWaitingRows = 64;
+  add_line(line);
+  std::erase_if(unproven_, [&](int i) {
+    return !record.spelling(i).empty() && columns_[i].note_point(record.spelling(i), line);
+  });
+  waiting_.insert(waiting_.end(), record.numbers().begin(), record.numbers().end());
+  if (waiting_.size() == kMostWaitingRows * uses_.size()) deal_waiting_rows();
+}
+
+void TableBuilder::deal_waiting_rows() {
+  if (waiting_.empty()) return;
+  for (std::size_t i = 0; i < uses_.size(); ++i) {
+    if (uses_[i] == CellUse::kValues)
+      columns_[i].add_numbers(std::span(waiting_).subspan(i), uses_.size());
+  }
+  waiting_.clear();
+}
+
 Table TableBuilder::take() {
+  deal_waiting_rows();
   if (lines_.empty())
     throw InputError("the file has no rows", header_.place, "add a row for each item");
   Table table{.file = header_.place.file, .lines = std::exchange(lines_, {})};

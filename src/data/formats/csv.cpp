@@ -1,5 +1,3 @@
-
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -92,8 +90,7 @@ class CsvReader final : public TableReader {
 
   Table read(const std::vector<CellUse>& uses) override {
     Table whole;
-    read_in_parts(uses, std::numeric_limits<std::size_t>::max(),
-                  [&](Table table) { whole = std::move(table); });
+    read_in_parts(uses, kAllBytes, [&](Table table) { whole = std::move(table); });
     return whole;
   }
 
@@ -103,27 +100,50 @@ class CsvReader final : public TableReader {
   }
 
  private:
+  static constexpr std::size_t kAllBytes = std::numeric_limits<std::size_t>::max();
+
+  /// Makes room for the rows that the file seems to have, so that no column grows by copying.
+  void reserve_rest(TableBuilder& builder) const {
+    constexpr double kMargin = 1.1;
+    constexpr double kLeastShare = 1.0 / 256;  // The start of a file may mislead.
+    const double share = std::max(file_.share_consumed(), kLeastShare);
+    builder.reserve(static_cast<std::size_t>(kMargin * builder.rows() / share));
+  }
+
   void read_in_parts(const std::vector<CellUse>& uses, std::size_t part_bytes,
                      const std::function<void(Table)>& take) {
     constexpr std::size_t kRowBytes = 32;  // What even a short row comes to take.
+    constexpr std::size_t kProbedBytes = std::size_t{1} << 19U;
     std::size_t bytes = 0;
     TableBuilder builder(header_, uses, options_.decimal);
     WidthCheck check_width(layout_);
     CsvRecord record;
-    file_.consume(layout_.data_offset);
-    for (std::int64_t line = layout_.first_line;
-         next_record(file_, layout_.separator, line, record);
-         line += record.lines(), file_.consume(record.bytes())) {
-      // In a file of one column, `""` is how an empty cell differs from an empty line.
-      const bool lone_empty_cell = uses.size() == 1 && file_.text().starts_with('"');
-      if (record.filled_fields() == 0 && !lone_empty_cell) continue;
-      check_width(record.fields(), file_.path(), line);
+    NumberRecord numbers(uses.size(), layout_.separator);
+    std::int64_t line = layout_.first_line;
+    const auto add_row = [&](const auto& row, std::size_t row_bytes) {
       if (bytes > part_bytes) {
         take(builder.take());
         bytes = 0;
       }
-      builder.add_row(record.fields(), line);
-      bytes += record.bytes() + kRowBytes;
+      builder.add_row(row, line);
+      bytes += row_bytes + kRowBytes;
+      if (part_bytes == kAllBytes && bytes > kProbedBytes && builder.full()) reserve_rest(builder);
+    };
+    file_.consume(layout_.data_offset);
+    while (next_record(file_, layout_.separator, line, record)) {
+      // In a file of one column, `""` is how an empty cell differs from an empty line.
+      const bool lone_empty_cell = uses.size() == 1 && file_.text().starts_with('"');
+      if (record.filled_fields() > 0 || lone_empty_cell) {
+        check_width(record.fields(), file_.path(), line);
+        add_row(record.fields(), record.bytes());
+      }
+      line += record.lines();
+      file_.consume(record.bytes());
+      // Once the first row has passed the check of widths, any row with all fields would.
+      for (; builder.rows() > 0 && builder.takes_number_records() && numbers.parse(file_); ++line) {
+        add_row(numbers, numbers.bytes());
+        file_.consume(numbers.bytes());
+      }
     }
     Table table = builder.take();
     if (!options_.decimal) require_one_decimal_mark(builder.columns(), layout_.separator);
