@@ -117,7 +117,7 @@ Record fit_fold(const ClassifierSpec& spec, const TrainingSet& fitting, const Tr
       events[i] = {.score = scores(i, label), .happened = held.strata.labels[i] == label};
     }
     state.set(fmt::format("map/{}", label),
-              fit_calibration(spec.params.word("calibration"), std::move(events)));
+              fit_calibration(spec.params.word("calibration"), events));
   }
   return state;
 }

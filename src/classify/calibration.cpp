@@ -4,6 +4,7 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "classify/features.hpp"
 #include "numeric/newton.hpp"
 
 namespace ordq {
@@ -58,25 +59,32 @@ Record fit_sigmoid(const std::vector<ScoredEvent>& events) {
   return state;
 }
 
-/// Pools adjacent violators. Within a pool the map is level, so its two ends describe it.
-Record fit_isotonic(std::vector<ScoredEvent> events) {
-  struct Pool {
-    double first, last, hits, count;
-  };
-  if (std::ranges::any_of(
-          events, [](double score) { return std::isnan(score); }, &ScoredEvent::score)) {
+struct Pool {
+  double first, last, hits, count;
+};
+
+/// In the order of their scores, of which a tree has few.
+std::vector<Pool> pools_of_equal_scores(const std::vector<ScoredEvent>& events) {
+  Reals scores(events.size());
+  std::ranges::transform(events, scores.begin(), &ScoredEvent::score);
+  if (std::ranges::any_of(scores, [](double score) { return std::isnan(score); }))
     throw std::runtime_error("the classifier's scores are not numbers");
-  }
-  std::ranges::sort(events, {}, &ScoredEvent::score);
+  const Ranking ranked = rank_values(scores);
   std::vector<Pool> pools;
-  for (auto event = events.begin(); event != events.end();) {
-    Pool pool{.first = event->score, .last = event->score, .hits = 0, .count = 0};
-    const auto end =
-        std::ranges::upper_bound(event, events.end(), pool.first, {}, &ScoredEvent::score);
-    for (; event != end; ++event) {
-      pool.hits += event->happened ? 1 : 0;
-      ++pool.count;
-    }
+  pools.reserve(ranked.distinct.size());
+  for (const double score : ranked.distinct)
+    pools.push_back({.first = score, .last = score, .hits = 0, .count = 0});
+  for (std::size_t i = 0; i < events.size(); ++i) {
+    pools[ranked.ranks[i]].hits += events[i].happened ? 1 : 0;
+    ++pools[ranked.ranks[i]].count;
+  }
+  return pools;
+}
+
+/// Pools adjacent violators. Within a pool the map is level, so its two ends describe it.
+Record fit_isotonic(const std::vector<ScoredEvent>& events) {
+  std::vector<Pool> pools;
+  for (Pool pool : pools_of_equal_scores(events)) {
     while (!pools.empty() && pools.back().hits * pool.count >= pool.hits * pools.back().count) {
       pool.first = pools.back().first;
       pool.hits += pools.back().hits;
@@ -108,8 +116,8 @@ ParamTable calibration_params(const std::string& method, int folds) {
                                      "folds whose calibrated posteriors are averaged")};
 }
 
-Record fit_calibration(const std::string& method, std::vector<ScoredEvent> events) {
-  return method == "sigmoid" ? fit_sigmoid(events) : fit_isotonic(std::move(events));
+Record fit_calibration(const std::string& method, const std::vector<ScoredEvent>& events) {
+  return method == "sigmoid" ? fit_sigmoid(events) : fit_isotonic(events);
 }
 
 CalibrationMap restore_calibration(const Record& state) {

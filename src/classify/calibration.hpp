@@ -17,7 +17,7 @@ struct ScoredEvent {
 };
 
 /// Fits a map from score to probability; `method` is "sigmoid" or "isotonic".
-Record fit_calibration(const std::string& method, std::vector<ScoredEvent> events);
+Record fit_calibration(const std::string& method, const std::vector<ScoredEvent>& events);
 
 using CalibrationMap = std::function<double(double)>;
 CalibrationMap restore_calibration(const Record& state);

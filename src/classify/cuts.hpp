@@ -30,23 +30,37 @@ class CutFinder {
   /// Weight times impurity, for a node with these class counts.
   [[nodiscard]] double impurity(std::span<const int> counts) const;
 
+  /// Makes these members, with these class counts, the node to cut. Until the next call, their
+  /// storage may only be reordered.
+  void turn_to(std::span<const NodeItem> members, std::span<const int> counts);
+
   /// The first cut of least impurity, midway between two neighbouring values; nothing if the
-  /// feature is constant. `counts` are the class counts of `members`.
-  std::optional<Cut> best(std::span<const NodeItem> members, std::span<const int> counts,
-                          int feature);
+  /// feature is constant.
+  std::optional<Cut> best(int feature);
 
  private:
+  /// How often an item of the pool is in the node, and its class if it is.
+  struct Presence {
+    int times = 0;
+    int label = 0;
+  };
+
+  /// Fills the histogram, which has the class counts for each rank.
+  void count_classes(const RankedColumn& column);
   /// These call `reach(rank)` for each rank in the node, ascending, and then move its items left.
   template <class Reach>
-  void sweep_histogram(std::span<const NodeItem> members, const RankedColumn& column, Reach reach);
+  void sweep_histogram(const RankedColumn& column, Reach reach);
   template <class Reach>
-  void sweep_sorted(std::span<const NodeItem> members, const RankedColumn& column, Reach reach);
+  void sweep_sorted(const RankedColumn& column, Reach reach);
 
   const std::vector<RankedColumn>& columns_;
   Vector weights_;
   Vector weighted_logs_;  ///< w ln w for each class.
   Criterion criterion_;
   std::vector<double> count_logs_;  ///< c ln c for each count.
+  std::span<const NodeItem> members_;
+  std::vector<int> counts_;
+  std::vector<Presence> presence_;
   std::vector<int> left_;
   std::vector<int> right_;
   std::vector<int> histogram_;

@@ -54,10 +54,11 @@ class Grower {
     Rng rng(node.seed);
     node.seed = rng.next();
     Items features = all_items(set_.features.width());
+    finder_.turn_to(node.members, node.counts);
     std::optional<Cut> best;
     for (int i = 0; i < count_of(features) && (i < options_.features_tried || !best); ++i) {
       rng.shuffle_step(features, i);
-      const std::optional<Cut> cut = finder_.best(node.members, node.counts, features[i]);
+      const std::optional<Cut> cut = finder_.best(features[i]);
       if (cut && (!best || std::pair(cut->impurity, cut->feature) <
                                std::pair(best->impurity, best->feature))) {
         best = cut;
@@ -69,10 +70,12 @@ class Grower {
   void split(int index) {
     nodes_[index].left_child = count_of(nodes_);
     const Node node = nodes_[index];
-    const std::vector<std::uint32_t>& ranks = set_.features.ranked()[node.cut.feature].ranks;
-    const auto right = std::ranges::stable_partition(node.members, [&](const NodeItem& member) {
-      return ranks[member.item] <= node.cut.last_left_rank;
-    });
+    const auto divide_members = [&](const auto& ranks) {
+      return std::ranges::stable_partition(node.members, [&](const NodeItem& member) {
+        return ranks[member.item] <= node.cut.last_left_rank;
+      });
+    };
+    const auto right = std::visit(divide_members, set_.features.ranked()[node.cut.feature].ranks);
     Rng rng(node.seed);
     add({.members = {node.members.begin(), right.begin()},
          .depth = node.depth + 1,
@@ -111,17 +114,28 @@ class Grower {
 }  // namespace
 
 Labels Tree::leaves(const Features& items_features, ItemsView items) const {
-  Labels found;
-  found.reserve(items.size());
-  for (const int item : items) {
-    const double* row = items_features.values().row(item).data();
-    int node = 0;
-    while (features[node] >= 0) {
-      node = targets[node] + (row[features[node]] <= thresholds[node] ? 0 : 1);
+  // Many items take each step together, and ask early for the value that their next one needs.
+  constexpr int kBlockItems = 256;
+  const Matrix& values = items_features.values();
+  Labels nodes(items.size());
+  Items moving;
+  for (int first = 0; first < count_of(items) && features[0] >= 0; first += kBlockItems) {
+    moving.resize(std::min(kBlockItems, count_of(items) - first));
+    std::iota(moving.begin(), moving.end(), first);
+    while (!moving.empty()) {
+      std::size_t kept = 0;
+      for (const int i : moving) {
+        const double* row = values.row(items[i]).data();
+        int& node = nodes[i];
+        node = targets[node] + static_cast<int>(!(row[features[node]] <= thresholds[node]));
+        __builtin_prefetch(row + std::max(features[node], 0));
+        moving[kept] = i;
+        kept += static_cast<std::size_t>(features[node] >= 0);
+      }
+      moving.resize(kept);
     }
-    found.push_back(targets[node]);
   }
-  return found;
+  return pick(targets, nodes);
 }
 
 Record Tree::record() const {

@@ -1,4 +1,7 @@
+#include <set>
+
 #include "classify/calibrated.hpp"
+#include "classify/cuts.hpp"
 #include "classify/fitting.hpp"
 #include "classify/kinds/list.hpp"
 #include "support/reference_features.hpp"
@@ -35,6 +38,19 @@ ClassifierPtr reference_classifier(const ReferenceFeatures& data, const Referenc
 
 Scores fit_and_score(const ClassifierSpec& spec, const TrainingSet& set) {
   return restore_classifier(spec, fit_classifier(spec, set, Key()))->score(set.features, set.items);
+}
+
+/// Of the cuts at these thresholds, in three classes.
+double least_impurity(const CutFinder& finder, std::span<const NodeItem> members,
+                      const Vector& values, const std::set<double>& thresholds) {
+  double least = std::numeric_limits<double>::infinity();
+  for (const double threshold : thresholds) {
+    std::array sides{std::vector(3, 0), std::vector(3, 0)};
+    for (const auto [item, label] : members) ++sides[values[item] <= threshold ? 0 : 1][label];
+    if (std::ranges::max(sides[0]) > 0 && std::ranges::max(sides[1]) > 0)
+      least = std::min(least, finder.impurity(sides[0]) + finder.impurity(sides[1]));
+  }
+  return least;
 }
 
 }  // namespace
@@ -124,6 +140,43 @@ TEST_CASE("a tree looks past features without a cut, and cuts between adjacent n
   const TrainingSet set{.features = features, .items = all_items(20), .strata = strata};
   CHECK(fit_and_score(classifier_from("tree", "max_depth=1 calibration=none"), set).labels ==
         strata.labels);
+}
+
+TEST_CASE("the best cut is that of a plain search, for any kind of column and size of node") {
+  constexpr int kItems = 70'000;  // More than 16 bits can rank.
+  Rng rng(std::uint64_t{8});
+  Matrix values = random_matrix(rng, kItems, 5);
+  values.col(1) = (100 * values.col(1)).array().round();
+  values.col(2) = (2 * values.col(2)).array().round();
+  values.col(3) = (0.6 * values.col(3)).array().round();  // Mostly the value in the middle.
+  values.col(4) = (values.col(4).array() > 1.5).cast<double>();
+  Strata strata{.classes = 3};
+  for (Index i = 0; i < kItems; ++i)
+    strata.labels.push_back(values.row(i).tail(3).sum() + rng.normal() > 0 ? 0 : 1 + rng.below(2));
+  const Features features(values);
+  const TrainingSet set{.features = features, .items = all_items(kItems), .strata = strata};
+  std::vector<NodeItem> drawn(20'001);  // With replacement, as for a forest.
+  for (NodeItem& member : drawn) {
+    const int item = rng.below(kItems);
+    member = {.item = item, .label = strata.labels[item]};
+  }
+  for (const Criterion criterion : {Criterion::kGini, Criterion::kEntropy}) {
+    CutFinder finder(set, Vector{{1, 2, 0.5}}, criterion);
+    for (const int size : {20'001, 16'002, 303, 60}) {
+      const auto members = std::span(drawn).last(size);
+      std::vector counts(3, 0);
+      for (const NodeItem& member : members) ++counts[member.label];
+      finder.turn_to(members, counts);
+      for (int feature = size > 1000 ? 2 : 0; feature < 5; ++feature) {
+        const Vector column = values.col(feature);
+        std::set<double> thresholds;
+        for (const NodeItem& member : members) thresholds.insert(column[member.item]);
+        const Cut cut = finder.best(feature).value_or(Cut{});
+        CHECK(cut.impurity == least_impurity(finder, members, column, thresholds));
+        CHECK(cut.impurity == least_impurity(finder, members, column, {cut.threshold}));
+      }
+    }
+  }
 }
 
 TEST_CASE("the cell tree splits the leaf with the largest gain first") {
