@@ -13,15 +13,21 @@ bool fits_whole(const Design& design, Index outputs) {
   return size <= kMostWidth && outputs * size * size <= kMostEntries;
 }
 
+Cholesky factorise(Matrix gram, const Vector& floor) {
+  gram.diagonal() += floor;
+  return Cholesky(gram);
+}
+
 }  // namespace
+
+Curvature::Curvature(Matrix gram, const Vector& floor)
+    : whole_(factorise(std::move(gram), floor)) {}
 
 Curvature::Curvature(const Design& design, const Vector& item_weights, const Vector& floor,
                      Index outputs)
     : intercept_(design.intercept()) {
   if (fits_whole(design, outputs)) {
-    Matrix block = design.weighted_gram(item_weights);
-    block.diagonal() += floor;
-    whole_.emplace(block);
+    whole_ = factorise(design.weighted_gram(item_weights), floor);
     return;
   }
   const auto [sums, squares] = design.weighted_moments(item_weights);
@@ -51,6 +57,27 @@ int Curvature::steps_per_update(const Design& design, Index outputs) {
   const double update = rows * entries * (entries + 30) + 2 * std::pow(design.columns(), 3);
   const double step = 4 * rows * (entries + 30) * (1 + 4.0 / static_cast<double>(outputs));
   return std::max(4, static_cast<int>(std::min(update / step, 200.0)));
+}
+
+int OutputCurvatures::update(const Design& design, const Matrix& item_weights,
+                             const Vector& floor) {
+  const Index outputs = item_weights.cols();
+  curvatures_.clear();
+  if (!fits_whole(design, outputs)) {
+    for (Index k = 0; k < outputs; ++k)
+      curvatures_.emplace_back(design, item_weights.col(k), floor, outputs);
+    return Curvature::steps_per_update(design, outputs);
+  }
+  const Vector totals = item_weights.colwise().sum().cwiseMax(1e-100);
+  if (steps_left_ <= 0) {
+    grams_.resize(grams_.empty() ? 1 : outputs);
+    for (int k = 0; k < count_of(grams_); ++k)
+      grams_[k] = design.weighted_gram(item_weights.col(k) / totals[k]);
+    steps_left_ = Curvature::steps_per_update(design, outputs);
+  }
+  for (int k = 0; k < outputs; ++k)
+    curvatures_.emplace_back(totals[k] * grams_[k % count_of(grams_)], floor);
+  return steps_left_;
 }
 
 }  // namespace ordq

@@ -13,15 +13,15 @@ namespace ordq {
 /// that were sparse from the start.
 class Design {
  public:
-  /// So many rows stay in the cache from one product to the next.
-  static constexpr Index kBlockItems = 64;
-
   Design(const Features& features, const Items& items);
 
   [[nodiscard]] Index rows() const { return dense_.rows(); }
   [[nodiscard]] Index columns() const { return dense_.cols() + count_of(sparse_features_); }
   [[nodiscard]] Index intercept() const { return count_of(dense_features_); }
+  /// So many rows stay in the cache from one product to the next.
+  [[nodiscard]] Index block_rows() const { return dense_.cols() > 512 ? 16 : 64; }
 
+  [[nodiscard]] bool has_rare_features() const { return !sparse_.values.empty(); }
   /// The last so many columns were sparse from the start.
   [[nodiscard]] Index given_sparse() const { return given_sparse_; }
 

@@ -18,8 +18,8 @@ double ScoreLoss::evaluate(const Vector& x, Vector& gradient) {
   Matrix slopes = penalties_.cwiseProduct(x.head(size()));
   double value = slopes.col(0).dot(x.head(size())) / 2;
   Matrix scores;
-  for (Index first = 0; first < design_.rows(); first += Design::kBlockItems) {
-    scores.setZero(std::min(Design::kBlockItems, design_.rows() - first), 1);
+  for (Index first = 0; first < design_.rows(); first += design_.block_rows()) {
+    scores.setZero(std::min(design_.block_rows(), design_.rows() - first), 1);
     design_.apply(first, weights, scores);
     for (Index i = 0, item = first; i < scores.rows(); ++i, ++item) {
       const Term own = term(item, labels_[item], class_weights_[labels_[item]], scores(i, 0));

@@ -25,12 +25,14 @@ void softmax_rows(Matrix& outputs) {
 
 // Among many dense features a weak penalty lets rare ones separate classes, and the loss is then
 // far from quadratic. Rough fits along a fixed ladder of C get near the optimum in far fewer steps.
+// Without rare features a few rungs do.
 Matrix fit_softmax(const TrainingSet& set, Vector class_weights, double c) {
   constexpr Index kFewFeatures = 32;
   constexpr double kRoughTolerance = 1e-3;
   SoftmaxLoss loss(set, std::move(class_weights));
   Vector x = loss.start();
-  for (int rung = -4; rung <= 12 && set.features.values().cols() > kFewFeatures; ++rung) {
+  const int stride = loss.design().has_rare_features() ? 1 : 4;
+  for (int rung = -4; rung <= 12 && set.features.values().cols() > kFewFeatures; rung += stride) {
     const double lower_c = std::pow(10, rung / 2.0);
     if (1.5 * lower_c > c) break;
     loss.set_c(lower_c);
@@ -90,13 +92,14 @@ double SoftmaxLoss::loss_of_block(Index first, Matrix& outputs) {
 }
 
 double SoftmaxLoss::evaluate(const Vector& x, Vector& gradient) {
+  blocks_.count_step();
   Matrix weights = Matrix::Zero(design_.columns(), padded_width(outputs_));
   weights.leftCols(outputs_) = weights_in(x);
   Matrix slopes = penalty_.asDiagonal() * weights;
   double value = slopes.cwiseProduct(weights).sum() / 2;
   Matrix outputs;
-  for (Index first = 0; first < design_.rows(); first += Design::kBlockItems) {
-    outputs.setZero(std::min(Design::kBlockItems, design_.rows() - first), weights.cols());
+  for (Index first = 0; first < design_.rows(); first += design_.block_rows()) {
+    outputs.setZero(std::min(design_.block_rows(), design_.rows() - first), weights.cols());
     design_.apply(first, weights, outputs);
     value += loss_of_block(first, outputs);
     design_.apply_transposed(first, outputs, slopes);
@@ -108,16 +111,12 @@ double SoftmaxLoss::evaluate(const Vector& x, Vector& gradient) {
 int SoftmaxLoss::update_curvature() {
   Vector floor = penalty_;
   floor[design_.intercept()] = 1e-8;
-  blocks_.clear();
-  for (Index k = 0; k < outputs_; ++k)
-    blocks_.emplace_back(design_, curvatures_.col(k), floor, outputs_);
-  return Curvature::steps_per_update(design_, outputs_);
+  return blocks_.update(design_, curvatures_, floor);
 }
 
 Vector SoftmaxLoss::precondition(const Vector& vector) const {
   Matrix weights = weights_in(vector);
-
-  for (int k = 0; k < count_of(blocks_); ++k) weights.col(k) = blocks_[k].solve(weights.col(k));
+  for (Index k = 0; k < outputs_; ++k) weights.col(k) = blocks_[k].solve(weights.col(k));
   // Adding one vector to all outputs changes no posterior, so at the optimum they sum to 0.
   if (outputs_ > 1) weights.colwise() -= weights.rowwise().mean().eval();
   return weights.reshaped<Eigen::RowMajor>();

@@ -21,6 +21,7 @@ class SoftmaxLoss final : public PreconditionedObjective {
  public:
   SoftmaxLoss(const TrainingSet& set, Vector class_weights);
 
+  [[nodiscard]] const Design& design() const { return design_; }
   void set_c(double c);
   /// The best point that ignores the features.
   [[nodiscard]] Vector start() const;
@@ -47,7 +48,7 @@ class SoftmaxLoss final : public PreconditionedObjective {
   Design design_;
   Vector penalty_;     ///< For each column of the design.
   Matrix curvatures_;  ///< Items x outputs: weight s (1 - s) at the last point.
-  std::vector<Curvature> blocks_;
+  OutputCurvatures blocks_;
 };
 
 }  // namespace ordq

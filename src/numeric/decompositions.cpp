@@ -5,7 +5,35 @@
 #include <Eigen/SVD>
 #include <stdexcept>
 
+#include "numeric/products.hpp"
+
 namespace ordq {
+namespace {
+
+/// Overwrites the lower triangle with L, or returns false. It goes panel by panel, so that most of
+/// the work is a product on the vector kernel.
+bool factorise_in_place(Eigen::MatrixXd& lower) {
+  constexpr Index kPanel = 48;
+  const Index size = lower.rows();
+  Eigen::Map<Matrix> upper(lower.data(), size, size);
+  for (Index first = 0; first < size; first += kPanel) {
+    const Index width = std::min(kPanel, size - first);
+    for (Index done = 0; done < first; done += kPanel) {
+      const auto slab = upper.block(done, first, kPanel, size - first);
+      add_transposed_product(Matrix(-slab.leftCols(width)), slab,
+                             upper.block(first, first, width, size - first));
+    }
+    Eigen::Ref<Eigen::MatrixXd> corner = lower.block(first, first, width, width);
+    const Eigen::LLT<Eigen::Ref<Eigen::MatrixXd>> factor(corner);
+    if (factor.info() != Eigen::Success) return false;
+    if (const Index rest = size - first - width; rest > 0)
+      factor.matrixU().solveInPlace<Eigen::OnTheRight>(
+          lower.block(first + width, first, rest, width));
+  }
+  return true;
+}
+
+}  // namespace
 
 Matrix pseudo_inverse(const Matrix& matrix) {
   // Jacobi's method would take minutes for the hundreds of bins of a spectrum.
@@ -50,7 +78,7 @@ Cholesky::Cholesky(const Matrix& matrix) {
   for (int attempt = 0; attempt < 8; ++attempt, ridge *= 100) {
     lower_ = matrix;
     lower_.diagonal().array() += ridge * matrix.diagonal().array() + 1e-100;
-    if (Eigen::LLT<Eigen::Ref<Eigen::MatrixXd>>(lower_).info() == Eigen::Success) return;
+    if (factorise_in_place(lower_)) return;
   }
   throw std::runtime_error("the objective is not convex");
 }

@@ -39,10 +39,19 @@ void add_transposed_product(MatrixView a, MatrixView b, MatrixBlock c) {
 void add_lower_gram(MatrixView slab, Matrix& sums) {
   constexpr Index kPanel = 12;
   const Index size = slab.cols();
-  for (Index column = 0; column < size; column += kPanel) {
-    const Index width = std::min(kPanel, size - column);
-    add_transposed_product(slab.rightCols(size - column), slab.middleCols(column, width),
-                           sums.block(column, column, size - column, width));
+  const Index depth = slab.rows();
+  // Each panel of columns is copied to one place, so that the kernel reads it in order.
+  Matrix panels((size + kPanel - 1) / kPanel * depth, kPanel);
+  const auto panel = [&](Index first) {
+    return panels.block(first / kPanel * depth, 0, depth, std::min(kPanel, size - first));
+  };
+  for (Index row = 0; row < size; row += kPanel) {
+    auto left = panel(row);
+    left = slab.middleCols(row, left.cols());
+    for (Index column = 0; column <= row; column += kPanel) {
+      const auto right = panel(column);
+      add_transposed_product(left, right, sums.block(row, column, left.cols(), right.cols()));
+    }
   }
 }
 
