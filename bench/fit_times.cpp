@@ -1,17 +1,20 @@
 // Prints the CPU seconds of encoding a job's training pool, and of each of its fits, on one thread.
+// With `-o`, it also writes each fit's state and its posteriors of the validation pool to HDF5.
 
 #include <fmt/format.h>
 
 #include <cstdio>
 #include <ctime>
 
+#include "core/file.hpp"
 #include "data/encoder.hpp"
 #include "experiment/study.hpp"
+#include "hdf5/hdf5.hpp"
 
 namespace ordq {
 namespace {
 
-void time_fits(const Job& job) {
+void time_fits(const Job& job, const std::string& output) {
   Notices notices;
   const Dataset data = load_dataset(job.data, job.seed_key(), job.places, notices);
   const Study study = make_study(job, data.outline);
@@ -21,22 +24,37 @@ void time_fits(const Job& job) {
     const std::clock_t before = std::exchange(start, std::clock());
     fmt::print("{:.4f} {}\n", static_cast<double>(start - before) / CLOCKS_PER_SEC, work);
   };
-  const Features training(
-      Encoder(data, repeat.pools.train, job.data).encode(data.rows, repeat.pools.train));
+  const Encoder encoder(data, repeat.pools.train, job.data);
+  const Features training(encoder.encode(data.rows, repeat.pools.train));
   report(fmt::format("encoding {} features", training.width()));
+  std::vector<Record> states;
   for (const Fit& fit : repeat.fits) {
-    static_cast<void>(run_fit(fit.spec, *repeat.training, training));
+    Record state = run_fit(fit.spec, *repeat.training, training);
+    if (!output.empty()) states.push_back(std::move(state));
     const auto& [kind, params] = fit.spec.classifier;
     report(fmt::format("{} {}", kind->name, identity(kind->params, params)));
   }
+  if (output.empty()) return;
+  const Features validation(encoder.encode(data.rows, repeat.pools.validation));
+  Record record;
+  for (int i = 0; const Fit& fit : repeat.fits) {
+    const ClassifierPtr classifier = restore_committee(fit.spec.classifier, states[i]);
+    record.set(fmt::format("{}/state", i), states[i]);
+    record.set(fmt::format("{}/posteriors", i++),
+               classifier->score(validation, all_items(validation.items())).posteriors);
+  }
+  replace_file(output, hdf5::file_image(record));
 }
 
 }  // namespace
 }  // namespace ordq
 
 int main(int argc, char** argv) try {
-  if (argc < 2) throw std::invalid_argument("usage: bench_fit_times JOB [KEY=VALUE]...");
-  ordq::time_fits(ordq::read_job(argv[1], ordq::Names(argv + 2, argv + argc)));
+  if (argc < 2)
+    throw std::invalid_argument("usage: bench_fit_times JOB [-o OUT.h5] [KEY=VALUE]...");
+  const bool writes = argc > 3 && std::string_view(argv[2]) == "-o";
+  ordq::time_fits(ordq::read_job(argv[1], ordq::Names(argv + (writes ? 4 : 2), argv + argc)),
+                  writes ? argv[3] : "");
 } catch (const std::exception& error) {
   static_cast<void>(std::fputs(error.what(), stderr));
   return 1;
