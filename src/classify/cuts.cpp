@@ -77,7 +77,7 @@ void CutFinder::count_classes(const RankedColumn& column) {
   // A list that is read in order beats half as many ranks that are gathered.
   if (!column.usual_rank || column.unusual.size() >= 2 * members_.size()) {
     const auto tally_members = [&](const auto& all) {
-      tally(members_, bins, histogram_, [ranks = all.data(), classes](NodeItem member, int* sums) {
+      tally(members_, bins, histogram_, [ranks = all.data(), classes](NodeItem member, auto* sums) {
         ++sums[ranks[member.item] * classes + member.label];
       });
     };
@@ -85,7 +85,7 @@ void CutFinder::count_classes(const RankedColumn& column) {
     return;
   }
   tally(std::span(column.unusual), bins, histogram_,
-        [presence = presence_.data(), classes](RankedItem entry, int* sums) {
+        [presence = presence_.data(), classes](RankedItem entry, auto* sums) {
           sums[entry.rank * classes + presence[entry.item].label] += presence[entry.item].times;
         });
   for (std::size_t j = 0; j < classes; ++j) {  // The usual rank has what the others leave.

@@ -105,8 +105,8 @@ class CsvReader final : public TableReader {
   /// Makes room for the rows that the file seems to have, so that no column grows by copying.
   void reserve_rest(TableBuilder& builder) const {
     constexpr double kMargin = 1.1;
-    constexpr double kLeastShare = 1.0 / 256;  // The start of a file may mislead.
-    const double share = std::max(file_.share_consumed(), kLeastShare);
+    // The start of a file may mislead, and a pipe has no size: the room grows 2 to 280 times.
+    const double share = std::clamp(file_.share_consumed(), 1.0 / 256, kMargin / 2);
     builder.reserve(static_cast<std::size_t>(kMargin * builder.rows() / share));
   }
 
