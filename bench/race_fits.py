@@ -101,36 +101,38 @@ def gradient_norm(coefficients: np.ndarray, pool: Pool, setting: Table) -> float
     return float(np.abs(gradient).max()) / len(slopes)
 
 
-def race_regressions(data: Table, name: str, folder: Path, enough: float = 0) -> Race:
-    """The peer stops at the largest gradient norm that ordq leaves, or at `enough` if that comes
-    first. Each side has one round."""
+def race_regressions(data: Table, name: str, folder: Path, peers_largest_c: float = np.inf) -> Race:
+    """The peer stops at the largest gradient norm that ordq leaves. Each side has one round. If the
+    peer is spared the fits above some C, the ratio is a lower bound."""
     fits = fit_with_ordq(data, "lr", folder, rounds=1)
 
-    def largest_norm(solutions: list[np.ndarray]) -> float:
-        pairs = zip(solutions, fits.settings, strict=True)
+    def largest_norm(solutions: list[np.ndarray], settings: list[Table]) -> float:
+        pairs = zip(solutions, settings, strict=True)
         return max(gradient_norm(found, fits.train, setting) for found, setting in pairs)
 
-    our_norm = largest_norm(fits.arrays("state/inner/coefficients"))
-    tolerance = max(our_norm, enough)
+    our_norm = largest_norm(fits.arrays("state/inner/coefficients"), fits.settings)
+    settings = [setting for setting in fits.settings if setting["C"] <= peers_largest_c]
     features = np.asfortranarray(fits.train.features, np.float32)
     ladders = {  # Each class weighting starts from its solution for the C before.
         setting["class_weight"]: LogisticRegression(
-            solver="newton-cg", tol=tolerance, warm_start=True, max_iter=1000
+            solver="newton-cg", tol=our_norm, warm_start=True, max_iter=1000
         )
-        for setting in fits.settings
+        for setting in settings
     }
     solutions = []
     start = time.process_time()
-    for setting in fits.settings:
+    for setting in settings:
         model = ladders[setting["class_weight"]].set_params(**for_peer(setting))
         model.fit(features, fits.train.labels)
         solutions.append(np.c_[model.coef_, model.intercept_])
     seconds = time.process_time() - start
-    their_norm = largest_norm(solutions)
+    their_norm = largest_norm(solutions, settings)
     agreement = f"largest gradient norms {our_norm:.1e} and {their_norm:.1e}"
-    if our_norm > 1e-6 or their_norm > 2 * tolerance:
+    if our_norm > 1e-6 or their_norm > 2 * our_norm:
         raise SystemExit(f"the fits on {name} have not converged alike: {agreement}")
     peer = f"{PEER}, newton-cg in float32"
+    if settings != fits.settings:
+        peer += f", only its {len(settings)} fits with C up to {peers_largest_c}"
     return Race(f"Ten LR fits on {name}", peer, 4, fits.seconds, seconds, agreement)
 
 
@@ -186,8 +188,8 @@ def races() -> Iterator[Race]:
     ):
         folder = Path(name)
         yield race_trees(folder)
-        # To go as far as ordq does on blog, the peer would need many minutes.
-        yield race_regressions(BLOG["data"], "blog", folder, enough=1e-5)
+        # On blog, each fit from C = 1 on would take the peer a minute or more.
+        yield race_regressions(BLOG["data"], "blog", folder, peers_largest_c=0.1)
         path = folder / "embeddings.npy"
         write_embeddings(path, rows=21_000)
         dense = {"path": str(path), "label": 769, "train": 20_000}
