@@ -128,7 +128,8 @@ def race_regressions(data: Table, name: str, folder: Path, peers_largest_c: floa
     seconds = time.process_time() - start
     their_norm = largest_norm(solutions, settings)
     agreement = f"largest gradient norms {our_norm:.1e} and {their_norm:.1e}"
-    if our_norm > 1e-6 or their_norm > 2 * our_norm:
+    # In single precision the peer may stall a little early, which is to its advantage.
+    if our_norm > 1e-6 or their_norm > 10 * our_norm:
         raise SystemExit(f"the fits on {name} have not converged alike: {agreement}")
     peer = f"{PEER}, newton-cg in float32"
     if settings != fits.settings:

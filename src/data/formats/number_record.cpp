@@ -53,7 +53,10 @@ bool NumberRecord::parse(const TextFile& file) {
   const char* next = start;
   std::string_view* spelling = spellings_.data();
   for (double& number : numbers_) {
-    if (next != start && *next++ != separator_) return false;
+    if (next != start) {
+      if (*next != separator_) return false;
+      ++next;
+    }
     const auto [value, end, digits_alone] = scan_number(next);
     if (end == nullptr) return false;
     number = value;
