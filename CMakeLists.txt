@@ -2,6 +2,8 @@ cmake_minimum_required(VERSION 3.22)
 project(ordq VERSION 0.3.0 LANGUAGES C CXX) # FindHDF5 probes with the C compiler.
 
 option(ORDQ_TESTS "Build the unit tests and the benchmarks" ON)
+option(ORDQ_PROGRAM "Build the program and the C++ library; the program needs MPI" ON)
+option(ORDQ_PYTHON "Build the Python module" OFF)
 option(ORDQ_FUZZ "Build the fuzzer, with Clang and its sanitizers" OFF)
 option(ORDQ_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -12,6 +14,7 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
@@ -31,6 +34,9 @@ if(ORDQ_FUZZ)
 endif()
 
 add_subdirectory(src)
+if(ORDQ_PROGRAM)
+  include(cmake/Install.cmake)
+endif()
 if(ORDQ_TESTS)
   add_subdirectory(tests)
   add_subdirectory(bench)

@@ -2,14 +2,34 @@
 add_library(ordq_settings INTERFACE)
 target_include_directories(ordq_settings INTERFACE ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(ordq_settings INTERFACE EIGEN_DONT_PARALLELIZE)
-target_compile_options(ordq_settings INTERFACE
+target_compile_options(ordq_settings INTERFACE -fno-semantic-interposition
   -Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${ORDQ_WERROR}>:-Werror>)
 target_link_libraries(ordq_settings INTERFACE Eigen3::Eigen fmt::fmt Threads::Threads)
+
+# Fails if a file of src/NAME includes from a folder that `uses` does not reach.
+function(require_only_includes_of name uses)
+  set(allowed ${name})
+  foreach(folder IN LISTS uses)
+    get_property(reached GLOBAL PROPERTY ordq_reached_by_${folder})
+    list(APPEND allowed ${reached})
+  endforeach()
+  set_property(GLOBAL PROPERTY ordq_reached_by_${name} ${allowed})
+  file(GLOB_RECURSE files ${name}/*pp)
+  foreach(file IN LISTS files)
+    file(STRINGS ${file} folders REGEX "^#include \"[a-z0-9]+/")
+    list(TRANSFORM folders REPLACE "^#include \"([a-z0-9]+)/.*" "\\1")
+    list(REMOVE_ITEM folders ${allowed})
+    if(folders)
+      message(FATAL_ERROR "${file} includes from ${folders}, which ${name} may not use")
+    endif()
+  endforeach()
+endfunction()
 
 # ordq_library(NAME USES folder... [LINKS library...]) makes src/NAME the target ordq_NAME.
 function(ordq_library name)
   cmake_parse_arguments(ARG "" "" "USES;LINKS" ${ARGN})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  require_only_includes_of(${name} "${ARG_USES}")
   list(TRANSFORM ARG_USES PREPEND ordq_)
   add_library(ordq_${name} STATIC ${sources})
   target_link_libraries(ordq_${name} PUBLIC ordq_settings ${ARG_USES} ${ARG_LINKS})

@@ -38,7 +38,8 @@ build() {
   local jobs generator=()
   jobs=$(awk -v cpus="$(nproc)" '/MemAvailable/ { n = int($2 / 2e6); print n < 1 ? 1 : n < cpus ? n : cpus }' /proc/meminfo)
   if [[ ! -f build/CMakeCache.txt ]] && command -v ninja >/dev/null; then generator=(-G Ninja); fi
-  cmake -S . -B build "${generator[@]}" --log-level=WARNING -DORDQ_WERROR="${ORDQ_WERROR:-OFF}" >&2
+  cmake -S . -B build "${generator[@]}" --log-level=WARNING -DORDQ_WERROR="${ORDQ_WERROR:-OFF}" \
+    -DORDQ_PYTHON="${ORDQ_PYTHON:-OFF}" -DPython_EXECUTABLE=/usr/bin/python3 --no-warn-unused-cli >&2
   cmake --build build --parallel "$jobs" --target "$@" >&2
 }
 

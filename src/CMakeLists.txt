@@ -10,8 +10,8 @@ ordq_library(quantify USES classify)
 ordq_library(experiment USES data measure quantify LINKS tomlplusplus::tomlplusplus)
 ordq_library(apply USES data measure quantify)
 ordq_library(store USES apply experiment hdf5)
-ordq_library(cluster USES experiment LINKS Boost::mpi MPI::MPI_CXX)
 ordq_library(report USES store)
+ordq_library(api USES store)
 
 set_source_files_properties(core/version.cpp PROPERTIES
   COMPILE_DEFINITIONS ORDQ_VERSION="${PROJECT_VERSION}")
@@ -24,6 +24,28 @@ set_source_files_properties(${kernel_sources} PROPERTIES
 embed_schemas(${CMAKE_CURRENT_BINARY_DIR}/generated/schema_texts.hpp)
 target_include_directories(ordq_store PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
-file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
-add_executable(ordq ${cli_sources})
-target_link_libraries(ordq PRIVATE ordq_cluster ordq_report CLI11::CLI11)
+if(ORDQ_PROGRAM)
+  ordq_library(cluster USES experiment LINKS Boost::mpi MPI::MPI_CXX)
+  file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+  add_executable(ordq ${cli_sources})
+  target_link_libraries(ordq PRIVATE ordq_cluster ordq_report CLI11::CLI11)
+
+  # libordq holds the other folders within it, so a program that uses it needs no other package.
+  add_library(ordq_shared SHARED $<TARGET_OBJECTS:ordq_api>)
+  target_link_libraries(ordq_shared PRIVATE ordq_store -Wl,--exclude-libs,ALL)
+  target_compile_features(ordq_shared INTERFACE cxx_std_17)
+  set_target_properties(ordq_shared PROPERTIES
+    OUTPUT_NAME ordq EXPORT_NAME ordq LINKER_LANGUAGE CXX VERSION ${PROJECT_VERSION}
+    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+endif()
+
+if(ORDQ_PYTHON)
+  Python_add_library(ordq_python MODULE WITH_SOABI python/module.cpp)
+  target_link_libraries(ordq_python PRIVATE ordq_api ordq_report pybind11::headers -Wl,--exclude-libs,ALL)
+  set_target_properties(ordq_python PROPERTIES
+    OUTPUT_NAME _core CXX_VISIBILITY_PRESET hidden INSTALL_RPATH_USE_LINK_PATH ON
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/python/ordq)
+  if(SKBUILD)
+    install(TARGETS ordq_python DESTINATION ordq)
+  endif()
+endif()

@@ -44,7 +44,7 @@ Estimator::Estimator(const Quantifier& quantifier, bool with_intervals)
   }
 }
 
-void Estimator::add(const Rows& rows, const Labels& samples) {
+void Estimator::add(const Rows& rows, const Labels& samples, SampleSums& kept) const {
   const Items all = all_items(rows.count());
   const Scores scores = classifier_->score(Features(quantifier_.intake.encode(rows, all)), all);
   for (Index row = 0; row < scores.posteriors.rows(); ++row) {
@@ -57,24 +57,25 @@ void Estimator::add(const Rows& rows, const Labels& samples) {
   const bool keeps_rows = quantifier_.recipe.method->revisits_rows || !resampled_solvers_.empty();
   const Matrix packed = keeps_rows ? embedded.packed() : Matrix();
   for (const int row : all) {
-    if (samples[row] == count_of(sums_))
-      sums_.push_back(
+    if (samples[row] == count_of(kept.sums))
+      kept.sums.push_back(
           {.rows = Vector::Zero(embedded.width()), .cells = Vector::Zero(mixture_test_.cells())});
-    Sums& sums = sums_[samples[row]];
+    auto& sums = kept.sums[samples[row]];
     ++sums.items;
     ++sums.cells[cells[row]];
     embedded.add_row(row, sums.rows);
-    if (keeps_rows) store_.add(samples[row], std::span(&packed(row, 0), packed.cols()));
+    if (keeps_rows) kept.store.add(samples[row], std::span(&packed(row, 0), packed.cols()));
   }
 }
 
 // Knuth's selection sampling: each row is taken with the chance that fills the choice exactly.
-ItemRows Estimator::stored_rows(int sample, std::int64_t most, const Key& seed) const {
-  std::int64_t left = sums_[sample].items;
+ItemRows Estimator::stored_rows(const SampleSums& kept, int sample, std::int64_t most,
+                                const Key& seed) const {
+  std::int64_t left = kept.sums[sample].items;
   std::int64_t wanted = std::min(left, most);
   Matrix chosen;
   Rng rng(seed);
-  store_.for_each_part(sample, [&](const Matrix& part) {
+  kept.store.for_each_part(sample, [&](const Matrix& part) {
     if (chosen.size() == 0) chosen.resize(wanted, part.cols());
     for (const auto row : part.rowwise()) {
       if (rng.uniform() * static_cast<double>(left--) < static_cast<double>(wanted))
@@ -84,28 +85,28 @@ ItemRows Estimator::stored_rows(int sample, std::int64_t most, const Key& seed) 
   return labelled_rows_->unpack(std::move(chosen));
 }
 
-Estimate Estimator::solve(int number) const {
-  const Sums& sums = sums_[number];
+Estimate Estimator::solve(const SampleSums& kept, int number) const {
+  const auto& sums = kept.sums[number];
   const auto size = static_cast<double>(sums.items);
   Sample sample;
   if (quantifier_.recipe.method->revisits_rows && sums.items <= kMostRowsAtOnce) {
-    const ItemRows rows = stored_rows(number, kMostRowsAtOnce, Key());
+    const ItemRows rows = stored_rows(kept, number, kMostRowsAtOnce, Key());
     const Items all = all_items(sums.items);
     sample.assign(rows, all);
     return solver_(sample);
   }
   sample.assign(sums.rows / size, size,
-                [&](const Sample::Visit& visit) { store_.for_each_part(number, visit); });
+                [&](const Sample::Visit& visit) { kept.store.for_each_part(number, visit); });
   return solver_(sample);
 }
 
 // A replicate draws both the labelled set and the sample anew. Of a large sample it draws only a
 // part, and scales that draw's effect down by the root of the part's share.
-Matrix Estimator::replicates(int number, const Vector& shares) const {
-  const Key seed = Key().with("sample", sums_[number].items);
-  const ItemRows rows = stored_rows(number, kMostRowsResampled, seed);
-  const Items all = all_items(std::min(sums_[number].items, kMostRowsResampled));
-  const double scale = std::sqrt(count_of(all) / static_cast<double>(sums_[number].items));
+Matrix Estimator::replicates(const SampleSums& kept, int number, const Vector& shares) const {
+  const Key seed = Key().with("sample", kept.sums[number].items);
+  const ItemRows rows = stored_rows(kept, number, kMostRowsResampled, seed);
+  const Items all = all_items(std::min(kept.sums[number].items, kMostRowsResampled));
+  const double scale = std::sqrt(count_of(all) / static_cast<double>(kept.sums[number].items));
   Sample part;
   part.assign(rows, all);
   const Vector of_part = solver_(part).shares;
@@ -122,23 +123,24 @@ Matrix Estimator::replicates(int number, const Vector& shares) const {
   return found;
 }
 
-SampleEstimate Estimator::estimate(int sample, std::string name) const {
-  const Estimate solved = solve(sample);
+SampleEstimate Estimator::estimate(const SampleSums& kept, int sample, std::string name) const {
+  const Estimate solved = solve(kept, sample);
   if (!solved.shares.allFinite())
     throw std::runtime_error(fmt::format("the estimate of {} is not finite", ticked(name)));
   SampleEstimate estimate{.name = std::move(name),
-                          .size = static_cast<double>(sums_[sample].items),
+                          .size = static_cast<double>(kept.sums[sample].items),
                           .shares = solved.shares.cwiseMin(1),
                           .low = solved.low,
                           .high = solved.high};
   warn_of_size(estimate, solved.converged);
-  if (const std::optional<double> misfit = mixture_test_.misfit(sums_[sample].cells)) {
+  if (const std::optional<double> misfit = mixture_test_.misfit(kept.sums[sample].cells)) {
     estimate.warnings.push_back(fmt::format(
         "no mix of the training classes explains {:.0f}% of it, so its estimate cannot be trusted",
         100 * *misfit));
   }
 
-  if (!resampled_solvers_.empty()) set_interval(estimate, replicates(sample, estimate.shares));
+  if (!resampled_solvers_.empty())
+    set_interval(estimate, replicates(kept, sample, estimate.shares));
   return estimate;
 }
 

@@ -42,13 +42,15 @@ int estimate_files(const EstimateOptions& options) {
   if (!options.input_format.empty()) spec.format = options.input_format;
   const UnlabelledReader reader(quantifier.intake.layout, spec,
                                 {.by = options.by, .ignores_others = true});
-  Estimator estimator(quantifier, options.interval || !options.plot.empty());
+  SampleSums sums;
+  const Estimator estimator(quantifier, options.interval || !options.plot.empty());
   SampleNames groups;
   Notices notices;
   std::int64_t missing = 0;
   for (int number = 0; number < count_of(files); ++number) {
     reader.read_parts(input_path(files[number]), notices, [&](const Rows& rows) {
-      estimator.add(rows, options.by.empty() ? Labels(rows.count(), number) : groups.of(rows));
+      estimator.add(rows, options.by.empty() ? Labels(rows.count(), number) : groups.of(rows),
+                    sums);
       missing += rows.missing();
     });
   }
@@ -56,8 +58,9 @@ int estimate_files(const EstimateOptions& options) {
   const Names& names = options.by.empty() ? files : groups.names();
   const Items order = options.by.empty() ? all_items(count_of(files)) : groups.order();
   std::vector<SampleEstimate> estimates(order.size());
-  for_each_number(count_of(order), thread_count(options.threads),
-                  [&](int i) { estimates[i] = estimator.estimate(order[i], names[order[i]]); });
+  for_each_number(count_of(order), thread_count(options.threads), [&](int i) {
+    estimates[i] = estimator.estimate(sums, order[i], names[order[i]]);
+  });
   if (std::ranges::count(names_of(quantifier.intake.layout.features), fold(options.by), fold) > 0 &&
       !options.by.empty())
     notices.push_back(

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "cli/status_line.hpp"
+#include "data/encoder.hpp"
 #include "experiment/study_checks.hpp"
 
 namespace ordq::cli {
@@ -14,7 +15,7 @@ Inputs::Inputs(const Job& job)
       study_(std::make_shared<Study>(make_study(job, data_->outline, files_.given()))) {
   check_sample_supply(*study_);
   const Pools& pools = study_->repeats.front().pools;
-  require_terms(*data_, pools.train, job);
+  require_terms(*data_, pools.train, job.data.terms, job.places);
   if (const int twins =
           rows_in_several_pools(*data_, {pools.train, pools.validation, pools.test})) {
     notices_.push_back(

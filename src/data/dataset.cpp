@@ -175,7 +175,11 @@ Rows Dataset::rows_of(const Table& table, const Items& chosen) const {
 
 Dataset load_dataset(const DataSpec& spec, const Key& seed, const Places& places,
                      Notices& notices) {
-  SourceTable source = read_source(spec, seed, places, notices);
+  return dataset_of(read_source(spec, seed, places, notices), spec, places, notices);
+}
+
+Dataset dataset_of(SourceTable source, const DataSpec& spec, const Places& places,
+                   Notices& notices) {
   const Table& table = source.table;
   if (table.binary) restore_decimals(source.table.columns[source.roles.label]);
   Classes classes =

@@ -83,6 +83,10 @@ struct Dataset {
 /// Reads or generates the data. Throws InputError with the place in the job or in the file.
 Dataset load_dataset(const DataSpec& spec, const Key& seed, const Places& places, Notices& notices);
 
+/// The same from a table at hand.
+Dataset dataset_of(SourceTable source, const DataSpec& spec, const Places& places,
+                   Notices& notices);
+
 /// The number of rows that have an identical row, label included, in another pool.
 int rows_in_several_pools(const Dataset& data, const std::vector<Items>& pools);
 

@@ -1,5 +1,7 @@
 #include "data/encoder.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
 #include <limits>
 #include <set>
@@ -145,6 +147,21 @@ SparseRows Encoder::known_entries(const SparseRows& sparse, const Items& chosen)
     known.end_row();
   }
   return known;
+}
+
+void require_terms(const Dataset& data, const Items& training_rows, const TextOptions& terms,
+                   const Places& places) {
+  if (data.text_column < 0) return;
+  std::map<std::string, int> texts_with;
+  for (const int row : training_rows) {
+    const Names tokens = tokens_of(data.rows.texts[row]);
+    for (const std::string& token : std::set(tokens.begin(), tokens.end())) {
+      if (++texts_with[token] >= terms.min_df) return;
+    }
+  }
+  throw InputError(fmt::format("no word stands in {} of the training texts", terms.min_df),
+                   places.of("data.text"),
+                   "check that `text` names the right column, or lower `min_df`");
 }
 
 }  // namespace ordq

@@ -36,4 +36,8 @@ class Encoder {
       sparse_columns_;  ///< Of the indices that training has, which may be far apart.
 };
 
+/// Throws InputError if the training rows have text, and no word is frequent enough to be a term.
+void require_terms(const Dataset& data, const Items& training_rows, const TextOptions& terms,
+                   const Places& places);
+
 }  // namespace ordq

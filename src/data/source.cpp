@@ -134,19 +134,22 @@ void read_parts_alike(const std::string& path, const ColumnPlan& plan, const Dat
   read_into_plan(path, plan, spec, true, take);
 }
 
+SourceTable plan_source(const TableHeader& header, const DataSpec& spec, const Places& places,
+                        Notices& notices) {
+  const ColumnRoles roles = assign_roles(header, spec, places, notices);
+  return {.table = {},
+          .roles = roles,
+          .plan = {.header = header,
+                   .uses = uses_of(roles, spec, count_of(header.names)),
+                   .label = roles.label}};
+}
+
 SourceTable read_source(const DataSpec& spec, const Key& seed, const Places& places,
                         Notices& notices) {
-  const auto planned = [&](const TableHeader& header) {
-    const ColumnRoles roles = assign_roles(header, spec, places, notices);
-    return SourceTable{.table = {},
-                       .roles = roles,
-                       .plan = {.header = header,
-                                .uses = uses_of(roles, spec, count_of(header.names)),
-                                .label = roles.label}};
-  };
   if (!spec.generator.empty()) {
     Table table = friedman_table(spec.generated_rows, seed.with("friedman"));
-    SourceTable source = planned({.names = names_of(table.columns), .place = {.file = table.file}});
+    SourceTable source = plan_source(
+        {.names = names_of(table.columns), .place = {.file = table.file}}, spec, places, notices);
     source.table = std::move(table);
     return source;
   }
@@ -160,7 +163,7 @@ SourceTable read_source(const DataSpec& spec, const Key& seed, const Places& pla
                                                          .csv = spec.csv,
                                                          .table = spec.table,
                                                          .label_path = labels});
-  SourceTable source = planned(reader->header());
+  SourceTable source = plan_source(reader->header(), spec, places, notices);
   Table& table = source.table = reader->read(source.plan.uses);
   const auto append = [&](std::span<const std::string> further) {
     for (const std::string& path : further) table.append(read_alike(path, source.plan, spec));

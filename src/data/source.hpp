@@ -24,6 +24,10 @@ struct SourceTable {
   Labels pools{};  ///< If the pools are three files: 0, 1 or 2 for each row.
 };
 
+/// The roles and the plan for a table with this header. The table itself is still empty.
+SourceTable plan_source(const TableHeader& header, const DataSpec& spec, const Places& places,
+                        Notices& notices);
+
 /// Reads or generates the labelled rows. Those of several files follow one another.
 SourceTable read_source(const DataSpec& spec, const Key& seed, const Places& places,
                         Notices& notices);

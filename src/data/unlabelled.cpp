@@ -62,7 +62,7 @@ Rows UnlabelledReader::rows_of(Table table, Notices& notices) const {
     groups.push_back(table.columns[by_].text(row));
   std::ranges::copy_if(table.notices, std::back_inserter(notices),
                        [](const std::string& notice) { return notice.starts_with("warning"); });
-  refuse_totals(table);
+  if (!table.binary) refuse_totals(table);
   for (std::size_t i = 0; i < data_.features.size(); ++i) {
     Column& column = table.columns[data_.features[i].column];
     if (!codes_[i].empty()) {

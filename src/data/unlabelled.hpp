@@ -24,8 +24,11 @@ class UnlabelledReader {
   void read_parts(const std::string& path, Notices& notices,
                   const std::function<void(const Rows&)>& take) const;
 
- private:
+  /// The same from a table at hand, whose columns are those of `plan()`.
   [[nodiscard]] Rows rows_of(Table table, Notices& notices) const;
+  [[nodiscard]] const ColumnPlan& plan() const { return plan_; }
+
+ private:
   void recode(Column& column, std::size_t feature) const;
 
   const Dataset& data_;

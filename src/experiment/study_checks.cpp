@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 namespace ordq {
 namespace {
@@ -203,20 +202,6 @@ void check_pools(const Study& study, const Pools& pools) {
                     ticked(study.outline.classes[empty - sizes.begin()])),
         study.job.places.of("data.group"), "merge the class with a neighbour, or use finer groups");
   }
-}
-
-void require_terms(const Dataset& data, const Items& training_rows, const Job& job) {
-  if (data.text_column < 0) return;
-  std::map<std::string, int> texts_with;
-  for (const int row : training_rows) {
-    const Names tokens = tokens_of(data.rows.texts[row]);
-    for (const std::string& token : std::set(tokens.begin(), tokens.end())) {
-      if (++texts_with[token] >= job.data.terms.min_df) return;
-    }
-  }
-  throw InputError(fmt::format("no word stands in {} of the training texts", job.data.terms.min_df),
-                   job.places.of("data.text"),
-                   "check that `text` names the right column, or lower `min_df`");
 }
 
 void check_sample_supply(const Study& study) {

@@ -12,9 +12,6 @@ void check_job_against_data(const Study& study);
 /// Every class must be in every pool.
 void check_pools(const Study& study, const Pools& pools);
 
-/// Text must have a term that is frequent enough in these training rows.
-void require_terms(const Dataset& data, const Items& training_rows, const Job& job);
-
 /// Unless items may repeat, no sample may want more of a class than its pool has.
 void check_sample_supply(const Study& study);
 

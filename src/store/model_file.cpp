@@ -113,7 +113,7 @@ void require_model_output(const std::string& path) {
                    "choose another with `-o`, or remove it");
 }
 
-void write_model(const std::string& path, const Quantifier& quantifier) {
+Record model_record(const Quantifier& quantifier) {
   const auto& [method, params, classifier] = quantifier.recipe;
   const Labelled& labelled = quantifier.labelled;
   Record file;
@@ -133,14 +133,22 @@ void write_model(const std::string& path, const Quantifier& quantifier) {
   file.set("scores/posteriors", labelled.scores.posteriors);
   file.set("scores/features", labelled.scores.features);
   file.set("checksum", checksum_of(file));
+  return file;
+}
+
+void write_model(const std::string& path, const Quantifier& quantifier) {
+  Record file = model_record(quantifier);
   write_checked(path, kModelFormat, file);
 }
 
 Quantifier read_model(const std::string& path) {
-  const Record file = read_checked(path, kModelFormat);
+  return quantifier_in(read_checked(path, kModelFormat), path);
+}
+
+Quantifier quantifier_in(const Record& file, const std::string& origin) {
   if (file.text("checksum") != checksum_of(file))
-    throw InputError("the model is damaged, or was changed: its checksum is wrong", {.file = path},
-                     "copy it again, or run `ordq fit` again");
+    throw InputError("the model is damaged, or was changed: its checksum is wrong",
+                     {.file = origin}, "copy it again, or run `ordq fit` again");
   const Reals& shares = file.reals("labelled/training_shares");
   Recipe recipe;
   try {
@@ -151,10 +159,10 @@ Quantifier read_model(const std::string& path) {
     throw InputError(
         fmt::format("ordq {} wrote the model, with a method or a setting that this one lacks",
                     file.text("ordq")),
-        {.file = path}, "use that ordq or a newer one");
+        {.file = origin}, "use that ordq or a newer one");
   }
   return {
-      .intake = intake_in(file, path),
+      .intake = intake_in(file, origin),
       .recipe = recipe,
       .scorer = file.branch("scorer"),
       .labelled = {.training_shares = Eigen::Map<const Vector>(shares.data(), count_of(shares)),

@@ -4,6 +4,7 @@ import contextlib
 import csv
 import io
 import os
+import re
 import signal
 import subprocess
 import time
@@ -59,6 +60,11 @@ def refusal(*arguments, **options):
 
 def rows_of(*arguments):
     return list(csv.DictReader(io.StringIO(ordq(*arguments).stdout)))
+
+
+def example(page, language):
+    """The first block of that language in a page of the manual."""
+    return re.search(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)[1]
 
 
 def contents(path):

@@ -6,11 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from driver import ORDQ, ROOT, ordq, rows_of
-
-
-def example(page, language):
-    return re.search(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)[1]
+from driver import ORDQ, ROOT, example, ordq, rows_of
 
 
 def test_the_example_job_runs(tmp_path, out):

@@ -1,5 +1,9 @@
 #include "quantify/bayes/link.hpp"
 
+#include <fmt/format.h>
+
+#include <cmath>
+
 #include "classify/linear.hpp"
 #include "classify/normal_link.hpp"
 #include "classify/softmax_loss.hpp"
@@ -56,47 +60,54 @@ Links learn_links(const std::string& kind, const Labelled& labelled) {
   return crossed;
 }
 
-Matrix rows_of(const Matrix& linked) {
-  constexpr double kRarity = 10;  // It divides the odds.
-  Matrix rows(linked.rows(), 2 * linked.cols());
-  rows << linked, (linked.array() / (kRarity - (kRarity - 1) * linked.array())).matrix();
+Matrix rows_of(const Matrix& linked, int levels) {
+  Matrix rows(linked.rows(), levels * linked.cols());
+  for (int level = 0; level < levels; ++level) {
+    const double rarity = std::pow(10, level);  // It divides the odds.
+    rows.middleCols(level * linked.cols(), linked.cols()) =
+        linked.array() / (rarity - (rarity - 1) * linked.array());
+  }
   return rows;
 }
 
 /// For items that one model each has scored, as the labelled ones.
-Matrix rows_in_turn(const Links& learnt, const Matrix& posteriors) {
+Matrix rows_in_turn(const Links& learnt, const Matrix& posteriors, int levels) {
   Labels turns = all_items(posteriors.rows());
   for (int& turn : turns) turn = learnt.turns[turn % learnt.turns.size()];
-  Matrix rows(posteriors.rows(), 2 * posteriors.cols());
+  Matrix rows(posteriors.rows(), levels * posteriors.cols());
   for (int k = 0; const Items& own : items_by_label(turns, count_of(learnt.links)))
-    rows(own, Eigen::all) = rows_of(learnt.links[k++](posteriors(own, Eigen::all)));
+    rows(own, Eigen::all) = rows_of(learnt.links[k++](posteriors(own, Eigen::all)), levels);
   return rows;
 }
 
-Matrix mean_rows(const std::vector<Link>& links, const std::vector<Matrix>& members) {
+Matrix mean_rows(const std::vector<Link>& links, const std::vector<Matrix>& members, int levels) {
   const std::size_t pairs = std::lcm(links.size(), members.size());  // All weigh the same.
-  Matrix sum = rows_of(links.front()(members.front()));
+  Matrix sum = rows_of(links.front()(members.front()), levels);
   for (std::size_t k = 1; k < pairs; ++k)
-    sum += rows_of(links[k % links.size()](members[k % members.size()]));
+    sum += rows_of(links[k % links.size()](members[k % members.size()]), levels);
   return sum / static_cast<double>(pairs);
 }
 
 }  // namespace
 
-Param link_param() {
-  return choice_param(
-      "link", {"full", "crossed", "ordinal"},
-      "relearn the posteriors from all of them, the same in folds, or from the expected class");
+ParamTable link_params() {
+  return {
+      choice_param(
+          "link", {"full", "crossed", "ordinal"},
+          "relearn the posteriors from all of them, the same in folds, or from the expected class"),
+      integer_param("rarities", 2, {.low = 1, .high = 4},
+                    "forms of each posterior, each for a class ten times as rare")};
 }
 
 Embedding linked_posteriors(const Params& params) {
-  const auto learn = [kind = params.word("link")](const Labelled& labelled) -> Embed {
-    return [learnt = learn_links(kind, labelled)](const Scores& scores) {
-      return ItemRows(scores.members.empty() ? rows_in_turn(learnt, scores.posteriors)
-                                             : mean_rows(learnt.links, scores.members));
+  const int levels = params.integer("rarities");
+  const auto learn = [levels, kind = params.word("link")](const Labelled& labelled) -> Embed {
+    return [levels, learnt = learn_links(kind, labelled)](const Scores& scores) {
+      return ItemRows(scores.members.empty() ? rows_in_turn(learnt, scores.posteriors, levels)
+                                             : mean_rows(learnt.links, scores.members, levels));
     };
   };
-  return {.name = "link " + params.word("link"), .learn = learn};
+  return {.name = fmt::format("link {} {}", params.word("link"), levels), .learn = learn};
 }
 
 }  // namespace ordq::bayes

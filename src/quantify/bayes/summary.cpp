@@ -85,6 +85,14 @@ Vector cumulative_medians(const SimplexMoments& posterior) {
   return shares;
 }
 
+/// A true share is a whole number of items, so such a value can be exactly right. The large classes
+/// make up the sum, as an item costs least there.
+Vector in_whole_items(const Vector& shares, double size) {
+  const Vector whole = (size * shares.cwiseMax(0)).array().rint() / size;
+  if (whole.isZero(0)) return shares;
+  return whole + (1 - whole.sum()) / whole.squaredNorm() * whole.cwiseAbs2();
+}
+
 }  // namespace
 
 Param point_param() {
@@ -104,6 +112,7 @@ Estimate summarise(const SimplexMoments& posterior, double size, std::string_vie
     if (point == "relative") marginal.weigh_relatively(-least_share(size));
     estimate.shares[j] = marginal.quantile(0.5);
   }
+  if (point == "relative") estimate.shares = in_whole_items(estimate.shares, size);
   estimate.shares = clip(point == "cumulative" ? cumulative_medians(posterior) : estimate.shares);
   estimate.low = estimate.low.cwiseMax(0).cwiseMin(estimate.shares);
   estimate.high = estimate.high.cwiseMax(estimate.shares).cwiseMin(1);

@@ -56,6 +56,9 @@ OwnGrid built_in_grid(const DataTraits& data) {
   OwnGrid grid{.classifiers = score_models(data),
                .axes = {link, point, {.name = "temper", .values = {1.0, 0.5, 0.2}}}};
   if (ordinal) grid.axes.push_back({.name = "smoothness", .values = {0.0, 0.3}});
+  // RAE turns on the rarest classes. Past some dozens of classes a third form takes too long.
+  if (data.relative_errors && !ordinal && data.classes <= 40)
+    grid.axes.push_back({.name = "rarities", .values = {std::int64_t{3}}});
   return grid;
 }
 
@@ -65,7 +68,7 @@ Method bayes() {
   return {.name = "bayes",
           .label = "Bayes",
           .help = "posterior median and 95% intervals; it brings its own classifiers and grid",
-          .params = ParamTable{bayes::link_param(), bayes::point_param()} +
+          .params = bayes::link_params() + ParamTable{bayes::point_param()} +
                     bayes::posterior_params() +
                     ParamTable{integer_param("folds", 5, {.low = 2, .high = 100},
                                              "fits of the classifier, each without one fold")},

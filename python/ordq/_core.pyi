@@ -1,0 +1,44 @@
+from typing import Any
+
+from numpy.typing import NDArray
+
+class Data:
+    def add_numbers(self, name: str, values: NDArray[Any], /) -> None: ...
+    def add_words(self, name: str, values: list[str], /) -> None: ...
+    def set_sparse(
+        self, starts: NDArray[Any], columns: NDArray[Any], values: NDArray[Any], /
+    ) -> None: ...
+
+class Options:
+    method: str
+    classifier: str
+    params: list[str]
+    classes: list[str]
+    ordered: bool | None
+    text: str
+    categorical: list[str]
+    posteriors: bool
+    predictions: bool
+    standardize: bool
+    seed: int
+    threads: int
+
+class Shares:
+    estimate: list[float]
+    low: list[float]
+    high: list[float]
+    warnings: list[str]
+
+class Model:
+    @staticmethod
+    def fit(data: Data, labels: list[str], options: Options, /) -> Model: ...
+    @staticmethod
+    def load(path: str, /) -> Model: ...
+    def save(self, path: str, /) -> None: ...
+    def estimate(self, sample: Data, intervals: bool, /) -> Shares: ...
+    def classes(self) -> list[str]: ...
+    def description(self) -> str: ...
+    def notices(self) -> list[str]: ...
+
+def read_result(path: str, /) -> tuple[dict[str, tuple[list[int], str, Any]], str]: ...
+def version() -> str: ...

@@ -1,0 +1,77 @@
+"""Arrays, data frames and sparse matrices in the form that the library takes."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import sparse
+
+from ordq._core import Data
+
+Array = NDArray[Any]
+
+
+def word(value: Any) -> str:
+    """A label or a category as a CSV file would spell it."""
+    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
+
+
+def add_column(data: Data, name: str, values: Any) -> None:
+    if values.dtype.kind not in "biuf":
+        data.add_words(name, ["" if pd.isna(value) else word(value) for value in values.tolist()])
+    elif isinstance(values, pd.Series):
+        data.add_numbers(name, np.ascontiguousarray(values.to_numpy(float, na_value=np.nan)))
+    else:
+        data.add_numbers(name, np.ascontiguousarray(values, dtype=float))
+
+
+def is_texts(x: Any) -> bool:
+    """Whether `x` is a sequence of texts, and not a table."""
+    return (
+        not isinstance(x, str) and getattr(x, "ndim", 1) == 1 and any(isinstance(v, str) for v in x)
+    )
+
+
+def width_of(x: Any) -> int:
+    return 1 if is_texts(x) else int(np.shape(x)[-1])
+
+
+def data_of(x: Any) -> Data:
+    data = Data()
+    if sparse.issparse(x):
+        rows = sparse.csr_matrix(x, dtype=float, copy=True)
+        rows.sum_duplicates()
+        data.set_sparse(rows.indptr.astype(np.int64), rows.indices.astype(np.int32), rows.data)
+    elif isinstance(x, pd.DataFrame):
+        named = not isinstance(x.columns, pd.RangeIndex)
+        for name, values in x.items():
+            add_column(data, str(name) if named else "", values)
+    elif is_texts(x):
+        add_column(data, "", np.array(list(x), dtype=object))
+    else:
+        matrix = np.asarray(x)
+        if matrix.ndim != 2:
+            raise ValueError("X must have a row for each item and a column for each feature")
+        for values in matrix.T:
+            add_column(data, "", values)
+    return data
+
+
+def categorical_columns(x: Any) -> list[str]:
+    if not isinstance(x, pd.DataFrame):
+        return []
+    names = x.columns + 1 if isinstance(x.columns, pd.RangeIndex) else x.columns
+    kinds = zip(names, x.dtypes, strict=True)
+    return [str(name) for name, kind in kinds if isinstance(kind, pd.CategoricalDtype)]
+
+
+def classes_of(y: Any, listed: Any) -> tuple[Array, bool]:
+    """The classes in their order, and whether that order means something."""
+    if listed is not None:
+        return np.asarray(listed), True
+    kind = getattr(y, "dtype", None)
+    if isinstance(kind, pd.CategoricalDtype) and kind.ordered:
+        return np.asarray(kind.categories), True
+    classes = np.unique(np.asarray(y))
+    return classes, classes.dtype.kind in "biuf"

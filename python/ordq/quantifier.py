@@ -1,0 +1,212 @@
+"""A quantifier with scikit-learn's interface."""
+
+import os
+import re
+import warnings
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.model_selection import StratifiedKFold, cross_validate
+from sklearn.utils import _safe_indexing
+from sklearn.utils.validation import check_is_fitted
+
+from ordq._core import Data, Model, Options, Shares
+from ordq._data import Array, categorical_columns, classes_of, data_of, is_texts, width_of, word
+
+FOLDS = 5
+
+
+class QuantifierWarning(UserWarning):
+    """A reason not to trust an estimate."""
+
+
+class Quantifier(BaseEstimator):  # type: ignore[misc]
+    """Estimates how a sample divides into the classes of a labelled set.
+
+    Parameters
+    ----------
+    method : a name from `ordq methods`, or None for the best of a small grid.
+    classifier : such a name, any scikit-learn classifier, or None to leave the choice to ordq.
+    classes : the labels in their order. Numbers and ordered categories have one without it.
+    ordered : False if the order of the classes means nothing.
+    text : the column of a data frame that holds text. A sequence of texts needs no name.
+    standardize : whether ordq's own classifiers get numbers of mean 0 and variance 1.
+    random_state : the seed of the folds and of ordq's own classifiers.
+    n_jobs : the threads that fit; -1 for all.
+    **params : of the method or of ordq's own classifier, such as `tau=0.01` or `C=10`.
+
+    Attributes
+    ----------
+    classes_ : the classes, in the order of the estimates.
+    description_ : the method and the classifier that were fitted.
+    """
+
+    def __init__(
+        self,
+        method: str | None = "o-pacc",
+        classifier: Any = "lr",
+        *,
+        classes: Any = None,
+        ordered: bool | None = None,
+        text: str | None = None,
+        standardize: bool = True,
+        random_state: int | None = 1,
+        n_jobs: int | None = None,
+        **params: bool | float | str,
+    ) -> None:
+        self.method = method
+        self.classifier = classifier
+        self.classes = classes
+        self.ordered = ordered
+        self.text = text
+        self.standardize = standardize
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self._params = params
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {**super().get_params(deep), **self._params}
+
+    def set_params(self, **params: Any) -> Self:
+        """`classifier__C` reaches ordq's own classifiers as it does scikit-learn's."""
+        named = self._get_param_names()
+        super().set_params(**{key: params.pop(key) for key in named if key in params})
+        for key, value in params.items():
+            if key.startswith("classifier__") and self._is_foreign():
+                super().set_params(**{key: value})
+            else:
+                self._params = {**self._params, key.removeprefix("classifier__"): value}
+        return self
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Learns from items and their labels.
+
+        `X` is an array, a data frame, a sparse matrix or a sequence of texts.
+        """
+        labels = np.asarray(y)
+        if labels.ndim != 1 or pd.isna(labels).any():
+            raise ValueError("y must hold one label for each item, and none may be missing")
+        classes, ordered = classes_of(y, self.classes)
+        options = self._options()
+        options.classes = [word(label) for label in classes.tolist()]
+        options.ordered = ordered if self.ordered is None else self.ordered
+        members = []
+        if self._is_foreign():
+            members, held_out = self._cross_fit(X, labels, classes)
+            options.posteriors = hasattr(members[0], "predict_proba")
+            options.predictions = not options.posteriors
+            data = data_of(held_out)
+        else:
+            options.text = self.text or ("1" if is_texts(X) else "")
+            options.categorical = categorical_columns(X)
+            data = data_of(X)
+        with_python_names = re.compile(r"`--(?:param )?([^`]+)`")
+        try:
+            model = Model.fit(data, [word(label) for label in labels.tolist()], options)
+        except ValueError as error:
+            raise ValueError(with_python_names.sub(r"`\1`", str(error))) from None
+        self._adopt(model, classes, members)
+        self.n_features_in_ = width_of(X)
+        for notice in model.notices():
+            if notice.startswith("warning: "):
+                warnings.warn(notice.removeprefix("warning: "), QuantifierWarning, stacklevel=2)
+        return self
+
+    def predict(self, X: Any) -> Array:
+        """The share of each of `classes_` among the items of `X`."""
+        return np.array(self._estimate(X, intervals=False).estimate)
+
+    quantify = predict
+
+    def predict_interval(self, X: Any) -> pd.DataFrame:
+        """A row for each class, with its `estimate`, and `low` and `high` of a 95% interval."""
+        shares = self._estimate(X, intervals=True)
+        columns = {"estimate": shares.estimate, "low": shares.low, "high": shares.high}
+        return pd.DataFrame(columns, index=pd.Index(self.classes_, name="class"))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes a model for `ordq estimate`.
+
+        A scikit-learn classifier is not part of it. Such a model reads that classifier's output:
+        a column `p_CLASS` for each class, or else the column `prediction`.
+        """
+        check_is_fitted(self)
+        self.model_.save(os.fspath(path))
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Reads a model of `ordq fit` or of `save`. Its `classes_` are texts."""
+        model = Model.load(os.fspath(path))
+        quantifier = cls(method=None, classifier=None)
+        quantifier._adopt(model, np.array(model.classes(), dtype=object), [])
+        return quantifier
+
+    def _is_foreign(self) -> bool:
+        return not isinstance(self.classifier, str | None)
+
+    def _adopt(self, model: Model, classes: Array, members: list[Any]) -> None:
+        self.model_, self.classes_, self.classifiers_ = model, classes, members
+        self.description_ = model.description()
+
+    def _options(self) -> Options:
+        options = Options()
+        options.method = self.method or ""
+        # `lr` is every method's default, and a method without a classifier would refuse the name.
+        usual = self.classifier == "lr" and options.method.lower() not in ("", "bayes")
+        options.classifier = "" if usual or self._is_foreign() else self.classifier or ""
+        options.params = [f"{key}={str(value).lower()}" for key, value in self._params.items()]
+        options.standardize = self.standardize
+        options.seed = 1 if self.random_state is None else self.random_state
+        options.threads = (os.cpu_count() or 1) if self.n_jobs == -1 else self.n_jobs or 1
+        return options
+
+    def _cross_fit(self, X: Any, labels: Array, classes: Array) -> tuple[list[Any], pd.DataFrame]:
+        """A fit without each fold, and each item's output by the fit that has not seen it."""
+        folds = StratifiedKFold(FOLDS, shuffle=True, random_state=self.random_state)
+        parts = list(folds.split(labels, labels))
+        members = cross_validate(
+            self.classifier,
+            X,
+            labels,
+            cv=parts,
+            n_jobs=self.n_jobs,
+            return_estimator=True,
+            error_score="raise",
+        )["estimator"]
+        outputs = [
+            output_of(member, _safe_indexing(X, held), classes).set_axis(held)
+            for member, (_, held) in zip(members, parts, strict=True)
+        ]
+        return members, pd.concat(outputs).sort_index()
+
+    def _data(self, X: Any) -> Data:
+        width = getattr(self, "n_features_in_", None)
+        if not isinstance(X, pd.DataFrame) and width not in (None, width_of(X)):
+            raise ValueError(f"X has {width_of(X)} columns, and that of `fit` had {width}")
+        if not self.classifiers_:
+            return data_of(X)
+        outputs = [output_of(member, X, self.classes_) for member in self.classifiers_]
+        if hasattr(self.classifiers_[0], "predict_proba"):
+            return data_of(sum(outputs) / len(outputs))
+        # Labels have no mean, so the fits take turns, as they did for the labelled items.
+        return data_of(pd.concat(own.iloc[k :: len(outputs)] for k, own in enumerate(outputs)))
+
+    def _estimate(self, X: Any, intervals: bool) -> Shares:
+        check_is_fitted(self)
+        shares = self.model_.estimate(self._data(X), intervals)
+        for warning in shares.warnings:
+            warnings.warn(f"the sample: {warning}", QuantifierWarning, stacklevel=3)
+        return shares
+
+
+def output_of(classifier: Any, x: Any, classes: Array) -> pd.DataFrame:
+    """Its probabilities, 0 for a class that it has not seen; or else its labels."""
+    if not hasattr(classifier, "predict_proba"):
+        return pd.DataFrame(
+            {"prediction": [word(label) for label in classifier.predict(x).tolist()]}
+        )
+    chances = pd.DataFrame(classifier.predict_proba(x), columns=classifier.classes_)
+    names = [f"p_{word(label)}" for label in classes.tolist()]
+    return chances.reindex(columns=classes, fill_value=0.0).set_axis(names, axis=1)

@@ -1,0 +1,98 @@
+"""A result file as pandas tables."""
+
+import io
+import os
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ordq._core import read_result
+from ordq._data import Array
+
+
+class Study:
+    """What `ordq run` found. `arrays` holds every dataset of the file by its path."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        datasets, self._table = read_result(os.fspath(path))
+        self.arrays: dict[str, Array] = {
+            name: (np.array(raw, kind) if kind == "object" else np.frombuffer(raw, kind)).reshape(
+                shape
+            )
+            for name, (shape, kind, raw) in datasets.items()
+        }
+        self.name: str = self.arrays["study/name"].item()
+        self.job: str = self.arrays["study/job"].item()
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """The rows of `ordq table --format csv`."""
+        texts = dict.fromkeys(["dataset", "method", "chosen"], str)
+        table = pd.read_csv(io.StringIO(self._table), converters=texts)
+        # CSV guards a name that looks like a formula with an apostrophe.
+        guarded = {f"'{name}": name for name in self.arrays["methods/name"]}
+        plain = guarded | {name: name for name in guarded.values()}
+        return table.assign(dataset=self.name, method=table["method"].map(plain))
+
+    @cached_property
+    def trials(self) -> pd.DataFrame:
+        """Each trial's mean validation errors, for each repeat and protocol."""
+        means = self.arrays["validation/mean"]
+        repeat, trial, protocol = np.indices(means.shape[:3]).reshape(3, -1)
+        table = self._group("trials").iloc[trial].reset_index(names="trial")
+        table.insert(0, "repeat", repeat)
+        table["protocol"] = self.arrays["protocols"][protocol]
+        for name in ["status", "failure"]:
+            table[name] = self.arrays[f"validation/{name}"][repeat, trial]
+        table[list(self.arrays["measures"])] = means[repeat, trial, protocol]
+        for name in ["coverage", "width"] if "intervals/winner" in self.arrays else []:
+            table[name] = self.arrays[f"intervals/validation_{name}"][repeat, trial, protocol]
+        return table
+
+    @cached_property
+    def winners(self) -> pd.DataFrame:
+        """The winning setting of each repeat, selection measure, protocol and method."""
+        return self._group("winners").join(self._group("trials").drop(columns="method"), on="trial")
+
+    @cached_property
+    def errors(self) -> pd.DataFrame:
+        """Each winner's errors on each of its test samples, a column for each measure."""
+        winner, sample = self._tested()
+        table = self._keys(winner, sample)
+        table[list(self.arrays["measures"])] = self.arrays["test/error"][winner, sample]
+        return table
+
+    @cached_property
+    def estimates(self) -> pd.DataFrame:
+        """The rows of `ordq export`: each winner's estimate of each test sample and class."""
+        classes = self.arrays["classes"]
+        winner, sample = self._tested()
+        table = self._keys(winner.repeat(len(classes)), sample.repeat(len(classes)))
+        table["class"] = np.tile(classes, len(sample))
+        table["true"] = self.arrays["test/true"][
+            self.arrays["winners/repeat"][winner], sample
+        ].ravel()
+        table["estimate"] = self.arrays["test/estimate"][winner, sample].ravel()
+        for end in ["low", "high"]:
+            ends = np.full_like(self.arrays["test/estimate"], np.nan)
+            if "intervals/winner" in self.arrays:
+                ends[self.arrays["intervals/winner"]] = self.arrays[f"intervals/{end}"]
+            table[end] = ends[winner, sample].ravel()
+        return table
+
+    def _group(self, group: str) -> pd.DataFrame:
+        names = [name for name in self.arrays if name.startswith(f"{group}/")]
+        return pd.DataFrame({name.split("/")[1]: self.arrays[name] for name in names})
+
+    def _tested(self) -> tuple[Array, ...]:
+        return np.nonzero(~np.isnan(self.arrays["test/estimate"][:, :, 0]))
+
+    def _keys(self, winner: Array, sample: Array) -> pd.DataFrame:
+        keys = self._group("winners")[["repeat", "selected_by", "protocol", "method"]]
+        return keys.iloc[winner].reset_index(drop=True).assign(sample=sample)
+
+
+def load(path: str | os.PathLike[str]) -> Study:
+    """Reads the result of `ordq run`. For a model, use `Quantifier.load`."""
+    return Study(path)

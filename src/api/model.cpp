@@ -1,0 +1,136 @@
+#include <stdexcept>
+
+#include "api/tables.hpp"
+#include "apply/estimator.hpp"
+#include "apply/request.hpp"
+#include "data/unlabelled.hpp"
+#include "store/model_file.hpp"
+
+namespace ordq::api {
+namespace {
+
+/// Callers know the standard's exceptions only.
+template <class Work>
+auto with_standard_errors(const Work& work) {
+  try {
+    return work();
+  } catch (const InputError& error) {
+    throw std::invalid_argument(error.what());
+  }
+}
+
+DataSpec spec_of(const TableHeader& header, const Options& options) {
+  Names others;  // Beside a text, only the columns that are listed count.
+  if (!options.text.empty()) others.assign(header.names.begin(), header.names.end() - 1);
+  std::erase_if(others, [&](const std::string& name) { return fold(name) == fold(options.text); });
+  return {.path = header.place.file,
+          .csv = {.header = !header.numbered},
+          .label = header.names.back(),
+          .classes = {.classes = options.classes, .ordered = options.ordered},
+          .features = others,
+          .categorical = options.categorical,
+          .text = options.predictions ? header.names.front() : options.text,
+          .standardize = options.standardize};
+}
+
+FitRequest request_of(const Options& options) {
+  FitRequest request{.method = options.method,
+                     .classifier = options.classifier,
+                     .params = options.params,
+                     .seed = Key().with(options.seed),
+                     .threads = std::max(options.threads, 1)};
+  if (options.posteriors) request.scores = FitRequest::Scores::kPosteriors;
+  if (options.predictions) request.scores = FitRequest::Scores::kPredictions;
+  return request;
+}
+
+std::vector<double> listed_values(const Vector& values) { return {values.begin(), values.end()}; }
+
+}  // namespace
+
+class Model::State {
+ public:
+  explicit State(Quantifier fitted, Notices earlier = {})
+      : quantifier_(std::move(fitted)),
+        reader_(quantifier_.intake.layout, quantifier_.intake.spec, {.ignores_others = true}),
+        notices_(std::move(earlier)) {
+    notices_.insert(notices_.end(), quantifier_.warnings.begin(), quantifier_.warnings.end());
+  }
+
+  [[nodiscard]] const Quantifier& quantifier() const { return quantifier_; }
+  [[nodiscard]] const Notices& notices() const { return notices_; }
+
+  [[nodiscard]] SampleEstimate estimate(const Data& sample, bool intervals) const {
+    const auto estimator =
+        estimators_.get(intervals, [&] { return Estimator(quantifier_, intervals); });
+    Notices ignored;
+    const Rows rows = reader_.rows_of(table_of(sample, nullptr, reader_.plan()), ignored);
+    SampleSums sums;
+    estimator->add(rows, Labels(rows.count(), 0), sums);
+    SampleEstimate found = estimator->estimate(sums, 0, "the sample");
+    if (const Index missing = rows.missing(); missing > 0)
+      found.warnings.push_back(counted(missing, "missing or unseen value") +
+                               " filled in with the training mean, or with no category");
+    return found;
+  }
+
+ private:
+  Quantifier quantifier_;
+  UnlabelledReader reader_;
+  Notices notices_;
+  Memo<bool, Estimator> estimators_;
+};
+
+Model Model::fit(const Data& data, const std::vector<std::string>& labels, const Options& options) {
+  return with_standard_errors([&] {
+    const FitRequest request = request_of(options);
+    check_request(request);
+    const TableHeader header = header_of(data);
+    const DataSpec spec = spec_of(header, options);
+    Notices notices;
+    SourceTable source = plan_source(header, spec, {}, notices);
+    source.table = table_of(data, &labels, source.plan);
+    const Dataset dataset = dataset_of(std::move(source), spec, {}, notices);
+    FitOutcome outcome = fit_request(request, dataset, spec, [&](const Notices& more) {
+      notices.insert(notices.end(), more.begin(), more.end());
+    });
+    return Model(std::make_shared<const State>(std::move(outcome.quantifier), notices));
+  });
+}
+
+Model Model::load(const std::string& path) {
+  return with_standard_errors(
+      [&] { return Model(std::make_shared<const State>(read_model(path))); });
+}
+
+void Model::save(const std::string& path) const {
+  with_standard_errors([&] {
+    require_model_output(path);
+    write_model(path, state_->quantifier());
+  });
+}
+
+Model Model::from_bytes(const std::string& bytes) {
+  return with_standard_errors([&] {
+    return Model(std::make_shared<const State>(quantifier_in(unpack(bytes), "the bytes")));
+  });
+}
+
+std::string Model::to_bytes() const { return pack(model_record(state_->quantifier())); }
+
+Shares Model::estimate(const Data& sample, bool intervals) const {
+  const SampleEstimate found =
+      with_standard_errors([&] { return state_->estimate(sample, intervals); });
+  return {.estimate = listed_values(found.shares),
+          .low = listed_values(found.low),
+          .high = listed_values(found.high),
+          .warnings = found.warnings};
+}
+
+const std::vector<std::string>& Model::classes() const { return state_->quantifier().classes(); }
+
+std::string Model::description() const { return state_->quantifier().recipe.text(); }
+
+const std::vector<std::string>& Model::notices() const { return state_->notices(); }
+
+}  // namespace ordq::api

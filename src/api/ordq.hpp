@@ -1,0 +1,86 @@
+#pragma once
+
+// ordq for other programs: `find_package(ordq)`, link `ordq::ordq`, and include <ordq/ordq.hpp>.
+// Bad input throws std::invalid_argument, and any other failure std::runtime_error.
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace ordq::api {
+
+/// NaN and the empty text are missing values.
+struct Column {
+  std::string name;
+  std::variant<std::vector<double>, std::vector<std::string>> values;
+};
+
+/// Compressed rows; the columns ascend within each.
+struct SparseMatrix {
+  std::vector<std::int64_t> starts{};  ///< One more than there are rows.
+  std::vector<int> columns{};
+  std::vector<double> values{};
+};
+
+/// Items, a row each. Columns are matched by name, or if they have none, in order.
+struct Data {
+  std::vector<Column> columns{};
+  SparseMatrix sparse{};
+};
+
+/// As the flags of `ordq fit`.
+struct Options {
+  std::string method{};
+  std::string classifier{};
+  std::vector<std::string> params{};   ///< `KEY=VALUE`.
+  std::vector<std::string> classes{};  ///< The labels in their order.
+  std::optional<bool> ordered{};
+  std::string text{};
+  std::vector<std::string> categorical{};
+  bool posteriors = false;   ///< The columns are another model's held-out probabilities.
+  bool predictions = false;  ///< The one column is another model's held-out labels.
+  bool standardize = true;
+  std::int64_t seed = 1;
+  int threads = 1;
+};
+
+struct Shares {
+  std::vector<double> estimate;  ///< In the order of the classes.
+  std::vector<double> low;       ///< These bound 95% intervals, or are empty.
+  std::vector<double> high;
+  std::vector<std::string> warnings;
+};
+
+/// A fitted quantifier. Copies are cheap, and threads may share it, except to load or save.
+class Model {
+ public:
+  static Model fit(const Data& data, const std::vector<std::string>& labels,
+                   const Options& options = {});
+
+  /// The files are those of `ordq fit` and `ordq estimate`.
+  static Model load(const std::string& path);
+  void save(const std::string& path) const;
+  /// For another process with the same ordq, on the same kind of machine.
+  static Model from_bytes(const std::string& bytes);
+  [[nodiscard]] std::string to_bytes() const;
+
+  /// `intervals` asks for a bootstrap where the method has none of its own.
+  [[nodiscard]] Shares estimate(const Data& sample, bool intervals = false) const;
+
+  [[nodiscard]] const std::vector<std::string>& classes() const;
+  /// The method and the classifier, with the parameters that differ from their defaults.
+  [[nodiscard]] std::string description() const;
+  /// What `ordq fit` would print as notes and warnings.
+  [[nodiscard]] const std::vector<std::string>& notices() const;
+
+ private:
+  class State;
+  explicit Model(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+
+  std::shared_ptr<const State> state_;
+};
+
+}  // namespace ordq::api

@@ -1,0 +1,120 @@
+#include "api/tables.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "data/formats/arrays.hpp"
+
+namespace ordq::api {
+namespace {
+
+constexpr const char* kOrigin = "the data";
+
+bool has_names(const Data& data) {
+  return std::ranges::any_of(data.columns,
+                             [](const Column& column) { return !column.name.empty(); });
+}
+
+std::int64_t length_of(const Column& column) {
+  return std::visit([](const auto& values) { return std::ssize(values); }, column.values);
+}
+
+SparseRows checked_rows(const SparseMatrix& matrix) {
+  SparseRows rows{
+      .width = 1, .starts = matrix.starts, .columns = matrix.columns, .values = matrix.values};
+  bool sound = rows.starts.front() == 0 && std::ranges::is_sorted(rows.starts) &&
+               rows.starts.back() == std::ssize(rows.columns) &&
+               rows.columns.size() == rows.values.size();
+  for (Index row = 0; sound && row + 1 < std::ssize(rows.starts); ++row) {
+    int before = -1;
+    rows.for_each(row, [&](int column, double value) {
+      sound = sound && column > std::exchange(before, column) && std::isfinite(value);
+    });
+    rows.width = std::max<Index>(rows.width, Index{before} + 1);
+  }
+  if (!sound)
+    throw InputError("the sparse matrix is malformed", {},
+                     "give each row finite values in ascending columns");
+  return rows;
+}
+
+/// The position in `data` of each of the plan's columns that is in use, and otherwise -1.
+Items positions_in(const Data& data, const ColumnPlan& plan) {
+  Items positions(plan.uses.size(), -1);
+  Items used = all_items(count_of(plan.uses));
+  std::erase_if(used, [&](int column) {
+    return column == plan.label || plan.uses[column] == CellUse::kSkip;
+  });
+  if (has_names(data) && !plan.header.numbered) {
+    const Names names = names_of(data.columns);
+    for (const int column : used) {
+      const std::string& name = plan.header.names[column];
+      auto found = std::ranges::find(names, name);
+      if (found == names.end()) found = std::ranges::find(names, fold(name), fold);
+      if (found == names.end())
+        throw InputError("the data lack the column " + ticked(name), {},
+                         suggest(name, names, "they have"));
+      positions[column] = static_cast<int>(found - names.begin());
+    }
+  } else if (data.columns.size() + 1 == plan.uses.size()) {
+    for (const int column : used) positions[column] = column < plan.label ? column : column - 1;
+  } else if (data.columns.size() == used.size()) {
+    for (int position = 0; const int column : used) positions[column] = position++;
+  } else {
+    throw InputError(fmt::format("the data have {}, and the model takes {}",
+                                 counted(count_of(data.columns), "column"), used.size()),
+                     {}, "give the columns that it was fitted on, in their order");
+  }
+  return positions;
+}
+
+}  // namespace
+
+TableHeader header_of(const Data& data) {
+  TableHeader header{.names = column_numbers(count_of(data.columns) + 1),
+                     .place = {.file = kOrigin},
+                     .numbered = !has_names(data),
+                     .sparse = !data.sparse.starts.empty()};
+  require_column_limit(count_of(data.columns), header.place);
+  if (header.numbered && !header.sparse) return header;
+  header.numbered = false;  // As in svmlight, whose label has a name.
+  if (has_names(data)) header.names = names_of(data.columns);
+  header.names.resize(data.columns.size());
+  if (!std::ranges::all_of(header.names, is_text))
+    throw InputError("a column's name is not UTF-8 text", {}, "rename it");
+  std::string label = "label";
+  while (std::ranges::count(header.names, label, fold) > 0) label += '_';
+  header.names.push_back(label);
+  return header;
+}
+
+Table table_of(const Data& data, const Names* labels, const ColumnPlan& plan) {
+  if (plan.header.sparse == data.sparse.starts.empty())
+    throw InputError("one of the model and the data has sparse features, and the other has none",
+                     {}, "give the data in the form that the model was fitted on");
+  std::int64_t rows = data.columns.empty() ? 0 : length_of(data.columns.front());
+  if (plan.header.sparse) rows = std::ssize(data.sparse.starts) - 1;
+  Table table = table_of_arrays(kOrigin, rows);
+  if (plan.header.sparse) table.sparse = checked_rows(data.sparse);
+  table.columns.resize(plan.uses.size());
+  const auto fill = [&](int position, const Column& given) {
+    const std::string& name = plan.header.names[position];
+    if (length_of(given) != rows)
+      throw InputError(fmt::format("column {} has {}, and the data {}", ticked(name),
+                                   counted(length_of(given), "value"), counted(rows, "row")),
+                       {}, "give each item a label, and a value in each column");
+    Array array{.shape = {rows}, .values = {}};
+    std::visit([&](const auto& values) { array.values = values; }, given.values);
+    table.columns[position] = column_of_array(name, array, 0, plan.uses[position], kOrigin);
+  };
+  for (int column = 0; const int position : positions_in(data, plan)) {
+    if (position >= 0) fill(column, data.columns[position]);
+    ++column;
+  }
+  if (labels != nullptr) fill(plan.label, {.name = "", .values = *labels});
+  return table;
+}
+
+}  // namespace ordq::api

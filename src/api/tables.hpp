@@ -1,0 +1,17 @@
+#pragma once
+
+// A caller's columns as the tables that files become.
+
+#include "api/ordq.hpp"
+#include "data/dataset.hpp"
+
+namespace ordq::api {
+
+/// The labels follow the other columns. Columns without names are numbered from 1.
+TableHeader header_of(const Data& data);
+
+/// `labels` may be null. Throws InputError if a column that the plan uses is absent, or if lengths
+/// differ.
+Table table_of(const Data& data, const Names* labels, const ColumnPlan& plan);
+
+}  // namespace ordq::api

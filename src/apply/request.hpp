@@ -1,0 +1,34 @@
+#pragma once
+
+// From what a user asks for to a fitted quantifier.
+
+#include "apply/quantifier.hpp"
+#include "apply/selection.hpp"
+
+namespace ordq {
+
+struct FitRequest {
+  /// Whether a classifier is fitted, or the data hold another model's output.
+  enum class Scores : std::uint8_t { kFitted, kPosteriors, kPredictions };
+
+  std::string method{};  ///< Where these two are empty, ordq chooses.
+  std::string classifier{};
+  Names params{};  ///< `KEY=VALUE`, for either.
+  Scores scores = Scores::kFitted;
+  Key seed{};
+  int threads = 1;
+};
+
+struct FitOutcome {
+  Quantifier quantifier;
+  std::optional<Selection> selection;  ///< If there was a choice.
+};
+
+/// Throws InputError for the faults that show without the data.
+void check_request(const FitRequest& request);
+
+/// Calls `tell` once, when the checks are over and before the long work starts.
+FitOutcome fit_request(const FitRequest& request, const Dataset& data, const DataSpec& spec,
+                       const std::function<void(const Notices&)>& tell);
+
+}  // namespace ordq

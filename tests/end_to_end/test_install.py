@@ -1,0 +1,74 @@
+import os
+import re
+import subprocess
+
+import pytest
+from driver import ORDQ, example, ordq
+
+
+def output_of(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("prefix")
+    output_of("cmake", "--install", ORDQ.parent, "--prefix", folder)
+    return folder
+
+
+def commands():
+    listing = re.split("subcommands:", ordq("--help").stdout, flags=re.IGNORECASE)[1]
+    return re.findall(r"^  ([a-z]+)", listing, re.MULTILINE)
+
+
+def test_the_installed_program_runs_an_installed_job(prefix, tmp_path):
+    job = prefix / "share/ordq/jobs/demo.toml"
+    small = [
+        "--set=data={ rows = 2000, train = 1000, bins.count = 3 }",
+        "--set=samples={ validation = 9, test = 9 }",
+    ]
+    assert "o-PACC" in output_of(
+        prefix / "bin/ordq", "run", job, *small, "-o", "a.h5", cwd=tmp_path
+    )
+
+
+def test_the_example_in_cpp_finds_the_library(prefix, tmp_path):
+    (tmp_path / "CMakeLists.txt").write_text(example("docs/libraries.md", "cmake"))
+    (tmp_path / "main.cpp").write_text(example("docs/libraries.md", "cpp"))
+    output_of("cmake", "-GNinja", "-Bbuild", f"-DCMAKE_PREFIX_PATH={prefix}", cwd=tmp_path)
+    output_of("cmake", "--build", "build", cwd=tmp_path)
+    assert float(output_of(tmp_path / "build/example")) == pytest.approx(0.75, abs=0.03)
+    assert "libmpi" not in output_of("ldd", tmp_path / "build/example")
+
+
+def test_the_manual_page_has_every_command(prefix):
+    page = (prefix / "share/man/man1/ordq.1").read_text()
+    assert len(commands()) >= 11
+    assert re.findall(r'^\.B[IR] "([a-z]+) ', page, re.MULTILINE) == commands()
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        ("re", "report"),
+        ("run --dr", "--dry-run"),
+        ("fit --method ba", "bayes"),
+        ("fit --classifier ob", "oboost"),
+    ],
+)
+def test_bash_completes(prefix, words, expected):
+    script = """source "$0"; COMP_WORDS=(ordq $1); COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
+    _ordq ordq "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[@]}" """
+    path = os.environ | {"PATH": f"{prefix}/bin:{os.environ['PATH']}"}
+    completion = prefix / "share/bash-completion/completions/ordq"
+    assert output_of("bash", "-c", script, completion, words, env=path).split() == [expected]
+
+
+def test_the_debian_package_names_its_libraries(tmp_path):
+    output_of("cpack", "--config", ORDQ.parent / "CPackConfig.cmake", cwd=tmp_path)
+    (package,) = tmp_path.glob("ordq_*.deb")
+    assert "libhdf5" in output_of("dpkg-deb", "--field", package, "Depends")
+    assert "./usr/bin/ordq\n" in output_of("dpkg-deb", "--contents", package)

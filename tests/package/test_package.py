@@ -1,0 +1,211 @@
+import pickle
+import subprocess
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import driver
+import numpy as np
+import ordq
+import pandas as pd
+import pytest
+import quapy
+from quapy.protocol import UPP
+from scipy import sparse
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.linear_model import LogisticRegression, RidgeClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+FILES = driver.ROOT / "tests" / "files"
+SHARES = [0.6, 0.3, 0.1]
+pytestmark = pytest.mark.filterwarnings("error::ordq.QuantifierWarning")
+
+
+def items(counts, seed):
+    rng = np.random.default_rng(seed)
+    y = rng.permutation(np.repeat([1, 2, 3], counts))
+    return 3 * np.eye(3)[y - 1] + rng.normal(size=(len(y), 3)), y
+
+
+X, Y = items([400, 400, 400], 1)
+NEW = items([600, 300, 100], 2)[0]
+
+
+def frame(x):
+    return pd.DataFrame({"a": x[:, 0], "b": x[:, 1], "kind": np.where(x[:, 2] > 1.5, "oak", "elm")})
+
+
+def texts(x):
+    return [" ".join(f"word{j}_{round(value)}" for j, value in enumerate(abs(row))) for row in x]
+
+
+def estimate_by_command(model, file):
+    return [
+        float(row["estimate"]) for row in driver.rows_of("estimate", model, file, "--format=csv")
+    ]
+
+
+@pytest.mark.parametrize("method", ["o-pacc", "sld", "bayes"])
+def test_python_and_the_command_line_give_the_same_numbers(method, tmp_path):
+    frame(X).assign(y=Y).to_csv(tmp_path / "labelled.csv", index=False)
+    frame(NEW).to_csv(tmp_path / "new.csv", index=False)
+    flags = ["--label=y", f"--method={method}", "--classifier=lr", "--param=C=0.5"]
+    driver.ordq("fit", tmp_path / "labelled.csv", *flags, "-o", tmp_path / "theirs.h5")
+    expected = estimate_by_command(tmp_path / "theirs.h5", tmp_path / "new.csv")
+    assert expected == pytest.approx(SHARES, abs=0.04)
+
+    ours = ordq.Quantifier(method, C=0.5).fit(frame(X), Y)
+    assert list(ours.predict(frame(NEW))) == expected
+    shuffled = frame(NEW).assign(other=0)[["other", "kind", "b", "a"]]
+    assert list(ordq.Quantifier.load(tmp_path / "theirs.h5").predict(shuffled)) == expected
+    ours.save(tmp_path / "ours.h5")
+    assert estimate_by_command(tmp_path / "ours.h5", tmp_path / "new.csv") == expected
+
+
+def test_the_model_of_an_array_takes_a_file_without_a_header(tmp_path):
+    quantifier = ordq.Quantifier().fit(X, Y)
+    quantifier.save(tmp_path / "model.h5")
+    np.savetxt(tmp_path / "new.csv", NEW, delimiter=",")
+    assert estimate_by_command(tmp_path / "model.h5", tmp_path / "new.csv") == list(
+        quantifier.predict(NEW)
+    )
+
+
+@pytest.mark.parametrize(
+    "form",
+    [np.asfortranarray, np.float32, pd.DataFrame, sparse.csc_array, np.ndarray.tolist, texts],
+)
+def test_every_form_of_items(form):
+    assert ordq.Quantifier().fit(form(X), Y).predict(form(NEW)) == pytest.approx(SHARES, abs=0.05)
+
+
+@pytest.mark.parametrize(
+    ("method", "classifier"),
+    [
+        ("sld", make_pipeline(StandardScaler(), LogisticRegression())),
+        ("acc", RidgeClassifier()),
+        ("edx", "lr"),
+        ("pacc", "nb"),
+        (None, "lr"),
+    ],
+)
+def test_any_classifier_serves_and_pickles(method, classifier):
+    names = np.array(["", "poor", "fair", "good"])
+    quantifier = ordq.Quantifier(method, classifier, classes=names[1:]).fit(X, names[Y])
+    assert list(quantifier.classes_) == ["poor", "fair", "good"]
+    assert quantifier.predict(NEW) == pytest.approx(SHARES, abs=0.04)
+    assert list(pickle.loads(pickle.dumps(quantifier)).predict(NEW)) == list(
+        quantifier.predict(NEW)
+    )
+
+
+def test_parameters_follow_scikit_learns_conventions():
+    quantifier = ordq.Quantifier(tau=0.1).set_params(classifier__C=10, regularizer="norm")
+    copy = clone(quantifier)
+    assert copy.get_params() == quantifier.get_params()
+    with pytest.raises(NotFittedError):
+        copy.predict(NEW)
+    assert copy.fit(X, Y).description_ == "o-pacc (tau=0.1 regularizer=norm) on lr (C=10)"
+    foreign = ordq.Quantifier(classifier=LogisticRegression()).set_params(classifier__C=7)
+    assert foreign.classifier.C == 7
+
+
+def test_intervals_hold_the_shares():
+    bounds = ordq.Quantifier("pacc").fit(X, Y).predict_interval(NEW)
+    assert list(bounds.index) == [1, 2, 3]
+    assert ((bounds["low"] < SHARES) & (bounds["high"] > SHARES)).all()
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: ordq.Quantifier(tua=1).fit(X, Y), "write `tau`"),
+        (lambda: ordq.Quantifier().fit(X, Y[1:]), "1,199 values"),
+        (
+            lambda: ordq.Quantifier().fit(X, np.array(["", "a", "b", "c"])[Y]),
+            "order with `classes`",
+        ),
+        (lambda: ordq.Quantifier().fit(X, Y).predict(NEW[:, :2]), "2 columns"),
+        (lambda: ordq.Quantifier().fit(X, Y).predict(NEW[:0]), "0 rows"),
+        (lambda: ordq.Quantifier().fit(X, Y).predict(NEW * np.inf), "infinite"),
+        (lambda: ordq.Quantifier().fit(X, Y).predict(sparse.csr_array(NEW)), "sparse"),
+        (
+            lambda: (
+                ordq.Quantifier().fit(sparse.csr_array(X), Y).predict(sparse.csr_array(NEW[:, :2]))
+            ),
+            "2 columns",
+        ),
+        (
+            lambda: ordq.Quantifier().fit(frame(X), Y).predict(frame(NEW)[["a", "b"]]),
+            "lack the column `kind`",
+        ),
+        (lambda: ordq.load(FILES / "model-v1-tree.h5"), "ordq-model"),
+    ],
+)
+def test_bad_input_is_named(call, message):
+    with pytest.raises(ValueError, match=message):
+        call()
+
+
+def test_a_tiny_sample_warns():
+    with pytest.warns(ordq.QuantifierWarning, match="only 5 items"):
+        ordq.Quantifier().fit(X, Y).predict(NEW[:5])
+
+
+def test_threads_share_a_quantifier_and_python_runs_while_it_fits():
+    quantifier = ordq.Quantifier("sld").fit(X, Y)
+    with ThreadPoolExecutor(4) as threads:
+        assert len({tuple(shares) for shares in threads.map(quantifier.predict, [NEW] * 40)}) == 1
+
+    options = ordq._core.Options()
+    options.method, options.classifier = "pacc", "forest"
+    arguments = ordq._data.data_of(np.tile(X, (5, 1))), [str(y) for y in np.tile(Y, 5)], options
+    fitting = threading.Thread(target=ordq._core.Model.fit, args=arguments)
+    fitting.start()
+    turns = 0
+    while fitting.is_alive():
+        fitting.join(0.001)
+        turns += 1
+    assert turns > 5
+
+
+@pytest.mark.filterwarnings("ignore::ordq.QuantifierWarning")
+def test_quapy_evaluates_and_selects_it():
+    protocol = UPP(quapy.data.LabelledCollection(*items([300] * 3, 3)), sample_size=200, repeats=20)
+    search = quapy.model_selection.GridSearchQ(
+        ordq.Quantifier(),
+        {"tau": [100, 1e-4], "classifier__C": [1, 10]},
+        protocol,
+        "mae",
+        refit=False,
+        raise_errors=True,
+    ).fit(X, Y)
+    assert search.best_params_["tau"] == 1e-4
+    assert quapy.evaluation.evaluate(search.best_model(), protocol, "mae") < 0.02
+
+
+@pytest.mark.parametrize("name", ["result-v1", "result-v1-intervals"])
+def test_a_study_loads_as_the_commands_print_it(name):
+    study = ordq.load(FILES / f"{name}.h5")
+    exported = pd.read_csv(FILES / f"{name}.export.csv")
+    pd.testing.assert_frame_equal(study.estimates[exported.columns], exported, check_dtype=False)
+    errors = (
+        study.errors.query("selected_by == 'nmd'").groupby(["protocol", "method"])["nmd"].mean()
+    )
+    table = study.table.query("measure == 'nmd'").set_index(["protocol", "method"])
+    assert table["mean"].to_dict() == pytest.approx(errors.to_dict())
+    for winner in study.winners.query("method == 'o-pacc' or method == 'bayes'").itertuples():
+        trials = study.trials.set_index(["repeat", "protocol", "trial"])
+        assert (
+            trials.loc[(winner.repeat, winner.protocol, winner.trial), "parameters"]
+            == winner.parameters
+        )
+
+
+def test_the_example_runs_and_the_module_needs_no_mpi(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    exec(driver.example("docs/libraries.md", "python"), {})
+    assert capsys.readouterr().out.startswith("[0.")
+    assert (tmp_path / "stars.h5").exists()
+    assert "libmpi" not in subprocess.check_output(["ldd", ordq._core.__file__], text=True)
