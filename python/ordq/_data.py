@@ -1,5 +1,6 @@
 """Arrays, data frames and sparse matrices in the form that the library takes."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -17,20 +18,36 @@ def word(value: Any) -> str:
     return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
 
 
+def cell(value: Any) -> str:
+    """A truth value is a number, whatever the type of its column."""
+    return (
+        "" if pd.isna(value) else word(int(value) if isinstance(value, bool | np.bool_) else value)
+    )
+
+
 def add_column(data: Data, name: str, values: Any) -> None:
     if values.dtype.kind not in "biuf":
-        data.add_words(name, ["" if pd.isna(value) else word(value) for value in values.tolist()])
+        data.add_words(name, [cell(value) for value in values.tolist()])
     elif isinstance(values, pd.Series):
         data.add_numbers(name, np.ascontiguousarray(values.to_numpy(float, na_value=np.nan)))
     else:
         data.add_numbers(name, np.ascontiguousarray(values, dtype=float))
 
 
+def as_items(x: Any) -> Any:
+    """`x` in a form that can be read twice."""
+    if isinstance(x, str):
+        raise ValueError("X is one text; give a list of texts")
+    return list(x) if isinstance(x, Iterator) else x
+
+
+def is_numbered(frame: pd.DataFrame) -> bool:
+    return bool(frame.columns.equals(pd.RangeIndex(frame.shape[1])))
+
+
 def is_texts(x: Any) -> bool:
     """Whether `x` is a sequence of texts, and not a table."""
-    return (
-        not isinstance(x, str) and getattr(x, "ndim", 1) == 1 and any(isinstance(v, str) for v in x)
-    )
+    return getattr(x, "ndim", 1) == 1 and any(isinstance(v, str) for v in x)
 
 
 def width_of(x: Any) -> int:
@@ -44,7 +61,7 @@ def data_of(x: Any) -> Data:
         rows.sum_duplicates()
         data.set_sparse(rows.indptr.astype(np.int64), rows.indices.astype(np.int32), rows.data)
     elif isinstance(x, pd.DataFrame):
-        named = not isinstance(x.columns, pd.RangeIndex)
+        named = not is_numbered(x)
         for name, values in x.items():
             add_column(data, str(name) if named else "", values)
     elif is_texts(x):
@@ -61,7 +78,7 @@ def data_of(x: Any) -> Data:
 def categorical_columns(x: Any) -> list[str]:
     if not isinstance(x, pd.DataFrame):
         return []
-    names = x.columns + 1 if isinstance(x.columns, pd.RangeIndex) else x.columns
+    names = x.columns + 1 if is_numbered(x) else x.columns
     kinds = zip(names, x.dtypes, strict=True)
     return [str(name) for name, kind in kinds if isinstance(kind, pd.CategoricalDtype)]
 
@@ -73,5 +90,5 @@ def classes_of(y: Any, listed: Any) -> tuple[Array, bool]:
     kind = getattr(y, "dtype", None)
     if isinstance(kind, pd.CategoricalDtype) and kind.ordered:
         return np.asarray(kind.categories), True
-    classes = np.unique(np.asarray(y))
+    classes = np.unique(np.array(np.asarray(y).tolist()))  # Numbers may come as objects.
     return classes, classes.dtype.kind in "biuf"

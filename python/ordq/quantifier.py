@@ -1,5 +1,6 @@
 """A quantifier with scikit-learn's interface."""
 
+import numbers
 import os
 import re
 import warnings
@@ -9,11 +10,20 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.model_selection import StratifiedKFold, cross_validate
-from sklearn.utils import _safe_indexing
+from sklearn.utils import _safe_indexing, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from ordq._core import Data, Model, Options, Shares
-from ordq._data import Array, categorical_columns, classes_of, data_of, is_texts, width_of, word
+from ordq._data import (
+    Array,
+    as_items,
+    categorical_columns,
+    classes_of,
+    data_of,
+    is_texts,
+    width_of,
+    word,
+)
 
 FOLDS = 5
 
@@ -52,7 +62,7 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
         ordered: bool | None = None,
         text: str | None = None,
         standardize: bool = True,
-        random_state: int | None = 1,
+        random_state: Any = 1,
         n_jobs: int | None = None,
         **params: bool | float | str,
     ) -> None:
@@ -85,16 +95,17 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
 
         `X` is an array, a data frame, a sparse matrix or a sequence of texts.
         """
-        labels = np.asarray(y)
+        X, labels = as_items(X), np.asarray(y)
         if labels.ndim != 1 or pd.isna(labels).any():
             raise ValueError("y must hold one label for each item, and none may be missing")
         classes, ordered = classes_of(y, self.classes)
         options = self._options()
         options.classes = [word(label) for label in classes.tolist()]
         options.ordered = ordered if self.ordered is None else self.ordered
-        members = []
+        words = [word(label) for label in labels.tolist()]
+        members: list[Any] = []
         if self._is_foreign():
-            members, held_out = self._cross_fit(X, labels, classes)
+            members, held_out = self._cross_fit(X, words, options)
             options.posteriors = hasattr(members[0], "predict_proba")
             options.predictions = not options.posteriors
             data = data_of(held_out)
@@ -102,16 +113,16 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
             options.text = self.text or ("1" if is_texts(X) else "")
             options.categorical = categorical_columns(X)
             data = data_of(X)
-        with_python_names = re.compile(r"`--(?:param )?([^`]+)`")
         try:
-            model = Model.fit(data, [word(label) for label in labels.tolist()], options)
+            model = Model.fit(data, words, options)
         except ValueError as error:
-            raise ValueError(with_python_names.sub(r"`\1`", str(error))) from None
+            raise ValueError(in_python_terms(str(error))) from None
         self._adopt(model, classes, members)
         self.n_features_in_ = width_of(X)
+        self._columns = list(X.columns) if isinstance(X, pd.DataFrame) else None
         for notice in model.notices():
-            if notice.startswith("warning: "):
-                warnings.warn(notice.removeprefix("warning: "), QuantifierWarning, stacklevel=2)
+            if notice.startswith("warning: ") or notice.endswith("left out"):
+                warnings.warn(notice.split(": ", 1)[1], QuantifierWarning, stacklevel=2)
         return self
 
     def predict(self, X: Any) -> Array:
@@ -158,18 +169,29 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
         options.classifier = "" if usual or self._is_foreign() else self.classifier or ""
         options.params = [f"{key}={str(value).lower()}" for key, value in self._params.items()]
         options.standardize = self.standardize
-        options.seed = 1 if self.random_state is None else self.random_state
+        given = isinstance(self.random_state, numbers.Integral)
+        options.seed = (
+            int(self.random_state)
+            if given
+            else check_random_state(self.random_state).randint(2**31)
+        )
         options.threads = (os.cpu_count() or 1) if self.n_jobs == -1 else self.n_jobs or 1
         return options
 
-    def _cross_fit(self, X: Any, labels: Array, classes: Array) -> tuple[list[Any], pd.DataFrame]:
+    def _cross_fit(
+        self, X: Any, words: list[str], options: Options
+    ) -> tuple[list[Any], pd.DataFrame]:
         """A fit without each fold, and each item's output by the fit that has not seen it."""
-        folds = StratifiedKFold(FOLDS, shuffle=True, random_state=self.random_state)
-        parts = list(folds.split(labels, labels))
+        classes = options.classes
+        codes = pd.Index(classes).get_indexer(words)
+        if (codes < 0).any():
+            raise ValueError(f"the label `{words[codes.argmin()]}` is not among `classes`")
+        folds = StratifiedKFold(FOLDS, shuffle=True, random_state=options.seed)
+        parts = list(folds.split(codes, codes))
         members = cross_validate(
             self.classifier,
             X,
-            labels,
+            codes,
             cv=parts,
             n_jobs=self.n_jobs,
             return_estimator=True,
@@ -185,9 +207,14 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
         width = getattr(self, "n_features_in_", None)
         if not isinstance(X, pd.DataFrame) and width not in (None, width_of(X)):
             raise ValueError(f"X has {width_of(X)} columns, and that of `fit` had {width}")
+        columns = getattr(self, "_columns", None)
+        if isinstance(X, pd.DataFrame) and columns is not None:
+            if missing := [name for name in columns if name not in X.columns]:
+                raise ValueError(f"the data lack the column `{missing[0]}`")
+            X = X[columns]
         if not self.classifiers_:
             return data_of(X)
-        outputs = [output_of(member, X, self.classes_) for member in self.classifiers_]
+        outputs = [output_of(member, X, self.model_.classes()) for member in self.classifiers_]
         if hasattr(self.classifiers_[0], "predict_proba"):
             return data_of(sum(outputs) / len(outputs))
         # Labels have no mean, so the fits take turns, as they did for the labelled items.
@@ -195,18 +222,24 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
 
     def _estimate(self, X: Any, intervals: bool) -> Shares:
         check_is_fitted(self)
-        shares = self.model_.estimate(self._data(X), intervals)
+        shares = self.model_.estimate(self._data(as_items(X)), intervals)
         for warning in shares.warnings:
             warnings.warn(f"the sample: {warning}", QuantifierWarning, stacklevel=3)
         return shares
 
 
-def output_of(classifier: Any, x: Any, classes: Array) -> pd.DataFrame:
+def output_of(classifier: Any, x: Any, classes: list[str]) -> pd.DataFrame:
     """Its probabilities, 0 for a class that it has not seen; or else its labels."""
     if not hasattr(classifier, "predict_proba"):
-        return pd.DataFrame(
-            {"prediction": [word(label) for label in classifier.predict(x).tolist()]}
-        )
-    chances = pd.DataFrame(classifier.predict_proba(x), columns=classifier.classes_)
-    names = [f"p_{word(label)}" for label in classes.tolist()]
-    return chances.reindex(columns=classes, fill_value=0.0).set_axis(names, axis=1)
+        return pd.DataFrame({"prediction": [classes[code] for code in classifier.predict(x)]})
+    chances = np.zeros((np.shape(x)[0], len(classes)))
+    chances[:, classifier.classes_] = classifier.predict_proba(x)
+    return pd.DataFrame(chances, columns=[f"p_{name}" for name in classes])
+
+
+def in_python_terms(message: str) -> str:
+    """The library's messages name the flags of the command, and the keys of a job."""
+    message = re.sub(
+        r"list the column in .* under \[data\]", "make it a category or drop it", message
+    )
+    return re.sub(r"`--(?:param )?([^`]+)`", r"`\1`", message)

@@ -23,10 +23,12 @@ DataSpec spec_of(const TableHeader& header, const Options& options) {
   Names others;  // Beside a text, only the columns that are listed count.
   if (!options.text.empty()) others.assign(header.names.begin(), header.names.end() - 1);
   std::erase_if(others, [&](const std::string& name) { return fold(name) == fold(options.text); });
+  Names classes = options.classes;
+  for (std::string& name : classes) name = std::string(trim(name));
   return {.path = header.place.file,
           .csv = {.header = !header.numbered},
           .label = header.names.back(),
-          .classes = {.classes = options.classes, .ordered = options.ordered},
+          .classes = {.classes = classes, .ordered = options.ordered},
           .features = others,
           .categorical = options.categorical,
           .text = options.predictions ? header.names.front() : options.text,
@@ -63,8 +65,11 @@ class Model::State {
   [[nodiscard]] SampleEstimate estimate(const Data& sample, bool intervals) const {
     const auto estimator =
         estimators_.get(intervals, [&] { return Estimator(quantifier_, intervals); });
+    Items listed;
+    for (const Feature& feature : quantifier_.intake.layout.features)
+      listed.push_back(feature.column);
     Notices ignored;
-    const Rows rows = reader_.rows_of(table_of(sample, nullptr, reader_.plan()), ignored);
+    const Rows rows = reader_.rows_of(table_of(sample, nullptr, reader_.plan(), listed), ignored);
     SampleSums sums;
     estimator->add(rows, Labels(rows.count(), 0), sums);
     SampleEstimate found = estimator->estimate(sums, 0, "the sample");

@@ -40,28 +40,36 @@ SparseRows checked_rows(const SparseMatrix& matrix) {
   return rows;
 }
 
+int position_of(const std::string& name, const Names& names) {
+  const auto exact = std::ranges::count(names, name);
+  const auto matches = exact > 0 ? exact : std::ranges::count(names, fold(name), fold);
+  if (matches == 0)
+    throw InputError("the data lack the column " + ticked(name), {},
+                     suggest(name, names, "they have"));
+  if (matches > 1)
+    throw InputError("several columns are named " + ticked(name), {},
+                     "give each column a name of its own");
+  return static_cast<int>(
+      (exact > 0 ? std::ranges::find(names, name) : std::ranges::find(names, fold(name), fold)) -
+      names.begin());
+}
+
 /// The position in `data` of each of the plan's columns that is in use, and otherwise -1.
-Items positions_in(const Data& data, const ColumnPlan& plan) {
+Items positions_in(const Data& data, const ColumnPlan& plan, const Items& listed) {
   Items positions(plan.uses.size(), -1);
   Items used = all_items(count_of(plan.uses));
   std::erase_if(used, [&](int column) {
     return column == plan.label || plan.uses[column] == CellUse::kSkip;
   });
+  if (listed.size() == used.size()) used = listed;
+  const bool whole_rows = data.columns.size() + 1 == plan.uses.size();
   if (has_names(data) && !plan.header.numbered) {
     const Names names = names_of(data.columns);
-    for (const int column : used) {
-      const std::string& name = plan.header.names[column];
-      auto found = std::ranges::find(names, name);
-      if (found == names.end()) found = std::ranges::find(names, fold(name), fold);
-      if (found == names.end())
-        throw InputError("the data lack the column " + ticked(name), {},
-                         suggest(name, names, "they have"));
-      positions[column] = static_cast<int>(found - names.begin());
-    }
-  } else if (data.columns.size() + 1 == plan.uses.size()) {
-    for (const int column : used) positions[column] = column < plan.label ? column : column - 1;
-  } else if (data.columns.size() == used.size()) {
+    for (const int column : used) positions[column] = position_of(plan.header.names[column], names);
+  } else if (data.columns.size() == used.size() && (!whole_rows || !plan.header.numbered)) {
     for (int position = 0; const int column : used) positions[column] = position++;
+  } else if (whole_rows) {
+    for (const int column : used) positions[column] = column < plan.label ? column : column - 1;
   } else {
     throw InputError(fmt::format("the data have {}, and the model takes {}",
                                  counted(count_of(data.columns), "column"), used.size()),
@@ -90,12 +98,17 @@ TableHeader header_of(const Data& data) {
   return header;
 }
 
-Table table_of(const Data& data, const Names* labels, const ColumnPlan& plan) {
+Table table_of(const Data& data, const Names* labels, const ColumnPlan& plan, const Items& listed) {
   if (plan.header.sparse == data.sparse.starts.empty())
     throw InputError("one of the model and the data has sparse features, and the other has none",
                      {}, "give the data in the form that the model was fitted on");
   std::int64_t rows = data.columns.empty() ? 0 : length_of(data.columns.front());
   if (plan.header.sparse) rows = std::ssize(data.sparse.starts) - 1;
+  if (rows == 0) throw InputError("the data have 0 rows", {}, "give a row for each item");
+  if (labels != nullptr && std::ssize(*labels) != rows)
+    throw InputError(fmt::format("there are {} for {}", counted(count_of(*labels), "label"),
+                                 counted(rows, "row")),
+                     {}, "give each item one label");
   Table table = table_of_arrays(kOrigin, rows);
   if (plan.header.sparse) table.sparse = checked_rows(data.sparse);
   table.columns.resize(plan.uses.size());
@@ -104,12 +117,12 @@ Table table_of(const Data& data, const Names* labels, const ColumnPlan& plan) {
     if (length_of(given) != rows)
       throw InputError(fmt::format("column {} has {}, and the data {}", ticked(name),
                                    counted(length_of(given), "value"), counted(rows, "row")),
-                       {}, "give each item a label, and a value in each column");
+                       {}, "give each item a value in each column");
     Array array{.shape = {rows}, .values = {}};
     std::visit([&](const auto& values) { array.values = values; }, given.values);
     table.columns[position] = column_of_array(name, array, 0, plan.uses[position], kOrigin);
   };
-  for (int column = 0; const int position : positions_in(data, plan)) {
+  for (int column = 0; const int position : positions_in(data, plan, listed)) {
     if (position >= 0) fill(column, data.columns[position]);
     ++column;
   }

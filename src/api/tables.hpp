@@ -10,8 +10,10 @@ namespace ordq::api {
 /// The labels follow the other columns. Columns without names are numbered from 1.
 TableHeader header_of(const Data& data);
 
-/// `labels` may be null. Throws InputError if a column that the plan uses is absent, or if lengths
+/// `labels` may be null. `listed` is the order in which columns without names are expected.
+/// Throws InputError if a column that the plan uses is absent, or if lengths
 /// differ.
-Table table_of(const Data& data, const Names* labels, const ColumnPlan& plan);
+Table table_of(const Data& data, const Names* labels, const ColumnPlan& plan,
+               const Items& listed = {});
 
 }  // namespace ordq::api

@@ -11,6 +11,9 @@ namespace ordq::cli {
 
 int report(const ReportOptions& options) {
   require_ending(options.output, {".html", ".htm"});
+  if (std::filesystem::exists(options.figures) && !std::filesystem::is_directory(options.figures))
+    throw InputError("this is not a folder", {.file = options.figures},
+                     "give `--figures` a folder");
   const std::vector<Result> results(options.files.begin(), options.files.end());
   const Page page = report_on(results, options.measure);
   if (!options.figures.empty()) {

@@ -41,6 +41,9 @@ void exponentiate(std::span<double> values);
 /// Sets `sum` to the sum of the chosen rows of a matrix that has `sum.size()` columns.
 void sum_rows(const double* matrix, std::span<const int> rows, std::span<double> sum);
 
+/// Adds the chosen rows, of bytes that are 0 or 1, to `counts`. The width is a multiple of 64.
+void count_rows(const std::uint8_t* matrix, std::span<const int> rows, std::span<int> counts);
+
 /// Adds to each of `sums` the dot product of `weights` with a chosen row of a matrix as wide.
 void add_dots(const double* matrix, std::span<const int> rows, std::span<const double> weights,
               double* sums);

@@ -19,6 +19,11 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 // NOLINTBEGIN(modernize-avoid-c-arrays): std::array would drop the vector types' attributes.
 
+template <Size kCount, Size kLine, class Real>
+HWY_INLINE void fetch_lines(const Real* first) {
+  for (Size at = 0; at < kCount; at += kLine) __builtin_prefetch(first + at);
+}
+
 /// Each tile is read twice: for its denominators, and then, from the first cache, for the sums,
 /// while the next one is fetched.
 template <class Real>
@@ -51,8 +56,7 @@ HWY_INLINE void sweep_tiles(const Mixture<Real>& m) {
     }
     for (Size j = 0; j < columns; ++j) {
       const Real* column = first + j * kRows;
-      for (Size at = 0; at < kVectors * kLanes; at += kLine)
-        __builtin_prefetch(column + next_tile + at);
+      fetch_lines<kVectors * kLanes, kLine>(column + next_tile);
       Lanes even = hn::Load(tag, sums + j * kLanes);
       Lanes odd = hn::Load(tag, column + kLanes) * ratios[1];
       for (Size v = 0; v < kVectors; v += 2) {

@@ -3,6 +3,7 @@
 #include "numeric/kernels.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 // Highway includes this file once for each instruction set.
 #undef HWY_TARGET_INCLUDE
@@ -46,6 +47,27 @@ void sum_rows(const double* matrix, std::span<const int> rows, std::span<double>
   sum_columns<kWidth>(matrix, rows, sum, 0);
 }
 
+void count_rows(const std::uint8_t* matrix, std::span<const int> rows, std::span<int> counts) {
+  constexpr Size kLine = 64;
+  constexpr Size kRowsAtOnce = 255;  // No byte can overflow.
+  const hn::CappedTag<std::uint8_t, kLine> tag;
+  constexpr Size kLanes = hn::MaxLanes(tag);
+  const Size width = std::ssize(counts);
+  for (Size first = 0; first < std::ssize(rows); first += kRowsAtOnce) {
+    for (Size column = 0; column < width; column += kLine) {
+      hn::Vec<decltype(tag)> sums[kLine / kLanes];
+      for (auto& sum : sums) sum = hn::Zero(tag);
+      for (const int row : rows.subspan(first, std::min(kRowsAtOnce, std::ssize(rows) - first))) {
+        for (Size v = 0; v < kLine / kLanes; ++v)
+          sums[v] += hn::LoadU(tag, matrix + row * width + column + v * kLanes);
+      }
+      std::uint8_t bytes[kLine];
+      for (Size v = 0; v < kLine / kLanes; ++v) hn::StoreU(sums[v], tag, bytes + v * kLanes);
+      for (Size j = 0; j < kLine; ++j) counts[column + j] += bytes[j];
+    }
+  }
+}
+
 void add_dots(const double* matrix, std::span<const int> rows, std::span<const double> weights,
               double* sums) {
   const Tag<kWidth> tag;
@@ -86,7 +108,7 @@ bool solve_definite(double* rows, Size size, Size sides, Size stride) {
   constexpr Size kLanes = hn::MaxLanes(tag);
   for (Size k = 0; k < size; ++k) {
     double* pivot_row = rows + k * stride;
-    if (!(pivot_row[k] > 0 && pivot_row[k] < 1e300)) return false;
+    if (pivot_row[k] <= 0 || !std::isfinite(pivot_row[k])) return false;
     const double inverse = 1 / pivot_row[k];
     for (Size i = k + 1; i < size; ++i) {
       const auto factor = hn::Set(tag, pivot_row[i] * inverse);
@@ -147,6 +169,7 @@ HWY_AFTER_NAMESPACE();
 namespace ordq::kernels {
 
 HWY_EXPORT(sum_rows);
+HWY_EXPORT(count_rows);
 HWY_EXPORT(add_dots);
 HWY_EXPORT(scale_rows);
 HWY_EXPORT(solve_definite);
@@ -154,6 +177,10 @@ HWY_EXPORT(rank);
 
 void sum_rows(const double* matrix, std::span<const int> rows, std::span<double> sum) {
   HWY_DYNAMIC_DISPATCH(sum_rows)(matrix, rows, sum);
+}
+
+void count_rows(const std::uint8_t* matrix, std::span<const int> rows, std::span<int> counts) {
+  HWY_DYNAMIC_DISPATCH(count_rows)(matrix, rows, counts);
 }
 
 void add_dots(const double* matrix, std::span<const int> rows, std::span<const double> weights,

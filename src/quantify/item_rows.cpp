@@ -63,26 +63,17 @@ Vector ItemRows::sum_of_ones(ItemsView items) const {
 }
 
 Vector ItemRows::sum_of_bytes(ItemsView items) const {
-  constexpr int kItemsAtOnce = 127;  // No byte can overflow.
-  constexpr int kItemsAhead = 8;
   const ByteRows& rows = bytes_.get([&] {
-    ByteRows made = ByteRows::Zero(count_of(ones_) / ones_per_item_, (width_ + 15) / 16 * 4);
-    for (Index i = 0; const int column : ones_)
-      made(i++ / ones_per_item_, column / 4) += 1 << (column % 4 * 8);
+    ByteRows made = ByteRows::Zero(count_of(ones_) / ones_per_item_, (width_ + 63) / 64 * 64);
+    for (Index item = 0; item < made.rows(); ++item) {
+      for (const int column : std::span(ones_).subspan(item * ones_per_item_, ones_per_item_))
+        made(item, column) = 1;
+    }
     return made;
   });
-  Vector sum = Vector::Zero(width_);
-  Eigen::RowVectorXi packed(rows.cols());
-  for (int first = 0; first < count_of(items); first += kItemsAtOnce) {
-    packed.setZero();
-    for (int i = first; i < std::min(first + kItemsAtOnce, count_of(items)); ++i) {
-      const int* soon = rows.row(items[std::min(i + kItemsAhead, count_of(items) - 1)]).data();
-      for (Index word = 0; word < rows.cols(); word += 16) __builtin_prefetch(soon + word);
-      packed += rows.row(items[i]);
-    }
-    for (Index j = 0; j < width_; ++j) sum[j] += (packed[j / 4] >> (j % 4 * 8)) & 0xff;
-  }
-  return sum;
+  std::vector<int> counts(rows.cols());
+  kernels::count_rows(rows.data(), items, counts);
+  return as_vector(counts).head(width_);
 }
 
 void ItemRows::add_row(int item, Vector& sum) const {

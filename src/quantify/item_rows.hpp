@@ -52,7 +52,7 @@ class ItemRows {
   };
   Lazy<Rounded> rounded_;
   /// Rows of many ones with a byte for each entry, so that one addition counts many.
-  using ByteRows = Eigen::Matrix<int, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+  using ByteRows = Eigen::Matrix<std::uint8_t, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
   Lazy<ByteRows> bytes_;
 
   [[nodiscard]] Vector sum_of_ones(ItemsView items) const;

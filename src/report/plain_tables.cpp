@@ -41,6 +41,13 @@ std::vector<Names> cells_of(const Comparison& table, const Style& style) {
   return rows;
 }
 
+std::string csv_figures(const std::optional<Score>& score) {
+  if (!score) return ",,,0,,";
+  return fmt::format("{},{},{},{:d},{},{}", score->mean, csv_number(score->deviation),
+                     csv_number(score->p_value), score->bold, csv_field(score->chosen),
+                     csv_number(score->spread));
+}
+
 std::string csv_intervals(const std::optional<Score>& score) {
   if (!score || !score->intervals) return ",,";
   return fmt::format(",{},{}", score->intervals->coverage, score->intervals->width);
@@ -89,14 +96,9 @@ std::string csv_tables(const std::vector<Comparison>& tables) {
     for (const ScoreColumn& column : table.columns) {
       for (std::size_t row = 0; row < column.methods.size(); ++row) {
         const std::optional<Score>& score = column.scores[row];
-        const std::string figures =
-            score ? fmt::format("{},{},{},{:d},{},{}", score->mean, csv_number(score->deviation),
-                                csv_number(score->p_value), score->bold, csv_field(score->chosen),
-                                csv_number(score->spread))
-                  : ",,,0,,";
         text += fmt::format("{},{},{},{},{},{},{}", csv_field(column.dataset),
                             csv_field(column.protocol), column.measure.name,
-                            csv_field(column.methods[row]), figures, column.repeats,
+                            csv_field(column.methods[row]), csv_figures(score), column.repeats,
                             column.selected_by);
         if (with_change) text += ',' + (score && score->change ? csv_number(*score->change) : "");
         if (with_intervals) text += csv_intervals(score);

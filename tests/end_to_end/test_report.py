@@ -2,6 +2,7 @@ import re
 import shutil
 import xml.etree.ElementTree as xml
 
+import h5py
 import pytest
 from driver import ROOT, ordq, refusal
 from lequa import write_rows
@@ -13,7 +14,7 @@ from selenium.webdriver.support.ui import WebDriverWait
 NAMES = ["<script>alert(1)</script>", "50%_a&b", "`touch pwned` @x §0"]
 JOB = """
 name = "{name}"
-data = {{ path = "odd.csv", label = "y", classes = {names} }}
+data = {{ path = "{name}.csv", label = "y", classes = {names} }}
 samples = {{ size = 50, validation = 30, test = 60, repeat_items = true }}
 classifiers.lr.C = [1e-7, 1e-6, 1e-5]
 methods."<script>" = {{ method = "cc" }}
@@ -26,9 +27,9 @@ methods.bayes = {{ classifiers = ["lr"], link = "ordinal", smoothness = 0 }}
 def folder(tmp_path_factory):
     """Two studies whose classes and methods have awkward names, and their report."""
     folder = tmp_path_factory.mktemp("report")
-    rows = [[i % 3 + (i * 37 % 101) / 60, i % 4, NAMES[i % 3]] for i in range(900)]
-    write_rows(folder / "odd.csv", [["x", "month", "y"], *rows])
-    for name in ["one", "two"]:
+    for name, step in [("one", 37), ("two", 41)]:
+        rows = [[i % 3 + (i * step % 101) / 60, i % 4, NAMES[i % 3]] for i in range(900)]
+        write_rows(folder / f"{name}.csv", [["x", "month", "y"], *rows])
         (folder / f"{name}.toml").write_text(JOB.format(name=name, names=NAMES))
         ordq("run", f"{name}.toml", "-o", f"{name}.h5", f"--set=seed={ord(name[0])}", cwd=folder)
     ordq("report", "one.h5", "two.h5", "-o", "page.html", "--figures=figures", cwd=folder)
@@ -84,12 +85,27 @@ def test_names_stay_text_in_the_figures(folder):
 
 
 def test_a_trend_has_a_line_and_a_band_for_each_class(folder):
-    fit = ["fit", "odd.csv", "--label=y", "--drop=month", "--method=pacc", "-o", "model.h5"]
+    fit = ["fit", "one.csv", "--label=y", "--drop=month", "--method=pacc", "-o", "model.h5"]
     ordq(*fit, cwd=folder)
-    done = ordq("estimate", "model.h5", "odd.csv", "--by=month", "--plot=trend.svg", cwd=folder)
+    done = ordq("estimate", "model.h5", "one.csv", "--by=month", "--plot=trend.svg", cwd=folder)
     assert "95% intervals" in done.stdout
     assert {*NAMES, "month", "3"} <= texts_in(folder / "trend.svg")
     assert (folder / "trend.svg").read_text().count("<polygon") == 3
+
+
+def test_the_answer_names_failed_methods_and_counts_the_same_data_once(folder, tmp_path):
+    shutil.copy(folder / "one.h5", tmp_path / "broken.h5")
+    with h5py.File(tmp_path / "broken.h5", "r+") as file:
+        file["winners/trial"][1] = -1
+        file["validation/failure"][0, 3] = "out of memory"
+        file["classes"][:2] = [
+            f"Satisfaction with the service and the goods: {end}" for end in ["low", "high"]
+        ]
+    ordq("report", tmp_path / "broken.h5", folder / "one.h5", "-o", tmp_path / "page.html")
+    page = (tmp_path / "page.html").read_text()
+    for part in ["could not run: 50%_a&#38;b.", "1 trial failed", ": out of memory", "goods: high"]:
+        assert part in page
+    assert "Across data sets" not in page
 
 
 def test_a_file_of_version_1_has_a_report(tmp_path):

@@ -91,6 +91,23 @@ TEST_CASE("the vector exponential is accurate down to where it stops") {
   });
 }
 
+TEST_CASE("counts of byte rows equal the plain ones, also past 255") {
+  on_each_instruction_set([](Rng& rng) {
+    constexpr int kWidth = 128;
+    std::vector<std::uint8_t> matrix(std::size_t{9} * kWidth);
+    for (std::uint8_t& entry : matrix) entry = rng.below(10) > 0 ? 1 : 0;
+    Items chosen(700);
+    std::vector<int> plain(kWidth);
+    for (int& row : chosen) {
+      row = rng.below(9);
+      for (int j = 0; j < kWidth; ++j) plain[j] += matrix[row * kWidth + j];
+    }
+    std::vector<int> counts(kWidth);
+    kernels::count_rows(matrix.data(), chosen, counts);
+    CHECK(counts == plain);
+  });
+}
+
 TEST_CASE("padded rows and small systems equal their plain twins") {
   on_each_instruction_set([](Rng& rng) {
     for (const Index columns : {1, 2, 3, 10, 26, 37}) {

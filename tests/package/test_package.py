@@ -121,7 +121,7 @@ def test_intervals_hold_the_shares():
     ("call", "message"),
     [
         (lambda: ordq.Quantifier(tua=1).fit(X, Y), "write `tau`"),
-        (lambda: ordq.Quantifier().fit(X, Y[1:]), "1,199 values"),
+        (lambda: ordq.Quantifier().fit(X, Y[1:]), "1,199 labels"),
         (
             lambda: ordq.Quantifier().fit(X, np.array(["", "a", "b", "c"])[Y]),
             "order with `classes`",
@@ -140,12 +140,49 @@ def test_intervals_hold_the_shares():
             lambda: ordq.Quantifier().fit(frame(X), Y).predict(frame(NEW)[["a", "b"]]),
             "lack the column `kind`",
         ),
+        (lambda: ordq.Quantifier().fit(pd.DataFrame(X, columns=list("aab")), Y), "several columns"),
+        (
+            lambda: ordq.Quantifier().fit(frame(X), Y).predict(frame(NEW)[["a", "a", "b", "kind"]]),
+            "several columns",
+        ),
+        (lambda: ordq.Quantifier().fit(texts(X), Y).predict("one text"), "list of texts"),
         (lambda: ordq.load(FILES / "model-v1-tree.h5"), "ordq-model"),
     ],
 )
 def test_bad_input_is_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_columns_keep_their_meaning_in_another_order(tmp_path):
+    numbered = ordq.Quantifier().fit(pd.DataFrame(X), Y)
+    assert list(numbered.predict(pd.DataFrame(NEW)[[2, 1, 0]])) == list(numbered.predict(NEW))
+    pd.DataFrame(X, columns=list("abc")).assign(y=Y).to_csv(tmp_path / "a.csv", index=False)
+    flags = ["--label=y", "--features=c,b,a", "--method=pacc", "-o", tmp_path / "model.h5"]
+    driver.ordq("fit", tmp_path / "a.csv", *flags)
+    listed = ordq.Quantifier.load(tmp_path / "model.h5")
+    assert listed.predict(NEW[:, ::-1]) == pytest.approx(SHARES, abs=0.04)
+
+
+@pytest.mark.parametrize(("before", "after"), [(object, bool), (bool, object), ("category", bool)])
+def test_truth_values_are_the_same_in_any_type(before, after):
+    quantifier = ordq.Quantifier().fit(pd.DataFrame(X > 1.5).astype(before), Y)
+    assert quantifier.predict(pd.DataFrame(NEW > 1.5).astype(after)) == pytest.approx(
+        SHARES, abs=0.04
+    )
+
+
+@pytest.mark.parametrize("labels", [Y / 2, Y.astype(object)])
+def test_any_numbers_are_ordered_labels_for_scikit_learn(labels):
+    quantifier = ordq.Quantifier(
+        classifier=LogisticRegression(), random_state=np.random.RandomState(1)
+    )
+    assert quantifier.fit(X, labels).predict(NEW) == pytest.approx(SHARES, abs=0.04)
+
+
+def test_a_column_that_is_left_out_warns():
+    with pytest.warns(ordq.QuantifierWarning, match="`day` holds dates"):
+        ordq.Quantifier().fit(frame(X).assign(day="2024-05-01"), Y)
 
 
 def test_a_tiny_sample_warns():

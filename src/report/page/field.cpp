@@ -36,8 +36,11 @@ void add_entrants(Field& field) {
   const Result& result = *field.result;
   const int column = position_in(result.measures(), field.measure.name).value_or(0);
   for (Contest own = field.contest; own.method < count_of(result.methods()); ++own.method) {
-    if (!always_has_winner(result, own)) continue;
     Entrant entrant{.label = result.record().texts("methods/label")[own.method], .contest = own};
+    if (!always_has_winner(result, own)) {
+      field.absent.push_back(entrant.label);
+      continue;
+    }
     field.for_each_sample(own, [&](const Contest& contest, int sample) {
       entrant.errors.push_back(result.errors(contest, sample)[column]);
     });
@@ -77,7 +80,7 @@ std::vector<Field> fields_of(const Result& result, const std::string& measure) {
                 .contest = {.selection = selection, .protocol = protocol++}};
     add_entrants(field);
     field.p_values = pairwise_p_values(field.entrants);
-    if (!field.entrants.empty()) fields.push_back(std::move(field));
+    fields.push_back(std::move(field));
   }
   return fields;
 }

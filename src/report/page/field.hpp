@@ -21,6 +21,7 @@ struct Field {
   Measure measure;
   Contest contest;
   std::vector<Entrant> entrants{};
+  Names absent{};     ///< The methods that lack a winner in some repeat.
   Matrix p_values{};  ///< Of each pair, by Wilcoxon's test with Holm's correction.
 
   [[nodiscard]] std::string title() const { return result->name() + ", " + protocol; }

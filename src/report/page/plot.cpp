@@ -65,6 +65,16 @@ std::string run_gnuplot(const std::string& script) {
   return streams[1].content();
 }
 
+/// Long names tend to differ at one of their ends.
+std::string abridged(std::string_view text) {
+  constexpr int kMostCharacters = 40;
+  std::vector<std::string_view> tails;
+  for (std::string_view rest = text; !rest.empty(); pop_character(rest)) tails.push_back(rest);
+  if (count_of(tails) <= kMostCharacters) return std::string(text);
+  return fmt::format("{}…{}", text.substr(0, text.size() - tails[kMostCharacters / 2].size()),
+                     tails[tails.size() - kMostCharacters / 2]);
+}
+
 /// Leaves out the XML prolog, the titles that a browser would show as tips, and empty groups.
 std::string without_clutter(std::string svg) {
   for (const auto& [start, end] :
@@ -91,14 +101,7 @@ std::string without_clutter(std::string svg) {
 }  // namespace
 
 std::string Plot::text(std::string_view text) {
-  constexpr int kWidest = 40;
-  std::string shown;
-  while (!text.empty() && display_width(shown) < kWidest) {
-    const std::string_view before = text;
-    pop_character(text);
-    shown += before.substr(0, before.size() - text.size());
-  }
-  texts_.push_back(one_line(text.empty() ? shown : shown + "…"));
+  texts_.push_back(one_line(abridged(text)));
   return fmt::format("'{:x<{}}'", fmt::format("{}{}", kMark, texts_.size() - 1),
                      display_width(texts_.back()));
 }

@@ -10,21 +10,32 @@
 namespace ordq {
 namespace {
 
-std::string verdict_on(const Field& field) {
+std::string comparison_in(const Field& field) {
   const Entrant& best = field.entrants.front();
-  const std::string start = fmt::format("{}: {} wins, with a mean {} of {:.4f}", field.title(),
-                                        best.label, field.measure.label, best.mean);
-  if (field.entrants.size() == 1) return start + ", as the only method.";
+  const bool tie = field.entrants.size() > 1 && field.entrants[1].mean == best.mean;
+  const std::string start = fmt::format("{} {}, with a mean {} of {:.3g}", best.label,
+                                        tie ? "ties" : "wins", field.measure.label, best.mean);
+  if (field.entrants.size() == 1) return start + ", and has no rival.";
   Names alike;
   for (int other = 1; other < count_of(field.entrants); ++other) {
     if (field.p_values(0, other) >= kSignificanceLevel)
       alike.push_back(field.entrants[other].label);
   }
   return fmt::format(
-      "{} against {:.4f} for {}. {}", start, field.entrants[1].mean, field.entrants[1].label,
+      "{} against {:.3g} for {}. {}", start, field.entrants[1].mean, field.entrants[1].label,
       alike.empty()
           ? "It is significantly better than every other method."
           : fmt::format("It is not significantly better than {}.", fmt::join(alike, ", ")));
+}
+
+std::string verdict_on(const Field& field) {
+  std::string verdict =
+      fmt::format("{}: {}", field.title(),
+                  field.entrants.empty() ? "no method has a result." : comparison_in(field));
+  if (!field.absent.empty())
+    verdict += fmt::format(" Left out, as they failed or could not run: {}.",
+                           fmt::join(field.absent, ", "));
+  return verdict;
 }
 
 void show_table(const Comparison& table, Page& page) {
@@ -109,6 +120,7 @@ Page report_on(const std::vector<Result>& results, const std::string& measure) {
       kSignificanceLevel));
   page.section("Tables");
   for (const Comparison& table : tables) show_table(table, page);
+  std::erase_if(fields, [](const Field& field) { return field.entrants.empty(); });
   show_critical_differences(fields, page);
   for (const Field& field : fields) show_field(field, page);
   show_failures(results, page);

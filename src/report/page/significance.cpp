@@ -87,7 +87,14 @@ void show_pairwise_tests(const Field& field, Page& page) {
 
 void show_critical_differences(const std::vector<Field>& fields, Page& page) {
   std::map<std::pair<std::string, std::string_view>, std::vector<const Field*>> alike;
-  for (const Field& field : fields) alike[{field.protocol, field.measure.name}].push_back(&field);
+  const auto data_of = [](const Field* field) {
+    return field->result->record().text("study/data_hash");
+  };
+  for (const Field& field : fields) {
+    std::vector<const Field*>& own = alike[{field.protocol, field.measure.name}];
+    // Two studies of the same data are no independent evidence.
+    if (std::ranges::count(own, data_of(&field), data_of) == 0) own.push_back(&field);
+  }
   std::erase_if(alike, [](const auto& entry) { return entry.second.size() < 2; });
   if (!alike.empty()) page.section("Across data sets");
   for (const auto& [kind, own] : alike) show_ranks(own, page);
