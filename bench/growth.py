@@ -7,7 +7,7 @@ from pathlib import Path
 
 import h5py
 import numpy as np
-from harness import ORDQ, ROOT, Timing, mpirun, timed
+from harness import ORDQ, ROOT, Command, Timing, mpirun, timed
 
 JOB = """
 data = { generator = "friedman", label = "Y", bins = { count = 10, from = 0, to = 30 } }
@@ -65,7 +65,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         events = Path(folder, "events.hdf5")
         write_fact(events)
-        job = [ROOT / "jobs/ordinal/fact.toml", f"--set=data.path='{events}'"]
+        job: Command = [ROOT / "jobs/ordinal/fact.toml", f"--set=data.path='{events}'"]
         run = timed([*mpirun(2), ORDQ, "run", *job, "-o", Path(folder, "fact.h5")])
     print(f"\nFACT: {run.cpu:.0f} CPU seconds, and {run.megabytes:.0f} MB in the larger rank")
 

@@ -63,10 +63,8 @@ TEST_CASE("bare numbers read as they do after a space, which takes the general w
   for (std::uint64_t seed = 0; seed < 600; ++seed) {
     CAPTURE(seed);
     const char separator = seed % 2 == 0 ? ',' : ';';
-    const CsvOptions options{.separator = separator,
-                             .decimal = seed % 3 > 0    ? std::nullopt
-                                        : seed % 12 < 6 ? std::optional('.')
-                                                        : std::optional(',')};
+    CsvOptions options{.separator = separator};
+    if (seed % 3 == 0) options.decimal = seed % 12 < 6 ? '.' : ',';
     const std::string bare =
         outcome_of_reading(scratch, random_rows(Rng(seed), separator, ""), options);
     CHECK(bare == outcome_of_reading(scratch, random_rows(Rng(seed), separator, " "), options));
