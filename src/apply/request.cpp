@@ -155,8 +155,8 @@ FitOutcome fit_request(const FitRequest& request, const Dataset& data, const Dat
   require_suitable(recipe, data.outline, request.scores != FitRequest::Scores::kFitted);
   Notices notices;
   const Intake intake = learn_intake(data, spec, request.scores, notices);
-  tell(notices);
   const Features features(intake.encode(data.rows, all_items(data.rows.count())));
+  tell(notices);
   const TrainingPool pool({.classes = count_of(data.outline.classes),
                            .labels = data.outline.labels,
                            .groups = data.outline.groups},
