@@ -1,15 +1,12 @@
 import re
 import shutil
+import time
 import xml.etree.ElementTree as xml
 
 import h5py
 import pytest
-from driver import ROOT, ordq, refusal
+from driver import PATIENCE, ROOT, ordq, refusal
 from lequa import write_rows
-from selenium import webdriver
-from selenium.webdriver.chrome.service import Service
-from selenium.webdriver.common.by import By
-from selenium.webdriver.support.ui import WebDriverWait
 
 NAMES = ["<script>alert(1)</script>", "50%_a&b", "`touch pwned` @x §0"]
 JOB = """
@@ -38,13 +35,15 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def browser(folder):
+    webdriver = pytest.importorskip("selenium.webdriver")
     options = webdriver.ChromeOptions()
     for flag in ["--headless", "--no-sandbox", "--disable-dev-shm-usage"]:
         options.add_argument(flag)
     options.add_experimental_option("prefs", {"download.default_directory": str(folder)})
     if shutil.which("chromedriver") is None:
         pytest.skip("needs chromedriver")
-    with webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options) as chrome:
+    service = webdriver.chrome.service.Service(shutil.which("chromedriver"))
+    with webdriver.Chrome(service=service, options=options) as chrome:
         chrome.get((folder / "page.html").as_uri())
         yield chrome
 
@@ -56,26 +55,28 @@ def texts_in(svg):
 def test_the_page_shows_without_errors_or_a_network(browser):
     assert browser.get_log("browser") == []
     assert browser.execute_script("return performance.getEntriesByType('resource')") == []
-    assert len(browser.find_elements(By.TAG_NAME, "script")) == 1
-    figures = browser.find_elements(By.TAG_NAME, "svg")
+    assert len(browser.find_elements("tag name", "script")) == 1
+    figures = browser.find_elements("tag name", "svg")
     assert len(figures) == 1 + 2 * 9
     assert all(figure.size["width"] > 300 and figure.size["height"] > 50 for figure in figures)
 
 
 def test_the_page_opens_with_the_answer_and_flags_an_edge(browser):
-    answer = browser.find_element(By.TAG_NAME, "li").text
+    answer = browser.find_element("tag name", "li").text
     assert re.match(r"one, APP: (Bayes|50%_a&b) wins, .* significantly better", answer)
     assert (
-        "lr: C = 1e-05 is the highest value tried" in browser.find_element(By.TAG_NAME, "body").text
+        "lr: C = 1e-05 is the highest value tried" in browser.find_element("tag name", "body").text
     )
     assert {"<script>", "50%_a&b"} <= {
-        cell.text for cell in browser.find_elements(By.TAG_NAME, "th")
+        cell.text for cell in browser.find_elements("tag name", "th")
     }
 
 
 def test_a_figure_can_be_saved(browser, folder):
-    browser.find_element(By.NAME, "002-errors").click()
-    WebDriverWait(browser, 60).until(lambda _: (folder / "002-errors.svg").exists())
+    browser.find_element("name", "002-errors").click()
+    deadline = time.monotonic() + PATIENCE
+    while not (folder / "002-errors.svg").exists() and time.monotonic() < deadline:
+        time.sleep(0.05)
     assert texts_in(folder / "002-errors.svg") == texts_in(folder / "figures" / "002-errors.svg")
 
 
