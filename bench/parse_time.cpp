@@ -15,7 +15,7 @@ namespace {
 void time_parsing(const std::string& path) {
   const std::clock_t start = std::clock();
   const std::unique_ptr<TableReader> reader =
-      formats::open_csv({.path = path, .csv = {.header = false}});
+      formats::csv_format().open({.path = path, .csv = {.header = false}});
   const Table table = reader->read(std::vector(reader->header().names.size(), CellUse::kValues));
   const double seconds = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
   std::uint64_t checksum = 0;

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "classify/kinds/list.hpp"
+#include "classify/kinds/stand_ins.hpp"
 #include "data/cell_text.hpp"
 
 namespace ordq {

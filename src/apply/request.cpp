@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "classify/kinds/list.hpp"
+#include "classify/kinds/stand_ins.hpp"
 
 namespace ordq {
 namespace {

@@ -5,7 +5,7 @@
 #include "apply/diagnosis.hpp"
 #include "apply/quantifier.hpp"
 #include "classify/fitting.hpp"
-#include "classify/kinds/list.hpp"
+#include "classify/kinds/stand_ins.hpp"
 #include "core/parallel.hpp"
 #include "measure/intervals.hpp"
 #include "numeric/products.hpp"

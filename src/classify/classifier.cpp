@@ -1,7 +1,5 @@
 #include "classify/classifier.hpp"
 
-#include "classify/kinds/list.hpp"
-
 namespace ordq {
 namespace {
 
@@ -33,26 +31,6 @@ class Average final : public Classifier {
 };
 
 }  // namespace
-
-const std::vector<ClassifierKind>& all_classifiers() {
-  static const std::vector<ClassifierKind> all = [] {
-    using namespace kinds;
-    return std::vector{logistic_regression(),    decision_tree(),  random_forest(),
-                       support_vector_machine(), boosted_trees(),  naive_bayes(),
-                       gaussian_process(),       all_thresholds(), immediate_thresholds(),
-                       ordinal_boosting(),       ordinal_ridge(),  least_absolute_deviation()};
-  }();
-  return all;
-}
-
-ClassifierSpec classifier_with(std::string_view name,
-                               const std::vector<std::pair<std::string, Value>>& values) {
-  const ClassifierKind* kind = find_named(all_classifiers(), name);
-  Params given;
-  for (const auto& [key, value] : values)
-    given.set(key, find_named(kind->params, key)->accept(value).value());
-  return {.kind = kind, .params = with_defaults(kind->params, given)};
-}
 
 Scores scores_from(Matrix posteriors) {
   Labels labels(posteriors.rows());

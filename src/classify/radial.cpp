@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "classify/linear.hpp"
+#include "classify/linear/linear.hpp"
 #include "numeric/distances.hpp"
 #include "numeric/kernels.hpp"
 #include "numeric/products.hpp"

@@ -75,7 +75,7 @@ void CountMatrix::make_header() {
 }
 
 CountMatrix read_count_matrix(const std::string& path, const CsvOptions& options) {
-  const std::unique_ptr<TableReader> reader = formats::open_csv(
+  const std::unique_ptr<TableReader> reader = formats::csv_format().open(
       {.path = path,
        .known = {.name = "", .may_stand_alone = true},
        .csv = {.header = false, .separator = options.separator, .decimal = options.decimal}});

@@ -108,7 +108,7 @@ void Prevalences::check_size(int size, Notices& notices) const {
 
 Prevalences read_prevalences(const std::string& path) {
   const std::unique_ptr<TableReader> reader =
-      formats::open_csv({.path = path, .known = {.name = "id"}});
+      formats::csv_format().open({.path = path, .known = {.name = "id"}});
   const Names& names = reader->header().names;
   Prevalences result{.file = path, .header_line = reader->header().place.line};
   const int id = static_cast<int>(std::ranges::find(names, "id", fold) - names.begin());

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "experiment/job.hpp"
+#include "experiment/job/job.hpp"
 
 namespace ordq {
 

@@ -2,35 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <stdexcept>
 
 #include "classify/fitting.hpp"
-#include "classify/kinds/list.hpp"
-#include "quantify/methods/list.hpp"
+#include "classify/kinds/stand_ins.hpp"
 
 namespace ordq {
-
-const std::vector<Method>& all_methods() {
-  static const std::vector<Method> all = [] {
-    using namespace methods;
-    return std::vector{cc(),      pcc(),     acc(),     pacc(),   sld(),      oqt(),
-                       arc(),     ibu(),     run(),     o_acc(),  o_pacc(),   o_sld(),
-                       hdy(),     pdfy(),    edy(),     edx(),    hdx(),      dys(),
-                       smm(),     t50(),     max(),     x(),      ms(),       ms2(),
-                       kdey_ml(), kdey_hd(), kdey_cs(), sld_ts(), sld_bcts(), sld_nbvs(),
-                       sld_vs(),  o_hdy(),   o_edy(),   o_kdey(), custom(),   methods::bayes()};
-  }();
-  return all;
-}
-
-const Method* find_method(std::string_view name) {
-  const std::string folded = fold(name);
-  for (const Method& method : all_methods()) {
-    if (method.name == folded || std::ranges::count(method.aliases, folded) > 0) return &method;
-  }
-  return nullptr;
-}
 
 std::string too_many_classes(const Method& method, int classes) {
   return fmt::format("method `{}` takes at most {} classes, and there are {}", method.name,

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/record.hpp"
-#include "experiment/job.hpp"
+#include "experiment/job/job.hpp"
 
 namespace ordq {
 

@@ -1,9 +1,9 @@
 #include <set>
 
 #include "classify/calibrated.hpp"
-#include "classify/cuts.hpp"
 #include "classify/fitting.hpp"
-#include "classify/kinds/list.hpp"
+#include "classify/kinds/stand_ins.hpp"
+#include "classify/trees/cuts.hpp"
 #include "support/reference_features.hpp"
 
 namespace ordq::testing {

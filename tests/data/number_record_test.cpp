@@ -14,7 +14,8 @@ std::string outcome_of_reading(const Scratch& scratch, std::string_view text,
                                const CsvOptions& options) {
   std::string outcome;
   const std::string refused = refusal([&] {
-    const Table table = formats::open_csv({.path = scratch.write("data.csv", text), .csv = options})
+    const Table table = formats::csv_format()
+                            .open({.path = scratch.write("data.csv", text), .csv = options})
                             ->read({CellUse::kValues, CellUse::kValues, CellUse::kSkip});
     outcome = fmt::format("{}", fmt::join(table.lines, " "));
     for (const Column& column : table.columns) {

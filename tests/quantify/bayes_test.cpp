@@ -1,4 +1,4 @@
-#include "classify/softmax_loss.hpp"
+#include "classify/linear/softmax_loss.hpp"
 #include "measure/intervals.hpp"
 #include "numeric/products.hpp"
 #include "support/quantifying.hpp"

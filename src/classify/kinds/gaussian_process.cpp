@@ -6,8 +6,8 @@
 
 #include "classify/fitting.hpp"
 #include "classify/kinds/list.hpp"
+#include "classify/linear/softmax_loss.hpp"
 #include "classify/radial.hpp"
-#include "classify/softmax_loss.hpp"
 #include "core/random.hpp"
 #include "numeric/decompositions.hpp"
 #include "numeric/products.hpp"

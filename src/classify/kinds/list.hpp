@@ -2,33 +2,25 @@
 
 #include "classify/classifier.hpp"
 
+// The function behind each classifier, in the order of `ordq methods`. The first is the default.
+#define ORDQ_CLASSIFIERS(KIND) \
+  KIND(logistic_regression)    \
+  KIND(decision_tree)          \
+  KIND(random_forest)          \
+  KIND(support_vector_machine) \
+  KIND(boosted_trees)          \
+  KIND(naive_bayes)            \
+  KIND(gaussian_process)       \
+  KIND(all_thresholds)         \
+  KIND(immediate_thresholds)   \
+  KIND(ordinal_boosting)       \
+  KIND(ordinal_ridge)          \
+  KIND(least_absolute_deviation)
+
 namespace ordq::kinds {
 
-ClassifierKind logistic_regression();
-ClassifierKind decision_tree();
-ClassifierKind random_forest();
-ClassifierKind support_vector_machine();
-ClassifierKind boosted_trees();
-ClassifierKind naive_bayes();
-ClassifierKind gaussian_process();
-ClassifierKind all_thresholds();
-ClassifierKind immediate_thresholds();
-ClassifierKind ordinal_boosting();
-ClassifierKind ordinal_ridge();
-ClassifierKind least_absolute_deviation();
-
-// These stand in for a classifier where a method brings its own, or the user another model's
-// output.
-
-/// Labels each item with one of at most `cells` leaves of an unweighted Gini tree.
-ClassifierSpec cell_tree(int cells);
-/// Fits nothing, and passes each item's features on.
-ClassifierSpec no_classifier();
-/// Fits nothing, and takes the features for posteriors, or else for one-hot labels.
-ClassifierSpec given_scores(bool posteriors);
-
-bool is_given(const ClassifierSpec& spec);
-/// Whether it gives posteriors, of its own or another model's.
-bool has_posteriors(const ClassifierSpec& spec);
+#define ORDQ_DECLARE(function) ClassifierKind function();
+ORDQ_CLASSIFIERS(ORDQ_DECLARE)
+#undef ORDQ_DECLARE
 
 }  // namespace ordq::kinds

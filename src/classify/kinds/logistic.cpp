@@ -2,8 +2,8 @@
 
 #include "classify/fitting.hpp"
 #include "classify/kinds/list.hpp"
-#include "classify/linear.hpp"
-#include "classify/softmax_loss.hpp"
+#include "classify/linear/linear.hpp"
+#include "classify/linear/softmax_loss.hpp"
 
 namespace ordq::kinds {
 namespace {

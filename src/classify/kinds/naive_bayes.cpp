@@ -1,6 +1,6 @@
 #include "classify/fitting.hpp"
 #include "classify/kinds/list.hpp"
-#include "classify/linear.hpp"
+#include "classify/linear/linear.hpp"
 
 namespace ordq::kinds {
 namespace {

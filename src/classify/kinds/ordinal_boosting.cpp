@@ -3,13 +3,13 @@
 
 #include <limits>
 
-#include "classify/booster.hpp"
 #include "classify/division.hpp"
 #include "classify/fitting.hpp"
 #include "classify/kinds/list.hpp"
-#include "classify/linear.hpp"
+#include "classify/linear/linear.hpp"
+#include "classify/linear/ridge.hpp"
 #include "classify/normal_link.hpp"
-#include "classify/ridge.hpp"
+#include "classify/trees/booster.hpp"
 
 namespace ordq::kinds {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "classify/fitting.hpp"
 #include "classify/kinds/list.hpp"
-#include "classify/linear.hpp"
-#include "classify/score_loss.hpp"
+#include "classify/linear/linear.hpp"
+#include "classify/linear/score_loss.hpp"
 
 namespace ordq::kinds {
 namespace {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "classify/absolute_deviation.hpp"
 #include "classify/kinds/list.hpp"
-#include "classify/linear.hpp"
-#include "classify/ridge.hpp"
+#include "classify/linear/absolute_deviation.hpp"
+#include "classify/linear/linear.hpp"
+#include "classify/linear/ridge.hpp"
 
 namespace ordq::kinds {
 namespace {

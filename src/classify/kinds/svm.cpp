@@ -10,7 +10,7 @@
 
 #include "classify/fitting.hpp"
 #include "classify/kinds/list.hpp"
-#include "classify/linear.hpp"
+#include "classify/linear/linear.hpp"
 #include "classify/radial.hpp"
 
 /// Null unless the system's BLAS, which LIBLINEAR calls, is OpenBLAS.

@@ -6,7 +6,8 @@
 
 #include "classify/fitting.hpp"
 #include "classify/kinds/list.hpp"
-#include "classify/tree_growth.hpp"
+#include "classify/kinds/stand_ins.hpp"
+#include "classify/trees/growth.hpp"
 #include "core/random.hpp"
 
 namespace ordq::kinds {

@@ -1,9 +1,9 @@
 // Gradient-boosted trees with an output for each class.
 
-#include "classify/booster.hpp"
 #include "classify/fitting.hpp"
 #include "classify/kinds/list.hpp"
-#include "classify/linear.hpp"
+#include "classify/linear/linear.hpp"
+#include "classify/trees/booster.hpp"
 
 namespace ordq::kinds {
 namespace {

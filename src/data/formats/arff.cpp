@@ -89,7 +89,8 @@ struct Attribute {
 
 class ArffReader final : public TableReader {
  public:
-  explicit ArffReader(const std::string& path) : lines_(path), header_{.place = {.file = path}} {
+  explicit ArffReader(const FileRequest& request)
+      : lines_(request.path), header_{.place = {.file = request.path}} {
     while (lines_.next()) {
       ArffTokens tokens(lines_);
       if (tokens.at_end()) continue;
@@ -211,8 +212,8 @@ class ArffReader final : public TableReader {
 
 }  // namespace
 
-std::unique_ptr<TableReader> open_arff(const FileRequest& request) {
-  return std::make_unique<ArffReader>(request.path);
+Format arff_format() {
+  return {.name = "arff", .extensions = {".arff"}, .open = open_with<ArffReader>};
 }
 
 }  // namespace ordq::formats

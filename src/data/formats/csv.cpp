@@ -159,13 +159,15 @@ class CsvReader final : public TableReader {
   TableHeader header_;
 };
 
-}  // namespace
-
 std::unique_ptr<TableReader> open_csv(const FileRequest& request) {
   if (!request.table.empty())
     throw InputError("`table` is for HDF5, and this file is read as CSV", {.file = request.path},
                      "remove `table`, or set `format`");
-  return std::make_unique<CsvReader>(request);
+  return open_with<CsvReader>(request);
 }
+
+}  // namespace
+
+Format csv_format() { return {.name = "csv", .open = open_csv}; }
 
 }  // namespace ordq::formats

@@ -114,8 +114,6 @@ class FactReader final : public TableReader {
 
 }  // namespace
 
-std::unique_ptr<TableReader> open_fact(const FileRequest& request) {
-  return std::make_unique<FactReader>(request);
-}
+Format fact_format() { return {.name = "fact", .open = open_with<FactReader>}; }
 
 }  // namespace ordq::formats

@@ -107,8 +107,8 @@ class Hdf5Reader final : public TableReader {
 
 }  // namespace
 
-std::unique_ptr<TableReader> open_hdf5(const FileRequest& request) {
-  return std::make_unique<Hdf5Reader>(request);
+Format hdf5_format() {
+  return {.name = "hdf5", .extensions = {".h5", ".hdf5", ".hdf"}, .open = open_with<Hdf5Reader>};
 }
 
 }  // namespace ordq::formats

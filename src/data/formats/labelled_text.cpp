@@ -9,8 +9,9 @@ namespace {
 
 class LabelledTextReader final : public TableReader {
  public:
-  explicit LabelledTextReader(const std::string& path)
-      : lines_(path), header_{.names = {"label", "text"}, .place = {.file = path}} {}
+  explicit LabelledTextReader(const FileRequest& request)
+      : lines_(request.path),
+        header_{.names = {"label", "text"}, .place = {.file = request.path}} {}
 
   [[nodiscard]] const TableHeader& header() const override { return header_; }
 
@@ -34,8 +35,8 @@ class LabelledTextReader final : public TableReader {
 
 }  // namespace
 
-std::unique_ptr<TableReader> open_labelled_text(const FileRequest& request) {
-  return std::make_unique<LabelledTextReader>(request.path);
+Format labelled_text_format() {
+  return {.name = "labelled-text", .open = open_with<LabelledTextReader>};
 }
 
 }  // namespace ordq::formats

@@ -2,14 +2,20 @@
 
 #include "data/formats/reader.hpp"
 
+// The function behind each format. The first one takes the extensions that no other has.
+#define ORDQ_FORMATS(FORMAT)   \
+  FORMAT(csv_format)           \
+  FORMAT(arff_format)          \
+  FORMAT(svmlight_format)      \
+  FORMAT(labelled_text_format) \
+  FORMAT(npy_format)           \
+  FORMAT(hdf5_format)          \
+  FORMAT(fact_format)
+
 namespace ordq::formats {
 
-std::unique_ptr<TableReader> open_csv(const FileRequest& request);
-std::unique_ptr<TableReader> open_arff(const FileRequest& request);
-std::unique_ptr<TableReader> open_svmlight(const FileRequest& request);
-std::unique_ptr<TableReader> open_labelled_text(const FileRequest& request);
-std::unique_ptr<TableReader> open_npy(const FileRequest& request);
-std::unique_ptr<TableReader> open_hdf5(const FileRequest& request);
-std::unique_ptr<TableReader> open_fact(const FileRequest& request);
+#define ORDQ_DECLARE(function) Format function();
+ORDQ_FORMATS(ORDQ_DECLARE)
+#undef ORDQ_DECLARE
 
 }  // namespace ordq::formats

@@ -220,8 +220,8 @@ class NpyReader final : public TableReader {
 
 }  // namespace
 
-std::unique_ptr<TableReader> open_npy(const FileRequest& request) {
-  return std::make_unique<NpyReader>(request);
+Format npy_format() {
+  return {.name = "npy", .extensions = {".npy", ".npz"}, .open = open_with<NpyReader>};
 }
 
 }  // namespace ordq::formats

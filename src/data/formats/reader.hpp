@@ -57,9 +57,14 @@ struct FileRequest {
 
 struct Format {
   std::string_view name;
-  Names extensions;
+  Names extensions{};
   std::unique_ptr<TableReader> (*open)(const FileRequest& request);
 };
+template <class Reader>
+std::unique_ptr<TableReader> open_with(const FileRequest& request) {
+  return std::make_unique<Reader>(request);
+}
+
 const std::vector<Format>& all_formats();
 
 /// The format of this name or, if that is empty, the one that the path's extension tells; CSV for

@@ -141,8 +141,10 @@ class SvmlightReader final : public TableReader {
 
 }  // namespace
 
-std::unique_ptr<TableReader> open_svmlight(const FileRequest& request) {
-  return std::make_unique<SvmlightReader>(request);
+Format svmlight_format() {
+  return {.name = "svmlight",
+          .extensions = {".svm", ".svmlight", ".libsvm"},
+          .open = open_with<SvmlightReader>};
 }
 
 }  // namespace ordq::formats

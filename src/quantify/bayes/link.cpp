@@ -4,9 +4,9 @@
 
 #include <cmath>
 
-#include "classify/linear.hpp"
+#include "classify/linear/linear.hpp"
+#include "classify/linear/softmax_loss.hpp"
 #include "classify/normal_link.hpp"
-#include "classify/softmax_loss.hpp"
 
 namespace ordq::bayes {
 namespace {

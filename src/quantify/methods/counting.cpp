@@ -1,9 +1,9 @@
 // Classify and count, plain, adjusted and regularised.
 
 #include "quantify/committees.hpp"
-#include "quantify/matching.hpp"
 #include "quantify/methods/list.hpp"
-#include "quantify/penalty.hpp"
+#include "quantify/solvers/matching.hpp"
+#include "quantify/solvers/penalty.hpp"
 
 namespace ordq::methods {
 

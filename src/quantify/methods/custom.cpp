@@ -5,15 +5,15 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "quantify/cells.hpp"
-#include "quantify/densities.hpp"
-#include "quantify/divergences.hpp"
-#include "quantify/histograms.hpp"
-#include "quantify/matching.hpp"
-#include "quantify/mean_distances.hpp"
+#include "quantify/embeddings/cells.hpp"
+#include "quantify/embeddings/densities.hpp"
+#include "quantify/embeddings/histograms.hpp"
+#include "quantify/embeddings/mean_distances.hpp"
 #include "quantify/methods/list.hpp"
-#include "quantify/mixture_likelihood.hpp"
-#include "quantify/penalty.hpp"
+#include "quantify/solvers/divergences.hpp"
+#include "quantify/solvers/matching.hpp"
+#include "quantify/solvers/mixture_likelihood.hpp"
+#include "quantify/solvers/penalty.hpp"
 
 namespace ordq::methods {
 namespace {

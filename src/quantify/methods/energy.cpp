@@ -1,10 +1,10 @@
 // Matching by energy distance: on features (Kawakubo et al., 2016), or posteriors (del Coz, 2022).
 
 #include "quantify/committees.hpp"
-#include "quantify/matching.hpp"
-#include "quantify/mean_distances.hpp"
+#include "quantify/embeddings/mean_distances.hpp"
 #include "quantify/methods/list.hpp"
-#include "quantify/penalty.hpp"
+#include "quantify/solvers/matching.hpp"
+#include "quantify/solvers/penalty.hpp"
 
 namespace ordq::methods {
 

@@ -1,10 +1,10 @@
 // Matching histograms: González-Castro et al. (2013), Maletzke et al. (2019) and del Coz (2022).
 
 #include "quantify/committees.hpp"
-#include "quantify/divergences.hpp"
-#include "quantify/histograms.hpp"
+#include "quantify/embeddings/histograms.hpp"
 #include "quantify/methods/list.hpp"
-#include "quantify/penalty.hpp"
+#include "quantify/solvers/divergences.hpp"
+#include "quantify/solvers/penalty.hpp"
 
 namespace ordq::methods {
 

@@ -1,9 +1,9 @@
 // Iterative Bayesian unfolding (D'Agostini, 1995).
 
 #include "numeric/simplex.hpp"
-#include "quantify/cells.hpp"
-#include "quantify/likelihood.hpp"
+#include "quantify/embeddings/cells.hpp"
 #include "quantify/methods/list.hpp"
+#include "quantify/solvers/likelihood.hpp"
 
 namespace ordq::methods {
 namespace {

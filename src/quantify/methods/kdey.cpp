@@ -3,11 +3,11 @@
 #include "numeric/newton.hpp"
 #include "numeric/simplex.hpp"
 #include "quantify/committees.hpp"
-#include "quantify/densities.hpp"
-#include "quantify/divergences.hpp"
+#include "quantify/embeddings/densities.hpp"
 #include "quantify/methods/list.hpp"
-#include "quantify/mixture_likelihood.hpp"
-#include "quantify/penalty.hpp"
+#include "quantify/solvers/divergences.hpp"
+#include "quantify/solvers/mixture_likelihood.hpp"
+#include "quantify/solvers/penalty.hpp"
 
 namespace ordq::methods {
 namespace {

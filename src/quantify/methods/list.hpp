@@ -2,43 +2,49 @@
 
 #include "quantify/method.hpp"
 
+// The function behind each method, in the order of `ordq methods`.
+#define ORDQ_METHODS(METHOD) \
+  METHOD(cc)                 \
+  METHOD(pcc)                \
+  METHOD(acc)                \
+  METHOD(pacc)               \
+  METHOD(sld)                \
+  METHOD(oqt)                \
+  METHOD(arc)                \
+  METHOD(ibu)                \
+  METHOD(run)                \
+  METHOD(o_acc)              \
+  METHOD(o_pacc)             \
+  METHOD(o_sld)              \
+  METHOD(hdy)                \
+  METHOD(pdfy)               \
+  METHOD(edy)                \
+  METHOD(edx)                \
+  METHOD(hdx)                \
+  METHOD(dys)                \
+  METHOD(smm)                \
+  METHOD(t50)                \
+  METHOD(max)                \
+  METHOD(x)                  \
+  METHOD(ms)                 \
+  METHOD(ms2)                \
+  METHOD(kdey_ml)            \
+  METHOD(kdey_hd)            \
+  METHOD(kdey_cs)            \
+  METHOD(sld_ts)             \
+  METHOD(sld_bcts)           \
+  METHOD(sld_nbvs)           \
+  METHOD(sld_vs)             \
+  METHOD(o_hdy)              \
+  METHOD(o_edy)              \
+  METHOD(o_kdey)             \
+  METHOD(custom)             \
+  METHOD(bayes)
+
 namespace ordq::methods {
 
-Method cc();
-Method pcc();
-Method acc();
-Method pacc();
-Method sld();
-Method oqt();
-Method arc();
-Method ibu();
-Method run();
-Method o_acc();
-Method o_pacc();
-Method o_sld();
-Method hdy();
-Method pdfy();
-Method edy();
-Method edx();
-Method hdx();
-Method dys();
-Method smm();
-Method t50();
-Method max();
-Method x();
-Method ms();
-Method ms2();
-Method kdey_ml();
-Method kdey_hd();
-Method kdey_cs();
-Method sld_ts();
-Method sld_bcts();
-Method sld_nbvs();
-Method sld_vs();
-Method o_hdy();
-Method o_edy();
-Method o_kdey();
-Method custom();
-Method bayes();
+#define ORDQ_DECLARE(function) Method function();
+ORDQ_METHODS(ORDQ_DECLARE)
+#undef ORDQ_DECLARE
 
 }  // namespace ordq::methods

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "quantify/matching.hpp"
 #include "quantify/methods/list.hpp"
+#include "quantify/solvers/matching.hpp"
 
 namespace ordq::methods {
 namespace {

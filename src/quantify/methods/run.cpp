@@ -6,7 +6,7 @@
 #include "numeric/newton.hpp"
 #include "numeric/products.hpp"
 #include "numeric/simplex.hpp"
-#include "quantify/cells.hpp"
+#include "quantify/embeddings/cells.hpp"
 #include "quantify/methods/list.hpp"
 
 namespace ordq::methods {

@@ -3,9 +3,9 @@
 #include <limits>
 
 #include "quantify/committees.hpp"
-#include "quantify/likelihood.hpp"
+#include "quantify/embeddings/scaling.hpp"
 #include "quantify/methods/list.hpp"
-#include "quantify/scaling.hpp"
+#include "quantify/solvers/likelihood.hpp"
 
 namespace ordq::methods {
 namespace {

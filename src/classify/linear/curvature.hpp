@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+
+#include "classify/linear/design.hpp"
+#include "numeric/decompositions.hpp"
+
+namespace ordq {
+
+/// A preconditioner for one output of a linear model: X' diag(item_weights) X + diag(floor).
+/// It is whole where that fits, and otherwise the diagonal that centred features would have.
+class Curvature {
+ public:
+  /// `outputs` is the number of these that the model has.
+  Curvature(const Design& design, const Vector& item_weights, const Vector& floor, Index outputs);
+  /// A whole one, from its first term.
+  Curvature(Matrix gram, const Vector& floor);
+
+  [[nodiscard]] Vector solve(Vector vector) const;
+
+  /// The steps of an optimiser that cost about as much as making these anew.
+  static int steps_per_update(const Design& design, Index outputs);
+
+ private:
+  std::optional<Cholesky> whole_;
+  Index intercept_ = 0;
+  Vector means_;
+  Vector inverse_diagonal_;
+};
+
+/// The same for each output of a model. Gram matrices are dear, so they are formed only when the
+/// steps since the last ones have cost as much; in between they are rescaled.
+class OutputCurvatures {
+ public:
+  /// `item_weights` is items x outputs. Its first Gram matrix serves all outputs, which is exact at
+  /// a point that ignores the features. Returns the steps after which it should be called again.
+  int update(const Design& design, const Matrix& item_weights, const Vector& floor);
+  void count_step() { --steps_left_; }
+
+  [[nodiscard]] const Curvature& operator[](Index output) const { return curvatures_[output]; }
+
+ private:
+  std::vector<Matrix> grams_;  ///< For weights that sum to 1.
+  std::vector<Curvature> curvatures_;
+  int steps_left_ = 0;
+};
+
+}  // namespace ordq
