@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "classify/average.hpp"
 #include "classify/calibration.hpp"
 #include "numeric/simplex.hpp"
 

@@ -1,36 +1,6 @@
 #include "classify/classifier.hpp"
 
 namespace ordq {
-namespace {
-
-class Average final : public Classifier {
- public:
-  Average(std::vector<ClassifierPtr> members, bool keeps_members)
-      : members_(std::move(members)), keeps_members_(keeps_members) {}
-
-  [[nodiscard]] Scores score(const Features& features, ItemsView items) const override {
-    Matrix sum;
-    std::vector<Matrix> kept;
-    for (const ClassifierPtr& member : members_) {
-      Matrix own = member->score(features, items).posteriors;
-      if (keeps_members_) kept.push_back(own);
-      if (&member == &members_.front()) {
-        sum = std::move(own);
-      } else {
-        sum += own;
-      }
-    }
-    Scores scores = scores_from(sum / count_of(members_));
-    scores.members = std::move(kept);
-    return scores;
-  }
-
- private:
-  std::vector<ClassifierPtr> members_;
-  bool keeps_members_;
-};
-
-}  // namespace
 
 Scores scores_from(Matrix posteriors) {
   Labels labels(posteriors.rows());
@@ -45,51 +15,10 @@ void require_finite(const Scores& scores) {
     throw std::runtime_error("the classifier's posteriors are not finite");
 }
 
-ClassifierPtr average(std::vector<ClassifierPtr> members, bool keeps_members) {
-  return std::make_unique<Average>(std::move(members), keeps_members);
-}
-
-TrainingSet TrainingSet::against_rest(int label) const {
-  TrainingSet binary = *this;
-  binary.strata.classes = 2;
-  for (int& side : binary.strata.labels) side = side == label ? 1 : 0;
-  return binary;
-}
-
-Vector TrainingSet::means() const {
-  Vector sum = Vector::Zero(features.values().cols());
-  for (const int item : items) sum += features.values().row(item);
-  return sum / count_of(items);
-}
-
-Vector TrainingSet::variances() const {
-  const Matrix& values = features.values();
-  const Vector mean = means();
-  Vector squares = Vector::Zero(values.cols());
-  for (const int item : items) squares += (values.row(item).transpose() - mean).cwiseAbs2();
-  return squares / count_of(items);
-}
-
 Param data_weight_param() {
   return real_param("C", 1, kPositive, "weight of the data against the penalty");
 }
 
 Param penalty_param() { return real_param("alpha", 1, kPositive, "weight of the penalty"); }
-
-Param class_weight_param() {
-  return choice_param("class_weight", {"none", "balanced"},
-                      "`balanced` gives every class the same total weight");
-}
-
-Vector class_weights(const Strata& strata, const Params& params) {
-  return params.word("class_weight") == "none" ? Vector::Ones(strata.classes)
-                                               : balancing_weights(strata);
-}
-
-Vector balancing_weights(const Strata& strata) {
-  const Vector sizes = as_vector(strata.sizes());
-  const auto present = static_cast<double>((sizes.array() > 0).count());
-  return sizes.sum() / present * sizes.cwiseMax(1).cwiseInverse();
-}
 
 }  // namespace ordq

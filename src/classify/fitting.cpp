@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "classify/average.hpp"
 #include "classify/calibrated.hpp"
 #include "classify/calibration.hpp"
 #include "classify/division.hpp"

@@ -1,5 +1,6 @@
 #include "classify/model.hpp"
 
+#include "classify/average.hpp"
 #include "classify/fitting.hpp"
 
 namespace ordq {

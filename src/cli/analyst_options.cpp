@@ -1,18 +1,12 @@
-#include "cli/analyst_options.hpp"
+// The options of the commands that need no job.
+
+#include "cli/options.hpp"
 
 #include "data/formats/reader.hpp"
 #include "report/shares.hpp"
 
 namespace ordq::cli {
 namespace {
-
-template <class List>
-CLI::Option* add_list(CLI::App& app, const char* name, List& list, const char* help) {
-  return app.add_option(name, list, help)
-      ->delimiter(',')
-      ->allow_extra_args(false)
-      ->type_name("A,B,..");
-}
 
 CLI::Option* add_params(CLI::App& app, Names& params, const char* help) {
   return app.add_option("--param", params, help)->type_name("KEY=VALUE")->allow_extra_args(false);

@@ -6,6 +6,7 @@
 
 #include "apply/estimator.hpp"
 #include "apply/sample_names.hpp"
+#include "cli/flag_advice.hpp"
 #include "cli/flags.hpp"
 #include "core/parallel.hpp"
 #include "data/paths.hpp"

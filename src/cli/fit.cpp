@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "apply/request.hpp"
+#include "cli/flag_advice.hpp"
 #include "cli/flags.hpp"
 #include "store/model_file.hpp"
 

@@ -1,14 +1,11 @@
 #pragma once
 
-// What the commands that need no job share.
+// From the text of a flag to what it means.
 
 #include "cli/commands.hpp"
 #include "data/formats/csv_layout.hpp"
 
 namespace ordq::cli {
-
-/// Runs the command, and words any advice about a job's keys as advice about its flags.
-int with_flags_for_keys(const std::function<int()>& command);
 
 /// `-` is standard input. Throws InputError if the path does not exist.
 std::string input_path(const std::string& given);

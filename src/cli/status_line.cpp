@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "core/text.hpp"
+#include "core/phrases.hpp"
 
 namespace ordq::cli {
 namespace {

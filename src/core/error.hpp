@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "core/phrases.hpp"
+
 namespace ordq {
 
 /// A spot in the user's input. Lines and columns count from 1; 0 means unknown.

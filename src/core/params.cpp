@@ -6,6 +6,8 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "core/phrases.hpp"
+
 namespace ordq {
 namespace {
 
@@ -100,6 +102,10 @@ Param integer_param(std::string name, std::int64_t fallback, Range range, std::s
 
 Param flag_param(std::string name, bool fallback, std::string help) {
   return {.name = std::move(name), .fallback = fallback, .help = std::move(help)};
+}
+
+Param text_param(std::string name, std::string fallback) {
+  return {.name = std::move(name), .fallback = std::move(fallback)};
 }
 
 Param choice_param(std::string name, Names choices, std::string help) {

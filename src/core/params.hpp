@@ -78,6 +78,7 @@ using ParamTable = std::vector<Param>;
 Param real_param(std::string name, double fallback, Range range, std::string help = "");
 Param integer_param(std::string name, std::int64_t fallback, Range range, std::string help = "");
 Param flag_param(std::string name, bool fallback, std::string help = "");
+Param text_param(std::string name, std::string fallback = "");
 /// The first choice is the default.
 Param choice_param(std::string name, Names choices, std::string help = "");
 

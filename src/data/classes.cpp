@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <map>
 
+#include "data/categories.hpp"
 #include "data/cell_text.hpp"
+#include "data/census.hpp"
 
 namespace ordq {
 namespace {

@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <limits>
 
+#include "data/categories.hpp"
+#include "data/census.hpp"
+
 namespace ordq {
 
 UnlabelledReader::UnlabelledReader(const Dataset& data, DataSpec spec,

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <stdexcept>
 
+#include "core/phrases.hpp"
 #include "hdf5/handle.hpp"
 #include "hdf5/hdf5.hpp"
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 
 #include "core/memo.hpp"
 #include "core/types.hpp"
@@ -57,43 +56,6 @@ class ItemRows {
 
   [[nodiscard]] Vector sum_of_ones(ItemsView items) const;
   [[nodiscard]] Vector sum_of_bytes(ItemsView items) const;
-};
-
-/// One sample of embedded items. Each summary is made once, for all solvers that ask for it.
-/// It must not move while it is in use.
-class Sample {
- public:
-  /// Keeps references to both, until the next call.
-  void assign(const ItemRows& rows, ItemsView items);
-
-  using Visit = std::function<void(MatrixView rows)>;
-  /// Shows all of a sample's dense rows to `visit`, block after block.
-  using Stream = std::function<void(const Visit& visit)>;
-  /// A sample whose rows are not at hand. Only a method that revisits rows needs `stream`.
-  void assign(Vector mean, double size, Stream stream = {});
-
-  /// The same items in one of the `parts` that stand side by side. It refers to this sample.
-  Sample part(int number, int parts);
-
-  [[nodiscard]] double size() const { return size_; }
-  /// q, the mean row.
-  const Vector& mean();
-  /// The sum of an EM step, as in WeightedRows.
-  using Support = std::function<void(const Vector& mix, Vector& result)>;
-  const Support& support();
-  void for_each_block(const Visit& visit);
-
- private:
-  const ItemRows* rows_ = nullptr;
-  ItemsView items_;
-  Index first_column_ = 0;
-  Index width_ = 0;
-  Stream stream_;
-  std::optional<Vector> mean_;
-  double size_ = 0;
-  Support support_;
-  WeightedRows<float> weighted_rows_;
-  std::optional<Matrix> gathered_;
 };
 
 }  // namespace ordq

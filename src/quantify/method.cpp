@@ -6,6 +6,7 @@
 
 #include "classify/fitting.hpp"
 #include "classify/kinds/stand_ins.hpp"
+#include "core/phrases.hpp"
 
 namespace ordq {
 

@@ -2,6 +2,7 @@
 
 #include "core/axes.hpp"
 #include "quantify/embedding.hpp"
+#include "quantify/sample.hpp"
 
 namespace ordq {
 

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <set>
 
+#include "core/phrases.hpp"
 #include "store/schema.hpp"
 
 namespace ordq {

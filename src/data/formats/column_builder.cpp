@@ -9,6 +9,7 @@
 #include <memory>
 
 #include "data/cell_text.hpp"
+#include "data/census.hpp"
 
 namespace ordq {
 namespace {

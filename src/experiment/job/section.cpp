@@ -149,6 +149,12 @@ void JobSection::reject(const std::string& key, std::string cause, std::string f
   problems_->add(std::move(cause), places_->of(path_of(key)), std::move(fix));
 }
 
+void JobSection::require_name(const std::string& key, const std::string& name) {
+  if (!trim(name).empty() && std::ranges::none_of(name, [](unsigned char c) { return c < ' '; }))
+    return;
+  reject(key, fmt::format("{} cannot be a name", ticked(name)), "give one line of text");
+}
+
 void JobSection::allow_one_of(const Names& keys) {
   Names present = keys;
   std::erase_if(present, [&](const std::string& key) { return !has(key); });

@@ -32,6 +32,14 @@ class JobSection {
   /// The same for names of columns or classes, which may be written as numbers.
   Names names(const std::string& key);
   std::string single_name(const std::string& key);
+  /// The entries of `known` that the key lists.
+  template <class Entry>
+  std::vector<Entry> choices(std::string key, const std::vector<Entry>& known) {
+    std::vector<Entry> chosen;
+    for (const Value& name : values(choice_param(std::move(key), names_of(known))))
+      chosen.push_back(*find_named(known, to_text(name)));
+    return chosen;
+  }
   /// The parameters of `table` that are present.
   Axes axes(const ParamTable& table);
 
@@ -42,6 +50,8 @@ class JobSection {
 
   /// Notes a problem at `key`, or at the table if the key is empty or absent.
   void reject(const std::string& key, std::string cause, std::string fix);
+  /// Names go into tables and files, on one line.
+  void require_name(const std::string& key, const std::string& name);
   /// At most one of `keys` may be present.
   void allow_one_of(const Names& keys);
   /// Notes each key that was never asked for.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "core/phrases.hpp"
 #include "quantify/embeddings/cells.hpp"
 #include "quantify/embeddings/densities.hpp"
 #include "quantify/embeddings/histograms.hpp"

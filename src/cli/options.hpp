@@ -1,0 +1,30 @@
+#pragma once
+
+// The flags of each command.
+
+#include <CLI/CLI.hpp>
+
+#include "cli/commands.hpp"
+
+namespace ordq::cli {
+
+void bind_fit(CLI::App& app, FitOptions& options);
+void bind_estimate(CLI::App& app, EstimateOptions& options);
+void bind_unfold(CLI::App& app, UnfoldOptions& options);
+
+void bind_run(CLI::App& app, RunOptions& options);
+void bind_table(CLI::App& app, TableOptions& options);
+void bind_report(CLI::App& app, ReportOptions& options);
+void bind_export(CLI::App& app, ExportOptions& options);
+void bind_score(CLI::App& app, ScoreOptions& options);
+
+/// A flag that takes several values, with commas between them.
+template <class List>
+CLI::Option* add_list(CLI::App& app, const char* name, List& list, const char* help) {
+  return app.add_option(name, list, help)
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("A,B,..");
+}
+
+}  // namespace ordq::cli

@@ -1,0 +1,72 @@
+// The options of the commands that run a job or read its result.
+
+#include "cli/options.hpp"
+
+namespace ordq::cli {
+
+void bind_run(CLI::App& app, RunOptions& options) {
+  app.add_option("JOB", options.job, "The job, a TOML file")->required();
+  app.add_option("-o,--output", options.output, "The result; its journal is kept beside it")
+      ->type_name("OUT.h5");
+  app.add_option("--set", options.overrides, "Override a key of the job, such as samples.test=500")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+  app.add_option("--threads", options.threads,
+                 "Compute threads of each rank (default: its share of the CPUs)")
+      ->check(CLI::Range(1, 4096));
+  app.add_option("--time-limit", options.time_limit,
+                 "Stop with the work saved after 90, 90s, 30m, 2h or 1:30:00")
+      ->type_name("TIME");
+  app.add_flag("--dry-run", options.dry_run,
+               "Print the plan and a memory estimate, and write nothing");
+  app.add_flag("--overwrite", options.overwrite,
+               "Replace the output even if it holds a different study");
+}
+
+void bind_table(CLI::App& app, TableOptions& options) {
+  app.add_option("OUT.h5", options.files, "Results; each adds its columns")->required();
+  add_list(app, "--measure", options.measures,
+           "Measures to show side by side, such as rae,ae (default: those that chose winners)");
+  app.add_option("--format", options.format, "The form of the tables (default: text)")
+      ->transform(CLI::IsMember({"text", "markdown", "latex", "csv"}, CLI::ignore_case));
+  app.add_flag("--standalone", options.standalone, "With LaTeX, print a whole document");
+  add_list(app, "--protocol", options.protocols, "Only these protocols, with commas between");
+  CLI::Option* trials =
+      app.add_flag("--trials", options.trials, "Show the validation errors of every setting");
+  CLI::Option* settings = app.add_flag("--settings", options.settings,
+                                       "Show each winner's setting, the best method first")
+                              ->excludes(trials);
+  app.add_flag("--by-classifier", options.by_classifier,
+               "Show classifiers against methods, with the change from lr")
+      ->excludes(trials, settings);
+}
+
+void bind_report(CLI::App& app, ReportOptions& options) {
+  app.add_option("OUT.h5", options.files, "Results")->required();
+  app.add_option("-o,--output", options.output, "The page")->type_name("FILE.html")->required();
+  app.add_option("--measure", options.measure, "The measure to show (default: each job's first)");
+  app.add_option("--figures", options.figures, "Also save each figure there, as SVG")
+      ->type_name("FOLDER");
+}
+
+void bind_export(CLI::App& app, ExportOptions& options) {
+  app.add_option("OUT.h5", options.file, "The output of `ordq run`")->required();
+  app.add_option("--format", options.format, "The form of the estimates (default: csv)")
+      ->transform(CLI::IsMember({"csv", "lequa"}, CLI::ignore_case));
+  app.add_option("--method", options.method, "Only this row of the table");
+  app.add_option("--protocol", options.protocol, "Only the winners of this protocol");
+  app.add_option("--measure", options.measure, "Only the winners that this measure chose");
+  app.add_option("--repeat", options.repeat, "Only this repeat, counted from 0")
+      ->check(CLI::Range(0, 1'000'000));
+}
+
+void bind_score(CLI::App& app, ScoreOptions& options) {
+  app.add_option("TRUE.csv", options.truth, "The true prevalences")->required();
+  app.add_option("ESTIMATE.csv", options.estimates, "The submission")->required();
+  add_list(app, "--measure", options.measures, "One measure, or several with commas between")
+      ->required();
+  app.add_option("--sample-size", options.sample_size, "The items in a sample; rae and kld need it")
+      ->check(CLI::Range(1, 2'000'000'000));
+}
+
+}  // namespace ordq::cli

@@ -1,0 +1,95 @@
+#include "data/feature_types.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "data/categories.hpp"
+#include "data/cell_text.hpp"
+#include "data/census.hpp"
+
+namespace ordq {
+namespace {
+
+/// Puts category positions in place of the column's cells. Nothing if it is an identifier or free
+/// text that the job did not ask for.
+std::optional<Feature> to_categories(Column& column, bool asked_for, const Places& places,
+                                     Notices& notices) {
+  constexpr int kFewCategories = 50;
+  Categories categories = categories_of(column);
+  const int count = count_of(categories.names);
+  const std::string summary =
+      fmt::format("column {} has {}", ticked(column.name), counted(count, "distinct value"));
+  if (asked_for && count > kMostCategories) {
+    throw InputError(fmt::format("{}, and the most categories are {}", summary, kMostCategories),
+                     places.of("data.features"), "leave the column out, or merge its values");
+  }
+  if (!asked_for &&
+      count > std::clamp(count_of(categories.codes) / 2, kFewCategories, kMostCategories)) {
+    notices.push_back(
+        fmt::format("warning: {}, like an identifier or free text, and is left out", summary));
+    return std::nullopt;
+  }
+  if (categories.merged) {
+    notices.push_back(fmt::format("note: in column {}, values such as {} are one category",
+                                  ticked(column.name), listed(*categories.merged)));
+  }
+  for (std::size_t row = 0; row < column.numbers.size(); ++row) {
+    const int code = categories.codes[row];
+    column.numbers[row] = code >= 0 ? code : std::numeric_limits<double>::quiet_NaN();
+  }
+  return Feature{.name = column.name, .categories = std::move(categories.names)};
+}
+
+bool holds_dates(const Column& column) {
+  return std::ranges::all_of(column.spellings, [&](const std::string& spelling) {
+    return column.means_missing(spelling) || is_date(spelling);
+  });
+}
+
+}  // namespace
+
+std::vector<Feature> type_features(SourceTable& source, const DataSpec& spec, const Places& places,
+                                   Notices& notices) {
+  std::vector<Feature> features;
+  for (const int position : source.roles.features) {
+    Column& column = source.table.columns[position];
+    const Census census = census_of(column);
+    const bool declared = std::ranges::count(source.roles.categorical, position) > 0;
+    std::optional<Feature> feature;
+    if (census.missing == source.table.rows()) {
+      notices.push_back(
+          fmt::format("note: column {} is empty and is left out", ticked(column.name)));
+    } else if (census.numbers == 0 && !declared && holds_dates(column)) {
+      if (spec.features.empty()) {  // New rows have new dates, of which a classifier knows nothing.
+        notices.push_back(
+            fmt::format("note: column {} holds dates and is left out", ticked(column.name)));
+      } else {
+        feature = to_categories(column, true, places, notices);
+      }
+    } else if (census.is_numeric() && !declared) {
+      require_numbers(source.table, column, census,
+                      "or list the column in `categorical` or `drop` under [data]");
+      feature = Feature{.name = column.name};
+    } else {
+      feature = to_categories(column, declared || !spec.features.empty(), places, notices);
+    }
+    if (!feature) continue;
+    feature->column = position;
+    features.push_back(std::move(*feature));
+  }
+  Names categorical;
+  for (const Feature& feature : features) {
+    if (!feature.categories.empty()) categorical.push_back(feature.name);
+  }
+  if (!categorical.empty()) notices.push_back("note: read as categories: " + listed(categorical));
+  if (features.empty() && !source.roles.text && source.table.sparse.values.empty()) {
+    throw InputError("no column is left as a feature", places.of("data"),
+                     "the file needs a numeric or categorical column beside the label, or one that "
+                     "`text` names");
+  }
+  return features;
+}
+
+}  // namespace ordq
