@@ -57,6 +57,8 @@ class Model::State {
         reader_(quantifier_.intake.layout, quantifier_.intake.spec, {.ignores_others = true}),
         notices_(std::move(earlier)) {
     notices_.insert(notices_.end(), quantifier_.warnings.begin(), quantifier_.warnings.end());
+    for (const Feature& feature : quantifier_.intake.layout.features)
+      feature_columns_.push_back(feature.column);
   }
 
   [[nodiscard]] const Quantifier& quantifier() const { return quantifier_; }
@@ -65,23 +67,21 @@ class Model::State {
   [[nodiscard]] SampleEstimate estimate(const Data& sample, bool intervals) const {
     const auto estimator =
         estimators_.get(intervals, [&] { return Estimator(quantifier_, intervals); });
-    Items listed;
-    for (const Feature& feature : quantifier_.intake.layout.features)
-      listed.push_back(feature.column);
     Notices ignored;
-    const Rows rows = reader_.rows_of(table_of(sample, nullptr, reader_.plan(), listed), ignored);
+    const Rows rows =
+        reader_.rows_of(table_of(sample, nullptr, reader_.plan(), feature_columns_), ignored);
     SampleSums sums;
     estimator->add(rows, Labels(rows.count(), 0), sums);
     SampleEstimate found = estimator->estimate(sums, 0, "the sample");
     if (const Index missing = rows.missing(); missing > 0)
-      found.warnings.push_back(counted(missing, "missing or unseen value") +
-                               " filled in with the training mean, or with no category");
+      found.warnings.push_back(filled_in(missing));
     return found;
   }
 
  private:
   Quantifier quantifier_;
   UnlabelledReader reader_;
+  Items feature_columns_;
   Notices notices_;
   Memo<bool, Estimator> estimators_;
 };

@@ -49,9 +49,7 @@ int position_of(const std::string& name, const Names& names) {
   if (matches > 1)
     throw InputError("several columns are named " + ticked(name), {},
                      "give each column a name of its own");
-  return static_cast<int>(
-      (exact > 0 ? std::ranges::find(names, name) : std::ranges::find(names, fold(name), fold)) -
-      names.begin());
+  return *position_in(names, name, fold);
 }
 
 /// The position in `data` of each of the plan's columns that is in use, and otherwise -1.

@@ -141,8 +141,8 @@ Labels MixtureTest::cells_of(const Scores& scores, const ItemRows& rows) const {
 // Pearson's test of the likeliest mix, with the variance that the labelled set's own size adds.
 std::optional<double> MixtureTest::misfit(const Vector& counts) const {
   constexpr int kSteps = 200;
-  constexpr double kLeastMisfit =
-      0.1;  // The fits that scored the labelled set differ a little from the final one.
+  // The fits that scored the labelled set differ a little from the final one.
+  constexpr double kLeastMisfit = 0.1;
   const double size = counts.sum();
   const Vector observed = counts / size;
   Vector shares = uniform_shares(response_.cols());

@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "core/random.hpp"
-#include "numeric/products.hpp"
 
 namespace ordq {
 namespace {

@@ -41,8 +41,8 @@ bool mentions(const std::string& name, const std::string& label) {
 }
 
 void require_probabilities(const Matrix& values, const Rows& rows) {
-  const double rounding =
-      std::max(0.02, 0.005 * static_cast<double>(values.cols()));  // To two decimals.
+  // To two decimals.
+  const double rounding = std::max(0.02, 0.005 * static_cast<double>(values.cols()));
   for (int row = 0; row < values.rows(); ++row) {
     const auto own = values.row(row);
     std::string fault;
@@ -58,16 +58,15 @@ void require_probabilities(const Matrix& values, const Rows& rows) {
 
 int predicted_class(const GivenScores& given, const Rows& rows, int row) {
   const std::string& text = rows.texts[row];
-  const std::string name = canonical_name(text);
+
   if (!given.cuts.empty()) {
-    if (const std::optional<double> number = parse_number(name))
+    if (const std::optional<double> number = parse_number(canonical_name(text)))
       return static_cast<int>(std::ranges::upper_bound(given.cuts, *number) - given.cuts.begin());
     throw InputError(fmt::format("the prediction {} is not a number", ticked(text)),
                      rows.place(row), "correct it, or remove the row");
   }
-  auto found = std::ranges::find(given.labels, text);
-  if (found == given.labels.end()) found = std::ranges::find(given.labels, name, canonical_name);
-  if (found != given.labels.end()) return static_cast<int>(found - given.labels.begin());
+  if (const std::optional<int> found = position_in(given.labels, text, canonical_name))
+    return *found;
   throw InputError(fmt::format("the prediction {} is not a class", ticked(text)), rows.place(row),
                    suggest(text, given.labels, "remove the row, or give one of"));
 }

@@ -7,12 +7,12 @@
 namespace ordq {
 
 void set_interval(SampleEstimate& estimate, const Matrix& replicates) {
-  const Index outside =
-      (replicates.rows() + 1) / 40;  // The k-th of B values has k / (B + 1) below it.
+  // The k-th of B values has k / (B + 1) below it.
+  const Index outside = (replicates.rows() + 1) / 40;
   estimate.low = estimate.high = estimate.shares;
   for (Index j = 0; j < replicates.cols(); ++j) {
     Vector values = replicates.col(j);
-    std::ranges::sort(std::span(values.data(), values.size()));
+    std::ranges::sort(span_of(values));
     estimate.low[j] = std::clamp(values[outside - 1], 0.0, estimate.shares[j]);
     estimate.high[j] = std::max(std::min(values[values.size() - outside], 1.0), estimate.shares[j]);
   }

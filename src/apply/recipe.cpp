@@ -36,7 +36,8 @@ ModelSpec Recipe::model() const {
 }
 
 std::string Recipe::text() const {
-  std::string own = with_setting(method->name, method->params, params);
+  std::string own =
+      with_setting(method->name, method->params, method->effective(params, classifier));
   if (method->model(params).own_classifier) return own;
   if (kinds::is_given(classifier))
     return fmt::format("{} on the given {}", own, classifier.kind->name);

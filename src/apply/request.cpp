@@ -74,8 +74,7 @@ void require_suitable(const Recipe& recipe, const Outline& outline, bool given) 
     throw InputError(too_many_classes(*method, count_of(outline.classes)), {},
                      "choose another, such as `sld`");
   if (kind == nullptr) return;
-  if (!given && outline.sparse_entries > 0 &&
-      (kind->takes_sparse == nullptr || !kind->takes_sparse(recipe.classifier.params))) {
+  if (!given && outline.sparse_entries > 0 && !kind->takes_sparse(recipe.classifier.params)) {
     throw InputError(fmt::format("{} cannot take sparse features, such as those of text",
                                  method != nullptr ? recipe.text() : kind->name),
                      {}, "use a linear classifier, such as `lr`");
@@ -111,8 +110,8 @@ Intake learn_intake(const Dataset& data, DataSpec spec, FitRequest::Scores score
     return intake_of(data, spec,
                      GivenScores{.labels = data.outline.classes, .cuts = spec.classes.cuts});
   const Items all = all_items(data.rows.count());
-  spec.terms.min_df =
-      std::clamp(data.rows.count() / 100, 1, spec.terms.min_df);  // Few texts share few words.
+  // Few texts share few words.
+  spec.terms.min_df = std::clamp(data.rows.count() / 100, 1, spec.terms.min_df);
   require_terms(data, all, spec.terms, {});
   return intake_of(data, spec, Encoder(data, all, spec));
 }
@@ -157,10 +156,7 @@ FitOutcome fit_request(const FitRequest& request, const Dataset& data, const Dat
   const Intake intake = learn_intake(data, spec, request.scores, notices);
   const Features features(intake.encode(data.rows, all_items(data.rows.count())));
   tell(notices);
-  const TrainingPool pool({.classes = count_of(data.outline.classes),
-                           .labels = data.outline.labels,
-                           .groups = data.outline.groups},
-                          request.seed, data.outline.held_out);
+  const TrainingPool pool(data.outline.strata(), request.seed, data.outline.held_out);
   std::optional<Selection> selection;
   if (needs_choice(recipe)) {
     selection = choose(candidates_for(recipe, given, data.outline, features), intake, data, pool,

@@ -6,7 +6,6 @@
 #include "apply/quantifier.hpp"
 #include "core/parallel.hpp"
 #include "measure/intervals.hpp"
-#include "numeric/products.hpp"
 #include "sampling/samples.hpp"
 
 namespace ordq {
@@ -23,14 +22,6 @@ Labelled part_of(const Labelled& whole, const Items& items) {
                                        : Matrix(),
                      .labels = pick(scores.labels, items),
                      .label_count = scores.label_count}};
-}
-
-/// Of the rows of a labelled set, which stand part after part.
-Strata scored_strata(const ModelSpec& model, const TrainingPool& pool) {
-  Items items;
-  for (const Part& part : pool.parts(model.validation.value_or(Validation{})))
-    items.insert(items.end(), part.scored.begin(), part.scored.end());
-  return pool.strata().subset(items);
 }
 
 struct Merit {
@@ -104,7 +95,7 @@ Selection select_recipe(const Candidates& candidates, bool ordered, const Traini
     require_finite(scored.scores);
     std::vector<Recipe> recipes = candidates[i];
     if (i == 0) recipes.push_back(parse_recipe("cc", "", "lr", ""));  // Only to compare with.
-    merits[i] = merits_of(recipes, scored, scored_strata(model, pool), measure,
+    merits[i] = merits_of(recipes, scored, pool.scored(model.division()), measure,
                           pool.seed().with("selection"));
   });
   Selection best{.recipe = candidates.front().front(),

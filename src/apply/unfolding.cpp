@@ -4,7 +4,6 @@
 
 #include "core/parallel.hpp"
 #include "core/random.hpp"
-#include "numeric/products.hpp"
 #include "numeric/simplex.hpp"
 
 namespace ordq {

@@ -95,7 +95,7 @@ class Calibrated final : public Classifier {
       if (values.cols() == 2) {
         values(item, 0) = 1 - chances[0];
       } else {
-        clip_in_place(std::span(chances.data(), chances.size()));
+        clip_in_place(span_of(chances));
       }
       for (int i = 0; const auto& [label, map] : maps_) values(item, label) = chances[i++];
     }

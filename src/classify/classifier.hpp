@@ -14,8 +14,8 @@ struct Scores {
   Labels labels{};
   int label_count = 0;  ///< The number of classes, or of cells for a partition.
   Matrix features{};    ///< Only for a method that has no classifier.
-  std::vector<Matrix>
-      members{};  ///< The posteriors of each member, of an ensemble that keeps them.
+  /// The posteriors of each member, of an ensemble that keeps them.
+  std::vector<Matrix> members{};
 };
 
 /// Scores whose label is the largest posterior, the first on a tie.
@@ -42,6 +42,9 @@ struct ProblemSize {
   double classes;
 };
 
+inline bool always(const Params& /*params*/) { return true; }
+inline bool never(const Params& /*params*/) { return false; }
+
 /// A classifier's one description. `fit` returns plain data and `restore` brings it to life, so a
 /// model behaves alike whether it was just fitted, sent by another rank or read from the journal.
 struct ClassifierKind {
@@ -53,15 +56,13 @@ struct ClassifierKind {
   bool gives_posteriors = true;
   /// Whether a calibration maps its margins, and not its posteriors.
   bool calibrates_margins = false;
-  /// Null if no setting takes sparse features, such as those of text.
-  bool (*takes_sparse)(const Params& params) = nullptr;
+  /// Whether a setting takes sparse features, such as those of text.
+  bool (*takes_sparse)(const Params& params) = never;
   Record (*fit)(const TrainingSet& set, const Params& params, const Key& seed);
   ClassifierPtr (*restore)(const Record& state);
   /// A rough guess of the seconds that `fit` takes, so that long fits can start first.
   double (*cost)(const ProblemSize& size, const Params& params);
 };
-
-inline bool always(const Params& /*params*/) { return true; }
 
 template <class Restored>
 ClassifierPtr restore(const Record& state) {

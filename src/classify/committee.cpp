@@ -7,7 +7,6 @@
 
 #include "classify/fitting.hpp"
 #include "core/random.hpp"
-#include "numeric/products.hpp"
 #include "numeric/simplex.hpp"
 
 namespace ordq {

@@ -8,7 +8,6 @@
 #include "classify/calibrated.hpp"
 #include "classify/calibration.hpp"
 #include "classify/division.hpp"
-#include "numeric/products.hpp"
 #include "numeric/simplex.hpp"
 
 namespace ordq {

@@ -22,7 +22,7 @@ Items fitting_items(const FitSpec& fit, const TrainingPool& pool) {
 }
 
 std::vector<Dichotomy> dichotomies_of(const ModelSpec& model, const TrainingPool& pool) {
-  const Items& items = pool.parts(model.validation.value_or(Validation{})).front().fitting;
+  const Items& items = pool.parts(model.division()).front().fitting;
   return model.combination->dichotomies(pool.strata().subset(items).sizes());
 }
 
@@ -46,19 +46,17 @@ void append_rows(Matrix& matrix, const Matrix& rows) {
 }
 
 /// Scores each part with its own classifier, one after the other.
-Labelled measure(const std::vector<Part>& parts, const std::vector<const Classifier*>& classifiers,
-                 const TrainingPool& pool, const Features& features) {
-  Labelled labelled;
-  Scores& all = labelled.scores;
+Scores score_parts(const std::vector<Part>& parts, const std::vector<ClassifierPtr>& classifiers,
+                   const Features& features) {
+  Scores all;
   for (std::size_t i = 0; i < parts.size(); ++i) {
     const Scores scores = classifiers[i]->score(features, parts[i].scored);
     append_rows(all.posteriors, scores.posteriors);
     append_rows(all.features, scores.features);
     all.labels.insert(all.labels.end(), scores.labels.begin(), scores.labels.end());
     all.label_count = scores.label_count;
-    for (const int item : parts[i].scored) labelled.labels.push_back(pool.strata().labels[item]);
   }
-  return labelled;
+  return all;
 }
 
 }  // namespace
@@ -66,6 +64,10 @@ Labelled measure(const std::vector<Part>& parts, const std::vector<const Classif
 bool ModelSpec::is_ensemble() const {
   return keeps_members ||
          (combination == nullptr && committee.empty() && ensemble_folds(classifier) > 0);
+}
+
+bool ModelSpec::overrides_validation() const {
+  return is_ensemble() && ensemble_folds(classifier) > 0;
 }
 
 Key ModelSpec::key() const {
@@ -87,12 +89,19 @@ const std::vector<Part>& TrainingPool::parts(const Validation& validation) const
   });
 }
 
+Strata TrainingPool::scored(const Validation& validation) const {
+  Items items;
+  for (const Part& part : parts(validation))
+    items.insert(items.end(), part.scored.begin(), part.scored.end());
+  return strata_.subset(items);
+}
+
 void TrainingPool::impose(const Validation& validation, const std::vector<Part>& parts) {
   divisions_.get(validation, [&] { return parts; });
 }
 
 std::vector<FitSpec> fits_of(const ModelSpec& model, const TrainingPool& pool) {
-  const Validation validation = model.validation.value_or(Validation{});
+  const Validation validation = model.division();
   const bool binary = pool.strata().classes == 2;
   std::vector<FitSpec> fits;
   if (model.combination != nullptr) {
@@ -166,7 +175,6 @@ ClassifierPtr restore_scorer(const ModelSpec& model, const Record& state) {
 
 Model assemble(const ModelSpec& model, const std::vector<Record>& states, const TrainingPool& pool,
                const Features& features) {
-  const std::vector<Part>& parts = pool.parts(model.validation.value_or(Validation{}));
   std::vector<ClassifierPtr> fitted = restore_all(model, states);
   if (model.combination != nullptr) {
     const Reals assessment = assessment_of(model, fitted, pool, features);
@@ -177,10 +185,8 @@ Model assemble(const ModelSpec& model, const std::vector<Record>& states, const 
   }
   Labelled labelled;
   if (model.validation) {
-    std::vector<const Classifier*> scorers;
-    scorers.reserve(fitted.size());
-    for (const ClassifierPtr& classifier : fitted) scorers.push_back(classifier.get());
-    labelled = measure(parts, scorers, pool, features);
+    labelled.labels = pool.scored(*model.validation).labels;
+    labelled.scores = score_parts(pool.parts(*model.validation), fitted, features);
   }
   labelled.training_shares = as_vector(pool.strata().sizes()) / count_of(pool.strata().labels);
   return {.classifier = model.is_ensemble() ? average(std::move(fitted), model.keeps_members)

@@ -41,6 +41,10 @@ struct ModelSpec {
 
   /// If so, `validation` must hold the ensemble's folds: they both measure and score the samples.
   [[nodiscard]] bool is_ensemble() const;
+  /// Whether the classifier's `ensemble` takes the place of the method's `holdout` and `folds`.
+  [[nodiscard]] bool overrides_validation() const;
+  /// How its fits divide the pool.
+  [[nodiscard]] Validation division() const { return validation.value_or(Validation{}); }
   [[nodiscard]] Key key() const;
 };
 
@@ -65,6 +69,8 @@ class TrainingPool {
   [[nodiscard]] const Strata& strata() const { return strata_; }
   [[nodiscard]] const Key& seed() const { return seed_; }
   [[nodiscard]] const std::vector<Part>& parts(const Validation& validation) const;
+  /// Of the items that those parts score, in the order of a labelled set: part after part.
+  [[nodiscard]] Strata scored(const Validation& validation) const;
   /// Uses these parts in place of random ones.
   void impose(const Validation& validation, const std::vector<Part>& parts);
 

@@ -5,7 +5,6 @@
 #include "classify/linear/linear.hpp"
 #include "numeric/distances.hpp"
 #include "numeric/kernels.hpp"
-#include "numeric/products.hpp"
 
 namespace ordq {
 namespace {

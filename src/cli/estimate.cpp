@@ -68,9 +68,7 @@ int estimate_files(const EstimateOptions& options) {
         fmt::format("warning: {} is one of the model's features, which distorts a comparison by "
                     "it; fit again with `--drop`",
                     ticked(options.by)));
-  if (missing > 0)
-    notices.push_back(fmt::format("note: {} filled in with the training mean, or with no category",
-                                  counted(missing, "missing or unseen value")));
+  if (missing > 0) notices.push_back("note: " + filled_in(missing));
   print(notices);
   print(quantifier.warnings);
   print(warnings_of(estimates));

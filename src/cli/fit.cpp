@@ -27,7 +27,7 @@ DataSpec data_spec(const FitOptions& options) {
   for (std::string& name : spec.classes.classes) name = std::string(trim(name));
   if (options.unordered) spec.classes.ordered = false;
   if (std::ranges::adjacent_find(options.cuts, std::greater_equal()) != options.cuts.end() ||
-      !Eigen::Map<const Vector>(options.cuts.data(), count_of(options.cuts)).allFinite())
+      !vector_of(options.cuts).allFinite())
     throw InputError("the cuts do not ascend", {}, "give `--cuts` rising numbers");
   if (std::max(options.cuts.size() + 1, options.classes.size()) > kMostClasses)
     throw InputError(fmt::format("there are more than {} classes", kMostClasses), {}, "merge some");

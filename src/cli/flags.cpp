@@ -38,9 +38,7 @@ void require_ending(const std::string& path, const Names& endings) {
 std::optional<int> chosen_from(const Names& names, const std::string& wanted, std::string_view noun,
                                const std::string& file) {
   if (wanted.empty()) return std::nullopt;
-  auto found = std::ranges::find(names, wanted);
-  if (found == names.end()) found = std::ranges::find(names, fold(wanted), fold);
-  if (found != names.end()) return static_cast<int>(found - names.begin());
+  if (const std::optional<int> found = position_in(names, wanted, fold)) return found;
   throw InputError(fmt::format("the result has no {} {}", noun, ticked(wanted)), {.file = file},
                    suggest(wanted, names, "it has"));
 }

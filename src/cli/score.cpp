@@ -3,7 +3,6 @@
 #include "cli/commands.hpp"
 #include "data/prevalences.hpp"
 #include "measure/measures.hpp"
-#include "numeric/products.hpp"
 
 namespace ordq::cli {
 namespace {

@@ -38,19 +38,11 @@ void print_from_journal(const OutputPaths& paths, const Journal& journal, const 
 }
 
 void print_from_result(const Result& result) {
-  const Names& causes = result.record().texts("validation/failure");
-  const Names& methods = result.record().texts("trials/method");
-  Names failures;
-  for (int i = 0; i < count_of(causes); ++i) {
-    const int trial = i % count_of(methods);
-    if (!causes[i].empty())
-      failures.push_back(
-          fmt::format("{} {}: {}", methods[trial], result.setting(trial), causes[i]));
-  }
+  const int trials = count_of(result.record().texts("validation/failure"));
   fmt::print(
       "{}: finished, with {} done and none left\nThere is no journal of this release, so a new run "
       "starts afresh.\n{}",
-      result.name(), counted(count_of(causes), "trial"), failure_list(failures, kAllFailures));
+      result.name(), counted(trials, "trial"), failure_list(result.failures(), kAllFailures));
 }
 
 }  // namespace

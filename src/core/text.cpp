@@ -83,4 +83,12 @@ int display_width(std::string_view text) {
   return width;
 }
 
+std::optional<int> position_in(const Names& names, std::string_view name,
+                               std::string (*form)(std::string_view)) {
+  auto found = std::ranges::find(names, name);
+  if (found == names.end() && form != nullptr) found = std::ranges::find(names, form(name), form);
+  if (found == names.end()) return std::nullopt;
+  return static_cast<int>(found - names.begin());
+}
+
 }  // namespace ordq

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -34,6 +35,10 @@ std::string one_line(std::string text);
 
 /// The columns that `text` takes in a terminal.
 int display_width(std::string_view text);
+
+/// Where `name` stands among `names`: as it is spelt, or else in the same `form`, such as `fold`.
+std::optional<int> position_in(const Names& names, std::string_view name,
+                               std::string (*form)(std::string_view) = nullptr);
 
 template <class Entries>
 Names names_of(const Entries& entries) {

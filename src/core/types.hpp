@@ -57,4 +57,13 @@ inline Vector as_vector(std::span<const int> counts) {
   return Eigen::Map<const Eigen::VectorXi>(counts.data(), count_of(counts)).cast<double>();
 }
 
+template <class Dense>
+auto span_of(Dense& dense) {
+  return std::span(dense.data(), dense.size());
+}
+
+inline Vector vector_of(std::span<const double> values) {
+  return Vector::Map(values.data(), count_of(values));
+}
+
 }  // namespace ordq

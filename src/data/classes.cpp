@@ -61,10 +61,7 @@ Classes by_bins(const Column& label, const Bins& bins, Notices& notices) {
 Classes by_list(const Table& table, const Column& label, const Names& names) {
   const auto find = [&](int row) {
     const std::string text = label.text(row);
-    auto found = std::ranges::find(names, text);  // Lets a list tell `a` from `A`.
-    if (found == names.end())
-      found = std::ranges::find(names, canonical_name(text), canonical_name);
-    if (found != names.end()) return static_cast<int>(found - names.begin());
+    if (const std::optional<int> found = position_in(names, text, canonical_name)) return *found;
     if (label.means_missing(text)) return kDropped;
     throw InputError(fmt::format("the label {} is not one of the listed classes", ticked(text)),
                      table.place(row), suggest(text, names, "add it there, or use one of"));

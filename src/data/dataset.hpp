@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/key.hpp"
+#include "core/strata.hpp"
 #include "data/source.hpp"
 
 namespace ordq {
@@ -19,6 +20,9 @@ struct Outline {
   Index sparse_entries = 0;  ///< About how many sparse features an item has; 0 if there are none.
   Key hash{};  ///< Of the values as read, so the way a file was saved does not change it.
 
+  [[nodiscard]] Strata strata() const {
+    return {.classes = count_of(classes), .labels = labels, .groups = groups};
+  }
   /// The numbers that an item takes, for guesses of time and memory.
   [[nodiscard]] Index numbers_per_item() const { return width + 2 * sparse_entries; }
 

@@ -33,8 +33,8 @@ Moments moments_of(const Matrix& values, const Items& rows) {
     }
   }
   const RowArray mean = sum / count.max(1);
-  const RowArray range =
-      (most - least).max(0);  // The unit of the squares, which then cannot overflow.
+  // The unit of the squares, which then cannot overflow.
+  const RowArray range = (most - least).max(0);
   const RowArray inverse_range = (range > 0).select(range.inverse(), 0);
   RowArray squares = RowArray::Zero(columns);
   for (const int row : rows) {

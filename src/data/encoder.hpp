@@ -32,8 +32,8 @@ class Encoder {
   std::vector<Rule> rules_;
   Index width_ = 0;
   std::optional<TfIdf> tfidf_;
-  std::unordered_map<int, int>
-      sparse_columns_;  ///< Of the indices that training has, which may be far apart.
+  /// Of the indices that training has, which may be far apart.
+  std::unordered_map<int, int> sparse_columns_;
 };
 
 /// Throws InputError if the training rows have text, and no word is frequent enough to be a term.

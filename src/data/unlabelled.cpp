@@ -81,4 +81,9 @@ Rows UnlabelledReader::rows_of(Table table, Notices& notices) const {
   return rows;
 }
 
+std::string filled_in(std::int64_t missing) {
+  return counted(missing, "missing or unseen value") +
+         " filled in with the training mean, or with no category";
+}
+
 }  // namespace ordq

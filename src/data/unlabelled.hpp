@@ -35,8 +35,11 @@ class UnlabelledReader {
   DataSpec spec_;
   ColumnPlan plan_;
   int by_ = -1;
-  std::vector<std::unordered_map<std::string, int>>
-      codes_;  ///< By feature and category, also folded.
+  /// By feature and category, also folded.
+  std::vector<std::unordered_map<std::string, int>> codes_;
 };
+
+/// "3 missing or unseen values filled in with ...", for a note.
+std::string filled_in(std::int64_t missing);
 
 }  // namespace ordq

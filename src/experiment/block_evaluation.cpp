@@ -4,7 +4,6 @@
 
 #include "core/stopwatch.hpp"
 #include "measure/intervals.hpp"
-#include "numeric/products.hpp"
 
 namespace ordq {
 

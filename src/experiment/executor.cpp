@@ -5,7 +5,6 @@
 #include "core/stopwatch.hpp"
 #include "experiment/block_evaluation.hpp"
 #include "experiment/spool.hpp"
-#include "numeric/products.hpp"
 
 namespace ordq {
 

@@ -5,8 +5,6 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "classify/fitting.hpp"
-
 namespace ordq {
 namespace {
 
@@ -50,13 +48,9 @@ class GridBuilder {
     return specs;
   }
 
-  int add_trial(const Method& method, Params params, const ClassifierSpec& classifier) {
-    const ModelSpec spec = method.model(params).with(classifier);
-    if (spec.is_ensemble() &&
-        ensemble_folds(spec.classifier) > 0) {  // Its own folds take their place.
-      params.erase("holdout");
-      params.erase("folds");
-    }
+  int add_trial(const Method& method, const Params& setting, const ClassifierSpec& classifier) {
+    const ModelSpec spec = method.model(setting).with(classifier);
+    const Params params = method.effective(setting, classifier);
     const auto [model, new_model] = models_.try_emplace(spec.key(), count_of(grid_.models));
     if (new_model) grid_.models.push_back(spec);
     const Key key = model->first.with(method.name, identity(method.params, params));

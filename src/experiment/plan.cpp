@@ -124,7 +124,7 @@ void Plan::summarise_validation(int repeat, int trial) {
   for (const Items& samples : repeats_[repeat].protocol_samples) {
     const auto summary_of = [&](Index column) {
       const Vector chosen = errors.values(samples, column);
-      return summarise(std::span(chosen.data(), chosen.size()));
+      return summarise(span_of(chosen));
     };
     const int measures = count_of(study_.measures);
     for (int measure = 0; measure < measures; ++measure)

@@ -158,11 +158,7 @@ bool SampleFiles::read(Spool* spool, int threads, const std::function<bool(int d
   notices.push_back(fmt::format("note: read {} of {:.1f} MB in all, at {:.0f} MB/s on {}",
                                 counted(count(), "sample file"), megabytes,
                                 megabytes / watch.seconds(), counted(threads, "thread")));
-  if (missing > 0) {
-    notices.push_back(fmt::format(
-        "note: the sample files have {}, filled in with the training mean, or with no category",
-        counted(missing, "missing or unseen value")));
-  }
+  if (missing > 0) notices.push_back("note: in the sample files, " + filled_in(missing));
   return true;
 }
 

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <limits>
 
-#include "numeric/products.hpp"
-
 namespace ordq {
 namespace {
 

@@ -75,20 +75,15 @@ Repeat make_repeat(const Study& study, int number) {
 Pools pools_of(const Job& job, const Outline& outline, int repeat) {
   if (job.samples.in_files()) return {.train = all_items(count_of(outline.labels))};
   if (outline.pools.empty())
-    return split_pools(strata_of(outline), job.data.train,
-                       seed_of_repeat(job, repeat).with("pools"));
+    return split_pools(outline.strata(), job.data.train, seed_of_repeat(job, repeat).with("pools"));
   const std::vector<Items> given = items_by_label(outline.pools, 3);
   return {.train = given[0], .validation = given[1], .test = given[2]};
 }
 
 std::unique_ptr<TrainingPool> training_pool(const Job& job, const Outline& outline, int repeat,
                                             const Items& rows) {
-  return std::make_unique<TrainingPool>(strata_of(outline).subset(rows),
-                                        seed_of_repeat(job, repeat), pick(outline.held_out, rows));
-}
-
-Strata strata_of(const Outline& outline) {
-  return {.classes = count_of(outline.classes), .labels = outline.labels, .groups = outline.groups};
+  return std::make_unique<TrainingPool>(outline.strata().subset(rows), seed_of_repeat(job, repeat),
+                                        pick(outline.held_out, rows));
 }
 
 Key Study::fingerprint() const {

@@ -42,8 +42,6 @@ struct Study {
   void measure(Shares truth, Shares estimate, std::span<double> errors) const;
 };
 
-Strata strata_of(const Outline& outline);
-
 /// The pools of a repeat, and its training pool as its fits see it. The job has its defaults filled
 /// in.
 Pools pools_of(const Job& job, const Outline& outline, int repeat);

@@ -90,7 +90,7 @@ void refuse_dense_models(const Study& study, Problems& problems) {
   for (const ClassifierGrid& grid : job.classifiers) {
     if (!job.uses(grid)) continue;
     for (const Params& params : expand(grid.kind->params, grid.axes)) {
-      if (grid.kind->takes_sparse == nullptr || !grid.kind->takes_sparse(params))
+      if (!grid.kind->takes_sparse(params))
         refuse("classifier", grid.name,
                "use a linear one, such as `lr`, or `svm` with the linear kernel");
     }

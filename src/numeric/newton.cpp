@@ -48,6 +48,10 @@ FaceMinimum minimise_on_face(const Matrix& hessian, const Vector& gradient, cons
 
 }  // namespace
 
+void steady_flat_directions(Matrix& hessian) {
+  hessian.diagonal().array() += 1e-10 * hessian.diagonal().mean() + 1e-30;
+}
+
 // A primal active-set method: minimise on the current face, stop at the first bound on the way,
 // and at a face's minimum release the variable that most wants to leave its bound.
 Vector quadratic_step(const Matrix& hessian, const Vector& gradient, Domain domain,
@@ -98,8 +102,7 @@ Minimum minimise_newton(const ConvexObjective& objective, Domain domain, Vector 
   Matrix hessian;
   for (int iteration = 0; iteration < kMostIterations; ++iteration) {
     objective.differentiate(x, gradient, hessian);
-    // The ridge keeps rounding errors from moving x along flat directions.
-    hessian.diagonal().array() += 1e-10 * hessian.diagonal().mean() + 1e-30;
+    steady_flat_directions(hessian);
     const Vector step = quadratic_step(hessian, gradient, domain, reach * x);
     const double promise = -gradient.dot(step);
     const double resolution = 1e-13 * (1 + std::abs(value));

@@ -31,6 +31,9 @@ struct Minimum {
 Minimum minimise_newton(const ConvexObjective& objective, Domain domain, Vector start,
                         double last_promise = 0, double reach = 1);
 
+/// Adds a ridge, so that rounding errors do not move a step along flat directions.
+void steady_flat_directions(Matrix& hessian);
+
 /// The step d from the feasible point `x` that minimises g.d + d'Hd/2 within the domain.
 Vector quadratic_step(const Matrix& hessian, const Vector& gradient, Domain domain,
                       const Vector& x);

@@ -39,9 +39,4 @@ Matrix gram(const Matrix& a);
 /// The least width, from `columns` on, that the kernel covers in one pass.
 inline Index padded_width(Index columns) { return columns <= 2 ? columns : (columns + 3) / 4 * 4; }
 
-template <class Dense>
-auto span_of(Dense& dense) {
-  return std::span(dense.data(), dense.size());
-}
-
 }  // namespace ordq

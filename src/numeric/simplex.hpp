@@ -18,7 +18,7 @@ inline void clip_in_place(std::span<double> values) {
 }
 
 inline Vector clip(Vector values) {
-  clip_in_place(std::span(values.data(), values.size()));
+  clip_in_place(span_of(values));
   return values;
 }
 

@@ -4,7 +4,6 @@
 #include <unordered_map>
 
 #include "numeric/kernels.hpp"
-#include "numeric/products.hpp"
 
 namespace ordq {
 namespace {

@@ -19,6 +19,13 @@ bool Method::needs_posteriors(const Params& setting) const {
   return embedding(setting).name != one_hot(setting).name;
 }
 
+Params Method::effective(Params setting, const ClassifierSpec& classifier) const {
+  if (!model(setting).with(classifier).overrides_validation()) return setting;
+  setting.erase("holdout");
+  setting.erase("folds");
+  return setting;
+}
+
 std::string Method::ordinal_part(const Params& setting, const std::string& shown_name) const {
   if (ordinal) return "method " + ticked(shown_name);
   const char* key = ordinal_key != nullptr ? ordinal_key(setting) : nullptr;
@@ -33,7 +40,7 @@ ModelSpec ModelRecipe::with(const ClassifierSpec& classifier) const {
                  .combination = combination,
                  .committee = kinds::is_given(classifier) ? Committee{} : committee,
                  .keeps_members = keeps_members};
-  if (spec.is_ensemble() && ensemble_folds(spec.classifier) > 0)
+  if (spec.overrides_validation())
     spec.validation = Validation{.folds = ensemble_folds(spec.classifier)};
   return spec;
 }

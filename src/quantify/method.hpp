@@ -71,6 +71,8 @@ struct Method {
 
   /// Only a method that counts labels can do without.
   [[nodiscard]] bool needs_posteriors(const Params& setting) const;
+  /// The setting without the keys that this classifier overrides.
+  [[nodiscard]] Params effective(Params setting, const ClassifierSpec& classifier) const;
   /// What needs ordered classes, for a message: the method, one of its keys, or nothing.
   [[nodiscard]] std::string ordinal_part(const Params& setting,
                                          const std::string& shown_name) const;

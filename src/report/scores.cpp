@@ -48,11 +48,10 @@ std::optional<IntervalScore> intervals_of_method(const Result& result, Contest c
 }
 
 std::optional<Errors> errors_of_method(const Result& result, Contest contest, int measure) {
+  if (!result.always_has_winner(contest)) return std::nullopt;
   Names settings;
-  for (contest.repeat = 0; contest.repeat < result.repeats(); ++contest.repeat) {
-    if (result.winner(contest) < 0) return std::nullopt;
+  for (contest.repeat = 0; contest.repeat < result.repeats(); ++contest.repeat)
     settings.push_back(result.setting(result.winner(contest)));
-  }
   Errors errors = collect(result, contest, [&](const Contest& own, int sample) {
     return result.errors(own, sample)[measure];
   });
@@ -72,12 +71,6 @@ Score score_of_uniform_guess(const Result& result, const Contest& contest, const
 }
 
 }  // namespace
-
-std::optional<int> position_in(const Names& names, std::string_view name) {
-  const auto found = std::ranges::find(names, name);
-  return found == names.end() ? std::nullopt
-                              : std::optional(static_cast<int>(found - names.begin()));
-}
 
 ScoreColumn test_scores(const ColumnSource& source, const Names& methods) {
   const Result& result = *source.result;

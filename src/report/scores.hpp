@@ -10,12 +10,10 @@ namespace ordq {
 struct ColumnSource {
   ScoreColumn column;
   const Result* result;
-  Contest
-      contest;  ///< Its protocol, and the winners that the measure chose, or else the first one.
+  /// Its protocol, and the winners that the measure chose, or else the first one.
+  Contest contest;
   int measure;
 };
-
-std::optional<int> position_in(const Names& names, std::string_view name);
 
 /// The test errors of these methods' winners, each tested against the best of them.
 ScoreColumn test_scores(const ColumnSource& source, const Names& methods);

@@ -71,9 +71,7 @@ std::string json_list(Names texts) {
 }
 
 std::string json_list(const Vector& numbers) {
-  return numbers.size() > 0
-             ? fmt::format("[{}]", fmt::join(std::span(numbers.data(), numbers.size()), ", "))
-             : "null";
+  return numbers.size() > 0 ? fmt::format("[{}]", fmt::join(span_of(numbers), ", ")) : "null";
 }
 
 void write_json(const Names& classes, const Samples& samples, std::FILE* file) {
@@ -106,7 +104,7 @@ void write_lequa(const Names& classes, const Samples& samples, std::FILE* file) 
   fmt::print(file, "id,{}\n", fmt::join(numbers_below(count_of(classes)), ","));
   for (const auto& [id, sample] : by_id) {
     const Vector shares = sample->shares(order);
-    fmt::print(file, "{},{}\n", id, fmt::join(std::span(shares.data(), shares.size()), ","));
+    fmt::print(file, "{},{}\n", id, fmt::join(span_of(shares), ","));
   }
 }
 

@@ -22,11 +22,11 @@ struct ListedTrial {
 
 ListedTrial listed_trial(const Result& result, int trial) {
   const auto field = [&](const char* path) { return result.record().texts(path)[trial]; };
-  const auto method = std::ranges::find(result.methods(), field("trials/method"));
+  const std::string method = field("trials/method");
   const bool classified = result.has_classifier(trial);
   return {
-      .method = *method,
-      .label = result.record().texts("methods/label")[method - result.methods().begin()],
+      .method = method,
+      .label = result.record().texts("methods/label")[*position_in(result.methods(), method)],
       .classifier = classified ? field("trials/classifier") : "",
       .parameters = words_of(field("trials/parameters")),
       .classifier_parameters = words_of(classified ? field("trials/classifier_parameters") : "")};
@@ -94,9 +94,7 @@ std::optional<Score> score_of_trial(const ColumnSource& source, int trial) {
               .chosen = result.setting(trial),
               .intervals = intervals_of_trial(result, trial, source.contest.protocol)};
   Contest contest = source.contest;
-  contest.method =
-      static_cast<int>(std::ranges::find(result.methods(), record.texts("trials/method")[trial]) -
-                       result.methods().begin());
+  contest.method = *position_in(result.methods(), record.texts("trials/method")[trial]);
   Reals means;
   double squares = 0;  // About each repeat's own mean.
   for (contest.repeat = 0; contest.repeat < result.repeats(); ++contest.repeat) {

@@ -49,7 +49,7 @@ std::vector<int> SampleSeries::counts(int sample) const {
   for (double& point : points) point = rng.uniform();
   points[0] = 0;
   points[classes] = 1;
-  std::ranges::sort(std::span(points.data(), points.size()));
+  std::ranges::sort(span_of(points));
   return apportion(points.tail(classes) - points.head(classes), size,
                    std::vector(classes, min_per_class), std::vector(classes, size));
 }

@@ -1,21 +1,9 @@
 #pragma once
 
 #include "core/key.hpp"
-#include "core/types.hpp"
+#include "core/strata.hpp"
 
 namespace ordq {
-
-/// What a split must respect: every class is spread over the parts, and no group is divided.
-struct Strata {
-  int classes = 0;
-  Labels labels{};
-  Labels groups{};  ///< Empty if items are not grouped.
-
-  [[nodiscard]] Strata subset(ItemsView items) const {
-    return {.classes = classes, .labels = pick(labels, items), .groups = pick(groups, items)};
-  }
-  [[nodiscard]] std::vector<int> sizes() const { return class_sizes(labels, classes); }
-};
 
 /// Disjoint, ascending row numbers.
 struct Pools {

@@ -165,7 +165,7 @@ Quantifier quantifier_in(const Record& file, const std::string& origin) {
       .intake = intake_in(file, origin),
       .recipe = recipe,
       .scorer = file.branch("scorer"),
-      .labelled = {.training_shares = Eigen::Map<const Vector>(shares.data(), count_of(shares)),
+      .labelled = {.training_shares = vector_of(shares),
                    .labels = file.ints("labelled/class"),
                    .scores = {.posteriors = file.matrix("scores/posteriors"),
                               .labels = file.ints("scores/labels"),

@@ -44,6 +44,24 @@ int Result::winner(const Contest& contest) const {
   return static_cast<int>(record_.integers("winners/trial")[position(contest)]);
 }
 
+bool Result::always_has_winner(Contest contest) const {
+  for (contest.repeat = 0; contest.repeat < repeats(); ++contest.repeat) {
+    if (winner(contest) < 0) return false;
+  }
+  return true;
+}
+
+Names Result::failures() const {
+  const Names& owners = record_.texts("trials/method");
+  Names found;
+  for (int at = 0; const std::string& cause : record_.texts("validation/failure")) {
+    const int trial = at++ % count_of(owners);
+    if (!cause.empty())
+      found.push_back(fmt::format("{} {}: {}", owners[trial], setting(trial), cause));
+  }
+  return found;
+}
+
 bool Result::has_classifier(int trial) const {
   const std::string& classifier = record_.texts("trials/classifier")[trial];
   return classifier != "cells" && classifier != "none";
@@ -69,6 +87,13 @@ Items Result::samples(const Contest& contest) const {
   Items samples = all_items(count);
   std::erase_if(samples, [&](int sample) { return members[first + sample] == 0; });
   return samples;
+}
+
+void Result::for_each_sample(Contest contest,
+                             const std::function<void(const Contest&, int)>& visit) const {
+  for (contest.repeat = 0; contest.repeat < repeats(); ++contest.repeat) {
+    for (const int sample : samples(contest)) visit(contest, sample);
+  }
 }
 
 std::optional<std::pair<Shares, Shares>> Result::intervals(const Contest& contest,

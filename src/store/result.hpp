@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "core/record.hpp"
 #include "experiment/job/job.hpp"
 
@@ -42,15 +44,23 @@ class Result {
   [[nodiscard]] std::vector<Contest> contests() const;
   /// The winning trial; -1 if all trials failed.
   [[nodiscard]] int winner(const Contest& contest) const;
+  /// Whether the method has one in every repeat.
+  [[nodiscard]] bool always_has_winner(Contest contest) const;
   /// False for a method that brings its own model.
   [[nodiscard]] bool has_classifier(int trial) const;
   /// A trial's parameters and classifier: "tau=0.1 on lr C=1".
   [[nodiscard]] std::string setting(int trial) const;
 
+  /// Each failed trial with its cause.
+  [[nodiscard]] Names failures() const;
+
   /// False if there are no test samples, or if their true shares are unknown.
   [[nodiscard]] bool has_test_errors() const;
   /// The test samples of the contest's repeat and protocol.
   [[nodiscard]] Items samples(const Contest& contest) const;
+  /// Those of all repeats.
+  void for_each_sample(Contest contest,
+                       const std::function<void(const Contest&, int sample)>& visit) const;
   [[nodiscard]] Shares truth(int repeat, int sample) const {
     return row("test/true", repeat, sample);
   }

@@ -9,7 +9,6 @@
 #include "experiment/task_log.hpp"
 #include "hdf5/hdf5.hpp"
 #include "numeric/kernels.hpp"
-#include "numeric/products.hpp"
 
 namespace ordq {
 namespace {

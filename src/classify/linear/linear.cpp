@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "classify/linear/softmax_loss.hpp"
 #include "numeric/kernels.hpp"
 #include "numeric/products.hpp"
+#include "numeric/softmax.hpp"
 
 namespace ordq {
 namespace {

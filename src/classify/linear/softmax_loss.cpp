@@ -5,23 +5,9 @@
 
 #include "numeric/kernels.hpp"
 #include "numeric/products.hpp"
+#include "numeric/softmax.hpp"
 
 namespace ordq {
-namespace {
-
-void subtract_row_maxima(Matrix& outputs) {
-  for (Index i = 0; i < outputs.rows(); ++i) {
-    outputs.row(i).array() -= outputs.row(i).maxCoeff();
-  }
-}
-
-}  // namespace
-
-void softmax_rows(Matrix& outputs) {
-  subtract_row_maxima(outputs);
-  kernels::exponentiate(span_of(outputs));
-  for (Index i = 0; i < outputs.rows(); ++i) outputs.row(i) *= 1 / outputs.row(i).sum();
-}
 
 // Among many dense features a weak penalty lets rare ones separate classes, and the loss is then
 // far from quadratic. Rough fits along a fixed ladder of C get near the optimum in far fewer steps.

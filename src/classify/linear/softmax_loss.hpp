@@ -5,9 +5,6 @@
 
 namespace ordq {
 
-/// Turns each row of linear outputs into posteriors.
-void softmax_rows(Matrix& outputs);
-
 /// Logistic regression: a row per output, with the weights of the features and then the intercept.
 Matrix fit_softmax(const TrainingSet& set, Vector class_weights, double c);
 

@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "numeric/kernels.hpp"
-#include "numeric/products.hpp"
 
 namespace ordq {
 namespace {
@@ -19,7 +18,7 @@ Reals equal_width_cuts(int bins, double low, double high) {
 
 /// Midway between the neighbours at each quantile. Equal cuts leave empty bins.
 Reals equal_count_cuts(int bins, Vector values) {
-  std::ranges::sort(std::span(values.data(), values.size()));
+  std::ranges::sort(span_of(values));
   const auto size = static_cast<double>(values.size());
   Reals cuts;
   for (int i = 1; i < bins; ++i) {

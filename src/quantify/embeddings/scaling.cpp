@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "numeric/kernels.hpp"
 #include "numeric/newton.hpp"
 #include "numeric/products.hpp"
+#include "numeric/softmax.hpp"
 
 namespace ordq {
 namespace {
@@ -18,12 +18,8 @@ Matrix centred_logarithms(const Matrix& posteriors) {
 /// softmax(w z + b) for each row z, where `map` holds w and then b.
 Matrix scale_logarithms(const Matrix& logs, const Vector& map) {
   Matrix chances = logs * map.head(logs.cols()).asDiagonal();
-  for (auto row : chances.rowwise()) {
-    row += map.tail(logs.cols());
-    row.array() -= row.maxCoeff();
-  }
-  kernels::exponentiate(span_of(chances));
-  for (auto row : chances.rowwise()) row /= row.sum();
+  chances.rowwise() += map.tail(logs.cols()).transpose();
+  softmax_rows(chances);
   return chances;
 }
 

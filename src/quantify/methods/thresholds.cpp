@@ -5,7 +5,6 @@
 #include <limits>
 
 #include "numeric/kernels.hpp"
-#include "numeric/products.hpp"
 #include "quantify/committees.hpp"
 #include "quantify/methods/list.hpp"
 

@@ -1,7 +1,6 @@
 #include "quantify/solvers/likelihood.hpp"
 
 #include "numeric/decompositions.hpp"
-#include "numeric/products.hpp"
 #include "numeric/simplex.hpp"
 
 namespace ordq {

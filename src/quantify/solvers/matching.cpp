@@ -36,8 +36,7 @@ Solver least_squares(const Params& params, const Response& response) {
   const Vector uniform = uniform_shares(response.classes());
   Matrix hessian = gram(response.matrix) + penalty_of(params, response.classes());
   const Vector slopes = hessian * uniform;
-  hessian.diagonal().array() +=
-      1e-10 * hessian.diagonal().mean() + 1e-30;  // Keeps flat directions still.
+  steady_flat_directions(hessian);
   return [=, matrix = response.matrix](Sample& sample) {
     const Vector gradient = slopes - matrix.transpose() * sample.mean();
     return Estimate{

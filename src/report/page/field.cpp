@@ -4,7 +4,6 @@
 
 #include "measure/many_tests.hpp"
 #include "measure/statistics.hpp"
-#include "report/scores.hpp"
 #include "report/wording.hpp"
 
 namespace ordq {
@@ -25,23 +24,16 @@ Matrix pairwise_p_values(const std::vector<Entrant>& entrants) {
   return p_values;
 }
 
-bool always_has_winner(const Result& result, Contest contest) {
-  for (contest.repeat = 0; contest.repeat < result.repeats(); ++contest.repeat) {
-    if (result.winner(contest) < 0) return false;
-  }
-  return true;
-}
-
 void add_entrants(Field& field) {
   const Result& result = *field.result;
   const int column = position_in(result.measures(), field.measure.name).value_or(0);
   for (Contest own = field.contest; own.method < count_of(result.methods()); ++own.method) {
     Entrant entrant{.label = result.record().texts("methods/label")[own.method], .contest = own};
-    if (!always_has_winner(result, own)) {
+    if (!result.always_has_winner(own)) {
       field.absent.push_back(entrant.label);
       continue;
     }
-    field.for_each_sample(own, [&](const Contest& contest, int sample) {
+    result.for_each_sample(own, [&](const Contest& contest, int sample) {
       entrant.errors.push_back(result.errors(contest, sample)[column]);
     });
     entrant.mean = summarise(entrant.errors).mean;
@@ -59,13 +51,6 @@ Names Field::labels() const {
   Names found;
   for (const Entrant& entrant : entrants) found.push_back(entrant.label);
   return found;
-}
-
-void Field::for_each_sample(Contest of,
-                            const std::function<void(const Contest&, int)>& visit) const {
-  for (of.repeat = 0; of.repeat < result->repeats(); ++of.repeat) {
-    for (const int sample : result->samples(of)) visit(of, sample);
-  }
 }
 
 std::vector<Field> fields_of(const Result& result, const std::string& measure) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-
 #include "store/result.hpp"
 
 namespace ordq {
@@ -26,9 +24,6 @@ struct Field {
 
   [[nodiscard]] std::string title() const { return result->name() + ", " + protocol; }
   [[nodiscard]] Names labels() const;
-  /// The test samples of all repeats.
-  void for_each_sample(Contest of,
-                       const std::function<void(const Contest&, int sample)>& visit) const;
 };
 
 /// By `measure`, or if that is empty by the job's first; and of the winners that it chose, or if it

@@ -10,8 +10,8 @@
 namespace ordq {
 namespace {
 
-constexpr std::string_view kMark =
-    "§";  // A stand-in is this, its number, and then x up to its width.
+// A stand-in is this, its number, and then x up to its width.
+constexpr std::string_view kMark = "§";
 
 constexpr const char* kLook = R"(set border 3 lc "#555555"
 set tics nomirror out scale 0.6
@@ -63,8 +63,7 @@ std::string Plot::text(std::string_view text) {
 std::string Plot::data(const Matrix& rows) {
   std::string name = fmt::format("$data{}", data_blocks_++);
   add("{} << END", name);
-  for (const auto row : rows.rowwise())
-    add("{:.6g}", fmt::join(std::span(row.data(), row.size()), " "));
+  for (const auto row : rows.rowwise()) add("{:.6g}", fmt::join(span_of(row), " "));
   add("END");
   return name;
 }

@@ -82,13 +82,8 @@ void show_failures(const std::vector<Result>& results, Page& page) {
   constexpr int kMostListed = 200;
   Names failures;
   for (const Result& result : results) {
-    const Names& methods = result.record().texts("trials/method");
-    for (int at = 0; const std::string& cause : result.record().texts("validation/failure")) {
-      const int trial = at++ % count_of(methods);
-      if (!cause.empty())
-        failures.push_back(fmt::format("{}, {} {}: {}", result.name(), methods[trial],
-                                       result.setting(trial), cause));
-    }
+    for (const std::string& failure : result.failures())
+      failures.push_back(fmt::format("{}, {}", result.name(), failure));
   }
   page.section("Failed trials");
   if (failures.empty()) return page.paragraph("No trial failed.");

@@ -33,7 +33,7 @@ void add_point(std::vector<Profile>& profiles, const Profile& empty, const Profi
   known->won = known->won || point.won;
 }
 
-std::vector<Profile> profiles_of(const Field& field, const Entrant& entrant) {
+std::vector<Profile> profiles_of(const Field& field, const Entrant& entrant, const Job& job) {
   const Result& result = *field.result;
   const Record& record = result.record();
   const Method* method = find_method(record.texts("methods/algorithm")[entrant.contest.method]);
@@ -43,11 +43,8 @@ std::vector<Profile> profiles_of(const Field& field, const Entrant& entrant) {
       .contest = field.contest,
       .measure = position_in(result.measures(), field.measure.name).value_or(0)};
   // Those that a method brings are single settings, and no grid.
-  const bool has_own_classifiers =
-      method != nullptr && method->own_grid != nullptr &&
-      std::ranges::any_of(result.job().methods, [&](const MethodGrid& grid) {
-        return grid.name == result.methods()[entrant.contest.method] && grid.classifiers.empty();
-      });
+  const MethodGrid* grid = find_named(job.methods, result.methods()[entrant.contest.method]);
+  const bool has_own_classifiers = grid != nullptr && grid->classifiers.empty();
   std::vector<Profile> profiles;
   for (int trial = 0; trial < count_of(record.texts("trials/method")); ++trial) {
     if (record.texts("trials/method")[trial] != result.methods()[entrant.contest.method]) continue;
@@ -116,8 +113,9 @@ void draw_profile(const Profile& profile, Plot& plot, Names& edges) {
 
 void show_settings(const Field& field, Page& page) {
   constexpr int kAcross = 5;
+  const Job job = field.result->job();
   for (const Entrant& entrant : field.entrants) {
-    const std::vector<Profile> profiles = profiles_of(field, entrant);
+    const std::vector<Profile> profiles = profiles_of(field, entrant, job);
     if (profiles.empty()) continue;
     double highest = 1e-9;
     for (const Profile& profile : profiles)

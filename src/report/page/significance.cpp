@@ -6,7 +6,6 @@
 #include "measure/many_tests.hpp"
 #include "measure/statistics.hpp"
 #include "report/page/parts.hpp"
-#include "report/scores.hpp"
 
 namespace ordq {
 namespace {

@@ -14,8 +14,6 @@ namespace {
 constexpr int kFigureWidth = 900;
 constexpr int kLineHeight = 24;
 
-Vector vector_of(Shares shares) { return Vector::Map(shares.data(), count_of(shares)); }
-
 Eigen::RowVectorXd quantiles_of(Reals values, const Reals& levels) {
   std::ranges::sort(values);
   Eigen::RowVectorXd found(levels.size());
@@ -43,7 +41,7 @@ double mean_at(const Reals& values, const Items& positions) {
 Plot errors_against(const Field& field, const std::string& name,
                     const std::function<double(int, Shares)>& property) {
   Reals values;
-  field.for_each_sample(field.contest, [&](const Contest& contest, int sample) {
+  field.result->for_each_sample(field.contest, [&](const Contest& contest, int sample) {
     values.push_back(property(contest.repeat, field.result->truth(contest.repeat, sample)));
   });
   const std::vector<Items> groups = rising_groups(values, 8);
@@ -67,7 +65,7 @@ Matrix class_means(const Field& field,
                    const std::function<Vector(const Contest&, int)>& of_sample) {
   Matrix means = Matrix::Zero(count_of(field.entrants), count_of(field.result->classes()));
   for (Index i = 0; const Entrant& entrant : field.entrants) {
-    field.for_each_sample(entrant.contest, [&](const Contest& contest, int sample) {
+    field.result->for_each_sample(entrant.contest, [&](const Contest& contest, int sample) {
       means.row(i) += of_sample(contest, sample);
     });
     means.row(i++) /= count_of(entrant.errors);
@@ -132,7 +130,7 @@ void show_estimates_against_truth(const Field& field, Page& page) {
   constexpr int kAcross = 5;
   const int down = (count_of(field.entrants) + kAcross - 1) / kAcross;
   Reals truths;
-  field.for_each_sample(field.contest, [&](const Contest& contest, int sample) {
+  field.result->for_each_sample(field.contest, [&](const Contest& contest, int sample) {
     std::ranges::copy(field.result->truth(contest.repeat, sample), std::back_inserter(truths));
   });
   const std::vector<Items> groups = rising_groups(truths, 25);
@@ -147,7 +145,7 @@ void show_estimates_against_truth(const Field& field, Page& page) {
            most > 0.6 ? 0.5 : 0.1);
   for (const Entrant& entrant : field.entrants) {
     Reals estimates;
-    field.for_each_sample(entrant.contest, [&](const Contest& contest, int sample) {
+    field.result->for_each_sample(entrant.contest, [&](const Contest& contest, int sample) {
       std::ranges::copy(field.result->estimate(contest, sample), std::back_inserter(estimates));
     });
     Matrix band(groups.size(), 4);
