@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <string>
 #include <variant>
@@ -54,6 +55,15 @@ class Record {
  private:
   std::map<std::string, Array> arrays_;
 };
+
+/// One field of each entry, as a column of `Values`.
+template <class Values, class Entries, class Field>
+Values column_of(const Entries& entries, Field field) {
+  Values values;
+  values.reserve(entries.size());
+  for (const auto& entry : entries) values.emplace_back(std::invoke(field, entry));
+  return values;
+}
 
 using Bytes = std::string;
 

@@ -15,15 +15,6 @@ namespace {
 
 constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
 
-/// One field of each entry, as a column of `Values`.
-template <class Values, class Entries, class Field>
-Values column_of(const Entries& entries, Field field) {
-  Values values;
-  values.reserve(entries.size());
-  for (const auto& entry : entries) values.emplace_back(std::invoke(field, entry));
-  return values;
-}
-
 void add_study(const Study& study, Record& result) {
   const Job& job = study.job;
   result.set("study/name", job.name);

@@ -1,4 +1,5 @@
 #include "classify/fitting.hpp"
+#include "classify/trees/boosting.hpp"
 #include "quantify/method.hpp"
 #include "support/reference_features.hpp"
 
@@ -87,9 +88,9 @@ TEST_CASE("a classifier that takes sparse features fits them as it fits dense on
   const Features mixed(FeatureRows{.dense = values.leftCols(dense), .sparse = sparse});
   int checked = 0;
   for (const ClassifierKind& kind : all_classifiers()) {
-    if (kind.takes_sparse == nullptr) continue;
-    CAPTURE(kind.name);
     const ClassifierSpec spec = classifier_from(kind.name, "");
+    if (!kind.takes_sparse(spec.params)) continue;
+    CAPTURE(kind.name);
     const auto margins = [&](const Features& features) {
       const TrainingSet set{
           .features = features, .items = all_items(450), .strata = data.pool.strata()};
@@ -117,6 +118,24 @@ TEST_CASE("a large offset on every feature leaves the posteriors nearly as they 
     CHECK_MESSAGE((posteriors(shifted) - posteriors(data.training)).cwiseAbs().mean() < 0.01,
                   std::string(name));
   }
+}
+
+TEST_CASE("boosted trees as arrays give XGBoost's own outputs, also for items that lie on a cut") {
+  for (const double offset : {0.0, 1.7e9}) {
+    CAPTURE(offset);
+    Rng rng(std::uint64_t{5});
+    Matrix values = 3 * random_matrix(rng, 600, 3);
+    values.leftCols(2) = values.leftCols(2).array().rint();
+    const Vector targets = values.rowwise().prod();
+    const Features features(Matrix(values.array() + offset));
+    const TrainingSet set{.features = features, .items = all_items(600), .strata = {}};
+    Boosting boosting(set, targets, Vector::Ones(600), {{"base_score", 0.0}}, set.items);
+    for (int round = 0; round < 20; ++round) boosting.add_round();
+    const Matrix outputs = restore_booster(boosting.trees(20, 1).state())(features, set.items);
+    CHECK(largest_gap(outputs, boosting.watched_outputs()) < 1e-4);
+    CHECK((outputs - targets).norm() < targets.norm() / 2);
+  }
+  CHECK_THROWS(Booster(1).add("0:[f0:{1,2}] yes=1,no=2", Matrix::Zero(1, 1)));
 }
 
 TEST_CASE("the immediate thresholds stay in order around a rare class, at their optimum") {

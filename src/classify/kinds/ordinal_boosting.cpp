@@ -9,7 +9,7 @@
 #include "classify/linear/linear.hpp"
 #include "classify/linear/ridge.hpp"
 #include "classify/normal_link.hpp"
-#include "classify/trees/booster.hpp"
+#include "classify/trees/boosting.hpp"
 
 namespace ordq::kinds {
 namespace {
@@ -23,7 +23,9 @@ Vector start_scores(const LinearMap& start, const Features& features, ItemsView 
 class OrdinalBoosting final : public SoftmaxClassifier {
  public:
   explicit OrdinalBoosting(const Record& state)
-      : start_(state.matrix("start")), booster_(state), link_(state.matrix("link")) {}
+      : start_(state.matrix("start")),
+        booster_(restore_booster(state)),
+        link_(state.matrix("link")) {}
 
  private:
   [[nodiscard]] Matrix outputs(const Features& features, ItemsView items) const override {
@@ -93,7 +95,7 @@ Record fit_ordinal_boosting(const TrainingSet& set, const Params& params, const 
 
   Matrix link = fit_normal_link(best_scores, watched.strata, kLinkDegree);
   link.col(1).array() += sizes.cwiseProduct(class_weights(set.strata, params)).array().log();
-  Record state = boosting.state(best_rounds, 1);
+  Record state = boosting.trees(best_rounds, 1).state();
   state.set("start", start);
   state.set("link", link);
   return state;

@@ -3,14 +3,14 @@
 #include "classify/fitting.hpp"
 #include "classify/kinds/list.hpp"
 #include "classify/linear/linear.hpp"
-#include "classify/trees/booster.hpp"
+#include "classify/trees/boosting.hpp"
 
 namespace ordq::kinds {
 namespace {
 
 class BoostedTrees final : public SoftmaxClassifier {
  public:
-  explicit BoostedTrees(const Record& state) : booster_(state) {}
+  explicit BoostedTrees(const Record& state) : booster_(restore_booster(state)) {}
 
  private:
   [[nodiscard]] Matrix outputs(const Features& features, ItemsView items) const override {
@@ -31,7 +31,7 @@ Record fit_xgboost(const TrainingSet& set, const Params& params, const Key& /*se
   Boosting boosting(set, as_vector(set.strata.labels),
                     class_weights(set.strata, params)(set.strata.labels), options);
   for (int round = 0; round < params.integer("rounds"); ++round) boosting.add_round();
-  return boosting.state(params.integer("rounds"), binary ? 1 : set.strata.classes);
+  return boosting.trees(params.integer("rounds"), binary ? 1 : set.strata.classes).state();
 }
 
 double xgboost_cost(const ProblemSize& size, const Params& params) {

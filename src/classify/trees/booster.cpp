@@ -1,129 +1,103 @@
 #include "classify/trees/booster.hpp"
 
-#include <fmt/format.h>
-#include <xgboost/c_api.h>
-
-#include <limits>
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
 #include <stdexcept>
+
+#include "core/phrases.hpp"
 
 namespace ordq {
 namespace {
 
-using FloatMatrix = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
-
-constexpr const char* kAskForMargins =
-    R"({"type": 1, "training": false, "iteration_begin": 0, "iteration_end": 0,)"
-    R"( "strict_shape": true, "missing": NaN, "cache_id": 0})";
-
-void require_success(int status) {
-  if (status == 0) return;
-  const std::string_view message = XGBGetLastError();  // A stack trace follows the first line.
-  throw std::runtime_error(fmt::format("XGBoost: {}", message.substr(0, message.find('\n'))));
+[[noreturn]] void refuse_node(std::string_view line) {
+  throw std::runtime_error("XGBoost describes a node in an unknown form: " + ticked(line));
 }
 
-void set_option(const BoostHandle& booster, const char* name, const Value& value) {
-  require_success(XGBoosterSetParam(booster.get(), name, to_text(value).c_str()));
+template <class Number>
+Number number_after(std::string_view mark, std::string_view line) {
+  const std::size_t at = line.find(mark);
+  Number number{};
+  if (at == std::string_view::npos ||
+      std::from_chars(line.begin() + at + mark.size(), line.end(), number).ec != std::errc())
+    refuse_node(line);
+  return number;
 }
 
-BoostHandle make_booster(std::vector<DMatrixHandle> cached) {
-  std::erase(cached, nullptr);
-  BoosterHandle handle = nullptr;
-  require_success(XGBoosterCreate(cached.data(), cached.size(), &handle));
-  BoostHandle booster(handle, XGBoosterFree);
-  set_option(booster, "nthread", "1");
-  set_option(booster, "verbosity", "0");
-  return booster;
-}
-
-/// XGBoost computes in single precision, where a large offset, as of a timestamp, hides the rest.
-FloatMatrix float_rows(const Features& features, ItemsView items, const Matrix& origin) {
-  return (features.values()(items, Eigen::all).rowwise() - origin.row(0)).cast<float>();
-}
-
-/// Null without items.
-BoostHandle make_matrix(const Features& features, ItemsView items, const Matrix& origin) {
-  DMatrixHandle handle = nullptr;
-  if (!items.empty()) {
-    require_success(XGBSetGlobalConfig(R"({"verbosity": 0})"));
-    const FloatMatrix rows = float_rows(features, items, origin);
-    require_success(XGDMatrixCreateFromMat(rows.data(), rows.rows(), rows.cols(),
-                                           std::numeric_limits<float>::quiet_NaN(), &handle));
-  }
-  return {handle, XGDMatrixFree};
-}
-
-/// `predict` is one of XGBoost's calls, short of its last three arguments.
-template <class Predict>
-Matrix margins_from(const Predict& predict) {
-  const bst_ulong* shape = nullptr;
-  bst_ulong dimensions = 0;
-  const float* margins = nullptr;
-  require_success(predict(&shape, &dimensions, &margins));
-  return Eigen::Map<const FloatMatrix>(margins, static_cast<Index>(shape[0]),
-                                       static_cast<Index>(shape[1]))
-      .cast<double>();
+/// XGBoost sends x left if float(x - origin) < cut, and the cut is often an item's own value.
+double threshold_below(float cut, double origin) {
+  const double threshold = origin + std::nextafter(cut, -INFINITY);
+  return static_cast<float>(threshold - origin) < cut ? threshold
+                                                      : std::nextafter(threshold, -HUGE_VAL);
 }
 
 }  // namespace
 
-Boosting::Boosting(const TrainingSet& set, const Vector& targets, const Vector& weights,
-                   const std::vector<std::pair<const char*, Value>>& options, ItemsView watched)
-    : origin_(set.means().transpose()),
-      training_(make_matrix(set.features, set.items, origin_)),
-      watched_(make_matrix(set.features, watched, origin_)),
-      booster_(make_booster({training_.get(), watched_.get()})) {
-  for (const auto& [name, values] : {std::pair("label", &targets), std::pair("weight", &weights)}) {
-    const Eigen::VectorXf floats = values->cast<float>();
-    require_success(XGDMatrixSetFloatInfo(training_.get(), name, floats.data(), floats.size()));
-  }
-  set_option(booster_, "tree_method", "hist");
-  for (const auto& [name, value] : options) set_option(booster_, name, value);
+Booster::Booster(const Record& state)
+    : outputs_(static_cast<int>(state.integer("outputs"))), roots_(state.ints("roots")) {
+  const Reals& values = state.reals("values");
+  const Items features = state.ints("features");
+  const Items lefts = state.ints("lefts");
+  nodes_.reserve(values.size());
+  for (std::size_t i = 0; i < values.size(); ++i)
+    nodes_.push_back({.value = values[i], .feature = features[i], .left = lefts[i]});
 }
 
-void Boosting::add_round() {
-  require_success(XGBoosterUpdateOneIter(booster_.get(), rounds_++, training_.get()));
-}
-
-Vector Boosting::watched_outputs() const {
-  return margins_from([&](auto... out) {
-    return XGBoosterPredictFromDMatrix(booster_.get(), watched_.get(), kAskForMargins, out...);
-  });
-}
-
-Record Boosting::state(int rounds, int outputs) const {
-  BoosterHandle handle = nullptr;
-  require_success(XGBoosterSlice(booster_.get(), 0, rounds, 1, &handle));
-  const BoostHandle kept(handle, XGBoosterFree);
-  bst_ulong size = 0;
-  const char* model = nullptr;
-  require_success(XGBoosterSaveModelToBuffer(handle, R"({"format": "json"})", &size, &model));
+Record Booster::state() const {
   Record state;
-  state.set("outputs", outputs);
-  state.set("origin", origin_);
-  state.set("model", std::string(model, size));
+  state.set("outputs", outputs_);
+  state.set("roots", roots_);
+  state.set("values", column_of<Reals>(nodes_, &Node::value));
+  state.set("features", column_of<Items>(nodes_, &Node::feature));
+  state.set("lefts", column_of<Items>(nodes_, &Node::left));
   return state;
 }
 
-Booster::Booster(const Record& state)
-    : booster_(make_booster({})),
-      outputs_(state.integer("outputs")),
-      origin_(state.matrix("origin")) {
-  const std::string& model = state.text("model");
-  require_success(XGBoosterLoadModelFromBuffer(booster_.get(), model.c_str(), model.size()));
-  set_option(booster_, "nthread", "1");
+// A line is `4:leaf=0.25` or `1:[f2<0.5] yes=3,no=4,missing=3`, indented by its depth.
+void Booster::add(std::string_view dump, const Matrix& origin) {
+  const int root = roots_.emplace_back(count_of(nodes_));
+  while (!dump.empty()) {
+    const std::string_view line = trim(pop_line(dump));
+    const int at = root + number_after<int>("", line);
+    nodes_.resize(std::max(count_of(nodes_), at + 1));
+    if (line.find("leaf=") != std::string_view::npos) {
+      nodes_[at] = {.value = number_after<float>("leaf=", line), .left = at};
+      continue;
+    }
+    const int feature = number_after<int>("[f", line);
+    const int left = number_after<int>("yes=", line);
+    if (number_after<int>("no=", line) != left + 1) refuse_node(line);
+    nodes_[at] = {.value = threshold_below(number_after<float>("<", line), origin(0, feature)),
+                  .feature = feature,
+                  .left = root + left};
+  }
 }
 
-// Predicting in place is XGBoost's way that threads may share.
 Matrix Booster::operator()(const Features& features, ItemsView items) const {
-  if (items.empty()) return Matrix::Zero(0, outputs_);
-  const FloatMatrix rows = float_rows(features, items, origin_);
-  const std::string array =
-      fmt::format(R"({{"data": [{}, true], "shape": [{}, {}], "typestr": "<f4", "version": 3}})",
-                  reinterpret_cast<std::uintptr_t>(rows.data()), rows.rows(), rows.cols());
-  return margins_from([&](auto... out) {
-    return XGBoosterPredictFromDense(booster_.get(), array.c_str(), kAskForMargins, nullptr,
-                                     out...);
-  });
+  constexpr int kBlockItems = 64;  // Their rows stay in the cache from one tree to the next.
+  Matrix sums = Matrix::Zero(count_of(items), outputs_);
+  std::array<const double*, kBlockItems> rows{};
+  std::array<int, kBlockItems> reached{};
+  for (int first = 0; first < count_of(items); first += kBlockItems) {
+    const int count = std::min(kBlockItems, count_of(items) - first);
+    for (int i = 0; i < count; ++i) rows[i] = features.values().row(items[first + i]).data();
+    for (int tree = 0; tree < count_of(roots_); ++tree) {
+      reached.fill(roots_[tree]);
+      for (int moving = 1; moving > 0;) {
+        moving = 0;
+        for (int i = 0; i < count; ++i) {
+          const Node& node = nodes_[reached[i]];
+          const int inner = static_cast<int>(node.left != reached[i]);
+          reached[i] = node.left + inner * static_cast<int>(rows[i][node.feature] > node.value);
+          moving += inner;
+        }
+      }
+      const int output = tree % outputs_;
+      for (int i = 0; i < count; ++i) sums(first + i, output) += nodes_[reached[i]].value;
+    }
+  }
+  return sums;
 }
 
 }  // namespace ordq

@@ -1,47 +1,38 @@
 #pragma once
 
-// XGBoost's C interface. Everything runs on the calling thread.
+#include <string_view>
 
-#include "classify/classifier.hpp"
+#include "classify/features.hpp"
+#include "core/record.hpp"
 
 namespace ordq {
 
-using BoostHandle = std::unique_ptr<void, int (*)(void*)>;
-
-/// Boosted trees as they grow.
-class Boosting {
- public:
-  /// `targets` and `weights` have an entry for each of the set's items. `options` are XGBoost's.
-  /// `watched` are other items, whose outputs it keeps up to date.
-  Boosting(const TrainingSet& set, const Vector& targets, const Vector& weights,
-           const std::vector<std::pair<const char*, Value>>& options, ItemsView watched = {});
-
-  void add_round();
-  /// Needs one output.
-  [[nodiscard]] Vector watched_outputs() const;
-  /// The first `rounds` rounds, for a Booster; it holds XGBoost's model in JSON.
-  [[nodiscard]] Record state(int rounds, int outputs) const;
-
- private:
-  Matrix origin_;
-  BoostHandle training_;
-  BoostHandle watched_;
-  BoostHandle booster_;
-  int rounds_ = 0;
-};
-
-/// Grown trees. Threads may share it.
+/// Boosted trees. They are plain arrays, so a model does not depend on the release of XGBoost that
+/// grew it. Threads may share it.
 class Booster {
  public:
+  /// The trees serve the outputs in turn.
+  explicit Booster(int outputs) : outputs_(outputs) {}
   explicit Booster(const Record& state);
+  [[nodiscard]] Record state() const;
 
-  /// Items x outputs.
+  /// Adds a tree from XGBoost's dump as text. It grew on the features less `origin`.
+  void add(std::string_view dump, const Matrix& origin);
+
+  /// Items x outputs: the sums of the leaves' values.
   [[nodiscard]] Matrix operator()(const Features& features, ItemsView items) const;
 
  private:
-  BoostHandle booster_;
-  Index outputs_;
-  Matrix origin_;
+  /// A leaf is its own left child, so all items can take their steps together, without a branch.
+  struct Node {
+    double value = 0;  ///< A leaf's, or the threshold above which an item goes right.
+    int feature = 0;
+    int left = 0;  ///< The right child follows it.
+  };
+
+  int outputs_;
+  std::vector<Node> nodes_;
+  Items roots_;
 };
 
 }  // namespace ordq

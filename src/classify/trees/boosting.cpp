@@ -1,0 +1,105 @@
+#include "classify/trees/boosting.hpp"
+
+#include <fmt/format.h>
+#include <xgboost/c_api.h>
+
+#include <limits>
+#include <stdexcept>
+
+namespace ordq {
+namespace {
+
+using FloatMatrix = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+
+constexpr const char* kAskForMargins =
+    R"({"type": 1, "training": false, "iteration_begin": 0, "iteration_end": 0,)"
+    R"( "strict_shape": true, "missing": NaN, "cache_id": 0})";
+
+void require_success(int status) {
+  if (status == 0) return;
+  const std::string_view message = XGBGetLastError();  // A stack trace follows the first line.
+  throw std::runtime_error(fmt::format("XGBoost: {}", message.substr(0, message.find('\n'))));
+}
+
+void set_option(const BoostHandle& booster, const char* name, const Value& value) {
+  require_success(XGBoosterSetParam(booster.get(), name, to_text(value).c_str()));
+}
+
+BoostHandle make_booster(std::vector<DMatrixHandle> cached) {
+  std::erase(cached, nullptr);
+  BoosterHandle handle = nullptr;
+  require_success(XGBoosterCreate(cached.data(), cached.size(), &handle));
+  BoostHandle booster(handle, XGBoosterFree);
+  set_option(booster, "nthread", "1");
+  set_option(booster, "verbosity", "0");
+  return booster;
+}
+
+/// Null without items.
+BoostHandle make_matrix(const Features& features, ItemsView items, const Matrix& origin) {
+  DMatrixHandle handle = nullptr;
+  if (!items.empty()) {
+    require_success(XGBSetGlobalConfig(R"({"verbosity": 0})"));
+    // XGBoost computes in single precision, where a large offset, as of a timestamp, hides the
+    // rest.
+    const FloatMatrix rows =
+        (features.values()(items, Eigen::all).rowwise() - origin.row(0)).cast<float>();
+    require_success(XGDMatrixCreateFromMat(rows.data(), rows.rows(), rows.cols(),
+                                           std::numeric_limits<float>::quiet_NaN(), &handle));
+  }
+  return {handle, XGDMatrixFree};
+}
+
+Booster trees_of(const BoostHandle& grown, int most, int outputs, const Matrix& origin) {
+  bst_ulong count = 0;
+  const char** dumps = nullptr;
+  require_success(XGBoosterDumpModel(grown.get(), "", 0, &count, &dumps));
+  Booster booster(outputs);
+  for (const char* dump : std::span(dumps, std::min<bst_ulong>(count, most)))
+    booster.add(dump, origin);
+  return booster;
+}
+
+}  // namespace
+
+Boosting::Boosting(const TrainingSet& set, const Vector& targets, const Vector& weights,
+                   const std::vector<std::pair<const char*, Value>>& options, ItemsView watched)
+    : origin_(set.means().transpose()),
+      training_(make_matrix(set.features, set.items, origin_)),
+      watched_(make_matrix(set.features, watched, origin_)),
+      booster_(make_booster({training_.get(), watched_.get()})) {
+  for (const auto& [name, values] : {std::pair("label", &targets), std::pair("weight", &weights)}) {
+    const Eigen::VectorXf floats = values->cast<float>();
+    require_success(XGDMatrixSetFloatInfo(training_.get(), name, floats.data(), floats.size()));
+  }
+  set_option(booster_, "tree_method", "hist");
+  for (const auto& [name, value] : options) set_option(booster_, name, value);
+}
+
+void Boosting::add_round() {
+  require_success(XGBoosterUpdateOneIter(booster_.get(), rounds_++, training_.get()));
+}
+
+Vector Boosting::watched_outputs() const {
+  const bst_ulong* shape = nullptr;
+  bst_ulong dimensions = 0;
+  const float* margins = nullptr;
+  require_success(XGBoosterPredictFromDMatrix(booster_.get(), watched_.get(), kAskForMargins,
+                                              &shape, &dimensions, &margins));
+  return Eigen::VectorXf::Map(margins, static_cast<Index>(shape[0])).cast<double>();
+}
+
+Booster Boosting::trees(int rounds, int outputs) const {
+  return trees_of(booster_, rounds * outputs, outputs, origin_);
+}
+
+Booster restore_booster(const Record& state) {
+  if (!state.has("model")) return Booster(state);
+  const BoostHandle grown = make_booster({});
+  const std::string& model = state.text("model");
+  require_success(XGBoosterLoadModelFromBuffer(grown.get(), model.c_str(), model.size()));
+  return trees_of(grown, std::numeric_limits<int>::max(),
+                  static_cast<int>(state.integer("outputs")), state.matrix("origin"));
+}
+
+}  // namespace ordq
