@@ -5,7 +5,7 @@ ordq_library(measure USES core)
 ordq_library(hdf5 USES core LINKS hdf5::hdf5)
 ordq_library(data USES hdf5 LINKS ZLIB::ZLIB FastFloat::fast_float tsl::robin_map)
 ordq_library(sampling USES core)
-ordq_library(classify USES numeric sampling LINKS PkgConfig::xgboost ${LIBLINEAR} ${LIBSVM})
+ordq_library(classify USES numeric sampling LINKS PkgConfig::xgboost svm_libraries)
 ordq_library(quantify USES classify)
 ordq_library(experiment USES data measure quantify LINKS tomlplusplus::tomlplusplus)
 ordq_library(apply USES data measure quantify)
@@ -20,6 +20,10 @@ set_source_files_properties(core/version.cpp PROPERTIES
 file(GLOB kernel_sources CONFIGURE_DEPENDS numeric/*kernels.cpp)
 set_source_files_properties(${kernel_sources} PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O3)
+
+# As objects of their own, the lists can be replaced at link time, as the tests of the manual do.
+set_source_files_properties(data/formats/list.cpp classify/kinds/list.cpp quantify/methods/list.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 embed_schemas(${CMAKE_CURRENT_BINARY_DIR}/generated/schema_texts.hpp)
 target_include_directories(ordq_store PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

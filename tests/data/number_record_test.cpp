@@ -1,6 +1,7 @@
 #include "data/formats/number_record.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "data/cell_text.hpp"
 #include "data/formats/list.hpp"

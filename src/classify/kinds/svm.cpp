@@ -1,12 +1,15 @@
 // Support vector machines, one for each class against the rest: linear ones by LIBLINEAR, and
 // radial ones by LIBSVM. Neither of the solvers in use draws random numbers.
 
-#include <libsvm/svm.h>
+#include <svm.h>
+#ifdef ORDQ_HAS_LIBLINEAR
 #include <linear.h>
+#endif
 
 #include <algorithm>
 #include <array>
 #include <mutex>
+#include <stdexcept>
 
 #include "classify/fitting.hpp"
 #include "classify/kinds/list.hpp"
@@ -20,7 +23,9 @@ namespace ordq::kinds {
 namespace {
 
 void configure_libraries() {
+#ifdef ORDQ_HAS_LIBLINEAR
   set_print_string_function([](const char*) {});
+#endif
   svm_set_print_string_function([](const char*) {});
   // Its sums would depend on the number of its threads.
   if (openblas_set_num_threads != nullptr) openblas_set_num_threads(1);
@@ -73,6 +78,7 @@ std::vector<Sides> sides_of(const TrainingSet& set, const Params& params) {
   return all;
 }
 
+#ifdef ORDQ_HAS_LIBLINEAR
 Record fit_linear_svm(const TrainingSet& set, const Params& params) {
   NodeRows<feature_node> rows(set.features, set.items, true);
   std::vector<Sides> all = sides_of(set, params);
@@ -100,6 +106,13 @@ Record fit_linear_svm(const TrainingSet& set, const Params& params) {
   }
   return linear_state(coefficients);
 }
+#else
+Record fit_linear_svm(const TrainingSet& /*set*/, const Params& /*params*/) {
+  throw std::runtime_error(
+      "the linear `svm` needs LIBLINEAR, and this ordq was built without it; use `lr` or the "
+      "kernel `rbf`");
+}
+#endif
 
 Record fit_radial_svm(const TrainingSet& set, const Params& params) {
   // LIBSVM takes distances from dot products, which cancel far from the origin.

@@ -1,0 +1,30 @@
+# All that builds and runs ordq, without root. docs/install.md has the commands.
+name: ordq
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - c-compiler
+  - cxx-compiler
+  - cmake
+  - ninja
+  - pkg-config
+  - openmpi
+  - libboost-devel
+  - libboost-mpi
+  - hdf5
+  - eigen 3.4.*
+  - fmt
+  - cli11
+  - tomlplusplus
+  - fast_float
+  - tsl_robin_map
+  - libhwy
+  - libutf8proc
+  - xxhash
+  - zlib
+  - libxgboost * cpu*
+  - libsvm
+  - gnuplot
+  - python >=3.11
+  - pip
