@@ -33,14 +33,24 @@ install_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
 
-# build TARGET...: builds in build/, with at most one compiler for each 2 GB of free memory.
+# At most one compiler for each CPU, and for each 2 GB of free memory.
+compilers() {
+  awk -v cpus="$(nproc)" '/MemAvailable/ { n = int($2 / 2e6); print n < 1 ? 1 : n < cpus ? n : cpus }' /proc/meminfo
+}
+
+# build TARGET...: builds in build/.
 build() {
-  local jobs generator=()
-  jobs=$(awk -v cpus="$(nproc)" '/MemAvailable/ { n = int($2 / 2e6); print n < 1 ? 1 : n < cpus ? n : cpus }' /proc/meminfo)
+  local generator=()
   if [[ ! -f build/CMakeCache.txt ]] && command -v ninja >/dev/null; then generator=(-G Ninja); fi
   cmake -S . -B build "${generator[@]}" --log-level=WARNING -DORDQ_WERROR="${ORDQ_WERROR:-OFF}" \
     -DORDQ_PYTHON="${ORDQ_PYTHON:-OFF}" -DPython_EXECUTABLE=/usr/bin/python3 --no-warn-unused-cli >&2
-  cmake --build build --parallel "$jobs" --target "$@" >&2
+  cmake --build build --parallel "$(compilers)" --target "$@" >&2
+}
+
+# build_sanitized FOLDER SANITIZERS TARGET...: builds with Clang, and with all assertions.
+build_sanitized() {
+  CC=clang-19 CXX=clang++-19 cmake -S . -B "$1" -G Ninja --log-level=WARNING -DORDQ_SANITIZE="$2" >&2
+  cmake --build "$1" --parallel "$(compilers)" --target "${@:3}" >&2
 }
 
 # python_environment NAME REQUIREMENTS: makes build/NAME, with these packages from PyPI.

@@ -9,3 +9,9 @@ target_compile_options(ordq_tests PRIVATE -O1) # Compiles faster; the library ke
 target_compile_definitions(ordq_tests PRIVATE
   DOCTEST_CONFIG_SUPER_FAST_ASSERTS ORDQ_REFERENCE="${CMAKE_CURRENT_SOURCE_DIR}/reference")
 target_link_libraries(ordq_tests PRIVATE ordq_cluster ordq_report doctest::doctest)
+
+if(ORDQ_SANITIZE MATCHES fuzzer)
+  add_executable(fuzz_readers fuzz/readers.cpp)
+  target_include_directories(fuzz_readers PRIVATE .)
+  target_link_libraries(fuzz_readers PRIVATE ordq_data -fsanitize=fuzzer)
+endif()

@@ -2,6 +2,7 @@
 #include <thread>
 
 #include "core/memo.hpp"
+#include "core/parallel.hpp"
 #include "core/record.hpp"
 #include "support/support.hpp"
 
@@ -96,6 +97,16 @@ TEST_CASE("threads that share a memo make each value once, and it forgets the ol
   CHECK(get(2) == 3);
   CHECK(get(0) == 1);
   CHECK(get(1) == 4);
+}
+
+TEST_CASE("threads do each number once, and throw the failure that one thread would meet") {
+  std::vector<int> visits(500);
+  CHECK(for_each_number(500, 8, [&](int number) { ++visits[number]; }));
+  CHECK(visits == std::vector(500, 1));
+  const auto fail_from_100 = [](int number) {
+    if (number >= 100) throw std::runtime_error(std::to_string(number));
+  };
+  CHECK_THROWS_WITH(for_each_number(500, 8, fail_from_100), "100");
 }
 
 }  // namespace ordq::testing

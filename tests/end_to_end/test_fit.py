@@ -55,6 +55,7 @@ def shares(*arguments, **options):
     return [sample["estimate"] for sample in json.loads(done.stdout)["samples"]]
 
 
+@pytest.mark.threaded
 def test_without_a_method_fit_chooses_and_explains(labelled, new, tmp_path, out):
     report = ordq("fit", labelled, "--label=grade", "-o", out, "--threads=1").stdout
     for part in ["1 (200) < 2 (200)", "`size`, `weight` and `kind`", "best of", "plain counting"]:
@@ -65,6 +66,14 @@ def test_without_a_method_fit_chooses_and_explains(labelled, new, tmp_path, out)
     assert shares(out, new)[0] == pytest.approx([0.7, 0.2, 0.1], abs=0.05)
     ordq("fit", labelled, "--label=grade", "-o", tmp_path / "again.h5", "--threads=3")
     assert (tmp_path / "again.h5").read_bytes() == out.read_bytes()
+
+
+@pytest.mark.parametrize(("flags", "shown"), [([], True), (["--param=ensemble=2"], False)])
+def test_fit_names_folds_only_where_they_count(flags, shown, labelled, out):
+    done = ordq(
+        "fit", labelled, "--label=grade", "--method=acc", "--param=folds=3", *flags, "-o", out
+    )
+    assert ("folds=3" in done.stdout) == shown
 
 
 def test_a_model_does_not_hold_the_time(labelled, model, out):
@@ -100,6 +109,7 @@ def study(tmp_path_factory):
     return folder
 
 
+@pytest.mark.threaded
 def test_every_method_and_classifier_gives_the_studys_estimates_from_its_file(study, out):
     expected = {}
     for row in rows_of("export", study / "study.h5"):

@@ -78,6 +78,7 @@ def estimated(model, path, *options):
     return json.loads(ordq("estimate", model, path, "--format=json", *options).stdout)["samples"][0]
 
 
+@pytest.mark.threaded
 def test_all_run_and_give_the_same_bits_on_any_threads(job, tmp_path, out):
     path = job(
         "".join(table_of(f"row{i}", setting) for i, setting in enumerate(["pcc", *SETTINGS]))

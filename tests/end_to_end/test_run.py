@@ -10,7 +10,10 @@ import pytest
 from driver import ORDQ, PATIENCE, SMALL, command, differences, ordq, rows_of
 
 
-@pytest.mark.parametrize(("ranks", "threads"), [(None, 3), (1, 1), (2, 1), (5, 1), (3, 2)])
+@pytest.mark.parametrize(
+    ("ranks", "threads"),
+    [pytest.param(None, 3, marks=pytest.mark.threaded), (1, 1), (2, 1), (5, 1), (3, 2)],
+)
 def test_same_bits_on_any_ranks_and_threads(small, out, ranks, threads):
     done = ordq("run", *SMALL, "-o", out, "--threads", threads, ranks=ranks)
     assert differences(small, out) == []

@@ -97,6 +97,7 @@ def test_the_background_is_subtracted_and_adds_to_the_noise(files, tmp_path):
     assert samples(*noisy, "--no-interval")[0]["low"] is None
 
 
+@pytest.mark.threaded
 def test_intervals_cover_the_spectrum(files):
     truth = np.array([0.4, 0.25, 0.15, 0.12, 0.08])
     expected = PEER["response"] / np.sum(PEER["response"], axis=0) @ truth * 5000

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "experiment/crew.hpp"
 #include "experiment/executor.hpp"
 #include "experiment/tally.hpp"
 #include "store/result_builder.hpp"
@@ -80,6 +81,19 @@ class ShufflingRunner final : public Runner {
   Rng rng_;
   std::vector<std::unique_ptr<Executor>> ranks_;
   std::vector<Started> running_;
+};
+
+class CrewRunner final : public Runner {
+ public:
+  explicit CrewRunner(const SmallStudy& small) : crew_(small.study, small.data, kThreads) {}
+
+  [[nodiscard]] std::vector<int> threads_per_rank() const override { return {kThreads}; }
+  void start(int /*rank*/, Task task) override { crew_.submit(std::move(task)); }
+  std::optional<Outcome> wait() override { return crew_.wait(0.1); }
+
+ private:
+  static constexpr int kThreads = 6;
+  Crew crew_;
 };
 
 Plan work_through(const Study& study, Ledger& ledger, Runner& runner, int most_tasks = 1'000'000) {
@@ -192,6 +206,13 @@ TEST_CASE("of equal trials the first in the grid wins") {
   const Items& trials = small.study->grid.rows.back().trials;
   CHECK(plan.trial(0, trials[0]).errors[0].mean == plan.trial(0, trials[1]).errors[0].mean);
   CHECK(plan.winner(0, 5, 0, 0) == trials[0]);
+}
+
+TEST_CASE("threads that share a rank's models and samples give the result of one") {
+  const SmallStudy small({"methods.hdy.folds=3", "methods.bayes.classifiers=lr"});
+  MemoryLedger ledger;
+  CrewRunner runner(small);
+  CHECK(finish(small, ledger, runner) == finish_afresh(small));
 }
 
 }  // namespace ordq::testing
