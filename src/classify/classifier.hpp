@@ -28,6 +28,7 @@ void require_finite(const Scores& scores);
 class Classifier {
  public:
   virtual ~Classifier() = default;
+  /// Needs at least one item.
   [[nodiscard]] virtual Scores score(const Features& features, ItemsView items) const = 0;
   /// The inputs of its softmax, or else its posteriors, a column per class; or its regression.
   [[nodiscard]] virtual Matrix margins(const Features& features, ItemsView items) const {

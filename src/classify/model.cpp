@@ -50,6 +50,7 @@ Scores score_parts(const std::vector<Part>& parts, const std::vector<ClassifierP
                    const Features& features) {
   Scores all;
   for (std::size_t i = 0; i < parts.size(); ++i) {
+    if (parts[i].scored.empty()) continue;  // There may be more folds than groups.
     const Scores scores = classifiers[i]->score(features, parts[i].scored);
     append_rows(all.posteriors, scores.posteriors);
     append_rows(all.features, scores.features);

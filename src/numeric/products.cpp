@@ -8,6 +8,7 @@ namespace ordq {
 namespace {
 
 void add(const double* a, Index row_stride, Index depth_stride, MatrixView b, MatrixBlock& c) {
+  if (b.size() == 0 || c.size() == 0) return;  // Their pointers may be null.
   kernels::multiply_add({.rows = c.rows(),
                          .columns = c.cols(),
                          .depth = b.rows(),

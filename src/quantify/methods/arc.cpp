@@ -47,6 +47,7 @@ class DecisionCascade final : public Classifier {
     for (std::size_t n = 0; n < nodes_.size(); ++n) {
       Items here = all_items(count_of(items));
       std::erase_if(here, [&](int i) { return labels[i] != nodes_[n].low; });
+      if (here.empty()) continue;
       const Scores sides = parts_[n]->score(features, pick(all, here));
       for (int i = 0; i < count_of(here); ++i) {
         if (goes_right(sides, i)) labels[here[i]] = nodes_[n].last_left + 1;
