@@ -23,13 +23,55 @@ def test_the_example_in_h5py_prints_each_winner(small, tmp_path):
     assert lines[0].startswith("nmd app cc 0.")
 
 
-def test_the_tutorial_finds_the_trend(tmp_path):
-    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL)
-    (tmp_path / "scripts").symlink_to(ROOT / "scripts")
+def run_commands(text, folder):
+    """The text's shell blocks, in a folder that looks like the project's."""
+    for name, target in [
+        ("scripts", ROOT / "scripts"),
+        ("jobs", ROOT / "jobs"),
+        ("build", ORDQ.parent),
+    ]:
+        (folder / name).symlink_to(target)
+    script = "".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL))
+    script = script.replace("mpirun", "mpirun --allow-run-as-root --oversubscribe")
     path = {"PATH": f"{ORDQ.parent}:{os.environ['PATH']}"}
-    subprocess.run(
-        ["bash", "-ec", "".join(blocks)], cwd=tmp_path, env=os.environ | path, check=True
-    )
+    subprocess.run(["bash", "-ec", script], cwd=folder, env=os.environ | path, check=True)
+
+
+def test_the_readmes_commands_give_its_table(tmp_path):
+    first_screen, use = (ROOT / "README.md").read_text().split("## Use")
+    run_commands(use, tmp_path)
+    assert "<svg" in (tmp_path / "trend.svg").read_text()
+    assert "IBU wins" in (tmp_path / "demo.html").read_text()
+
+    def means(table):
+        rows = re.findall(r"^(.+?)  +([\d.]+) ± .*? ([\d.]+) ±", table, re.MULTILINE)
+        return {name: [float(mean) for mean in both] for name, *both in rows}
+
+    shown, printed = means(first_screen), means(ordq("table", tmp_path / "demo.h5").stdout)
+    assert len(shown) == 4
+    for name, values in shown.items():
+        assert printed[name] == pytest.approx(values, abs=2e-4), name
+
+
+def test_every_link_of_the_manual_leads_somewhere():
+    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("[hs]*/README.md")]
+    reached = set()
+    for page in pages:
+        prose = re.sub(r"```.*?```", "", page.read_text(), flags=re.DOTALL)
+        for path, anchor in re.findall(r"]\((?!http)([^)#]*)#?(.*?)\)", prose):
+            target = (page.parent / path).resolve() if path else page
+            assert target.exists(), (page, path)
+            reached.add(target)
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
+                assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings], (
+                    page
+                )
+    assert reached >= set(pages[1:])
+
+
+def test_the_tutorial_finds_the_trend(tmp_path):
+    run_commands((ROOT / "docs/tutorial.md").read_text(), tmp_path)
     rows = csv.DictReader((tmp_path / "trend.csv").read_text().splitlines())
     angry = [float(row["estimate"]) for row in rows if row["class"] == "1"]
     assert angry == pytest.approx([0.05, 0.2, 0.4], abs=0.07)
