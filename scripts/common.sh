@@ -43,13 +43,13 @@ build() {
   local generator=()
   if [[ ! -f build/CMakeCache.txt ]] && command -v ninja >/dev/null; then generator=(-G Ninja); fi
   cmake -S . -B build "${generator[@]}" --log-level=WARNING -DORDQ_WERROR="${ORDQ_WERROR:-OFF}" \
-    -DORDQ_PYTHON="${ORDQ_PYTHON:-OFF}" -DPython_EXECUTABLE=/usr/bin/python3 --no-warn-unused-cli >&2
+    -DORDQ_TESTS=ON -DORDQ_PYTHON="${ORDQ_PYTHON:-OFF}" -DPython_EXECUTABLE=/usr/bin/python3 --no-warn-unused-cli >&2
   cmake --build build --parallel "$(compilers)" --target "$@" >&2
 }
 
 # build_sanitized FOLDER SANITIZERS TARGET...: builds with Clang, and with all assertions.
 build_sanitized() {
-  CC=clang-19 CXX=clang++-19 cmake -S . -B "$1" -G Ninja --log-level=WARNING -DORDQ_SANITIZE="$2" >&2
+  CC=clang-19 CXX=clang++-19 cmake -S . -B "$1" -G Ninja --log-level=WARNING -DORDQ_TESTS=ON -DORDQ_SANITIZE="$2" >&2
   cmake --build "$1" --parallel "$(compilers)" --target "${@:3}" >&2
 }
 

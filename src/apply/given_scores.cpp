@@ -58,7 +58,6 @@ void require_probabilities(const Matrix& values, const Rows& rows) {
 
 int predicted_class(const GivenScores& given, const Rows& rows, int row) {
   const std::string& text = rows.texts[row];
-
   if (!given.cuts.empty()) {
     if (const std::optional<double> number = parse_number(canonical_name(text)))
       return static_cast<int>(std::ranges::upper_bound(given.cuts, *number) - given.cuts.begin());

@@ -14,6 +14,10 @@ void bind_output(CLI::App& app, std::string& output) {
   app.add_option("OUT.h5", output, "The output of `ordq run`")->required();
 }
 
+void bind_file(CLI::App& app, std::string& file) {
+  app.add_option("FILE.h5", file, "A result or a model")->required();
+}
+
 void bind_name(CLI::App& app, std::string& name) {
   app.add_option("NAME", name, "A method or a classifier");
 }
@@ -34,7 +38,7 @@ class Parser {
     add("export", "Print the test estimates as CSV, or as a LeQua submission", bind_export,
         export_estimates);
     add("score", "Check a file in LeQua's format, and print its mean error", bind_score, score);
-    add("check", "Check a file against its schema", bind_output, check);
+    add("check", "Check a file against its schema", bind_file, check);
     add("status", "Say what is done, what is left and what failed", bind_output, status);
     add("methods", "List the methods and classifiers, or describe one", bind_name, methods);
   }

@@ -139,6 +139,9 @@ Classes classes_of(const Table& table, const Column& label, const ClassRule& rul
   for (int row = 0; row < table.rows(); ++row) {
     if (classes.labels[row] == kDropped && label.is_word(row)) ++unlabelled;
   }
+  if (unlabelled == table.rows())
+    throw InputError(fmt::format("column {} is empty", ticked(label.name)), table.place(0),
+                     "give the rows their labels, or check that `label` names the right column");
   if (unlabelled > 0) {
     notices.push_back(fmt::format("note: {} without a label dropped", counted(unlabelled, "row")));
   }

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include <limits>
 #include <unordered_map>
 
 #include "data/cell_text.hpp"

@@ -1,6 +1,5 @@
 // The table of every trial's validation errors.
 
-#include <algorithm>
 #include <cmath>
 
 #include <limits>

@@ -127,7 +127,11 @@ TEST_CASE("boosted trees as arrays give XGBoost's own outputs, also for items th
     Matrix values = 3 * random_matrix(rng, 600, 3);
     values.leftCols(2) = values.leftCols(2).array().rint();
     const Vector targets = values.rowwise().prod();
-    const Features features(Matrix(values.array() + offset));
+    values.array() += offset;
+    // Times beside a 0 for "unknown" stay finer than single precision, even once centred.
+    values.col(2) = (values.col(2).array() - offset) * 100 + offset;
+    values.col(2).head(200).setZero();
+    const Features features(values);
     const TrainingSet set{.features = features, .items = all_items(600), .strata = {}};
     Boosting boosting(set, targets, Vector::Ones(600), {{"base_score", 0.0}}, set.items);
     for (int round = 0; round < 20; ++round) boosting.add_round();

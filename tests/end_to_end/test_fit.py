@@ -293,6 +293,11 @@ def test_bad_flags_are_refused(flags, message, labelled, out):
     assert not out.exists()
 
 
+def test_an_empty_label_column_is_named(tmp_path, out):
+    write_rows(tmp_path / "empty.csv", [HEADER, *([*row[:3], ""] for row in items([9, 9], 1))])
+    assert "`grade` is empty" in refusal("fit", tmp_path / "empty.csv", "--label=grade", "-o", out)
+
+
 def test_words_get_a_hint_and_tiny_classes_a_model(labelled, out):
     done = ordq("fit", labelled, "--label=kind", "-o", out)
     assert "`--classes`" in done.stderr

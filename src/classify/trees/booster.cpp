@@ -25,11 +25,13 @@ Number number_after(std::string_view mark, std::string_view line) {
   return number;
 }
 
-/// XGBoost sends x left if float(x - origin) < cut, and the cut is often an item's own value.
+/// The highest x that XGBoost sends left, as it does if float(x - origin) < cut.
 double threshold_below(float cut, double origin) {
-  const double threshold = origin + std::nextafter(cut, -INFINITY);
-  return static_cast<float>(threshold - origin) < cut ? threshold
-                                                      : std::nextafter(threshold, -HUGE_VAL);
+  const auto going_left = [&](double value, double shift) {
+    return static_cast<float>(value - shift) < cut ? value : std::nextafter(value, -HUGE_VAL);
+  };
+  const double rounds_either_way = (double{std::nextafter(cut, -INFINITY)} + cut) / 2;
+  return going_left(origin + going_left(rounds_either_way, 0), origin);
 }
 
 }  // namespace

@@ -60,6 +60,7 @@ struct Format {
   Names extensions{};
   std::unique_ptr<TableReader> (*open)(const FileRequest& request);
 };
+
 template <class Reader>
 std::unique_ptr<TableReader> open_with(const FileRequest& request) {
   return std::make_unique<Reader>(request);

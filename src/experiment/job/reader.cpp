@@ -1,4 +1,3 @@
-
 #include <filesystem>
 
 #include "data/text_file.hpp"
