@@ -9,7 +9,7 @@
 namespace ordq {
 
 Demand estimate_demand(const Study& study, const Plan& plan, Index columns, int threads) {
-  constexpr double kProgramBytes = 30e6;
+  constexpr double kProgramBytes = 60e6;  // With its libraries, and what the allocator holds back.
   constexpr double kNumber = sizeof(double);
   const Job& job = study.job;
   const Repeat& first = study.repeats.front();
