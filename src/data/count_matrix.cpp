@@ -80,6 +80,7 @@ CountMatrix read_count_matrix(const std::string& path, const CsvOptions& options
        .known = {.name = "", .may_stand_alone = true},
        .csv = {.header = false, .separator = options.separator, .decimal = options.decimal}});
   Table table = reader->read(std::vector(reader->header().names.size(), CellUse::kValues));
+  const std::size_t saved_columns = table.columns.size();
   while (table.columns.size() > 1 && std::ranges::all_of(all_items(table.rows()), [&](int row) {
            return table.columns.back().text(row).empty();
          }))
@@ -91,7 +92,8 @@ CountMatrix read_count_matrix(const std::string& path, const CsvOptions& options
   CountMatrix matrix{
       .file = path,
       .values = Matrix(table.rows() - first_row, count_of(table.columns) - first_column),
-      .lines = {table.lines.begin() + first_row, table.lines.end()}};
+      .lines = {table.lines.begin() + first_row, table.lines.end()},
+      .had_empty_columns = table.columns.size() < saved_columns};
   for (int row = first_row; row < table.rows() && first_column > 0; ++row)
     matrix.row_names.push_back(table.columns.front().text(row));
   for (int j = first_column; j < count_of(table.columns); ++j) {

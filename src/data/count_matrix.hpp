@@ -11,6 +11,7 @@ struct CountMatrix {
   Names row_names{};
   Matrix values{};
   std::vector<std::int64_t> lines{};
+  bool had_empty_columns = false;  ///< After the last of `values`.
 
   [[nodiscard]] Place place(Index row) const { return {.file = file, .line = lines[row]}; }
   /// Whether the first row is 0, 1, 2 and so on, or 1, 2, 3, and more rows follow.

@@ -90,6 +90,11 @@ Spectra read_spectra(const std::string& response_path, const std::string& observ
                      "give the response a row for each observed cell and a column for each class, "
                      "and the samples a row each");
   }
+  // Only a header could tell a stray separator from a class whose counts were lost.
+  if (response.had_empty_columns && response.column_names.empty())
+    notices.push_back(fmt::format(
+        "warning: {} ends in an empty column and gives {}; if one is missing, fill in its counts",
+        response.file, counted(response.values.cols(), "class")));
   order_columns(observed, response.row_names, notices);
   return {.response = std::move(response), .observed = std::move(observed)};
 }

@@ -84,6 +84,15 @@ def test_files_as_people_save_them_give_the_clean_result(response, observed, fil
     assert found | {"sample": "0"} == clean
 
 
+@pytest.mark.parametrize(
+    ("response", "warns"),
+    [("9,1,\n2,7,\n1,8,\n", True), ("a,b,\n9,1,\n2,7,\n1,8,\n", False), ("9,1\n2,7\n1,8\n", False)],
+)
+def test_an_empty_last_column_may_be_a_lost_class_unless_a_header_tells(response, warns, files):
+    warnings = ordq(*files(response, "50,20,31\n")).stderr
+    assert ("R.csv ends in an empty column and gives 2 classes" in warnings) == warns
+
+
 def test_the_background_is_subtracted_and_adds_to_the_noise(files, tmp_path):
     (plain,) = samples(*files(PEER["response"], [PEER["observed"]]))
     write_rows(tmp_path / "B.csv", [[5000]] * 8)
