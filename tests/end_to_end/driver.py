@@ -14,6 +14,8 @@ import h5py
 
 ROOT = Path(__file__).resolve().parents[2]
 ORDQ = Path(os.environ.get("ORDQ_BUILD", ROOT / "build")) / "ordq"
+FILES = ROOT / "tests" / "files"
+RESULTS_OF_VERSION_1 = ["result-v1", "result-v1-intervals", "result-v1-training"]
 PATIENCE = 300  # Seconds after which a run counts as hung.
 
 # All ranks are on this machine, so MPI need not look for a network, nor complain of having none.

@@ -97,12 +97,6 @@ def test_a_result_with_half_of_its_intervals_is_refused(study, out):
     assert "`/intervals/high` is missing" in refusal("check", out)
 
 
-def test_a_file_with_intervals_opens_whole():
-    files = ROOT / "tests" / "files"
-    exported = ordq("export", files / "result-v1-intervals.h5").stdout
-    assert exported == (files / "result-v1-intervals.export.csv").read_text()
-
-
 def test_unordered_classes_get_a_grid_without_order(study, out):
     flags = ["--set=data.ordered=false", "--set=samples.protocols=['app']"]
     job = out.with_name("job.toml")

@@ -10,10 +10,10 @@ import time
 import h5py
 import numpy as np
 import pytest
-from driver import ROOT, command, ordq, refusal, rows_of
+from driver import FILES, ROOT, command, ordq, refusal, rows_of
 from lequa import write_rows, write_task
 
-REFERENCE, FILES = ROOT / "tests" / "reference", ROOT / "tests" / "files"
+REFERENCE = ROOT / "tests" / "reference"
 HEADER = ["size", "weight", "kind", "grade"]
 
 

@@ -5,7 +5,7 @@ import xml.etree.ElementTree as xml
 
 import h5py
 import pytest
-from driver import PATIENCE, ROOT, ordq, refusal
+from driver import FILES, PATIENCE, ordq, refusal
 from lequa import write_rows
 
 NAMES = ["<script>alert(1)</script>", "50%_a&b", "`touch pwned` @x §0"]
@@ -110,7 +110,7 @@ def test_the_answer_names_failed_methods_and_counts_the_same_data_once(folder, t
 
 
 def test_a_file_of_version_1_has_a_report(tmp_path):
-    ordq("report", ROOT / "tests/files/result-v1.h5", "-o", tmp_path / "old.html", "--measure=rae")
+    ordq("report", FILES / "result-v1.h5", "-o", tmp_path / "old.html", "--measure=rae")
     page = (tmp_path / "old.html").read_text()
     assert "mean RAE" in page
     assert "No trial failed" in page

@@ -5,7 +5,7 @@ from collections import defaultdict
 import h5py
 import numpy as np
 import pytest
-from driver import ROOT, SMALL, ordq, refusal, rows_of
+from driver import FILES, RESULTS_OF_VERSION_1, SMALL, ordq, refusal, rows_of
 from scipy.stats import wilcoxon
 
 ODD_NAME = '[50%_a&b] <x>|\\$^~#{}, "é"'
@@ -160,13 +160,30 @@ def test_a_cut_or_corrupted_file_is_refused(small, out):
         assert "damaged" in refusal("check", out)
 
 
-def test_a_file_of_version_1_opens_whole():
-    files = ROOT / "tests" / "files"
-    assert (
-        ordq("table", files / "result-v1.h5", "--format", "csv").stdout
-        == (files / "result-v1.table.csv").read_text()
+@pytest.mark.parametrize("name", RESULTS_OF_VERSION_1)
+def test_a_file_of_version_1_opens_whole(name):
+    assert ordq("export", FILES / f"{name}.h5").stdout == (FILES / f"{name}.export.csv").read_text()
+
+
+def test_a_file_of_version_1_gives_its_table():
+    table = ordq("table", FILES / "result-v1.h5", "--format", "csv").stdout
+    assert table == (FILES / "result-v1.table.csv").read_text()
+
+
+def test_a_result_holds_the_class_shares_of_training(tmp_path):
+    pools = {"train": [60, 30, 10], "validation": [20, 20, 20], "test": [20, 20, 20]}
+    rows = [
+        f"{label + item / 50},{label},{pool}\n"
+        for pool, sizes in pools.items()
+        for label, size in enumerate(sizes)
+        for item in range(size)
+    ]
+    (tmp_path / "rows.csv").write_text("x,y,ordq_pool\n" + "".join(rows))
+    (tmp_path / "job.toml").write_text(
+        'data = { path = "rows.csv", label = "y" }\n'
+        "samples = { size = 10, validation = 3, test = 3 }\n"
+        "classifiers.lr = {}\nmethods.cc = {}\n"
     )
-    assert (
-        ordq("export", files / "result-v1.h5").stdout
-        == (files / "result-v1.export.csv").read_text()
-    )
+    ordq("run", "job.toml", "-o", "out.h5", cwd=tmp_path)
+    with h5py.File(tmp_path / "out.h5") as file:
+        assert file["training/shares"][0] == pytest.approx([0.6, 0.3, 0.1])

@@ -17,7 +17,6 @@ from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-FILES = driver.ROOT / "tests" / "files"
 SHARES = [0.6, 0.3, 0.1]
 pytestmark = pytest.mark.filterwarnings("error::ordq.QuantifierWarning")
 
@@ -146,7 +145,7 @@ def test_intervals_hold_the_shares():
             "several columns",
         ),
         (lambda: ordq.Quantifier().fit(texts(X), Y).predict("one text"), "list of texts"),
-        (lambda: ordq.load(FILES / "model-v1-tree.h5"), "ordq-model"),
+        (lambda: ordq.load(driver.FILES / "model-v1-tree.h5"), "ordq-model"),
     ],
 )
 def test_bad_input_is_named(call, message):
@@ -222,10 +221,10 @@ def test_quapy_evaluates_and_selects_it():
     assert quapy.evaluation.evaluate(search.best_model(), protocol, "mae") < 0.02
 
 
-@pytest.mark.parametrize("name", ["result-v1", "result-v1-intervals"])
+@pytest.mark.parametrize("name", driver.RESULTS_OF_VERSION_1)
 def test_a_study_loads_as_the_commands_print_it(name):
-    study = ordq.load(FILES / f"{name}.h5")
-    exported = pd.read_csv(FILES / f"{name}.export.csv")
+    study = ordq.load(driver.FILES / f"{name}.h5")
+    exported = pd.read_csv(driver.FILES / f"{name}.export.csv")
     pd.testing.assert_frame_equal(study.estimates[exported.columns], exported, check_dtype=False)
     errors = (
         study.errors.query("selected_by == 'nmd'").groupby(["protocol", "method"])["nmd"].mean()
