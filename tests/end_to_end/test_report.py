@@ -85,6 +85,17 @@ def test_names_stay_text_in_the_figures(folder):
     assert not (folder / "pwned").exists()
 
 
+def test_numbers_keep_their_digits_and_zero_has_no_sign(folder, tmp_path):
+    shutil.copy(folder / "one.h5", tmp_path / "round.h5")
+    with h5py.File(tmp_path / "round.h5", "r+") as file:
+        truth = file["test/true"][0]
+        file["test/estimate"][0] = 0.9999 * truth + [0.0001, 0, 0]
+        file["test/error"][0] = 0.001
+    ordq("report", "round.h5", "-o", "page.html", "--figures=.", cwd=tmp_path)
+    assert "of 0.00100 against" in (tmp_path / "page.html").read_text()
+    assert {"0.0", "-0.0"} & texts_in(next(tmp_path.glob("*-bias.svg"))) == {"0.0"}
+
+
 def test_a_trend_has_a_line_and_a_band_for_each_class(folder):
     fit = ["fit", "one.csv", "--label=y", "--drop=month", "--method=pacc", "-o", "model.h5"]
     ordq(*fit, cwd=folder)

@@ -13,7 +13,7 @@ namespace {
 std::string comparison_in(const Field& field) {
   const Entrant& best = field.entrants.front();
   const bool tie = field.entrants.size() > 1 && field.entrants[1].mean == best.mean;
-  const std::string start = fmt::format("{} {}, with a mean {} of {:.3g}", best.label,
+  const std::string start = fmt::format("{} {}, with a mean {} of {:#.3g}", best.label,
                                         tie ? "ties" : "wins", field.measure.label, best.mean);
   if (field.entrants.size() == 1) return start + ", and has no rival.";
   Names alike;
@@ -22,7 +22,7 @@ std::string comparison_in(const Field& field) {
       alike.push_back(field.entrants[other].label);
   }
   return fmt::format(
-      "{} against {:.3g} for {}. {}", start, field.entrants[1].mean, field.entrants[1].label,
+      "{} against {:#.3g} for {}. {}", start, field.entrants[1].mean, field.entrants[1].label,
       alike.empty()
           ? "It is significantly better than every other method."
           : fmt::format("It is not significantly better than {}.", fmt::join(alike, ", ")));

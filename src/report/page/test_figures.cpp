@@ -97,7 +97,7 @@ Plot class_map(const Field& field, const Matrix& values, double neutral, double 
            plot.marks(classes), plot.marks(field.labels()));
   plot.add(
       "plot [-0.5:{0}][{1}:-0.5] {2} using 1:2:(0.5):(0.5):3 with boxxyerror lc palette, "
-      "{2} using 1:2:(sprintf('%.1f', $3)) with labels font ',{3}'",
+      "{2} using 1:2:(sprintf('%.1f', abs($3) < 0.05 ? 0 : $3)) with labels font ',{3}'",
       count_of(shown) - 0.5, count_of(field.entrants) - 0.5, plot.data(cells),
       shown.size() > 18 ? 8 : 11);
   return plot;
