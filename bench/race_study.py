@@ -22,6 +22,8 @@ from sklearn.linear_model import LogisticRegression
 from split import Array, Pool, split_of
 
 JOB = ROOT / "bench" / "fried-lr.toml"
+# The default, L-BFGS, stops short at a point that depends on the BLAS kernel, and so do its errors.
+CONVERGED = {"solver": "newton-cholesky", "tol": 1e-8}
 
 
 class LeastNormACC(ACC):  # type: ignore[misc]
@@ -50,7 +52,7 @@ def fit_all(train: dict[str, Array], c: float, weights: str) -> dict[str, Any]:
     """The five quantifiers for one setting of logistic regression."""
     x, y, held = train["features"], train["labels"], train["held_out"]
     rest = np.setdiff1d(np.arange(len(y)), held)
-    settings = {"C": c, "class_weight": None if weights == "none" else weights, "max_iter": 1000}
+    settings = {"C": c, "class_weight": None if weights == "none" else weights, **CONVERGED}
     whole = LogisticRegression(**settings).fit(x, y)
     partial = LogisticRegression(**settings).fit(x[rest], y[rest])
     adjusted = {"fit_classifier": False, "val_split": None, "solver": "exact-cc"}
