@@ -87,11 +87,8 @@ def races() -> Iterator[Race]:
             ours = min(ours, timed([ORDQ, "run", JOB, "-o", result, "--threads", "1"]).cpu)
         means = {row["method"]: float(row["mean"]) for row in table_of(result)}
     seconds, theirs = run_quapy()
-    gap = max(
-        abs(means[method] - errors.mean()) / errors.std() * np.sqrt(len(errors))
-        for method, errors in theirs.items()
-    )
-    if gap > 3:
-        raise SystemExit(f"the mean errors differ by {gap:.1f} standard errors")
+    gap = max(abs(means[method] - errors.mean()) for method, errors in theirs.items())
+    if gap > 2e-5:
+        raise SystemExit(f"the mean NMDs differ by {gap:.0e}")
     work = "fried: ten LR settings, five methods, 1,000 + 5,000 samples"
-    yield Race(work, "QuaPy", 60, ours, seconds, f"NMDs within {gap:.1f} standard errors")
+    yield Race(work, "QuaPy", 60, ours, seconds, f"mean NMDs within {gap:.0e}")
