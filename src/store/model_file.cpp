@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "core/version.hpp"
@@ -63,6 +64,23 @@ void add_intake(const Intake& intake, Record& file) {
   }
 }
 
+/// The first index of the svmlight file that the model may have been fitted on. Dense features are
+/// columns named by their indices, and the encoder lists the indices of sparse ones.
+std::optional<int> first_svmlight_index(const Record& file) {
+  if (file.integer("input/sparse") != 0) {
+    const std::string indices = "encoding/sparse_indices";
+    return file.has(indices) && std::ranges::count(file.integers(indices), 0) > 0 ? 0 : 1;
+  }
+  const Names& columns = file.texts("input/columns");
+  const int leading = columns.size() > 1 && columns[1] == "qid" ? 2 : 1;
+  if (count_of(columns) <= leading || columns.front() != "label") return std::nullopt;
+  const int first = columns[leading] == "0" ? 0 : 1;
+  for (int column = leading; column < count_of(columns); ++column) {
+    if (columns[column] != std::to_string(first + column - leading)) return std::nullopt;
+  }
+  return first;
+}
+
 Intake intake_in(const Record& file, const std::string& path) {
   const Names& columns = file.texts("input/columns");
   const bool numbered = file.integer("input/numbered") != 0;
@@ -72,7 +90,8 @@ Intake intake_in(const Record& file, const std::string& path) {
       .plan = {.header = {.names = columns,
                           .place = {.file = path},
                           .numbered = numbered,
-                          .sparse = file.integer("input/sparse") != 0},
+                          .sparse = file.integer("input/sparse") != 0,
+                          .first_index = first_svmlight_index(file)},
                .uses = std::vector(columns.size(), CellUse::kValues),
                .label = static_cast<int>(file.integer("input/label"))}};
   for (const int column : file.ints("features/column")) {

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 
 import h5py
 import numpy as np
@@ -215,6 +216,36 @@ def test_svmlight_files_must_count_their_indices_alike(job):
     assert "a.csv is not" in refusal("run", job(files, keys + "\nlabel = 'y'"), "--dry-run")
     queries = job({"a.svm": svmlight_text().replace(" 1:", " qid:7 1:")}, "")
     assert "4 features" in ordq("run", queries, "--dry-run").stdout
+
+
+@pytest.mark.parametrize("first", [0, 1])
+@pytest.mark.parametrize("step", [1, 5000], ids=["dense", "sparse"])
+@pytest.mark.parametrize("name", ["d.svm", "d.txt"])
+def test_a_model_fitted_on_svmlight_reads_svmlight(first, step, name, tmp_path, out):
+    def estimates(path, *flags):
+        rows = rows_of("estimate", out, path, "--format=csv", *flags)
+        return [float(row["estimate"]) for row in rows]
+
+    def with_queries(text):
+        return re.sub(r"^(\d) ", r"\1 qid:\1 ", text, flags=re.MULTILINE)
+
+    fit = ["--method=pcc", "--no-standardize", "-o", out]
+    path = tmp_path / name
+    (tmp_path / "d.csv").write_text(csv_text())
+    ordq("fit", tmp_path / "d.csv", "--label=y", *fit)
+    expected = estimates(tmp_path / "d.csv", "--by=y")
+    text = svmlight_text(first, step)
+    flags = [] if name == "d.svm" else ["--input-format=svmlight"]
+    for labelled in [text, with_queries(text)]:
+        path.write_text(labelled)
+        ordq("fit", path, "--label=label", *flags, *fit)
+        path.write_text(with_queries(text))
+        assert estimates(path, "--by=qid") == pytest.approx(expected, abs=2e-3)
+        path.write_text(svmlight_text(first, step, Y == 0))
+        assert estimates(path) == pytest.approx(expected[:3], abs=2e-3)
+        assert "lacks the column `day`" in refusal("estimate", out, path, "--by=day")
+    path.write_text(svmlight_text(1 - first, step))
+    assert "may be shifted" in ordq("estimate", out, path, status=2 if step == 1 else 0).stderr
 
 
 @pytest.mark.parametrize(

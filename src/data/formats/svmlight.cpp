@@ -39,7 +39,7 @@ class SvmlightReader final : public TableReader {
     constexpr Index kFewFeatures = 1000;
     const bool filled = 4 * std::ssize(entries_.values) >= entries_.width * count_of(labels_);
     header_.sparse = entries_.width > (filled ? kMostColumns : kFewFeatures + 1);
-    if (std::ranges::any_of(queries_, [](const std::string& query) { return !query.empty(); })) {
+    if (has_queries()) {
       header_.names.emplace_back("qid");
       header_.auxiliary = {1};
     }
@@ -75,23 +75,35 @@ class SvmlightReader final : public TableReader {
   }
 
  private:
+  [[nodiscard]] bool has_queries() const {
+    return std::ranges::any_of(queries_, [](const std::string& query) { return !query.empty(); });
+  }
+
   /// scikit-learn counts indices from 0 and LIBSVM from 1, so two files may be a column apart.
   void follow(const TableHeader& earlier) {
     const std::string fix = "write all files with one program";
     if (!earlier.first_index)
       throw InputError(fmt::format("this is svmlight, and {} is not", earlier.place.file),
                        header_.place, fix);
+    // The earlier names may end with a column to group by, which is no feature.
+    if (std::ranges::count(earlier.auxiliary, 1) > 0 ||
+        (has_queries() && std::ranges::count(earlier.names, "qid", fold) > 0))
+      header_.names.emplace_back("qid");
+    for (int index = *earlier.first_index; const std::string& name : earlier.names) {
+      if (earlier.sparse || name != std::to_string(index)) continue;
+      header_.names.push_back(name);
+      ++index;
+    }
     if (header_.first_index != earlier.first_index) {
       const std::string doubt =
           fmt::format("only one of {} and {} has the index 0, so their features may be shifted",
                       earlier.place.file, header_.place.file);
       const bool longer =
-          !earlier.sparse && std::to_string(entries_.width - 2) == earlier.names.back();
+          !earlier.sparse && std::to_string(entries_.width - 2) == header_.names.back();
       if (!earlier.sparse && (header_.first_index == 0 || longer))
         throw InputError(doubt, header_.place, fix);
       notices_.push_back("warning: " + doubt);
     }
-    header_.names = earlier.names;
     header_.sparse = earlier.sparse;
     header_.first_index = earlier.first_index;
   }
