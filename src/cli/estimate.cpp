@@ -69,10 +69,10 @@ int estimate_files(const EstimateOptions& options) {
                     "it; fit again with `--drop`",
                     ticked(options.by)));
   if (missing > 0) notices.push_back("note: " + filled_in(missing));
+  notices.insert(notices.end(), quantifier.warnings.begin(), quantifier.warnings.end());
   print(notices);
-  print(quantifier.warnings);
   print(warnings_of(estimates));
-  write_shares(options.format, quantifier.classes(), estimates, stdout);
+  write_shares(options.format, quantifier.classes(), estimates, notices, stdout);
   if (!options.plot.empty())
     replace_file(options.plot, trend_svg(quantifier.classes(), estimates, options.by));
   return kDone;

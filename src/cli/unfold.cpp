@@ -79,7 +79,7 @@ int unfold_files(const UnfoldOptions& options) {
   });
   print(notices);
   print(warnings_of(estimates));
-  write_shares(options.format, classes, estimates, stdout);
+  write_shares(options.format, classes, estimates, notices, stdout);
   return kDone;
 }
 

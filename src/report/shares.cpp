@@ -74,7 +74,17 @@ std::string json_list(const Vector& numbers) {
   return numbers.size() > 0 ? fmt::format("[{}]", fmt::join(span_of(numbers), ", ")) : "null";
 }
 
-void write_json(const Names& classes, const Samples& samples, std::FILE* file) {
+/// The notices with this start, without it.
+Names notices_after(std::string_view start, const Notices& notices) {
+  Names texts;
+  for (const std::string& notice : notices) {
+    if (notice.starts_with(start)) texts.push_back(notice.substr(start.size()));
+  }
+  return texts;
+}
+
+void write_json(const Names& classes, const Samples& samples, const Notices& notices,
+                std::FILE* file) {
   fmt::print(file, "{{\n  \"classes\": {},\n  \"samples\": [\n", json_list(classes));
   for (const SampleEstimate& sample : samples) {
     fmt::print(
@@ -84,7 +94,9 @@ void write_json(const Names& classes, const Samples& samples, std::FILE* file) {
         json_text(sample.name), sample.size, json_list(sample.shares), json_list(sample.low),
         json_list(sample.high), json_list(sample.warnings), &sample == &samples.back() ? "" : ",");
   }
-  fmt::print(file, "  ]\n}}\n");
+  fmt::print(file, "  ],\n  \"warnings\": {},\n  \"notes\": {}\n}}\n",
+             json_list(notices_after("warning: ", notices)),
+             json_list(notices_after("note: ", notices)));
 }
 
 /// Files that are named by numbers keep them as their ids, whatever their order on the command
@@ -113,9 +125,10 @@ void write_lequa(const Names& classes, const Samples& samples, std::FILE* file) 
 Names share_formats() { return {"text", "csv", "json", "lequa"}; }
 
 void write_shares(const std::string& format, const Names& classes, const Samples& samples,
-                  std::FILE* file) {
+                  const Notices& notices, std::FILE* file) {
+  if (format == "json") return write_json(classes, samples, notices, file);
   const std::map<std::string, decltype(&write_text)> writers{
-      {"text", write_text}, {"csv", write_csv}, {"json", write_json}, {"lequa", write_lequa}};
+      {"text", write_text}, {"csv", write_csv}, {"lequa", write_lequa}};
   writers.at(format)(classes, samples, file);
 }
 

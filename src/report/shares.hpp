@@ -5,14 +5,17 @@
 #include <cstdio>
 
 #include "apply/interval.hpp"
+#include "core/error.hpp"
 
 namespace ordq {
 
 /// `text`, `csv`, `json` and `lequa`.
 Names share_formats();
 
+/// `notices` are the warnings and notes that hold for all samples; only JSON has a place for them.
 void write_shares(const std::string& format, const Names& classes,
-                  const std::vector<SampleEstimate>& samples, std::FILE* file);
+                  const std::vector<SampleEstimate>& samples, const Notices& notices,
+                  std::FILE* file);
 
 /// The samples' warnings as whole lines; of very many, the first few and a count.
 Notices warnings_of(const std::vector<SampleEstimate>& samples);
