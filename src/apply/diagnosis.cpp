@@ -73,10 +73,10 @@ Embed embed_of(const Recipe& recipe, const Labelled& labelled) {
   return recipe.method->embedding(recipe.params).learn(labelled);
 }
 
-Notices warn_of_alike_classes(const Labelled& labelled, const Embed& embed, const Names& classes) {
+Notices warn_of_alike_classes(const Labelled& labelled, const ItemRows& rows,
+                              const Names& classes) {
   constexpr double kLeastSeparation = 0.55;
   constexpr int kPairsNamed = 3;
-  const ItemRows rows = embed(labelled.scores);
   const Matrix affinity = affinities_of(labelled, rows)(labelled.scores, rows);
   const std::vector<Items> members = items_by_label(labelled.labels, labelled.classes());
   Names pairs;
@@ -138,8 +138,18 @@ Labels MixtureTest::cells_of(const Scores& scores, const ItemRows& rows) const {
   return cells;
 }
 
-// Pearson's test of the likeliest mix, with the variance that the labelled set's own size adds.
 std::optional<double> MixtureTest::misfit(const Vector& counts) const {
+  if (!cuts_.empty() || response_.rows() <= response_.cols()) return pearson_misfit(counts);
+  // The methods leave out answers that no labelled item gave, so only many of them are a misfit.
+  constexpr double kMostLeftOut = 0.2;
+  const Vector reached = (response_.rowwise().sum().array() > 0).select(counts, 0);
+  const double left_out = 1 - reached.sum() / counts.sum();
+  if (left_out > kMostLeftOut) return left_out;
+  return pearson_misfit(reached);
+}
+
+// Pearson's test of the likeliest mix, with the variance that the labelled set's own size adds.
+std::optional<double> MixtureTest::pearson_misfit(const Vector& counts) const {
   constexpr int kSteps = 200;
   // The fits that scored the labelled set differ a little from the final one.
   constexpr double kLeastMisfit = 0.1;

@@ -8,8 +8,9 @@ namespace ordq {
 
 Embed embed_of(const Recipe& recipe, const Labelled& labelled);
 
-/// A warning for the pairs of classes whose labelled items the model scores alike.
-Notices warn_of_alike_classes(const Labelled& labelled, const Embed& embed, const Names& classes);
+/// A warning for the pairs of classes whose labelled items the model scores alike. `rows`
+/// are those items, embedded.
+Notices warn_of_alike_classes(const Labelled& labelled, const ItemRows& rows, const Names& classes);
 
 /// How well each item fits each class, from its scores and their embedding. Empty where there are
 /// only labels.
@@ -29,6 +30,8 @@ class MixtureTest {
   [[nodiscard]] std::optional<double> misfit(const Vector& counts) const;
 
  private:
+  [[nodiscard]] std::optional<double> pearson_misfit(const Vector& counts) const;
+
   Affinities affinities_;
   std::vector<Reals> cuts_;  ///< Of the certainty, for each likeliest class.
   Matrix response_;

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cctype>
 #include <cmath>
+#include <map>
+#include <unordered_map>
 
 #include "data/cell_text.hpp"
 #include "data/prevalences.hpp"
@@ -56,21 +58,82 @@ void require_probabilities(const Matrix& values, const Rows& rows) {
   }
 }
 
-int predicted_class(const GivenScores& given, const Rows& rows, int row) {
-  const std::string& text = rows.texts[row];
-  if (!given.cuts.empty()) {
-    if (const std::optional<double> number = parse_number(canonical_name(text)))
-      return static_cast<int>(std::ranges::upper_bound(given.cuts, *number) - given.cuts.begin());
-    throw InputError(fmt::format("the prediction {} is not a number", ticked(text)),
-                     rows.place(row), "correct it, or remove the row");
+/// `NA` and its like are all a blank.
+std::string canonical_answer(std::string_view text) {
+  return is_missing(trim(text)) ? "" : canonical_name(text);
+}
+
+int cell_of(const GivenScores& given, const std::string& text) {
+  if (given.cuts.empty()) {
+    if (const std::optional<int> found = position_in(given.labels, text, canonical_name))
+      return *found;
+  } else if (const std::optional<double> number = parse_number(canonical_name(text))) {
+    return static_cast<int>(std::ranges::upper_bound(given.cuts, *number) - given.cuts.begin());
   }
-  if (const std::optional<int> found = position_in(given.labels, text, canonical_name))
-    return *found;
-  throw InputError(fmt::format("the prediction {} is not a class", ticked(text)), rows.place(row),
-                   suggest(text, given.labels, "remove the row, or give one of"));
+  return count_of(given.labels) + position_in(given.other_answers, canonical_answer(text))
+                                      .value_or(count_of(given.other_answers));
+}
+
+Labels predicted_cells(const GivenScores& given, const Rows& rows) {
+  std::unordered_map<std::string_view, int> known;
+  Labels cells;
+  cells.reserve(rows.texts.size());
+  for (const std::string& text : rows.texts) {
+    const auto [entry, is_new] = known.try_emplace(text);
+    if (is_new) entry->second = cell_of(given, text);
+    cells.push_back(entry->second);
+  }
+  return cells;
 }
 
 }  // namespace
+
+OtherAnswers& OtherAnswers::operator+=(const OtherAnswers& more) {
+  count += more.count;
+  unknown += more.unknown;
+  return *this;
+}
+
+std::string OtherAnswers::text() const {
+  std::string note = fmt::format("{} {} blank or not a class", counted(count, "prediction"),
+                                 count == 1 ? "is" : "are");
+  if (unknown > 0)
+    note += fmt::format(", {} with an answer that is new to the model", fmt::group_digits(unknown));
+  return note;
+}
+
+GivenScores GivenScores::of_predictions(const Dataset& data, const Reals& cuts, Notices& notices) {
+  constexpr int kMostOtherAnswers = 50;
+  GivenScores given{.labels = data.outline.classes, .cuts = cuts};
+  std::map<std::string, int> counts;
+  for (int row = 0; const int cell : predicted_cells(given, data.rows)) {
+    if (cell >= count_of(given.labels)) ++counts[canonical_answer(data.rows.texts[row])];
+    ++row;
+  }
+  if (counts.empty()) return given;
+  if (count_of(counts) > std::max(kMostOtherAnswers / 2, data.rows.count() / 2))
+    throw InputError(fmt::format("the predictions hold {} besides the classes, in {}",
+                                 counted(count_of(counts), "distinct answer"),
+                                 counted(data.rows.count(), "row")),
+                     data.plan.header.place,
+                     "give probabilities with `--posteriors`, and free text with `--text`");
+  Names& answers = given.other_answers;
+  for (const auto& [answer, count] : counts) {
+    if (is_text(answer)) answers.push_back(answer);
+  }
+  std::ranges::stable_sort(answers, std::greater(),
+                           [&](const std::string& answer) { return counts.at(answer); });
+  answers.resize(std::min(count_of(answers), kMostOtherAnswers));
+  Names shown = answers;
+  std::ranges::replace(shown, std::string(), std::string("(blank)"));
+  std::string note = fmt::format(
+      "note: {}; each such answer is one more kind: {}",
+      OtherAnswers{.count = given.count_other_answers(data.rows).count}.text(), listed(shown));
+  if (const int pooled = count_of(counts) - count_of(answers); pooled > 0)
+    note += fmt::format("; one more kind pools {}", counted(pooled, "rarer answer"));
+  notices.push_back(note);
+  return given;
+}
 
 GivenScores GivenScores::of_posteriors(const Dataset& data, Notices& notices) {
   const Names& classes = data.outline.classes;
@@ -83,7 +146,8 @@ GivenScores GivenScores::of_posteriors(const Dataset& data, Notices& notices) {
           "for another model's labels, use `--predictions`");
   }
   GivenScores given{.columns = positions_among(distinct_parts(names), classes), .labels = classes};
-  if (!given.columns.empty()) return given;
+  given.matched_by_name = !given.columns.empty();
+  if (given.matched_by_name) return given;
   if (names.size() == 1 && classes.size() == 2) {
     const std::string& name = names.front();
     // One label may be part of the other, as `spam` is of `not spam`.
@@ -118,14 +182,9 @@ GivenScores GivenScores::of_posteriors(const Dataset& data, Notices& notices) {
 }
 
 Matrix GivenScores::read(const Rows& rows) const {
-  Matrix values = Matrix::Zero(rows.count(), count_of(labels));
-  if (columns.empty()) {
-    std::unordered_map<std::string_view, int> known;
-    for (int row = 0; row < rows.count(); ++row) {
-      const auto [entry, is_new] = known.try_emplace(rows.texts[row]);
-      if (is_new) entry->second = predicted_class(*this, rows, row);
-      values(row, entry->second) = 1;
-    }
+  Matrix values = Matrix::Zero(rows.count(), are_predictions() ? cells() : count_of(labels));
+  if (are_predictions()) {
+    for (int row = 0; const int cell : predicted_cells(*this, rows)) values(row++, cell) = 1;
     return values;
   }
   for (Index label = 0; const int column : columns)
@@ -133,6 +192,13 @@ Matrix GivenScores::read(const Rows& rows) const {
         column >= 0 ? Vector(rows.values.col(column)) : Vector(1 - rows.values.col(0).array());
   require_probabilities(values, rows);
   return values;
+}
+
+OtherAnswers GivenScores::count_other_answers(const Rows& rows) const {
+  if (!are_predictions()) return {};
+  const Labels found = predicted_cells(*this, rows);
+  return {.count = std::ranges::count_if(found, [&](int cell) { return cell >= count_of(labels); }),
+          .unknown = std::ranges::count(found, cells() - 1)};
 }
 
 }  // namespace ordq

@@ -4,19 +4,42 @@
 
 namespace ordq {
 
+/// Counts of the predictions that are blank or not a class.
+struct OtherAnswers {
+  std::int64_t count = 0;
+  std::int64_t unknown = 0;  ///< Those of them that fall into the last cell.
+
+  OtherAnswers& operator+=(const OtherAnswers& more);
+  /// The text of a note, without `note:`. Needs a positive count.
+  [[nodiscard]] std::string text() const;
+};
+
 /// Reads another model's output, in place of features: its probabilities, or its labels.
+/// Labels are counted in cells: the classes, then `other_answers`, then one for any further answer.
 struct GivenScores {
   /// For each class, the feature that holds its probability. Of two classes, the first may have -1
   /// for the rest. Empty if the model gives labels, which are then the rows' text.
   Items columns{};
   Names labels{};  ///< By class, as predictions spell them.
-  Reals cuts{};    ///< If any, predictions are numbers to be cut like the labels.
+  Reals cuts{};    ///< If any, predictions that are numbers are cut like the labels.
+  /// The labelled file's predictions that are no class, as canonical names. A blank is empty.
+  Names other_answers{};
+  bool matched_by_name = false;  ///< Whether the names gave `columns`. Known only while fitting.
 
   /// Matches the data's features with its classes: by name where the names tell, or else in order.
   static GivenScores of_posteriors(const Dataset& data, Notices& notices);
+  /// Gives a cell to each of the most frequent other answers. Throws InputError if most
+  /// predictions are distinct, as scores and free text are.
+  static GivenScores of_predictions(const Dataset& data, const Reals& cuts, Notices& notices);
 
-  /// Rows x classes; a label is a row with one 1. Throws InputError at a row that is neither.
+  [[nodiscard]] bool are_predictions() const { return columns.empty(); }
+  [[nodiscard]] int cells() const { return count_of(labels) + count_of(other_answers) + 1; }
+
+  /// Rows x classes of probabilities, or rows x cells with one 1 each. Throws InputError at a row
+  /// whose numbers are no probabilities.
   [[nodiscard]] Matrix read(const Rows& rows) const;
+  /// All zero for probabilities.
+  [[nodiscard]] OtherAnswers count_other_answers(const Rows& rows) const;
 };
 
 }  // namespace ordq

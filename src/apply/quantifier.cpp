@@ -1,6 +1,8 @@
 #include "apply/quantifier.hpp"
 
 #include "apply/diagnosis.hpp"
+#include "apply/identifiability.hpp"
+#include "apply/label_checks.hpp"
 #include "core/parallel.hpp"
 
 namespace ordq {
@@ -8,6 +10,11 @@ namespace ordq {
 FeatureRows Intake::encode(const Rows& rows, const Items& chosen) const {
   if (const auto* encoder = std::get_if<Encoder>(&encoding)) return encoder->encode(rows, chosen);
   return {.dense = std::get<GivenScores>(encoding).read(rows)(chosen, Eigen::all)};
+}
+
+OtherAnswers Intake::count_other_answers(const Rows& rows) const {
+  const auto* given = std::get_if<GivenScores>(&encoding);
+  return given != nullptr ? given->count_other_answers(rows) : OtherAnswers{};
 }
 
 Intake intake_of(const Dataset& data, const DataSpec& spec,
@@ -44,8 +51,10 @@ Quantifier fit_quantifier(Intake intake, const Recipe& recipe, const TrainingPoo
                     .scorer = scorer_state(model, states, pool, features),
                     .labelled = assemble(model, states, pool, features).labelled};
   require_finite(fitted.labelled.scores);
-  fitted.warnings =
-      warn_of_alike_classes(fitted.labelled, embed_of(recipe, fitted.labelled), fitted.classes());
+  const auto rows = shared_rows(embed_of(recipe, fitted.labelled), fitted.labelled.scores);
+  fitted.warn(warn_of_alike_classes(fitted.labelled, *rows, fitted.classes()));
+  fitted.warn(warn_of_rank_deficiency(*recipe.method, fitted.labelled, rows, fitted.classes()));
+  fitted.warn(warn_of_balanced_weights(recipe, fitted.labelled.training_shares));
   return fitted;
 }
 

@@ -15,6 +15,8 @@ struct Intake {
   std::variant<Encoder, GivenScores> encoding;
 
   [[nodiscard]] FeatureRows encode(const Rows& rows, const Items& chosen) const;
+  /// All zero unless the rows are another model's predictions.
+  [[nodiscard]] OtherAnswers count_other_answers(const Rows& rows) const;
 };
 
 /// A fitted quantifier: all that a model file holds.
@@ -26,6 +28,7 @@ struct Quantifier {
   Notices warnings{};  ///< They hold for every estimate.
 
   [[nodiscard]] const Names& classes() const { return intake.layout.outline.classes; }
+  void warn(const Notices& more) { warnings.insert(warnings.end(), more.begin(), more.end()); }
 };
 
 /// The columns and classes of `data`, with this encoding.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "apply/label_checks.hpp"
 #include "classify/kinds/stand_ins.hpp"
 
 namespace ordq {
@@ -107,8 +108,7 @@ Intake learn_intake(const Dataset& data, DataSpec spec, FitRequest::Scores score
   if (scores == FitRequest::Scores::kPosteriors)
     return intake_of(data, spec, GivenScores::of_posteriors(data, notices));
   if (scores == FitRequest::Scores::kPredictions)
-    return intake_of(data, spec,
-                     GivenScores{.labels = data.outline.classes, .cuts = spec.classes.cuts});
+    return intake_of(data, spec, GivenScores::of_predictions(data, spec.classes.cuts, notices));
   const Items all = all_items(data.rows.count());
   // Few texts share few words.
   spec.terms.min_df = std::clamp(data.rows.count() / 100, 1, spec.terms.min_df);
@@ -155,6 +155,7 @@ FitOutcome fit_request(const FitRequest& request, const Dataset& data, const Dat
   Notices notices;
   const Intake intake = learn_intake(data, spec, request.scores, notices);
   const Features features(intake.encode(data.rows, all_items(data.rows.count())));
+  const Notices warnings = check_labelled_data(data, intake, recipe.method);
   tell(notices);
   const TrainingPool pool(data.outline.strata(), request.seed, data.outline.held_out);
   std::optional<Selection> selection;
@@ -163,8 +164,9 @@ FitOutcome fit_request(const FitRequest& request, const Dataset& data, const Dat
                        features, request.threads);
     recipe = selection->recipe;
   }
-  return {.quantifier = fit_quantifier(intake, recipe, pool, features, request.threads),
-          .selection = selection};
+  Quantifier quantifier = fit_quantifier(intake, recipe, pool, features, request.threads);
+  quantifier.warn(warnings);
+  return {.quantifier = std::move(quantifier), .selection = selection};
 }
 
 }  // namespace ordq

@@ -48,11 +48,13 @@ int estimate_files(const EstimateOptions& options) {
   SampleNames groups;
   Notices notices;
   std::int64_t missing = 0;
+  OtherAnswers other_answers;
   for (int number = 0; number < count_of(files); ++number) {
     reader.read_parts(input_path(files[number]), notices, [&](const Rows& rows) {
       estimator.add(rows, options.by.empty() ? Labels(rows.count(), number) : groups.of(rows),
                     sums);
       missing += rows.missing();
+      other_answers += quantifier.intake.count_other_answers(rows);
     });
   }
 
@@ -69,6 +71,7 @@ int estimate_files(const EstimateOptions& options) {
                     "it; fit again with `--drop`",
                     ticked(options.by)));
   if (missing > 0) notices.push_back("note: " + filled_in(missing));
+  if (other_answers.count > 0) notices.push_back("note: " + other_answers.text());
   notices.insert(notices.end(), quantifier.warnings.begin(), quantifier.warnings.end());
   print(notices);
   print(warnings_of(estimates));

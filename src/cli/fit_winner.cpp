@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "apply/label_checks.hpp"
 #include "cli/flags.hpp"
 #include "experiment/study.hpp"
 #include "store/model_file.hpp"
@@ -58,9 +59,10 @@ int fit_winner(const FitOptions& options) {
 
   const Items rows = pools_of(job, data.outline, 0).train;
   const Intake intake = intake_of(data, job.data, Encoder(data, rows, job.data));
-  const Quantifier quantifier =
+  Quantifier quantifier =
       fit_quantifier(intake, recipe, *training_pool(job, data.outline, 0, rows),
                      Features(intake.encode(data.rows, rows)), thread_count(options.threads));
+  quantifier.warn(warn_of_rare_classes(data, rows));
   write_model(options.output, quantifier);
   print(quantifier.warnings);
   fmt::print("Rows:     {}, the training pool of {}\nMethod:   {}\n",

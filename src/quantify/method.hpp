@@ -61,6 +61,11 @@ struct Method {
   std::function<Embedding(const Params& params)> embedding;
   std::function<Solver(const Params& params, const Response& response)> solver;
   bool revisits_rows = false;  ///< Whether the solver needs more of a sample than its mean row.
+  /// Whether it takes a class's score as that class's own, and learns no response that would undo a
+  /// mix-up of the classes.
+  bool trusts_scores = false;
+  /// Whether it takes the posteriors to be calibrated for the training shares.
+  bool trusts_priors = false;
   /// If only some settings need ordered classes: the key that does, or null.
   const char* (*ordinal_key)(const Params& params) = nullptr;
   bool gives_intervals = false;

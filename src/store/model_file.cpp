@@ -56,7 +56,9 @@ void add_intake(const Intake& intake, Record& file) {
   file.set("features/as_words", as_words);
   file.set("categories/name", categories);
   file.set("categories/feature", category_features);
-  if (const auto* given = std::get_if<GivenScores>(&intake.encoding)) {
+  const auto* given = std::get_if<GivenScores>(&intake.encoding);
+  file.set("input/other_answers", given != nullptr ? given->other_answers : Names{});
+  if (given != nullptr) {
     file.set("encoding/given/columns", given->columns);
     file.set("encoding/given/cuts", given->cuts);
   } else {
@@ -111,7 +113,18 @@ Intake intake_in(const Record& file, const std::string& path) {
           .spec = spec,
           .encoding = GivenScores{.columns = file.ints("encoding/given/columns"),
                                   .labels = file.texts("classes"),
-                                  .cuts = file.reals("encoding/given/cuts")}};
+                                  .cuts = file.reals("encoding/given/cuts"),
+                                  .other_answers = file.has("input/other_answers")
+                                                       ? file.texts("input/other_answers")
+                                                       : Names{}}};
+}
+
+/// Version 1 has no cell for a prediction that is not a class.
+int label_count_in(const Record& file, const Intake& intake) {
+  const auto* given = std::get_if<GivenScores>(&intake.encoding);
+  return given != nullptr && given->are_predictions()
+             ? given->cells()
+             : static_cast<int>(file.integer("scores/label_count"));
 }
 
 }  // namespace
@@ -180,17 +193,18 @@ Quantifier quantifier_in(const Record& file, const std::string& origin) {
                     file.text("ordq")),
         {.file = origin}, "use that ordq or a newer one");
   }
-  return {
-      .intake = intake_in(file, origin),
-      .recipe = recipe,
-      .scorer = file.branch("scorer"),
-      .labelled = {.training_shares = vector_of(shares),
-                   .labels = file.ints("labelled/class"),
-                   .scores = {.posteriors = file.matrix("scores/posteriors"),
-                              .labels = file.ints("scores/labels"),
-                              .label_count = static_cast<int>(file.integer("scores/label_count")),
-                              .features = file.matrix("scores/features")}},
-      .warnings = file.texts("warnings")};
+  Intake intake = intake_in(file, origin);
+  const int label_count = label_count_in(file, intake);
+  return {.intake = std::move(intake),
+          .recipe = recipe,
+          .scorer = file.branch("scorer"),
+          .labelled = {.training_shares = vector_of(shares),
+                       .labels = file.ints("labelled/class"),
+                       .scores = {.posteriors = file.matrix("scores/posteriors"),
+                                  .labels = file.ints("scores/labels"),
+                                  .label_count = label_count,
+                                  .features = file.matrix("scores/features")}},
+          .warnings = file.texts("warnings")};
 }
 
 }  // namespace ordq

@@ -168,7 +168,7 @@ def test_given_columns_are_matched_to_classes_by_name(tmp_path, out):
     assert "stands where" in refusal(*fit, "--posteriors=posChance,negChance")
     ordq(*fit, "--predictions=said")
     assert "only labels" in refusal(*fit, "--predictions=said", "--method=sld")
-    assert "scores.csv:3" in refusal("estimate", out, write(path, "said\npos\nmaybe\n"))
+    assert "not a class" in ordq("estimate", out, write(path, "said\npos\nmaybe\n")).stderr
     write(path, "y,a,b\n0,0.5,0.5\n1,3,4\n")
     assert "scores.csv:3" in refusal(*fit, "--posteriors=a,b")
 
@@ -322,7 +322,7 @@ def test_a_damaged_or_newer_model_is_refused(model, new, small, out):
             change(file)
         return refusal("estimate", out, new)
 
-    assert "version 2" in changed(lambda file: file.attrs.modify("format_version", 2))
+    assert "version 99" in changed(lambda file: file.attrs.modify("format_version", 99))
     assert "checksum" in changed(lambda file: file["scorer/fit/0"].pop("present"))
     assert "checksum" in changed(lambda file: file["encoding/width"].write_direct(np.array(99)))
     assert "`/classes` is missing" in changed(lambda file: file.pop("classes"))

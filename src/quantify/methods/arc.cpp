@@ -96,7 +96,8 @@ Method arc() {
           .params = {holdout_param()},
           .model = arc_model,
           .embedding = one_hot,
-          .solver = correct_by_ratio};
+          .solver = correct_by_ratio,
+          .trusts_scores = true};
 }
 
 }  // namespace ordq::methods

@@ -1,11 +1,27 @@
 // Classify and count, plain, adjusted and regularised.
 
+#include "numeric/simplex.hpp"
 #include "quantify/committees.hpp"
 #include "quantify/methods/list.hpp"
 #include "quantify/solvers/matching.hpp"
 #include "quantify/solvers/penalty.hpp"
 
 namespace ordq::methods {
+namespace {
+
+/// Cells beyond the classes hold other answers, which are left out.
+Solver count_classes(const Params& /*params*/, const Response& response) {
+  return [classes = response.classes()](Sample& sample) {
+    const Vector& mean = sample.mean();
+    return Estimate{.shares = mean.size() > classes ? clip(mean.head(classes)) : mean};
+  };
+}
+
+Solver invert_counts(const Params& params, const Response& response) {
+  return on_reached_cells(inversion(params, response), response);
+}
+
+}  // namespace
 
 Method cc() {
   return with_committees({.name = "cc",
@@ -13,7 +29,8 @@ Method cc() {
                           .help = "classify and count",
                           .model = unmeasured,
                           .embedding = one_hot,
-                          .solver = plain_mean});
+                          .solver = count_classes,
+                          .trusts_scores = true});
 }
 
 Method pcc() {
@@ -22,7 +39,9 @@ Method pcc() {
                           .help = "mean of the posteriors",
                           .model = unmeasured,
                           .embedding = posteriors,
-                          .solver = plain_mean});
+                          .solver = plain_mean,
+                          .trusts_scores = true,
+                          .trusts_priors = true});
 }
 
 Method acc() {
@@ -32,7 +51,7 @@ Method acc() {
                           .params = validation_params(),
                           .model = measured,
                           .embedding = one_hot,
-                          .solver = inversion});
+                          .solver = invert_counts});
 }
 
 Method pacc() {

@@ -103,7 +103,9 @@ Embedding custom_embedding(const Params& params) {
 }
 
 Solver custom_solver(const Params& params, const Response& response) {
-  return pairing_of(params).solver(params, response);
+  Solver solver = pairing_of(params).solver(params, response);
+  if (!has_word(params, "embedding", "labels")) return solver;
+  return on_reached_cells(std::move(solver), response);
 }
 
 ParamTable choice_of_parts() {

@@ -86,7 +86,8 @@ Method oqt() {
           .params = {holdout_param()},
           .model = oqt_model,
           .embedding = posteriors,
-          .solver = plain_mean};
+          .solver = plain_mean,
+          .trusts_scores = true};
 }
 
 }  // namespace ordq::methods

@@ -33,6 +33,8 @@ Method recalibrated(std::string label, const std::string& scaling_name, Scaling 
                           .embedding = [=](const Params&) { return scaled_posteriors(scaling); },
                           .solver = reweigh_posteriors,
                           .revisits_rows = true,
+                          .trusts_scores = true,
+                          .trusts_priors = !scaling.biases,
                           .cost = 1e-4});
 }
 
@@ -48,6 +50,8 @@ Method sld() {
                           .embedding = posteriors,
                           .solver = reweigh_posteriors,
                           .revisits_rows = true,
+                          .trusts_scores = true,
+                          .trusts_priors = true,
                           .cost = 1e-4});
 }
 
@@ -75,6 +79,8 @@ Method o_sld() {
           .embedding = posteriors,
           .solver = reweigh_posteriors,
           .revisits_rows = true,
+          .trusts_scores = true,
+          .trusts_priors = true,
           .cost = 1e-4};
 }
 

@@ -9,6 +9,18 @@
 
 namespace ordq {
 
+Solver on_reached_cells(Solver solver, const Response& response) {
+  if (response.matrix.rows() <= response.classes()) return solver;
+  const Vector reached = (response.matrix.rowwise().sum().array() > 0).cast<double>();
+  return [solver = std::move(solver), reached](Sample& sample) {
+    const Vector kept = sample.mean().cwiseProduct(reached);
+    if (kept == sample.mean() || kept.sum() == 0) return solver(sample);
+    Sample rest;
+    rest.assign(kept / kept.sum(), sample.size() * kept.sum());
+    return solver(rest);
+  };
+}
+
 Solver plain_mean(const Params& /*params*/, const Response& /*response*/) {
   return [](Sample& sample) { return Estimate{.shares = sample.mean()}; };
 }

@@ -6,6 +6,10 @@
 
 namespace ordq {
 
+/// For a one-hot response with more cells than classes: `solver` on the sample without its items in
+/// cells that no labelled item reaches. With no more cells than classes it is `solver` itself.
+Solver on_reached_cells(Solver solver, const Response& response);
+
 /// q itself.
 Solver plain_mean(const Params& params, const Response& response);
 
