@@ -14,7 +14,7 @@ struct Scores {
   Labels labels{};
   int label_count = 0;  ///< The number of classes, or of cells for a partition.
   Matrix features{};    ///< Only for a method that has no classifier.
-  /// The posteriors of each member, of an ensemble that keeps them.
+  /// The posteriors of each member of an ensemble that keeps them, or else its one-hot labels.
   std::vector<Matrix> members{};
 };
 

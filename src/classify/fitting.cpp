@@ -58,18 +58,36 @@ Record fit_member(const ClassifierSpec& spec, const TrainingSet& set, const Key&
   });
 }
 
+Param average_param() {
+  Param param = choice_param(
+      "average", {"representations", "posteriors"},
+      "what a method averages over the `ensemble`; `posteriors` is del Coz's, and is biased");
+  param.derive = [](const Params&) { return std::optional<Value>(); };  // Listed only if given.
+  return param;
+}
+
 }  // namespace
 
 ParamTable wrapper_params(const std::string& calibration, int calibration_folds) {
   return calibration_params(calibration, calibration_folds) +
-         ParamTable{flag_param("one_vs_rest", false, "fit a binary model for each class"),
-                    integer_param(
-                        "ensemble", 0, {.low = 2, .high = 100, .or_zero = true},
-                        "average the fits on this many folds; they replace a method's hold-out")};
+         ParamTable{
+             flag_param("one_vs_rest", false, "fit a binary model for each class"),
+             integer_param("ensemble", 0, {.low = 2, .high = 100, .or_zero = true},
+                           "average the fits on this many folds; they replace a method's hold-out"),
+             average_param()};
 }
 
 int ensemble_folds(const ClassifierSpec& spec) {
   return spec.kind->gives_posteriors ? spec.params.integer("ensemble") : 0;
+}
+
+bool averages_posteriors(const ClassifierSpec& spec) {
+  return spec.params.has("average") && spec.params.word("average") == "posteriors";
+}
+
+ClassifierSpec without_average(ClassifierSpec spec) {
+  spec.params.erase("average");
+  return spec;
 }
 
 ClassifierSpec without_ensemble(ClassifierSpec spec) {

@@ -12,6 +12,10 @@ ParamTable wrapper_params(const std::string& calibration = "none", int calibrati
 
 /// The folds of the ensemble, or 0 for none.
 int ensemble_folds(const ClassifierSpec& spec);
+/// Whether methods are to see only the mean posteriors of the ensemble, and not its members.
+bool averages_posteriors(const ClassifierSpec& spec);
+/// The same classifier without `average`, which makes no difference to its fits or their seeds.
+ClassifierSpec without_average(ClassifierSpec spec);
 /// The same classifier as one member of its ensemble.
 ClassifierSpec without_ensemble(ClassifierSpec spec);
 /// The same classifier without what makes no difference to two classes, so that it shares its fits.

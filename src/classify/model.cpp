@@ -33,6 +33,10 @@ std::vector<ClassifierPtr> restore_all(const ModelSpec& model, const std::vector
   return fitted;
 }
 
+ClassifierPtr ensemble_of(const ModelSpec& model, std::vector<ClassifierPtr> members) {
+  return average(std::move(members), model.keeps_members || !averages_posteriors(model.classifier));
+}
+
 Reals assessment_of(const ModelSpec& model, const std::vector<ClassifierPtr>& parts,
                     const TrainingPool& pool, const Features& features) {
   if (model.combination->assess == nullptr) return {};
@@ -104,16 +108,17 @@ void TrainingPool::impose(const Validation& validation, const std::vector<Part>&
 std::vector<FitSpec> fits_of(const ModelSpec& model, const TrainingPool& pool) {
   const Validation validation = model.division();
   const bool binary = pool.strata().classes == 2;
+  ClassifierSpec classifier = without_average(model.classifier);
   std::vector<FitSpec> fits;
   if (model.combination != nullptr) {
     for (const Dichotomy& dichotomy : dichotomies_of(model, pool)) {
-      fits.push_back({.classifier = for_two_classes(model.classifier),
+      fits.push_back({.classifier = for_two_classes(classifier),
                       .validation = validation,
                       .dichotomy = binary ? std::nullopt : std::optional(dichotomy)});
     }
     return fits;
   }
-  ClassifierSpec classifier = binary ? for_two_classes(model.classifier) : model.classifier;
+  if (binary) classifier = for_two_classes(classifier);
   if (model.committee.empty()) classifier = without_ensemble(classifier);
   for (int part = 0; part < std::max(validation.folds, 1); ++part) {
     fits.push_back({.classifier = classifier, .validation = validation, .part = part});
@@ -166,7 +171,7 @@ ClassifierPtr restore_scorer(const ModelSpec& model, const Record& state) {
   for (int i = 0; ClassifierPtr & fit : fitted)
     fit = restore_committee(model.classifier, state.branch("fit/" + std::to_string(i++)));
   if (model.combination == nullptr)
-    return model.is_ensemble() ? average(std::move(fitted), true) : std::move(fitted.front());
+    return model.is_ensemble() ? ensemble_of(model, std::move(fitted)) : std::move(fitted.front());
   const Items borders = state.ints("dichotomies");
   std::vector<Dichotomy> dichotomies;
   for (std::size_t i = 0; i < borders.size(); i += 3)
@@ -190,7 +195,7 @@ Model assemble(const ModelSpec& model, const std::vector<Record>& states, const 
     labelled.scores = score_parts(pool.parts(*model.validation), fitted, features);
   }
   labelled.training_shares = as_vector(pool.strata().sizes()) / count_of(pool.strata().labels);
-  return {.classifier = model.is_ensemble() ? average(std::move(fitted), model.keeps_members)
+  return {.classifier = model.is_ensemble() ? ensemble_of(model, std::move(fitted))
                                             : std::move(fitted.back()),
           .labelled = std::move(labelled)};
 }

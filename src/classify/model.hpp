@@ -36,7 +36,7 @@ struct ModelSpec {
   std::optional<Validation> validation{};
   const Combination* combination = nullptr;
   Committee committee{};
-  /// Makes the fits on the folds an ensemble, whose scores include those of each member.
+  /// Makes the fits on the folds an ensemble, whose scores always include those of each member.
   bool keeps_members = false;
 
   /// If so, `validation` must hold the ensemble's folds: they both measure and score the samples.
@@ -105,7 +105,6 @@ double fit_cost(const FitSpec& fit, const TrainingPool& pool, Index features);
 /// All that the model's classifier needs to score new items, from the same arguments as `assemble`.
 Record scorer_state(const ModelSpec& model, const std::vector<Record>& states,
                     const TrainingPool& pool, const Features& features);
-/// An ensemble keeps its members' scores.
 ClassifierPtr restore_scorer(const ModelSpec& model, const Record& state);
 
 /// `states` are the results of `fits_of(model, pool)`, in that order.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "classify/fitting.hpp"
 #include "experiment/backlog.hpp"
 #include "experiment/executor.hpp"
 
@@ -51,7 +52,12 @@ Demand estimate_demand(const Study& study, const Plan& plan, Index columns, int 
       std::min<double>(Executor::kSampleItemsKept, job.repeats * all_samples * job.samples.size) *
       4;
   const double fitting = training * (width + 2 * classes) * kNumber;
-  const double evaluating = (4 * pool + training) * classes * kNumber;
+  int members = 0;  // Each has its own posteriors and rows.
+  for (const ModelSpec& model : study.grid.models) {
+    if (model.is_ensemble() && !averages_posteriors(model.classifier))
+      members = std::max(members, ensemble_folds(model.classifier));
+  }
+  const double evaluating = ((4 + 3 * members) * pool + training) * classes * kNumber;
   const double steady = raw + encoded + samples + threads * std::max(fitting, evaluating);
   const double result =
       job.repeats * winners * tested * (classes + count_of(study.measures)) * kNumber;

@@ -1,6 +1,20 @@
 #include "quantify/embedding.hpp"
 
+#include "classify/average.hpp"
+
 namespace ordq {
+
+ItemRows Embed::operator()(const Scores& scores) const {
+  if (scores.members.empty() || options_.linear) return of_fit_(scores);
+  return ItemRows::of_members(
+      count_of(scores.members), [&](int member) { return of_fit_(member_scores(scores, member)); },
+      options_.keeps_member_rows);
+}
+
+std::shared_ptr<const ItemRows> Embed::labelled_rows(const Labelled& labelled) const {
+  if (options_.of_labelled) return shared_rows(options_.of_labelled, labelled.scores);
+  return shared_rows(*this, labelled.scores);
+}
 
 Embedding one_hot(const Params& /*params*/) {
   return {.name = "one-hot", .learn = [](const Labelled&) -> Embed {
@@ -10,7 +24,8 @@ Embedding one_hot(const Params& /*params*/) {
 
 Embedding posteriors(const Params& /*params*/) {
   return {.name = "posteriors", .learn = [](const Labelled&) -> Embed {
-            return [](const Scores& scores) { return ItemRows(scores.posteriors); };
+            return {[](const Scores& scores) { return ItemRows(scores.posteriors); },
+                    {.linear = true}};
           }};
 }
 
@@ -27,7 +42,7 @@ Items Response::reached_rows() const {
 
 Response response_of(const Embed& embed, const Labelled& labelled) {
   if (labelled.labels.empty()) return {.training_shares = labelled.training_shares};
-  return response_of(shared_rows(embed, labelled.scores),
+  return response_of(embed.labelled_rows(labelled),
                      items_by_label(labelled.labels, labelled.classes()), labelled.training_shares);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <functional>
 
 #include "classify/model.hpp"
@@ -7,8 +8,39 @@
 
 namespace ordq {
 
+/// Takes the scores of a single fit, whose `members` are empty, to a row for each item.
+using EmbedFit = std::function<ItemRows(const Scores& scores)>;
+
+struct EmbedOptions {
+  /// For the labelled set that it was learnt from, if those items get other rows than new ones.
+  EmbedFit of_labelled{};
+  /// If g is linear, the members' mean row is g of the mean posteriors, which is all that is kept.
+  bool linear = false;
+  /// False saves memory where no solver revisits the rows.
+  bool keeps_member_rows = true;
+};
+
 /// g: takes each item's scores to a row. Threads may share it.
-using Embed = std::function<ItemRows(const Scores& scores)>;
+///
+/// Of an ensemble it takes the mean of the members' rows. Single members scored the labelled set,
+/// so this has the expectation that the response measured; g of the mean posteriors does not.
+class Embed {
+ public:
+  Embed() = default;
+  template <std::invocable<const Scores&> Function>
+    requires(!std::same_as<Function, Embed>)
+  Embed(Function of_fit, EmbedOptions options = {})  // NOLINT(google-explicit-constructor)
+      : of_fit_(std::move(of_fit)), options_(std::move(options)) {}
+
+  /// The rows of new items.
+  ItemRows operator()(const Scores& scores) const;
+  /// The rows of the labelled set that it was learnt from.
+  [[nodiscard]] std::shared_ptr<const ItemRows> labelled_rows(const Labelled& labelled) const;
+
+ private:
+  EmbedFit of_fit_;
+  EmbedOptions options_;
+};
 
 struct Embedding {
   std::string name;  ///< Trials on one model share the rows of embeddings with equal names.
@@ -17,7 +49,7 @@ struct Embedding {
 
 /// The one-hot label or cell.
 Embedding one_hot(const Params& params);
-/// The posteriors themselves.
+/// The posteriors themselves; of an ensemble, their mean.
 Embedding posteriors(const Params& params);
 
 std::shared_ptr<const ItemRows> shared_rows(const Embed& embed, const Scores& scores);

@@ -28,25 +28,78 @@ ItemRows ItemRows::side_by_side(int parts, const std::function<ItemRows(int)>& p
   for (int number = 0; number < parts; ++number) {
     const ItemRows own = part(number);
     Matrix packed = own.packed();
-    if (own.ones_per_item_ > 0) packed.array() += static_cast<double>(width);
+    if (own.ones_per_row_ > 0) packed.array() += static_cast<double>(width);
     if (number == 0) joined.resize(packed.rows(), parts * packed.cols());
     joined.middleCols(number * packed.cols(), packed.cols()) = packed;
     width += own.width_;
-    ones += own.ones_per_item_;
+    ones += own.ones_per_row_;
   }
   return ItemRows(width, Labels(), ones).unpack(std::move(joined));
+}
+
+ItemRows ItemRows::of_members(int members, const std::function<ItemRows(int)>& member,
+                              bool keeps_member_rows) {
+  const ItemRows first = member(0);
+  Matrix packed = first.packed();
+  if (!keeps_member_rows && first.ones_per_row_ == 0 && !first.sum_) {
+    for (int number = 1; number < members; ++number) packed += member(number).dense_;
+    packed /= members;
+    return ItemRows(std::move(packed));
+  }
+  const Index each = packed.cols();
+  packed.conservativeResize(Eigen::NoChange, members * each);
+  for (int number = 1; number < members; ++number)
+    packed.middleCols(number * each, each) = member(number).packed();
+  return first.unpack(std::move(packed));
+}
+
+ItemRows::ItemRows(const ItemRows& like, Matrix packed)
+    : width_(like.width_), ones_per_row_(like.ones_per_row_), sum_(like.sum_) {
+  if (ones_per_row_ > 0) {
+    members_ = static_cast<int>(packed.cols() / ones_per_row_);
+    ones_.reserve(packed.size());
+    for (const double column : span_of(packed)) ones_.push_back(static_cast<int>(column));
+    return;
+  }
+  const Index each = sum_ ? like.dense_.cols() : width_;
+  members_ = static_cast<int>(packed.cols() / each);
+  if (members_ > 1 && !sum_) {
+    means_ = packed.leftCols(each);
+    for (int number = 1; number < members_; ++number)
+      means_ += packed.middleCols(number * each, each);
+    means_ /= members_;
+  }
+  dense_ = std::move(packed);
+  dense_.resize(dense_.rows() * members_, each);  // The size is the same, so the values stay.
+}
+
+Items ItemRows::positions_of(ItemsView items) const {
+  Items positions;
+  positions.reserve(items.size() * members_);
+  for (const int item : items) {
+    for (int member = 0; member < members_; ++member) positions.push_back(item * members_ + member);
+  }
+  return positions;
+}
+
+Matrix ItemRows::member_rows(ItemsView items, Index first, Index width) const {
+  Matrix rows(count_of(items) * Index{members_}, width);
+  for (Index row = 0; const int position : positions_of(items))
+    rows.row(row++) = dense_.row(position).segment(first, width);
+  return rows;
 }
 
 Vector ItemRows::mean(ItemsView items) const {
   Vector sum = Vector::Zero(width_);
   if (sum_) {
-    sum = sum_(dense_(items, Eigen::all));
-  } else if (ones_per_item_ == 0) {
-    kernels::sum_rows(dense_.data(), items, span_of(sum));
+    sum = sum_(member_rows(items, 0, dense_.cols())) / members_;
+  } else if (ones_per_row_ == 0) {
+    kernels::sum_rows(dense().data(), items, span_of(sum));
   } else {
     constexpr int kWidestBytes = 32;  // Beyond it, adding the zeros takes longer than counting.
-    const bool crowded = ones_per_item_ >= 4 && width_ <= Index{kWidestBytes} * ones_per_item_;
+    const bool crowded = ones_per_row_ >= 4 && width_ <= Index{kWidestBytes} * ones_per_row_;
     sum = crowded ? sum_of_bytes(items) : sum_of_ones(items);
+    sum /= members_;
   }
   return sum / count_of(items);
 }
@@ -54,7 +107,7 @@ Vector ItemRows::mean(ItemsView items) const {
 Vector ItemRows::sum_of_ones(ItemsView items) const {
   std::vector<int> counts(width_);
   const int* ones = ones_.data();
-  const Index each = ones_per_item_;
+  const Index each = ones_per_item();
   for (const int item : items) {
     for (Index i = 0; i < each; ++i) ++counts[ones[item * each + i]];
   }
@@ -63,40 +116,36 @@ Vector ItemRows::sum_of_ones(ItemsView items) const {
 
 Vector ItemRows::sum_of_bytes(ItemsView items) const {
   const ByteRows& rows = bytes_.get([&] {
-    ByteRows made = ByteRows::Zero(count_of(ones_) / ones_per_item_, (width_ + 63) / 64 * 64);
+    ByteRows made = ByteRows::Zero(count_of(ones_) / ones_per_row_, (width_ + 63) / 64 * 64);
     for (Index item = 0; item < made.rows(); ++item) {
-      for (const int column : std::span(ones_).subspan(item * ones_per_item_, ones_per_item_))
+      for (const int column : std::span(ones_).subspan(item * ones_per_row_, ones_per_row_))
         made(item, column) = 1;
     }
     return made;
   });
   std::vector<int> counts(rows.cols());
-  kernels::count_rows(rows.data(), items, counts);
+  kernels::count_rows(rows.data(), members_ == 1 ? items : ItemsView(positions_of(items)), counts);
   return as_vector(counts).head(width_);
 }
 
 void ItemRows::add_row(int item, Vector& sum) const {
   if (sum_) {
-    sum += sum_(dense_.row(item));
-  } else if (ones_per_item_ == 0) {
-    sum += dense_.row(item);
+    sum += sum_(dense_.middleRows(Index{item} * members_, members_)) / members_;
+  } else if (ones_per_row_ == 0) {
+    sum += dense().row(item);
   }
-  for (Index i = 0; i < ones_per_item_; ++i) ++sum[ones_[Index{item} * ones_per_item_ + i]];
+  const Index each = ones_per_item();
+  for (Index i = 0; i < each; ++i) sum[ones_[item * each + i]] += 1.0 / members_;
 }
 
 Matrix ItemRows::packed() const {
-  if (ones_per_item_ == 0) return dense_;
-  return as_vector(ones_).reshaped<Eigen::RowMajor>(count_of(ones_) / ones_per_item_,
-                                                    ones_per_item_);
+  if (ones_per_row_ == 0)
+    return Matrix::Map(dense_.data(), dense_.rows() / members_, dense_.cols() * members_);
+  return as_vector(ones_).reshaped<Eigen::RowMajor>(count_of(ones_) / ones_per_item(),
+                                                    ones_per_item());
 }
 
-ItemRows ItemRows::unpack(Matrix packed) const {
-  if (sum_) return {width_, std::move(packed), sum_};
-  if (ones_per_item_ == 0) return ItemRows(std::move(packed));
-  Labels ones;
-  for (const double column : span_of(packed)) ones.push_back(static_cast<int>(column));
-  return {width_, std::move(ones), ones_per_item_};
-}
+ItemRows ItemRows::unpack(Matrix packed) const { return {*this, std::move(packed)}; }
 
 void ItemRows::gather(ItemsView items, Index first, Index width, WeightedRows<float>& rows) const {
   const auto& [rounded, twins] = rounded_.get([&] {
@@ -108,15 +157,17 @@ void ItemRows::gather(ItemsView items, Index first, Index width, WeightedRows<fl
   static thread_local std::vector<int> all_counts;
   if (all_counts.size() < twins.size()) all_counts.resize(twins.size());
   int* counts = all_counts.data();
-  Items distinct(items.size() + 1);
+  const Items pooled = members_ > 1 ? positions_of(items) : Items();
+  const ItemsView positions = members_ > 1 ? ItemsView(pooled) : items;
+  Items distinct(positions.size() + 1);
   std::size_t found = 0;
-  for (const int item : items) {  // Without a branch, which could not be predicted.
-    distinct[found] = twins[item];
-    found += counts[twins[item]]++ == 0 ? 1 : 0;
+  for (const int row : positions) {  // Without a branch, which could not be predicted.
+    distinct[found] = twins[row];
+    found += counts[twins[row]]++ == 0 ? 1 : 0;
   }
   distinct.resize(found);
   std::vector<double> weights(found);
-  const double share = 1.0 / count_of(items);
+  const double share = 1.0 / count_of(positions);
   for (std::size_t i = 0; i < found; ++i)
     weights[i] = share * std::exchange(counts[distinct[i]], 0);
   rows.assign(rounded.middleCols(first, width), distinct, weights);

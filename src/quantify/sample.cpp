@@ -8,16 +8,18 @@ void Sample::assign(const ItemRows& rows, ItemsView items) {
   width_ = rows.width();
   mean_.reset();
   size_ = count_of(items);
+  members_ = rows.members();
   support_ = nullptr;
   gathered_.reset();
 }
 
-void Sample::assign(Vector mean, double size, Stream stream) {
+void Sample::assign(Vector mean, double size, Stream stream, int members) {
   rows_ = nullptr;
   width_ = mean.size();
   stream_ = std::move(stream);
   mean_ = std::move(mean);
   size_ = size;
+  members_ = members;
   support_ = nullptr;
 }
 
@@ -30,6 +32,7 @@ Sample Sample::part(int number, int parts) {
   own.stream_ = stream_;
   own.mean_ = mean().segment(number * own.width_, own.width_);
   own.size_ = size_;
+  own.members_ = members_;
   return own;
 }
 
@@ -51,7 +54,7 @@ const Sample::Support& Sample::support() {
     Vector own;
     for_each_block([&](MatrixView block) {
       weighted_rows_.assign(WeightedRows<float>::rounded(block), all_items(block.rows()),
-                            std::vector(block.rows(), 1 / size_));
+                            std::vector(block.rows(), 1 / pooled_size()));
       weighted_rows_.support(mix, own);
       result += own;
     });
@@ -61,11 +64,7 @@ const Sample::Support& Sample::support() {
 void Sample::for_each_block(const Visit& visit) {
   if (rows_ == nullptr)
     return stream_([&](MatrixView block) { visit(block.middleCols(first_column_, width_)); });
-  if (!gathered_) {
-    gathered_.emplace(count_of(items_), width_);
-    for (Index i = 0; const int item : items_)
-      gathered_->row(i++) = rows_->dense().row(item).segment(first_column_, width_);
-  }
+  if (!gathered_) gathered_ = rows_->member_rows(items_, first_column_, width_);
   visit(*gathered_);
 }
 

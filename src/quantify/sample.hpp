@@ -8,6 +8,8 @@
 namespace ordq {
 
 /// One sample of embedded items. Each summary is made once, for all solvers that ask for it.
+/// Under an ensemble, a solver that revisits rows sees the member rows of all items, pooled: the
+/// likelihood of each member is valid, while that of an item's mean row is not.
 /// It must not move while it is in use.
 class Sample {
  public:
@@ -15,15 +17,18 @@ class Sample {
   void assign(const ItemRows& rows, ItemsView items);
 
   using Visit = std::function<void(MatrixView rows)>;
-  /// Shows all of a sample's dense rows to `visit`, block after block.
+  /// Shows all of a sample's dense member rows to `visit`, block after block.
   using Stream = std::function<void(const Visit& visit)>;
   /// A sample whose rows are not at hand. Only a method that revisits rows needs `stream`.
-  void assign(Vector mean, double size, Stream stream = {});
+  void assign(Vector mean, double size, Stream stream = {}, int members = 1);
 
   /// The same items in one of the `parts` that stand side by side. It refers to this sample.
   Sample part(int number, int parts);
 
+  /// The number of items.
   [[nodiscard]] double size() const { return size_; }
+  /// The number of member rows.
+  [[nodiscard]] double pooled_size() const { return size_ * members_; }
   /// q, the mean row.
   const Vector& mean();
   /// The sum of an EM step, as in WeightedRows.
@@ -39,6 +44,7 @@ class Sample {
   Stream stream_;
   std::optional<Vector> mean_;
   double size_ = 0;
+  int members_ = 1;
   Support support_;
   WeightedRows<float> weighted_rows_;
   std::optional<Matrix> gathered_;

@@ -47,8 +47,8 @@ TEST_CASE("methods match their reference values from features") {
       INFO(data.prefix, " ", row["method"], " ", row["params"], " sample ", row["sample"]);
       const Params params = params_from(method->params, row["params"]);
       const bool ensemble = row["params"].starts_with("classifier=lr-ensemble");
-      const Model model = data.fit(method->model(params).with(
-          classifier_from("lr", row["params"] + (ensemble ? " ensemble=5" : ""))));
+      const Model model = data.fit(method->model(params).with(classifier_from(
+          "lr", row["params"] + (ensemble ? " ensemble=5 average=posteriors" : ""))));
       const Scores scores = model.classifier->score(data.samples, all_items(data.samples.items()));
       const Estimate estimate = quantify(*method, params, model.labelled, scores,
                                          reference_sample(data.sample_rows, row));

@@ -15,10 +15,10 @@ namespace {
 /// From a classifier's posteriors to new ones.
 using Link = std::function<Matrix(const Matrix& posteriors)>;
 
-/// Links that take turns: an item gets the one that has not seen the labelled item at its place.
+/// One link, or cross-fitted ones: link k is fitted without fold k of the labelled set.
 struct Links {
   std::vector<Link> links;
-  Labels turns{0};
+  Labels folds{};
 };
 
 /// It looks at one number, the expected class, and so learns from few items.
@@ -53,9 +53,9 @@ Links learn_links(const std::string& kind, const Labelled& labelled) {
   const Strata strata{.classes = labelled.classes(), .labels = labelled.labels};
   if (kind == "ordinal") return {.links = {ordinal_link(posteriors, strata)}};
   if (kind == "full") return {.links = {full_link(posteriors, strata)}};
-  Links crossed{.links = {}, .turns = assign_folds(strata, kFolds, Key().with("link"))};
+  Links crossed{.links = {}, .folds = assign_folds(strata, kFolds, Key().with("link"))};
   for (int fold = 0; fold < kFolds; ++fold) {
-    const Items seen = part_without(strata, crossed.turns, fold).fitting;
+    const Items seen = part_without(strata, crossed.folds, fold).fitting;
     crossed.links.push_back(full_link(posteriors(seen, Eigen::all), strata.subset(seen)));
   }
   return crossed;
@@ -71,22 +71,19 @@ Matrix rows_of(const Matrix& linked, int levels) {
   return rows;
 }
 
-/// For items that one model each has scored, as the labelled ones.
-Matrix rows_in_turn(const Links& learnt, const Matrix& posteriors, int levels) {
-  Labels turns = all_items(posteriors.rows());
-  for (int& turn : turns) turn = learnt.turns[turn % learnt.turns.size()];
+/// Each labelled item gets the link that was fitted without it.
+Matrix out_of_fold_rows(const Links& learnt, const Matrix& posteriors, int levels) {
   Matrix rows(posteriors.rows(), levels * posteriors.cols());
-  for (int k = 0; const Items& own : items_by_label(turns, count_of(learnt.links)))
+  for (int k = 0; const Items& own : items_by_label(learnt.folds, count_of(learnt.links)))
     rows(own, Eigen::all) = rows_of(learnt.links[k++](posteriors(own, Eigen::all)), levels);
   return rows;
 }
 
-Matrix mean_rows(const std::vector<Link>& links, const std::vector<Matrix>& members, int levels) {
-  const std::size_t pairs = std::lcm(links.size(), members.size());  // All weigh the same.
-  Matrix sum = rows_of(links.front()(members.front()), levels);
-  for (std::size_t k = 1; k < pairs; ++k)
-    sum += rows_of(links[k % links.size()](members[k % members.size()]), levels);
-  return sum / static_cast<double>(pairs);
+Matrix mean_over_links(const Links& learnt, const Matrix& posteriors, int levels) {
+  Matrix sum = rows_of(learnt.links.front()(posteriors), levels);
+  for (const Link& link : std::span(learnt.links).subspan(1))
+    sum += rows_of(link(posteriors), levels);
+  return sum / count_of(learnt.links);
 }
 
 }  // namespace
@@ -103,10 +100,17 @@ ParamTable link_params() {
 Embedding linked_posteriors(const Params& params) {
   const int levels = params.integer("rarities");
   const auto learn = [levels, kind = params.word("link")](const Labelled& labelled) -> Embed {
-    return [levels, learnt = learn_links(kind, labelled)](const Scores& scores) {
-      return ItemRows(scores.members.empty() ? rows_in_turn(learnt, scores.posteriors, levels)
-                                             : mean_rows(learnt.links, scores.members, levels));
-    };
+    const Links learnt = learn_links(kind, labelled);
+    EmbedOptions options{.keeps_member_rows = false};
+    if (!learnt.folds.empty()) {
+      options.of_labelled = [=](const Scores& scores) {
+        return ItemRows(out_of_fold_rows(learnt, scores.posteriors, levels));
+      };
+    }
+    return {[=](const Scores& scores) {
+              return ItemRows(mean_over_links(learnt, scores.posteriors, levels));
+            },
+            options};
   };
   return {.name = fmt::format("link {} {}", params.word("link"), levels), .learn = learn};
 }

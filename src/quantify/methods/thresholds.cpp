@@ -92,7 +92,7 @@ double median_of(Reals values) {
 /// The median of the adjusted counts; without any, the plain count at the first threshold.
 Solver median_adjusted_count(const ThresholdRule& rule, const Response& response) {
   return [rule, rates = rates_in(response)](Sample& sample) {
-    const Vector counts = shares_reaching(sample.mean(), sample.size());
+    const Vector counts = shares_reaching(sample.mean(), sample.pooled_size());
     Reals adjusted;
     for (Index i = 0; const Rates& at : rates) {
       const double excess = counts[i++] - at.negative;

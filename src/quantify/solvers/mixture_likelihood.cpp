@@ -14,7 +14,7 @@ class MixtureLikelihood final : public ConvexObjective {
   [[nodiscard]] double value(const Vector& p) const override {
     double sum = 0;
     sample_.for_each_block([&](MatrixView rows) { sum -= (rows * p).array().log().sum(); });
-    return sum / sample_.size();
+    return sum / sample_.pooled_size();
   }
 
   /// With r = row / (row . p), the Hessian is mean r r', and since r . p = 1 the gradient is -Hp.
@@ -24,7 +24,7 @@ class MixtureLikelihood final : public ConvexObjective {
       const PaddedRows rows(block, all_items(block.rows()));
       hessian += rows.weighted_gram(rows.dots(p).cwiseInverse().cwiseAbs2());
     });
-    hessian /= sample_.size();
+    hessian /= sample_.pooled_size();
     gradient = -hessian * p;
   }
 
