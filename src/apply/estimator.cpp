@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "classify/average.hpp"
 #include "core/random.hpp"
 
 namespace ordq {
@@ -18,50 +19,106 @@ Items resample(const Items& items, Rng& rng) {
   return drawn;
 }
 
+/// A bootstrap replicate of each class's items. A class may make mistakes that its few items do not
+/// show, so the draw includes Jeffreys's half an item: in every other replicate on average, a
+/// pseudo-item that stands for a random item of another class.
+std::vector<Items> resample_classes(const std::vector<Items>& by_class, Rng& rng) {
+  const int classes = count_of(by_class);
+  std::vector<Items> drawn = by_class;
+  for (int label = 0; label < classes; ++label) {
+    Items candidates = by_class[label];
+    const Items& other = by_class[(label + 1 + rng.below(classes - 1)) % classes];
+    if (rng.uniform() < 0.5 && !other.empty())
+      candidates.push_back(other[rng.below(count_of(other))]);
+    for (int& item : drawn[label]) item = candidates[rng.below(count_of(candidates))];
+  }
+  return drawn;
+}
+
+/// For each class, the packed row of a typical labelled item, as `class_contrasts` defines it.
+Matrix typical_rows(const Response& response) {
+  constexpr int kMostTried = 200;
+  const Matrix contrasts = class_contrasts(response.matrix);
+  Rng rng(Key().with("typical"));
+  Items typical;
+  for (Items tried : response.members) {
+    rng.shuffle(tried);  // The file may be sorted by its scores.
+    tried.resize(std::min(count_of(tried), kMostTried));
+    const Vector contrast = contrasts.col(count_of(typical));
+    const auto lean = [&](int item) { return response.rows->mean(Items{item}).dot(contrast); };
+    typical.push_back(tried.empty() ? 0 : std::ranges::max(tried, {}, lean));
+  }
+  return response.rows->packed()(typical, Eigen::all);
+}
+
+/// Whether the method neither measures its classifier nor re-estimates the posteriors.
+bool leaves_errors_uncorrected(const Recipe& recipe) {
+  return !recipe.method->model(recipe.params).validation && !recipe.method->revisits_rows;
+}
+
 }  // namespace
 
 Estimator::Estimator(const Quantifier& quantifier, bool with_intervals)
     : quantifier_(quantifier),
       classifier_(restore_scorer(quantifier.recipe.model(), quantifier.scorer)),
       embed_(embed_of(quantifier.recipe, quantifier.labelled)),
-      labelled_rows_(shared_rows(embed_, quantifier.labelled.scores)),
-
+      labelled_rows_(embed_.labelled_rows(quantifier.labelled)),
       mixture_test_(quantifier.labelled, *labelled_rows_) {
   const Labelled& labelled = quantifier.labelled;
-  const std::vector<Items> members = items_by_label(labelled.labels, labelled.classes());
-  const auto solver_on = [&](const std::vector<Items>& own) {
-    return quantifier.recipe.method->solver(
-        quantifier.recipe.params, response_of(labelled_rows_, own, labelled.training_shares));
+  const Recipe& recipe = quantifier.recipe;
+  const auto response_to = [&](std::vector<Items> by_class) {
+    return response_of(labelled_rows_, std::move(by_class), labelled.training_shares);
   };
-  solver_ = solver_on(members);
-  if (!with_intervals || quantifier.recipe.method->gives_intervals) return;
+  const Response response = response_to(items_by_label(labelled.labels, labelled.classes()));
+  solver_ = recipe.method->solver(recipe.params, response);
+  if (!with_intervals || recipe.method->gives_intervals) return;
+  typical_rows_ = typical_rows(response);
   Rng rng(Key().with("labelled"));
   for (int replicate = 0; replicate < kReplicates; ++replicate) {
-    std::vector<Items> drawn = members;
-    for (Items& own : drawn) own = resample(own, rng);
-    resampled_solvers_.push_back(solver_on(drawn));
+    resampled_solvers_.push_back(
+        recipe.method->solver(recipe.params, response_to(resample_classes(response.members, rng))));
   }
 }
 
-void Estimator::add(const Rows& rows, const Labels& samples, SampleSums& kept) const {
+Scores Estimator::score(const Rows& rows) const {
   const Items all = all_items(rows.count());
-  const Scores scores = classifier_->score(Features(quantifier_.intake.encode(rows, all)), all);
+  Scores scores = classifier_->score(Features(quantifier_.intake.encode(rows, all)), all);
   for (Index row = 0; row < scores.posteriors.rows(); ++row) {
     if (!scores.posteriors.row(row).allFinite())
       throw InputError("the row's numbers are too large for the model",
                        rows.place(static_cast<int>(row)), "check their units");
   }
+  return scores;
+}
+
+void Estimator::add(const Rows& rows, const Labels& samples, SampleSums& kept) const {
+  add_scores(score(rows), samples, kept);
+}
+
+void Estimator::add_members(const std::vector<Rows>& outputs, const Labels& samples,
+                            SampleSums& kept) const {
+  std::vector<Scores> members;
+  members.reserve(outputs.size());
+  for (const Rows& rows : outputs) members.push_back(score(rows));
+  add_scores(ensemble_scores(std::move(members)), samples, kept);
+}
+
+void Estimator::add_scores(const Scores& scores, const Labels& samples, SampleSums& kept) const {
   const ItemRows embedded = embed_(scores);
-  const Labels cells = mixture_test_.cells_of(scores, embedded);
+  std::vector<Labels> cells(std::max(count_of(scores.members), 1));  // By member.
+  for (int member = 0; Labels & own : cells)
+    own = mixture_test_.cells_of(scores.members.empty() ? scores : member_scores(scores, member++),
+                                 embedded);
   const bool keeps_rows = quantifier_.recipe.method->revisits_rows || !resampled_solvers_.empty();
   const Matrix packed = keeps_rows ? embedded.packed() : Matrix();
-  for (const int row : all) {
+  for (int row = 0; row < count_of(cells.front()); ++row) {
     if (samples[row] == count_of(kept.sums))
-      kept.sums.push_back(
-          {.rows = Vector::Zero(embedded.width()), .cells = Vector::Zero(mixture_test_.cells())});
+      kept.sums.push_back({.members = embedded.members(),
+                           .rows = Vector::Zero(embedded.width()),
+                           .cells = Vector::Zero(mixture_test_.cells())});
     auto& sums = kept.sums[samples[row]];
     ++sums.items;
-    ++sums.cells[cells[row]];
+    for (const Labels& own : cells) sums.cells[own[row]] += 1.0 / count_of(cells);
     embedded.add_row(row, sums.rows);
     if (keeps_rows) kept.store.add(samples[row], std::span(&packed(row, 0), packed.cols()));
   }
@@ -94,14 +151,37 @@ Estimate Estimator::solve(const SampleSums& kept, int number) const {
     sample.assign(rows, all);
     return solver_(sample);
   }
-  sample.assign(sums.rows / size, size,
-                [&](const Sample::Visit& visit) { kept.store.for_each_part(number, visit); });
+  const auto stream = [&](const Sample::Visit& visit) {
+    kept.store.for_each_part(number, [&](const Matrix& packed) {
+      visit(Matrix::Map(packed.data(), packed.rows() * sums.members, packed.cols() / sums.members));
+    });
+  };
+  sample.assign(sums.rows / size, size, stream, sums.members);
   return solver_(sample);
+}
+
+Matrix Estimator::shares_with_pseudo_items(const ItemRows& rows) const {
+  Matrix packed = rows.packed();
+  const int items = static_cast<int>(packed.rows());
+  const int classes = static_cast<int>(typical_rows_.rows());
+  packed.conservativeResize(items + classes, Eigen::NoChange);
+  packed.bottomRows(classes) = typical_rows_.replicate(1, rows.members());
+  const ItemRows extended = rows.unpack(std::move(packed));
+  Matrix found(classes, classes);
+  Sample sample;
+  for (int label = 0; label < classes; ++label) {
+    Items chosen = all_items(items);
+    chosen.insert(chosen.end(), kPseudoItems, items + label);
+    sample.assign(extended, chosen);
+    found.row(label) = solver_(sample).shares;
+  }
+  return found;
 }
 
 // A replicate draws both the labelled set and the sample anew. Of a large sample it draws only a
 // part, and scales that draw's effect down by the root of the part's share.
-Matrix Estimator::replicates(const SampleSums& kept, int number, const Vector& shares) const {
+void Estimator::bootstrap(const SampleSums& kept, int number, SampleEstimate& estimate) const {
+  const Vector& shares = estimate.shares;
   const Key seed = Key().with("sample", kept.sums[number].items);
   const ItemRows rows = stored_rows(kept, number, kMostRowsResampled, seed);
   const Items all = all_items(std::min(kept.sums[number].items, kMostRowsResampled));
@@ -119,7 +199,8 @@ Matrix Estimator::replicates(const SampleSums& kept, int number, const Vector& s
                                         : Vector(shares + solver(part).shares - of_part +
                                                  scale * (solver_(drawn).shares - of_part));
   }
-  return found;
+  set_interval(estimate, found,
+               scale * (shares_with_pseudo_items(rows).rowwise() - of_part.transpose()));
 }
 
 SampleEstimate Estimator::estimate(const SampleSums& kept, int sample, std::string name) const {
@@ -137,9 +218,13 @@ SampleEstimate Estimator::estimate(const SampleSums& kept, int sample, std::stri
         "no mix of the training classes explains {:.0f}% of it, so its estimate cannot be trusted",
         100 * *misfit));
   }
-
-  if (!resampled_solvers_.empty())
-    set_interval(estimate, replicates(kept, sample, estimate.shares));
+  if (resampled_solvers_.empty()) return estimate;
+  bootstrap(kept, sample, estimate);
+  if (leaves_errors_uncorrected(quantifier_.recipe)) {
+    estimate.warnings.push_back(fmt::format(
+        "`{}` does not correct the classifier's errors, so its intervals leave out their bias",
+        quantifier_.recipe.method->name));
+  }
   return estimate;
 }
 

@@ -11,6 +11,7 @@ namespace ordq {
 struct SampleSums {
   struct Sums {
     std::int64_t items = 0;
+    int members = 1;  ///< The member rows of each item.
     Vector rows{};
     Vector cells{};
   };
@@ -28,15 +29,22 @@ class Estimator {
 
   /// `samples` has the number of each row's sample; numbers are used from 0 without gaps.
   void add(const Rows& rows, const Labels& samples, SampleSums& kept) const;
+  /// The same for given scores: `outputs` has those of each member of an ensemble, for the same
+  /// items.
+  void add_members(const std::vector<Rows>& outputs, const Labels& samples, SampleSums& kept) const;
 
   [[nodiscard]] SampleEstimate estimate(const SampleSums& kept, int sample, std::string name) const;
 
  private:
+  [[nodiscard]] Scores score(const Rows& rows) const;
+  void add_scores(const Scores& scores, const Labels& samples, SampleSums& kept) const;
   [[nodiscard]] Estimate solve(const SampleSums& kept, int number) const;
   /// All of the sample's stored rows, or if it has more than `most`, a random choice of them.
   [[nodiscard]] ItemRows stored_rows(const SampleSums& kept, int sample, std::int64_t most,
                                      const Key& seed) const;
-  [[nodiscard]] Matrix replicates(const SampleSums& kept, int number, const Vector& shares) const;
+  void bootstrap(const SampleSums& kept, int number, SampleEstimate& estimate) const;
+  /// Row j holds the shares of these items together with the pseudo-items of class j.
+  [[nodiscard]] Matrix shares_with_pseudo_items(const ItemRows& rows) const;
 
   const Quantifier& quantifier_;
   ClassifierPtr classifier_;
@@ -45,6 +53,7 @@ class Estimator {
 
   Solver solver_;
   std::vector<Solver> resampled_solvers_;  ///< Each on a bootstrap replicate of the labelled set.
+  Matrix typical_rows_;  ///< A packed labelled row for each class, if it bootstraps.
   MixtureTest mixture_test_;
 };
 

@@ -18,6 +18,8 @@ Unfolder::Unfolder(Detector detector, const Method& method, const Params& params
   if (detector_.prior.size() > 0)
     response.start = clip(detector_.prior.cwiseProduct(detector_.efficiencies));
   solver_ = method.solver(params, response);
+  const Matrix contrasts = class_contrasts(response.matrix);
+  for (const auto contrast : contrasts.colwise()) contrast.maxCoeff(&typical_cells_.emplace_back());
 }
 
 Vector Unfolder::signal(const Vector& counts) const {
@@ -56,7 +58,13 @@ SampleEstimate Unfolder::unfold(const Vector& counts, bool with_interval, int th
     for (double& count : drawn) count = rng.poisson(count);
     replicates.row(replicate) = solve(drawn).shares;
   });
-  set_interval(estimate, replicates);
+  Matrix pseudo_effects(estimate.shares.size(), estimate.shares.size());
+  for_each_number(count_of(typical_cells_), threads, [&](int label) {
+    Vector more = counts.cwiseMax(detector_.background);
+    more[typical_cells_[label]] += kPseudoItems;
+    pseudo_effects.row(label) = solve(more).shares - estimate.shares;
+  });
+  set_interval(estimate, replicates, pseudo_effects);
   return estimate;
 }
 

@@ -23,15 +23,16 @@ class Unfolder {
   /// response reaches.
   [[nodiscard]] Vector signal(const Vector& counts) const;
 
-  /// The signal must not be empty. An interval redraws the counts as Poisson's, and takes the
-  /// detector as exact.
+  /// The signal must not be empty. An interval redraws the counts as Poisson's, allows for
+  /// cells with few counts as `set_interval` says, and takes the detector as exact.
   [[nodiscard]] SampleEstimate unfold(const Vector& counts, bool with_interval, int threads) const;
 
  private:
   [[nodiscard]] Estimate solve(const Vector& counts) const;
 
   Detector detector_;
-  Vector reached_;  ///< 1 or 0 for each cell.
+  Vector reached_;       ///< 1 or 0 for each cell.
+  Items typical_cells_;  ///< By class.
   Solver solver_;
 };
 

@@ -106,6 +106,15 @@ def test_the_background_is_subtracted_and_adds_to_the_noise(files, tmp_path):
     assert samples(*noisy, "--no-interval")[0]["low"] is None
 
 
+@pytest.mark.parametrize("method", ["acc", "ibu", "run"])
+def test_an_empty_cell_leaves_room_for_its_class(method, files):
+    """No count in 100 allows 3.6% (Clopper and Pearson), or 4.5% at a sensitivity of 0.8."""
+    exact = EXACT if method == "ibu" else []
+    (found,) = samples(*files("1,0.2\n0,0.8\n", "100,0\n"), "--method", method, *exact)
+    assert 0.044 < found["high"][1] < 0.05
+    assert found["low"][0] == pytest.approx(1 - found["high"][1])
+
+
 @pytest.mark.threaded
 def test_intervals_cover_the_spectrum(files):
     truth = np.array([0.4, 0.25, 0.15, 0.12, 0.08])
