@@ -13,7 +13,7 @@ from sklearn.model_selection import StratifiedKFold, cross_validate
 from sklearn.utils import _safe_indexing, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from ordq._core import Data, Model, Options, Shares
+from ordq._core import Model, Options, Shares
 from ordq._data import (
     Array,
     as_items,
@@ -203,7 +203,8 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
         ]
         return members, pd.concat(outputs).sort_index()
 
-    def _data(self, X: Any) -> Data:
+    def _as_fitted(self, X: Any) -> Any:
+        """`X` with the columns of `fit`, in their order."""
         width = getattr(self, "n_features_in_", None)
         if not isinstance(X, pd.DataFrame) and width not in (None, width_of(X)):
             raise ValueError(f"X has {width_of(X)} columns, and that of `fit` had {width}")
@@ -212,17 +213,17 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
             if missing := [name for name in columns if name not in X.columns]:
                 raise ValueError(f"the data lack the column `{missing[0]}`")
             X = X[columns]
-        if not self.classifiers_:
-            return data_of(X)
-        outputs = [output_of(member, X, self.model_.classes()) for member in self.classifiers_]
-        if hasattr(self.classifiers_[0], "predict_proba"):
-            return data_of(sum(outputs) / len(outputs))
-        # Labels have no mean, so the fits take turns, as they did for the labelled items.
-        return data_of(pd.concat(own.iloc[k :: len(outputs)] for k, own in enumerate(outputs)))
+        return X
 
     def _estimate(self, X: Any, intervals: bool) -> Shares:
         check_is_fitted(self)
-        shares = self.model_.estimate(self._data(as_items(X)), intervals)
+        X = self._as_fitted(as_items(X))
+        if self.classifiers_:
+            classes = self.model_.classes()
+            outputs = [data_of(output_of(member, X, classes)) for member in self.classifiers_]
+            shares = self.model_.estimate_from_members(outputs, intervals)
+        else:
+            shares = self.model_.estimate(data_of(X), intervals)
         for warning in shares.warnings:
             warnings.warn(f"the sample: {warning}", QuantifierWarning, stacklevel=3)
         return shares

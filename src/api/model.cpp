@@ -48,6 +48,13 @@ FitRequest request_of(const Options& options) {
 
 std::vector<double> listed_values(const Vector& values) { return {values.begin(), values.end()}; }
 
+Shares shares_of(const SampleEstimate& found) {
+  return {.estimate = listed_values(found.shares),
+          .low = listed_values(found.low),
+          .high = listed_values(found.high),
+          .warnings = found.warnings};
+}
+
 }  // namespace
 
 class Model::State {
@@ -65,11 +72,8 @@ class Model::State {
   [[nodiscard]] const Notices& notices() const { return notices_; }
 
   [[nodiscard]] SampleEstimate estimate(const Data& sample, bool intervals) const {
-    const auto estimator =
-        estimators_.get(intervals, [&] { return Estimator(quantifier_, intervals); });
-    Notices ignored;
-    const Rows rows =
-        reader_.rows_of(table_of(sample, nullptr, reader_.plan(), feature_columns_), ignored);
+    const auto estimator = estimator_for(intervals);
+    const Rows rows = rows_of(sample);
     SampleSums sums;
     estimator->add(rows, Labels(rows.count(), 0), sums);
     SampleEstimate found = estimator->estimate(sums, 0, "the sample");
@@ -78,7 +82,36 @@ class Model::State {
     return found;
   }
 
+  [[nodiscard]] SampleEstimate estimate_from_members(const std::vector<Data>& outputs,
+                                                     bool intervals) const {
+    if (!std::holds_alternative<GivenScores>(quantifier_.intake.encoding))
+      throw InputError("the model has its own classifier, so it takes no members' outputs", {},
+                       "call `estimate`, or fit it on `posteriors` or `predictions`");
+    if (outputs.empty())
+      throw InputError("there are no members' outputs", {}, "give those of at least one");
+    std::vector<Rows> members;
+    for (const Data& output : outputs) {
+      members.push_back(rows_of(output));
+      if (members.back().count() != members.front().count())
+        throw InputError("the members' outputs differ in their number of rows", {},
+                         "let each member score the same items");
+    }
+    const auto estimator = estimator_for(intervals);
+    SampleSums sums;
+    estimator->add_members(members, Labels(members.front().count(), 0), sums);
+    return estimator->estimate(sums, 0, "the sample");
+  }
+
  private:
+  [[nodiscard]] std::shared_ptr<const Estimator> estimator_for(bool intervals) const {
+    return estimators_.get(intervals, [&] { return Estimator(quantifier_, intervals); });
+  }
+
+  [[nodiscard]] Rows rows_of(const Data& data) const {
+    Notices ignored;
+    return reader_.rows_of(table_of(data, nullptr, reader_.plan(), feature_columns_), ignored);
+  }
+
   Quantifier quantifier_;
   UnlabelledReader reader_;
   Items feature_columns_;
@@ -124,12 +157,12 @@ Model Model::from_bytes(const std::string& bytes) {
 std::string Model::to_bytes() const { return pack(model_record(state_->quantifier())); }
 
 Shares Model::estimate(const Data& sample, bool intervals) const {
-  const SampleEstimate found =
-      with_standard_errors([&] { return state_->estimate(sample, intervals); });
-  return {.estimate = listed_values(found.shares),
-          .low = listed_values(found.low),
-          .high = listed_values(found.high),
-          .warnings = found.warnings};
+  return with_standard_errors([&] { return shares_of(state_->estimate(sample, intervals)); });
+}
+
+Shares Model::estimate_from_members(const std::vector<Data>& outputs, bool intervals) const {
+  return with_standard_errors(
+      [&] { return shares_of(state_->estimate_from_members(outputs, intervals)); });
 }
 
 const std::vector<std::string>& Model::classes() const { return state_->quantifier().classes(); }

@@ -69,6 +69,10 @@ class Model {
 
   /// `intervals` asks for a bootstrap where the method has none of its own.
   [[nodiscard]] Shares estimate(const Data& sample, bool intervals = false) const;
+  /// For a model of `posteriors` or `predictions` that were cross-validated: `outputs` has those of
+  /// each fold's fit for the same items. Their mean posteriors or majority vote would be biased.
+  [[nodiscard]] Shares estimate_from_members(const std::vector<Data>& outputs,
+                                             bool intervals = false) const;
 
   [[nodiscard]] const std::vector<std::string>& classes() const;
   /// The method and the classifier, with the parameters that differ from their defaults.

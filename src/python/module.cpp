@@ -94,6 +94,7 @@ void bind_model(py::module_& module) {
   py::class_<Model>(module, "Model")
       .def_static("fit", &Model::fit, WithoutGil())
       .def("estimate", &Model::estimate, WithoutGil())
+      .def("estimate_from_members", &Model::estimate_from_members, WithoutGil())
       .def_static("load", &Model::load)
       .def("save", &Model::save)
       .def("classes", &Model::classes)

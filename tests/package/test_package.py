@@ -16,6 +16,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.tree import ExtraTreeClassifier
 
 SHARES = [0.6, 0.3, 0.1]
 pytestmark = pytest.mark.filterwarnings("error::ordq.QuantifierWarning")
@@ -97,6 +98,43 @@ def test_any_classifier_serves_and_pickles(method, classifier):
     assert list(pickle.loads(pickle.dumps(quantifier)).predict(NEW)) == list(
         quantifier.predict(NEW)
     )
+
+
+class LabelsOnly(ExtraTreeClassifier):
+    @property
+    def predict_proba(self):
+        raise AttributeError
+
+
+def overlapping(counts, seed):
+    rng = np.random.default_rng(seed)
+    y = np.repeat([0, 1], counts)
+    return 0.8 * y[:, None] + rng.normal(size=(len(y), 4)), y
+
+
+@pytest.mark.parametrize(
+    ("method", "tree"),
+    [("acc", ExtraTreeClassifier), ("ms", ExtraTreeClassifier), ("acc", LabelsOnly)],
+)
+def test_unstable_classifiers_give_no_bias_in_any_order_of_rows(method, tree):
+    quantifier = ordq.Quantifier(method, tree(random_state=np.random.RandomState(1)))
+    quantifier.fit(*overlapping([10_000, 10_000], 1))
+    new = overlapping([8500, 1500], 2)[0]
+    assert quantifier.predict(new) == pytest.approx([0.85, 0.15], abs=0.025)
+    assert quantifier.predict(new[::-1]) == pytest.approx(quantifier.predict(new), abs=1e-9)
+
+
+def test_members_outputs_must_suit_the_model():
+    chances = pd.DataFrame(np.eye(3)[Y - 1], columns=["p_1", "p_2", "p_3"])
+    whole, half = (ordq._data.data_of(own) for own in (chances, chances[:600]))
+    given = ordq.Quantifier("pacc", LogisticRegression()).fit(X, Y).model_
+    for model, outputs, message in [
+        (given, [], "no members"),
+        (given, [whole, half], "number of rows"),
+        (ordq.Quantifier().fit(X, Y).model_, [whole], "own classifier"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            model.estimate_from_members(outputs, False)
 
 
 def test_parameters_follow_scikit_learns_conventions():
