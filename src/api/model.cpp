@@ -39,6 +39,7 @@ FitRequest request_of(const Options& options) {
   FitRequest request{.method = options.method,
                      .classifier = options.classifier,
                      .params = options.params,
+                     .shift = options.shift,
                      .seed = Key().with(options.seed),
                      .threads = std::max(options.threads, 1)};
   if (options.posteriors) request.scores = FitRequest::Scores::kPosteriors;
@@ -49,10 +50,16 @@ FitRequest request_of(const Options& options) {
 std::vector<double> listed_values(const Vector& values) { return {values.begin(), values.end()}; }
 
 Shares shares_of(const SampleEstimate& found) {
-  return {.estimate = listed_values(found.shares),
-          .low = listed_values(found.low),
-          .high = listed_values(found.high),
-          .warnings = found.warnings};
+  Shares shares{.estimate = listed_values(found.shares),
+                .low = listed_values(found.low),
+                .high = listed_values(found.high),
+                .warnings = found.warnings};
+  if (!found.diagnosis) return shares;
+  const auto& [drift, is_large, variance] = *found.diagnosis;
+  shares.drift = drift;
+  shares.uncertainty = {variance.sample_size, variance.labelled_set, variance.drift};
+  for (const auto& [name, deviations] : found.moved) shares.moved.emplace_back(name, deviations);
+  return shares;
 }
 
 }  // namespace
@@ -79,6 +86,8 @@ class Model::State {
     SampleEstimate found = estimator->estimate(sums, 0, "the sample");
     if (const Index missing = rows.missing(); missing > 0)
       found.warnings.push_back(filled_in(missing));
+    if (const OtherAnswers other = quantifier_.intake.count_other_answers(rows); other.count > 0)
+      found.warnings.push_back(other.text());
     return found;
   }
 

@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -45,6 +46,7 @@ struct Options {
   bool standardize = true;
   std::int64_t seed = 1;
   int threads = 1;
+  std::string shift{};  ///< `auto`, `prior` or `none`. Empty is `auto`, but `prior` with a method.
 };
 
 struct Shares {
@@ -52,6 +54,12 @@ struct Shares {
   std::vector<double> low;       ///< These bound 95% intervals, or are empty.
   std::vector<double> high;
   std::vector<std::string> warnings;
+  /// Only `bayes` gives the rest. The drift is in standard deviations, if it can be measured.
+  std::optional<double> drift{};
+  /// Where it is large, the features that moved most, each with its move in standard deviations.
+  std::vector<std::pair<std::string, double>> moved{};
+  /// The shares of the variance that are due to the sample's size, the labelled set and drift.
+  std::vector<double> uncertainty{};
 };
 
 /// A fitted quantifier. Copies are cheap, and threads may share it, except to load or save.

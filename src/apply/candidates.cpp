@@ -1,5 +1,7 @@
 #include "apply/candidates.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "classify/fitting.hpp"
@@ -8,77 +10,82 @@
 namespace ordq {
 namespace {
 
-constexpr int kSelectionFolds = 5;
+constexpr std::int64_t kFallbackFolds = 5;
 
-std::vector<ClassifierSpec> usual_classifiers(const DataTraits& data) {
-  std::vector<ClassifierSpec> classifiers;
-  for (const double c : data.sparse ? Reals{1, 0.1, 10} : Reals{1, 0.01, 100}) {
-    for (const char* weight : {"none", "balanced"})
-      classifiers.push_back(classifier_with("lr", {{"C", c}, {"class_weight", weight}}));
+std::vector<ClassifierSpec> usual_classifiers(const Method& bayes, const DataTraits& data) {
+  std::vector<ClassifierSpec> classifiers{classifier_with("lr", {})};
+  if (data.sparse) {
+    classifiers.push_back(classifier_with("lr", {{"class_weight", "balanced"}}));
+    classifiers.push_back(classifier_with("lr", {{"C", 10.0}}));
+  } else {
+    classifiers.push_back(classifier_with("lr", {{"C", 0.01}}));
+    classifiers.push_back(classifier_with("blend", {}));
   }
-  if (!data.sparse)
-    classifiers.push_back(classifier_with("forest", {{"trees", 50.0}, {"max_depth", 16.0}}));
-  std::ranges::copy_if(method_named("bayes").own_grid(data).classifiers,
-                       std::back_inserter(classifiers), &ClassifierKind::ordinal,
-                       &ClassifierSpec::kind);
+  if (data.classes > 2)
+    std::ranges::copy_if(bayes.own_grid(data).classifiers, std::back_inserter(classifiers),
+                         &ClassifierKind::ordinal, &ClassifierSpec::kind);
   return classifiers;
 }
 
-std::vector<Recipe> recipes_on(ClassifierSpec classifier, const DataTraits& data) {
-  // One fit on all rows would be surer of itself than those that scored the labelled set, and so
-  // bias every method that matches posteriors. The mean of those fits is not.
+/// The axes of `bayes` outside its own grid, which is made for prior shift.
+Axes usual_axes(const std::string& shift, bool has_groups) {
+  Axes axes{{.name = "link", .values = {"crossed"}}};
+  // Without a shift, further forms of the posteriors would be predictors that only add noise.
+  if (shift == "none") axes.push_back({.name = "rarities", .values = {std::int64_t{1}}});
+  if (shift == "auto" && has_groups) {
+    axes.push_back({.name = "drift_scale", .values = {1.0, 0.5, 2.0}});
+    axes.push_back({.name = "spread_scale", .values = {1.0, 0.0625, 0.25, 4.0}});
+  }
+  return axes;
+}
+
+Candidates fallback(ClassifierSpec classifier) {
+  // A refit on all rows is more confident than the out-of-fold fits, which biases the correction.
   if (classifier.kind->gives_posteriors && ensemble_folds(classifier) == 0)
-    classifier.params.set("ensemble", std::int64_t{kSelectionFolds});
-  std::vector<std::pair<const char*, std::string>> grid{{"cc", ""}};
-  const bool soft = kinds::has_posteriors(classifier);
-  const std::string folds =
-      soft || kinds::is_given(classifier) ? "" : "folds=" + std::to_string(kSelectionFolds);
-  grid.emplace_back(soft ? "pacc" : "acc", folds);
-  if (soft) grid.emplace_back("sld", "");
-  if (data.classes <= kManyClasses) {  // The others' time grows with the cube of the classes.
-    if (soft) grid.insert(grid.end(), {{"pdfy", folds + " binning=count"}, {"edy", folds}});
-    for (const char* tau : {" tau=1e-4", " tau=1e-3", " tau=1e-2"}) {
-      if (data.ordered && data.classes > 2)
-        grid.emplace_back(soft ? "o-pacc" : "o-acc", folds + tau);
-    }
-    if (data.ordered && !soft) grid.emplace_back("ibu", folds);
-  }
-  std::vector<Recipe> recipes;
-  for (const auto& [method, params] : grid) {
-    recipes.push_back(parse_recipe(method, params, "lr", ""));
-    recipes.back().classifier = classifier;
-  }
-  if (soft && data.classes <= kManyClasses)
-    std::ranges::copy(own_candidates(method_named("bayes"), {}, classifier, data).front(),
-                      std::back_inserter(recipes));
-  return recipes;
+    classifier.params.set("ensemble", kFallbackFolds);
+  const Method& method = method_named(kinds::has_posteriors(classifier) ? "sld" : "acc");
+  Params given;
+  if (!kinds::has_posteriors(classifier) && !kinds::is_given(classifier))
+    given.set("folds", kFallbackFolds);
+  return {.method = &method,
+          .classifiers = {classifier},
+          .settings = {with_defaults(method.params, given)},
+          .baseline = classifier};
 }
 
 }  // namespace
 
-Candidates usual_candidates(const std::optional<ClassifierSpec>& classifier,
-                            const DataTraits& data) {
-  Candidates candidates;
-  for (const ClassifierSpec& spec : classifier ? std::vector{*classifier} : usual_classifiers(data))
-    candidates.push_back(recipes_on(spec, data));
-  return candidates;
-}
-
-Candidates own_candidates(const Method& method, const Params& given,
-                          const std::optional<ClassifierSpec>& classifier, const DataTraits& data) {
-  const OwnGrid grid = method.own_grid(data);
+Candidates candidates_for(const Constraints& fixed, const DataTraits& data, bool has_groups,
+                          Notices& warnings) {
+  const Method& method = fixed.method != nullptr ? *fixed.method : method_named("bayes");
+  const ClassifierSpec baseline = fixed.classifier.value_or(classifier_with("lr", {}));
+  if (data.classes > method.most_classes) {
+    Candidates quick = fallback(baseline);
+    warnings.push_back(fmt::format(
+        "warning: {}, so `{}` stands in for it; that assumes that only the shares change, measures "
+        "no drift, and its intervals are not checked",
+        too_many_classes(method, data.classes), quick.method->name));
+    return quick;
+  }
   Axes axes;
   for (const Param& param : method.params) {
-    if (const Value* value = given.find(param.name))
+    if (const Value* value = fixed.params.find(param.name))
       axes.push_back({.name = param.name, .values = {*value}});
   }
-  Candidates candidates;
-  for (const ClassifierSpec& spec : classifier ? std::vector{*classifier} : grid.classifiers) {
-    std::vector<Recipe>& group = candidates.emplace_back();
-    for (const Params& params : expand(method.params, completed(axes, grid.axes)))
-      group.push_back({.method = &method, .params = params, .classifier = spec});
-  }
-  return candidates;
+  const std::string shift = fixed.params.has("shift") ? fixed.params.word("shift") : "prior";
+  const bool own_grid = fixed.method != nullptr && shift == "prior";
+  OwnGrid grid = own_grid ? method.own_grid(data)
+                          : OwnGrid{.classifiers = usual_classifiers(method, data),
+                                    .axes = usual_axes(shift, has_groups)};
+  if (fixed.classifier) grid.classifiers = {baseline};
+  if (!kinds::has_posteriors(baseline))  // Labels have no link.
+    std::erase_if(grid.axes,
+                  [](const Axis& axis) { return axis.name == "link" || axis.name == "rarities"; });
+  return {.method = &method,
+          .classifiers = grid.classifiers,
+          .settings = expand(method.params, completed(axes, grid.axes)),
+          .baseline = baseline,
+          .tunes_on_shifted_samples = own_grid};
 }
 
 }  // namespace ordq

@@ -4,19 +4,31 @@
 
 namespace ordq {
 
-/// With more classes than this, only the quickest methods are tried, and on fewer samples.
-inline constexpr int kManyClasses = 50;
+/// What `fit` chooses from: each setting of one method, on each classifier.
+struct Candidates {
+  const Method* method = nullptr;
+  std::vector<ClassifierSpec> classifiers{};
+  std::vector<Params> settings{};  ///< The first is the one to beat.
+  /// The classifier whose plain PCC or CC the choice is compared with.
+  ClassifierSpec baseline{};
+  /// Whether artificial samples can judge the settings. They cannot judge the scales of drift.
+  bool tunes_on_shifted_samples = false;
 
-/// Recipes to choose from, in groups that share their classifier's fits.
-using Candidates = std::vector<std::vector<Recipe>>;
+  [[nodiscard]] Recipe recipe(int classifier, int setting) const {
+    return {.method = method, .params = settings[setting], .classifier = classifiers[classifier]};
+  }
+};
 
-/// Where the user names no method: several that suit the data, on this classifier or on the usual
-/// ones.
-Candidates usual_candidates(const std::optional<ClassifierSpec>& classifier,
-                            const DataTraits& data);
+/// What the user has fixed.
+struct Constraints {
+  const Method* method = nullptr;  ///< Null, or one with its own grid.
+  Params params{};                 ///< Those of the method, or without one of `bayes`.
+  std::optional<ClassifierSpec> classifier{};
+};
 
-/// The method's own grid, as far as the user has left it open.
-Candidates own_candidates(const Method& method, const Params& given,
-                          const std::optional<ClassifierSpec>& classifier, const DataTraits& data);
+/// Without a method it is `bayes`; or past the classes that it takes, a quick method, which a
+/// warning names. With `has_groups`, the settings include scales of the drift for them to judge.
+Candidates candidates_for(const Constraints& fixed, const DataTraits& data, bool has_groups,
+                          Notices& warnings);
 
 }  // namespace ordq

@@ -1,6 +1,7 @@
 #include "apply/diagnosis.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -13,19 +14,10 @@ namespace {
 
 constexpr int kCertaintyLevels = 3;
 
-/// An ensemble's members take turns, as in the labelled set. Their mean would be distributed
-/// otherwise.
-Matrix single_fit_posteriors(const Scores& scores) {
-  Matrix posteriors = scores.posteriors;
-  for (Index item = 0; !scores.members.empty() && item < posteriors.rows(); ++item)
-    posteriors.row(item) = scores.members[item % count_of(scores.members)].row(item);
-  return posteriors;
-}
-
 /// The posteriors, or for a method without a classifier minus the mean distances to the classes.
 Affinities affinities_of(const Labelled& labelled, const ItemRows& labelled_rows) {
   if (labelled.scores.label_count > 0)
-    return [](const Scores& scores, const ItemRows&) { return single_fit_posteriors(scores); };
+    return [](const Scores& scores, const ItemRows&) { return scores.posteriors; };
   if (labelled_rows.dense().size() > 0)  // The embedding has them already.
     return [](const Scores&, const ItemRows& rows) { return Matrix(-rows.dense()); };
   return [distances = MeanManhattan(labelled.scores.features, labelled.labels, labelled.classes())](
@@ -99,6 +91,23 @@ Notices warn_of_alike_classes(const Labelled& labelled, const ItemRows& rows,
       fmt::format("warning: the model cannot tell apart the classes {}; how the estimate divides a "
                   "pair cannot be trusted",
                   text)};
+}
+
+std::string drift_warning(const SampleEstimate& estimate, std::string_view shift) {
+  Names risen;
+  Names fallen;
+  for (const auto& [name, deviations] : estimate.moved)
+    (deviations > 0 ? risen : fallen).push_back(name);
+  Names moves;
+  if (!risen.empty()) moves.push_back("more of " + listed(risen));
+  if (!fallen.empty()) moves.push_back("less of " + listed(fallen));
+  return fmt::format(
+      "it has drifted from the labelled rows by {:.2f} standard deviations{}{}; {}",
+      *estimate.diagnosis->drift, moves.empty() ? "" : ", with ", fmt::join(moves, ", and "),
+      shift == "auto"
+          ? "its intervals allow for that, but labels from this sample would make them surer"
+          : fmt::format("`shift={}` does not allow for that, so its estimate cannot be trusted",
+                        shift));
 }
 
 MixtureTest::MixtureTest(const Labelled& labelled, const ItemRows& rows)

@@ -2,6 +2,7 @@
 
 // Signs that an estimate cannot be trusted.
 
+#include "apply/interval.hpp"
 #include "apply/recipe.hpp"
 
 namespace ordq {
@@ -11,6 +12,9 @@ Embed embed_of(const Recipe& recipe, const Labelled& labelled);
 /// A warning for the pairs of classes whose labelled items the model scores alike. `rows`
 /// are those items, embedded.
 Notices warn_of_alike_classes(const Labelled& labelled, const ItemRows& rows, const Names& classes);
+
+/// For a sample whose drift is large, under this `shift` of `bayes`.
+std::string drift_warning(const SampleEstimate& estimate, std::string_view shift);
 
 /// How well each item fits each class, from its scores and their embedding. Empty where there are
 /// only labels.

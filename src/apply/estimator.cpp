@@ -21,8 +21,10 @@ Items resample(const Items& items, Rng& rng) {
 
 /// A bootstrap replicate of each class's items. A class may make mistakes that its few items do not
 /// show, so the draw includes Jeffreys's half an item: in every other replicate on average, a
-/// pseudo-item that stands for a random item of another class.
-std::vector<Items> resample_classes(const std::vector<Items>& by_class, Rng& rng) {
+/// pseudo-item that stands for a random item of another class. Of items that come in clusters, it
+/// draws only as many as they are worth.
+std::vector<Items> resample_classes(const std::vector<Items>& by_class, double design_effect,
+                                    Rng& rng) {
   const int classes = count_of(by_class);
   std::vector<Items> drawn = by_class;
   for (int label = 0; label < classes; ++label) {
@@ -30,6 +32,7 @@ std::vector<Items> resample_classes(const std::vector<Items>& by_class, Rng& rng
     const Items& other = by_class[(label + 1 + rng.below(classes - 1)) % classes];
     if (rng.uniform() < 0.5 && !other.empty())
       candidates.push_back(other[rng.below(count_of(other))]);
+    drawn[label].resize(std::lround(std::ceil(count_of(by_class[label]) / design_effect)));
     for (int& item : drawn[label]) item = candidates[rng.below(count_of(candidates))];
   }
   return drawn;
@@ -67,7 +70,7 @@ Estimator::Estimator(const Quantifier& quantifier, bool with_intervals)
   const Labelled& labelled = quantifier.labelled;
   const Recipe& recipe = quantifier.recipe;
   const auto response_to = [&](std::vector<Items> by_class) {
-    return response_of(labelled_rows_, std::move(by_class), labelled.training_shares);
+    return response_of(labelled_rows_, std::move(by_class), labelled);
   };
   const Response response = response_to(items_by_label(labelled.labels, labelled.classes()));
   solver_ = recipe.method->solver(recipe.params, response);
@@ -75,14 +78,18 @@ Estimator::Estimator(const Quantifier& quantifier, bool with_intervals)
   typical_rows_ = typical_rows(response);
   Rng rng(Key().with("labelled"));
   for (int replicate = 0; replicate < kReplicates; ++replicate) {
-    resampled_solvers_.push_back(
-        recipe.method->solver(recipe.params, response_to(resample_classes(response.members, rng))));
+    resampled_solvers_.push_back(recipe.method->solver(
+        recipe.params,
+        response_to(resample_classes(response.members, labelled.design_effect, rng))));
   }
 }
 
-Scores Estimator::score(const Rows& rows) const {
-  const Items all = all_items(rows.count());
-  Scores scores = classifier_->score(Features(quantifier_.intake.encode(rows, all)), all);
+Features Estimator::encode(const Rows& rows) const {
+  return Features(quantifier_.intake.encode(rows, all_items(rows.count())));
+}
+
+Scores Estimator::score(const Rows& rows, const Features& features) const {
+  Scores scores = classifier_->score(features, all_items(rows.count()));
   for (Index row = 0; row < scores.posteriors.rows(); ++row) {
     if (!scores.posteriors.row(row).allFinite())
       throw InputError("the row's numbers are too large for the model",
@@ -92,14 +99,23 @@ Scores Estimator::score(const Rows& rows) const {
 }
 
 void Estimator::add(const Rows& rows, const Labels& samples, SampleSums& kept) const {
-  add_scores(score(rows), samples, kept);
+  const Features features = encode(rows);
+  add_scores(score(rows, features), samples, kept);
+  if (!quantifier_.profile) return;
+  const WatchedColumns& watched = quantifier_.profile->watched();
+  for (int row = 0; row < rows.count(); ++row) {
+    if (samples[row] >= kMostWatchedSamples) continue;
+    Vector& sums = kept.sums[samples[row]].watched;
+    if (sums.size() == 0) sums.setZero(count_of(watched.columns()));
+    watched.add(features, row, span_of(sums));
+  }
 }
 
 void Estimator::add_members(const std::vector<Rows>& outputs, const Labels& samples,
                             SampleSums& kept) const {
   std::vector<Scores> members;
   members.reserve(outputs.size());
-  for (const Rows& rows : outputs) members.push_back(score(rows));
+  for (const Rows& rows : outputs) members.push_back(score(rows, encode(rows)));
   add_scores(ensemble_scores(std::move(members)), samples, kept);
 }
 
@@ -203,6 +219,18 @@ void Estimator::bootstrap(const SampleSums& kept, int number, SampleEstimate& es
                scale * (shares_with_pseudo_items(rows).rowwise() - of_part.transpose()));
 }
 
+void Estimator::report_large_drift(const SampleSums::Sums& sums, SampleEstimate& estimate) const {
+  if (sums.watched.size() > 0) {
+    const Intake& intake = quantifier_.intake;
+    const Names& names = feature_names_.get(
+        [&] { return std::get<Encoder>(intake.encoding).column_names(intake.layout.features); });
+    for (const auto& [column, deviations] : quantifier_.profile->largest_moves(
+             sums.watched / estimate.size, estimate.shares, estimate.size))
+      estimate.moved.push_back({.name = names[column], .deviations = deviations});
+  }
+  estimate.warnings.push_back(drift_warning(estimate, quantifier_.recipe.params.word("shift")));
+}
+
 SampleEstimate Estimator::estimate(const SampleSums& kept, int sample, std::string name) const {
   const Estimate solved = solve(kept, sample);
   if (!solved.shares.allFinite())
@@ -211,9 +239,12 @@ SampleEstimate Estimator::estimate(const SampleSums& kept, int sample, std::stri
                           .size = static_cast<double>(kept.sums[sample].items),
                           .shares = solved.shares.cwiseMin(1),
                           .low = solved.low,
-                          .high = solved.high};
+                          .high = solved.high,
+                          .diagnosis = solved.diagnosis};
   warn_of_size(estimate, solved.converged);
-  if (const std::optional<double> misfit = mixture_test_.misfit(kept.sums[sample].cells)) {
+  if (solved.diagnosis && solved.diagnosis->drift_is_large) {
+    report_large_drift(kept.sums[sample], estimate);
+  } else if (const std::optional<double> misfit = mixture_test_.misfit(kept.sums[sample].cells)) {
     estimate.warnings.push_back(fmt::format(
         "no mix of the training classes explains {:.0f}% of it, so its estimate cannot be trusted",
         100 * *misfit));

@@ -7,6 +7,9 @@
 
 namespace ordq {
 
+/// It bounds the memory for naming the features that moved.
+inline constexpr int kMostWatchedSamples = 5000;
+
 /// What is kept of the items of many samples until they are estimated.
 struct SampleSums {
   struct Sums {
@@ -14,6 +17,7 @@ struct SampleSums {
     int members = 1;  ///< The member rows of each item.
     Vector rows{};
     Vector cells{};
+    Vector watched{};  ///< Of the profile's columns, for the first `kMostWatchedSamples`.
   };
   std::vector<Sums> sums{};
   RowStore store{};
@@ -36,7 +40,9 @@ class Estimator {
   [[nodiscard]] SampleEstimate estimate(const SampleSums& kept, int sample, std::string name) const;
 
  private:
-  [[nodiscard]] Scores score(const Rows& rows) const;
+  [[nodiscard]] Features encode(const Rows& rows) const;
+  [[nodiscard]] Scores score(const Rows& rows, const Features& features) const;
+  void report_large_drift(const SampleSums::Sums& sums, SampleEstimate& estimate) const;
   void add_scores(const Scores& scores, const Labels& samples, SampleSums& kept) const;
   [[nodiscard]] Estimate solve(const SampleSums& kept, int number) const;
   /// All of the sample's stored rows, or if it has more than `most`, a random choice of them.
@@ -55,6 +61,7 @@ class Estimator {
   std::vector<Solver> resampled_solvers_;  ///< Each on a bootstrap replicate of the labelled set.
   Matrix typical_rows_;  ///< A packed labelled row for each class, if it bootstraps.
   MixtureTest mixture_test_;
+  Lazy<Names> feature_names_;
 };
 
 }  // namespace ordq

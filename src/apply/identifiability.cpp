@@ -65,8 +65,7 @@ Notices warn_of_rank_deficiency(const Method& method, const Labelled& labelled,
                                 std::shared_ptr<const ItemRows> rows, const Names& classes) {
   if (method.trusts_scores || method.gives_intervals) return {};
   const Response response =
-      response_of(std::move(rows), items_by_label(labelled.labels, labelled.classes()),
-                  labelled.training_shares);
+      response_of(std::move(rows), items_by_label(labelled.labels, labelled.classes()), labelled);
   if (!response.matrix.allFinite()) return {};
   const Vector contrast = weakest_contrast(response);
   if (!is_within_noise(response, contrast)) return {};

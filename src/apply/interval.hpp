@@ -2,9 +2,14 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "core/types.hpp"
+#include "quantify/method.hpp"
 
 namespace ordq {
+
+struct MovedFeature {
+  std::string name;
+  double deviations;  ///< Negative if it fell.
+};
 
 /// What `estimate` and `unfold` say of one sample.
 struct SampleEstimate {
@@ -14,6 +19,8 @@ struct SampleEstimate {
   Vector low{};  ///< These bound a 95% interval; both are empty without one.
   Vector high{};
   Notices warnings{};
+  std::optional<Diagnosis> diagnosis{};
+  std::vector<MovedFeature> moved{};  ///< Where the drift is large.
 };
 
 inline constexpr int kReplicates = 200;

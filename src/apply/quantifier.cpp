@@ -51,7 +51,8 @@ Quantifier fit_quantifier(Intake intake, const Recipe& recipe, const TrainingPoo
                     .scorer = scorer_state(model, states, pool, features),
                     .labelled = assemble(model, states, pool, features).labelled};
   require_finite(fitted.labelled.scores);
-  const auto rows = shared_rows(embed_of(recipe, fitted.labelled), fitted.labelled.scores);
+  if (model.has_probes()) fitted.profile.emplace(features, pool.strata());
+  const auto rows = embed_of(recipe, fitted.labelled).labelled_rows(fitted.labelled);
   fitted.warn(warn_of_alike_classes(fitted.labelled, *rows, fitted.classes()));
   fitted.warn(warn_of_rank_deficiency(*recipe.method, fitted.labelled, rows, fitted.classes()));
   fitted.warn(warn_of_balanced_weights(recipe, fitted.labelled.training_shares));

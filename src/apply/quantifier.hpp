@@ -2,6 +2,7 @@
 
 #include <variant>
 
+#include "apply/feature_profile.hpp"
 #include "apply/given_scores.hpp"
 #include "apply/recipe.hpp"
 #include "data/encoder.hpp"
@@ -25,7 +26,8 @@ struct Quantifier {
   Recipe recipe;
   Record scorer{};  ///< For `restore_scorer`.
   Labelled labelled{};
-  Notices warnings{};  ///< They hold for every estimate.
+  std::optional<FeatureProfile> profile{};  ///< If it has probes.
+  Notices warnings{};                       ///< They hold for every estimate.
 
   [[nodiscard]] const Names& classes() const { return intake.layout.outline.classes; }
   void warn(const Notices& more) { warnings.insert(warnings.end(), more.begin(), more.end()); }

@@ -11,8 +11,8 @@ struct Recipe {
   Params params{};
   ClassifierSpec classifier{};
 
-  /// Where the method itself measures nothing, ten folds do, for the warnings' sake. They
-  /// change no estimate.
+  /// Where the method itself measures nothing, ten folds do; and a method that can report drift
+  /// always measures it. Both are for the warnings' sake, and change no estimate.
   [[nodiscard]] ModelSpec model() const;
   /// "o-pacc (tau=0.01) on lr (C=10)": what differs from the defaults.
   [[nodiscard]] std::string text() const;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "apply/clusters.hpp"
 #include "apply/label_checks.hpp"
 #include "classify/kinds/stand_ins.hpp"
 
@@ -16,8 +17,30 @@ bool needs_choice(const Recipe& asked) {
   return asked.method == nullptr || asked.method->own_grid != nullptr;
 }
 
+/// The shift that the request names, if any, in its proper spelling.
+std::optional<Value> asked_shift(const FitRequest& request) {
+  if (request.shift.empty()) return std::nullopt;
+  const Param& param = *find_named(method_named("bayes").params, "shift");
+  if (std::optional<Value> shift = param.accept(request.shift)) return shift;
+  throw InputError("there is no shift " + ticked(request.shift), {}, "give " + param.requirement());
+}
+
+/// Turns `--shift` into the parameter of a named method.
+void add_shift(const Value& shift, const Method& method, Names& pairs) {
+  if (find_named(method.params, "shift") == nullptr) {
+    if (shift == Value("prior")) return;
+    throw InputError(fmt::format("method `{}` assumes that only the shares change", method.name),
+                     {}, "remove `--shift`, or remove `--method`");
+  }
+  if (std::ranges::any_of(pairs, [](const std::string& pair) {
+        return fold(trim(pair.substr(0, pair.find('=')))) == "shift";
+      }))
+    throw InputError("the shift is given twice", {}, "remove `--shift` or `--param shift`");
+  pairs.push_back("shift=" + to_text(shift));
+}
+
 /// What the request fixes of the recipe: its method may be null, and its classifier's kind too.
-/// `given` receives the method's parameters that it names.
+/// `given` receives the method's parameters that it names, or without a method the shift.
 Recipe asked_recipe(const FitRequest& request, Params& given) {
   Recipe recipe;
   Names pairs = request.params;
@@ -27,8 +50,12 @@ Recipe asked_recipe(const FitRequest& request, Params& given) {
     return take_params(table, pairs);
   };
   bool own_classifier = false;
-  if (!request.method.empty()) {
+  const std::optional<Value> shift = asked_shift(request);
+  if (request.method.empty()) {
+    given.set("shift", shift.value_or("auto"));
+  } else {
     recipe.method = &method_named(request.method);
+    if (shift) add_shift(*shift, *recipe.method, pairs);
     given = take(recipe.method->params);
     recipe.params = with_defaults(recipe.method->params, given);
     try {
@@ -85,11 +112,11 @@ void require_suitable(const Recipe& recipe, const Outline& outline, bool given) 
   if (given && (model.combination != nullptr || model.committee.members > 0))
     throw InputError(fmt::format("method `{}` fits classifiers of its own", method->name), {},
                      "choose another, such as `acc`");
-  if (method->needs_posteriors(recipe.params) && !model.own_classifier &&
+  if (method->needs_posteriors(recipe.params) && !method->takes_labels && !model.own_classifier &&
       !kinds::has_posteriors(recipe.classifier))
     throw InputError(
         fmt::format("method `{}` needs probabilities, and there are only labels", method->name), {},
-        "choose `cc`, `acc`, `o-acc`, `ibu` or `run`");
+        "choose `bayes`, `cc`, `acc`, `o-acc`, `ibu` or `run`");
 }
 
 void require_classes_not_measurements(const Dataset& data, const DataSpec& spec) {
@@ -116,27 +143,32 @@ Intake learn_intake(const Dataset& data, DataSpec spec, FitRequest::Scores score
   return intake_of(data, spec, Encoder(data, all, spec));
 }
 
-Candidates candidates_for(const Recipe& asked, const Params& given, const Outline& outline,
-                          const Features& features) {
-  const DataTraits data{.ordered = outline.ordered,
-                        .sparse = features.sparse().width > 0,
-                        .classes = count_of(outline.classes)};
-  const auto classifier =
-      asked.classifier.kind != nullptr ? std::optional(asked.classifier) : std::nullopt;
-  return asked.method != nullptr ? own_candidates(*asked.method, given, classifier, data)
-                                 : usual_candidates(classifier, data);
-}
+struct Selection {
+  Recipe recipe;
+  Assessment assessment;
+};
 
-/// A large file chooses on a random part, in which no class is lost.
-Selection choose(const Candidates& candidates, const Intake& intake, const Dataset& data,
-                 const TrainingPool& pool, const Features& features, int threads) {
-  if (data.rows.count() <= kMostRowsToChooseOn)
-    return select_recipe(candidates, data.outline.ordered, pool, features, threads);
+/// The choice has folds of its own, so the user's seed does not change it. A large file chooses on
+/// a random part, in which no class is lost.
+Selection select(const Candidates& candidates, const Intake& intake, const Dataset& data,
+                 const Strata& strata, const Features& features, int threads) {
+  const SelectionOptions options{.measure = measures_for(data.outline.ordered).front(),
+                                 .has_groups = !data.outline.groups.empty(),
+                                 .seed = Key().with("selection"),
+                                 .threads = threads};
+  const auto select_on = [&](const Strata& own_strata, const Features& own_features) {
+    const TrainingPool pool(own_strata, options.seed);
+    const Selector selector(candidates, pool, own_features, options);
+    const CandidateIndex choice = selector.choose(all_items(own_features.items()));
+    return Selection{.recipe = candidates.recipe(choice.classifier, choice.setting),
+                     .assessment = assess(selector)};
+  };
+  if (data.rows.count() <= kMostRowsToChooseOn) return select_on(strata, features);
   const Items part =
-      pool.parts({.holdout = 1.0 * kMostRowsToChooseOn / data.rows.count()}).front().scored;
-  return select_recipe(candidates, data.outline.ordered,
-                       TrainingPool(pool.strata().subset(part), pool.seed()),
-                       Features(intake.encode(data.rows, part)), threads);
+      divide(strata, {.holdout = 1.0 * kMostRowsToChooseOn / data.rows.count()}, options.seed)
+          .front()
+          .scored;
+  return select_on(strata.subset(part), Features(intake.encode(data.rows, part)));
 }
 
 }  // namespace
@@ -155,18 +187,33 @@ FitOutcome fit_request(const FitRequest& request, const Dataset& data, const Dat
   Notices notices;
   const Intake intake = learn_intake(data, spec, request.scores, notices);
   const Features features(intake.encode(data.rows, all_items(data.rows.count())));
-  const Notices warnings = check_labelled_data(data, intake, recipe.method);
+  Notices warnings = check_labelled_data(data, intake, recipe.method);
+  Strata strata = data.outline.strata();
+  strata.groups = clusters_of(data, notices);
   tell(notices);
-  const TrainingPool pool(data.outline.strata(), request.seed, data.outline.held_out);
-  std::optional<Selection> selection;
+  int compared = 1;
+  std::optional<Assessment> assessment;
   if (needs_choice(recipe)) {
-    selection = choose(candidates_for(recipe, given, data.outline, features), intake, data, pool,
-                       features, request.threads);
-    recipe = selection->recipe;
+    Constraints fixed{.method = recipe.method, .params = given};
+    if (recipe.classifier.kind != nullptr) fixed.classifier = recipe.classifier;
+    const Candidates candidates = candidates_for(fixed,
+                                                 {.ordered = data.outline.ordered,
+                                                  .sparse = features.sparse().width > 0,
+                                                  .classes = strata.classes},
+                                                 !data.outline.groups.empty(), warnings);
+    Selection selection = select(candidates, intake, data, strata, features, request.threads);
+    recipe = std::move(selection.recipe);
+    assessment = std::move(selection.assessment);
+    compared = count_of(candidates.classifiers) * count_of(candidates.settings);
+    std::ranges::copy(warn_of_low_coverage(*assessment, recipe.params),
+                      std::back_inserter(warnings));
   }
+  const TrainingPool pool(strata, request.seed, data.outline.held_out);
   Quantifier quantifier = fit_quantifier(intake, recipe, pool, features, request.threads);
+  quantifier.labelled.design_effect =
+      design_effect(quantifier.labelled, pool.scored(recipe.model().division()).groups);
   quantifier.warn(warnings);
-  return {.quantifier = std::move(quantifier), .selection = selection};
+  return {.quantifier = std::move(quantifier), .candidates = compared, .assessment = assessment};
 }
 
 }  // namespace ordq

@@ -2,8 +2,8 @@
 
 // From what a user asks for to a fitted quantifier.
 
+#include "apply/assessment.hpp"
 #include "apply/quantifier.hpp"
-#include "apply/selection.hpp"
 
 namespace ordq {
 
@@ -13,7 +13,8 @@ struct FitRequest {
 
   std::string method{};  ///< Where these two are empty, ordq chooses.
   std::string classifier{};
-  Names params{};  ///< `KEY=VALUE`, for either.
+  Names params{};       ///< `KEY=VALUE`, for either.
+  std::string shift{};  ///< Empty is `auto` without a method, and `prior` with one.
   Scores scores = Scores::kFitted;
   Key seed{};
   int threads = 1;
@@ -21,7 +22,8 @@ struct FitRequest {
 
 struct FitOutcome {
   Quantifier quantifier;
-  std::optional<Selection> selection;  ///< If there was a choice.
+  int candidates = 1;                      ///< The pairs of a classifier and a setting.
+  std::optional<Assessment> assessment{};  ///< If ordq made the choice.
 };
 
 /// Throws InputError for the faults that show without the data.

@@ -1,121 +1,165 @@
 #include "apply/selection.hpp"
 
 #include <algorithm>
+#include <cmath>
 
-#include "apply/diagnosis.hpp"
 #include "apply/quantifier.hpp"
+#include "classify/fitting.hpp"
+#include "classify/probes.hpp"
 #include "core/parallel.hpp"
-#include "measure/intervals.hpp"
-#include "sampling/samples.hpp"
+#include "quantify/bayes/link.hpp"
 
 namespace ordq {
 namespace {
 
-constexpr int kSelectionSampleSize = 500;
+constexpr int kLeastGroups = 4;
 
-Labelled part_of(const Labelled& whole, const Items& items) {
-  const Scores& scores = whole.scores;
-  return {.training_shares = whole.training_shares,
-          .labels = pick(whole.labels, items),
-          .scores = {.posteriors = scores.posteriors.size() > 0
-                                       ? Matrix(scores.posteriors(items, Eigen::all))
-                                       : Matrix(),
-                     .labels = pick(scores.labels, items),
-                     .label_count = scores.label_count}};
+/// The scores come part after part, and are put back into the order of the pool.
+Scores out_of_fold_scores(const ModelSpec& model, const TrainingPool& pool,
+                          const Features& features, int threads) {
+  const OutOfFold by_part{
+      .scores = assemble(model, run_fits(model, pool, features, threads), pool, features)
+                    .labelled.scores};
+  require_finite(by_part.scores);
+  Items positions(pool.strata().labels.size());
+  for (int position = 0; const Part& part : pool.parts(model.division())) {
+    for (const int item : part.scored) positions[item] = position++;
+  }
+  return by_part.scores_of(positions);
 }
 
-struct Merit {
-  double error = 0;
-  std::optional<IntervalScore> intervals{};
-};
-
-/// Adds the recipes' means on samples of `pool` to `merits`, with this weight.
-void try_recipes(const std::vector<Recipe>& recipes, const Labelled& labelled, const Labelled& pool,
-                 const Measure& measure, const Key& seed, double weight,
-                 std::vector<Merit>& merits) {
-  struct Embedded {
-    Response response;
-    std::shared_ptr<const ItemRows> rows;
-  };
-  const int classes = labelled.classes();
-  const int samples = classes > kManyClasses ? 20 : 150;
-  const SampleSeries series{.classes = classes, .size = kSelectionSampleSize, .seed = seed};
-  const std::vector<Items> drawn = series.draw(0, samples, items_by_label(pool.labels, classes));
-  const Matrix truths = series.shares(0, samples);
-  const Memo<std::string, Embedded> embeddings;
-  for (int i = 0; const Recipe& recipe : recipes) {
-    const auto embedded = embeddings.get(recipe.method->embedding(recipe.params).name, [&] {
-      const Embed embed = embed_of(recipe, labelled);
-      return Embedded{.response = response_of(embed, labelled),
-                      .rows = shared_rows(embed, pool.scores)};
-    });
-    const Solver solver = recipe.method->solver(recipe.params, embedded->response);
-    Merit& merit = merits[i++];
-    Sample sample;
-    for (int number = 0; number < samples; ++number) {
-      sample.assign(*embedded->rows, drawn[number]);
-      const Estimate estimate = solver(sample);
-      const auto truth = truths.row(number);
-      merit.error += weight / samples *
-                     measure.error(span_of(truth), span_of(estimate.shares),
-                                   smoothing_epsilon(kSelectionSampleSize));
-      if (!recipe.method->gives_intervals) continue;
-      if (!merit.intervals) merit.intervals = IntervalScore{};
-      merit.intervals->add(
-          score_intervals(span_of(truth), span_of(estimate.low), span_of(estimate.high)),
-          weight / samples);
-    }
-  }
+/// After calibration, and weighted so that every class counts the same.
+Vector brier_scores(const OutOfFold& rows) {
+  const Strata& strata = *rows.strata;
+  const Matrix gaps =
+      bayes::balanced_posteriors(rows.labelled(all_items(count_of(strata.labels)))) -
+      one_hot_labels({.labels = strata.labels, .label_count = strata.classes});
+  return gaps.rowwise().squaredNorm().cwiseProduct(balancing_weights(strata)(strata.labels));
 }
 
-/// The recipes share one classifier, whose scores these are.
-std::vector<Merit> merits_of(const std::vector<Recipe>& recipes, const Labelled& scored,
-                             const Strata& strata, const Measure& measure, const Key& seed) {
-  std::vector<Merit> merits(recipes.size());
-  for (int half = 0; const Part& part : divide(strata, {.folds = 2}, seed)) {
-    Items drawn_from = part.scored;
-    lend_missing_classes(strata, drawn_from);
-    try_recipes(recipes, part_of(scored, part.fitting), part_of(scored, drawn_from), measure,
-                seed.with(half++), 0.5, merits);
-  }
-  return merits;
+/// The position of the least, and the first on a tie.
+template <class Score>
+int least_by(int count, const Score& score) {
+  return std::ranges::min(all_items(count), {}, score);
+}
+
+/// The mean change in the loss from `before` to `after`, plus two standard errors.
+double cautious_change(const SampleScores& before, const SampleScores& after) {
+  Vector changes(count_of(before));
+  for (int i = 0; i < count_of(before); ++i) changes[i] = after[i].loss - before[i].loss;
+  const double squares = (changes.array() - changes.mean()).square().sum();
+  return changes.mean() + 2 * std::sqrt(squares / count_of(before) / (count_of(before) - 1));
 }
 
 }  // namespace
 
-Selection select_recipe(const Candidates& candidates, bool ordered, const TrainingPool& pool,
-                        const Features& features, int threads) {
-  const Measure measure = measures_for(ordered).front();
-  std::vector<std::vector<Merit>> merits(candidates.size());
-  const int inner_threads = std::max(1, threads / count_of(candidates));
-  for_each_number(count_of(candidates), threads, [&](int i) {
-    const ModelSpec model = candidates[i].back().model();
-    const Labelled scored =
-        assemble(model, run_fits(model, pool, features, inner_threads), pool, features).labelled;
-    require_finite(scored.scores);
-    std::vector<Recipe> recipes = candidates[i];
-    if (i == 0) recipes.push_back(parse_recipe("cc", "", "lr", ""));  // Only to compare with.
-    merits[i] = merits_of(recipes, scored, pool.scored(model.division()), measure,
-                          pool.seed().with("selection"));
-  });
-  Selection best{.recipe = candidates.front().front(),
-                 .candidates = 0,
-                 .measure = measure,
-                 .sample_size = kSelectionSampleSize,
-                 .error = 0,
-                 .counting_error = merits.front().back().error};
-  const Merit* leader = &merits.front().front();
-  for (std::size_t i = 0; i < candidates.size(); ++i) {
-    for (std::size_t j = 0; j < candidates[i].size(); ++j, ++best.candidates) {
-      const Merit& merit = merits[i][j];
-      if (!(standing(merit.error, merit.intervals) < standing(leader->error, leader->intervals)))
-        continue;
-      best.recipe = candidates[i][j];
-      leader = &merit;
-    }
+Selector::Selector(const Candidates& candidates, const TrainingPool& pool, const Features& features,
+                   const SelectionOptions& options)
+    : candidates_(candidates), strata_(pool.strata()), options_(options) {
+  std::vector<ClassifierSpec> classifiers = candidates.classifiers;
+  baseline_ = static_cast<int>(
+      std::ranges::find(classifiers, candidates.baseline.key(), &ClassifierSpec::key) -
+      classifiers.begin());
+  if (baseline_ == count_of(classifiers)) classifiers.push_back(candidates.baseline);
+
+  const ModelSpec first = candidates.recipe(0, 0).model();
+  Matrix probes;  // They are the same for all classifiers.
+  if (first.has_probes()) {
+    const FitSpec fit{.classifier = probe_projection()};
+    probes = restore_classifier(fit.classifier, run_fit(fit, pool, features))
+                 ->score(features, all_items(features.items()))
+                 .features;
   }
-  best.error = leader->error;
-  return best;
+  for (const ClassifierSpec& classifier : classifiers) {
+    ModelSpec model = Recipe{candidates.method, candidates.settings.front(), classifier}.model();
+    model.measures_drift = false;
+    scored_.push_back({.strata = &strata_,
+                       .scores = out_of_fold_scores(model, pool, features, options.threads),
+                       .measures_drift = first.measures_drift});
+    scored_.back().scores.features = probes;
+  }
+  if (candidates.classifiers.size() == 1) return;
+  brier_scores_.resize(candidates.classifiers.size());
+  for_each_number(count_of(brier_scores_), options.threads,
+                  [&](int i) { brier_scores_[i] = brier_scores(scored_[i]); });
+}
+
+CandidateIndex Selector::choose(const Items& items) const {
+  if (options_.has_groups && count_of(large_groups(strata_, items)) >= kLeastGroups &&
+      candidates_.classifiers.size() * candidates_.settings.size() > 1)
+    return choose_on_groups(items);
+  const int classifier = best_classifier(items);
+  return {.classifier = classifier, .setting = best_setting(classifier, items)};
+}
+
+CandidateIndex Selector::choose_on_groups(const Items& items) const {
+  constexpr int kMostGroupsInPart = 40;
+  std::vector<Rehearsal> parts = rehearsals_on(strata_, items, kLeastGroups, options_.seed);
+  for (Rehearsal& part : parts) {
+    part.samples = large_groups(strata_, part.held_out);
+    part.samples.resize(
+        std::min(count_of(part.samples), affordable_samples(kMostGroupsInPart, strata_.classes)));
+  }
+  Reals losses(candidates_.classifiers.size());
+  for (int i = 0; i < count_of(losses) && count_of(losses) > 1; ++i)
+    losses[i] = mean_of(rehearse_all(i, {candidates_.settings.front()}, parts).front()).loss;
+  const int classifier = least_by(count_of(losses), [&](int i) { return losses[i]; });
+  const std::vector<SampleScores> scores = rehearse_all(classifier, candidates_.settings, parts);
+  return {.classifier = classifier, .setting = least_by(count_of(scores), [&](int i) {
+                                      return cautious_change(scores.front(), scores[i]);
+                                    })};
+}
+
+int Selector::best_classifier(const Items& items) const {
+  if (brier_scores_.empty()) return 0;
+  return least_by(count_of(brier_scores_), [&](int i) { return brier_scores_[i](items).sum(); });
+}
+
+int Selector::best_setting(int classifier, const Items& items) const {
+  constexpr int kSamplesInHalf = 150;
+  if (candidates_.settings.size() == 1 || !candidates_.tunes_on_shifted_samples) return 0;
+  std::vector<Rehearsal> halves = rehearsals_on(strata_, items, 2, options_.seed);
+  for (int number = 0; Rehearsal & half : halves)
+    add_shifted_samples(half, strata_, affordable_samples(kSamplesInHalf, strata_.classes),
+                        kRehearsalSampleSize, options_.seed.with(number++));
+  if (halves.empty()) return 0;
+  const std::vector<SampleScores> scores = rehearse_all(classifier, candidates_.settings, halves);
+  return least_by(count_of(scores), [&](int i) {
+    const SampleScore mean = mean_of(scores[i]);
+    return standing(mean.error, mean.intervals);
+  });
+}
+
+std::vector<SampleScores> Selector::rehearse_all(int classifier,
+                                                 const std::vector<Params>& settings,
+                                                 const std::vector<Rehearsal>& on) const {
+  std::vector<std::vector<SampleScores>> each(on.size());
+  for_each_number(count_of(on), options_.threads, [&](int i) {
+    each[i] = rehearse(*candidates_.method, settings, scored_[classifier], on[i], options_.measure);
+  });
+  std::vector<SampleScores> all(settings.size());
+  for (const std::vector<SampleScores>& own : each) {
+    for (std::size_t i = 0; i < all.size(); ++i)
+      all[i].insert(all[i].end(), own[i].begin(), own[i].end());
+  }
+  return all;
+}
+
+SampleScores Selector::rehearse_choice(const CandidateIndex& choice, const Rehearsal& on) const {
+  return rehearse(*candidates_.method, {candidates_.settings[choice.setting]},
+                  scored_[choice.classifier], on, options_.measure)
+      .front();
+}
+
+const Method& Selector::baseline_method() const {
+  return method_named(scored_[baseline_].scores.posteriors.size() > 0 ? "pcc" : "cc");
+}
+
+SampleScores Selector::rehearse_baseline(const Rehearsal& on) const {
+  const Method& method = baseline_method();
+  return rehearse(method, {with_defaults(method.params, {})}, scored_[baseline_], on,
+                  options_.measure)
+      .front();
 }
 
 }  // namespace ordq

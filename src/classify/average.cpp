@@ -26,12 +26,6 @@ class Average final : public Classifier {
   bool keeps_members_;
 };
 
-Matrix one_hot_labels(const Scores& scores) {
-  Matrix rows = Matrix::Zero(count_of(scores.labels), scores.label_count);
-  for (Index item = 0; const int label : scores.labels) rows(item++, label) = 1;
-  return rows;
-}
-
 }  // namespace
 
 ClassifierPtr average(std::vector<ClassifierPtr> members, bool keeps_members) {

@@ -10,6 +10,12 @@ Scores scores_from(Matrix posteriors) {
   return {.posteriors = std::move(posteriors), .labels = std::move(labels), .label_count = classes};
 }
 
+Matrix one_hot_labels(const Scores& scores) {
+  Matrix rows = Matrix::Zero(count_of(scores.labels), scores.label_count);
+  for (Index item = 0; const int label : scores.labels) rows(item++, label) = 1;
+  return rows;
+}
+
 void require_finite(const Scores& scores) {
   if (!scores.posteriors.allFinite())
     throw std::runtime_error("the classifier's posteriors are not finite");

@@ -13,13 +13,16 @@ struct Scores {
   Matrix posteriors{};  ///< Items x classes; empty if the classifier gives labels only.
   Labels labels{};
   int label_count = 0;  ///< The number of classes, or of cells for a partition.
-  Matrix features{};    ///< Only for a method that has no classifier.
+  Matrix features{};    ///< For a method that has no classifier; or the probes.
   /// The posteriors of each member of an ensemble that keeps them, or else its one-hot labels.
   std::vector<Matrix> members{};
 };
 
 /// Scores whose label is the largest posterior, the first on a tie.
 Scores scores_from(Matrix posteriors);
+
+/// Items x labels, with one 1 in each row.
+Matrix one_hot_labels(const Scores& scores);
 
 /// Throws std::runtime_error if a posterior is not finite.
 void require_finite(const Scores& scores);

@@ -2,6 +2,8 @@
 
 #include "classify/average.hpp"
 #include "classify/fitting.hpp"
+#include "classify/kinds/stand_ins.hpp"
+#include "classify/probes.hpp"
 
 namespace ordq {
 namespace {
@@ -26,7 +28,17 @@ std::vector<Dichotomy> dichotomies_of(const ModelSpec& model, const TrainingPool
   return model.combination->dichotomies(pool.strata().subset(items).sizes());
 }
 
-std::vector<ClassifierPtr> restore_all(const ModelSpec& model, const std::vector<Record>& states) {
+/// All but the probes' state, which is the last.
+std::span<const Record> classifier_states(const ModelSpec& model,
+                                          const std::vector<Record>& states) {
+  return std::span(states).first(states.size() - (model.has_probes() ? 1 : 0));
+}
+
+ClassifierPtr restore_probes(const Record& state) {
+  return restore_classifier(probe_projection(), state);
+}
+
+std::vector<ClassifierPtr> restore_all(const ModelSpec& model, std::span<const Record> states) {
   std::vector<ClassifierPtr> fitted;
   fitted.reserve(states.size());
   for (const Record& state : states) fitted.push_back(restore_committee(model.classifier, state));
@@ -75,10 +87,13 @@ bool ModelSpec::overrides_validation() const {
   return is_ensemble() && ensemble_folds(classifier) > 0;
 }
 
+bool ModelSpec::has_probes() const { return measures_drift && !kinds::is_given(classifier); }
+
 Key ModelSpec::key() const {
-  return committee.key(classifier.key())
-      .with(validation ? validation->key() : Key(), combination != nullptr ? combination->name : "",
-            keeps_members);
+  const Key key = committee.key(classifier.key())
+                      .with(validation ? validation->key() : Key(),
+                            combination != nullptr ? combination->name : "", keeps_members);
+  return measures_drift ? key.with("drift") : key;
 }
 
 Key FitSpec::key() const {
@@ -129,6 +144,7 @@ std::vector<FitSpec> fits_of(const ModelSpec& model, const TrainingPool& pool) {
     fit.committee = {.members = model.committee.members,
                      .one_vs_all = model.committee.one_vs_all && !binary};
   }
+  if (model.has_probes()) fits.push_back({.classifier = probe_projection()});
   return fits;
 }
 
@@ -152,17 +168,19 @@ double fit_cost(const FitSpec& fit, const TrainingPool& pool, Index features) {
 
 Record scorer_state(const ModelSpec& model, const std::vector<Record>& states,
                     const TrainingPool& pool, const Features& features) {
-  const int count = model.combination != nullptr || model.is_ensemble() ? count_of(states) : 1;
+  const std::span<const Record> fits = classifier_states(model, states);
+  const int count = model.combination != nullptr || model.is_ensemble() ? count_of(fits) : 1;
   Record state;
   state.set("fits", count);
   for (int i = 0; i < count; ++i)
-    state.set("fit/" + std::to_string(i), states[count_of(states) - count + i]);
+    state.set("fit/" + std::to_string(i), fits[count_of(fits) - count + i]);
+  if (model.has_probes()) state.set("probes", states.back());
   if (model.combination == nullptr) return state;
   Items borders;
   for (const auto [low, last_left, high] : dichotomies_of(model, pool))
     borders.insert(borders.end(), {low, last_left, high});
   state.set("dichotomies", borders);
-  state.set("assessment", assessment_of(model, restore_all(model, states), pool, features));
+  state.set("assessment", assessment_of(model, restore_all(model, fits), pool, features));
   return state;
 }
 
@@ -170,6 +188,9 @@ ClassifierPtr restore_scorer(const ModelSpec& model, const Record& state) {
   std::vector<ClassifierPtr> fitted(state.integer("fits"));
   for (int i = 0; ClassifierPtr & fit : fitted)
     fit = restore_committee(model.classifier, state.branch("fit/" + std::to_string(i++)));
+  if (state.has("probes/columns"))
+    return with_probes(ensemble_of(model, std::move(fitted)),
+                       restore_probes(state.branch("probes")));
   if (model.combination == nullptr)
     return model.is_ensemble() ? ensemble_of(model, std::move(fitted)) : std::move(fitted.front());
   const Items borders = state.ints("dichotomies");
@@ -181,7 +202,7 @@ ClassifierPtr restore_scorer(const ModelSpec& model, const Record& state) {
 
 Model assemble(const ModelSpec& model, const std::vector<Record>& states, const TrainingPool& pool,
                const Features& features) {
-  std::vector<ClassifierPtr> fitted = restore_all(model, states);
+  std::vector<ClassifierPtr> fitted = restore_all(model, classifier_states(model, states));
   if (model.combination != nullptr) {
     const Reals assessment = assessment_of(model, fitted, pool, features);
     ClassifierPtr joined =
@@ -195,9 +216,16 @@ Model assemble(const ModelSpec& model, const std::vector<Record>& states, const 
     labelled.scores = score_parts(pool.parts(*model.validation), fitted, features);
   }
   labelled.training_shares = as_vector(pool.strata().sizes()) / count_of(pool.strata().labels);
-  return {.classifier = model.is_ensemble() ? ensemble_of(model, std::move(fitted))
-                                            : std::move(fitted.back()),
-          .labelled = std::move(labelled)};
+  ClassifierPtr classifier =
+      model.is_ensemble() ? ensemble_of(model, std::move(fitted)) : std::move(fitted.back());
+  if (model.measures_drift) labelled.probes.emplace();
+  if (model.has_probes()) {
+    ClassifierPtr probes = restore_probes(states.back());
+    labelled.probes = class_moments(probes->score(features, all_items(features.items())).features,
+                                    items_by_label(pool.strata().labels, pool.strata().classes));
+    classifier = with_probes(std::move(classifier), std::move(probes));
+  }
+  return {.classifier = std::move(classifier), .labelled = std::move(labelled)};
 }
 
 }  // namespace ordq

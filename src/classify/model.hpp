@@ -5,6 +5,7 @@
 
 #include <optional>
 
+#include "classify/class_moments.hpp"
 #include "classify/classifier.hpp"
 #include "classify/committee.hpp"
 #include "classify/division.hpp"
@@ -38,11 +39,14 @@ struct ModelSpec {
   Committee committee{};
   /// Makes the fits on the folds an ensemble, whose scores always include those of each member.
   bool keeps_members = false;
+  bool measures_drift = false;  ///< It needs `keeps_members`.
 
   /// If so, `validation` must hold the ensemble's folds: they both measure and score the samples.
   [[nodiscard]] bool is_ensemble() const;
   /// Whether the classifier's `ensemble` takes the place of the method's `holdout` and `folds`.
   [[nodiscard]] bool overrides_validation() const;
+  /// Whether the scores of new items include their probes. Another model's output has none.
+  [[nodiscard]] bool has_probes() const;
   /// How its fits divide the pool.
   [[nodiscard]] Validation division() const { return validation.value_or(Validation{}); }
   [[nodiscard]] Key key() const;
@@ -86,6 +90,10 @@ struct Labelled {
   Vector training_shares{};  ///< Of the whole training pool.
   Labels labels{};           ///< Empty if the model was not measured.
   Scores scores{};
+  /// If the model measures drift. Only these moments are kept, and no item's features.
+  std::optional<ClassMoments> probes{};
+  /// How many items are worth one independent item, where they come in groups or copies.
+  double design_effect = 1;
 
   [[nodiscard]] int classes() const { return count_of(training_shares); }
 };

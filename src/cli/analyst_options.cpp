@@ -54,11 +54,16 @@ void bind_fit(CLI::App& app, FitOptions& options) {
       add_list(app, "--drop", options.drop, "The columns to leave out")->excludes(features);
   CLI::Option* categorical =
       add_list(app, "--categorical", options.categorical, "Columns whose numbers are categories");
-  CLI::Option* group =
-      app.add_option("--group", options.group, "A column whose equal values keep rows in one fold");
-  app.add_option(
-      "--method", options.method,
-      "Fit this method; bayes chooses its own settings (default: the best of a small grid)");
+  CLI::Option* group = app.add_option("--group", options.group,
+                                      "A column of real samples, such as topics or days; each "
+                                      "stays in one fold, and they calibrate the intervals");
+  app.add_option("--method", options.method,
+                 "Fit this method (default: bayes, on the best of a few classifiers)");
+  CLI::Option* shift =
+      app.add_option("--shift", options.shift,
+                     "How new samples differ: auto, in the shares and the look of the classes; "
+                     "prior, in the shares only; or none (default: auto, but prior with --method)")
+          ->type_name("auto|prior|none");
   CLI::Option* classifier =
       app.add_option("--classifier", options.classifier, "Use just this classifier");
   CLI::Option* params =
@@ -86,7 +91,7 @@ void bind_fit(CLI::App& app, FitOptions& options) {
           ->type_name("OUT.h5");
   for (CLI::Option* other :
        {label, classes, cuts, unordered, text, features, drop, categorical, group, classifier,
-        params, posteriors, predictions, no_header, raw, format, table, seed})
+        shift, params, posteriors, predictions, no_header, raw, format, table, seed})
     from->excludes(other);
   app.add_option("--protocol", options.protocol,
                  "The winner under this protocol (default: the first)")

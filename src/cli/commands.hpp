@@ -91,6 +91,7 @@ struct FitOptions {
   std::string predictions{};
   std::string classifier{};
   std::string method{};
+  std::string shift{};
   Names params{};
   std::string from{};  ///< A result; the next two choose among its winners.
   std::string protocol{};

@@ -6,6 +6,7 @@
 #include "apply/request.hpp"
 #include "cli/flag_advice.hpp"
 #include "cli/flags.hpp"
+#include "report/columns.hpp"
 #include "store/model_file.hpp"
 
 namespace ordq::cli {
@@ -53,6 +54,27 @@ std::string data_summary(const Dataset& data, const FitOptions& options) {
   return text + '\n';
 }
 
+std::string assessment_summary(const Assessment& assessment) {
+  constexpr const char* kIndent = "          ";
+  if (assessment.expectations.empty()) return "";
+  std::vector<Names> rows{{"", "ordq", assessment.baseline, "training shares"}};
+  if (assessment.expectations.front().choice.intervals)
+    rows.front().emplace_back("95% intervals hold");
+  for (const auto& [samples, score, baseline_error] : assessment.expectations) {
+    Names& row = rows.emplace_back(Names{samples});
+    for (const double error : {score.error, baseline_error, score.training_error})
+      row.push_back(fmt::format("{:.4f}", error));
+    if (score.intervals) row.push_back(fmt::format("{:.0f}%", 100 * score.intervals->coverage));
+  }
+  std::string text = fmt::format(
+      "Expect:   this mean {} on samples of {}, from rows that took no part in the choice\n{}",
+      assessment.measure.label, assessment.sample_size, align_columns(rows, kIndent));
+  if (!assessment.unmeasured.empty())
+    text += fmt::format("{}A strong shift cannot be measured, as {}.\n", kIndent,
+                        assessment.unmeasured);
+  return text;
+}
+
 int fit_file(const FitOptions& options) {
   if (options.file.empty() || options.label.empty())
     throw InputError("`fit` needs a labelled file and the name of its label", {},
@@ -60,6 +82,7 @@ int fit_file(const FitOptions& options) {
   FitRequest request{.method = options.method,
                      .classifier = options.classifier,
                      .params = options.params,
+                     .shift = options.shift,
                      .seed = Key().with(options.seed),
                      .threads = thread_count(options.threads)};
   if (!options.posteriors.empty()) request.scores = FitRequest::Scores::kPosteriors;
@@ -74,21 +97,16 @@ int fit_file(const FitOptions& options) {
     notices.emplace_back(
         "note: the classes are taken to have no order; if they have one, list them with "
         "`--classes`");
-  const auto [quantifier, best] = fit_request(request, data, spec, [&](const Notices& more) {
-    print(notices);
-    print(more);
-  });
+  const auto [quantifier, candidates, assessment] =
+      fit_request(request, data, spec, [&](const Notices& more) {
+        print(notices);
+        print(more);
+      });
   write_model(options.output, quantifier);
   print(quantifier.warnings);
   fmt::print("{}Method:   {}", data_summary(data, options), quantifier.recipe.text());
-  if (best) {
-    fmt::print(
-        ", the best of {}\nExpect:   an {} of about {:.4f}, where plain counting has {:.4f}\n"
-        "          (on samples of {} held-out rows, with shares of every kind)",
-        counted(best->candidates, "setting"), best->measure.label, best->error,
-        best->counting_error, best->sample_size);
-  }
-  fmt::print("\n");
+  if (candidates > 1) fmt::print(", the best of {}", counted(candidates, "setting"));
+  fmt::print("\n{}", assessment ? assessment_summary(*assessment) : "");
   return kDone;
 }
 

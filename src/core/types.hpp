@@ -57,6 +57,14 @@ inline Vector as_vector(std::span<const int> counts) {
   return Eigen::Map<const Eigen::VectorXi>(counts.data(), count_of(counts)).cast<double>();
 }
 
+/// The columns of `left`, and then those of `right`, which may be empty.
+inline Matrix side_by_side(const Matrix& left, const Matrix& right) {
+  Matrix both(left.rows(), left.cols() + right.cols());
+  both.leftCols(left.cols()) = left;
+  if (right.cols() > 0) both.rightCols(right.cols()) = right;
+  return both;
+}
+
 template <class Dense>
 auto span_of(Dense& dense) {
   return std::span(dense.data(), dense.size());

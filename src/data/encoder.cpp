@@ -136,6 +136,25 @@ FeatureRows Encoder::encode(const Rows& rows, const Items& chosen) const {
       .sparse = tfidf_ ? tfidf_->encode(rows.texts, chosen) : known_entries(rows.sparse, chosen)};
 }
 
+Names Encoder::column_names(const std::vector<Feature>& features) const {
+  Names names(width_ + (tfidf_ ? 0 : sparse_columns_.size()));
+  for (int j = 0; const Rule& rule : rules_) {
+    const Feature& feature = features[j++];
+    if (rule.category_columns.empty()) names[rule.first_column] = feature.name;
+    for (int category = 0; category < count_of(rule.category_columns); ++category) {
+      if (const int column = rule.category_columns[category]; column >= 0)
+        names[rule.first_column + column] = feature.name + '=' + feature.categories[category];
+    }
+  }
+  if (tfidf_) {
+    names.insert(names.end(), tfidf_->terms().begin(), tfidf_->terms().end());
+    return names;
+  }
+  for (const auto& [index, column] : sparse_columns_)
+    names[width_ + column] = std::to_string(index);
+  return names;
+}
+
 SparseRows Encoder::known_entries(const SparseRows& sparse, const Items& chosen) const {
   SparseRows known{.width = count_of(sparse_columns_)};
   if (known.width == 0) return known;

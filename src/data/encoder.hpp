@@ -18,6 +18,10 @@ class Encoder {
 
   [[nodiscard]] FeatureRows encode(const Rows& rows, const Items& chosen) const;
 
+  /// For each column of the features, dense and then sparse: a column's name, `name=category`, a
+  /// term, or a sparse index. `features` are those of the data set.
+  [[nodiscard]] Names column_names(const std::vector<Feature>& features) const;
+
  private:
   struct Rule {
     Index first_column = 0;

@@ -1,6 +1,7 @@
 #include "numeric/decompositions.hpp"
 
 #include <Eigen/Cholesky>
+#include <Eigen/Eigenvalues>
 #include <Eigen/QR>
 #include <Eigen/SVD>
 #include <stdexcept>
@@ -70,6 +71,18 @@ Matrix polynomial_projection(Index points, Index degree) {
     next = x.cwiseProduct(basis.col(k));
   }
   return basis.lazyProduct(basis.transpose());
+}
+
+Eigensystem eigensystem_of(const Matrix& symmetric) {
+  if (symmetric.size() == 0) return {};
+  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver{Eigen::MatrixXd(symmetric)};
+  return {.values = solver.eigenvalues(), .vectors = solver.eigenvectors()};
+}
+
+Matrix whitening_of(const Matrix& covariance, double least_variance) {
+  const auto [values, vectors] = eigensystem_of(covariance);
+  const Index kept = (values.array() > least_variance).count();
+  return vectors.rightCols(kept) * values.tail(kept).cwiseSqrt().cwiseInverse().asDiagonal();
 }
 
 Cholesky::Cholesky(const Matrix& matrix) {

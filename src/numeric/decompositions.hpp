@@ -12,6 +12,16 @@ Matrix pseudo_inverse(const Matrix& matrix);
 /// The matrix that takes values at 0..points-1 to those of their least-squares polynomial.
 Matrix polynomial_projection(Index points, Index degree);
 
+/// The eigenvalues of a symmetric matrix, ascending, and a column of `vectors` for each.
+struct Eigensystem {
+  Vector values;
+  Matrix vectors;
+};
+Eigensystem eigensystem_of(const Matrix& symmetric);
+
+/// W, with W' covariance W = I. It has a column for each eigenvalue above `least_variance`.
+Matrix whitening_of(const Matrix& covariance, double least_variance);
+
 /// Solves systems with one symmetric, positive semi-definite matrix. The diagonal is raised by as
 /// little as a stable factorisation needs, which suits a Newton step or a preconditioner.
 class Cholesky {

@@ -79,6 +79,7 @@ void bind_data(py::module_& module) {
       .def_readwrite("posteriors", &Options::posteriors)
       .def_readwrite("predictions", &Options::predictions)
       .def_readwrite("standardize", &Options::standardize)
+      .def_readwrite("shift", &Options::shift)
       .def_readwrite("seed", &Options::seed)
       .def_readwrite("threads", &Options::threads);
 }
@@ -90,7 +91,10 @@ void bind_model(py::module_& module) {
       .def_readonly("estimate", &Shares::estimate)
       .def_readonly("low", &Shares::low)
       .def_readonly("high", &Shares::high)
-      .def_readonly("warnings", &Shares::warnings);
+      .def_readonly("warnings", &Shares::warnings)
+      .def_readonly("drift", &Shares::drift)
+      .def_readonly("moved", &Shares::moved)
+      .def_readonly("uncertainty", &Shares::uncertainty);
   py::class_<Model>(module, "Model")
       .def_static("fit", &Model::fit, WithoutGil())
       .def("estimate", &Model::estimate, WithoutGil())

@@ -5,6 +5,11 @@
 namespace ordq {
 
 ItemRows Embed::operator()(const Scores& scores) const {
+  if (!options_.appends_probes || scores.features.size() == 0) return over_members(scores);
+  return ItemRows(side_by_side(over_members(scores).dense(), scores.features));
+}
+
+ItemRows Embed::over_members(const Scores& scores) const {
   if (scores.members.empty() || options_.linear) return of_fit_(scores);
   return ItemRows::of_members(
       count_of(scores.members), [&](int member) { return of_fit_(member_scores(scores, member)); },
@@ -43,15 +48,17 @@ Items Response::reached_rows() const {
 Response response_of(const Embed& embed, const Labelled& labelled) {
   if (labelled.labels.empty()) return {.training_shares = labelled.training_shares};
   return response_of(embed.labelled_rows(labelled),
-                     items_by_label(labelled.labels, labelled.classes()), labelled.training_shares);
+                     items_by_label(labelled.labels, labelled.classes()), labelled);
 }
 
 Response response_of(std::shared_ptr<const ItemRows> rows, std::vector<Items> members,
-                     const Vector& training_shares) {
+                     const Labelled& labelled) {
   const int classes = count_of(members);
-  Response response{.training_shares = training_shares,
+  Response response{.training_shares = labelled.training_shares,
                     .matrix = Matrix(rows->width(), classes),
-                    .class_sizes = Vector(classes)};
+                    .class_sizes = Vector(classes),
+                    .probes = labelled.probes,
+                    .design_effect = labelled.design_effect};
   for (int label = 0; label < classes; ++label) {
     response.matrix.col(label) = rows->mean(members[label]);
     response.class_sizes[label] = count_of(members[label]);

@@ -18,6 +18,8 @@ struct EmbedOptions {
   bool linear = false;
   /// False saves memory where no solver revisits the rows.
   bool keeps_member_rows = true;
+  /// Whether a new item's dense row is followed by its probes, if the scores have any.
+  bool appends_probes = false;
 };
 
 /// g: takes each item's scores to a row. Threads may share it.
@@ -38,6 +40,8 @@ class Embed {
   [[nodiscard]] std::shared_ptr<const ItemRows> labelled_rows(const Labelled& labelled) const;
 
  private:
+  [[nodiscard]] ItemRows over_members(const Scores& scores) const;
+
   EmbedFit of_fit_;
   EmbedOptions options_;
 };
@@ -63,15 +67,19 @@ struct Response {
   /// The embedded labelled set, and its items of each class; null where only M is given.
   std::shared_ptr<const ItemRows> rows{};
   std::vector<Items> members{};
+  std::optional<ClassMoments> probes{};  ///< These two are those of `Labelled`.
+  double design_effect = 1;
 
+  /// The numbers of independent items that the classes are worth.
+  [[nodiscard]] Vector effective_sizes() const { return (class_sizes / design_effect).cwiseMax(1); }
   [[nodiscard]] Index classes() const { return training_shares.size(); }
   /// The rows of M that some labelled item reaches.
   [[nodiscard]] Items reached_rows() const;
 };
 
 Response response_of(const Embed& embed, const Labelled& labelled);
-/// The same from embedded items, of which `members` lists those of each class.
+/// The same from its embedded items, of which `members` lists those of each class.
 Response response_of(std::shared_ptr<const ItemRows> rows, std::vector<Items> members,
-                     const Vector& training_shares);
+                     const Labelled& labelled);
 
 }  // namespace ordq

@@ -39,7 +39,8 @@ ModelSpec ModelRecipe::with(const ClassifierSpec& classifier) const {
                  .validation = validation,
                  .combination = combination,
                  .committee = kinds::is_given(classifier) ? Committee{} : committee,
-                 .keeps_members = keeps_members};
+                 .keeps_members = keeps_members,
+                 .measures_drift = measures_drift};
   if (spec.overrides_validation())
     spec.validation = Validation{.folds = ensemble_folds(spec.classifier)};
   return spec;

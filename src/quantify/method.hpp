@@ -6,11 +6,26 @@
 
 namespace ordq {
 
+/// What a method that measures drift says of one sample.
+struct Diagnosis {
+  /// How far the sample lies from every mix of the labelled classes, in standard deviations within
+  /// them. Nothing if a change of shares could explain any sample.
+  std::optional<double> drift{};
+  bool drift_is_large = false;
+  /// The sources of the estimate's variance, as shares that sum to 1.
+  struct {
+    double sample_size = 0;
+    double labelled_set = 0;
+    double drift = 0;
+  } variance{};
+};
+
 struct Estimate {
   Vector shares;          ///< On the simplex.
   bool converged = true;  ///< False if the solver reached its limit of steps.
   Vector low{};  ///< These bound a 95% interval for the sample's own shares, if the method has one.
   Vector high{};
+  std::optional<Diagnosis> diagnosis{};
 };
 
 /// Estimates the class shares of one embedded sample. It keeps no state, so threads may share it.
@@ -23,6 +38,7 @@ struct ModelRecipe {
   std::optional<ClassifierSpec> own_classifier{};  ///< In place of the job's classifiers.
   Committee committee{};
   bool keeps_members = false;
+  bool measures_drift = false;
 
   [[nodiscard]] ModelSpec with(const ClassifierSpec& classifier) const;
 };
@@ -69,6 +85,10 @@ struct Method {
   /// If only some settings need ordered classes: the key that does, or null.
   const char* (*ordinal_key)(const Params& params) = nullptr;
   bool gives_intervals = false;
+  /// Whether it gives a diagnosis on a model that measures drift.
+  bool diagnoses = false;
+  /// Whether it makes do with labels, although its embedding is of posteriors where there are any.
+  bool takes_labels = false;
   OwnGrid (*own_grid)(const DataTraits& data) = nullptr;
   int most_classes = std::numeric_limits<int>::max();
   /// A rough guess of the seconds per sample of 1,000 items, until a run has measured it.

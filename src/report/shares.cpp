@@ -31,6 +31,14 @@ std::string bar(double share_of_longest) {
   return text;
 }
 
+std::string diagnosis_text(const Diagnosis& diagnosis) {
+  const auto& [sample_size, labelled_set, drift] = diagnosis.variance;
+  return fmt::format(
+      "  Drift: {}. Uncertainty: {:.0f}% sample size, {:.0f}% labelled set, {:.0f}% drift.\n",
+      diagnosis.drift ? fmt::format("{:.2f}", *diagnosis.drift) : "not measurable",
+      100 * sample_size, 100 * labelled_set, 100 * drift);
+}
+
 void write_text(const Names& classes, const Samples& samples, std::FILE* file) {
   double longest = 0;
   for (const SampleEstimate& sample : samples)
@@ -50,8 +58,13 @@ void write_text(const Names& classes, const Samples& samples, std::FILE* file) {
         file, "{}{}: {}\n{}", &sample == samples.data() ? "" : "\n", shown_name(sample),
         whole ? counted(std::llround(sample.size), "item") : fmt::format("{:g} items", sample.size),
         align_columns(rows, "  "));
+    if (sample.diagnosis) fmt::print(file, "{}", diagnosis_text(*sample.diagnosis));
   }
   if (samples.front().low.size() > 0) fmt::print(file, "\nIn brackets are 95% intervals.\n");
+  if (samples.front().diagnosis)
+    fmt::print(file,
+               "Drift is in standard deviations. More labels shrink the labelled set's part of the "
+               "uncertainty.\n");
 }
 
 void write_csv(const Names& classes, const Samples& samples, std::FILE* file) {
@@ -74,6 +87,19 @@ std::string json_list(const Vector& numbers) {
   return numbers.size() > 0 ? fmt::format("[{}]", fmt::join(span_of(numbers), ", ")) : "null";
 }
 
+/// The keys `drift`, `moved` and `uncertainty`.
+std::string json_diagnosis(const SampleEstimate& sample) {
+  if (!sample.diagnosis) return R"("drift": null, "moved": [], "uncertainty": null)";
+  Names moved;
+  for (const auto& [name, deviations] : sample.moved)
+    moved.push_back(fmt::format(R"({{"feature": {}, "by": {}}})", json_text(name), deviations));
+  const auto& [drift, is_large, variance] = *sample.diagnosis;
+  return fmt::format(
+      R"("drift": {}, "moved": [{}], "uncertainty": {{"sample_size": {}, "labelled_set": {}, "drift": {}}})",
+      drift ? fmt::format("{}", *drift) : "null", fmt::join(moved, ", "), variance.sample_size,
+      variance.labelled_set, variance.drift);
+}
+
 /// The notices with this start, without it.
 Names notices_after(std::string_view start, const Notices& notices) {
   Names texts;
@@ -89,10 +115,11 @@ void write_json(const Names& classes, const Samples& samples, const Notices& not
   for (const SampleEstimate& sample : samples) {
     fmt::print(
         file,
-        R"(    {{"sample": {}, "size": {}, "estimate": {}, "low": {}, "high": {}, "warnings": {}}}{})"
+        R"(    {{"sample": {}, "size": {}, "estimate": {}, "low": {}, "high": {}, "warnings": {}, {}}}{})"
         "\n",
         json_text(sample.name), sample.size, json_list(sample.shares), json_list(sample.low),
-        json_list(sample.high), json_list(sample.warnings), &sample == &samples.back() ? "" : ",");
+        json_list(sample.high), json_list(sample.warnings), json_diagnosis(sample),
+        &sample == &samples.back() ? "" : ",");
   }
   fmt::print(file, "  ],\n  \"warnings\": {},\n  \"notes\": {}\n}}\n",
              json_list(notices_after("warning: ", notices)),

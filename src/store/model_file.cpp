@@ -160,6 +160,12 @@ Record model_record(const Quantifier& quantifier) {
   file.set("labelled/training_shares",
            Reals(labelled.training_shares.begin(), labelled.training_shares.end()));
   file.set("labelled/class", labelled.labels);
+  file.set("labelled/design_effect", labelled.design_effect);
+  if (labelled.probes) {
+    file.set("drift/probes/means", labelled.probes->means);
+    file.set("drift/probes/variances", labelled.probes->variances);
+  }
+  if (quantifier.profile) file.set("drift/features", quantifier.profile->state());
   file.set("scores/labels", labelled.scores.labels);
   file.set("scores/label_count", labelled.scores.label_count);
   file.set("scores/posteriors", labelled.scores.posteriors);
@@ -195,16 +201,23 @@ Quantifier quantifier_in(const Record& file, const std::string& origin) {
   }
   Intake intake = intake_in(file, origin);
   const int label_count = label_count_in(file, intake);
-  return {.intake = std::move(intake),
-          .recipe = recipe,
-          .scorer = file.branch("scorer"),
-          .labelled = {.training_shares = vector_of(shares),
-                       .labels = file.ints("labelled/class"),
-                       .scores = {.posteriors = file.matrix("scores/posteriors"),
-                                  .labels = file.ints("scores/labels"),
-                                  .label_count = label_count,
-                                  .features = file.matrix("scores/features")}},
-          .warnings = file.texts("warnings")};
+  Quantifier quantifier{.intake = std::move(intake),
+                        .recipe = recipe,
+                        .scorer = file.branch("scorer"),
+                        .labelled = {.training_shares = vector_of(shares),
+                                     .labels = file.ints("labelled/class"),
+                                     .scores = {.posteriors = file.matrix("scores/posteriors"),
+                                                .labels = file.ints("scores/labels"),
+                                                .label_count = label_count,
+                                                .features = file.matrix("scores/features")}},
+                        .warnings = file.texts("warnings")};
+  if (file.has("labelled/design_effect"))
+    quantifier.labelled.design_effect = file.reals("labelled/design_effect").front();
+  if (file.has("drift/probes/means"))
+    quantifier.labelled.probes = {.means = file.matrix("drift/probes/means"),
+                                  .variances = file.matrix("drift/probes/variances")};
+  if (file.has("drift/features/columns")) quantifier.profile.emplace(file.branch("drift/features"));
+  return quantifier;
 }
 
 }  // namespace ordq

@@ -7,6 +7,7 @@
   KIND(logistic_regression)    \
   KIND(decision_tree)          \
   KIND(random_forest)          \
+  KIND(regression_and_forest)  \
   KIND(support_vector_machine) \
   KIND(boosted_trees)          \
   KIND(naive_bayes)            \

@@ -6,7 +6,7 @@
 
 #include "numeric/kernels.hpp"
 #include "numeric/simplex.hpp"
-#include "quantify/bayes/posterior.hpp"
+#include "quantify/bayes/likelihood.hpp"
 
 namespace ordq::bayes {
 namespace {
@@ -116,10 +116,9 @@ Estimate summarise(const SimplexMoments& posterior, double size, std::string_vie
   estimate.shares = clip(point == "cumulative" ? cumulative_medians(posterior) : estimate.shares);
   estimate.low = estimate.low.cwiseMax(0).cwiseMin(estimate.shares);
   estimate.high = estimate.high.cwiseMax(estimate.shares).cwiseMin(1);
-  // The cuts are at 0, so only the others' intervals show that a class may be the whole sample.
-  Index largest = 0;
-  if (estimate.shares.maxCoeff(&largest) > 0.5 && estimate.low.sum() == estimate.low[largest])
-    estimate.high[largest] = 1;
+  // The cuts are at 0, so of two classes only the smaller one's marginal reaches the edge.
+  if (Index larger = 0; classes == 2 && estimate.shares.maxCoeff(&larger) > 0.5)
+    estimate.high[larger] = std::max(estimate.high[larger], 1 - estimate.low[1 - larger]);
   return estimate;
 }
 

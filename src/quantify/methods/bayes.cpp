@@ -1,26 +1,60 @@
 // ordq's own method: the posterior of a sample's shares, from a cross-fitted score model.
 
 #include "quantify/bayes/link.hpp"
-#include "quantify/bayes/posterior.hpp"
+#include "quantify/bayes/shifts.hpp"
 #include "quantify/bayes/summary.hpp"
 #include "quantify/methods/list.hpp"
+#include "quantify/solvers/matching.hpp"
 
 namespace ordq::methods {
 namespace {
 
+Param only_under(const char* shift, Param param) {
+  param.only_with = {"shift", shift};
+  return param;
+}
+
+ParamTable posterior_params() {
+  constexpr Range kScale{.low = 0.01, .high = 100};
+  return {
+      choice_param("shift", {"prior", "auto", "none"},
+                   "only the shares change; the classes may drift too; or nothing changes"),
+      only_under("prior", bayes::point_param()),
+      real_param("temper", 1, {.low = 0, .high = 100, .open_low = true},
+                 "power of the likelihood; below 1 it widens the intervals"),
+      only_under("prior",
+                 real_param("smoothness", 0, {.low = 0, .high = 1e6},
+                            "prior precision of the second differences, in units of equal shares")),
+      only_under("auto", real_param("drift_scale", 1, kScale,
+                                    "multiplies how far the scores are expected to drift")),
+      only_under("auto", real_param("spread_scale", 1, kScale,
+                                    "multiplies how far the shares are expected to move")),
+      integer_param("folds", 5, {.low = 2, .high = 100},
+                    "fits of the classifier, each without one fold")};
+}
+
 ModelRecipe cross_fitted_members(const Params& params) {
-  return {.validation = validation_of(params), .keeps_members = true};
+  return {.validation = validation_of(params),
+          .keeps_members = true,
+          .measures_drift = params.word("shift") != "prior"};
+}
+
+Solver solver_under_shift(const Params& params, const Response& response) {
+  const std::string& shift = params.word("shift");
+  if (shift == "prior") return bayes::under_prior_shift(params, response);
+  return (shift == "auto" ? bayes::under_drift : bayes::without_shift)(params, response);
 }
 
 Solver summarise_posterior(const Params& params, const Response& response) {
-  return [posterior = bayes::Posterior(params, response),
-          point = params.word("point")](Sample& sample) {
-    return bayes::summarise(posterior(sample.mean(), sample.size()), sample.size(), point);
-  };
+  Solver solver = solver_under_shift(params, response);
+  // Only the cells of given predictions can make a row of M all 0.
+  if (count_of(response.reached_rows()) == response.matrix.rows()) return solver;
+  return on_reached_cells(std::move(solver), response);
 }
 
 const char* key_that_needs_order(const Params& params) {
   if (params.word("link") == "ordinal") return "link";
+  if (params.word("shift") != "prior") return nullptr;
   if (params.word("point") == "cumulative") return "point";
   return params.real("smoothness") > 0 ? "smoothness" : nullptr;
 }
@@ -68,15 +102,14 @@ Method bayes() {
   return {.name = "bayes",
           .label = "Bayes",
           .help = "posterior median and 95% intervals; it brings its own classifiers and grid",
-          .params = bayes::link_params() + ParamTable{bayes::point_param()} +
-                    bayes::posterior_params() +
-                    ParamTable{integer_param("folds", 5, {.low = 2, .high = 100},
-                                             "fits of the classifier, each without one fold")},
+          .params = bayes::link_params() + posterior_params(),
           .model = cross_fitted_members,
           .embedding = bayes::linked_posteriors,
           .solver = summarise_posterior,
           .ordinal_key = key_that_needs_order,
           .gives_intervals = true,
+          .diagnoses = true,
+          .takes_labels = true,
           .own_grid = built_in_grid,
           .most_classes = 100,
           .cost = 1e-4};

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/types.hpp"
+
+namespace ordq {
+
+/// Each column's mean and variance within each class, as classes x columns.
+struct ClassMoments {
+  Matrix means{};
+  Matrix variances{};
+};
+
+// In both, `members` lists the rows of each class, and no class is empty.
+
+/// For whitened columns: the variances of a small class are shrunk towards 1.
+ClassMoments class_moments(const Matrix& rows, const std::vector<Items>& members);
+
+/// W, such that the columns of `rows` W are uncorrelated within the classes, and have variance 1
+/// there. Directions that hardly vary within the classes are left out.
+Matrix within_class_whitening(const Matrix& rows, const std::vector<Items>& members);
+
+}  // namespace ordq

@@ -1,0 +1,148 @@
+// Averages over the levels of drift and the priors of the shares, by their marginal likelihoods.
+// Where drift explains the sample's mean row the estimate is a calibrated PCC, and where only a
+// change of shares does, it is that of `shift=prior`.
+
+#include <cmath>
+
+#include "numeric/simplex.hpp"
+#include "numeric/simplex_normal.hpp"
+#include "quantify/bayes/drift_prior.hpp"
+#include "quantify/bayes/mixture.hpp"
+#include "quantify/bayes/shifts.hpp"
+
+namespace ordq::bayes {
+namespace {
+
+class DriftSolver {
+ public:
+  DriftSolver(const Params& params, const Response& response)
+      : likelihood_(response, params.real("temper"), kPooledItems),
+        meter_(response),
+        prior_(params.real("drift_scale"), params.real("spread_scale")),
+        training_shares_(response.training_shares),
+        training_noise_(1 / response.effective_sizes().sum()),
+        hidden_chances_(hidden_class_chances(response)) {}
+
+  // The noise depends on the shares, so a first posterior supplies them for the second.
+  Estimate operator()(Sample& sample) const {
+    const Vector start = (training_shares_ + uniform_shares(training_shares_.size())) / 2;
+    Averaged found =
+        average(sample, average(sample, ShareMoments::vaguely(start)).shares.moments());
+    found.shares.allow_for_hidden_classes(hidden_chances_);
+    Estimate estimate = found.shares.summary(sample.size());
+    estimate.converged = found.converged;
+    estimate.diagnosis = found.diagnosis;
+    return estimate;
+  }
+
+ private:
+  static constexpr double kPooledItems = 10;
+  static constexpr double kLeastWeight = 1e-4;
+
+  struct Averaged {
+    ShareMixture shares{};
+    Diagnosis diagnosis{};
+    bool converged = true;
+  };
+
+  /// What all hypotheses on one sample have in common.
+  struct Evidence {
+    Matrix precision;
+    NormalUpdate near_training;
+    double noise;  ///< That of a mean row without drift.
+    double size;
+
+    [[nodiscard]] double inflation(const DriftLevel& level) const {
+      return 1 + level.drift / noise;
+    }
+  };
+
+  /// Even without a shift, the two sets' shares differ by their sampling noise.
+  [[nodiscard]] double spread(const DriftLevel& level, Index prior, double size) const {
+    constexpr double kMostSpread = 0.8;
+    return std::min(level.spreads[prior] + 1 / size + training_noise_, kMostSpread);
+  }
+
+  /// Levels x priors. The uniform prior's evidence is that of a normal one with its moments.
+  [[nodiscard]] Matrix weights_of(const Evidence& evidence, const Residual& residual) const {
+    const Vector uniform = uniform_shares(training_shares_.size());
+    const NormalUpdate anywhere(evidence.precision, uniform, uniform);
+    const Vector chances = prior_.level_chances(residual);
+    Matrix logs(chances.size(), prior_.levels().front().log_chances.size());
+    for (Index row = 0; const DriftLevel& level : prior_.levels()) {
+      const double inflation = evidence.inflation(level);
+      auto own = logs.row(row);
+      own = level.log_chances.array() + std::log(chances[row++] + 1e-300);
+      for (Index prior = 0; prior < level.spreads.size(); ++prior)
+        own[prior] +=
+            evidence.near_training.log_evidence(spread(level, prior, evidence.size), inflation);
+      own[level.spreads.size()] += anywhere.log_evidence(1.0 / (count_of(uniform) + 1), inflation);
+    }
+    return (logs.array() - logs.maxCoeff()).exp();
+  }
+
+  [[nodiscard]] NormalShares posterior(const Evidence& evidence, const DriftLevel& level,
+                                       Index prior, bool& converged) const {
+    const double inflation = evidence.inflation(level);
+    if (prior < level.spreads.size())
+      return evidence.near_training.posterior(spread(level, prior, evidence.size), inflation);
+    const SimplexMoments moments = moments_of({.precision = evidence.precision / inflation,
+                                               .pull = Vector::Zero(training_shares_.size()),
+                                               .floor = least_share(evidence.size)});
+    converged = converged && moments.converged;
+    return {.mean = clip(moments.mean), .variances = moments.covariance.diagonal()};
+  }
+
+  Averaged average(Sample& sample, const ShareMoments& shares) const {
+    const Index classes = training_shares_.size();
+    const double sampling = 1 / sample.size();
+    const double labelling = likelihood_.labelled_noise(shares);
+    const Matrix precision = likelihood_.precision(sample.mean(), sample.size(), shares);
+    // A share varies the more the larger it is, on its way from the training share to the sample's.
+    const Vector between =
+        0.58 * training_shares_ + 0.4 * shares.means + 0.02 * uniform_shares(classes);
+    const Evidence evidence{.precision = precision,
+                            .near_training = NormalUpdate(precision, training_shares_, between),
+                            .noise = sampling + labelling,
+                            .size = sample.size()};
+    const Residual residual =
+        meter_(sample.mean(), sample.size(), shares, uniform_share_variance(classes));
+    const Matrix weights = weights_of(evidence, residual);
+
+    Averaged found;
+    double variance = 0;
+    double without_drift = 0;
+    for (Index prior = 0; prior < weights.cols(); ++prior) {
+      ShareMixture over_levels;
+      for (Index row = 0; const DriftLevel& level : prior_.levels()) {
+        const double weight = weights(row++, prior);
+        if (weight < kLeastWeight) continue;
+        NormalShares own = posterior(evidence, level, prior, found.converged);
+        without_drift += weight * own.variances.sum() / evidence.inflation(level);
+        own.variances *= level.unseen_factor;
+        variance += weight * own.variances.sum();
+        over_levels.add(weight, std::move(own));
+      }
+      if (over_levels.weight() > 0) found.shares.add(over_levels.weight(), over_levels.merged());
+    }
+    found.diagnosis =
+        diagnosis_of(residual, without_drift * sampling / evidence.noise,
+                     without_drift * labelling / evidence.noise, variance - without_drift);
+    return found;
+  }
+
+  Likelihood likelihood_;
+  DriftMeter meter_;
+  DriftPrior prior_;
+  Vector training_shares_;
+  double training_noise_;
+  Vector hidden_chances_;
+};
+
+}  // namespace
+
+Solver under_drift(const Params& params, const Response& response) {
+  return DriftSolver(params, response);
+}
+
+}  // namespace ordq::bayes

@@ -1,0 +1,56 @@
+#include "quantify/bayes/likelihood.hpp"
+
+#include "numeric/decompositions.hpp"
+#include "numeric/products.hpp"
+
+namespace ordq::bayes {
+namespace {
+
+/// A class also gets a fraction of an item from anywhere, for the mistakes that the labelled set
+/// was too small to show; and the ridge keeps directions in which nothing varies from counting.
+Matrix class_covariances(const Response& response) {
+  constexpr double kStrayItems = 0.25;
+  const Matrix& rows = response.rows->dense();
+  const Index width = rows.cols();
+  const double ridge = 0.1 / response.class_sizes.sum();
+  Matrix covariances(response.classes(), width * width);
+  for (Index j = 0; j < response.classes(); ++j) {
+    const auto centre = response.matrix.col(j).transpose();
+    const Matrix strays = response.matrix.transpose().rowwise() - centre;
+    Matrix covariance = (gram(rows(response.members[j], Eigen::all).rowwise() - centre) +
+                         kStrayItems / count_of(response.members) * gram(strays)) /
+                        (response.class_sizes[j] - 1 + kStrayItems);
+    covariance.diagonal().array() += ridge;
+    covariances.row(j) = covariance.reshaped<Eigen::RowMajor>();
+  }
+  return covariances;
+}
+
+}  // namespace
+
+Likelihood::Likelihood(const Response& response, double temper, double pooled_items)
+    : temper_(temper),
+      response_(response.matrix),
+      effective_sizes_(response.effective_sizes()),
+      covariances_(class_covariances(response)) {
+  if (pooled_items == 0) return;
+  const Eigen::RowVectorXd pooled = covariances_.colwise().mean();
+  for (Index j = 0; j < response.classes(); ++j) {
+    const double weight = pooled_items / (response.class_sizes[j] - 1 + pooled_items);
+    covariances_.row(j) += weight * (pooled - covariances_.row(j));
+  }
+}
+
+Matrix Likelihood::precision(const Vector& mean_row, double size,
+                             const ShareMoments& shares) const {
+  const Index width = response_.rows();
+  const Matrix weights =
+      (shares.means / size + shares.squares.cwiseQuotient(effective_sizes_)).transpose() / temper_;
+  const Matrix whitening =
+      Cholesky(product(weights, covariances_).reshaped<Eigen::RowMajor>(width, width))
+          .inverse_factor();
+  // On the simplex q - Mp is -(M - q1')p. This form avoids catastrophic cancellation in A.
+  return gram(product(whitening, Matrix(response_.colwise() - mean_row.head(width))));
+}
+
+}  // namespace ordq::bayes

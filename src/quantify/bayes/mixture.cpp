@@ -1,0 +1,87 @@
+#include "quantify/bayes/mixture.hpp"
+
+#include <cmath>
+
+#include "numeric/simplex.hpp"
+
+namespace ordq::bayes {
+
+void ShareMixture::add(double weight, NormalShares component) {
+  weights_.push_back(weight);
+  components_.push_back(std::move(component));
+}
+
+double ShareMixture::weight() const { return std::accumulate(weights_.begin(), weights_.end(), 0.0); }
+
+NormalShares ShareMixture::merged() const {
+  const Vector zeros = Vector::Zero(components_.front().mean.size());
+  const Vector shares = vector_of(weights_) / weight();
+  NormalShares all{.mean = zeros, .variances = zeros};
+  for (int i = 0; const NormalShares& own : components_) all.mean += shares[i++] * own.mean;
+  for (int i = 0; const NormalShares& own : components_)
+    all.variances += shares[i++] * (own.variances + (own.mean - all.mean).cwiseAbs2());
+  return all;
+}
+
+ShareMoments ShareMixture::moments() const {
+  const NormalShares all = merged();
+  return {.means = all.mean, .squares = all.mean.cwiseAbs2() + all.variances};
+}
+
+// The shares become (1 - u) p + u e_j, where u has the mean 1/2 and the variance 1/12.
+void ShareMixture::allow_for_hidden_classes(const Vector& hidden_chances) {
+  const NormalShares seen = merged();
+  const double odds_unit = weight() / (1 - hidden_chances.sum());
+  for (Index j = 0; j < hidden_chances.size(); ++j) {
+    if (hidden_chances[j] == 0) continue;
+    const Vector move = Vector::Unit(seen.mean.size(), j) - seen.mean;
+    add(odds_unit * hidden_chances[j],
+        {.mean = seen.mean + move / 2, .variances = seen.variances / 3 + move.cwiseAbs2() / 12});
+  }
+}
+
+double ShareMixture::quantile(Index label, double level) const {
+  constexpr int kHalvings = 24;
+  const double wanted = level * weight();
+  double low = 0;
+  double high = 1;
+  for (int step = 0; step < kHalvings; ++step) {
+    const double middle = (low + high) / 2;
+    double below = 0;
+    for (int i = 0; const NormalShares& own : components_)
+      below += weights_[i++] / 2 *
+               std::erfc((own.mean[label] - middle) / std::sqrt(2 * own.variances[label] + 1e-300));
+    (below < wanted ? low : high) = middle;
+  }
+  return (low + high) / 2;
+}
+
+Estimate ShareMixture::summary(double size) const {
+  const Index classes = components_.front().mean.size();
+  Estimate estimate{.shares = Vector(classes), .low = Vector(classes), .high = Vector(classes)};
+  for (Index j = 0; j < classes; ++j) {
+    estimate.low[j] = quantile(j, 0.025);
+    estimate.shares[j] = quantile(j, 0.5);
+    estimate.high[j] = quantile(j, 0.975);
+  }
+  estimate.shares = clip(estimate.shares);
+  round_interval_ends(estimate, size);
+  return estimate;
+}
+
+Vector hidden_class_chances(const Response& response) {
+  constexpr double kEnoughItems = 8;
+  const auto sizes = response.class_sizes.array();
+  const Vector chances = (sizes < kEnoughItems).select(0.3 * Eigen::pow(0.6, sizes - 1), 0);
+  return chances / std::max(1.0, 2 * chances.sum());
+}
+
+void round_interval_ends(Estimate& estimate, double size) {
+  const double half_item = -least_share(size);
+  estimate.low = (estimate.low.array() < half_item).select(0, estimate.low);
+  estimate.high = (estimate.high.array() > 1 - half_item).select(1, estimate.high);
+  estimate.low = estimate.low.cwiseMin(estimate.shares);
+  estimate.high = estimate.high.cwiseMax(estimate.shares);
+}
+
+}  // namespace ordq::bayes

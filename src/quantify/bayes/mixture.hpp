@@ -1,0 +1,41 @@
+#pragma once
+
+#include "quantify/bayes/likelihood.hpp"
+#include "quantify/bayes/normal_update.hpp"
+#include "quantify/method.hpp"
+
+namespace ordq::bayes {
+
+/// A posterior of the shares as a weighted mixture of normal distributions.
+class ShareMixture {
+ public:
+  /// The weights need not sum to 1.
+  void add(double weight, NormalShares component);
+  [[nodiscard]] double weight() const;
+  [[nodiscard]] ShareMoments moments() const;
+  /// The one normal distribution with the same moments.
+  [[nodiscard]] NormalShares merged() const;
+
+  /// A classifier that has seen a class only a few times takes most of its items for others, and
+  /// its few labelled items cannot show how many. With the chance in `hidden_chances`, such a class
+  /// therefore also holds a uniformly distributed part of what the others seem to have.
+  void allow_for_hidden_classes(const Vector& hidden_chances);
+
+  /// The normalised medians, and the middle 95% of each share.
+  [[nodiscard]] Estimate summary(double size) const;
+
+ private:
+  [[nodiscard]] double quantile(Index label, double level) const;
+
+  std::vector<double> weights_;
+  std::vector<NormalShares> components_;
+};
+
+/// For each class: 0.3 if it has one labelled item, 0.6 times that for each further one, and 0 from
+/// eight on. The sum is at most a half.
+Vector hidden_class_chances(const Response& response);
+
+/// Makes each interval hold the estimate, and takes an end within half an item of 0 or 1 to there.
+void round_interval_ends(Estimate& estimate, double size);
+
+}  // namespace ordq::bayes

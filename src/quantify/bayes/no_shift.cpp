@@ -1,0 +1,74 @@
+// The regression estimator: the labelled shares, corrected by how the sample's mean row differs
+// from the labelled set's. Prediction-powered inference (Angelopoulos et al., 2023) is its form for
+// one predictor of each share; here all columns predict each.
+
+#include <cmath>
+
+#include "quantify/bayes/mixture.hpp"
+#include "quantify/bayes/shifts.hpp"
+
+namespace ordq::bayes {
+namespace {
+
+/// Wilson's 95% interval for a share that is as precise as one counted in this many items.
+std::pair<double, double> wilson_interval(double share, double items) {
+  constexpr double kNormalQuantile = 1.959964;
+  const double prior = kNormalQuantile * kNormalQuantile / items;
+  const double centre = (share + prior / 2) / (1 + prior);
+  const double half = std::sqrt(prior * share * (1 - share) + prior * prior / 4) / (1 + prior);
+  return {centre - half, centre + half};
+}
+
+/// A regression on d further predictors has residuals that are too small by (L - d) / L, and
+/// predictions that vary more by (L + d) / L.
+double overfitting_factor(const Response& response) {
+  const double items = response.class_sizes.sum();
+  const auto rank =
+      static_cast<double>(within_class_whitening(response.rows->dense(), response.members).cols());
+  const double further = std::clamp(rank - 1, 0.0, items / 2);
+  return (items + further) / (items - further);
+}
+
+class NoShiftSolver {
+ public:
+  NoShiftSolver(const Params& params, const Response& response)
+      : likelihood_(response, params.real("temper")),
+        meter_(response),
+        training_{.means = response.training_shares,
+                  .squares = response.training_shares.cwiseAbs2()},
+        overfitting_(overfitting_factor(response)) {}
+
+  Estimate operator()(Sample& sample) const {
+    const Vector& shares = training_.means;
+    const double sampling = 1 / sample.size();
+    const double labelling = likelihood_.labelled_noise(training_);
+    const NormalShares posterior =
+        NormalUpdate(likelihood_.precision(sample.mean(), sample.size(), training_), shares, shares)
+            .posterior(sampling + labelling, 1);
+    Estimate estimate{.shares = posterior.mean, .low = shares, .high = shares};
+    for (Index j = 0; j < shares.size(); ++j) {
+      const double items = shares[j] * (1 - shares[j]) / (overfitting_ * posterior.variances[j]);
+      std::tie(estimate.low[j], estimate.high[j]) = wilson_interval(posterior.mean[j], items);
+    }
+    round_interval_ends(estimate, sample.size());
+    estimate.diagnosis =
+        diagnosis_of(meter_(sample.mean(), sample.size(), training_,
+                            (sampling + labelling) / static_cast<double>(shares.size())),
+                     sampling, labelling, 0);
+    return estimate;
+  }
+
+ private:
+  Likelihood likelihood_;
+  DriftMeter meter_;
+  ShareMoments training_;
+  double overfitting_;
+};
+
+}  // namespace
+
+Solver without_shift(const Params& params, const Response& response) {
+  return NoShiftSolver(params, response);
+}
+
+}  // namespace ordq::bayes
