@@ -12,15 +12,15 @@ namespace {
 
 constexpr std::int64_t kFallbackFolds = 5;
 
+/// In the order of preference, which decides a near tie.
 std::vector<ClassifierSpec> usual_classifiers(const Method& bayes, const DataTraits& data) {
-  std::vector<ClassifierSpec> classifiers{classifier_with("lr", {})};
-  if (data.sparse) {
-    classifiers.push_back(classifier_with("lr", {{"class_weight", "balanced"}}));
-    classifiers.push_back(classifier_with("lr", {{"C", 10.0}}));
-  } else {
-    classifiers.push_back(classifier_with("lr", {{"C", 0.01}}));
-    classifiers.push_back(classifier_with("blend", {}));
-  }
+  const std::pair<std::string, Value> balanced("class_weight", "balanced");
+  if (data.sparse)
+    return {classifier_with("lr", {balanced, {"C", 3.0}}),
+            classifier_with("lr", {balanced, {"C", 0.3}}), classifier_with("lr", {})};
+  std::vector<ClassifierSpec> classifiers{classifier_with("lr", {}),
+                                          classifier_with("lr", {{"C", 0.01}}),
+                                          classifier_with("blend", {})};
   if (data.classes > 2)
     std::ranges::copy_if(bayes.own_grid(data).classifiers, std::back_inserter(classifiers),
                          &ClassifierKind::ordinal, &ClassifierSpec::kind);

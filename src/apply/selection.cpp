@@ -43,6 +43,13 @@ int least_by(int count, const Score& score) {
   return std::ranges::min(all_items(count), {}, score);
 }
 
+/// A later classifier must be clearly better, so that chance does not decide between equals.
+int preferred_classifier(const Reals& losses) {
+  constexpr double kTolerance = 1.02;
+  const double bound = kTolerance * std::ranges::min(losses);
+  return least_by(count_of(losses), [&](int i) { return losses[i] > bound; });
+}
+
 /// The mean change in the loss from `before` to `after`, plus two standard errors.
 double cautious_change(const SampleScores& before, const SampleScores& after) {
   Vector changes(count_of(before));
@@ -103,7 +110,7 @@ CandidateIndex Selector::choose_on_groups(const Items& items) const {
   Reals losses(candidates_.classifiers.size());
   for (int i = 0; i < count_of(losses) && count_of(losses) > 1; ++i)
     losses[i] = mean_of(rehearse_all(i, {candidates_.settings.front()}, parts).front()).loss;
-  const int classifier = least_by(count_of(losses), [&](int i) { return losses[i]; });
+  const int classifier = preferred_classifier(losses);
   const std::vector<SampleScores> scores = rehearse_all(classifier, candidates_.settings, parts);
   return {.classifier = classifier, .setting = least_by(count_of(scores), [&](int i) {
                                       return cautious_change(scores.front(), scores[i]);
@@ -112,7 +119,8 @@ CandidateIndex Selector::choose_on_groups(const Items& items) const {
 
 int Selector::best_classifier(const Items& items) const {
   if (brier_scores_.empty()) return 0;
-  return least_by(count_of(brier_scores_), [&](int i) { return brier_scores_[i](items).sum(); });
+  return preferred_classifier(
+      column_of<Reals>(brier_scores_, [&](const Vector& own) { return own(items).sum(); }));
 }
 
 int Selector::best_setting(int classifier, const Items& items) const {

@@ -30,7 +30,8 @@ class Selector {
   /// loss on them wins, and a setting replaces the first only if it gains two standard errors.
   ///
   /// Otherwise the classifier with the least Brier score wins, and of several settings the one with
-  /// the best `standing` on samples with uniformly drawn shares.
+  /// the best `standing` on samples with uniformly drawn shares. Of classifiers within 2% of the
+  /// best, the first is taken.
   [[nodiscard]] CandidateIndex choose(const Items& items) const;
 
   /// The scores of a choice, and those of the baseline's PCC, or for labels its CC.

@@ -35,7 +35,7 @@ std::string diagnosis_text(const Diagnosis& diagnosis) {
   const auto& [sample_size, labelled_set, drift] = diagnosis.variance;
   return fmt::format(
       "  Drift: {}. Uncertainty: {:.0f}% sample size, {:.0f}% labelled set, {:.0f}% drift.\n",
-      diagnosis.drift ? fmt::format("{:.2f}", *diagnosis.drift) : "not measurable",
+      diagnosis.drift ? fmt::format("{:.2f} SD", *diagnosis.drift) : "not measurable",
       100 * sample_size, 100 * labelled_set, 100 * drift);
 }
 
@@ -61,10 +61,14 @@ void write_text(const Names& classes, const Samples& samples, std::FILE* file) {
     if (sample.diagnosis) fmt::print(file, "{}", diagnosis_text(*sample.diagnosis));
   }
   if (samples.front().low.size() > 0) fmt::print(file, "\nIn brackets are 95% intervals.\n");
-  if (samples.front().diagnosis)
-    fmt::print(file,
-               "Drift is in standard deviations. More labels shrink the labelled set's part of the "
-               "uncertainty.\n");
+  const std::optional<Diagnosis>& first = samples.front().diagnosis;
+  if (!first) return;
+  fmt::print(file, "More labels would shrink only the labelled set's part of the uncertainty.\n");
+  if (!first->drift && first->variance.drift > 0)
+    fmt::print(
+        file,
+        "Labels alone cannot show drift, so the intervals allow for a usual amount. If there "
+        "is none,\nfit with `--shift prior`, or for rows from the same corpus `--shift none`.\n");
 }
 
 void write_csv(const Names& classes, const Samples& samples, std::FILE* file) {

@@ -26,10 +26,12 @@ class DriftSolver {
   // The noise depends on the shares, so a first posterior supplies them for the second.
   Estimate operator()(Sample& sample) const {
     const Vector start = (training_shares_ + uniform_shares(training_shares_.size())) / 2;
-    Averaged found =
+    const Averaged found =
         average(sample, average(sample, ShareMoments::vaguely(start)).shares.moments());
-    found.shares.allow_for_hidden_classes(hidden_chances_);
     Estimate estimate = found.shares.summary(sample.size());
+    // A rare class can hide much of the sample only if the shares have moved far.
+    found.shares.widen_for_hidden_classes(
+        std::max(found.far_chance, kLeastFarChance) * hidden_chances_, sample.size(), estimate);
     estimate.converged = found.converged;
     estimate.diagnosis = found.diagnosis;
     return estimate;
@@ -38,10 +40,13 @@ class DriftSolver {
  private:
   static constexpr double kPooledItems = 10;
   static constexpr double kLeastWeight = 1e-4;
+  static constexpr double kLeastFarChance = 0.15;
+  static constexpr Index kFarPriors = 4;
 
   struct Averaged {
     ShareMixture shares{};
     Diagnosis diagnosis{};
+    double far_chance = 0;  ///< That of the last `kFarPriors` priors, which are the widest.
     bool converged = true;
   };
 
@@ -109,7 +114,7 @@ class DriftSolver {
         meter_(sample.mean(), sample.size(), shares, uniform_share_variance(classes));
     const Matrix weights = weights_of(evidence, residual);
 
-    Averaged found;
+    Averaged found{.far_chance = weights.rightCols(kFarPriors).sum() / weights.sum()};
     double variance = 0;
     double without_drift = 0;
     for (Index prior = 0; prior < weights.cols(); ++prior) {

@@ -1,15 +1,36 @@
 #include "quantify/bayes/drift_prior.hpp"
 
 #include <cmath>
-#include <cstdlib>
 
 namespace ordq::bayes {
 namespace {
 
-double T(const char* n, double v) {
-  const char* e = std::getenv(n);
-  return e ? std::atof(e) : v;
-}
+// The chances that a sample has not drifted, and that its shares have not shifted.
+constexpr double kNoDriftChance = 0.2;
+constexpr double kNoShiftChance = 0.3;
+/// Where no drift can be measured, half of the prior stays with the assumption of the literature.
+constexpr double kUnmeasuredNoDriftChance = 0.5;
+
+// The drift s of the rows is log-normal, with a median proportional to the measured delta.
+constexpr double kDriftPerDelta = 0.25;
+constexpr double kDriftLogDeviation = 0.7;
+
+// The variance of a shift of the shares is log-normal too, with a median that grows with s.
+constexpr double kUsualShift = 0.03;
+constexpr double kShiftLogDeviation = 1.4;
+/// Drift carries the shares along, but only so far: a feature such as the year moves without limit.
+constexpr double kMostCarried = 0.2;
+
+/// What holds of samples without drift, and of those with much. They are blended, equally at
+/// s = `kHalfwayDrift`. Shares that are uniform on the simplex come mostly from experiments, in
+/// which nothing drifts.
+struct Regime {
+  double uniform_chance;
+  double unseen_factor;
+};
+constexpr Regime kUndrifted{.uniform_chance = 0.5, .unseen_factor = 1};
+constexpr Regime kDrifted{.uniform_chance = 0.03, .unseen_factor = 1.7};
+constexpr double kHalfwayDrift = 0.02;
 
 /// 0, and then a geometric series.
 Vector variance_grid(double least, int count) {
@@ -34,22 +55,21 @@ Vector log_normal_chances(const Vector& grid, double median, double log_deviatio
 }
 
 DriftLevel level_at(double drift, double spread_scale) {
-  const double kNoShiftChance = T("Z", 0.3);
-  // Samples with any shares at all are mostly made in a laboratory, where nothing drifts.
-  const double calm = 1 / (1 + std::pow(drift / T("D0", 0.02), 2));
-  const double uniform_chance = std::lerp(T("F1", 0.03), T("F0", 0.5), calm);
-  // Drift moves the shares with it, but a feature such as the year can move without limit.
-  const double carried = drift / (1 + drift / T("SAT", 0.2));
+  const double undrifted = 1 / (1 + std::pow(drift / kHalfwayDrift, 2));
+  const double uniform_chance =
+      std::lerp(kDrifted.uniform_chance, kUndrifted.uniform_chance, undrifted);
+  const double carried = drift / (1 + drift / kMostCarried);
   const Vector shifts = variance_grid(0.0025, 7);
   Vector chances(shifts.size() + 1);
   chances << (1 - kNoShiftChance - uniform_chance) *
-                 log_normal_chances(shifts, spread_scale * (T("T0", 0.03) + carried), T("TS", 1.3)),
+                 log_normal_chances(shifts, spread_scale * (kUsualShift + carried),
+                                    kShiftLogDeviation),
       uniform_chance;
   chances[0] = kNoShiftChance;
   return {.drift = drift,
-          .spreads = shifts.array() + carried * T("FL", 0.5),
+          .spreads = shifts.array() + carried / 2,
           .log_chances = chances.array().log(),
-          .unseen_factor = std::lerp(T("W", 1.4), 1, calm)};
+          .unseen_factor = std::lerp(kDrifted.unseen_factor, kUndrifted.unseen_factor, undrifted)};
 }
 
 }  // namespace
@@ -57,18 +77,17 @@ DriftLevel level_at(double drift, double spread_scale) {
 DriftPrior::DriftPrior(double drift_scale, double spread_scale) {
   const Vector& grid = drift_grid();
   for (const double drift : grid) levels_.push_back(level_at(drift, spread_scale));
-  // On real samples, the drift of the scores grows more slowly than that of the features.
   transfer_.setIdentity(grid.size(), grid.size());
   for (Index i = 1; i < grid.size(); ++i)
-    transfer_.col(i) =
-        log_normal_chances(grid, drift_scale * T("G", 0.22) * std::sqrt(grid[i]), T("SS", 0.7));
+    transfer_.col(i) = log_normal_chances(grid, drift_scale * kDriftPerDelta * std::sqrt(grid[i]),
+                                          kDriftLogDeviation);
 }
 
 Vector DriftPrior::level_chances(const Residual& residual) const {
-  static const double kNoDriftChance = T("W0", 0.2);
+  const double none = residual.drift() ? kNoDriftChance : kUnmeasuredNoDriftChance;
   const Vector& grid = drift_grid();
   Vector logs = grid.unaryExpr([&](double variance) { return residual.log_likelihood(variance); });
-  logs[0] += std::log(kNoDriftChance / (1 - kNoDriftChance) * (count_of(grid) - 1));
+  logs[0] += std::log(none / (1 - none) * (count_of(grid) - 1));
   const Vector chances = (logs.array() - logs.maxCoeff()).exp();
   return transfer_ * chances / chances.sum();
 }

@@ -32,13 +32,16 @@ Link ordinal_link(const Matrix& posteriors, const Strata& strata) {
   };
 }
 
-/// Logistic regression on the roots of all posteriors.
-Link full_link(const Matrix& posteriors, const Strata& strata) {
+/// Logistic regression on the roots of all posteriors. The classes get equal weights, but
+/// one of under `least_size` items gets less, so that a few items cannot dominate the fit.
+Link full_link(const Matrix& posteriors, const Strata& strata, double least_size) {
   constexpr double kDataWeight = 10;
   const Features roots(Matrix(posteriors.cwiseSqrt()));
   const TrainingSet set{.features = roots, .items = all_items(roots.items()), .strata = strata};
+  const Vector weights = balancing_weights(strata).cwiseProduct(
+      (as_vector(strata.sizes()).cwiseMax(1) / least_size).cwiseMin(1));
   const std::shared_ptr<const Classifier> regression =
-      restore_linear(linear_state(fit_softmax(set, balancing_weights(strata), kDataWeight)));
+      restore_linear(linear_state(fit_softmax(set, weights, kDataWeight)));
   return [regression](const Matrix& others) {
     return regression->score(Features(Matrix(others.cwiseSqrt())), all_items(others.rows()))
         .posteriors;
@@ -49,14 +52,16 @@ Link full_link(const Matrix& posteriors, const Strata& strata) {
 // few items it errs the other way, so both have their use.
 Links learn_links(const std::string& kind, const Labelled& labelled) {
   constexpr int kFolds = 5;
+  constexpr double kLeastClassSize = 20;
   const Matrix& posteriors = labelled.scores.posteriors;
   const Strata strata{.classes = labelled.classes(), .labels = labelled.labels};
   if (kind == "ordinal") return {.links = {ordinal_link(posteriors, strata)}};
-  if (kind == "full") return {.links = {full_link(posteriors, strata)}};
+  if (kind == "full") return {.links = {full_link(posteriors, strata, 1)}};
   Links crossed{.links = {}, .folds = assign_folds(strata, kFolds, Key().with("link"))};
   for (int fold = 0; fold < kFolds; ++fold) {
     const Items seen = part_without(strata, crossed.folds, fold).fitting;
-    crossed.links.push_back(full_link(posteriors(seen, Eigen::all), strata.subset(seen)));
+    crossed.links.push_back(
+        full_link(posteriors(seen, Eigen::all), strata.subset(seen), kLeastClassSize));
   }
   return crossed;
 }

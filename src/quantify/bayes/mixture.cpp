@@ -11,7 +11,9 @@ void ShareMixture::add(double weight, NormalShares component) {
   components_.push_back(std::move(component));
 }
 
-double ShareMixture::weight() const { return std::accumulate(weights_.begin(), weights_.end(), 0.0); }
+double ShareMixture::weight() const {
+  return std::accumulate(weights_.begin(), weights_.end(), 0.0);
+}
 
 NormalShares ShareMixture::merged() const {
   const Vector zeros = Vector::Zero(components_.front().mean.size());
@@ -29,15 +31,21 @@ ShareMoments ShareMixture::moments() const {
 }
 
 // The shares become (1 - u) p + u e_j, where u has the mean 1/2 and the variance 1/12.
-void ShareMixture::allow_for_hidden_classes(const Vector& hidden_chances) {
+void ShareMixture::widen_for_hidden_classes(const Vector& chances, double size,
+                                            Estimate& estimate) const {
+  if (chances.isZero(0)) return;
   const NormalShares seen = merged();
-  const double odds_unit = weight() / (1 - hidden_chances.sum());
-  for (Index j = 0; j < hidden_chances.size(); ++j) {
-    if (hidden_chances[j] == 0) continue;
+  ShareMixture all = *this;
+  for (Index j = 0; j < chances.size(); ++j) {
+    if (chances[j] == 0) continue;
     const Vector move = Vector::Unit(seen.mean.size(), j) - seen.mean;
-    add(odds_unit * hidden_chances[j],
+    all.add(
+        weight() * chances[j] / (1 - chances.sum()),
         {.mean = seen.mean + move / 2, .variances = seen.variances / 3 + move.cwiseAbs2() / 12});
   }
+  const Estimate wider = all.summary(size);
+  estimate.low = estimate.low.cwiseMin(wider.low);
+  estimate.high = estimate.high.cwiseMax(wider.high);
 }
 
 double ShareMixture::quantile(Index label, double level) const {

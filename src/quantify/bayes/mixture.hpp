@@ -16,13 +16,12 @@ class ShareMixture {
   /// The one normal distribution with the same moments.
   [[nodiscard]] NormalShares merged() const;
 
-  /// A classifier that has seen a class only a few times takes most of its items for others, and
-  /// its few labelled items cannot show how many. With the chance in `hidden_chances`, such a class
-  /// therefore also holds a uniformly distributed part of what the others seem to have.
-  void allow_for_hidden_classes(const Vector& hidden_chances);
-
   /// The normalised medians, and the middle 95% of each share.
   [[nodiscard]] Estimate summary(double size) const;
+  /// A classifier that has seen a class only a few times takes most of its items for others, and
+  /// its few labelled items cannot show how many. So this widens the intervals for the chance that
+  /// such a class also holds a uniformly distributed part of what the others seem to have.
+  void widen_for_hidden_classes(const Vector& chances, double size, Estimate& estimate) const;
 
  private:
   [[nodiscard]] double quantile(Index label, double level) const;

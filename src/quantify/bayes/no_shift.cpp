@@ -19,14 +19,16 @@ std::pair<double, double> wilson_interval(double share, double items) {
   return {centre - half, centre + half};
 }
 
-/// A regression on d further predictors has residuals that are too small by (L - d) / L, and
-/// predictions that vary more by (L + d) / L.
-double overfitting_factor(const Response& response) {
+/// Wilson's interval takes the maximum-likelihood variance, (L - K) / L times the unbiased one.
+/// With d predictors beyond the first, the residuals are too small by (L - d) / L, and the
+/// predictions vary more by (L + d) / L.
+double variance_factor(const Response& response) {
   const double items = response.class_sizes.sum();
   const auto rank =
       static_cast<double>(within_class_whitening(response.rows->dense(), response.members).cols());
   const double further = std::clamp(rank - 1, 0.0, items / 2);
-  return (items + further) / (items - further);
+  return std::max(1 - count_of(response.members) / items, 0.9) * (items + further) /
+         (items - further);
 }
 
 class NoShiftSolver {
@@ -36,7 +38,7 @@ class NoShiftSolver {
         meter_(response),
         training_{.means = response.training_shares,
                   .squares = response.training_shares.cwiseAbs2()},
-        overfitting_(overfitting_factor(response)) {}
+        variance_factor_(variance_factor(response)) {}
 
   Estimate operator()(Sample& sample) const {
     const Vector& shares = training_.means;
@@ -47,7 +49,8 @@ class NoShiftSolver {
             .posterior(sampling + labelling, 1);
     Estimate estimate{.shares = posterior.mean, .low = shares, .high = shares};
     for (Index j = 0; j < shares.size(); ++j) {
-      const double items = shares[j] * (1 - shares[j]) / (overfitting_ * posterior.variances[j]);
+      const double items =
+          shares[j] * (1 - shares[j]) / (variance_factor_ * posterior.variances[j]);
       std::tie(estimate.low[j], estimate.high[j]) = wilson_interval(posterior.mean[j], items);
     }
     round_interval_ends(estimate, sample.size());
@@ -62,7 +65,7 @@ class NoShiftSolver {
   Likelihood likelihood_;
   DriftMeter meter_;
   ShareMoments training_;
-  double overfitting_;
+  double variance_factor_;
 };
 
 }  // namespace

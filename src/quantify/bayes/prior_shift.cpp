@@ -29,7 +29,9 @@ class PriorShiftSolver {
     const SimplexMoments rough = solve(sample, ShareMoments::vaguely(uniform_shares(classes)));
     const SimplexMoments posterior = solve(sample, share_moments(rough));
     Estimate estimate = summarise(posterior, sample.size(), point_);
-    if (hidden_chances_.any()) widen_for_hidden_classes(posterior, sample.size(), estimate);
+    ShareMixture normal;
+    normal.add(1, {.mean = clip(posterior.mean), .variances = posterior.covariance.diagonal()});
+    normal.widen_for_hidden_classes(hidden_chances_, sample.size(), estimate);
     if (!meter_) return estimate;
     const ShareMoments shares = share_moments(posterior);
     estimate.diagnosis = diagnosis_of(
@@ -44,16 +46,6 @@ class PriorShiftSolver {
                                     prior_precision_,
                        .pull = Vector::Zero(shares.means.size()),
                        .floor = least_share(sample.size())});
-  }
-
-  void widen_for_hidden_classes(const SimplexMoments& posterior, double size,
-                                Estimate& estimate) const {
-    ShareMixture mixture;
-    mixture.add(1, {.mean = clip(posterior.mean), .variances = posterior.covariance.diagonal()});
-    mixture.allow_for_hidden_classes(hidden_chances_);
-    const Estimate wider = mixture.summary(size);
-    estimate.low = estimate.low.cwiseMin(wider.low);
-    estimate.high = estimate.high.cwiseMax(wider.high);
   }
 
   std::string point_;
