@@ -17,6 +17,11 @@ FOLDER = BUILD / "accuracy"
 SEEDS = [1, 2, 3]
 # Beside the paper's twelve, or in place of them where the classes have no order.
 LATER = ["hdy", "pdfy", "edy", "kdey-ml", "kdey-cs", "sld-bcts"]
+ON_THE_SAME_CLASSIFIERS = """
+[methods.bayes-alike]
+method = "bayes"
+classifiers = ["lr", "tree"]
+"""
 LETTER = """
 name = "letter"
 [data]
@@ -65,17 +70,18 @@ def run(name: str, seed: int) -> list[dict[str, str]]:
     result = FOLDER / f"{name}-{seed}.h5"
     if not result.exists():
         job, overrides = study(name)
-        result.with_suffix(".toml").write_text(job + "[methods.bayes]\n")
+        alike = "" if name in ["letter", "reviews"] else ON_THE_SAME_CLASSIFIERS
+        result.with_suffix(".toml").write_text(job + "[methods.bayes]\n" + alike)
         flags = [f"--set={pair}" for pair in [f"seed={seed}", "samples.protocols=app", *overrides]]
         output_of([ORDQ, "run", result.with_suffix(".toml"), "-o", result, *flags])
     return table_of(result)
 
 
 def print_row(start: str, figures: list[float]) -> None:
-    other, error, coverage, width = figures
+    other, error, coverage, width, *alike = figures
     print(
         f"| {start} | {other:.4f} | {error:.4f} | {error / other:.2f} | {coverage:.1%} "
-        f"| {width:.3f} |",
+        f"| {width:.3f} | {''.join(f'{own / other:.2f}' for own in alike)} |",
         flush=True,
     )
 
@@ -83,8 +89,11 @@ def print_row(start: str, figures: list[float]) -> None:
 def main() -> None:
     FOLDER.mkdir(exist_ok=True)
     names = ["fried", "diamonds", "blog", "blog-by-post", "news", "reviews", "letter"]
-    print("| Data | Seed | Best other method | Its error | `bayes` | Ratio | Coverage | Width |")
-    print("|---" * 8 + "|")
+    print(
+        "| Data | Seed | Best other method | Its error | `bayes` | Ratio | Coverage | Width "
+        "| Ratio on `lr` and `tree` |"
+    )
+    print("|---" * 9 + "|")
     for name in sys.argv[1:] or names:
         tables = [run(name, seed) for seed in SEEDS]
         for measure in dict.fromkeys(row["measure"] for row in tables[0]):
@@ -92,8 +101,9 @@ def main() -> None:
             for seed, table in zip(SEEDS, tables, strict=True):
                 rows = {row["method"]: row for row in table if row["measure"] == measure}
                 ours = rows.pop("bayes")
+                alike = [rows.pop("bayes-alike")["mean"]] if "bayes-alike" in rows else []
                 best = min(rows.values(), key=lambda row: float(row["mean"]))
-                texts = [best["mean"], ours["mean"], ours["coverage"], ours["width"]]
+                texts = [best["mean"], ours["mean"], ours["coverage"], ours["width"], *alike]
                 figures.append([float(text) for text in texts])
                 print_row(f"| {seed} | {best['method']}", figures[-1])
             means = [statistics.mean(column) for column in zip(*figures, strict=True)]

@@ -1,4 +1,4 @@
-"""The default `fit` on artificial samples: what allowing for drift costs, and whether intervals hold.
+"""The default `fit` on artificial samples: its errors, its intervals and its warnings.
 
     bench/run shift uci|reviews|dresses|gold [--ordq BINARY] [--fit FLAGS]
 
@@ -18,6 +18,7 @@ import numpy as np
 import pandas as pd
 from harness import ORDQ, output_of
 from numpy.typing import NDArray
+from ppi_py import ppi_mean_ci
 
 Array = NDArray[np.float64]
 DATA = Path(os.environ.get("ORDQ_DATA", "."))
@@ -38,9 +39,9 @@ class Tool:
         output_of([self.binary, "fit", *files, "--label=label", *flags, *self.flags])
 
     def scores(self, samples: list[pd.DataFrame]) -> pd.DataFrame:
-        """A row for each sample: its mean error, coverage and width, and whether it drew a warning."""
-        rows = pd.concat(samples, keys=range(len(samples)), names=["sample"])
-        rows.drop(columns="label").reset_index(level=0).to_csv(self.folder / "new.csv", index=False)
+        """For each sample: its mean error, coverage and width, and whether it drew a warning."""
+        rows = pd.concat(samples, keys=range(len(samples)), names=["sample"]).droplevel(1)
+        rows.drop(columns="label").to_csv(self.folder / "new.csv")
         files = [self.folder / "model.h5", self.folder / "new.csv"]
         flags = ["--by=sample", "--interval", "--format=json"]
         answer = json.loads(output_of([self.binary, "estimate", *files, *flags]))
@@ -79,7 +80,7 @@ Results = Iterator[tuple[str, pd.DataFrame]]
 
 
 def uci(tool: Tool) -> Results:
-    """QuaPy's sets, fitted on 70% of the rows. The samples come from the rest, with uniform shares."""
+    """QuaPy's sets, fitted on 70% of the rows. Samples from the rest have uniform shares."""
     for path in sorted(DATA.glob("uci/*.csv.gz")):
         rows = pd.read_csv(path)
         is_test = rows.pop("part") == "test"
@@ -127,12 +128,12 @@ def dresses(tool: Tool) -> Results:
 
 def ppi_scores(gold: pd.DataFrame, rest: pd.DataFrame) -> pd.DataFrame:
     """ppi-python's tuned interval for each class's share, from whether the model named it."""
-    from ppi_py import ppi_mean_ci
-
     scores = []
     for label in sorted(rest["label"].unique()):
         columns = (gold["label"], gold["answer"], rest["answer"])
-        low, high = np.ravel(ppi_mean_ci(*((c == label).to_numpy(float) for c in columns), alpha=0.05))
+        low, high = np.ravel(
+            ppi_mean_ci(*((c == label).to_numpy(float) for c in columns), alpha=0.05)
+        )
         truth = (rest["label"] == label).mean()
         error = abs((low + high) / 2 - truth)
         scores.append({"error": error, "coverage": low <= truth <= high, "width": high - low})

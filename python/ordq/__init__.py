@@ -1,8 +1,8 @@
 """Quantification: how a sample divides into classes, ordinal ones first."""
 
 from ordq._core import version
-from ordq.quantifier import Quantifier, QuantifierWarning
+from ordq.quantifier import Diagnosis, Quantifier, QuantifierWarning
 from ordq.study import Study, load
 
-__all__ = ["Quantifier", "QuantifierWarning", "Study", "load"]
+__all__ = ["Diagnosis", "Quantifier", "QuantifierWarning", "Study", "load"]
 __version__ = version()

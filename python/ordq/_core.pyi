@@ -20,6 +20,7 @@ class Options:
     posteriors: bool
     predictions: bool
     standardize: bool
+    shift: str
     seed: int
     threads: int
 
@@ -28,6 +29,9 @@ class Shares:
     low: list[float]
     high: list[float]
     warnings: list[str]
+    drift: float | None
+    moved: list[tuple[str, float]]
+    uncertainty: list[float]
 
 class Model:
     @staticmethod

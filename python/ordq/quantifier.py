@@ -4,6 +4,7 @@ import numbers
 import os
 import re
 import warnings
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -32,13 +33,31 @@ class QuantifierWarning(UserWarning):
     """A reason not to trust an estimate."""
 
 
+@dataclass(frozen=True)
+class Diagnosis:
+    """What `bayes` says of a sample besides its shares.
+
+    Attributes
+    ----------
+    drift : how far the sample lies from every mix of the classes, in standard deviations; None if
+        that cannot be measured.
+    moved : where the drift is large, the features that moved most, in standard deviations.
+    uncertainty : the parts of the variance due to `sample_size`, `labelled_set` and `drift`.
+    """
+
+    drift: float | None
+    moved: dict[str, float]
+    uncertainty: dict[str, float]
+
+
 class Quantifier(BaseEstimator):  # type: ignore[misc]
     """Estimates how a sample divides into the classes of a labelled set.
 
     Parameters
     ----------
-    method : a name from `ordq methods`, or None for the best of a small grid.
+    method : a name from `ordq methods`, or None for `bayes` with `shift="auto"`.
     classifier : such a name, any scikit-learn classifier, or None to leave the choice to ordq.
+    shift : how samples differ from the labelled set: "auto", "prior" or "none", as for `ordq fit`.
     classes : the labels in their order. Numbers and ordered categories have one without it.
     ordered : False if the order of the classes means nothing.
     text : the column of a data frame that holds text. A sequence of texts needs no name.
@@ -58,6 +77,7 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
         method: str | None = "o-pacc",
         classifier: Any = "lr",
         *,
+        shift: str | None = None,
         classes: Any = None,
         ordered: bool | None = None,
         text: str | None = None,
@@ -68,6 +88,7 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
     ) -> None:
         self.method = method
         self.classifier = classifier
+        self.shift = shift
         self.classes = classes
         self.ordered = ordered
         self.text = text
@@ -137,6 +158,15 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
         columns = {"estimate": shares.estimate, "low": shares.low, "high": shares.high}
         return pd.DataFrame(columns, index=pd.Index(self.classes_, name="class"))
 
+    def diagnose(self, X: Any) -> Diagnosis:
+        """The drift of `X`, and the sources of its intervals' width. It needs `bayes`."""
+        shares = self._estimate(X, intervals=False)
+        if not shares.uncertainty:
+            raise ValueError(f"{self.description_} measures no drift; fit with `method=None`")
+        sources = ("sample_size", "labelled_set", "drift")
+        uncertainty = dict(zip(sources, shares.uncertainty, strict=True))
+        return Diagnosis(shares.drift, dict(shares.moved), uncertainty)
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a model for `ordq estimate`.
 
@@ -164,6 +194,7 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
     def _options(self) -> Options:
         options = Options()
         options.method = self.method or ""
+        options.shift = self.shift or ""
         # `lr` is every method's default, and a method without a classifier would refuse the name.
         usual = self.classifier == "lr" and options.method.lower() not in ("", "bayes")
         options.classifier = "" if usual or self._is_foreign() else self.classifier or ""

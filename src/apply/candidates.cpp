@@ -35,6 +35,7 @@ Axes usual_axes(const std::string& shift, bool has_groups) {
   if (shift == "auto" && has_groups) {
     axes.push_back({.name = "drift_scale", .values = {1.0, 0.5, 2.0}});
     axes.push_back({.name = "spread_scale", .values = {1.0, 0.0625, 0.25, 4.0}});
+    axes.push_back({.name = "width_scale", .values = {1.0, 0.8, 1.25}});
   }
   return axes;
 }

@@ -23,7 +23,7 @@ os.environ.setdefault("OMPI_MCA_btl", "^tcp")
 
 # All twelve methods, in about a second.
 SMALL = [
-    ROOT / "jobs" / "demo.toml",
+    ROOT / "tests" / "end_to_end" / "twelve-methods.toml",
     "--set=data={ rows = 4000, train = 2000, bins.count = 5 }",
     "--set=samples={ size = 100, validation = 60, test = 130 }",
     "--set=select.measure=['nmd', 'rnod']",

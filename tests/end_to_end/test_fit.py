@@ -58,7 +58,7 @@ def shares(*arguments, **options):
 @pytest.mark.threaded
 def test_without_a_method_fit_chooses_and_explains(labelled, new, tmp_path, out):
     report = ordq("fit", labelled, "--label=grade", "-o", out, "--threads=1").stdout
-    for part in ["1 (200) < 2 (200)", "`size`, `weight` and `kind`", "best of", "plain counting"]:
+    for part in ["1 (200) < 2 (200)", "`size`, `weight` and `kind`", "best of", "training shares"]:
         assert part in report
     done = ordq("estimate", out, new)
     assert done.stderr == ""

@@ -283,3 +283,36 @@ def test_the_example_runs_and_the_module_needs_no_mpi(tmp_path, monkeypatch, cap
     assert capsys.readouterr().out.startswith("[0.")
     assert (tmp_path / "stars.h5").exists()
     assert "libmpi" not in subprocess.check_output(["ldd", ordq._core.__file__], text=True)
+
+
+@pytest.mark.parametrize("shift", [None, "prior", "none"])
+def test_each_shift_gives_the_numbers_of_the_command(shift, tmp_path):
+    sample = frame(items([330, 330, 340], 3)[0])
+    frame(X).assign(y=Y).to_csv(tmp_path / "labelled.csv", index=False)
+    sample.to_csv(tmp_path / "new.csv", index=False)
+    flags = ["--label=y", "--classifier=lr", *([f"--shift={shift}"] if shift else [])]
+    driver.ordq("fit", tmp_path / "labelled.csv", *flags, "-o", tmp_path / "theirs.h5")
+    ours = clone(ordq.Quantifier(None, shift=shift)).fit(frame(X), Y)
+    expected = estimate_by_command(tmp_path / "theirs.h5", tmp_path / "new.csv")
+    assert list(ours.predict(sample)) == expected
+    assert ("shift=auto" in ours.description_) == (shift is None)
+
+
+def test_drift_is_diagnosed_and_warned_of():
+    quantifier = ordq.Quantifier(None).fit(frame(X), Y)
+    calm = quantifier.diagnose(frame(NEW))
+    assert calm.drift < 0.1
+    assert sum(calm.uncertainty.values()) == pytest.approx(1)
+    with pytest.warns(ordq.QuantifierWarning, match="drifted"):
+        drifted = quantifier.diagnose(frame(NEW).assign(b=NEW[:, 1] + 3))
+    assert drifted.drift > 0.1
+    assert "b" in drifted.moved
+    with pytest.raises(ValueError, match="measures no drift"):
+        ordq.Quantifier("pacc").fit(X, Y).diagnose(NEW)
+
+
+@pytest.mark.parametrize("classifier", [LogisticRegression(), RidgeClassifier()])
+def test_the_default_method_takes_any_classifier(classifier):
+    found = ordq.Quantifier(None, classifier).fit(X, Y).predict_interval(NEW)
+    assert list(found["estimate"]) == pytest.approx(SHARES, abs=0.04)
+    assert ((found["low"] < SHARES) & (found["high"] > SHARES)).all()

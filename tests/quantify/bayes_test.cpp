@@ -85,8 +85,9 @@ TEST_CASE("bayes errs less than PACC, and tempering widens its intervals") {
 
 TEST_CASE("without any signal, bayes gives the medians and the intervals of its prior") {
   const Method& bayes = *find_method("bayes");
-  const Labelled labelled =
-      labelled_with(scores_from(Matrix::Constant(8, 4, 0.25)), {0, 0, 1, 1, 2, 2, 3, 3}, 4);
+  Labels labels = all_items(40);
+  for (int& label : labels) label %= 4;
+  const Labelled labelled = labelled_with(scores_from(Matrix::Constant(40, 4, 0.25)), labels, 4);
   const Estimate estimate = quantify(bayes, params_from(bayes.params, "point=cumulative"), labelled,
                                      labelled.scores, Items(10'000, 0));
   // A share of the uniform Dirichlet distribution exceeds x with the chance (1 - x)^3.

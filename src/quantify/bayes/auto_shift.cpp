@@ -19,6 +19,7 @@ class DriftSolver {
       : likelihood_(response, params.real("temper"), kPooledItems),
         meter_(response),
         prior_(params.real("drift_scale"), params.real("spread_scale")),
+        width_scale_(params.real("width_scale")),
         training_shares_(response.training_shares),
         training_noise_(1 / response.effective_sizes().sum()),
         hidden_chances_(hidden_class_chances(response)) {}
@@ -26,8 +27,9 @@ class DriftSolver {
   // The noise depends on the shares, so a first posterior supplies them for the second.
   Estimate operator()(Sample& sample) const {
     const Vector start = (training_shares_ + uniform_shares(training_shares_.size())) / 2;
-    const Averaged found =
+    Averaged found =
         average(sample, average(sample, ShareMoments::vaguely(start)).shares.moments());
+    found.shares.scale_deviations(width_scale_);
     Estimate estimate = found.shares.summary(sample.size());
     // A rare class can hide much of the sample only if the shares have moved far.
     found.shares.widen_for_hidden_classes(
@@ -139,6 +141,7 @@ class DriftSolver {
   Likelihood likelihood_;
   DriftMeter meter_;
   DriftPrior prior_;
+  double width_scale_;
   Vector training_shares_;
   double training_noise_;
   Vector hidden_chances_;

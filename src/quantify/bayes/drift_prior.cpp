@@ -5,9 +5,7 @@
 namespace ordq::bayes {
 namespace {
 
-// The chances that a sample has not drifted, and that its shares have not shifted.
 constexpr double kNoDriftChance = 0.2;
-constexpr double kNoShiftChance = 0.3;
 /// Where no drift can be measured, half of the prior stays with the assumption of the literature.
 constexpr double kUnmeasuredNoDriftChance = 0.5;
 
@@ -25,11 +23,12 @@ constexpr double kMostCarried = 0.2;
 /// s = `kHalfwayDrift`. Shares that are uniform on the simplex come mostly from experiments, in
 /// which nothing drifts.
 struct Regime {
+  double no_shift_chance;
   double uniform_chance;
   double unseen_factor;
 };
-constexpr Regime kUndrifted{.uniform_chance = 0.5, .unseen_factor = 1};
-constexpr Regime kDrifted{.uniform_chance = 0.03, .unseen_factor = 1.7};
+constexpr Regime kUndrifted{.no_shift_chance = 0.2, .uniform_chance = 0.5, .unseen_factor = 1};
+constexpr Regime kDrifted{.no_shift_chance = 0.3, .uniform_chance = 0.03, .unseen_factor = 1.7};
 constexpr double kHalfwayDrift = 0.02;
 
 /// 0, and then a geometric series.
@@ -56,16 +55,18 @@ Vector log_normal_chances(const Vector& grid, double median, double log_deviatio
 
 DriftLevel level_at(double drift, double spread_scale) {
   const double undrifted = 1 / (1 + std::pow(drift / kHalfwayDrift, 2));
+  const double no_shift_chance =
+      std::lerp(kDrifted.no_shift_chance, kUndrifted.no_shift_chance, undrifted);
   const double uniform_chance =
       std::lerp(kDrifted.uniform_chance, kUndrifted.uniform_chance, undrifted);
   const double carried = drift / (1 + drift / kMostCarried);
   const Vector shifts = variance_grid(0.0025, 7);
   Vector chances(shifts.size() + 1);
-  chances << (1 - kNoShiftChance - uniform_chance) *
+  chances << (1 - no_shift_chance - uniform_chance) *
                  log_normal_chances(shifts, spread_scale * (kUsualShift + carried),
                                     kShiftLogDeviation),
       uniform_chance;
-  chances[0] = kNoShiftChance;
+  chances[0] = no_shift_chance;
   return {.drift = drift,
           .spreads = shifts.array() + carried / 2,
           .log_chances = chances.array().log(),

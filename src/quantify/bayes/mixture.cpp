@@ -11,6 +11,10 @@ void ShareMixture::add(double weight, NormalShares component) {
   components_.push_back(std::move(component));
 }
 
+void ShareMixture::scale_deviations(double factor) {
+  for (NormalShares& own : components_) own.variances *= factor * factor;
+}
+
 double ShareMixture::weight() const {
   return std::accumulate(weights_.begin(), weights_.end(), 0.0);
 }

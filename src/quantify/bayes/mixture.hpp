@@ -11,6 +11,9 @@ class ShareMixture {
  public:
   /// The weights need not sum to 1.
   void add(double weight, NormalShares component);
+  /// Multiplies the standard deviations of all components.
+  void scale_deviations(double factor);
+
   [[nodiscard]] double weight() const;
   [[nodiscard]] ShareMoments moments() const;
   /// The one normal distribution with the same moments.

@@ -29,6 +29,8 @@ ParamTable posterior_params() {
                                     "multiplies how far the scores are expected to drift")),
       only_under("auto", real_param("spread_scale", 1, kScale,
                                     "multiplies how far the shares are expected to move")),
+      only_under("auto", real_param("width_scale", 1, kScale,
+                                    "multiplies the standard deviations of the posterior")),
       integer_param("folds", 5, {.low = 2, .high = 100},
                     "fits of the classifier, each without one fold")};
 }
