@@ -1,5 +1,7 @@
 #include "core/axes.hpp"
 
+#include <set>
+
 namespace ordq {
 
 std::vector<Params> expand(const ParamTable& table, const Axes& axes) {
@@ -11,8 +13,14 @@ std::vector<Params> expand(const ParamTable& table, const Axes& axes) {
     }
     settings = std::move(longer);
   }
-  for (Params& setting : settings) setting = with_defaults(table, setting);
-  return settings;
+  // Two settings become equal where a parameter has no effect.
+  std::vector<Params> distinct;
+  std::set<std::string> seen;
+  for (const Params& setting : settings) {
+    Params filled = with_defaults(table, setting);
+    if (seen.insert(filled.text()).second) distinct.push_back(std::move(filled));
+  }
+  return distinct;
 }
 
 double count_settings(const Axes& axes) {

@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 
 import h5py
@@ -57,7 +58,7 @@ def test_bayes_brings_its_own_grid_and_keeps_what_the_job_fixes(study):
     classifiers = {setting.split(" on ")[1].split()[0] for setting in settings["bayes"]}
     assert classifiers == {"oboost", "lr", "forest"}
     assert all(" on lr C=1 class_weight=none" in setting for setting in settings["told"])
-    assert {setting.split()[3] for setting in settings["told"]} == {"temper=3", "temper=1"}
+    assert {re.search(r"temper=(\S+)", setting)[1] for setting in settings["told"]} == {"3", "1"}
 
 
 def test_a_setting_whose_intervals_fail_in_validation_does_not_win(study):

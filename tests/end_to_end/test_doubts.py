@@ -92,7 +92,7 @@ def test_other_answers_of_the_labelled_file_tell_of_the_classes(method, write, o
 def test_answers_need_not_be_spelt_as_the_classes(write, out):
     rows = rated({0: {"impolite": 80, "polite": 20}, 1: {"impolite": 20, "polite": 80}})
     path = write("a.csv", "y,llm", rows)
-    fit(path, out, "--predictions=llm")
+    fit(path, out, "--predictions=llm", "--shift=prior")
     new = write("b.csv", "llm", answers({"impolite": 35, "polite": 65}))
     assert shares(out, new) == pytest.approx([0.25, 0.75], abs=0.01)
     counting = ["fit", path, "--label=y", "--predictions=llm", "--method=cc", "-o", out]

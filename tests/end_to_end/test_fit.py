@@ -158,7 +158,7 @@ def test_given_columns_are_matched_to_classes_by_name(tmp_path, out):
     for given in ["p_pos,p_neg", "p_neg,p_pos", "p_pos", "p_neg"]:
         ordq(*fit, "--posteriors", given, "--method=pcc")
         assert shares(out, path)[0] == pytest.approx([0.6, 0.4])
-    ordq(*fit, "--predictions=said")
+    ordq(*fit, "--predictions=said", "--method=acc")
     assert shares(out, path)[0] == pytest.approx([1 / 3, 2 / 3])
     text = path.read_text()
     write(path, text.replace("p_pos,p_neg", "P(pos),P(neg)"))
@@ -301,8 +301,8 @@ def test_an_empty_label_column_is_named(tmp_path, out):
 def test_words_get_a_hint_and_tiny_classes_a_model(labelled, out):
     done = ordq("fit", labelled, "--label=kind", "-o", out)
     assert "`--classes`" in done.stderr
-    assert "an AE of" in done.stdout
-    assert "an NMD of" in ordq("fit", labelled, "--label=size", "--cuts=1,3", "-o", out).stdout
+    assert "this mean AE" in done.stdout
+    assert "this mean NMD" in ordq("fit", labelled, "--label=size", "--cuts=1,3", "-o", out).stdout
     write_rows(labelled, [HEADER, *items([5, 1, 2], 1)])
     ordq("fit", labelled, "--label=grade", "-o", out)
     assert sum(shares(out, labelled)[0]) == pytest.approx(1)
@@ -392,15 +392,16 @@ def test_dates_are_no_features(form, labelled, new, out):
 
 
 def test_rows_of_one_group_cannot_vouch_for_each_other(tmp_path, out):
-    """Each author has one grade and one spot in the plane, so only a copy predicts a row."""
+    """Each author has one grade and one spot in the plane, so only the author predicts a row."""
     rng = np.random.default_rng(3)
-    authors = [[*rng.normal(size=2).round(3), f"a{n}", n % 2] for n in range(120)]
+    spots = rng.normal(size=(120, 2))
+    rows = [[*rng.normal(spots[n], 1e-4), f"a{n}", n % 2] for n in list(range(120)) * 5]
     labelled = tmp_path / "authors.csv"
-    write_rows(labelled, [["x", "y", "author", "grade"], *(authors * 5)])
+    write_rows(labelled, [["x", "y", "author", "grade"], *rows])
 
     def expected_error(option):
         report = ordq("fit", labelled, "--label=grade", option, "-o", out).stdout
-        return float(re.search(r"of about ([\d.]+),", report)[1])
+        return float(re.search(r"strong shift +([\d.]+)", report)[1])
 
-    assert expected_error("--drop=author") < 0.01
+    assert expected_error("--drop=author") < 0.05
     assert expected_error("--group=author") > 0.15

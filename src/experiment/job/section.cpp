@@ -114,7 +114,8 @@ Axes JobSection::axes(const ParamTable& table) {
     if (param.only_with) {
       const auto& [other, needed] = *param.only_with;
       const Axis* axis = find_named(found, other);
-      if (axis == nullptr || std::ranges::count(axis->values, needed) == 0)
+      if (axis == nullptr ? find_named(table, other)->fallback != needed
+                          : std::ranges::count(axis->values, needed) == 0)
         reject(param.name, fmt::format("`{}` has no effect here", param.name),
                fmt::format("remove it, or set `{} = {}`", other, toml_value(needed)));
     }
