@@ -242,8 +242,8 @@ SampleEstimate Estimator::estimate(const SampleSums& kept, int sample, std::stri
                           .high = solved.high,
                           .diagnosis = solved.diagnosis};
   warn_of_size(estimate, solved.converged);
-  if (solved.diagnosis && solved.diagnosis->drift_is_large) {
-    report_large_drift(kept.sums[sample], estimate);
+  if (solved.diagnosis && solved.diagnosis->drift) {
+    if (solved.diagnosis->drift_is_large) report_large_drift(kept.sums[sample], estimate);
   } else if (const std::optional<double> misfit = mixture_test_.misfit(kept.sums[sample].cells)) {
     estimate.warnings.push_back(fmt::format(
         "no mix of the training classes explains {:.0f}% of it, so its estimate cannot be trusted",

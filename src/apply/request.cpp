@@ -148,8 +148,8 @@ struct Selection {
   Assessment assessment;
 };
 
-/// The choice has folds of its own, so the user's seed does not change it. A large file chooses on
-/// a random part, in which no class is lost.
+/// The choice is made on the folds of the default seed, so the user's seed does not change it. A
+/// large file chooses on a random part, in which no class is lost.
 Selection select(const Candidates& candidates, const Intake& intake, const Dataset& data,
                  const Strata& strata, const Features& features, int threads) {
   const SelectionOptions options{.measure = measures_for(data.outline.ordered).front(),
@@ -157,7 +157,7 @@ Selection select(const Candidates& candidates, const Intake& intake, const Datas
                                  .seed = Key().with("selection"),
                                  .threads = threads};
   const auto select_on = [&](const Strata& own_strata, const Features& own_features) {
-    const TrainingPool pool(own_strata, options.seed);
+    const TrainingPool pool(own_strata, Key().with(kDefaultSeed));
     const Selector selector(candidates, pool, own_features, options);
     const CandidateIndex choice = selector.choose(all_items(own_features.items()));
     return Selection{.recipe = candidates.recipe(choice.classifier, choice.setting),

@@ -7,6 +7,8 @@
 
 namespace ordq {
 
+inline constexpr std::int64_t kDefaultSeed = 1;
+
 struct FitRequest {
   /// Whether a classifier is fitted, or the data hold another model's output.
   enum class Scores : std::uint8_t { kFitted, kPosteriors, kPredictions };

@@ -41,14 +41,14 @@ def test_the_readmes_commands_give_its_table(tmp_path):
     first_screen, use = (ROOT / "README.md").read_text().split("## Use")
     run_commands(use, tmp_path)
     assert "<svg" in (tmp_path / "trend.svg").read_text()
-    assert "IBU wins" in (tmp_path / "demo.html").read_text()
+    assert "bayes-own wins" in (tmp_path / "demo.html").read_text()
 
     def means(table):
         rows = re.findall(r"^(.+?)  +([\d.]+) ± .*? ([\d.]+) ±", table, re.MULTILINE)
         return {name: [float(mean) for mean in both] for name, *both in rows}
 
     shown, printed = means(first_screen), means(ordq("table", tmp_path / "demo.h5").stdout)
-    assert len(shown) == 4
+    assert len(shown) == 6
     for name, values in shown.items():
         assert printed[name] == pytest.approx(values, abs=2e-4), name
 
