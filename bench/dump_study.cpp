@@ -3,9 +3,9 @@
 #include <cstdio>
 
 #include "core/file.hpp"
-#include "data/encoder.hpp"
-#include "experiment/study.hpp"
+#include "features/encoder.hpp"
 #include "hdf5/hdf5.hpp"
+#include "workflow/study.hpp"
 
 namespace ordq {
 namespace {
@@ -22,13 +22,13 @@ Array sample_items(const SampleSet& set) {
 Record dump(const Job& job) {
   Notices notices;
   const Dataset data = load_dataset(job.data, job.seed_key(), job.places, notices);
-  const Study study = make_study(job, data.outline);
+  const Study study = make_study(job, data.info);
   const Repeat& repeat = study.repeats.front();
   const Encoder encoder(data, repeat.pools.train, job.data);
   Record record;
   const auto add_pool = [&](const std::string& name, const Items& rows) {
     record.set(name + "/features", encoder.encode(data.rows, rows).dense);
-    record.set(name + "/labels", pick(data.outline.labels, rows));
+    record.set(name + "/labels", pick(data.info.labels, rows));
   };
   add_pool("train", repeat.pools.train);
   add_pool("validation", repeat.pools.validation);
@@ -44,8 +44,9 @@ Record dump(const Job& job) {
 
 int main(int argc, char** argv) try {
   if (argc < 3) throw std::invalid_argument("usage: bench_dump_study JOB OUT.h5 [KEY=VALUE]...");
-  ordq::replace_file(argv[2], ordq::hdf5::file_image(ordq::dump(
-                                  ordq::read_job(argv[1], ordq::Names(argv + 3, argv + argc)))));
+  ordq::replace_file(
+      argv[2], ordq::hdf5::file_image(ordq::dump(
+                   ordq::read_job_file(argv[1], ordq::Names(argv + 3, argv + argc)).jobs.front())));
 } catch (const std::exception& error) {
   static_cast<void>(std::fputs(error.what(), stderr));
   return 1;

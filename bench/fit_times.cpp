@@ -7,9 +7,9 @@
 #include <ctime>
 
 #include "core/file.hpp"
-#include "data/encoder.hpp"
-#include "experiment/study.hpp"
+#include "features/encoder.hpp"
 #include "hdf5/hdf5.hpp"
+#include "workflow/study.hpp"
 
 namespace ordq {
 namespace {
@@ -17,7 +17,7 @@ namespace {
 void time_fits(const Job& job, const std::string& output) {
   Notices notices;
   const Dataset data = load_dataset(job.data, job.seed_key(), job.places, notices);
-  const Study study = make_study(job, data.outline);
+  const Study study = make_study(job, data.info);
   const Repeat& repeat = study.repeats.front();
   std::clock_t start = std::clock();
   const auto report = [&](const std::string& work) {
@@ -28,17 +28,19 @@ void time_fits(const Job& job, const std::string& output) {
   const Features training(encoder.encode(data.rows, repeat.pools.train));
   report(fmt::format("encoding {} features", training.width()));
   std::vector<Record> states;
-  for (const Fit& fit : repeat.fits) {
-    Record state = run_fit(fit.spec, *repeat.training, training);
+  for (const FitSpec& fit : repeat.fits) {
+    Record state;
+    for (int single = 0; single < fit.singles(study.classes()); ++single)
+      state.merge(run_single_fit(fit, single, *repeat.training, training));
     if (!output.empty()) states.push_back(std::move(state));
-    const auto& [kind, params] = fit.spec.classifier;
+    const auto& [kind, params] = fit.classifier;
     report(fmt::format("{} {}", kind->name, identity(kind->params, params)));
   }
   if (output.empty()) return;
   const Features validation(encoder.encode(data.rows, repeat.pools.validation));
   Record record;
-  for (int i = 0; const Fit& fit : repeat.fits) {
-    const ClassifierPtr classifier = restore_committee(fit.spec.classifier, states[i]);
+  for (int i = 0; const FitSpec& fit : repeat.fits) {
+    const ClassifierPtr classifier = restore_committee(fit.classifier, states[i]);
     record.set(fmt::format("{}/state", i), states[i]);
     record.set(fmt::format("{}/posteriors", i++),
                classifier->score(validation, all_items(validation.items())).posteriors);
@@ -53,8 +55,9 @@ int main(int argc, char** argv) try {
   if (argc < 2)
     throw std::invalid_argument("usage: bench_fit_times JOB [-o OUT.h5] [KEY=VALUE]...");
   const bool writes = argc > 3 && std::string_view(argv[2]) == "-o";
-  ordq::time_fits(ordq::read_job(argv[1], ordq::Names(argv + (writes ? 4 : 2), argv + argc)),
-                  writes ? argv[3] : "");
+  ordq::time_fits(
+      ordq::read_job_file(argv[1], ordq::Names(argv + (writes ? 4 : 2), argv + argc)).jobs.front(),
+      writes ? argv[3] : "");
 } catch (const std::exception& error) {
   static_cast<void>(std::fputs(error.what(), stderr));
   return 1;

@@ -3,9 +3,9 @@
 
 #include <cstdio>
 
-#include "apply/recipe.hpp"
 #include "core/file.hpp"
 #include "hdf5/hdf5.hpp"
+#include "infer/recipe.hpp"
 #include "timing.hpp"
 
 namespace ordq {
@@ -23,16 +23,16 @@ Record time_method(const Record& work, const Recipe& recipe, int rounds) {
   const auto items_of = [&](Index i) { return ItemsView(drawn).subspan(i * shape[1], shape[1]); };
 
   Record times;
-  Embed embed;
+  FittedRepresentation represent;
   Solver solver;
   times.set("learning", best_seconds(1, [&] {
-              embed = recipe.method->embedding(recipe.params).learn(labelled);
-              solver = recipe.method->solver(recipe.params, response_of(embed, labelled));
+              represent = recipe.method->representation(recipe.params).learn(labelled);
+              solver = recipe.method->solver(recipe.params, response_of(represent, labelled));
             }));
   std::shared_ptr<const ItemRows> rows;
   Sample sample;
   times.set("embedding", best_seconds(3, [&] {
-              rows = shared_rows(embed, pool);
+              rows = shared_rows(represent, pool);
               sample.assign(*rows, items_of(0));  // Rows make some of their forms on first use.
               solver(sample);
             }));

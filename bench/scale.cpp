@@ -1,224 +1,314 @@
-// Simulates a job on many workers. It runs the job once and records the time of each piece; then
-// the real scheduler and journal work through it again, against ranks that only advance a clock.
+// Simulates a job on many workers. It runs the job's first repeat and records the time of each task
+// and the size of its result. Then the real plans and scheduler work through all repeats, each with
+// those times, against ranks that only advance a clock.
 
 #include <fmt/format.h>
 
 #include <filesystem>
 #include <set>
 
-#include "core/archive.hpp"
-#include "experiment/executor.hpp"
-#include "experiment/scheduler.hpp"
-#include "store/checked_file.hpp"
+#include "engine/scheduler.hpp"
+#include "engine/wire.hpp"
+#include "engine/worker_pool.hpp"
 #include "store/journal.hpp"
-#include "store/result.hpp"
 #include "store/result_builder.hpp"
+#include "store/result_file.hpp"
+#include "workflow/plan.hpp"
 
 namespace ordq {
 namespace {
 
-// Assumed for the network: the delay of a message, polling included, and rank 0's bandwidth.
+// These are assumed. The latency includes polling.
 constexpr double kLatency = 1e-3;
-constexpr double kBytesPerSecond = 3e9;
+constexpr double kLinkBytesPerSecond = 12.5e9;  // Rank 0's, at 100 Gbit/s in each direction.
+constexpr double kJournalBytesPerSecond = 2e9;
+constexpr double kDecodedBytesPerSecond = 2e9;
 
-Key key_of_load(const Study& study, const Task& task) {
-  return study.repeats[task.repeat]
-      .samples(task.stage)
-      .outcome_key(study.grid.models[task.model].key(), 0);
-}
+struct Measurement {
+  double seconds = 0;  ///< Without the setup.
+  double setup_seconds = 0;
+  std::size_t bytes = 0;
 
-Entry time_entry(const Key& key, double seconds) {
-  return {.key = key.with("seconds"), .payload = fmt::format("{}", seconds)};
-}
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive & seconds & setup_seconds & bytes;
+  }
+};
 
-/// Does each task on the spot, and adds its times to the recording.
+Key measurement_key(const Key& task) { return task.with("measurement"); }
+
+/// Does the work on this machine's threads, and adds a measurement of each task to the recording.
 class Recorder final : public Runner {
  public:
-  Recorder(const std::shared_ptr<const Study>& study, const std::shared_ptr<const Dataset>& data,
-           Ledger& recording)
-      : study_(*study), executor_(study, data), recording_(recording) {}
-
-  [[nodiscard]] std::vector<int> threads_per_rank() const override { return {1}; }
-
-  void start(int /*rank*/, Task task) override {
-    outcome_ = executor_.accept(task)();
-    std::vector<Entry> times;
-    double loading = outcome_.seconds;
-    for (std::size_t i = 0; i < outcome_.entries.size(); ++i) {
-      times.push_back(time_entry(outcome_.entries[i].key, outcome_.entry_seconds[i]));
-      loading -= outcome_.entry_seconds[i];
-    }
-    if (!task.fits.empty()) times.push_back(time_entry(key_of_load(study_, task), loading));
-    recording_.append(times);
-  }
-
-  std::optional<Outcome> wait() override { return std::move(outcome_); }
-
- private:
-  const Study& study_;
-  Executor executor_;
-  Ledger& recording_;
-  Outcome outcome_;
-};
-
-/// What each rank computes for itself before it can work, in seconds.
-struct WarmUp {
-  double training = 0;
-  double sorting = 0;
-  double pool = 0;
-  double block = 0;
-};
-
-WarmUp measure_warm_up(const Study& study, const Dataset& data) {
-  const Repeat& repeat = study.repeats.front();
-  WarmUp seconds;
-  Stopwatch watch;
-  const Encoder encoder(data, repeat.pools.train, study.job.data);
-  const Features training(encoder.encode(data.rows, repeat.pools.train));
-  seconds.training = watch.lap();
-  static_cast<void>(training.ranked());
-  seconds.sorting = watch.lap();
-  const FeatureRows pool = encoder.encode(data.rows, repeat.pools.test);
-  seconds.pool = watch.lap();
-  const std::vector<Items> block = repeat.test.draw(0);
-  seconds.block = watch.lap();
-  return seconds;
-}
-
-/// Ranks of one thread each. The clock also advances by the real time that rank 0 spends on
-/// scheduling, on the journal and on serialising.
-class Simulator final : public Runner {
- public:
-  Simulator(const Study& study, const Ledger& recording, const WarmUp& warm_up, int ranks)
-      : study_(study), recording_(recording), warm_up_(warm_up), prepared_(ranks) {}
+  explicit Recorder(ResultStore& recording)
+      : recording_(recording), pool_(static_cast<int>(std::thread::hardware_concurrency())) {}
 
   [[nodiscard]] std::vector<int> threads_per_rank() const override {
-    return std::vector(prepared_.size(), 1);
+    return pool_.threads_per_rank();
   }
 
-  void start(int rank, Task task) override {
-    transfer(to_bytes(task));
+  void start(int rank, Bundle bundle) override {
+    started_[bundle.id] = column_of<std::vector<Key>>(bundle.calls, &Call::key);
+    pool_.start(rank, std::move(bundle));
+  }
+
+  std::optional<BundleReport> wait() override {
+    std::optional<BundleReport> report = pool_.wait();
+    if (!report) return report;
+    const std::vector<Key> tasks = std::move(started_.extract(report->bundle).mapped());
+    std::vector<Entry> entries;
+    for (const Outcome& outcome : report->outcomes) {
+      if (outcome.failure) throw std::runtime_error(*outcome.failure);
+      entries.push_back(
+          {.key = measurement_key(tasks[entries.size()]),
+           .payload = Artifact::of(Measurement{.seconds = outcome.seconds - outcome.setup_seconds,
+                                               .setup_seconds = outcome.setup_seconds,
+                                               .bytes = outcome.result.bytes()->size()})});
+    }
+    recording_.append(entries);
+    return report;
+  }
+
+ private:
+  ResultStore& recording_;
+  WorkerPool pool_;
+  std::map<int, std::vector<Key>> started_;
+};
+
+/// What the recording says of a task of any repeat.
+struct Replayed {
+  double seconds = 0;
+  std::size_t bytes = 0;
+  Artifact result{};  ///< Real for an evaluation, by which the plans choose winners.
+  /// Tasks with one `setup` pay its seconds once on each rank.
+  Key setup{};
+  double setup_seconds = 0;
+  double chain = 0;  ///< The longest chain of tasks that ends in it.
+};
+
+class Replay {
+ public:
+  Replay(std::span<const StudyInputs> studies, const Plans& recorded, const ResultStore& recording)
+      : recording_(recording) {
+    for (std::size_t i = 0; i < studies.size(); ++i) {
+      for (int repeat = 0; repeat < studies[i].study->job.repeats; ++repeat)
+        add_repeat(studies[i], repeat, recorded[i]);
+    }
+  }
+
+  [[nodiscard]] const Replayed& of(const Key& task) const { return tasks_.at(task); }
+
+  double work = 0;
+  double longest_chain = 0;
+
+ private:
+  void add_repeat(const StudyInputs& inputs, int repeat, const Plan& recorded) {
+    RepeatTasks own(inputs, repeat, 0);
+    RepeatTasks first(inputs, 0, 0);
+    const auto add_stage = [&](int trial, Stage stage, double start) {
+      return add_blocks(own.evaluation(trial, stage), first.evaluation(trial, stage), start);
+    };
+    for (const Row& row : inputs.study->grid.rows) {
+      double validated = 0;
+      for (const int trial : row.trials)
+        validated = std::max(validated, add_stage(trial, Stage::kValidation, 0));
+      for (const int trial : row.trials) {
+        if (recorded.trial(0, trial).stages.test == StageState::kEnded)
+          add_stage(trial, Stage::kTest, validated);
+      }
+    }
+  }
+
+  /// Returns when the last block would end, if none started before `start`.
+  double add_blocks(const std::vector<TaskPtr>& blocks, const std::vector<TaskPtr>& recorded,
+                    double start) {
+    if (tasks_.contains(blocks.front()->key)) return of(blocks.front()->key).chain;
+    double setup = 0;
+    for (const TaskPtr& block : recorded) setup += measurement_of(*block).setup_seconds;
+    work += setup;
+    double end = 0;
+    for (std::size_t i = 0; i < blocks.size(); ++i) {
+      Replayed& block = add(*blocks[i], *recorded[i], start);
+      Artifact& result = results_[recorded[i]->key];
+      if (result.empty()) result = recording_.payload(recorded[i]->key);
+      block.result = result;
+      block.setup = blocks.front()->key;
+      block.setup_seconds = setup;
+      end = std::max(end, block.chain += setup);
+    }
+    longest_chain = std::max(longest_chain, end);
+    return end;
+  }
+
+  Replayed& add(const Task& task, const Task& recorded, double start) {
+    const auto [entry, is_new] = tasks_.try_emplace(task.key);
+    Replayed& own = entry->second;
+    if (!is_new) return own;
+    if (task.array->source) return own = {.bytes = task.array->source().bytes()->size()};
+    const Measurement measured = measurement_of(recorded);
+    double ready = start;
+    for (std::size_t i = 0; i < task.inputs.size(); ++i) {
+      ready = std::max(ready, add(*task.inputs[i], *recorded.inputs[i], start).chain);
+    }
+    own = {.seconds = measured.seconds,
+           .bytes = measured.bytes,
+           .result = placeholder_,
+           .chain = ready + measured.seconds};
+    work += own.seconds;
+    return own;
+  }
+
+  [[nodiscard]] Measurement measurement_of(const Task& task) const {
+    return recording_.payload(measurement_key(task.key)).as<Measurement>();
+  }
+
+  const ResultStore& recording_;
+  Artifact placeholder_ = Artifact::of_bytes(Bytes());
+  std::unordered_map<Key, Replayed> tasks_;
+  std::unordered_map<Key, Artifact> results_;
+};
+
+/// Ranks of one thread each. The clock also advances by the real time that rank 0 spends on its
+/// plans, its scheduler, its messages and the journal's small entries.
+class Simulator final : public Runner {
+ public:
+  Simulator(const Replay& replay, int ranks) : replay_(replay), set_up_(ranks) {}
+
+  [[nodiscard]] std::vector<int> threads_per_rank() const override {
+    return std::vector(set_up_.size(), 1);
+  }
+
+  void start(int rank, Bundle bundle) override {
+    double sent = 0;
+    for (Bundle::Input& input : bundle.inputs) {
+      if (!std::exchange(input.data, {}).empty())
+        sent += static_cast<double>(replay_.of(input.key).bytes);
+    }
+    const std::size_t body = pack_bundle(bundle).body.size();
     charge_leader();
-    const Outcome outcome = replay(rank, task);
-    arrivals_.emplace(now + outcome.seconds + 2 * kLatency, to_bytes(outcome));
-    longest_task = std::max(longest_task, outcome.seconds);
+    BundleReport report{.bundle = bundle.id};
+    double returned = 0;
+    double saved = 0;
+    double seconds = 0;
+    for (const Call& call : bundle.calls) {
+      const Replayed& task = replay_.of(call.key);
+      const double setup = task.setup_seconds > 0 && set_up_[rank].insert(task.setup).second
+                               ? task.setup_seconds
+                               : 0;
+      report.outcomes.push_back(
+          {.result = task.result, .seconds = task.seconds + setup, .setup_seconds = setup});
+      seconds += task.seconds + setup;
+      returned += static_cast<double>(task.bytes);
+      if (!call.keeps) saved += static_cast<double>(task.bytes);
+    }
+    link_free_ =
+        std::max(link_free_, now) + (sent + static_cast<double>(body)) / kLinkBytesPerSecond;
+    const double end =
+        link_free_ + 2 * kLatency + (sent + returned) / kDecodedBytesPerSecond + seconds;
+    arrivals_.emplace(
+        end, Arrival{.packet = pack_report(std::move(report)),
+                     .seconds = returned / kLinkBytesPerSecond + saved / kJournalBytesPerSecond});
+    bytes_sent += sent;
+    bytes_saved += saved;
     watch_.lap();
   }
 
-  std::optional<Outcome> wait() override {
+  std::optional<BundleReport> wait() override {
     charge_leader();
-    const auto arrival = arrivals_.extract(arrivals_.begin());
-    now = std::max(now, arrival.key());
-    transfer(arrival.mapped());
-    Outcome outcome;
-    from_bytes(arrival.mapped(), outcome);
-    return outcome;
+    auto arrival = arrivals_.extract(arrivals_.begin());
+    now = std::max(now, arrival.key()) + arrival.mapped().seconds;
+    leader_seconds += arrival.mapped().seconds;
+    return unpack_report(std::move(arrival.mapped().packet));
   }
 
   double now = 0;
   double leader_seconds = 0;
-  double longest_task = 0;
+  double bytes_sent = 0;
+  double bytes_saved = 0;
 
  private:
+  struct Arrival {
+    Packet packet;
+    double seconds;  ///< That rank 0 takes to receive and save the results.
+  };
+
   void charge_leader() {
     const double seconds = watch_.lap();
     now += seconds;
     leader_seconds += seconds;
   }
 
-  void transfer(const Bytes& bytes) { now += static_cast<double>(bytes.size()) / kBytesPerSecond; }
-
-  [[nodiscard]] double recorded(const Key& key) const {
-    return std::stod(recording_.payload(key.with("seconds")));
-  }
-
-  Outcome replay(int rank, const Task& task) {
-    const Repeat& repeat = study_.repeats[task.repeat];
-    Outcome outcome{.task = task.id};
-    const auto once = [&](const Key& preparation, double seconds) {
-      if (prepared_[rank].insert(preparation.with(task.repeat)).second) outcome.seconds += seconds;
-    };
-    const auto add = [&](const Key& key) {
-      outcome.entries.push_back({.key = key,
-                                 .failed = recording_.state(key) == Ledger::State::kFailed,
-                                 .payload = recording_.payload(key)});
-      outcome.seconds += outcome.entry_seconds.emplace_back(recorded(key));
-    };
-    once(Key(), warm_up_.training);
-    if (task.is_fit()) {
-      if (repeat.fits[task.fit].spec.classifier.kind->name != "lr")
-        once(Key().with("sorting"), warm_up_.sorting);
-      add(repeat.fits[task.fit].key);
-      return outcome;
-    }
-    const SampleSet& samples = repeat.samples(task.stage);
-    once(samples.blocks().front().key.with("pool"), warm_up_.pool);
-    if (!task.fits.empty()) outcome.seconds += recorded(key_of_load(study_, task));
-    for (const Unit& unit : task.units) {
-      once(samples.blocks()[unit.block].key, warm_up_.block);
-      add(samples.outcome_key(study_.grid.trials[unit.trial].key, unit.block));
-    }
-    return outcome;
-  }
-
-  const Study& study_;
-  const Ledger& recording_;
-  WarmUp warm_up_;
-  std::vector<std::set<Key>> prepared_;
-  std::multimap<double, Bytes> arrivals_;
+  const Replay& replay_;
+  std::vector<std::set<Key>> set_up_;
+  std::multimap<double, Arrival> arrivals_;
+  double link_free_ = 0;
   Stopwatch watch_;
 };
 
-/// Returns the number of tasks.
-int work_through(const Study& study, Ledger& ledger, Runner& runner) {
-  Plan plan(study, ledger);
-  Scheduler scheduler(study, plan, ledger, runner);
-  while (!plan.done()) {
+/// Returns the number of bundles.
+int work_through(TaskGraph& graph, Runner& runner) {
+  Scheduler scheduler(graph, runner);
+  while (!graph.done()) {
     scheduler.dispatch();
     scheduler.collect();
   }
-  return scheduler.finished_tasks();
+  return scheduler.finished_bundles();
 }
 
-void simulate(const Job& job, const std::string& recording_path) {
-  Stopwatch watch;
-  Notices notices;
-  const auto data =
-      std::make_shared<const Dataset>(load_dataset(job.data, job.seed_key(), job.places, notices));
-  const auto study = std::make_shared<const Study>(make_study(job, data->outline));
-  const double reading = watch.lap();
+std::vector<StudyInputs> read_studies(const JobFile& file) {
+  return column_of<std::vector<StudyInputs>>(file.jobs, [](const Job& job) {
+    Notices notices;
+    const auto data =
+        std::make_shared<Dataset>(load_dataset(job.data, job.seed_key(), job.places, notices));
+    return StudyInputs{.study = std::make_shared<Study>(make_study(job, data->info)), .data = data};
+  });
+}
 
-  Journal recording(recording_path, Journal::Mode::kAppend);
-  Recorder recorder(study, data, recording);
-  work_through(*study, recording, recorder);
-  const WarmUp warm_up = measure_warm_up(*study, *data);
-
-  const std::string scratch = recording_path + ".scratch";
-  const Plan finished(*study, recording);
-  watch.lap();
-  Record result = build_result(*study, finished, recording, {});
-  write_checked(scratch, kResultFormat, result);
-  const double serial = reading + watch.lap();
-  fmt::print("Simulated. Rank 0 alone also reads for {:.2f} s and writes for {:.2f} s.\n", reading,
-             serial - reading);
-  fmt::print("Each rank encodes for {:.2f} s and sorts for {:.2f} s.\n",
-             warm_up.training + 2 * warm_up.pool, warm_up.sorting);
-  fmt::print(
-      "workers   tasks  seconds  longest task  rank 0 per task  efficiency  with reading and "
-      "writing\n");
-  double alone = 0;
-  for (const int workers : {1, 16, 128, 1024}) {
-    Journal journal(scratch, Journal::Mode::kReplace);
-    Simulator simulator(*study, recording, warm_up, workers);
-    const int tasks = work_through(*study, journal, simulator);
-    if (workers == 1) alone = simulator.now - 2 * kLatency * tasks;  // Alone, there is no network.
-    const double seconds = workers == 1 ? alone : simulator.now;
-    fmt::print("{:7} {:6} {:8.2f} {:11.2f} s {:13.0f} µs {:10.0f}% {:24.0f}%\n", workers, tasks,
-               seconds, simulator.longest_task, 1e6 * simulator.leader_seconds / tasks,
-               100 * alone / (workers * seconds),
-               100 * (alone + serial) / (workers * (seconds + serial)));
-  }
+void simulate_on(int workers, std::span<const StudyInputs> studies, const Replay& replay,
+                 const std::string& scratch) {
+  Journal journal(scratch, Journal::Mode::kReplace);
+  Simulator simulator(replay, workers);
+  TaskGraph graph(journal);
+  const Plans plans = plan_studies(studies, graph);
+  const int bundles = work_through(graph, simulator);
   std::filesystem::remove(scratch);
+  const Stopwatch watch;
+  write_several_results(scratch, "simulated", build_results(plans, {}));
+  fmt::print("{:7} {:8} {:8.2f} {:16.2f} {:10.0f}% {:12.2f} s {:7.1f} GB {:7.1f} GB {:8.2f} s\n",
+             workers, bundles, simulator.now,
+             simulator.now / std::max(replay.work / workers, replay.longest_chain),
+             100 * replay.work / (workers * simulator.now), simulator.leader_seconds,
+             simulator.bytes_sent / 1e9, simulator.bytes_saved / 1e9, watch.seconds());
+  std::filesystem::remove(scratch);
+}
+
+void simulate(const JobFile& job, const std::string& recording_path) {
+  const Stopwatch watch;
+  const std::vector<StudyInputs> studies = read_studies(job);
+  const double reading = watch.seconds();
+
+  std::vector<StudyInputs> first_repeats = studies;
+  for (auto& [study, data, spool] : first_repeats) {
+    Job once = study->job;
+    once.repeats = 1;
+    study = std::make_shared<Study>(make_study(std::move(once), study->info));
+  }
+  Journal recording(recording_path, Journal::Mode::kAppend);
+  TaskGraph graph(recording);
+  const Plans recorded = plan_studies(first_repeats, graph);
+  Recorder recorder(recording);
+  work_through(graph, recorder);
+
+  const Replay replay(studies, recorded, recording);
+  fmt::print(
+      "Simulated. The work is {:.1f} s, and its longest chain {:.2f} s. One thread reads for "
+      "{:.2f} s.\n",
+      replay.work, replay.longest_chain, reading);
+  fmt::print(
+      "workers  bundles  seconds  over the bound  efficiency  rank 0 is busy       sent    journal "
+      "   writing\n");
+  for (const int workers : {16, 128, 1024})
+    simulate_on(workers, studies, replay, recording_path + ".scratch");
 }
 
 }  // namespace
@@ -226,7 +316,7 @@ void simulate(const Job& job, const std::string& recording_path) {
 
 int main(int argc, char** argv) try {
   if (argc < 3) throw std::invalid_argument("usage: bench_scale JOB RECORDING [KEY=VALUE]...\n");
-  ordq::simulate(ordq::read_job(argv[1], ordq::Names(argv + 3, argv + argc)), argv[2]);
+  ordq::simulate(ordq::read_job_file(argv[1], ordq::Names(argv + 3, argv + argc)), argv[2]);
 } catch (const std::exception& error) {
   static_cast<void>(std::fputs(error.what(), stderr));
   return 1;

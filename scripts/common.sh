@@ -58,3 +58,8 @@ python_environment() {
   [[ -x build/$1/bin/pip ]] || /usr/bin/python3 -m venv "build/$1"
   "build/$1/bin/pip" install --quiet --requirement "$2" >&2
 }
+
+# expect WHAT COMMAND...: ends the script if the command fails.
+expect() {
+  if "${@:2}"; then echo "ok: $1"; else echo "FAILED: $1" >&2 && exit 1; fi
+}

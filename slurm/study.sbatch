@@ -24,13 +24,14 @@ trap 'warned=true; [[ -z $launcher ]] || kill -USR1 "$launcher"' USR1
 if [[ -n ${ORDQ_SITE:-} || -f $site ]]; then source "$site"; fi
 
 if [[ -z ${ORDQ_LAUNCHER:-} ]]; then
-  if [[ $(srun --mpi=list 2>&1) == *pmix_v* ]]; then ORDQ_LAUNCHER=srun; else ORDQ_LAUNCHER=mpirun; fi
+  ORDQ_LAUNCHER=mpirun
+  if [[ -n ${ORDQ_SRUN_MPI:-} || $(srun --mpi=list 2>&1) == *pmix_v* ]]; then ORDQ_LAUNCHER=srun; fi
 fi
 cpus=${SLURM_CPUS_PER_TASK:-1}
 if [[ $ORDQ_LAUNCHER == srun ]]; then
   # srun does not inherit --cpus-per-task. --wait ends the others when a rank dies; killing them
   # at once would turn an orderly 75 into 137.
-  launch=(srun --mpi=pmix --cpus-per-task="$cpus" --kill-on-bad-exit=0 --wait=30)
+  launch=(srun --mpi="${ORDQ_SRUN_MPI:-pmix}" --cpus-per-task="$cpus" --kill-on-bad-exit=0 --wait=30)
 else
   launch=(mpirun --bind-to none -n "${SLURM_NTASKS:-$SLURM_JOB_NUM_NODES}")
 fi

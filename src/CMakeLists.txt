@@ -4,14 +4,19 @@ ordq_library(numeric USES core LINKS PkgConfig::highway)
 ordq_library(measure USES core)
 ordq_library(hdf5 USES core LINKS hdf5::hdf5)
 ordq_library(data USES hdf5 LINKS ZLIB::ZLIB FastFloat::fast_float tsl::robin_map)
+ordq_library(features USES data)
 ordq_library(sampling USES core)
 ordq_library(classify USES numeric sampling LINKS PkgConfig::xgboost svm_libraries)
 ordq_library(quantify USES classify)
-ordq_library(experiment USES data measure quantify LINKS tomlplusplus::tomlplusplus)
-ordq_library(apply USES data measure quantify)
-ordq_library(store USES apply experiment hdf5)
+ordq_library(infer USES features measure quantify)
+ordq_library(engine USES core)
+ordq_library(workflow USES engine infer LINKS tomlplusplus::tomlplusplus)
+ordq_library(store USES workflow hdf5)
 ordq_library(report USES store)
 ordq_library(api USES store)
+
+# Methods are edited most often, so they compile in units of a few files.
+set_target_properties(ordq_quantify PROPERTIES UNITY_BUILD_BATCH_SIZE 8)
 
 set_source_files_properties(core/version.cpp PROPERTIES
   COMPILE_DEFINITIONS ORDQ_VERSION="${PROJECT_VERSION}")
@@ -29,10 +34,10 @@ embed_schemas(${CMAKE_CURRENT_BINARY_DIR}/generated/schema_texts.hpp)
 target_include_directories(ordq_store PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
 if(ORDQ_PROGRAM)
-  ordq_library(cluster USES experiment LINKS Boost::mpi MPI::MPI_CXX)
+  ordq_library(cluster USES engine LINKS Boost::mpi MPI::MPI_CXX)
   file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
   add_executable(ordq ${cli_sources})
-  target_link_libraries(ordq PRIVATE ordq_cluster ordq_report CLI11::CLI11)
+  target_link_libraries(ordq PRIVATE ordq_api ordq_cluster ordq_report CLI11::CLI11)
 
   # libordq holds the other folders within it, so a program that uses it needs no other package.
   add_library(ordq_shared SHARED $<TARGET_OBJECTS:ordq_api>)

@@ -2,7 +2,7 @@
 
 from ordq._core import version
 from ordq.quantifier import Diagnosis, Quantifier, QuantifierWarning
-from ordq.study import Study, load
+from ordq.study import DatasetResult, Study, load
 
-__all__ = ["Diagnosis", "Quantifier", "QuantifierWarning", "Study", "load"]
+__all__ = ["DatasetResult", "Diagnosis", "Quantifier", "QuantifierWarning", "Study", "load"]
 __version__ = version()

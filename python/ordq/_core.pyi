@@ -14,8 +14,10 @@ class Options:
     classifier: str
     params: list[str]
     classes: list[str]
+    cuts: list[float]
     ordered: bool | None
     text: str
+    group: str
     categorical: list[str]
     posteriors: bool
     predictions: bool
@@ -23,6 +25,15 @@ class Options:
     shift: str
     seed: int
     threads: int
+
+class Part:
+    fitting: list[int]
+    scored: list[int]
+
+class Folds:
+    classes: list[str]
+    labels: list[int]
+    parts: list[Part]
 
 class Shares:
     estimate: list[float]
@@ -45,5 +56,8 @@ class Model:
     def description(self) -> str: ...
     def notices(self) -> list[str]: ...
 
-def read_result(path: str, /) -> tuple[dict[str, tuple[list[int], str, Any]], str]: ...
+Arrays = dict[str, tuple[list[int], str, Any]]
+
+def folds_of(labels: list[str], groups: list[str], options: Options, count: int, /) -> Folds: ...
+def read_result(path: str, /) -> tuple[str, bool, list[tuple[Arrays, str]]]: ...
 def version() -> str: ...

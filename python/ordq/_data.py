@@ -75,6 +75,18 @@ def data_of(x: Any) -> Data:
     return data
 
 
+def add_groups(data: Data, x: Any, groups: list[str], name: str) -> str:
+    """Adds a column of groups to the data of `x`, and returns its name or its number."""
+    named = isinstance(x, pd.DataFrame) and not is_numbered(x)
+    if not named and not sparse.issparse(x):
+        data.add_words("", groups)
+        return str(width_of(x) + 1)
+    while named and name.casefold() in {str(other).casefold() for other in x.columns}:
+        name += "_"
+    data.add_words(name, groups)
+    return name
+
+
 def categorical_columns(x: Any) -> list[str]:
     if not isinstance(x, pd.DataFrame):
         return []

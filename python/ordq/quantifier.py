@@ -2,7 +2,6 @@
 
 import numbers
 import os
-import re
 import warnings
 from dataclasses import dataclass
 from typing import Any, Self
@@ -10,15 +9,17 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
-from sklearn.model_selection import StratifiedKFold, cross_validate
+from sklearn.model_selection import cross_validate
 from sklearn.utils import _safe_indexing, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from ordq._core import Model, Options, Shares
+from ordq._core import Folds, Model, Options, Shares, folds_of
 from ordq._data import (
     Array,
+    add_groups,
     as_items,
     categorical_columns,
+    cell,
     classes_of,
     data_of,
     is_texts,
@@ -59,8 +60,10 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
     classifier : such a name, any scikit-learn classifier, or None to leave the choice to ordq.
     shift : how samples differ from the labelled set: "auto", "prior" or "none", as for `ordq fit`.
     classes : the labels in their order. Numbers and ordered categories have one without it.
+    cuts : thresholds that make ordered classes of a numeric `y`, in place of `classes`.
     ordered : False if the order of the classes means nothing.
     text : the column of a data frame that holds text. A sequence of texts needs no name.
+    group : the column of a data frame that says which items belong together, as `--group` does.
     standardize : whether ordq's own classifiers get numbers of mean 0 and variance 1.
     random_state : the seed of the folds and of ordq's own classifiers.
     n_jobs : the threads that fit; -1 for all.
@@ -79,8 +82,10 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
         *,
         shift: str | None = None,
         classes: Any = None,
+        cuts: Any = None,
         ordered: bool | None = None,
         text: str | None = None,
+        group: str | None = None,
         standardize: bool = True,
         random_state: Any = 1,
         n_jobs: int | None = None,
@@ -90,8 +95,10 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
         self.classifier = classifier
         self.shift = shift
         self.classes = classes
+        self.cuts = cuts
         self.ordered = ordered
         self.text = text
+        self.group = group
         self.standardize = standardize
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -111,33 +118,36 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
                 self._params = {**self._params, key.removeprefix("classifier__"): value}
         return self
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Learns from items and their labels.
 
-        `X` is an array, a data frame, a sparse matrix or a sequence of texts.
+        `X` is an array, a data frame, a sparse matrix or a sequence of texts. `groups` gives each
+        item's group, where `X` has no column for `group` to name.
         """
-        X, labels = as_items(X), np.asarray(y)
+        X, group_names = self._without_groups(as_items(X), groups)
+        labels = np.asarray(y)
         if labels.ndim != 1 or pd.isna(labels).any():
             raise ValueError("y must hold one label for each item, and none may be missing")
-        classes, ordered = classes_of(y, self.classes)
-        options = self._options()
-        options.classes = [word(label) for label in classes.tolist()]
-        options.ordered = ordered if self.ordered is None else self.ordered
         words = [word(label) for label in labels.tolist()]
+        options = self._options()
+        classes = None
+        if self.cuts is None or self.classes is not None:
+            classes, ordered = classes_of(y, self.classes)
+            options.classes = [word(label) for label in classes.tolist()]
+            options.ordered = ordered if self.ordered is None else self.ordered
         members: list[Any] = []
         if self._is_foreign():
-            members, held_out = self._cross_fit(X, words, options)
+            members, features = self._cross_fit(X, folds_of(words, group_names, options, FOLDS))
             options.posteriors = hasattr(members[0], "predict_proba")
             options.predictions = not options.posteriors
-            data = data_of(held_out)
         else:
+            features = X
             options.text = self.text or ("1" if is_texts(X) else "")
             options.categorical = categorical_columns(X)
-            data = data_of(X)
-        try:
-            model = Model.fit(data, words, options)
-        except ValueError as error:
-            raise ValueError(in_python_terms(str(error))) from None
+        data = data_of(features)
+        if group_names:
+            options.group = add_groups(data, features, group_names, self.group or "group")
+        model = Model.fit(data, words, options)
         self._adopt(model, classes, members)
         self.n_features_in_ = width_of(X)
         self._columns = list(X.columns) if isinstance(X, pd.DataFrame) else None
@@ -181,15 +191,26 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
         """Reads a model of `ordq fit` or of `save`. Its `classes_` are texts."""
         model = Model.load(os.fspath(path))
         quantifier = cls(method=None, classifier=None)
-        quantifier._adopt(model, np.array(model.classes(), dtype=object), [])
+        quantifier._adopt(model, None, [])
         return quantifier
 
     def _is_foreign(self) -> bool:
         return not isinstance(self.classifier, str | None)
 
-    def _adopt(self, model: Model, classes: Array, members: list[Any]) -> None:
-        self.model_, self.classes_, self.classifiers_ = model, classes, members
+    def _adopt(self, model: Model, classes: Array | None, members: list[Any]) -> None:
+        self.model_, self.classifiers_ = model, members
+        self.classes_ = np.array(model.classes(), dtype=object) if classes is None else classes
         self.description_ = model.description()
+
+    def _without_groups(self, X: Any, groups: Any) -> tuple[Any, list[str]]:
+        """The features, and each item's group as a text."""
+        if self.group is not None:
+            if groups is not None:
+                raise ValueError("`group` and `groups` exclude each other; give one of them")
+            if not isinstance(X, pd.DataFrame) or self.group not in X.columns:
+                raise ValueError(f"X has no column `{self.group}`; pass `groups` to `fit` instead")
+            X, groups = X.drop(columns=self.group), X[self.group]
+        return X, [] if groups is None else [cell(name) for name in groups]
 
     def _options(self) -> Options:
         options = Options()
@@ -199,6 +220,8 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
         usual = self.classifier == "lr" and options.method.lower() not in ("", "bayes")
         options.classifier = "" if usual or self._is_foreign() else self.classifier or ""
         options.params = [f"{key}={str(value).lower()}" for key, value in self._params.items()]
+        options.cuts = [] if self.cuts is None else list(self.cuts)
+        options.ordered = self.ordered
         options.standardize = self.standardize
         given = isinstance(self.random_state, numbers.Integral)
         options.seed = (
@@ -209,27 +232,21 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
         options.threads = (os.cpu_count() or 1) if self.n_jobs == -1 else self.n_jobs or 1
         return options
 
-    def _cross_fit(
-        self, X: Any, words: list[str], options: Options
-    ) -> tuple[list[Any], pd.DataFrame]:
-        """A fit without each fold, and each item's output by the fit that has not seen it."""
-        classes = options.classes
-        codes = pd.Index(classes).get_indexer(words)
-        if (codes < 0).any():
-            raise ValueError(f"the label `{words[codes.argmin()]}` is not among `classes`")
-        folds = StratifiedKFold(FOLDS, shuffle=True, random_state=options.seed)
-        parts = list(folds.split(codes, codes))
+    def _cross_fit(self, X: Any, folds: Folds) -> tuple[list[Any], pd.DataFrame]:
+        """A fit without each fold, and each item's out-of-fold output."""
+        parts = [(np.array(part.fitting), np.array(part.scored)) for part in folds.parts]
+        parts = [(fitting, held) for fitting, held in parts if len(held) > 0]
         members = cross_validate(
             self.classifier,
             X,
-            codes,
+            np.array(folds.labels),
             cv=parts,
             n_jobs=self.n_jobs,
             return_estimator=True,
             error_score="raise",
         )["estimator"]
         outputs = [
-            output_of(member, _safe_indexing(X, held), classes).set_axis(held)
+            output_of(member, _safe_indexing(X, held), folds.classes).set_axis(held)
             for member, (_, held) in zip(members, parts, strict=True)
         ]
         return members, pd.concat(outputs).sort_index()
@@ -267,11 +284,3 @@ def output_of(classifier: Any, x: Any, classes: list[str]) -> pd.DataFrame:
     chances = np.zeros((np.shape(x)[0], len(classes)))
     chances[:, classifier.classes_] = classifier.predict_proba(x)
     return pd.DataFrame(chances, columns=[f"p_{name}" for name in classes])
-
-
-def in_python_terms(message: str) -> str:
-    """The library's messages name the flags of the command, and the keys of a job."""
-    message = re.sub(
-        r"list the column in .* under \[data\]", "make it a category or drop it", message
-    )
-    return re.sub(r"`--(?:param )?([^`]+)`", r"`\1`", message)

@@ -2,7 +2,9 @@
 
 import io
 import os
+from collections.abc import Callable
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,11 +13,14 @@ from ordq._core import read_result
 from ordq._data import Array
 
 
-class Study:
-    """What `ordq run` found. `arrays` holds every dataset of the file by its path."""
+class DatasetResult:
+    """What a study found on one data set. `arrays` holds its HDF5 datasets by their paths.
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
-        datasets, self._table = read_result(os.fspath(path))
+    The tables are those of `Study`.
+    """
+
+    def __init__(self, datasets: dict[str, tuple[list[int], str, Any]], table: str) -> None:
+        self._table = table
         self.arrays: dict[str, Array] = {
             name: (np.array(raw, kind) if kind == "object" else np.frombuffer(raw, kind)).reshape(
                 shape
@@ -25,9 +30,8 @@ class Study:
         self.name: str = self.arrays["study/name"].item()
         self.job: str = self.arrays["study/job"].item()
 
-    @cached_property
+    @property
     def table(self) -> pd.DataFrame:
-        """The rows of `ordq table --format csv`."""
         texts = dict.fromkeys(["dataset", "method", "chosen"], str)
         table = pd.read_csv(io.StringIO(self._table), converters=texts)
         # CSV guards a name that looks like a formula with an apostrophe.
@@ -35,9 +39,8 @@ class Study:
         plain = guarded | {name: name for name in guarded.values()}
         return table.assign(dataset=self.name, method=table["method"].map(plain))
 
-    @cached_property
+    @property
     def trials(self) -> pd.DataFrame:
-        """Each trial's mean validation errors, for each repeat and protocol."""
         means = self.arrays["validation/mean"]
         repeat, trial, protocol = np.indices(means.shape[:3]).reshape(3, -1)
         table = self._group("trials").iloc[trial].reset_index(names="trial")
@@ -50,22 +53,19 @@ class Study:
             table[name] = self.arrays[f"intervals/validation_{name}"][repeat, trial, protocol]
         return table
 
-    @cached_property
+    @property
     def winners(self) -> pd.DataFrame:
-        """The winning setting of each repeat, selection measure, protocol and method."""
         return self._group("winners").join(self._group("trials").drop(columns="method"), on="trial")
 
-    @cached_property
+    @property
     def errors(self) -> pd.DataFrame:
-        """Each winner's errors on each of its test samples, a column for each measure."""
         winner, sample = self._tested()
         table = self._keys(winner, sample)
         table[list(self.arrays["measures"])] = self.arrays["test/error"][winner, sample]
         return table
 
-    @cached_property
+    @property
     def estimates(self) -> pd.DataFrame:
-        """The rows of `ordq export`: each winner's estimate of each test sample and class."""
         classes = self.arrays["classes"]
         winner, sample = self._tested()
         table = self._keys(winner.repeat(len(classes)), sample.repeat(len(classes)))
@@ -91,6 +91,59 @@ class Study:
     def _keys(self, winner: Array, sample: Array) -> pd.DataFrame:
         keys = self._group("winners")[["repeat", "selected_by", "protocol", "method"]]
         return keys.iloc[winner].reset_index(drop=True).assign(sample=sample)
+
+
+class Study:
+    """What `ordq run` found. With several data sets, each table has the column `dataset`.
+
+    Attributes
+    ----------
+    datasets : the result of each data set, by its name.
+    arrays : the HDF5 datasets of the results, by their paths in the file.
+    """
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.name, self._several, parts = read_result(os.fspath(path))
+        results = [DatasetResult(*part) for part in parts]
+        self.datasets = {result.name: result for result in results}
+        self.job = results[0].job
+        self.arrays = {
+            f"results/{position}/{name}" if self._several else name: array
+            for position, result in enumerate(results)
+            for name, array in result.arrays.items()
+        }
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """The rows of `ordq table --format csv`."""
+        return self._stacked(lambda result: result.table)
+
+    @cached_property
+    def trials(self) -> pd.DataFrame:
+        """Each trial's mean validation errors, for each repeat and protocol."""
+        return self._stacked(lambda result: result.trials)
+
+    @cached_property
+    def winners(self) -> pd.DataFrame:
+        """The winning setting of each repeat, selection measure, protocol and method."""
+        return self._stacked(lambda result: result.winners)
+
+    @cached_property
+    def errors(self) -> pd.DataFrame:
+        """Each winner's errors on each of its test samples, a column for each measure."""
+        return self._stacked(lambda result: result.errors)
+
+    @cached_property
+    def estimates(self) -> pd.DataFrame:
+        """The rows of `ordq export`: each winner's estimate of each test sample and class."""
+        return self._stacked(lambda result: result.estimates)
+
+    def _stacked(self, table_of: Callable[[DatasetResult], pd.DataFrame]) -> pd.DataFrame:
+        tables = [
+            table_of(result).assign(dataset=name) if self._several else table_of(result)
+            for name, result in self.datasets.items()
+        ]
+        return pd.concat(tables, ignore_index=True)
 
 
 def load(path: str | os.PathLike[str]) -> Study:

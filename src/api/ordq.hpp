@@ -4,6 +4,7 @@
 // Bad input throws std::invalid_argument, and any other failure std::runtime_error.
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -32,6 +33,11 @@ struct Data {
   SparseMatrix sparse{};
 };
 
+struct Progress {
+  std::string phase;
+  std::optional<double> share_done;  ///< Of that phase, if its end is known.
+};
+
 /// As the flags of `ordq fit`.
 struct Options {
   std::string method{};
@@ -47,6 +53,10 @@ struct Options {
   std::int64_t seed = 1;
   int threads = 1;
   std::string shift{};  ///< `auto`, `prior` or `none`. Empty is `auto`, but `prior` with a method.
+  std::string group{};
+  std::vector<double> cuts{};
+  /// Is called several times a second on the thread that calls `fit`. What it throws ends the fit.
+  std::function<void(const Progress& progress)> on_progress{};
 };
 
 struct Shares {

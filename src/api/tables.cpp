@@ -42,14 +42,14 @@ SparseRows checked_rows(const SparseMatrix& matrix) {
 
 int position_of(const std::string& name, const Names& names) {
   const auto exact = std::ranges::count(names, name);
-  const auto matches = exact > 0 ? exact : std::ranges::count(names, fold(name), fold);
+  const auto matches = exact > 0 ? exact : std::ranges::count(names, casefold(name), casefold);
   if (matches == 0)
     throw InputError("the data lack the column " + ticked(name), {},
                      suggest(name, names, "they have"));
   if (matches > 1)
     throw InputError("several columns are named " + ticked(name), {},
                      "give each column a name of its own");
-  return *position_in(names, name, fold);
+  return *position_in(names, name, casefold);
 }
 
 /// The position in `data` of each of the plan's columns that is in use, and otherwise -1.
@@ -91,7 +91,7 @@ TableHeader header_of(const Data& data) {
   if (!std::ranges::all_of(header.names, is_text))
     throw InputError("a column's name is not UTF-8 text", {}, "rename it");
   std::string label = "label";
-  while (std::ranges::count(header.names, label, fold) > 0) label += '_';
+  while (std::ranges::count(header.names, label, casefold) > 0) label += '_';
   header.names.push_back(label);
   return header;
 }

@@ -130,26 +130,26 @@ int calibration_folds(const ClassifierSpec& spec) {
 }
 
 Record fit_calibrated(const ClassifierSpec& spec, const TrainingSet& set, const Labels& folds,
-                      const Key& seed) {
+                      const Key& seed, int fold) {
+  std::vector<Items> held = items_by_label(folds, calibration_folds(spec));
+  std::erase_if(held, [&](const Items& own) { return own.empty() || own.size() == folds.size(); });
+  if (held.empty() && fold == 0)
+    return fit_present_classes(spec, set, seed);  // There is one group.
   Record state;
-  int fitted = 0;
-  for (const Items& held : items_by_label(folds, calibration_folds(spec))) {
-    if (held.empty() || held.size() == folds.size()) continue;
-    Items rest;
-    std::ranges::set_difference(all_items(count_of(folds)), held, std::back_inserter(rest));
-    state.set(fmt::format("fold/{}", fitted),
-              fit_fold(spec, set.subset(rest), set.subset(held), seed.with(fitted)));
-    ++fitted;
-  }
-  if (fitted == 0) return fit_present_classes(spec, set, seed);  // One group leaves no folds.
-  state.set("folds", fitted);
+  if (fold >= count_of(held)) return state;
+  Items rest;
+  std::ranges::set_difference(all_items(count_of(folds)), held[fold], std::back_inserter(rest));
+  state.set("folds", held.size());
+  state.set(fmt::format("fold/{}", fold),
+            fit_fold(spec, set.subset(rest), set.subset(held[fold]), seed.with(fold)));
   return state;
 }
 
-Record fit_calibrated(const ClassifierSpec& spec, const TrainingSet& set, const Key& seed) {
+Record fit_calibrated(const ClassifierSpec& spec, const TrainingSet& set, const Key& seed,
+                      int fold) {
   const int folds = calibration_folds(spec);
   if (folds == 0) return fit_present_classes(spec, set, seed);
-  return fit_calibrated(spec, set, assign_folds(set.strata, folds, seed.with("folds")), seed);
+  return fit_calibrated(spec, set, assign_folds(set.strata, folds, seed.with("folds")), seed, fold);
 }
 
 ClassifierPtr restore_calibrated(const ClassifierKind& kind, const Record& state) {

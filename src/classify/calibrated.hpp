@@ -9,11 +9,13 @@ namespace ordq {
 /// 0 without calibration.
 int calibration_folds(const ClassifierSpec& spec);
 
+/// The single fit without one calibration fold, or without calibration the only one, number 0.
 /// A class that is absent from `set` gets posterior 0, and a fit on one class always predicts it.
-Record fit_calibrated(const ClassifierSpec& spec, const TrainingSet& set, const Key& seed);
+Record fit_calibrated(const ClassifierSpec& spec, const TrainingSet& set, const Key& seed,
+                      int fold);
 /// The same on these folds in place of random ones.
 Record fit_calibrated(const ClassifierSpec& spec, const TrainingSet& set, const Labels& folds,
-                      const Key& seed);
+                      const Key& seed, int fold);
 
 ClassifierPtr restore_calibrated(const ClassifierKind& kind, const Record& state);
 

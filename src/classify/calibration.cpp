@@ -111,7 +111,7 @@ Record fit_isotonic(const std::vector<ScoredEvent>& events) {
 ParamTable calibration_params(const std::string& method, int folds) {
   Param calibration = choice_param("calibration", {"none", "sigmoid", "isotonic"},
                                    "map from scores to probabilities, fitted on held-out folds");
-  calibration.fallback = method;
+  calibration.default_value = method;
   return {calibration, integer_param("calibration_folds", folds, {.low = 2, .high = 100},
                                      "folds whose calibrated posteriors are averaged")};
 }

@@ -8,6 +8,11 @@ namespace ordq {
 struct ClassMoments {
   Matrix means{};
   Matrix variances{};
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive & means & variances;
+  }
 };
 
 // In both, `members` lists the rows of each class, and no class is empty.

@@ -5,6 +5,7 @@
 #include "classify/training_set.hpp"
 #include "core/key.hpp"
 #include "core/record.hpp"
+#include "core/registry.hpp"
 
 namespace ordq {
 
@@ -16,6 +17,11 @@ struct Scores {
   Matrix features{};    ///< For a method that has no classifier; or the probes.
   /// The posteriors of each member of an ensemble that keeps them, or else its one-hot labels.
   std::vector<Matrix> members{};
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive & posteriors & labels & label_count & features & members;
+  }
 };
 
 /// Scores whose label is the largest posterior, the first on a tie.
@@ -49,23 +55,29 @@ struct ProblemSize {
 inline bool always(const Params& /*params*/) { return true; }
 inline bool never(const Params& /*params*/) { return false; }
 
-/// A classifier's one description. `fit` returns plain data and `restore` brings it to life, so a
+/// What the features are, for a classifier that only passes on another model's output.
+enum class GivenOutput : std::uint8_t { kNone, kPosteriors, kLabels };
+
+/// A classifier's one description. `fit` returns plain data and `restore` reads it, so a
 /// model behaves alike whether it was just fitted, sent by another rank or read from the journal.
 struct ClassifierKind {
   std::string name;
   std::string help;
   ParamTable params;
-  bool ordinal = false;  ///< Whether it needs ordered classes.
-  /// If so, `fit` sees at least two classes, none of them empty.
+  int revision = 1;  ///< Raise it with any change to its results, so that saved work is redone.
+  std::string library{};  ///< The release of another library that its results depend on.
+  bool ordinal = false;   ///< Whether it needs ordered classes.
+  /// If so, options can wrap it, and `fit` sees at least two classes, none of them empty.
   bool gives_posteriors = true;
   /// Whether a calibration maps its margins, and not its posteriors.
   bool calibrates_margins = false;
+  GivenOutput given = GivenOutput::kNone;
   /// Whether a setting takes sparse features, such as those of text.
-  bool (*takes_sparse)(const Params& params) = never;
-  Record (*fit)(const TrainingSet& set, const Params& params, const Key& seed);
-  ClassifierPtr (*restore)(const Record& state);
+  std::function<bool(const Params& params)> takes_sparse = never;
+  std::function<Record(const TrainingSet& set, const Params& params, const Key& seed)> fit;
+  std::function<ClassifierPtr(const Record& state)> restore;
   /// A rough guess of the seconds that `fit` takes, so that long fits can start first.
-  double (*cost)(const ProblemSize& size, const Params& params);
+  std::function<double(const ProblemSize& size, const Params& params)> cost;
 };
 
 template <class Restored>
@@ -73,15 +85,22 @@ ClassifierPtr restore(const Record& state) {
   return std::make_unique<Restored>(state);
 }
 
-/// The classifiers that a job can name.
-const std::vector<ClassifierKind>& all_classifiers();
+/// The classifiers that a job can name. The first is the default.
+Registry<ClassifierKind>& all_classifiers();
 
 /// A classifier with a value for each of its parameters.
 struct ClassifierSpec {
   const ClassifierKind* kind = nullptr;
   Params params{};
 
+  /// Seeds derive from it, so it leaves out the revision.
   [[nodiscard]] Key key() const { return Key().with(kind->name, identity(kind->params, params)); }
+  [[nodiscard]] Key revision() const { return Key().with(kind->revision, kind->library); }
+  [[nodiscard]] bool is_given() const { return kind->given != GivenOutput::kNone; }
+  /// Of its own, or another model's.
+  [[nodiscard]] bool has_posteriors() const {
+    return kind->gives_posteriors || kind->given == GivenOutput::kPosteriors;
+  }
 };
 
 /// The kind of this name with these values, and defaults for the rest.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 
 #include "classify/fitting.hpp"
 #include "core/random.hpp"
@@ -66,24 +67,25 @@ Vector member_shares(int member, int classes) {
   return (1 - kEvenPart) * clip(gaps) + kEvenPart * uniform_shares(classes);
 }
 
-Record fit_committee(const Committee& committee, const ClassifierSpec& spec, const TrainingSet& set,
-                     const Key& seed) {
-  if (committee.empty()) return fit_classifier(spec, set, seed);
+int single_fits(const Committee& committee, const ClassifierSpec& spec, int classes) {
+  return committee.fits(classes) * single_fits(spec, committee.one_vs_all ? 2 : classes);
+}
+
+Record fit_single(const Committee& committee, const ClassifierSpec& spec, const TrainingSet& set,
+                  const Key& seed, int single) {
+  if (committee.empty()) return fit_single(spec, set, seed, single);
   const int classes = set.strata.classes;
+  const auto [fit, within] =
+      std::div(single, single_fits(spec, committee.one_vs_all ? 2 : classes));
+  const auto [member, label] = std::div(fit, committee.one_vs_all ? classes : 1);
+  const TrainingSet drawn = committee.members > 0 ? drawn_at(member_shares(member, classes), set,
+                                                             seed.with("draw", member))
+                                                  : set;
   Record state;
-  int fits = 0;
-  const auto add_fit = [&](const TrainingSet& own) {
-    state.set(fmt::format("committee/fit/{}", fits), fit_classifier(spec, own, seed.with(fits)));
-    ++fits;
-  };
-  const auto add_member = [&](const TrainingSet& own) {
-    if (!committee.one_vs_all) return add_fit(own);
-    for (int label = 0; label < classes; ++label) add_fit(own.against_rest(label));
-  };
-  if (committee.members == 0) add_member(set);
-  for (int member = 0; member < committee.members; ++member)
-    add_member(drawn_at(member_shares(member, classes), set, seed.with("draw", member)));
-  state.set("committee/fits", fits);
+  state.set(fmt::format("committee/fit/{}", fit),
+            fit_single(spec, committee.one_vs_all ? drawn.against_rest(label) : drawn,
+                       seed.with(fit), within));
+  state.set("committee/fits", committee.fits(classes));
   state.set("committee/classes", classes);
   state.set("committee/columns_per_fit", committee.one_vs_all ? 1 : classes);
   return state;

@@ -20,14 +20,20 @@ struct Committee {
   [[nodiscard]] int fits(int classes) const {
     return std::max(members, 1) * (one_vs_all ? classes : 1);
   }
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive & members & one_vs_all;
+  }
 };
 
 /// The class shares that a member is fitted at. They depend on the arguments alone.
 Vector member_shares(int member, int classes);
 
-/// An empty committee is the classifier itself.
-Record fit_committee(const Committee& committee, const ClassifierSpec& spec, const TrainingSet& set,
-                     const Key& seed);
+/// As those of one classifier, which is what an empty committee is.
+int single_fits(const Committee& committee, const ClassifierSpec& spec, int classes);
+Record fit_single(const Committee& committee, const ClassifierSpec& spec, const TrainingSet& set,
+                  const Key& seed, int single);
 
 /// The `features` of its scores hold each member's chance of each class, member after member, and
 /// the posteriors are their normalised mean.

@@ -13,6 +13,11 @@ struct Validation {
 
   auto operator<=>(const Validation&) const = default;
   [[nodiscard]] Key key() const { return Key().with(holdout, folds); }
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive & holdout & folds;
+  }
 };
 
 inline constexpr double kDefaultHoldout = 0.334;

@@ -38,6 +38,7 @@ struct RankedColumn {
 /// The encoded items of one pool, a row each. Threads may share it.
 class Features {
  public:
+  Features() = default;
   explicit Features(FeatureRows rows)
       : values_(std::move(rows.dense)), sparse_(std::move(rows.sparse)) {}
   explicit Features(Matrix values) : values_(std::move(values)) {}
@@ -50,6 +51,11 @@ class Features {
 
   /// The dense features, sorted on first use, once for all trees.
   [[nodiscard]] const std::vector<RankedColumn>& ranked() const;
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive & values_ & sparse_;
+  }
 
  private:
   Matrix values_;

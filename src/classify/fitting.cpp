@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "classify/average.hpp"
 #include "classify/calibrated.hpp"
@@ -34,12 +35,11 @@ bool is_one_vs_rest(const ClassifierSpec& spec, double classes) {
   return classes > 2 && spec.params.flag("one_vs_rest");
 }
 
-/// The states that `fit` returns for 0..count-1, as the branches `name`/0, `name`/1 and so on.
-template <class Fit>
-Record fit_each(const std::string& name, int count, const Fit& fit) {
+/// `part` as the branch `name`/`number`, of `count` such branches.
+Record as_branch(const std::string& name, int number, int count, Record part) {
   Record state;
   state.set(name + "s", count);
-  for (int i = 0; i < count; ++i) state.set(fmt::format("{}/{}", name, i), fit(i));
+  state.set(fmt::format("{}/{}", name, number), std::move(part));
   return state;
 }
 
@@ -51,11 +51,17 @@ std::vector<ClassifierPtr> restore_each(const std::string& name, const Classifie
   return parts;
 }
 
-Record fit_member(const ClassifierSpec& spec, const TrainingSet& set, const Key& seed) {
-  if (!is_one_vs_rest(spec, set.strata.classes)) return fit_calibrated(spec, set, seed);
-  return fit_each("side", set.strata.classes, [&](int label) {
-    return fit_calibrated(spec, set.against_rest(label), seed.with("side", label));
-  });
+int fits_of_side(const ClassifierSpec& spec) { return std::max(1, calibration_folds(spec)); }
+
+int fits_of_member(const ClassifierSpec& spec, int classes) {
+  return (is_one_vs_rest(spec, classes) ? classes : 1) * fits_of_side(spec);
+}
+
+Record fit_member(const ClassifierSpec& spec, const TrainingSet& set, const Key& seed, int single) {
+  if (!is_one_vs_rest(spec, set.strata.classes)) return fit_calibrated(spec, set, seed, single);
+  const auto [label, fold] = std::div(single, fits_of_side(spec));
+  return as_branch("side", label, set.strata.classes,
+                   fit_calibrated(spec, set.against_rest(label), seed.with("side", label), fold));
 }
 
 Param average_param() {
@@ -100,13 +106,19 @@ ClassifierSpec for_two_classes(ClassifierSpec spec) {
   return spec;
 }
 
-Record fit_classifier(const ClassifierSpec& spec, const TrainingSet& set, const Key& seed) {
+int single_fits(const ClassifierSpec& spec, int classes) {
+  if (!spec.kind->gives_posteriors) return 1;
+  return std::max(1, ensemble_folds(spec)) * fits_of_member(spec, classes);
+}
+
+Record fit_single(const ClassifierSpec& spec, const TrainingSet& set, const Key& seed, int single) {
   if (!spec.kind->gives_posteriors) return spec.kind->fit(set, spec.params, seed);
-  if (ensemble_folds(spec) == 0) return fit_member(spec, set, seed);
+  if (ensemble_folds(spec) == 0) return fit_member(spec, set, seed, single);
   const std::vector<Part> parts = divide(set.strata, {.folds = ensemble_folds(spec)}, seed);
-  return fit_each("member", count_of(parts), [&](int i) {
-    return fit_member(spec, set.subset(parts[i].fitting), seed.with("member", i));
-  });
+  const auto [member, within] = std::div(single, fits_of_member(spec, set.strata.classes));
+  return as_branch(
+      "member", member, count_of(parts),
+      fit_member(spec, set.subset(parts[member].fitting), seed.with("member", member), within));
 }
 
 ClassifierPtr restore_classifier(const ClassifierSpec& spec, const Record& state) {

@@ -21,10 +21,14 @@ ClassifierSpec without_ensemble(ClassifierSpec spec);
 /// The same classifier without what makes no difference to two classes, so that it shares its fits.
 ClassifierSpec for_two_classes(ClassifierSpec spec);
 
-Record fit_classifier(const ClassifierSpec& spec, const TrainingSet& set, const Key& seed);
+/// How often the options call the kind's `fit`. These single fits are independent of each other,
+/// and the classifier's state is the union of theirs.
+int single_fits(const ClassifierSpec& spec, int classes);
+Record fit_single(const ClassifierSpec& spec, const TrainingSet& set, const Key& seed, int single);
+
 ClassifierPtr restore_classifier(const ClassifierSpec& spec, const Record& state);
 
-/// A rough guess of the seconds that `fit_classifier` takes.
+/// A rough guess of the seconds that all single fits take.
 double fit_cost(const ClassifierSpec& spec, ProblemSize size);
 
 }  // namespace ordq

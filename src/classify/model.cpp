@@ -2,7 +2,6 @@
 
 #include "classify/average.hpp"
 #include "classify/fitting.hpp"
-#include "classify/kinds/stand_ins.hpp"
 #include "classify/probes.hpp"
 
 namespace ordq {
@@ -28,12 +27,6 @@ std::vector<Dichotomy> dichotomies_of(const ModelSpec& model, const TrainingPool
   return model.combination->dichotomies(pool.strata().subset(items).sizes());
 }
 
-/// All but the probes' state, which is the last.
-std::span<const Record> classifier_states(const ModelSpec& model,
-                                          const std::vector<Record>& states) {
-  return std::span(states).first(states.size() - (model.has_probes() ? 1 : 0));
-}
-
 ClassifierPtr restore_probes(const Record& state) {
   return restore_classifier(probe_projection(), state);
 }
@@ -51,7 +44,6 @@ ClassifierPtr ensemble_of(const ModelSpec& model, std::vector<ClassifierPtr> mem
 
 Reals assessment_of(const ModelSpec& model, const std::vector<ClassifierPtr>& parts,
                     const TrainingPool& pool, const Features& features) {
-  if (model.combination->assess == nullptr) return {};
   return model.combination->assess(
       parts, training_set(pool, features, pool.parts(*model.validation).front().scored));
 }
@@ -87,13 +79,13 @@ bool ModelSpec::overrides_validation() const {
   return is_ensemble() && ensemble_folds(classifier) > 0;
 }
 
-bool ModelSpec::has_probes() const { return measures_drift && !kinds::is_given(classifier); }
+bool ModelSpec::has_probes() const { return measures_drift && !classifier.is_given(); }
 
 Key ModelSpec::key() const {
   const Key key = committee.key(classifier.key())
                       .with(validation ? validation->key() : Key(),
                             combination != nullptr ? combination->name : "", keeps_members);
-  return measures_drift ? key.with("drift") : key;
+  return key.with(classifier.revision(), measures_drift ? probe_projection().revision() : Key());
 }
 
 Key FitSpec::key() const {
@@ -138,7 +130,8 @@ std::vector<FitSpec> fits_of(const ModelSpec& model, const TrainingPool& pool) {
   for (int part = 0; part < std::max(validation.folds, 1); ++part) {
     fits.push_back({.classifier = classifier, .validation = validation, .part = part});
   }
-  // Outside an ensemble the folds only measure, and a fit on the whole pool scores the samples.
+  // Outside an ensemble the folds only score the labelled set, and a fit on the whole pool scores
+  // the samples.
   if (validation.folds > 0 && !model.is_ensemble()) fits.push_back({.classifier = classifier});
   for (FitSpec& fit : fits) {
     fit.committee = {.members = model.committee.members,
@@ -148,13 +141,14 @@ std::vector<FitSpec> fits_of(const ModelSpec& model, const TrainingPool& pool) {
   return fits;
 }
 
-Record run_fit(const FitSpec& fit, const TrainingPool& pool, const Features& features) {
+Record run_single_fit(const FitSpec& fit, int single, const TrainingPool& pool,
+                      const Features& features) {
   TrainingSet set = training_set(pool, features, fitting_items(fit, pool));
   if (fit.dichotomy) {
     set.strata.classes = 2;
     for (int& label : set.strata.labels) label = label <= fit.dichotomy->last_left ? 0 : 1;
   }
-  return fit_committee(fit.committee, fit.classifier, set, pool.seed().with("fit", fit.key()));
+  return fit_single(fit.committee, fit.classifier, set, pool.seed().with("fit", fit.key()), single);
 }
 
 double fit_cost(const FitSpec& fit, const TrainingPool& pool, Index features) {
@@ -166,28 +160,35 @@ double fit_cost(const FitSpec& fit, const TrainingPool& pool, Index features) {
               .classes = fit.dichotomy || fit.committee.one_vs_all ? 2.0 : pool.strata().classes});
 }
 
-Record scorer_state(const ModelSpec& model, const std::vector<Record>& states,
-                    const TrainingPool& pool, const Features& features) {
-  const std::span<const Record> fits = classifier_states(model, states);
-  const int count = model.combination != nullptr || model.is_ensemble() ? count_of(fits) : 1;
+int scoring_fits(const ModelSpec& model, int fits) {
+  return model.combination != nullptr || model.is_ensemble() ? fits : 1;
+}
+
+Record scorer_state(const ModelSpec& model, std::vector<Record> states, const TrainingPool& pool,
+                    const Features* features) {
   Record state;
-  state.set("fits", count);
-  for (int i = 0; i < count; ++i)
-    state.set("fit/" + std::to_string(i), fits[count_of(fits) - count + i]);
-  if (model.has_probes()) state.set("probes", states.back());
-  if (model.combination == nullptr) return state;
-  Items borders;
-  for (const auto [low, last_left, high] : dichotomies_of(model, pool))
-    borders.insert(borders.end(), {low, last_left, high});
-  state.set("dichotomies", borders);
-  state.set("assessment", assessment_of(model, restore_all(model, fits), pool, features));
+  if (model.has_probes()) {
+    state.set("probes", std::move(states.back()));
+    states.pop_back();
+  }
+  if (model.combination != nullptr) {
+    Items borders;
+    for (const auto [low, last_left, high] : dichotomies_of(model, pool))
+      borders.insert(borders.end(), {low, last_left, high});
+    state.set("dichotomies", borders);
+    state.set("assessment", model.assesses_parts()
+                                ? assessment_of(model, restore_all(model, states), pool, *features)
+                                : Reals{});
+  }
+  state.set("fits", states.size());
+  for (int i = 0; Record & own : states) state.set("fit/" + std::to_string(i++), std::move(own));
   return state;
 }
 
-ClassifierPtr restore_scorer(const ModelSpec& model, const Record& state) {
+ClassifierPtr restore_scorer(const ModelSpec& model, Record state) {
   std::vector<ClassifierPtr> fitted(state.integer("fits"));
   for (int i = 0; ClassifierPtr & fit : fitted)
-    fit = restore_committee(model.classifier, state.branch("fit/" + std::to_string(i++)));
+    fit = restore_committee(model.classifier, state.take("fit/" + std::to_string(i++)));
   if (state.has("probes/columns"))
     return with_probes(ensemble_of(model, std::move(fitted)),
                        restore_probes(state.branch("probes")));
@@ -200,32 +201,29 @@ ClassifierPtr restore_scorer(const ModelSpec& model, const Record& state) {
   return model.combination->join(dichotomies, std::move(fitted), state.reals("assessment"));
 }
 
-Model assemble(const ModelSpec& model, const std::vector<Record>& states, const TrainingPool& pool,
-               const Features& features) {
-  std::vector<ClassifierPtr> fitted = restore_all(model, classifier_states(model, states));
-  if (model.combination != nullptr) {
-    const Reals assessment = assessment_of(model, fitted, pool, features);
-    ClassifierPtr joined =
-        model.combination->join(dichotomies_of(model, pool), std::move(fitted), assessment);
-    fitted.clear();
-    fitted.push_back(std::move(joined));
-  }
-  Labelled labelled;
+Labelled labelled_set(const ModelSpec& model, const std::vector<Record>& states,
+                      const TrainingPool& pool, const Features& features) {
+  const Strata& strata = pool.strata();
+  Labelled labelled{.training_shares = pool.strata().shares()};
   if (model.validation) {
+    const std::vector<Part>& parts = pool.parts(*model.validation);
+    std::vector<ClassifierPtr> fitted;
+    if (model.combination != nullptr) {
+      fitted.push_back(restore_scorer(model, scorer_state(model, states, pool, &features)));
+    } else {
+      fitted = restore_all(model, std::span(states).first(parts.size()));
+    }
     labelled.labels = pool.scored(*model.validation).labels;
-    labelled.scores = score_parts(pool.parts(*model.validation), fitted, features);
+    labelled.scores = score_parts(parts, fitted, features);
+    require_finite(labelled.scores);
   }
-  labelled.training_shares = as_vector(pool.strata().sizes()) / count_of(pool.strata().labels);
-  ClassifierPtr classifier =
-      model.is_ensemble() ? ensemble_of(model, std::move(fitted)) : std::move(fitted.back());
   if (model.measures_drift) labelled.probes.emplace();
   if (model.has_probes()) {
-    ClassifierPtr probes = restore_probes(states.back());
-    labelled.probes = class_moments(probes->score(features, all_items(features.items())).features,
-                                    items_by_label(pool.strata().labels, pool.strata().classes));
-    classifier = with_probes(std::move(classifier), std::move(probes));
+    labelled.probes = class_moments(
+        restore_probes(states.back())->score(features, all_items(features.items())).features,
+        items_by_label(strata.labels, strata.classes));
   }
-  return {.classifier = std::move(classifier), .labelled = std::move(labelled)};
+  return labelled;
 }
 
 }  // namespace ordq

@@ -1,7 +1,7 @@
 #pragma once
 
-// A model is all that a method needs from the training pool: something that scores items, and
-// labelled items on which it was measured. It is put together from fits, which models share.
+// A model is all that a method needs from the training pool: a classifier that scores items,
+// and held-out labelled items with their scores. It is put together from fits, which models share.
 
 #include <optional>
 
@@ -17,6 +17,11 @@ struct Dichotomy {
   int low;
   int last_left;
   int high;
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive & low & last_left & high;
+  }
 };
 
 /// Builds one classifier from binary ones.
@@ -33,7 +38,7 @@ struct Combination {
 
 struct ModelSpec {
   ClassifierSpec classifier;
-  /// Nothing if the method does not measure the classifier.
+  /// Nothing if the method needs no labelled set.
   std::optional<Validation> validation{};
   const Combination* combination = nullptr;
   Committee committee{};
@@ -41,7 +46,8 @@ struct ModelSpec {
   bool keeps_members = false;
   bool measures_drift = false;  ///< It needs `keeps_members`.
 
-  /// If so, `validation` must hold the ensemble's folds: they both measure and score the samples.
+  /// If so, `validation` must hold the ensemble's folds, whose fits score both the labelled set and
+  /// the samples.
   [[nodiscard]] bool is_ensemble() const;
   /// Whether the classifier's `ensemble` takes the place of the method's `holdout` and `folds`.
   [[nodiscard]] bool overrides_validation() const;
@@ -49,10 +55,15 @@ struct ModelSpec {
   [[nodiscard]] bool has_probes() const;
   /// How its fits divide the pool.
   [[nodiscard]] Validation division() const { return validation.value_or(Validation{}); }
+  /// Whether scoring new items needs the training features too.
+  [[nodiscard]] bool assesses_parts() const {
+    return combination != nullptr && combination->assess != nullptr;
+  }
+  /// With the revisions of its classifier and its probes.
   [[nodiscard]] Key key() const;
 };
 
-/// One call of a classifier's `fit`.
+/// One classifier or committee on one part of the training pool. It consists of single fits.
 struct FitSpec {
   ClassifierSpec classifier;
   Validation validation{};
@@ -61,11 +72,15 @@ struct FitSpec {
   Committee committee{};
 
   [[nodiscard]] Key key() const;
+  [[nodiscard]] int singles(int classes) const {
+    return single_fits(committee, classifier, dichotomy ? 2 : classes);
+  }
 };
 
 /// The labels of the training pool, and its divisions. Threads may share it.
 class TrainingPool {
  public:
+  TrainingPool() = default;
   /// If `held_out` is not empty, its items with a 1 are the hold-out of any size.
   TrainingPool(Strata strata, const Key& seed, Labels held_out = {})
       : strata_(std::move(strata)), seed_(seed), held_out_(std::move(held_out)) {}
@@ -78,6 +93,11 @@ class TrainingPool {
   /// Uses these parts in place of random ones.
   void impose(const Validation& validation, const std::vector<Part>& parts);
 
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive & strata_ & seed_ & held_out_;
+  }
+
  private:
   Strata strata_;
   Key seed_;
@@ -88,7 +108,7 @@ class TrainingPool {
 /// The labelled set L, as a model scores it.
 struct Labelled {
   Vector training_shares{};  ///< Of the whole training pool.
-  Labels labels{};           ///< Empty if the model was not measured.
+  Labels labels{};           ///< Empty if the model has no validation.
   Scores scores{};
   /// If the model measures drift. Only these moments are kept, and no item's features.
   std::optional<ClassMoments> probes{};
@@ -96,27 +116,33 @@ struct Labelled {
   double design_effect = 1;
 
   [[nodiscard]] int classes() const { return count_of(training_shares); }
-};
 
-struct Model {
-  ClassifierPtr classifier;
-  Labelled labelled;
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive & training_shares & labels & scores & probes & design_effect;
+  }
 };
 
 std::vector<FitSpec> fits_of(const ModelSpec& model, const TrainingPool& pool);
 
-Record run_fit(const FitSpec& fit, const TrainingPool& pool, const Features& features);
+/// The state of the whole fit is the union of those of its single fits.
+Record run_single_fit(const FitSpec& fit, int single, const TrainingPool& pool,
+                      const Features& features);
 
-/// A rough guess of the seconds that `run_fit` takes.
+/// A rough guess of the seconds that all single fits take.
 double fit_cost(const FitSpec& fit, const TrainingPool& pool, Index features);
 
-/// All that the model's classifier needs to score new items, from the same arguments as `assemble`.
-Record scorer_state(const ModelSpec& model, const std::vector<Record>& states,
-                    const TrainingPool& pool, const Features& features);
-ClassifierPtr restore_scorer(const ModelSpec& model, const Record& state);
+/// How many of the model's `fits`, counted from the last, score new items.
+int scoring_fits(const ModelSpec& model, int fits);
 
-/// `states` are the results of `fits_of(model, pool)`, in that order.
-Model assemble(const ModelSpec& model, const std::vector<Record>& states, const TrainingPool& pool,
-               const Features& features);
+/// All that is needed to score new items, from the states of the `scoring_fits`. `features` may be
+/// null unless the model `assesses_parts`.
+Record scorer_state(const ModelSpec& model, std::vector<Record> states, const TrainingPool& pool,
+                    const Features* features);
+ClassifierPtr restore_scorer(const ModelSpec& model, Record state);
+
+/// `states` are those of `fits_of(model, pool)`, in that order.
+Labelled labelled_set(const ModelSpec& model, const std::vector<Record>& states,
+                      const TrainingPool& pool, const Features& features);
 
 }  // namespace ordq

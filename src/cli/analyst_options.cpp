@@ -2,7 +2,7 @@
 
 #include "cli/options.hpp"
 
-#include "data/formats/reader.hpp"
+#include "cli/data_flags.hpp"
 #include "report/shares.hpp"
 
 namespace ordq::cli {
@@ -17,17 +17,7 @@ void add_output_format(CLI::App& app, std::string& format) {
       ->transform(CLI::IsMember(share_formats(), CLI::ignore_case));
 }
 
-CLI::Option* add_input_format(CLI::App& app, std::string& format) {
-  return app
-      .add_option("--input-format", format, "The format of the input (default: by its extension)")
-      ->transform(CLI::IsMember(names_of(all_formats()), CLI::ignore_case));
-}
-
-void add_marks_and_threads(CLI::App& app, Marks& marks, int& threads) {
-  app.add_option("--separator", marks.separator, "The mark between fields (default: found out)")
-      ->check(CLI::IsMember({",", ";", "|", ":", " ", "tab", "\t"}).description(""));
-  app.add_option("--decimal", marks.decimal, "A point or a comma (default: found out)")
-      ->check(CLI::IsMember({".", ","}).description(""));
+void add_threads(CLI::App& app, int& threads) {
   app.add_option("--threads", threads, "Compute threads (default: all CPUs)")
       ->check(CLI::Range(1, 4096).description(""));
 }
@@ -39,24 +29,7 @@ void bind_fit(CLI::App& app, FitOptions& options) {
   app.add_option("-o,--output", options.output, "The model to write")
       ->type_name("MODEL.h5")
       ->required();
-  CLI::Option* label =
-      app.add_option("--label", options.label, "The column that gives the classes");
-  CLI::Option* classes = add_list(app, "--classes", options.classes, "The labels, in their order");
-  CLI::Option* cuts = add_list(app, "--cuts", options.cuts, "Borders that make classes of a number")
-                          ->excludes(classes);
-  CLI::Option* unordered =
-      app.add_flag("--unordered", options.unordered, "Numbers or listed classes have no order");
-  CLI::Option* text = app.add_option(
-      "--text", options.text, "A column of text; the only feature, unless --features lists more");
-  CLI::Option* features =
-      add_list(app, "--features", options.features, "The columns to use (default: all others)");
-  CLI::Option* drop =
-      add_list(app, "--drop", options.drop, "The columns to leave out")->excludes(features);
-  CLI::Option* categorical =
-      add_list(app, "--categorical", options.categorical, "Columns whose numbers are categories");
-  CLI::Option* group = app.add_option("--group", options.group,
-                                      "A column of real samples, such as topics or days; each "
-                                      "stays in one fold, and they calibrate the intervals");
+  const DataFlags data = add_data_flags(app, options.data);
   app.add_option("--method", options.method,
                  "Fit this method (default: bayes, on the best of a few classifiers)");
   CLI::Option* shift =
@@ -69,30 +42,26 @@ void bind_fit(CLI::App& app, FitOptions& options) {
   CLI::Option* params =
       add_params(app, options.params, "A parameter of the method or the classifier");
   CLI::Option* posteriors = add_list(app, "--posteriors", options.posteriors,
-                                     "Columns of another model's held-out probabilities")
-                                ->excludes(text, features, drop, categorical, classifier);
-  CLI::Option* predictions =
-      app.add_option("--predictions", options.predictions,
-                     "A column of another model's held-out labels")
-          ->excludes(text, features, drop, categorical, classifier, posteriors);
-  CLI::Option* no_header =
-      app.add_flag("--no-header", options.no_header, "Columns go by their number from 1");
-  CLI::Option* raw = app.add_flag("--no-standardize", options.no_standardize,
-                                  "Leave numeric features as they are");
-  CLI::Option* format = add_input_format(app, options.input_format);
-  CLI::Option* table =
-      app.add_option("--table", options.table, "The group or the matrix within an HDF5 file");
+                                     "Columns of another model's held-out probabilities");
+  CLI::Option* predictions = app.add_option("--predictions", options.predictions,
+                                            "A column of another model's held-out labels")
+                                 ->excludes(posteriors);
+  for (CLI::Option* given : {posteriors, predictions})
+    given->excludes(data.at("text"), data.at("features"), data.at("drop"), data.at("categorical"),
+                    classifier);
   CLI::Option* seed =
       app.add_option("--seed", options.seed, "The source of all random numbers (default: 1)");
-  add_marks_and_threads(app, options.marks, options.threads);
+  add_threads(app, options.threads);
   CLI::Option* from =
       app.add_option("--from", options.from,
                      "Take the winner of --method in this study, with its data and split")
-          ->type_name("OUT.h5");
-  for (CLI::Option* other :
-       {label, classes, cuts, unordered, text, features, drop, categorical, group, classifier,
-        shift, params, posteriors, predictions, no_header, raw, format, table, seed})
-    from->excludes(other);
+          ->type_name("OUT.h5")
+          ->excludes(classifier, shift, params, posteriors, predictions, seed);
+  for (const auto& [key, flag] : data) {
+    if (key != "separator" && key != "decimal") from->excludes(flag);
+  }
+  app.add_option("--dataset", options.dataset, "The winner on this data set, if there are several")
+      ->needs(from);
   app.add_option("--protocol", options.protocol,
                  "The winner under this protocol (default: the first)")
       ->needs(from);
@@ -110,8 +79,8 @@ void bind_estimate(CLI::App& app, EstimateOptions& options) {
   app.add_option("--plot", options.plot, "Draw the shares along the samples; it implies --interval")
       ->type_name("FILE.svg");
   add_output_format(app, options.format);
-  add_input_format(app, options.input_format);
-  add_marks_and_threads(app, options.marks, options.threads);
+  add_data_flags(app, options.reading, {"format", "separator", "decimal"});
+  add_threads(app, options.threads);
 }
 
 void bind_unfold(CLI::App& app, UnfoldOptions& options) {
@@ -133,7 +102,8 @@ void bind_unfold(CLI::App& app, UnfoldOptions& options) {
   app.add_flag("--interval,!--no-interval", options.interval,
                "95% intervals, for the noise of the observed counts (default: on)");
   add_output_format(app, options.format);
-  add_marks_and_threads(app, options.marks, options.threads);
+  add_data_flags(app, options.reading, {"separator", "decimal"});
+  add_threads(app, options.threads);
 }
 
 }  // namespace ordq::cli

@@ -3,7 +3,7 @@
 #include "cli/commands.hpp"
 #include "store/checked_file.hpp"
 #include "store/model_file.hpp"
-#include "store/result.hpp"
+#include "store/result_file.hpp"
 
 namespace ordq::cli {
 
@@ -11,7 +11,7 @@ int check(const std::string& file) {
   const Schema& schema = schema_of(file);
   const std::string content = schema.format == kModelFormat
                                   ? read_model(file).recipe.text()
-                                  : "the study " + ticked(Result(file).name());
+                                  : "the study " + ticked(read_result_file(file).name);
   fmt::print("{}: a valid {} file, version {}, of {}\n", file, schema.format, schema.version,
              content);
   return kDone;

@@ -4,8 +4,9 @@
 
 #include <functional>
 
+#include "cluster/launch.hpp"
 #include "core/error.hpp"
-#include "core/text.hpp"
+#include "data/data_options.hpp"
 
 namespace ordq::cli {
 
@@ -15,10 +16,10 @@ inline constexpr int kBadInput = 2;
 inline constexpr int kStoppedEarly = 75;
 
 /// Runs a command. What it throws becomes a message on standard error and an exit status.
-int report_errors(const std::function<int()>& command);
+int report_errors(const std::function<int()>& command, const Wording& wording = as_job_key);
 
 /// Prints to standard error.
-void print(const Notices& notices);
+void print(const Names& notices);
 
 struct RunOptions {
   std::string job;
@@ -28,6 +29,7 @@ struct RunOptions {
   std::string time_limit;
   bool dry_run = false;
   bool overwrite = false;
+  MpiUse mpi = MpiUse::kDetect;
 };
 int run(const RunOptions& options);
 
@@ -40,6 +42,7 @@ struct TableOptions {
   bool trials = false;
   bool settings = false;
   bool by_classifier = false;
+  bool by_dataset = false;
 };
 int table(const TableOptions& options);
 
@@ -54,7 +57,8 @@ int report(const ReportOptions& options);
 struct ExportOptions {
   std::string file{};
   std::string format = "csv";
-  std::string method{};  ///< These four choose among the winners, unless empty or negative.
+  std::string dataset{};  ///< These five choose among the winners, unless empty or negative.
+  std::string method{};
   std::string protocol{};
   std::string measure{};
   int repeat = -1;
@@ -69,38 +73,20 @@ struct ScoreOptions {
 };
 int score(const ScoreOptions& options);
 
-/// A CSV file's separator and decimal mark, where the user sets them.
-struct Marks {
-  std::string separator{};
-  std::string decimal{};
-};
-
 struct FitOptions {
   std::string file{};
   std::string output{};
-  std::string label{};
-  std::string text{};
-  std::string group{};
-  Names features{};
-  Names drop{};
-  Names categorical{};
-  Names classes{};
-  std::vector<double> cuts{};
-  bool unordered = false;
+  DataSpec data{};
   Names posteriors{};
   std::string predictions{};
   std::string classifier{};
   std::string method{};
   std::string shift{};
   Names params{};
-  std::string from{};  ///< A result; the next two choose among its winners.
+  std::string from{};  ///< A result; the next three choose among its winners.
+  std::string dataset{};
   std::string protocol{};
   std::string measure{};
-  std::string input_format{};
-  std::string table{};
-  Marks marks{};
-  bool no_header = false;
-  bool no_standardize = false;
   std::int64_t seed = 1;
   int threads = 0;
 };
@@ -114,8 +100,7 @@ struct EstimateOptions {
   std::string plot{};
   bool interval = false;
   std::string format = "text";
-  std::string input_format{};
-  Marks marks{};
+  DataSpec reading{};
   int threads = 0;
 };
 int estimate(const EstimateOptions& options);
@@ -130,7 +115,7 @@ struct UnfoldOptions {
   std::string prior{};
   bool interval = true;
   std::string format = "text";
-  Marks marks{};
+  DataSpec reading{};
   int threads = 0;
 };
 int unfold(const UnfoldOptions& options);

@@ -8,18 +8,18 @@
 
 namespace ordq::cli {
 
-void print(const Notices& notices) {
+void print(const Names& notices) {
   for (const std::string& notice : notices) fmt::print(stderr, "{}\n", notice);
 }
 
-int report_errors(const std::function<int()>& command) {
+int report_errors(const std::function<int()>& command, const Wording& wording) {
   try {
     const int status = command();
     if (std::fflush(stdout) != 0)
       throw std::system_error(errno, std::generic_category(), "cannot write the output");
     return status;
   } catch (const InputError& error) {
-    fmt::print(stderr, "{}", error.what());
+    fmt::print(stderr, "{}", error.report(wording));
     return kBadInput;
   } catch (const std::bad_alloc&) {
     fmt::print(stderr,

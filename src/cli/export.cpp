@@ -62,19 +62,37 @@ void export_submission(const Result& result, const ExportOptions& options) {
   write_submission(result, contest, stdout);
 }
 
+void require_test_samples(const Result& result) {
+  if (!result.record().reals("test/true").empty()) return;
+  throw InputError("the study has no test samples", {.file = result.path()},
+                   "add `test_folder` under [samples], and run the job again");
+}
+
 }  // namespace
 
 int export_estimates(const ExportOptions& options) {
-  const Result result(options.file);
-  if (result.record().reals("test/true").empty()) {
-    throw InputError("the study has no test samples", {.file = options.file},
-                     "add `test_folder` under [samples], and run the job again");
-  }
   if (options.format == "lequa") {
+    const Result result = chosen_result(options.file, options.dataset, "a submission");
+    require_test_samples(result);
     export_submission(result, options);
-  } else {
-    write_estimates(result, chosen_contests(result, options), stdout);
+    return kDone;
   }
+  std::vector<Result> results = chosen_results(options.file, options.dataset);
+  // Data sets without an order lack some measures and protocols.
+  const auto has_choice = [&](const Result& result) {
+    return (options.protocol.empty() ||
+            position_in(result.protocols(), options.protocol, casefold)) &&
+           (options.measure.empty() ||
+            position_in(result.selection_measures(), options.measure, casefold));
+  };
+  if (std::ranges::any_of(results, has_choice)) std::erase_if(results, std::not_fn(has_choice));
+  std::vector<std::vector<Contest>> contests;
+  for (const Result& result : results) {
+    require_test_samples(result);
+    contests.push_back(chosen_contests(result, options));
+  }
+  write_estimates_header(results.front(), stdout);
+  for (std::size_t i = 0; i < results.size(); ++i) write_estimates(results[i], contests[i], stdout);
   return kDone;
 }
 

@@ -4,11 +4,11 @@
 
 #include <filesystem>
 
-#include "apply/label_checks.hpp"
 #include "cli/flags.hpp"
-#include "experiment/study.hpp"
+#include "cli/status_line.hpp"
 #include "store/model_file.hpp"
-#include "store/result.hpp"
+#include "workflow/fit/fit.hpp"
+#include "workflow/study.hpp"
 
 namespace ordq::cli {
 namespace {
@@ -38,33 +38,33 @@ Recipe winning_recipe(const Result& result, const FitOptions& options) {
 }  // namespace
 
 int fit_winner(const FitOptions& options) {
-  const Result result(options.from);
+  const Result result = chosen_result(options.from, options.dataset, "a model");
   const Recipe recipe = winning_recipe(result, options);
   Job job = result.job();
   job.places = {};
   job.places.set("", {.file = options.from});
-  Dataset data;
+  std::shared_ptr<const Dataset> data;
   Notices notices;
   if (!options.file.empty()) job.data.path = std::filesystem::absolute(input_path(options.file));
   try {
-    data = load_dataset(job.data, job.seed_key(), job.places, notices);
+    data = std::make_shared<Dataset>(load_dataset(job.data, job.seed_key(), job.places, notices));
   } catch (const InputError& error) {
     throw InputError(error.problems().front().cause, error.problems().front().place,
                      "the study's data are looked up beside its result and in ORDQ_DATA; or name "
                      "them: `ordq fit FILE --from ...`");
   }
-  if (data.outline.hash.hex() != result.record().text("study/data_hash"))
-    throw InputError("the data are not those that the study ran on", {.file = data.plan.file()},
+  if (data->info.hash.hex() != result.record().text("study/data_hash"))
+    throw InputError("the data are not those that the study ran on", {.file = data->plan.file()},
                      "give its file, or fit the new one without `--from`");
 
-  const Items rows = pools_of(job, data.outline, 0).train;
-  const Intake intake = intake_of(data, job.data, Encoder(data, rows, job.data));
-  Quantifier quantifier =
-      fit_quantifier(intake, recipe, *training_pool(job, data.outline, 0, rows),
-                     Features(intake.encode(data.rows, rows)), thread_count(options.threads));
-  quantifier.warn(warn_of_rare_classes(data, rows));
+  const Items rows = pools_of(job, data->info, 0).train;
+  StatusLine line;
+  LocalEngine engine(thread_count(options.threads), line.monitor());
+  const Quantifier quantifier =
+      fit_recipe(engine, recipe, data, job.data, rows, training_pool(job, data->info, 0, rows));
+  line.clear();
   write_model(options.output, quantifier);
-  print(quantifier.warnings);
+  print(texts_of(quantifier.warnings, as_flag));
   fmt::print("Rows:     {}, the training pool of {}\nMethod:   {}\n",
              fmt::group_digits(rows.size()), one_line(result.name()), recipe.text());
   return kDone;

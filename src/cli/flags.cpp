@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "cluster/launch.hpp"
+#include "store/result_file.hpp"
 
 namespace ordq::cli {
 
@@ -15,20 +15,13 @@ std::string input_path(const std::string& given) {
   throw InputError("the file does not exist", {.file = given}, "check the path");
 }
 
-CsvOptions with_marks(CsvOptions csv, const Marks& marks) {
-  if (!marks.separator.empty())
-    csv.separator = marks.separator == "tab" ? '\t' : marks.separator.front();
-  if (!marks.decimal.empty()) csv.decimal = marks.decimal.front();
-  return csv;
-}
-
 int thread_count(int wanted) {
   return wanted > 0 ? wanted : default_threads({own_placement(Launch{})}).front();
 }
 
 void require_ending(const std::string& path, const Names& endings) {
   namespace fs = std::filesystem;
-  if (std::ranges::count(endings, fold(fs::path(path).extension().string())) == 0)
+  if (std::ranges::count(endings, casefold(fs::path(path).extension().string())) == 0)
     throw InputError("the output's name does not end in " + ticked(endings.front()), {.file = path},
                      "give it that ending; the rule keeps other files from being replaced");
   if (!fs::is_directory(fs::absolute(path).parent_path()))
@@ -38,9 +31,28 @@ void require_ending(const std::string& path, const Names& endings) {
 std::optional<int> chosen_from(const Names& names, const std::string& wanted, std::string_view noun,
                                const std::string& file) {
   if (wanted.empty()) return std::nullopt;
-  if (const std::optional<int> found = position_in(names, wanted, fold)) return found;
+  if (const std::optional<int> found = position_in(names, wanted, casefold)) return found;
   throw InputError(fmt::format("the result has no {} {}", noun, ticked(wanted)), {.file = file},
                    suggest(wanted, names, "it has"));
+}
+
+std::vector<Result> chosen_results(const std::string& file, const std::string& wanted) {
+  std::vector<Result> results = read_result_file(file).results;
+  if (const std::optional<int> chosen =
+          chosen_from(column_of<Names>(results, &Result::name), wanted, "data set", file)) {
+    std::swap(results.front(), results[*chosen]);
+    results.erase(results.begin() + 1, results.end());
+  }
+  return results;
+}
+
+Result chosen_result(const std::string& file, const std::string& wanted, std::string_view purpose) {
+  std::vector<Result> results = chosen_results(file, wanted);
+  if (results.size() > 1)
+    throw InputError(
+        fmt::format("{} is for one data set", purpose), {.file = file},
+        "add `--dataset` with " + listed(column_of<Names>(results, &Result::name), "or"));
+  return std::move(results.front());
 }
 
 }  // namespace ordq::cli

@@ -28,10 +28,10 @@ class Parser {
   Parser() {
     app_.set_version_flag("--version", "ordq " + version());
     app_.require_subcommand(0, 1);
-    add("fit", "Fit a quantifier on a labelled file", bind_fit, fit);
-    add("estimate", "Estimate how new files divide into a model's classes", bind_estimate,
-        estimate);
-    add("unfold", "Unfold observed counts through a response matrix", bind_unfold, unfold);
+    add("fit", "Fit a quantifier on a labelled file", bind_fit, fit, as_flag);
+    add("estimate", "Estimate how new files divide into a model's classes", bind_estimate, estimate,
+        as_flag);
+    add("unfold", "Unfold observed counts through a response matrix", bind_unfold, unfold, as_flag);
     add("run", "Run or resume a job, alone or under mpirun, and print its table", bind_run, run);
     add("table", "Print significance-tested tables", bind_table, table);
     add("report", "Write one HTML page of tables and figures", bind_report, report);
@@ -62,14 +62,17 @@ class Parser {
   }
 
  private:
+  /// `wording` is how the command's messages name an option.
   template <class Options>
   void add(const std::string& name, const std::string& help, void (*bind)(CLI::App&, Options&),
-           int (*command)(const Options&)) {
+           int (*command)(const Options&), const Wording& wording = as_job_key) {
     names_.push_back(name);
     const auto options = std::make_shared<Options>();
     CLI::App* app = app_.add_subcommand(name, help);
     bind(*app, *options);
-    app->callback([this, command, options] { command_ = [=] { return command(*options); }; });
+    app->callback([this, command, options, wording] {
+      command_ = [=] { return report_errors([&] { return command(*options); }, wording); };
+    });
   }
 
   CLI::App app_{"ordq estimates how a sample divides into classes, ordinal ones first.", "ordq"};

@@ -10,7 +10,7 @@ namespace ordq::cli {
 namespace {
 
 std::string default_text(const Param& param) {
-  return param.derived_default.empty() ? to_text(param.fallback) : param.derived_default;
+  return param.derived_default.empty() ? to_text(param.default_value) : param.derived_default;
 }
 
 std::string summary_of(const Method& method) {
@@ -59,7 +59,7 @@ int methods(const std::string& name) {
     list_all();
   } else if (const Method* method = find_method(name)) {
     describe(method->name, summary_of(*method), method->params);
-  } else if (const ClassifierKind* kind = find_named(all_classifiers(), fold(name))) {
+  } else if (const ClassifierKind* kind = find_named(all_classifiers(), casefold(name))) {
     describe(kind->name, summary_of(*kind), kind->params);
   } else {
     Names known = names_of(all_methods());

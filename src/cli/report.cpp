@@ -6,6 +6,7 @@
 
 #include "cli/flags.hpp"
 #include "core/file.hpp"
+#include "store/result_file.hpp"
 
 namespace ordq::cli {
 
@@ -14,7 +15,7 @@ int report(const ReportOptions& options) {
   if (std::filesystem::exists(options.figures) && !std::filesystem::is_directory(options.figures))
     throw InputError("this is not a folder", {.file = options.figures},
                      "give `--figures` a folder");
-  const std::vector<Result> results(options.files.begin(), options.files.end());
+  const std::vector<Result> results = read_results(options.files);
   const Page page = report_on(results, options.measure);
   if (!options.figures.empty()) {
     std::filesystem::create_directories(options.figures);

@@ -17,7 +17,6 @@ namespace {
 namespace fs = std::filesystem;
 
 void protect_inputs(const RunOptions& options, const Job& job) {
-  if (options.output.empty()) throw InputError("the run has no output", {}, "add `-o OUT.h5`");
   Names inputs{options.job};
   const DataSpec& data = job.data;
   for (const auto& [key, path] :
@@ -33,82 +32,83 @@ void protect_inputs(const RunOptions& options, const Job& job) {
   }
 }
 
-int dry_run(const RunOptions& options, const Job& job, const Cluster& cluster,
-            const Deadline& deadline) {
-  Inputs inputs(job);
+int dry_run(const RunOptions& options, Inputs& inputs, int threads) {
+  if (!inputs.read_datasets()) return kStoppedEarly;
   const OutputPaths paths(options.output);
-  if (!options.output.empty() && !options.overwrite) require_same_study(paths, *inputs.study());
-  if (!inputs.read_sample_files("", cluster, deadline)) return kStoppedEarly;
-  const Study& study = *inputs.study();
-  std::unique_ptr<Ledger> ledger = std::make_unique<MemoryLedger>();
+  if (!options.output.empty() && !options.overwrite) require_same_study(paths, inputs.studies());
+  if (!inputs.read_sample_files("")) return kStoppedEarly;
+  std::unique_ptr<ResultStore> store = std::make_unique<MemoryStore>();
   if (std::error_code ignored; !options.output.empty() && fs::exists(paths.journal, ignored)) {
-    ledger = std::make_unique<Journal>(paths.journal, Journal::Mode::kRead);
+    store = std::make_unique<Journal>(paths.journal, Journal::Mode::kRead);
   }
-  const Plan plan(study, *ledger);
-  const int threads = cluster.threads_per_rank().front();
-  print(inputs.notices());
+  TaskGraph graph(*store);
+  const Plans plans = plan_studies(inputs.each(), graph);
+  print(texts_of(inputs.notices()));
+  fmt::print("{}\n{}\n{}", study_summary(inputs.studies()), progress_summary(progress_of(plans)),
+             resource_summary(estimate_resources(inputs.each(), plans, threads), threads));
+  return kDone;
+}
+
+int print_outcome(const std::vector<Result>& results, const Progress& progress) {
+  const std::string failures = failure_list(progress.failures, 5);
+  if (count_of(progress.failures) == progress.validated.total) {
+    fmt::print(stderr, "error: every trial failed{}", failures);
+    return kFailed;
+  }
+  if (!failures.empty()) fmt::print(stderr, "warning: {}", failures.substr(1));
+  const bool tested = std::ranges::all_of(results, &Result::has_test_errors);
+  if (!tested) fmt::print(stderr, "note: without test prevalences there are no test errors\n");
   fmt::print(
-      "{}\n{}\n{}", study_summary(study), progress_summary(study, tally_of(study, plan)),
-      demand_summary(estimate_demand(study, plan, inputs.data()->rows.values.cols(), threads),
-                     threads));
+      "{}", text_tables(compare_all(results, {}, tested ? usual_rows(results) : RowKind::kTrials)));
   return kDone;
 }
 
 /// Does what the journal lacks, and if that was all, writes the result and prints its tables.
 int complete(const Inputs& inputs, Journal& journal, const Output& output, Cluster& cluster,
              const Deadline& deadline) {
-  const Study& study = *inputs.study();
-  Plan plan(study, journal);
-  const Tally before = tally_of(study, plan);
+  TaskGraph graph(journal);
+  const Plans plans = plan_studies(inputs.each(), graph);
+  const Progress before = progress_of(plans);
   if (before.fits.done > 0) {
     fmt::print(stderr, "resuming: the journal has {} of {} and {} of {}\n",
                fmt::group_digits(before.fits.done), counted(before.fits.total, "fit"),
                fmt::group_digits(before.validated.done), counted(before.validated.total, "trial"));
   }
-  if (!plan.done()) {
-    cluster.share(inputs.study(), inputs.data());
-    supervise(study, plan, journal, inputs.spool(), cluster, output, deadline);
+  if (!graph.done()) {
+    cluster.start_threads(release_key());
+    supervise(plans, graph, cluster, output, deadline);
     cluster.release();
   }
-  if (!plan.done()) {
+  if (!graph.done()) {
     journal.sync();
     return kStoppedEarly;
   }
-
-  std::vector<Result> results;
-  results.push_back(
-      output.write_result(build_result(study, plan, journal, {{"MPI", World::library_version()}})));
-  const Tally after = tally_of(study, plan);
-  const std::string failures = failure_list(after.failures, 5);
-  if (count_of(after.failures) == after.validated.total) {
-    fmt::print(stderr, "error: every trial failed{}", failures);
-    return kFailed;
-  }
-  if (!failures.empty()) fmt::print(stderr, "warning: {}", failures.substr(1));
-  const bool tested = results.front().has_test_errors();
-  if (!tested) fmt::print(stderr, "note: without test prevalences there are no test errors\n");
-  fmt::print("{}",
-             text_tables(compare_all(results, {}, tested ? RowKind::kMethods : RowKind::kTrials)));
-  return kDone;
+  return print_outcome(
+      output.write_results(inputs.studies(),
+                           build_results(plans, {{"MPI", World::library_version()}})),
+      progress_of(plans));
 }
 
 int lead(const RunOptions& options, const Stopwatch& clock, Cluster& cluster) {
   const Deadline deadline{.clock = clock, .seconds = parse_time_limit(options.time_limit)};
-  const Job job = read_job(options.job, options.overrides);
-  if (options.dry_run) return dry_run(options, job, cluster, deadline);
-  protect_inputs(options, job);
+  const JobFile job = read_job_file(options.job, options.overrides);
+  Inputs inputs(job, cluster, deadline);
+  if (options.dry_run) return dry_run(options, inputs, cluster.threads_per_rank().front());
+  if (options.output.empty()) throw InputError("the run has no output", {}, "add `-o OUT.h5`");
+  for (const Job& own : job.jobs) protect_inputs(options, own);
   Output output(options.output);
-  Inputs inputs(job);
+  if (!inputs.read_datasets()) return kStoppedEarly;
 
   try {
-    if (job.samples.in_files() && !options.overwrite)
-      require_same_study(output.paths(), *inputs.study());
-    if (!inputs.read_sample_files(output.paths().spool, cluster, deadline)) return kStoppedEarly;
-    Journal& journal = output.open_journal(*inputs.study(), options.overwrite, inputs.notices());
+    if (job.jobs.front().samples.in_files() && !options.overwrite)
+      require_same_study(output.paths(), inputs.studies());
+    if (!inputs.read_sample_files(output.paths().spool)) return kStoppedEarly;
+    Notices notices = inputs.notices();
+    Journal& journal = output.open_journal(inputs.studies(), options.overwrite, notices);
     if (const std::optional<std::string> advice = binding_advice(cluster.placements()))
-      inputs.notices().push_back(*advice);
-    fmt::print(stderr, "{}", study_summary(*inputs.study()));
-    print(inputs.notices());
+      notices.emplace_back(*advice);
+    fmt::print(stderr, "{}", study_summary(inputs.studies()));
+    print(texts_of(notices));
     return complete(inputs, journal, output, cluster, deadline);
   } catch (const InputError&) {
     throw;
@@ -124,9 +124,11 @@ int lead(const RunOptions& options, const Stopwatch& clock, Cluster& cluster) {
 int run(const RunOptions& options) {
   const Stopwatch clock;
   catch_stop_signals();
-  return run_on_cluster(detect_launch(), options.threads, [&](Cluster& cluster) {
-    return report_errors([&] { return lead(options, clock, cluster); });
-  });
+  const Program program{.operations = study_operations(), .release = release_key()};
+  return run_on_cluster(detect_launch(options.mpi), options.threads, program,
+                        [&](Cluster& cluster) {
+                          return report_errors([&] { return lead(options, clock, cluster); });
+                        });
 }
 
 }  // namespace ordq::cli

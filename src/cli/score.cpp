@@ -46,7 +46,7 @@ int score(const ScoreOptions& options) {
     notices.push_back(
         fmt::format("note: the ids of {} start at 1; its first row is taken for id 0", truth.file));
   if (options.sample_size > 0) truth.check_size(options.sample_size, notices);
-  print(notices);
+  print(texts_of(notices));
 
   for (const Measure& measure : measures) {
     const double epsilon = measure.smoothed ? smoothing_epsilon(options.sample_size) : 0;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "cluster/launch.hpp"
 #include "core/phrases.hpp"
 
 namespace ordq::cli {
@@ -12,19 +13,32 @@ namespace {
 
 constexpr const char* kEraseLine = "\r\x1b[K";
 
+std::string text_of(const Status& status, double seconds) {
+  if (!status.share_done)
+    return (status.rows > 0 ? counted(status.rows, "row") : duration_text(seconds)) + " so far";
+  const std::string done = fmt::format("{}% done", static_cast<int>(100 * *status.share_done));
+  return status.seconds_left
+             ? fmt::format("{}, about {} left", done, duration_text(*status.seconds_left))
+             : done;
+}
+
 }  // namespace
 
-void StatusLine::show(std::string_view phase, double share_done,
-                      std::optional<double> seconds_left) {
+StatusLine::StatusLine() : terminal_(reports_to_terminal(detect_launch())) {}
+
+Monitor StatusLine::monitor() {
+  return [this, quiet_seconds = terminal_ ? 0.5 : 2.0](const Status& status) {
+    if (since_start_.seconds() > quiet_seconds && due()) show(status);
+  };
+}
+
+void StatusLine::show(const Status& status) {
   since_update_.lap();
-  share_ = std::clamp(share_done, share_, 1.0);  // A better forecast must not turn it back.
   const double pause = std::clamp(since_start_.seconds() / 10, 10.0, 300.0);
-  if (!terminal_ && phase == phase_ && since_line_.seconds() < pause) return;
-  phase_ = phase;
+  if (!terminal_ && status.phase == phase_ && since_line_.seconds() < pause) return;
+  phase_ = status.phase;
   since_line_.lap();
-  const std::string line =
-      fmt::format("{}: {}% done{}", phase, static_cast<int>(100 * share_),
-                  seconds_left ? fmt::format(", about {} left", duration_text(*seconds_left)) : "");
+  const std::string line = fmt::format("{}: {}", phase_, text_of(status, since_start_.seconds()));
   fmt::print(stderr, "{}", terminal_ ? kEraseLine + line : line + '\n');
   visible_ = terminal_;
 }

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <optional>
 #include <string>
 
+#include "core/status.hpp"
 #include "core/stopwatch.hpp"
 
 namespace ordq::cli {
@@ -11,14 +11,16 @@ namespace ordq::cli {
 /// occasional plain lines in a log.
 class StatusLine {
  public:
-  explicit StatusLine(bool terminal) : terminal_(terminal) {}
+  StatusLine();
   ~StatusLine() { clear(); }
   StatusLine(const StatusLine&) = delete;
   StatusLine& operator=(const StatusLine&) = delete;
 
   /// Whether it is time to call `show` again.
   [[nodiscard]] bool due() const { return phase_.empty() || since_update_.seconds() > 0.25; }
-  void show(std::string_view phase, double share_done, std::optional<double> seconds_left);
+  void show(const Status& status);
+  /// Shows what it is told when that is due, but nothing of work that ends soon.
+  [[nodiscard]] Monitor monitor();
   /// Makes room for another message.
   void clear();
 
@@ -26,7 +28,6 @@ class StatusLine {
   bool terminal_;
   bool visible_ = false;
   std::string phase_;
-  double share_ = 0;
   Stopwatch since_start_;
   Stopwatch since_update_;
   Stopwatch since_line_;

@@ -21,6 +21,13 @@ void bind_run(CLI::App& app, RunOptions& options) {
                "Print the plan and a memory estimate, and write nothing");
   app.add_flag("--overwrite", options.overwrite,
                "Replace the output even if it holds a different study");
+  CLI::Option* mpi = app.add_flag_callback(
+      "--mpi", [&] { options.mpi = MpiUse::kAlways; },
+      "Start MPI, even if no launcher is detected");
+  app.add_flag_callback(
+         "--no-mpi", [&] { options.mpi = MpiUse::kNever; },
+         "Run alone, even if a launcher is detected")
+      ->excludes(mpi);
 }
 
 void bind_table(CLI::App& app, TableOptions& options) {
@@ -36,9 +43,13 @@ void bind_table(CLI::App& app, TableOptions& options) {
   CLI::Option* settings = app.add_flag("--settings", options.settings,
                                        "Show each winner's setting, the best method first")
                               ->excludes(trials);
-  app.add_flag("--by-classifier", options.by_classifier,
-               "Show classifiers against methods, with the change from lr")
-      ->excludes(trials, settings);
+  CLI::Option* by_classifier =
+      app.add_flag("--by-classifier", options.by_classifier,
+                   "Show classifiers against methods, with the change from lr")
+          ->excludes(trials, settings);
+  app.add_flag("--by-dataset", options.by_dataset,
+               "Show a row for each data set, and a column for each method")
+      ->excludes(trials, settings, by_classifier);
 }
 
 void bind_report(CLI::App& app, ReportOptions& options) {
@@ -53,6 +64,7 @@ void bind_export(CLI::App& app, ExportOptions& options) {
   app.add_option("OUT.h5", options.file, "The output of `ordq run`")->required();
   app.add_option("--format", options.format, "The form of the estimates (default: csv)")
       ->transform(CLI::IsMember({"csv", "lequa"}, CLI::ignore_case));
+  app.add_option("--dataset", options.dataset, "Only this data set");
   app.add_option("--method", options.method, "Only this row of the table");
   app.add_option("--protocol", options.protocol, "Only the winners of this protocol");
   app.add_option("--measure", options.measure, "Only the winners that this measure chose");

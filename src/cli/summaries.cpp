@@ -18,15 +18,12 @@ std::string megabytes(double bytes) {
   return number(std::max(1LL, std::llround(bytes / 1e7)) * 10) + " MB";
 }
 
-}  // namespace
-
-std::string study_summary(const Study& study) {
+std::string summary_of(const Study& study) {
   const Repeat& first = study.repeats.front();
-  const Outline& outline = study.outline;
-  std::string features = counted(outline.width, "feature");
+  const DatasetInfo& info = study.info;
+  std::string features = counted(info.width, "feature");
   const std::string sparse = study.job.data.text.empty() ? "sparse features" : "text";
-  if (outline.sparse_entries > 0)
-    features = outline.width > 0 ? sparse + " and " + features : sparse;
+  if (info.sparse_entries > 0) features = info.width > 0 ? sparse + " and " + features : sparse;
   const std::string samples =
       study.job.samples.in_files()
           ? fmt::format("{} validation and {} test files of {}", number(first.validation.count()),
@@ -34,35 +31,44 @@ std::string study_summary(const Study& study) {
           : fmt::format("pools of {}, {} and {}", number(count_of(first.pools.train)),
                         number(count_of(first.pools.validation)),
                         number(count_of(first.pools.test)));
-  return fmt::format(
-      "{}: {}, {}, {}; {}; {}{}\n", study.job.name, counted(count_of(outline.labels), "row"),
-      features, counted(study.classes(), outline.ordered ? "ordered class" : "unordered class"),
-      samples, counted(count_of(study.grid.trials), "trial"),
-      study.job.repeats > 1 ? fmt::format(", {} times", study.job.repeats) : "");
+  return fmt::format("{}: {}, {}, {}; {}; {}{}\n", study.job.name,
+                     counted(count_of(info.labels), "row"), features,
+                     counted(study.classes(), info.ordered ? "ordered class" : "unordered class"),
+                     samples, counted(count_of(study.grid.trials), "trial"),
+                     study.job.repeats > 1 ? fmt::format(", {} times", study.job.repeats) : "");
 }
 
-std::string progress_summary(const Study& study, const Tally& tally) {
+}  // namespace
+
+std::string study_summary(const Studies& studies) {
+  if (!studies.has_several()) return summary_of(*studies.all.front());
+  std::string text =
+      fmt::format("{}: {}\n", studies.name, counted(count_of(studies.all), "data set"));
+  for (const auto& study : studies.all) text += "  " + summary_of(*study);
+  return text;
+}
+
+std::string progress_summary(const Progress& progress) {
   const std::vector<Names> totals{{"", "all", "done", "left"},
-                                  count_row("fits", tally.fits),
-                                  count_row("trials", tally.validated),
-                                  count_row("winners", tally.tested)};
+                                  count_row("fits", progress.fits),
+                                  count_row("trials", progress.validated),
+                                  count_row("winners", progress.tested)};
   std::vector<Names> rows{{"method", "trials", "done", "left", "failed", "winners tested"}};
-  for (std::size_t i = 0; i < tally.rows.size(); ++i) {
-    const Tally::RowTally& row = tally.rows[i];
-    Names& cells = rows.emplace_back(count_row(study.grid.rows[i].name, row.validated));
+  for (const Progress::RowProgress& row : progress.rows) {
+    Names& cells = rows.emplace_back(count_row(row.name, row.validated));
     cells.push_back(number(row.failed));
     cells.push_back(fmt::format("{} of {}", row.tested.done, row.tested.total));
   }
   return align_columns(totals) + '\n' + align_columns(rows);
 }
 
-std::string demand_summary(const Demand& demand, int threads) {
+std::string resource_summary(const ResourceEstimate& resources, int threads) {
   const std::string disk = fmt::format("disk: about {} beside the output, during the run\n",
-                                       megabytes(demand.spool_bytes));
+                                       megabytes(resources.spool_bytes));
   return fmt::format(
       "tasks: about {}\nmemory: about {} for rank 0 and {} for each other rank, with {} each\n{}",
-      number(demand.tasks), megabytes(demand.leader_bytes), megabytes(demand.worker_bytes),
-      counted(threads, "thread"), demand.spool_bytes > 0 ? disk : "");
+      number(resources.tasks), megabytes(resources.leader_bytes), megabytes(resources.worker_bytes),
+      counted(threads, "thread"), resources.spool_bytes > 0 ? disk : "");
 }
 
 std::string failure_list(const Names& failures, int most) {

@@ -4,19 +4,19 @@
 
 #include <limits>
 
-#include "experiment/demand.hpp"
-#include "experiment/tally.hpp"
+#include "workflow/progress.hpp"
+#include "workflow/resource_estimate.hpp"
 
 namespace ordq::cli {
 
-/// One line on the data and the grid.
-std::string study_summary(const Study& study);
+/// A line on the data and the grid of each.
+std::string study_summary(const Studies& studies);
 
 /// What is done and what is left, in all and by method.
-std::string progress_summary(const Study& study, const Tally& tally);
+std::string progress_summary(const Progress& progress);
 
 /// The tasks and the memory of a run.
-std::string demand_summary(const Demand& demand, int threads);
+std::string resource_summary(const ResourceEstimate& resources, int threads);
 
 inline constexpr int kAllFailures = std::numeric_limits<int>::max();
 /// Empty if there are none.

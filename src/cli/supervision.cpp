@@ -6,7 +6,8 @@
 
 #include "cli/status_line.hpp"
 #include "cluster/signals.hpp"
-#include "experiment/tally.hpp"
+#include "engine/scheduler.hpp"
+#include "workflow/progress.hpp"
 
 namespace ordq::cli {
 namespace {
@@ -15,13 +16,13 @@ namespace {
 constexpr double kGrace = 2;
 constexpr double kGraceAfterSigterm = 0.4;
 
-void show_progress(const Study& study, const Plan& plan, const Scheduler& scheduler, double elapsed,
-                   StatusLine& line) {
-  const Forecast::Workload load = scheduler.forecast().workload(plan);
-  std::optional<double> seconds_left;
-  if (scheduler.busy_seconds() > 0) seconds_left = load.left * elapsed / scheduler.busy_seconds();
-  line.show(tally_of(study, plan).phase(), load.total > 0 ? 1 - load.left / load.total : 0,
-            seconds_left);
+/// Of this run's work. A better guess of the rest does not turn the share back.
+void update(Status& status, const Plans& plans, double busy_seconds, double elapsed) {
+  const double left = seconds_left(plans);
+  status.phase = progress_of(plans).phase();
+  if (busy_seconds == 0) return;
+  status.share_done = std::max(status.share_done.value_or(0), busy_seconds / (busy_seconds + left));
+  status.seconds_left = left * elapsed / busy_seconds;
 }
 
 void wind_down(Scheduler& scheduler, int signal) {
@@ -39,24 +40,28 @@ void announce_stop(int signal) {
              signal != 0 ? signal_name(signal) : "the time limit");
 }
 
-void supervise(const Study& study, Plan& plan, Ledger& ledger, const Spool* spool, Cluster& cluster,
-               const Output& output, const Deadline& deadline) {
+void supervise(const Plans& plans, TaskGraph& graph, Cluster& cluster, const Output& output,
+               const Deadline& deadline) {
   const Stopwatch watch;
-  Scheduler scheduler(study, plan, ledger, cluster, spool);
-  StatusLine line(reports_to_terminal(detect_launch()));
-  while (!plan.done() && cluster.signal() == 0 && !deadline.passed()) {
+  Scheduler scheduler(graph, cluster);
+  StatusLine line;
+  Status status{.phase = "", .share_done = 0};
+  while (!graph.done() && cluster.signal() == 0 && !deadline.passed()) {
     output.require_lock();
     scheduler.dispatch();
-    if (line.due()) show_progress(study, plan, scheduler, watch.seconds(), line);
+    if (line.due()) {
+      update(status, plans, scheduler.busy_seconds(), watch.seconds());
+      line.show(status);
+    }
     scheduler.collect();
   }
   line.clear();
-  if (!plan.done()) wind_down(scheduler, cluster.signal());
+  if (!graph.done()) wind_down(scheduler, cluster.signal());
 
   const std::vector<int> threads = cluster.threads_per_rank();
   const int workers = std::reduce(threads.begin(), threads.end());
   fmt::print(stderr, "{} in {}; {} on {}, {:.0f}% busy\n",
-             counted(scheduler.finished_tasks(), "task"), duration_text(watch.seconds()),
+             counted(scheduler.finished_bundles(), "task"), duration_text(watch.seconds()),
              counted(workers, "worker thread"), counted(count_of(threads), "rank"),
              100 * scheduler.busy_seconds() / (workers * watch.seconds()));
 }

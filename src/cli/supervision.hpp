@@ -2,6 +2,7 @@
 
 #include "cluster/cluster.hpp"
 #include "store/output.hpp"
+#include "workflow/plan.hpp"
 
 namespace ordq::cli {
 
@@ -16,9 +17,9 @@ struct Deadline {
 /// Says that the run stops early: on this signal, or for 0 on the time limit.
 void announce_stop(int signal);
 
-/// Works through the plan, with a status line, until it is done or a signal or the deadline stops
-/// it. Ends with a line on how busy the workers were.
-void supervise(const Study& study, Plan& plan, Ledger& ledger, const Spool* spool, Cluster& cluster,
-               const Output& output, const Deadline& deadline);
+/// Works through the plans' graph, with a status line, until it is done or a signal or the deadline
+/// stops it. Ends with a line on how busy the workers were.
+void supervise(const Plans& plans, TaskGraph& graph, Cluster& cluster, const Output& output,
+               const Deadline& deadline);
 
 }  // namespace ordq::cli

@@ -3,6 +3,7 @@
 #include "cli/commands.hpp"
 #include "core/error.hpp"
 #include "report/tables.hpp"
+#include "store/result_file.hpp"
 
 namespace ordq::cli {
 
@@ -14,7 +15,9 @@ int table(const TableOptions& options) {
   if (options.trials) kind = RowKind::kTrials;
   if (options.settings) kind = RowKind::kSettings;
   if (options.by_classifier) kind = RowKind::kClassifiers;
-  const std::vector<Result> results(options.files.begin(), options.files.end());
+  if (options.by_dataset && options.format != "csv")
+    kind = RowKind::kDatasets;  // CSV is long either way.
+  const std::vector<Result> results = read_results(options.files);
   const std::map<std::string, decltype(&text_tables)> formats{
       {"text", text_tables},
       {"markdown", markdown_tables},

@@ -2,26 +2,35 @@
 
 #include <algorithm>
 
-#include "apply/unfolding.hpp"
-#include "cli/flag_advice.hpp"
 #include "cli/flags.hpp"
+#include "cli/status_line.hpp"
 #include "core/parallel.hpp"
 #include "data/prevalences.hpp"
 #include "data/spectra.hpp"
+#include "infer/unfolding.hpp"
 #include "quantify/committees.hpp"
 #include "report/shares.hpp"
 
 namespace ordq::cli {
 namespace {
 
+Names methods_that(bool Method::* can) {
+  Names names;
+  for (const Method& method : all_methods()) {
+    if (method.*can) names.push_back(method.name);
+  }
+  return names;
+}
+
 Recipe unfolding_recipe(const UnfoldOptions& options) {
   const Method& method = method_named(options.method);
-  const Names usable{"ibu", "run", "o-acc", "acc"};
-  if (std::ranges::count(usable, method.name) == 0)
+  if (!method.unfolds)
     throw InputError(fmt::format("method `{}` cannot unfold counts", method.name), {},
-                     "choose " + listed(usable, "or"));
-  if (!options.prior.empty() && method.name != "ibu")
-    throw InputError("only `ibu` starts from a prior", {}, "remove `--prior`");
+                     "choose " + listed(methods_that(&Method::unfolds), "or"));
+  if (!options.prior.empty() && !method.takes_start)
+    throw InputError(fmt::format("only {} starts from a prior",
+                                 listed(methods_that(&Method::takes_start), "or")),
+                     {}, "remove `--prior`");
   ParamTable table = method.params;
   const ParamTable of_classifiers = validation_params() + committee_params();
   std::erase_if(table, [&](const Param& param) {
@@ -33,10 +42,12 @@ Recipe unfolding_recipe(const UnfoldOptions& options) {
   return {.method = &method, .params = with_defaults(table, given)};
 }
 
-int unfold_files(const UnfoldOptions& options) {
+}  // namespace
+
+int unfold(const UnfoldOptions& options) {
   const Recipe recipe = unfolding_recipe(options);
   Notices notices;
-  const CsvOptions csv = with_marks({}, options.marks);
+  const CsvOptions& csv = options.reading.csv;
   const std::string response_path = input_path(options.response);
   const auto [response, observed] =
       read_spectra(response_path, input_path(options.observed), csv, notices);
@@ -72,21 +83,17 @@ int unfold_files(const UnfoldOptions& options) {
   }
   const int threads = thread_count(options.threads);
   std::vector<SampleEstimate> estimates(samples);
-  for_each_number(samples, threads, [&, &counts = observed](int row) {
+  const auto unfold_row = [&, &counts = observed](int row) {
     estimates[row] =
         unfolder.unfold(counts.values.row(row), options.interval, std::max(1, threads / samples));
     estimates[row].name = counts.row_names.empty() ? std::to_string(row) : counts.row_names[row];
-  });
-  print(notices);
+  };
+  for_each_monitored(samples, threads, unfold_row, "unfolding", StatusLine().monitor());
+  const Names worded = texts_of(notices, as_flag);
+  print(worded);
   print(warnings_of(estimates));
-  write_shares(options.format, classes, estimates, notices, stdout);
+  write_shares(options.format, classes, estimates, worded, stdout);
   return kDone;
-}
-
-}  // namespace
-
-int unfold(const UnfoldOptions& options) {
-  return with_flags_for_keys([&] { return unfold_files(options); });
 }
 
 }  // namespace ordq::cli

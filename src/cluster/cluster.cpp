@@ -6,8 +6,7 @@
 #include <cstdio>
 
 #include "cluster/signals.hpp"
-#include "cluster/worker.hpp"
-#include "core/archive.hpp"
+#include "core/error.hpp"
 
 namespace ordq {
 namespace {
@@ -20,8 +19,11 @@ constexpr int kBeatsPerLimit = 8;
 int refuse_unconnected(const Launch& launch) {
   if (launch.rank > 0) return 0;
   throw InputError(
-      fmt::format("{} copies of ordq were started that cannot reach each other", launch.size), {},
-      "start it with `srun --mpi=pmix`, or with the `mpirun` of the MPI that it was built with");
+      fmt::format("{} copies of ordq were started that cannot reach each other",
+                  launch.size.value_or(0)),
+      {},
+      "start it with `srun --mpi=pmix`, or with the `mpirun` of the MPI that it was built with; "
+      "`--no-mpi` runs it alone");
 }
 
 }  // namespace
@@ -35,49 +37,41 @@ Cluster::Cluster(World* world, std::vector<Placement> placements, int threads)
   for (int rank = 1; rank < count_of(placements_); ++rank) silence_[rank] = 0;
 }
 
-void Cluster::share(const std::shared_ptr<const Study>& study,
-                    const std::shared_ptr<const Dataset>& data) {
-  if (world_ != nullptr) {
-    Bytes shared = to_bytes(pack_study(*study), study->fingerprint(), *data);
-    for (int rank = 1; rank < world_->size(); ++rank) {
-      world_->send(rank, Topic::kStart, to_bytes(threads_[rank], silence_limit() / kBeatsPerLimit));
-    }
-    world_->broadcast(shared);
+void Cluster::start_threads(const Key& release) {
+  for (int rank = 1; rank < count_of(threads_); ++rank) {
+    world_->send(rank, Topic::kStart,
+                 {.body = to_bytes(threads_[rank], silence_limit() / kBeatsPerLimit, release)});
   }
-  crew_ = std::make_unique<Crew>(study, data, threads_.front());
+  pool_ = std::make_unique<WorkerPool>(threads_.front());
 }
 
-void Cluster::start(int rank, Task task) {
-  if (rank == 0) return crew_->submit(std::move(task));
-  world_->send(rank, Topic::kTask, to_bytes(task));
+void Cluster::start(int rank, Bundle bundle) {
+  if (rank == 0) return pool_->start(0, std::move(bundle));
+  world_->send(rank, Topic::kBundle, pack_bundle(std::move(bundle)));
   backoff_.reset();
 }
 
-std::optional<Outcome> Cluster::wait() {
-  if (world_ == nullptr) return crew_->wait(kLongestWait);
+std::optional<BundleReport> Cluster::wait() {
+  if (world_ == nullptr) return pool_->wait(kLongestWait);
   count_silence();
   for (const Stopwatch watch; watch.seconds() < kLongestWait;) {
-    std::optional<Outcome> outcome = crew_->wait(0);
-    if (!outcome) outcome = receive();
-    if (!outcome) outcome = crew_->wait(backoff_.next(*world_));
-    if (outcome) return outcome;
+    std::optional<BundleReport> report = receive();
+    if (!report) report = pool_->wait(backoff_.next(*world_));
+    if (report) return report;
   }
   return std::nullopt;
 }
 
-std::optional<Outcome> Cluster::receive() {
-  while (const std::optional<Message> message = world_->poll()) {
-    silence_[message->source] = 0;
-    if (message->topic == Topic::kGoodbye) silence_.erase(message->source);
-    if (message->topic == Topic::kSignal) {
-      from_bytes(message->bytes, worker_signal_);
-      world_->send(message->source, Topic::kAlive);
+std::optional<BundleReport> Cluster::receive() {
+  while (std::optional<Delivery> delivery = world_->poll()) {
+    auto& [source, topic, packet] = *delivery;
+    silence_[source] = 0;
+    if (topic == Topic::kGoodbye) silence_.erase(source);
+    if (topic == Topic::kSignal) {
+      from_bytes(packet.body, worker_signal_);
+      world_->send(source, Topic::kAlive);
     }
-    if (message->topic == Topic::kOutcome) {
-      Outcome outcome;
-      from_bytes(message->bytes, outcome);
-      return outcome;
-    }
+    if (topic == Topic::kReport) return unpack_report(std::move(packet));
   }
   return std::nullopt;
 }
@@ -100,9 +94,9 @@ int Cluster::signal() const { return stop_signal() != 0 ? stop_signal() : worker
 void Cluster::dismiss(int status) {
   if (world_ == nullptr) return;
   for (int rank = 1; rank < world_->size(); ++rank)
-    world_->send(rank, Topic::kExit, to_bytes(status));
+    world_->send(rank, Topic::kExit, {.body = to_bytes(status)});
   try {
-    while (!silence_.empty() || world_->is_sending()) {
+    while (!silence_.empty() || world_->is_transferring()) {
       count_silence();
       if (!receive())
         std::this_thread::sleep_for(std::chrono::duration<double>(backoff_.next(*world_)));
@@ -112,17 +106,21 @@ void Cluster::dismiss(int status) {
   }
 }
 
-int run_on_cluster(const Launch& launch, int threads, const std::function<int(Cluster&)>& lead) {
-  if (!launch.connected) return refuse_unconnected(launch);
-  if (launch.size == 1) {
+int run_on_cluster(const Launch& launch, int threads, const Program& program,
+                   const std::function<int(Cluster&)>& lead) {
+  const auto lead_alone = [&] {
     Cluster alone(nullptr, {own_placement(launch)}, threads);
     return lead(alone);
-  }
+  };
+  if (!launch.connected) return refuse_unconnected(launch);
+  if (launch.size == 1) return lead_alone();
   World world;
-  if (world.size() != launch.size) return refuse_unconnected(launch);
+  if (launch.size ? world.size() != *launch.size : world.rank() != launch.rank && world.size() == 1)
+    return refuse_unconnected(launch);
+  if (world.size() == 1) return lead_alone();
   try {
     const std::vector<Bytes> gathered = world.gather(to_bytes(own_placement(launch)));
-    if (world.rank() > 0) return serve(world);
+    if (world.rank() > 0) return serve(world, program);
     std::vector<Placement> placements(gathered.size());
     for (std::size_t rank = 0; rank < gathered.size(); ++rank)
       from_bytes(gathered[rank], placements[rank]);

@@ -3,10 +3,9 @@
 #include <functional>
 
 #include "cluster/launch.hpp"
-#include "cluster/world.hpp"
+#include "cluster/worker.hpp"
 #include "core/stopwatch.hpp"
-#include "experiment/crew.hpp"
-#include "experiment/scheduler.hpp"
+#include "engine/worker_pool.hpp"
 
 namespace ordq {
 
@@ -17,31 +16,31 @@ class Cluster final : public Runner {
   Cluster(World* world, std::vector<Placement> placements, int threads);
 
   [[nodiscard]] const std::vector<Placement>& placements() const { return placements_; }
-  /// Sends the study and the data to every rank. It precedes the first task.
-  void share(const std::shared_ptr<const Study>& study, const std::shared_ptr<const Dataset>& data);
+  /// Starts the threads of every rank, which must run this release. It precedes the first bundle.
+  void start_threads(const Key& release);
 
   [[nodiscard]] std::vector<int> threads_per_rank() const override { return threads_; }
-  void start(int rank, Task task) override;
+  void start(int rank, Bundle bundle) override;
   /// Throws std::runtime_error if a rank has fallen silent.
-  std::optional<Outcome> wait() override;
+  std::optional<BundleReport> wait() override;
 
   /// The stop signal that any rank has received, or 0.
   [[nodiscard]] int signal() const;
 
-  /// Frees rank 0's threads and what they have cached. No task can follow.
-  void release() { crew_.reset(); }
+  /// Frees rank 0's threads and what they have cached. No bundle can follow.
+  void release() { pool_.reset(); }
   /// Lets the other ranks exit with this status.
   void dismiss(int status);
 
  private:
-  std::optional<Outcome> receive();
+  std::optional<BundleReport> receive();
   /// Counts the time since the last call against each rank that still has to say goodbye.
   void count_silence();
 
   World* world_;
   std::vector<Placement> placements_;
   std::vector<int> threads_;
-  std::unique_ptr<Crew> crew_;
+  std::unique_ptr<WorkerPool> pool_;
   Backoff backoff_;
   std::map<int, double> silence_;  ///< By rank, in seconds.
   Stopwatch since_count_;
@@ -50,6 +49,7 @@ class Cluster final : public Runner {
 
 /// Calls `lead` on rank 0 and serves it on the others. All ranks return the status that `lead`
 /// returns, after it has. MPI starts only if a launcher has started several ranks.
-int run_on_cluster(const Launch& launch, int threads, const std::function<int(Cluster&)>& lead);
+int run_on_cluster(const Launch& launch, int threads, const Program& program,
+                   const std::function<int(Cluster&)>& lead);
 
 }  // namespace ordq

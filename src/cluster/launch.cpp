@@ -1,5 +1,6 @@
 #include "cluster/launch.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <sched.h>
 #include <sys/utsname.h>
@@ -26,25 +27,52 @@ std::vector<int> cpus_of(pid_t process) {
   return cpus;
 }
 
-}  // namespace
+bool has_controlling_terminal() {
+  const int terminal = open("/dev/tty", O_RDONLY | O_CLOEXEC);
+  return terminal >= 0 && close(terminal) == 0;
+}
 
-Launch detect_launch() {
+/// A shell from `srun --pty` is task 0 of its step. A command that is typed there inherits the
+/// step's variables, and runs alone. The tasks of a later `srun` inherit SLURM_PTY_PORT too, but
+/// they have no terminal, and SLURM names each in SLURM_TASK_PID.
+bool is_typed_in_step_shell(int rank) {
+  if (!environment("SLURM_PTY_PORT") || rank > 0) return false;
+  if (number_in_environment("SLURM_TASK_PID", 0) == getpid()) return false;
+  return has_controlling_terminal() || !environment("PMIX_RANK");
+}
+
+std::optional<int> first_number_among(std::initializer_list<const char*> variables) {
+  for (const char* name : variables) {
+    if (environment(name)) return number_in_environment(name, 0);
+  }
+  return std::nullopt;
+}
+
+Launch launch_in_environment() {
   if (environment("OMPI_COMM_WORLD_SIZE")) {
     return {.rank = number_in_environment("OMPI_COMM_WORLD_RANK", 0),
             .size = number_in_environment("OMPI_COMM_WORLD_SIZE", 1),
             .by_mpirun = true};
   }
-  if (environment("PMI_SIZE"))
-    return {.rank = number_in_environment("PMI_RANK", 0),
-            .size = number_in_environment("PMI_SIZE", 1)};
-  // A shell from `srun --pty` is one task of its step, and what is typed there runs alone.
-  if (environment("SLURM_STEP_NUM_TASKS") && !environment("SLURM_PTY_PORT")) {
-    const int size = number_in_environment("SLURM_STEP_NUM_TASKS", 1);
-    return {.rank = number_in_environment("SLURM_PROCID", 0),
-            .size = size,
-            .connected = size == 1 || environment("PMIX_RANK")};
-  }
-  return {};
+  const int rank =
+      first_number_among({"PMIX_RANK", "PALS_RANKID", "PMI_RANK", "SLURM_PROCID"}).value_or(0);
+  if (is_typed_in_step_shell(rank)) return {};
+  if (environment("PALS_RANKID")) return {.rank = rank, .size = std::nullopt};
+  if (environment("PMIX_RANK"))
+    return {.rank = rank, .size = first_number_among({"SLURM_STEP_NUM_TASKS"})};
+  const int size = first_number_among({"PMI_SIZE", "SLURM_STEP_NUM_TASKS"}).value_or(1);
+  return {
+      .rank = size > 1 ? rank : 0, .size = size, .connected = size == 1 || environment("PMI_SIZE")};
+}
+
+}  // namespace
+
+Launch detect_launch(MpiUse use) {
+  if (use == MpiUse::kNever) return {};
+  Launch launch = launch_in_environment();
+  if (use == MpiUse::kAlways)
+    return {.rank = launch.rank, .size = std::nullopt, .by_mpirun = launch.by_mpirun};
+  return launch;
 }
 
 bool reports_to_terminal(const Launch& launch) {
@@ -62,19 +90,24 @@ Placement own_placement(const Launch& launch) {
   uname(&system);
   return {.host = system.nodename,
           .cpus = cpus_of(0),
-          .launcher_cpus = launch.by_mpirun ? static_cast<int>(cpus_of(getppid()).size()) : 0};
+          .launcher_cpus = launch.by_mpirun ? static_cast<int>(cpus_of(getppid()).size()) : 0,
+          .quota = cpu_quota()};
 }
 
 std::vector<int> default_threads(const std::vector<Placement>& ranks) {
   std::map<std::pair<std::string, int>, int> users;
+  std::map<std::pair<std::string, std::string>, int> members;
   for (const Placement& rank : ranks) {
     for (const int cpu : rank.cpus) ++users[{rank.host, cpu}];
+    ++members[{rank.host, rank.quota.cgroup}];
   }
   std::map<std::string, double> spare;  // Fractions of a CPU pass to the host's next rank.
   std::vector<int> threads;
   for (const Placement& rank : ranks) {
+    double own = 0;
+    for (const int cpu : rank.cpus) own += 1.0 / users[{rank.host, cpu}];
     double& share = spare[rank.host];
-    for (const int cpu : rank.cpus) share += 1.0 / users[{rank.host, cpu}];
+    share += std::min(own, rank.quota.cpus / members[{rank.host, rank.quota.cgroup}]);
     threads.push_back(std::max(1, static_cast<int>(share + 1e-6)));
     share = std::max(0.0, share - threads.back());
   }

@@ -8,7 +8,7 @@
 #include "core/archive.hpp"
 #include "core/environment.hpp"
 #include "core/stopwatch.hpp"
-#include "experiment/crew.hpp"
+#include "engine/worker_pool.hpp"
 
 namespace ordq {
 namespace {
@@ -21,50 +21,40 @@ constexpr double kAnswerToSigterm = 0.1;
 
 class Worker {
  public:
-  explicit Worker(World& world) : world_(world) {}
+  Worker(World& world, const Program& program) : world_(world), program_(program) {}
 
   int serve() {
     while (true) {
-      const std::optional<Message> message = world_.poll();
-      if (!message) {
-        report();
+      std::optional<Delivery> delivery = world_.poll();
+      if (!delivery) {
+        send_news();
         rest();
         continue;
       }
       backoff_.reset();
-      if (message->topic == Topic::kExit) return say_goodbye(message->bytes);
-      if (message->topic == Topic::kAlive) speaks_for_leader_ = false;
-      if (message->topic == Topic::kStart) start(message->bytes);
-      if (message->topic == Topic::kTask) {
-        Task task;
-        from_bytes(message->bytes, task);
-        crew_->submit(std::move(task));
-      }
+      auto& [source, topic, packet] = *delivery;
+      if (topic == Topic::kExit) return say_goodbye(packet.body);
+      if (topic == Topic::kAlive) speaks_for_leader_ = false;
+      if (topic == Topic::kStart) start(packet.body);
+      if (topic == Topic::kBundle)
+        pool_->start(0, unpack_bundle(std::move(packet), program_.operations));
     }
   }
 
  private:
   void start(const Bytes& orders) {
     int threads = 0;
-    from_bytes(orders, threads, beat_seconds_);
-    Bytes packed;
-    Key fingerprint;
-    const auto data = std::make_shared<Dataset>();
-    {
-      Bytes shared;
-      world_.broadcast(shared);
-      from_bytes(shared, packed, fingerprint, *data);
-    }
-    const auto study = std::make_shared<Study>(unpack_study(packed, "the job from rank 0"));
-    if (study->fingerprint() != fingerprint)
+    Key release;
+    from_bytes(orders, threads, beat_seconds_, release);
+    if (release != program_.release)
       throw std::runtime_error("it runs another release of ordq than rank 0");
-    crew_ = std::make_unique<Crew>(study, data, threads);
+    pool_ = std::make_unique<WorkerPool>(threads);
   }
 
-  void report() {
-    if (!crew_) return;
+  void send_news() {
+    if (!pool_) return;
     if (!since_signal_ && stop_signal() != 0) {
-      world_.send(0, Topic::kSignal, to_bytes(stop_signal()));
+      world_.send(0, Topic::kSignal, {.body = to_bytes(stop_signal())});
       since_signal_.emplace();
     }
     if (speaks_for_leader_ && stop_signal() == SIGTERM && since_signal_ &&
@@ -74,35 +64,35 @@ class Worker {
           "rank 0 does not answer: finished work is saved, and the same command carries on\n");
       speaks_for_leader_ = false;
     }
-    if (since_beat_.seconds() > beat_seconds_ && !world_.is_sending()) {
+    if (since_beat_.seconds() > beat_seconds_) {
       world_.send(0, Topic::kAlive);
       since_beat_.lap();
     }
   }
 
-  /// Sleeps until the next poll, or until a task ends.
+  /// Sleeps until the next poll, or until a bundle ends.
   void rest() {
     const double seconds = backoff_.next(world_);
-    if (!crew_) return std::this_thread::sleep_for(std::chrono::duration<double>(seconds));
-    const bool expects_message = crew_->has_idle_thread() || world_.is_sending();
-    if (const std::optional<Outcome> outcome =
-            crew_->wait(expects_message ? seconds : kBusySleep)) {
-      world_.send(0, Topic::kOutcome, to_bytes(*outcome));
+    if (!pool_) return std::this_thread::sleep_for(std::chrono::duration<double>(seconds));
+    const bool expects_message = pool_->has_idle_thread() || world_.is_transferring();
+    if (std::optional<BundleReport> report = pool_->wait(expects_message ? seconds : kBusySleep)) {
+      world_.send(0, Topic::kReport, pack_report(std::move(*report)));
       backoff_.reset();
     }
   }
 
   int say_goodbye(const Bytes& orders) {
-    crew_.reset();
+    pool_.reset();
     world_.send(0, Topic::kGoodbye);
-    while (world_.poll(), world_.is_sending()) rest();
+    while (world_.poll(), world_.is_transferring()) rest();
     int status = 0;
     from_bytes(orders, status);
     return status;
   }
 
   World& world_;
-  std::unique_ptr<Crew> crew_;
+  const Program& program_;
+  std::unique_ptr<WorkerPool> pool_;
   Backoff backoff_{kLongestIdleSleep};
   double beat_seconds_ = 0;
   Stopwatch since_beat_;
@@ -112,7 +102,7 @@ class Worker {
 
 }  // namespace
 
-int serve(World& world) { return Worker(world).serve(); }
+int serve(World& world, const Program& program) { return Worker(world, program).serve(); }
 
 double silence_limit() { return std::max(1.0, number_in_environment("ORDQ_SILENCE_LIMIT", 120.0)); }
 

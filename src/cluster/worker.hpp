@@ -4,9 +4,15 @@
 
 namespace ordq {
 
-/// The life of every rank but 0: it touches no file, does the tasks that it is sent, and returns
+/// What all ranks must have in common.
+struct Program {
+  Operations operations;
+  Key release;  ///< Of all code that a result depends on.
+};
+
+/// What every rank but 0 does: it touches no file, runs the bundles that it is sent, and returns
 /// the exit status that rank 0 names.
-int serve(World& world);
+int serve(World& world, const Program& program);
 
 /// The seconds after which rank 0 gives up on a rank that says nothing: `ORDQ_SILENCE_LIMIT`,
 /// or else 120. A worker's main thread never computes, so only a dead or frozen one is silent.

@@ -7,6 +7,7 @@
 #include <boost/mpi/environment.hpp>
 #include <boost/serialization/string.hpp>
 #include <list>
+#include <map>
 #include <stdexcept>
 
 #include "core/environment.hpp"
@@ -28,15 +29,65 @@ int tag_of(Topic topic, bool more) { return 2 * static_cast<int>(topic) + (more 
 }  // namespace
 
 struct World::State {
-  struct Transfer {
-    std::string bytes;
+  struct Outgoing {
+    SharedBytes bytes;
     std::list<mpi::request> chunks{};
   };
+  struct IncomingChunk {
+    int tag;
+    Bytes bytes;
+    mpi::request request{};
+  };
+  /// What has come from one rank, and is not yet delivered.
+  struct Inbox {
+    std::list<IncomingChunk> chunks{};
+    Packet packet{};
+  };
+
+  void send(int destination, Topic topic, SharedBytes bytes) {
+    Outgoing& transfer = outgoing.emplace_back(Outgoing{.bytes = std::move(bytes)});
+    std::string_view rest = *transfer.bytes;
+    do {
+      const std::string_view part = rest.substr(0, chunk);
+      rest.remove_prefix(part.size());
+      transfer.chunks.push_back(ranks.isend(destination, tag_of(topic, !rest.empty()), part.data(),
+                                            static_cast<int>(part.size())));
+    } while (!rest.empty());
+  }
+
+  /// Starts to receive the next chunk that is announced; false if there is none.
+  bool receive_chunk() {
+    // Open MPI's probe looks before it takes in new messages, so only a second one sees those.
+    boost::optional<mpi::status> status = ranks.iprobe();
+    if (!status) status = ranks.iprobe();
+    if (!status) return false;
+    const int count = status->count<char>().value_or(0);
+    IncomingChunk& part = inboxes[status->source()].chunks.emplace_back(
+        IncomingChunk{.tag = status->tag(), .bytes = Bytes(count, '\0')});
+    part.request = ranks.irecv(status->source(), part.tag, part.bytes.data(), count);
+    return true;
+  }
+
+  /// Adds the chunks that have arrived to the packet, and returns its topic once it is whole.
+  static std::optional<Topic> assemble(Inbox& inbox) {
+    while (!inbox.chunks.empty() && inbox.chunks.front().request.test()) {
+      const int tag = inbox.chunks.front().tag;
+      Bytes& body = inbox.packet.body;
+      body = body.empty() ? std::move(inbox.chunks.front().bytes)
+                          : std::move(body) + inbox.chunks.front().bytes;
+      inbox.chunks.pop_front();
+      if (tag % 2 == 1) continue;
+      if (const auto topic = static_cast<Topic>(tag / 2); topic != Topic::kAttachment) return topic;
+      inbox.packet.attachments.push_back(std::make_shared<const Bytes>(std::exchange(body, {})));
+    }
+    return std::nullopt;
+  }
 
   mpi::environment environment{mpi::threading::funneled, false};
   mpi::communicator ranks;
   std::size_t chunk = chunk_bytes();
-  std::list<Transfer> transfers;
+  std::list<Outgoing> outgoing;
+  std::map<int, Inbox> inboxes;
 };
 
 World::World() : state_(std::make_unique<State>()) {
@@ -58,54 +109,38 @@ std::string World::library_version() {
   return text.substr(0, text.find_first_of(std::string_view(",\n\0", 3)));
 }
 
-void World::broadcast(std::string& bytes) const {
-  std::size_t size = bytes.size();
-  mpi::broadcast(state_->ranks, size, 0);
-  bytes.resize(size);
-  for (std::size_t first = 0; first < size; first += state_->chunk) {
-    mpi::broadcast(state_->ranks, &bytes[first],
-                   static_cast<int>(std::min(state_->chunk, size - first)), 0);
-  }
-}
-
 std::vector<std::string> World::gather(const std::string& bytes) const {
   std::vector<std::string> all;
   mpi::gather(state_->ranks, bytes, all, 0);
   return all;
 }
 
-void World::send(int destination, Topic topic, std::string bytes) {
-  auto& transfer = state_->transfers.emplace_back(State::Transfer{.bytes = std::move(bytes)});
-  std::string_view rest = transfer.bytes;
-  do {
-    const std::string_view chunk = rest.substr(0, state_->chunk);
-    rest.remove_prefix(chunk.size());
-    transfer.chunks.push_back(state_->ranks.isend(destination, tag_of(topic, !rest.empty()),
-                                                  chunk.data(), static_cast<int>(chunk.size())));
-  } while (!rest.empty());
+void World::send(int destination, Topic topic, Packet packet) {
+  for (SharedBytes& bytes : packet.attachments)
+    state_->send(destination, Topic::kAttachment, std::move(bytes));
+  state_->send(destination, topic, std::make_shared<const Bytes>(std::move(packet.body)));
 }
 
-bool World::is_sending() const { return !state_->transfers.empty(); }
+bool World::is_transferring() const {
+  return !state_->outgoing.empty() || !state_->inboxes.empty();
+}
 
-std::optional<Message> World::poll() {
-  state_->transfers.remove_if([](State::Transfer& transfer) {
+std::optional<Delivery> World::poll() {
+  state_->outgoing.remove_if([](State::Outgoing& transfer) {
     while (!transfer.chunks.empty() && transfer.chunks.front().test()) transfer.chunks.pop_front();
     return transfer.chunks.empty();
   });
-  // Open MPI's probe looks before it takes in new messages, so only a second one sees those.
-  boost::optional<mpi::status> status = state_->ranks.iprobe();
-  if (!status) status = state_->ranks.iprobe();
-  if (!status) return std::nullopt;
-  Message message{
-      .source = status->source(), .topic = static_cast<Topic>(status->tag() / 2), .bytes = ""};
-  while (true) {
-    const int count = status->count<char>().value_or(0);
-    const std::size_t first = message.bytes.size();
-    message.bytes.resize(first + count);
-    state_->ranks.recv(message.source, status->tag(), &message.bytes[first], count);
-    if (status->tag() % 2 == 0) return message;
-    status = state_->ranks.probe(message.source);
-  }
+  do {
+    for (auto& [source, inbox] : state_->inboxes) {
+      const std::optional<Topic> topic = State::assemble(inbox);
+      if (!topic) continue;
+      Delivery delivery{
+          .source = source, .topic = *topic, .packet = std::exchange(inbox.packet, {})};
+      if (inbox.chunks.empty()) state_->inboxes.erase(delivery.source);
+      return delivery;
+    }
+  } while (state_->receive_chunk());
+  return std::nullopt;
 }
 
 void World::abort(int status) {

@@ -6,23 +6,25 @@
 #include <string>
 #include <vector>
 
+#include "engine/wire.hpp"
+
 namespace ordq {
 
 enum class Topic : std::uint8_t {
-  kStart,    ///< To a worker: its threads. The study follows by broadcast.
-  kTask,     ///< To a worker.
-  kExit,     ///< To a worker: the exit status.
-  kOutcome,  ///< To rank 0, as are the rest.
-  kSignal,   ///< The worker has received a stop signal.
-  kAlive,    ///< Also rank 0's answer to kSignal.
-
-  kGoodbye,  ///< The worker's last message.
+  kStart,       ///< To a worker: its threads, and the release that it must run.
+  kBundle,      ///< To a worker.
+  kExit,        ///< To a worker: the exit status.
+  kReport,      ///< To rank 0, as are the rest.
+  kSignal,      ///< The worker has received a stop signal.
+  kAlive,       ///< Also rank 0's answer to kSignal.
+  kGoodbye,     ///< The worker's last message.
+  kAttachment,  ///< In either direction: it belongs to the next packet.
 };
 
-struct Message {
+struct Delivery {
   int source;
   Topic topic;
-  std::string bytes;
+  Packet packet;
 };
 
 /// The MPI ranks, as a way to pass bytes. The only code that calls MPI, from one thread.
@@ -39,15 +41,16 @@ class World {
   [[nodiscard]] int size() const;
   static std::string library_version();
 
-  /// These two involve all ranks, and MPI spins while it waits for them.
-  void broadcast(std::string& bytes) const;
+  /// It involves all ranks, and MPI spins while it waits for them.
   [[nodiscard]] std::vector<std::string> gather(const std::string& bytes) const;
 
   /// Returns at once; `poll` moves the transfer along.
-  void send(int destination, Topic topic, std::string bytes = "");
-  [[nodiscard]] bool is_sending() const;
-  /// The next message, if one has arrived. A rank's messages keep their order.
-  std::optional<Message> poll();
+  void send(int destination, Topic topic, Packet packet = {});
+  /// Whether a message is on its way in or out.
+  [[nodiscard]] bool is_transferring() const;
+  /// The next packet, if one has arrived whole. A rank's packets keep their order. It never waits,
+  /// so a link that fails within a message does not block it.
+  std::optional<Delivery> poll();
 
   /// Ends all ranks at once.
   [[noreturn]] static void abort(int status);
@@ -64,7 +67,7 @@ class Backoff {
   explicit Backoff(double longest) : longest_(longest) {}
 
   double next(const World& world) {
-    seconds_ = std::min(seconds_ * 1.5, world.is_sending() ? kDuringTransfer : longest_);
+    seconds_ = std::min(seconds_ * 1.5, world.is_transferring() ? kDuringTransfer : longest_);
     return seconds_;
   }
   void reset() { seconds_ = kShortest; }

@@ -5,9 +5,13 @@
 #include <boost/archive/binary_iarchive.hpp>
 #include <boost/archive/binary_oarchive.hpp>
 #include <boost/serialization/array_wrapper.hpp>
+#include <boost/serialization/map.hpp>
 #include <boost/serialization/string.hpp>
+#include <boost/serialization/utility.hpp>
 #include <boost/serialization/vector.hpp>
+#include <optional>
 #include <sstream>
+#include <variant>
 
 #include "core/record.hpp"
 
@@ -20,6 +24,30 @@ void serialize(Archive& archive, ordq::Matrix& matrix, unsigned /*version*/) {
   archive & rows & columns;
   matrix.resize(rows, columns);
   archive& make_array(matrix.data(), matrix.size());
+}
+
+template <class Archive>
+void serialize(Archive& archive, ordq::Vector& vector, unsigned /*version*/) {
+  ordq::Index size = vector.size();
+  archive & size;
+  vector.resize(size);
+  archive& make_array(vector.data(), size);
+}
+
+// Boost serialises these two only from release 1.84 on.
+template <class Archive, class Held>
+void serialize(Archive& archive, std::optional<Held>& optional, unsigned /*version*/) {
+  bool present = optional.has_value();
+  archive & present;
+  if (present) archive&(optional ? *optional : optional.emplace());
+}
+
+template <class Archive, class... Held>
+void serialize(Archive& archive, std::variant<Held...>& variant, unsigned /*version*/) {
+  std::size_t index = variant.index();
+  archive & index;
+  if (index != variant.index()) variant = std::array{std::variant<Held...>(Held())...}.at(index);
+  std::visit([&](auto& held) { archive & held; }, variant);
 }
 
 }  // namespace boost::serialization

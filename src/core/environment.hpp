@@ -14,12 +14,12 @@ inline std::optional<std::string> environment(const char* name) {
   return value;
 }
 
-/// The number in an environment variable, or else `fallback`.
+/// The number in an environment variable, or else the default.
 template <class Number>
-Number number_in_environment(const char* name, Number fallback) {
+Number number_in_environment(const char* name, Number default_value) {
   const std::string text = environment(name).value_or("");
-  std::from_chars(text.data(), text.data() + text.size(), fallback);
-  return fallback;
+  std::from_chars(text.data(), text.data() + text.size(), default_value);
+  return default_value;
 }
 
 }  // namespace ordq

@@ -25,12 +25,14 @@ std::string render(const Place& place) {
                             std::string(std::max(place.width, 1), '^'));
 }
 
-std::string render(const std::vector<Problem>& problems) {
+std::string render(const std::vector<Problem>& problems, const Wording& wording) {
   std::string text;
   for (std::size_t i = 0; i < std::min(problems.size(), kMostProblemsShown); ++i) {
     if (i > 0) text += '\n';
-    text += fmt::format("error: {}\n{}", problems[i].cause, render(problems[i].place));
-    if (!problems[i].fix.empty()) text += fmt::format("help: {}\n", problems[i].fix);
+    text +=
+        fmt::format("error: {}\n{}", problems[i].cause.text(wording), render(problems[i].place));
+    if (const std::string fix = problems[i].fix.text(wording); !fix.empty())
+      text += fmt::format("help: {}\n", fix);
   }
   if (problems.size() > kMostProblemsShown) {
     text += fmt::format("\n... and {} more\n", problems.size() - kMostProblemsShown);
@@ -50,14 +52,16 @@ Place Places::of(std::string path) const {
 }
 
 InputError::InputError(const std::vector<Problem>& problems)
-    : std::runtime_error(render(problems)), problems_(problems) {}
+    : std::runtime_error(render(problems, as_job_key)), problems_(problems) {}
 
-InputError::InputError(std::string cause, Place place, std::string fix)
+InputError::InputError(Message cause, Place place, Message fix)
     : InputError({Problem{std::move(cause), std::move(place), std::move(fix)}}) {}
 
-void Problems::add(std::string cause, Place place, std::string fix) {
+std::string InputError::report(const Wording& wording) const { return render(problems_, wording); }
+
+void Problems::add(Message cause, Place place, Message fix) {
   const bool known = std::ranges::any_of(problems_, [&](const Problem& problem) {
-    return problem.cause == cause && problem.place.line == place.line;
+    return problem.place.line == place.line && problem.cause.text() == cause.text();
   });
   if (!known) problems_.push_back({std::move(cause), std::move(place), std::move(fix)});
 }

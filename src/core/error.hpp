@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/message.hpp"
 #include "core/phrases.hpp"
 
 namespace ordq {
@@ -32,18 +33,20 @@ class Places {
 
 /// One fault in the input: its cause, where it is, and how to mend it.
 struct Problem {
-  std::string cause;
+  Message cause;
   Place place{};
-  std::string fix{};
+  Message fix{};
 };
 
-/// Bad input or usage. `what()` is the finished report, each problem starting with `error:`.
+/// Bad input or usage. `what()` is its report in the words of a job.
 class InputError : public std::runtime_error {
  public:
   explicit InputError(const std::vector<Problem>& problems);
-  InputError(std::string cause, Place place, std::string fix);
+  InputError(Message cause, Place place, Message fix);
 
   [[nodiscard]] const std::vector<Problem>& problems() const { return problems_; }
+  /// Each problem starts with `error:`.
+  [[nodiscard]] std::string report(const Wording& wording) const;
 
  private:
   std::vector<Problem> problems_;
@@ -53,15 +56,12 @@ class InputError : public std::runtime_error {
 class Problems {
  public:
   /// Ignores a problem that it already holds.
-  void add(std::string cause, Place place, std::string fix);
+  void add(Message cause, Place place, Message fix);
   void throw_if_any() const;
 
  private:
   std::vector<Problem> problems_;
 };
-
-/// What the user should know although the work goes on: whole lines, `note:` or `warning:` first.
-using Notices = std::vector<std::string>;
 
 /// The text of `errno`.
 std::string system_error_text();

@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <atomic>
 #include <exception>
+#include <future>
 #include <thread>
 #include <vector>
+
+#include "core/stopwatch.hpp"
 
 namespace ordq {
 
@@ -35,6 +38,31 @@ bool for_each_number(int count, int threads, const std::function<void(int)>& wor
     if (failure) std::rethrow_exception(failure);
   }
   return !stopped;
+}
+
+void for_each_monitored(int count, int threads, const std::function<void(int)>& work,
+                        std::string_view phase, const Monitor& monitor) {
+  if (!monitor) return static_cast<void>(for_each_number(count, threads, work));
+  const Stopwatch watch;
+  std::atomic<int> done = 0;
+  std::promise<void> end;
+  const std::jthread leader([&](const std::stop_token& stop) {
+    try {
+      const auto counted_work = [&](int number) {
+        work(number);
+        ++done;
+      };
+      for_each_number(count, threads, counted_work, [&](int) { return !stop.stop_requested(); });
+      end.set_value();
+    } catch (...) {
+      end.set_exception(std::current_exception());
+    }
+  });
+  std::future<void> ended = end.get_future();
+  while (ended.wait_for(std::chrono::duration<double>(kSecondsBetweenStatuses)) !=
+         std::future_status::ready)
+    monitor(Status::extrapolated(phase, 1.0 * done / count, watch.seconds()));
+  ended.get();
 }
 
 }  // namespace ordq

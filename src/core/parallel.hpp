@@ -1,6 +1,6 @@
 #pragma once
 
-#include <functional>
+#include "core/status.hpp"
 
 namespace ordq {
 
@@ -9,5 +9,10 @@ namespace ordq {
 /// Of several failures it throws that of the lowest number, as a single thread would.
 bool for_each_number(int count, int threads, const std::function<void(int)>& work,
                      const std::function<bool(int done)>& carry_on = {});
+
+/// The same, while the calling thread only tells the monitor how far this phase has come. If the
+/// monitor throws, the calls that have started still end first.
+void for_each_monitored(int count, int threads, const std::function<void(int)>& work,
+                        std::string_view phase, const Monitor& monitor);
 
 }  // namespace ordq

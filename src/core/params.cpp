@@ -27,14 +27,10 @@ std::string describe(const Range& range) {
 }
 
 std::optional<Value> default_of(const Param& param, const Params& others) {
-  return param.derive ? param.derive(others) : param.fallback;
+  return param.derive ? param.derive(others) : param.default_value;
 }
 
 }  // namespace
-
-std::string to_text(const Value& value) {
-  return std::visit([](const auto& held) { return fmt::format("{}", held); }, value);
-}
 
 void Params::erase(std::string_view name) {
   std::erase_if(values_, [&](const auto& entry) { return entry.first == name; });
@@ -72,45 +68,52 @@ std::optional<Value> Param::accept(const Value& value) const {
   if (whole != nullptr || real != nullptr) {
     const double number = whole != nullptr ? static_cast<double>(*whole) : *real;
     if (!contains(range, number)) return std::nullopt;
-    if (std::holds_alternative<double>(fallback)) return number + 0.0;  // -0 becomes 0.
+    if (std::holds_alternative<double>(default_value)) return number + 0.0;  // -0 becomes 0.
 
-    if (!std::holds_alternative<std::int64_t>(fallback)) return std::nullopt;
+    if (!std::holds_alternative<std::int64_t>(default_value)) return std::nullopt;
     if (whole != nullptr) return value;
     const bool exact = number == std::rint(number) && std::abs(number) < 0x1p53;
     return exact ? std::optional<Value>(static_cast<std::int64_t>(number)) : std::nullopt;
   }
-  if (value.index() != fallback.index()) return std::nullopt;
+  if (value.index() != default_value.index()) return std::nullopt;
   if (choices.empty()) return value;
-  const auto choice = std::ranges::find(choices, fold(std::get<std::string>(value)));
+  const auto choice = std::ranges::find(choices, casefold(std::get<std::string>(value)));
   return choice == choices.end() ? std::nullopt : std::optional<Value>(*choice);
 }
 
 std::string Param::requirement() const {
-  if (std::holds_alternative<bool>(fallback)) return "`true` or `false`";
-  if (std::holds_alternative<double>(fallback)) return "a number" + describe(range);
-  if (std::holds_alternative<std::int64_t>(fallback)) return "a whole number" + describe(range);
+  if (std::holds_alternative<bool>(default_value)) return "`true` or `false`";
+  if (std::holds_alternative<double>(default_value)) return "a number" + describe(range);
+  if (std::holds_alternative<std::int64_t>(default_value))
+    return "a whole number" + describe(range);
   return choices.empty() ? "text in quotes" : listed(choices, "or");
 }
 
-Param real_param(std::string name, double fallback, Range range, std::string help) {
-  return {.name = std::move(name), .fallback = fallback, .help = std::move(help), .range = range};
+Param real_param(std::string name, double default_value, Range range, std::string help) {
+  return {.name = std::move(name),
+          .default_value = default_value,
+          .help = std::move(help),
+          .range = range};
 }
 
-Param integer_param(std::string name, std::int64_t fallback, Range range, std::string help) {
-  return {.name = std::move(name), .fallback = fallback, .help = std::move(help), .range = range};
+Param integer_param(std::string name, std::int64_t default_value, Range range, std::string help) {
+  return {.name = std::move(name),
+          .default_value = default_value,
+          .help = std::move(help),
+          .range = range};
 }
 
-Param flag_param(std::string name, bool fallback, std::string help) {
-  return {.name = std::move(name), .fallback = fallback, .help = std::move(help)};
+Param flag_param(std::string name, bool default_value, std::string help) {
+  return {.name = std::move(name), .default_value = default_value, .help = std::move(help)};
 }
 
-Param text_param(std::string name, std::string fallback) {
-  return {.name = std::move(name), .fallback = std::move(fallback)};
+Param text_param(std::string name, std::string default_value) {
+  return {.name = std::move(name), .default_value = std::move(default_value)};
 }
 
 Param choice_param(std::string name, Names choices, std::string help) {
   return {.name = std::move(name),
-          .fallback = choices.front(),
+          .default_value = choices.front(),
           .help = std::move(help),
           .choices = std::move(choices)};
 }

@@ -10,13 +10,9 @@
 #include <vector>
 
 #include "core/text.hpp"
+#include "core/value.hpp"
 
 namespace ordq {
-
-using Value = std::variant<bool, std::int64_t, double, std::string>;
-
-/// The shortest text that reads back as `value`; words are not quoted.
-std::string to_text(const Value& value);
 
 /// The values of one setting of a method or classifier.
 class Params {
@@ -38,6 +34,11 @@ class Params {
   /// "tau=0.001 regularizer=norm".
   [[nodiscard]] std::string text() const;
 
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive & values_;
+  }
+
  private:
   [[nodiscard]] const Value& at(std::string_view name) const;
   std::vector<std::pair<std::string, Value>> values_;
@@ -57,7 +58,7 @@ inline constexpr Range kNonNegative{.low = 0};
 /// A parameter's one description. Checks, help and error messages all read it.
 struct Param {
   std::string name;
-  Value fallback;  ///< The default, which also fixes the type.
+  Value default_value;  ///< It also fixes the type.
   std::string help{};
   Range range{};
   Names choices{};
@@ -75,10 +76,11 @@ struct Param {
 };
 using ParamTable = std::vector<Param>;
 
-Param real_param(std::string name, double fallback, Range range, std::string help = "");
-Param integer_param(std::string name, std::int64_t fallback, Range range, std::string help = "");
-Param flag_param(std::string name, bool fallback, std::string help = "");
-Param text_param(std::string name, std::string fallback = "");
+Param real_param(std::string name, double default_value, Range range, std::string help = "");
+Param integer_param(std::string name, std::int64_t default_value, Range range,
+                    std::string help = "");
+Param flag_param(std::string name, bool default_value, std::string help = "");
+Param text_param(std::string name, std::string default_value = "");
 /// The first choice is the default.
 Param choice_param(std::string name, Names choices, std::string help = "");
 

@@ -64,7 +64,7 @@ std::string duration_text(double seconds) {
 
 std::string suggest(std::string_view unknown, const Names& known, std::string_view intro) {
   const auto letters_of = [](std::string_view name) {
-    std::string letters = fold(name);
+    std::string letters = casefold(name);
     std::erase_if(letters, [](char c) { return c == '-' || c == '_'; });
     return letters;
   };

@@ -90,32 +90,21 @@ Record Record::branch(const std::string& path) const {
   return branch;
 }
 
-Bytes pack(const Record& record) {
-  return write_archive([&](OutputArchive& archive) {
-    archive << record.arrays().size();
-    for (const auto& [path, array] : record.arrays()) {
-      archive << path << array.shape << array.values.index();
-      std::visit([&](const auto& values) { archive << values; }, array.values);
-    }
-  });
+Record Record::take(const std::string& path) {
+  const std::string prefix = path + '/';
+  Record branch;
+  for (auto entry = arrays_.lower_bound(prefix);
+       entry != arrays_.end() && entry->first.starts_with(prefix); entry = arrays_.erase(entry)) {
+    branch.set(entry->first.substr(prefix.size()), std::move(entry->second));
+  }
+  return branch;
 }
+
+Bytes pack(const Record& record) { return to_bytes(record); }
 
 Record unpack(const Bytes& bytes) {
   Record record;
-  read_archive(bytes, [&](InputArchive& archive) {
-    std::size_t count = 0;
-    archive >> count;
-    for (; count > 0; --count) {
-      std::string path;
-      Array array;
-      std::size_t type = 0;
-      archive >> path >> array.shape >> type;
-      if (type == 1) array.values = Integers{};
-      if (type == 2) array.values = Names{};
-      std::visit([&](auto& values) { archive >> values; }, array.values);
-      record.set(path, std::move(array));
-    }
-  });
+  from_bytes(bytes, record);
   return record;
 }
 

@@ -20,6 +20,11 @@ using Integers = std::vector<std::int64_t>;
 struct Array {
   Shape shape;
   std::variant<Reals, Integers, Names> values;
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive & shape & values;
+  }
 };
 
 /// A tree of named arrays, addressed by paths such as "folds/0/weights". It is the one form in
@@ -38,6 +43,8 @@ class Record {
   void set(const std::string& path, Names values);
   void set(const std::string& path, const Matrix& values);
   void set(const std::string& path, Record branch);
+  /// Adds the arrays whose paths it lacks.
+  void merge(Record other) { arrays_.merge(other.arrays_); }
 
   [[nodiscard]] bool has(const std::string& path) const { return arrays_.contains(path); }
   [[nodiscard]] const Array& array(const std::string& path) const;
@@ -49,8 +56,15 @@ class Record {
   [[nodiscard]] std::vector<int> ints(const std::string& path) const;
   [[nodiscard]] Matrix matrix(const std::string& path) const;
   [[nodiscard]] Record branch(const std::string& path) const;
+  /// The same, moved out of this record.
+  Record take(const std::string& path);
 
   [[nodiscard]] const std::map<std::string, Array>& arrays() const { return arrays_; }
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive & arrays_;
+  }
 
  private:
   std::map<std::string, Array> arrays_;

@@ -30,6 +30,20 @@ struct SparseRows {
     }
   }
 
+  /// These columns, and after them those of `right`, for the same rows.
+  [[nodiscard]] SparseRows beside(const SparseRows& right) const {
+    SparseRows both{.width = width + right.width};
+    for (std::size_t row = 1; row < std::max(starts.size(), right.starts.size()); ++row) {
+      const auto own = static_cast<Index>(row - 1);
+      for_each(own, [&](int column, double value) { both.add(column, value); });
+      right.for_each(own, [&](int column, double value) {
+        both.add(static_cast<int>(width) + column, value);
+      });
+      both.end_row();
+    }
+    return both;
+  }
+
   /// Calls `visit(column, value)` for each entry of the row. Without columns, any row is empty.
   template <class Visit>
   void for_each(Index row, const Visit& visit) const {

@@ -14,6 +14,12 @@ struct Strata {
     return {.classes = classes, .labels = pick(labels, items), .groups = pick(groups, items)};
   }
   [[nodiscard]] std::vector<int> sizes() const { return class_sizes(labels, classes); }
+  [[nodiscard]] Vector shares() const { return as_vector(sizes()) / count_of(labels); }
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive & classes & labels & groups;
+  }
 };
 
 }  // namespace ordq

@@ -39,7 +39,7 @@ bool is_text(std::string_view text) {
   return true;
 }
 
-std::string fold(std::string_view text) {
+std::string casefold(std::string_view text) {
   constexpr int kOptions = UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT |
                            UTF8PROC_CASEFOLD | UTF8PROC_IGNORE | UTF8PROC_STRIPCC;
   utf8proc_uint8_t* mapped = nullptr;

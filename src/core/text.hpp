@@ -16,7 +16,7 @@ std::string_view trim(std::string_view text);
 bool is_text(std::string_view text);
 
 /// The form in which names are compared: Unicode-normalised and case-folded, with single spaces.
-std::string fold(std::string_view text);
+std::string casefold(std::string_view text);
 
 /// Removes the first character from `text` and returns its code point; a stray byte gives -1.
 std::int32_t pop_character(std::string_view& text);
@@ -36,7 +36,8 @@ std::string one_line(std::string text);
 /// The columns that `text` takes in a terminal.
 int display_width(std::string_view text);
 
-/// Where `name` stands among `names`: as it is spelt, or else in the same `form`, such as `fold`.
+/// Where `name` stands among `names`: as it is spelt, or else in the same `form`, such as
+/// `casefold`.
 std::optional<int> position_in(const Names& names, std::string_view name,
                                std::string (*form)(std::string_view) = nullptr);
 

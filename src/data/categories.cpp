@@ -22,7 +22,7 @@ Categories categories_of(const Column& column) {
   for (int word = 0; word < count_of(column.spellings); ++word) {
     const std::string& spelling = column.spellings[word];
     if (!column.means_missing(spelling))
-      words[column.declared ? spelling : fold(spelling)].push_back(word);
+      words[column.declared ? spelling : casefold(spelling)].push_back(word);
   }
   Labels word_codes(column.spellings.size(), -1);
   for (const auto& [folded, variants] : words) {

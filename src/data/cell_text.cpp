@@ -45,7 +45,7 @@ bool could_group_thousands(std::string_view number, char mark) {
 std::string canonical_name(std::string_view text) {
   std::optional<double> number = parse_number(trim(text));
   if (!number && !could_group_thousands(text, ',')) number = parse_number(trim(text), ',');
-  return number ? fmt::format("{}", *number) : fold(text);
+  return number ? fmt::format("{}", *number) : casefold(text);
 }
 
 std::vector<double> digit_runs(std::string_view text) {
@@ -75,7 +75,7 @@ bool is_date(std::string_view text) {
 bool is_missing(std::string_view text) {
   constexpr std::array<std::string_view, 8> kSpellings{"",     "na",  "n/a",  "#n/a",
                                                        "<na>", "nan", "null", "?"};
-  return text.size() <= 4 && std::ranges::count(kSpellings, fold(text)) > 0;
+  return text.size() <= 4 && std::ranges::count(kSpellings, casefold(text)) > 0;
 }
 
 bool is_formatted_number(std::string_view text) {
@@ -83,7 +83,7 @@ bool is_formatted_number(std::string_view text) {
                                                         ".", "'", "’", "(", ")", "−", "_"};
   constexpr std::size_t kLongestNumber = 64;
   if (text.size() > kLongestNumber) return false;
-  std::string digits = fold(text);
+  std::string digits = casefold(text);
   for (const std::string_view ornament : kOrnaments) {
     for (auto at = digits.find(ornament); at != std::string::npos; at = digits.find(ornament, at)) {
       digits.erase(at, ornament.size());

@@ -7,7 +7,7 @@
 
 #include "data/categories.hpp"
 #include "data/cell_text.hpp"
-#include "data/census.hpp"
+#include "data/column_profile.hpp"
 
 namespace ordq {
 namespace {
@@ -83,12 +83,13 @@ Classes by_value(const Column& label, bool numeric, const Places& places, Notice
     throw InputError(
         fmt::format("column {} has {}, and the most classes are {}", ticked(label.name),
                     counted(std::ssize(categories.names), "distinct value"), kMostClasses),
-        places.of("data.label"), "make classes of them with `bins` or `cuts`");
+        places.of("data.label"),
+        "make classes of them with " + option("cuts") + clause(" or ", "bins"));
   }
   if (categories.merged) {
     notices.push_back(
-        fmt::format("note: labels such as {} are one class; `classes` can list them apart",
-                    listed(*categories.merged)));
+        fmt::format("note: labels such as {} are one class; ", listed(*categories.merged)) +
+        option("classes") + " can list them apart");
   }
   return {.names = std::move(categories.names),
           .ordered = numeric,
@@ -98,7 +99,7 @@ Classes by_value(const Column& label, bool numeric, const Places& places, Notice
 void require_items(const Classes& classes, const Table& table, const Place& rule) {
   if (classes.names.size() < 2) {
     throw InputError(fmt::format("the labels in {} make fewer than two classes", table.file), rule,
-                     "check that `label` names the right column");
+                     "check the labels" + clause(", and the column in ", "label"));
   }
   Labels kept = classes.labels;
   std::erase(kept, kDropped);
@@ -122,16 +123,18 @@ const char* key_of(const ClassRule& rule) {
 
 Classes classes_of(const Table& table, const Column& label, const ClassRule& rule,
                    const Places& places, Notices& notices) {
-  const Census census = census_of(label);
+  const ColumnProfile profile = profile_of(label);
   Classes classes;
   if (rule.bins || !rule.cuts.empty()) {
-    require_numbers(table, label, census, "`bins` and `cuts` need a numeric label");
+    require_numbers(table, label, profile,
+                    "the label must be a number for " + option(rule.bins ? "bins" : "cuts"));
     classes = rule.bins ? by_bins(label, *rule.bins, notices) : by_cuts(label, rule.cuts);
   } else if (!rule.classes.empty()) {
     classes = by_list(table, label, rule.classes);
   } else {
-    const bool numeric = census.is_numeric();
-    if (numeric) require_numbers(table, label, census, "if it is a class, list all in `classes`");
+    const bool numeric = profile.is_numeric();
+    if (numeric)
+      require_numbers(table, label, profile, "if it is a class, list all in " + option("classes"));
     classes = by_value(label, numeric, places, notices);
   }
 
@@ -141,14 +144,14 @@ Classes classes_of(const Table& table, const Column& label, const ClassRule& rul
   }
   if (unlabelled == table.rows())
     throw InputError(fmt::format("column {} is empty", ticked(label.name)), table.place(0),
-                     "give the rows their labels, or check that `label` names the right column");
+                     "give the rows their labels" + clause(", or check the column in ", "label"));
   if (unlabelled > 0) {
     notices.push_back(fmt::format("note: {} without a label dropped", counted(unlabelled, "row")));
   }
   require_items(classes, table, places.of(key_of(rule)));
   if (rule.ordered.value_or(false) && !classes.ordered) {
     throw InputError("the labels are words, so their order is unknown", places.of("data.ordered"),
-                     R"(list them in order: `classes = ["low", "medium", "high"]`)");
+                     "list them in order: " + option("classes", {"low", "medium", "high"}));
   }
   classes.ordered = rule.ordered.value_or(classes.ordered);
   return classes;

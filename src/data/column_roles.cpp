@@ -16,7 +16,7 @@ class ColumnFinder {
   ColumnFinder(const TableHeader& header, const Places& places, Problems& problems)
       : names_(header.names), header_(header), places_(places), problems_(problems) {
     for (int i = 0; i < count_of(names_); ++i) {
-      const std::string name = fold(names_[i]);
+      const std::string name = casefold(names_[i]);
       by_folded_name_[name].push_back(i);
       if (name.ends_with(']')) matrices_[name.substr(0, name.rfind('['))].push_back(i);
     }
@@ -27,14 +27,14 @@ class ColumnFinder {
     Items found;
     std::set<int> seen;
     for (const std::string& name : wanted) {
-      Items matches = by_folded_name_[fold(name)];
+      Items matches = by_folded_name_[casefold(name)];
       if (matches.size() > 1) std::erase_if(matches, [&](int i) { return names_[i] != name; });
       if (matches.size() == 1) {
         if (seen.insert(matches.front()).second) found.push_back(matches.front());
-      } else if (several && matrices_.contains(fold(name))) {
-        std::ranges::copy_if(matrices_[fold(name)], std::back_inserter(found),
+      } else if (several && matrices_.contains(casefold(name))) {
+        std::ranges::copy_if(matrices_[casefold(name)], std::back_inserter(found),
                              [&](int i) { return seen.insert(i).second; });
-      } else if (by_folded_name_[fold(name)].empty()) {
+      } else if (by_folded_name_[casefold(name)].empty()) {
         problems_.add(fmt::format("{} has no column {}", header_.place.file, ticked(name)),
                       places_.of(key), fix_for_unknown(name));
       } else {
@@ -57,13 +57,14 @@ class ColumnFinder {
   }
 
  private:
-  [[nodiscard]] std::string fix_for_unknown(const std::string& name) const {
+  [[nodiscard]] Message fix_for_unknown(const std::string& name) const {
     if (header_.numbered) {
       return fmt::format("without a header, give a column's number from 1 to {}", names_.size());
     }
     if (header_.place.line == 0) return suggest(name, names_, "it has");
     if (std::ranges::all_of(names_, is_formatted_number) || parse_number(name)) {
-      return "if the file has no header, set `header = false` and give the column's number from 1";
+      return "if the file has no header, set " + option("header", {false}) +
+             " and give the column's number from 1";
     }
     return suggest(name, names_, fmt::format("line {} names", header_.place.line));
   }
@@ -98,7 +99,7 @@ ColumnRoles assign_roles(const TableHeader& header, const DataSpec& spec, const 
                     .categorical = finder.find(spec.categorical, "data.categorical")};
   if (std::ranges::count(roles.features, roles.label) > 0) {
     problems.add("the label is among the features", places.of("data.features"),
-                 "remove it from `features`");
+                 "remove it from " + option("features"));
   }
   if (roles.group == roles.label) {
     problems.add("the label cannot be the group", places.of("data.group"),
@@ -115,8 +116,8 @@ ColumnRoles assign_roles(const TableHeader& header, const DataSpec& spec, const 
         std::ranges::count(dropped, i) > 0)
       continue;
     if (std::ranges::count(header.auxiliary, i) > 0) {
-      notices.push_back(
-          fmt::format("note: column {} is left out; `group` can use it", ticked(names[i])));
+      notices.push_back(fmt::format("note: column {} is left out; ", ticked(names[i])) +
+                        option("group") + " can use it");
     } else if (is_nameless(names[i])) {
       notices.push_back(fmt::format("note: column {} has no name and is left out", i + 1));
     } else {

@@ -49,7 +49,7 @@ bool has_row_names(const Table& table, int first) {
   if (first == 0) return false;
   const std::string title = column.text(0);
   const Names usual{"id", "index", "sample", "cell", "bin", "name"};
-  if (is_nameless(title) || std::ranges::count(usual, fold(title)) > 0) return true;
+  if (is_nameless(title) || std::ranges::count(usual, casefold(title)) > 0) return true;
   if (column.is_word(0) && (counts_up(column, 1) || !table.columns[1].is_word(0))) {
     throw InputError(fmt::format("column {} may hold counts or may number the rows", ticked(title)),
                      table.place(0),
@@ -102,19 +102,19 @@ CountMatrix read_count_matrix(const std::string& path, const CsvOptions& options
     for (int row = first_row; row < table.rows(); ++row) {
       constexpr double kLargest = 1e100;
       if (column.is_word(row) || column.numbers[row] < 0 || column.numbers[row] > kLargest) {
-        throw InputError(
-            column.text(row).empty()
-                ? fmt::format("column {} is empty here", j + 1)
-                : fmt::format("{} in column {} is no count", ticked(column.text(row)), j + 1),
-            table.place(row),
-            R"(give every cell a plain number, 0 included, and put names first; for spaces between the numbers, set `separator = " "`)");
+        throw InputError(column.text(row).empty() ? fmt::format("column {} is empty here", j + 1)
+                                                  : fmt::format("{} in column {} is no count",
+                                                                ticked(column.text(row)), j + 1),
+                         table.place(row),
+                         "give every cell a plain number, 0 included, and put names first" +
+                             clause("; for spaces between the numbers, set ", "separator", {" "}));
       }
       matrix.values(row - first_row, j - first_column) = column.numbers[row];
     }
   }
   const auto is_total = [](const Names& names) {
-    return !names.empty() &&
-           std::ranges::count(Names{"all", "total", "grand total", "sum"}, fold(names.back())) > 0;
+    return !names.empty() && std::ranges::count(Names{"all", "total", "grand total", "sum"},
+                                                casefold(names.back())) > 0;
   };
   if (is_total(matrix.row_names) || is_total(matrix.column_names))
     throw InputError("the file ends in a row or a column of totals",

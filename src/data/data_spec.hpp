@@ -2,9 +2,13 @@
 
 #include "data/classes.hpp"
 #include "data/formats/reader.hpp"
-#include "data/tfidf.hpp"
 
 namespace ordq {
+
+struct TextOptions {
+  int min_df = 5;  ///< The fewest training texts that hold a term.
+  int ngrams = 2;  ///< 1 for tokens alone, 2 for pairs of successive ones too.
+};
 
 /// A job's [data] table. Columns go by name, or without a header by their number from 1.
 struct DataSpec {
@@ -12,10 +16,10 @@ struct DataSpec {
   std::string validation_path{};  ///< With these two, `path` is the training pool.
   std::string test_path{};
   std::string label_path{};
-  std::string folder{};     ///< Of the job file, where a relative path is looked up first.
-  std::string generator{};  ///< In place of a path.
-  int generated_rows = 0;
-  std::string format{};  ///< Empty leaves it to the extension.
+  std::string folder{};        ///< Of the job file, where a relative path is looked up first.
+  std::string generator{};     ///< In place of a path.
+  int generated_rows = 40768;  ///< As many as fried has.
+  std::string format{};        ///< Empty leaves it to the extension.
   std::string table{};
   CsvOptions csv{};
 

@@ -8,7 +8,7 @@
 #include <unordered_map>
 
 #include "data/cell_text.hpp"
-#include "data/census.hpp"
+#include "data/column_profile.hpp"
 #include "data/feature_types.hpp"
 #include "data/given_pools.hpp"
 #include "data/label_map.hpp"
@@ -24,7 +24,7 @@ Labels groups_of(const Column& column, const Items& rows) {
   Labels groups;
   int count = 0;
   for (const int row : rows) {
-    const std::string name = fold(column.text(row));
+    const std::string name = casefold(column.text(row));
     groups.push_back(name.empty() ? count : numbers.try_emplace(name, count).first->second);
     if (groups.back() == count) ++count;
   }
@@ -44,9 +44,9 @@ void restore_decimals(Column& label) {
 }
 
 Key hash_of(const Dataset& data) {
-  Key hash = data.rows.hash(Key().with(data.outline.labels, data.outline.groups));
-  if (!data.outline.pools.empty() || !data.outline.held_out.empty())
-    hash = hash.with(data.outline.pools, data.outline.held_out);
+  Key hash = data.rows.hash(Key().with(data.info.labels, data.info.groups));
+  if (!data.info.pools.empty() || !data.info.held_out.empty())
+    hash = hash.with(data.info.pools, data.info.held_out);
   for (const Feature& feature : data.features) hash = hash.with(feature.categories.size());
   return hash;
 }
@@ -110,22 +110,23 @@ Dataset dataset_of(SourceTable source, const DataSpec& spec, const Places& place
   Items rows = all_items(table.rows());
   std::erase_if(rows, [&](int row) { return classes.labels[row] < 0; });
 
-  Dataset data{.outline = {.classes = std::move(classes.names),
-                           .ordered = classes.ordered,
-                           .labels = pick(classes.labels, rows)}};
-  if (source.roles.group) data.outline.groups = groups_of(table.columns[*source.roles.group], rows);
-  data.outline.pools = pick(pools_of(source, places), rows);
-  data.outline.held_out = pick(held_out_of(source), rows);
-  data.class_labels = data.outline.classes;
+  Dataset data{.info = {.classes = std::move(classes.names),
+                        .ordered = classes.ordered,
+                        .labels = pick(classes.labels, rows)}};
+  if (source.roles.group) data.info.groups = groups_of(table.columns[*source.roles.group], rows);
+  data.info.pools = pick(pools_of(source, places), rows);
+  data.info.held_out = pick(held_out_of(source), rows);
+  data.class_labels = data.info.classes;
   if (!spec.label_map.empty()) {
-    data.outline.classes = names_from_label_map(
-        locate(spec.label_map, spec.folder, places.of("data.label_map")), data.outline.classes);
+    data.info.classes = names_from_label_map(
+        locate(spec.label_map, spec.folder, places.of("data.label_map")), data.info.classes);
   }
   data.features = type_features(source, spec, places, notices);
   data.text_column = source.roles.text.value_or(-1);
   data.rows = data.rows_of(table, rows);
   data.plan = std::move(source.plan);
-  data.outline.sparse_entries =
+  data.info.has_text = data.text_column >= 0;
+  data.info.sparse_entries =
       terms_per_text(data.rows.texts) +
       (std::ssize(data.rows.sparse.values) + data.rows.count() - 1) / data.rows.count();
   if (const Index missing = data.rows.missing(); missing > 0) {
@@ -133,9 +134,9 @@ Dataset dataset_of(SourceTable source, const DataSpec& spec, const Places& place
                                   counted(missing, "missing value")));
   }
   for (const Feature& feature : data.features) {
-    data.outline.width += std::max(1, count_of(feature.categories));
+    data.info.width += std::max(1, count_of(feature.categories));
   }
-  data.outline.hash = hash_of(data);
+  data.info.hash = hash_of(data);
   return data;
 }
 
@@ -148,7 +149,7 @@ int rows_in_several_pools(const Dataset& data, const std::vector<Items>& pools) 
   std::unordered_map<Key, Twins> by_content(data.rows.count());
   for (int pool = 0; pool < count_of(pools); ++pool) {
     for (const int row : pools[pool]) {
-      Twins& twins = by_content[data.rows.hash(Key().with(data.outline.labels[row]), row)];
+      Twins& twins = by_content[data.rows.hash(Key().with(data.info.labels[row]), row)];
       twins.spread = twins.spread || (twins.count > 0 && twins.pool != pool);
       twins.pool = pool;
       ++twins.count;

@@ -9,7 +9,7 @@ namespace ordq {
 inline constexpr int kMostCategories = 1000;
 
 /// A data set without its features: all that is needed to plan a study.
-struct Outline {
+struct DatasetInfo {
   Names classes{};
   bool ordered = true;
   Labels labels{};
@@ -18,6 +18,7 @@ struct Outline {
   Labels held_out{};  ///< Empty, or 1 for the training rows that are every hold-out.
   Index width = 0;    ///< The number of dense features once categories are one-hot.
   Index sparse_entries = 0;  ///< About how many sparse features an item has; 0 if there are none.
+  bool has_text = false;
   Key hash{};  ///< Of the values as read, so the way a file was saved does not change it.
 
   [[nodiscard]] Strata strata() const {
@@ -29,7 +30,7 @@ struct Outline {
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
     archive & classes & ordered & labels & groups & pools & held_out & width & sparse_entries &
-        hash;
+        has_text & hash;
   }
 };
 
@@ -67,7 +68,7 @@ struct Rows {
 };
 
 struct Dataset {
-  Outline outline{};
+  DatasetInfo info{};
   std::vector<Feature> features{};
   int text_column = -1;
   Rows rows{};
@@ -80,7 +81,7 @@ struct Dataset {
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive & outline & features & text_column & rows;
+    archive & info & features & text_column & rows;
   }
 };
 

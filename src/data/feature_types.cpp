@@ -7,7 +7,7 @@
 
 #include "data/categories.hpp"
 #include "data/cell_text.hpp"
-#include "data/census.hpp"
+#include "data/column_profile.hpp"
 
 namespace ordq {
 namespace {
@@ -55,22 +55,23 @@ std::vector<Feature> type_features(SourceTable& source, const DataSpec& spec, co
   std::vector<Feature> features;
   for (const int position : source.roles.features) {
     Column& column = source.table.columns[position];
-    const Census census = census_of(column);
+    const ColumnProfile profile = profile_of(column);
     const bool declared = std::ranges::count(source.roles.categorical, position) > 0;
     std::optional<Feature> feature;
-    if (census.missing == source.table.rows()) {
+    if (profile.missing == source.table.rows()) {
       notices.push_back(
           fmt::format("note: column {} is empty and is left out", ticked(column.name)));
-    } else if (census.numbers == 0 && !declared && holds_dates(column)) {
+    } else if (profile.numbers == 0 && !declared && holds_dates(column)) {
       if (spec.features.empty()) {  // New rows have new dates, of which a classifier knows nothing.
         notices.push_back(
             fmt::format("note: column {} holds dates and is left out", ticked(column.name)));
       } else {
         feature = to_categories(column, true, places, notices);
       }
-    } else if (census.is_numeric() && !declared) {
-      require_numbers(source.table, column, census,
-                      "or list the column in `categorical` or `drop` under [data]");
+    } else if (profile.is_numeric() && !declared) {
+      require_numbers(source.table, column, profile,
+                      "or declare the column with " + option("categorical") +
+                          clause(", or leave it out with ", "drop"));
       feature = Feature{.name = column.name};
     } else {
       feature = to_categories(column, declared || !spec.features.empty(), places, notices);
@@ -85,9 +86,10 @@ std::vector<Feature> type_features(SourceTable& source, const DataSpec& spec, co
   }
   if (!categorical.empty()) notices.push_back("note: read as categories: " + listed(categorical));
   if (features.empty() && !source.roles.text && source.table.sparse.values.empty()) {
-    throw InputError("no column is left as a feature", places.of("data"),
-                     "the file needs a numeric or categorical column beside the label, or one that "
-                     "`text` names");
+    throw InputError(
+        "no column is left as a feature", places.of("data"),
+        "the file needs a numeric or categorical column beside the label, or one that " +
+            option("text") + " names");
   }
   return features;
 }

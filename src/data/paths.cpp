@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <fnmatch.h>
 
+#include <algorithm>
 #include <charconv>
 #include <filesystem>
 
@@ -12,12 +14,65 @@ namespace ordq {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+std::vector<fs::path> data_folders(const std::string& path, const std::string& job_folder) {
+  std::vector<fs::path> folders{job_folder};
+  const std::optional<std::string> shared = environment("ORDQ_DATA");
+  if (shared && fs::path(path).is_relative()) folders.emplace_back(*shared);
+  return folders;
+}
+
+/// The paths within `folder` that match, part by part. Hidden files match only an explicit dot.
+std::vector<fs::path> matches_in(const fs::path& folder, const fs::path& pattern) {
+  std::vector<fs::path> found{pattern.root_path()};
+  for (const fs::path& part : pattern.relative_path()) {
+    std::vector<fs::path> longer;
+    for (const fs::path& start : found) {
+      std::error_code unreadable;
+      if (fs::exists(folder / start / part, unreadable)) {
+        longer.push_back(start / part);
+        continue;
+      }
+      for (const auto& entry : fs::directory_iterator(folder / start / ".", unreadable)) {
+        const fs::path name = entry.path().filename();
+        if (fnmatch(part.c_str(), name.c_str(), FNM_PERIOD) == 0) longer.push_back(start / name);
+      }
+    }
+    found = std::move(longer);
+  }
+  std::erase_if(found, [&](const fs::path& path) { return fs::is_directory(folder / path); });
+  std::ranges::sort(found);
+  return found;
+}
+
+}  // namespace
+
+Names files_matching(const std::string& pattern, const std::string& job_folder,
+                     const Place& place) {
+  if (pattern.find_first_of("*?[") == std::string::npos) return {};
+  const std::vector<fs::path> folders = data_folders(pattern, job_folder);
+  for (const fs::path& folder : folders) {
+    if (std::error_code ignored; fs::exists(folder / pattern, ignored)) return {};
+  }
+  for (const fs::path& folder : folders) {
+    if (const std::vector<fs::path> found = matches_in(folder, pattern); !found.empty())
+      return {found.begin(), found.end()};
+  }
+  throw InputError("no data file matches " + ticked(pattern), place,
+                   "put the files beside the job, or set ORDQ_DATA to their folder");
+}
+
+std::string stem_of(const std::string& path) {
+  const fs::path file = fs::path(path).filename();
+  return (casefold(file.extension().string()) == ".gz" ? file.stem() : file).stem();
+}
+
 std::string locate(const std::string& path, const std::string& job_folder, const Place& place,
                    std::string_view further_fix) {
-  Names candidates{(fs::path(job_folder) / path).string()};
-  const std::optional<std::string> shared = environment("ORDQ_DATA");
+  Names candidates;
+  for (const fs::path& folder : data_folders(path, job_folder)) candidates.push_back(folder / path);
   const bool relative = fs::path(path).is_relative();
-  if (shared && relative) candidates.push_back((fs::path(*shared) / path).string());
   for (const std::string& candidate : candidates) {
     if (std::error_code ignored; fs::exists(candidate, ignored)) return candidate;
   }

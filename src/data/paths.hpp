@@ -13,6 +13,14 @@ namespace ordq {
 std::string locate(const std::string& path, const std::string& job_folder, const Place& place,
                    std::string_view further_fix = "");
 
+/// The files that a pattern with `*`, `?` or `[` matches, in the order of their names, in the first
+/// of `locate`'s folders that has any, and as paths for `locate`. Empty if `pattern` is a plain
+/// path, or the exact name of a file. Throws InputError at `place` if nothing matches.
+Names files_matching(const std::string& pattern, const std::string& job_folder, const Place& place);
+
+/// "iris" for `data/iris.csv.gz`.
+std::string stem_of(const std::string& path);
+
 /// 17 for `17.txt`; nothing for a name that is no number.
 std::optional<std::int64_t> number_of_file(const std::string& name);
 

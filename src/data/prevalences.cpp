@@ -111,7 +111,7 @@ Prevalences read_prevalences(const std::string& path) {
       formats::csv_format().open({.path = path, .known = {.name = "id"}});
   const Names& names = reader->header().names;
   Prevalences result{.file = path, .header_line = reader->header().place.line};
-  const int id = static_cast<int>(std::ranges::find(names, "id", fold) - names.begin());
+  const int id = static_cast<int>(std::ranges::find(names, "id", casefold) - names.begin());
   Items columns = all_items(count_of(names));
   std::erase_if(columns, [&](int i) { return i == id || is_nameless(names[i]); });
   if (id == count_of(names) || columns.size() < 2) {

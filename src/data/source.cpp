@@ -56,20 +56,21 @@ Items match_by_name(const Names& names, const ColumnPlan& plan, const Place& hea
             : fmt::format("give it the feature columns of {}, and no others", plan.file()));
   };
   std::multimap<std::string, int> open;
-  for (int i = 0; i < count_of(plan.header.names); ++i) open.emplace(fold(plan.header.names[i]), i);
+  for (int i = 0; i < count_of(plan.header.names); ++i)
+    open.emplace(casefold(plan.header.names[i]), i);
   std::set<std::string> needed;
   for (const auto& [folded, position] : open) {
     if (plan.uses[position] != CellUse::kSkip) needed.insert(folded);
   }
   Items positions;
   for (const std::string& name : names) {
-    const auto [first, end] = open.equal_range(fold(name));
+    const auto [first, end] = open.equal_range(casefold(name));
     auto found = std::find_if(
         first, end, [&](const auto& entry) { return plan.header.names[entry.second] == name; });
     if (found == end) found = first;
     if (found != end) {
       positions.push_back(open.extract(found).mapped());
-    } else if (needed.contains(fold(name))) {
+    } else if (needed.contains(casefold(name))) {
       throw InputError(fmt::format("several columns are named {}", ticked(name)), header,
                        "give each column a name of its own");
     } else if (is_nameless(name) || plan.ignores_others) {

@@ -6,7 +6,7 @@
 #include <limits>
 
 #include "data/categories.hpp"
-#include "data/census.hpp"
+#include "data/column_profile.hpp"
 
 namespace ordq {
 
@@ -19,17 +19,18 @@ UnlabelledReader::UnlabelledReader(const Dataset& data, DataSpec spec,
     auto& codes = codes_.emplace_back();
     for (const std::string& name : feature.categories) codes.emplace(name, count_of(codes));
     for (int code = 0; const std::string& name : feature.categories)
-      codes.emplace(fold(name), code++);
+      codes.emplace(casefold(name), code++);
   }
   if (data.text_column >= 0) plan_.uses[data.text_column] = CellUse::kWords;
   plan_.ignores_others = options.ignores_others;
   if (options.by.empty()) return;
   Names& names = plan_.header.names;
-  by_ = static_cast<int>(std::ranges::find(names, fold(options.by), fold) - names.begin());
+  by_ = static_cast<int>(std::ranges::find(names, casefold(options.by), casefold) - names.begin());
   if (by_ == count_of(names)) {
     if (plan_.header.numbered)
-      throw InputError("the model's files have no header", {},
-                       fmt::format("give `--by` a column's number, from 1 to {}", names.size()));
+      throw InputError(
+          "the model's files have no header", {},
+          "give " + option("by") + fmt::format(" a column's number, from 1 to {}", names.size()));
     names.push_back(options.by);
     plan_.uses.push_back(CellUse::kSkip);
   }
@@ -42,7 +43,7 @@ void UnlabelledReader::recode(Column& column, std::size_t feature) const {
   Reals known;
   for (const std::string& name : own.names) {
     auto found = codes_[feature].find(name);
-    if (found == codes_[feature].end()) found = codes_[feature].find(fold(name));
+    if (found == codes_[feature].end()) found = codes_[feature].find(casefold(name));
     known.push_back(found == codes_[feature].end() ? kMissing : found->second);
   }
   for (std::size_t row = 0; row < own.codes.size(); ++row)
@@ -64,14 +65,14 @@ Rows UnlabelledReader::rows_of(Table table, Notices& notices) const {
   for (int row = 0; row < table.rows() && by_ >= 0; ++row)
     groups.push_back(table.columns[by_].text(row));
   std::ranges::copy_if(table.notices, std::back_inserter(notices),
-                       [](const std::string& notice) { return notice.starts_with("warning"); });
+                       [](const Message& notice) { return notice.text().starts_with("warning"); });
   if (!table.binary) refuse_totals(table);
   for (std::size_t i = 0; i < data_.features.size(); ++i) {
     Column& column = table.columns[data_.features[i].column];
     if (!codes_[i].empty()) {
       recode(column, i);
     } else if (!column.words.empty()) {
-      require_numbers(table, column, census_of(column),
+      require_numbers(table, column, profile_of(column),
                       fmt::format("the column holds numbers in {}",
                                   plan_.ignores_others ? "the labelled file" : plan_.file()));
     }

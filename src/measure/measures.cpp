@@ -80,7 +80,7 @@ const std::vector<Measure>& all_measures() {
 }
 
 const Measure& measure_named(std::string_view name) {
-  if (const Measure* known = find_named(all_measures(), fold(name))) return *known;
+  if (const Measure* known = find_named(all_measures(), casefold(name))) return *known;
   throw InputError("there is no measure " + ticked(name), {},
                    suggest(name, names_of(all_measures()), "the measures are"));
 }

@@ -28,4 +28,11 @@ std::vector<Measure> measures_for(bool ordered);
 /// The constant with which RAE and KLD smooth the shares of a sample of this size.
 inline double smoothing_epsilon(int sample_size) { return 0.5 / sample_size; }
 
+/// Each measure for one estimate, into `errors`.
+inline void measure_errors(std::span<const Measure> measures, Shares truth, Shares estimate,
+                           int sample_size, std::span<double> errors) {
+  for (std::size_t i = 0; i < measures.size(); ++i)
+    errors[i] = measures[i].error(truth, estimate, smoothing_epsilon(sample_size));
+}
+
 }  // namespace ordq

@@ -5,6 +5,8 @@
 #include <deque>
 #include <stdexcept>
 
+#include "core/cancellation.hpp"
+
 namespace ordq {
 namespace {
 
@@ -70,6 +72,7 @@ Vector minimise_lbfgs(PreconditionedObjective& objective, Vector start, double t
   std::deque<Secant> history;
   int next_update = 0;
   for (int iteration = 0; iteration < kMostSteps; ++iteration) {
+    throw_if_cancelled();
     if (iteration == next_update) next_update += objective.update_curvature();
     const Vector direction = descent_direction(objective, history, point.gradient);
     const double promise = -point.gradient.dot(direction);

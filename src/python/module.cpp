@@ -4,10 +4,11 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
-#include "api/ordq.hpp"
-#include "core/error.hpp"
+#include "api/errors.hpp"
+#include "api/fitting.hpp"
 #include "core/version.hpp"
 #include "report/tables.hpp"
+#include "store/result_file.hpp"
 
 namespace ordq::api {
 namespace {
@@ -30,11 +31,43 @@ py::object raw_bytes(const std::vector<Value>& values) {
   return py::bytearray(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(Value));
 }
 
-/// The datasets by path, each as its shape, its type and its values; and the table as CSV.
-py::tuple read_result(const std::string& path) try {
-  const std::vector<Result> results{Result(path)};
+/// An option as the package's `Quantifier` has it: `ordered=False`.
+std::optional<std::string> as_argument(const OptionRef& option) {
+  if (option.key == "categorical") return "the dtype `category`";
+  if (option.key == "param") return option.values.empty() ? "a keyword argument" : "its parameter";
+  if (!as_field(option) || option.key == "posteriors" || option.key == "predictions")
+    return std::nullopt;
+  if (option.values.empty()) return ticked(option.key);
+  const bool* truth = std::get_if<bool>(&option.values.front());
+  const std::string value = truth == nullptr ? to_literal(option.values)
+                            : *truth         ? "True"
+                                             : "False";
+  return "`" + option.key + '=' + value + '`';
+}
+
+void raise_value_error(std::exception_ptr thrown) {
+  try {
+    if (thrown) std::rethrow_exception(std::move(thrown));
+  } catch (const BadInput& error) {
+    PyErr_SetString(PyExc_ValueError, error.cause().report(as_argument).c_str());
+  } catch (const InputError& error) {
+    PyErr_SetString(PyExc_ValueError, error.report(as_argument).c_str());
+  }
+}
+
+/// Python runs its signal handlers only when asked, so this is where Ctrl-C ends a fit.
+Model fit_interruptibly(const Data& data, const Names& labels, Options options) {
+  options.on_progress = [](const Progress& /*progress*/) {
+    const py::gil_scoped_acquire gil;
+    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+  };
+  return Model::fit(data, labels, options);
+}
+
+/// The datasets by path, each as its shape, its type and its values.
+py::dict arrays_of(const Record& record) {
   py::dict arrays;
-  for (const auto& [name, array] : results.front().record().arrays()) {
+  for (const auto& [name, array] : record.arrays()) {
     if (const auto* reals = std::get_if<Reals>(&array.values)) {
       arrays[name.c_str()] = py::make_tuple(array.shape, "float64", raw_bytes(*reals));
     } else if (const auto* integers = std::get_if<Integers>(&array.values)) {
@@ -43,11 +76,22 @@ py::tuple read_result(const std::string& path) try {
       arrays[name.c_str()] = py::make_tuple(array.shape, "object", std::get<Names>(array.values));
     }
   }
-  return py::make_tuple(arrays,
-                        csv_tables(results.front().has_test_errors() ? compare_all(results)
-                                                                     : std::vector<Comparison>{}));
-} catch (const InputError& error) {
-  throw std::invalid_argument(error.what());
+  return arrays;
+}
+
+/// The job's name, whether it has several data sets, and for each its arrays and its table as CSV.
+py::tuple read_result(const std::string& path) {
+  ResultFile file = read_result_file(path);
+  const bool several = file.results.front().one_of_several();
+  py::list parts;
+  for (Result& result : file.results) {
+    std::vector<Result> alone;
+    const Result& own = alone.emplace_back(std::move(result));
+    parts.append(py::make_tuple(
+        arrays_of(own.record()),
+        csv_tables(own.has_test_errors() ? compare_all(alone) : std::vector<Comparison>{})));
+  }
+  return py::make_tuple(file.name, several, parts);
 }
 
 void bind_data(py::module_& module) {
@@ -67,21 +111,20 @@ void bind_data(py::module_& module) {
                        .columns = copy_of<int>(columns),
                        .values = copy_of<double>(values)};
       });
-  py::class_<Options>(module, "Options")
-      .def(py::init<>())
-      .def_readwrite("method", &Options::method)
-      .def_readwrite("classifier", &Options::classifier)
-      .def_readwrite("params", &Options::params)
-      .def_readwrite("classes", &Options::classes)
-      .def_readwrite("ordered", &Options::ordered)
-      .def_readwrite("text", &Options::text)
-      .def_readwrite("categorical", &Options::categorical)
-      .def_readwrite("posteriors", &Options::posteriors)
-      .def_readwrite("predictions", &Options::predictions)
-      .def_readwrite("standardize", &Options::standardize)
-      .def_readwrite("shift", &Options::shift)
-      .def_readwrite("seed", &Options::seed)
-      .def_readwrite("threads", &Options::threads);
+  py::class_<Options> options(module, "Options");
+  options.def(py::init<>());
+  for_each_field([&](const char* name, auto member) { options.def_readwrite(name, member); });
+}
+
+void bind_folds(py::module_& module) {
+  py::class_<Part>(module, "Part")
+      .def_readonly("fitting", &Part::fitting)
+      .def_readonly("scored", &Part::scored);
+  py::class_<Folds>(module, "Folds")
+      .def_readonly("classes", &Folds::classes)
+      .def_readonly("labels", &Folds::labels)
+      .def_readonly("parts", &Folds::parts);
+  module.def("folds_of", folds_of);
 }
 
 // What calls HDF5 keeps the GIL, since that library is not thread-safe.
@@ -96,7 +139,7 @@ void bind_model(py::module_& module) {
       .def_readonly("moved", &Shares::moved)
       .def_readonly("uncertainty", &Shares::uncertainty);
   py::class_<Model>(module, "Model")
-      .def_static("fit", &Model::fit, WithoutGil())
+      .def_static("fit", &fit_interruptibly, WithoutGil())
       .def("estimate", &Model::estimate, WithoutGil())
       .def("estimate_from_members", &Model::estimate_from_members, WithoutGil())
       .def_static("load", &Model::load)
@@ -112,7 +155,9 @@ void bind_model(py::module_& module) {
 }  // namespace ordq::api
 
 PYBIND11_MODULE(_core, module) {
+  pybind11::register_local_exception_translator(ordq::api::raise_value_error);
   ordq::api::bind_data(module);
+  ordq::api::bind_folds(module);
   ordq::api::bind_model(module);
   module.def("read_result", ordq::api::read_result);
   module.def("version", ordq::version);

@@ -8,8 +8,8 @@
 namespace ordq {
 namespace {
 
-// A panel says what each of its members sees, and how their estimates, a row each, are joined.
-// Without members it leaves the method as it is.
+// A panel says what each of its members sees, and how their estimates, a row each, are joined, up
+// to a factor. Without members it leaves the method as it is.
 
 /// The committee's own columns, or else the posteriors: those that are given, or of one member.
 const Matrix& chances_in(const Scores& scores) {
@@ -34,7 +34,7 @@ class OneVsAll {
     sides.col(0) = 1 - sides.col(1).array();
     return scores_from(std::move(sides));
   }
-  static Vector join(const Matrix& estimates) { return clip(estimates.col(1)); }
+  static Vector join(const Matrix& estimates) { return estimates.col(1); }
 
  private:
   Vector shares_;
@@ -69,7 +69,7 @@ class Ensemble {
     Items nearest = all_items(members());
     std::ranges::stable_sort(nearest, {}, [&](int member) { return gaps[member]; });
     nearest.resize(kept_);
-    return clip(estimates(nearest, Eigen::all).colwise().sum());
+    return estimates(nearest, Eigen::all).colwise().sum();
   }
 
  private:
@@ -103,14 +103,15 @@ Response response_of_member(const Panel& panel, int member, const Response& all)
 }
 
 template <class Panel>
-Embed embed_members(const Panel& panel, const Embedding& base, const Labelled& labelled) {
+FittedRepresentation represent_members(const Panel& panel, const Representation& base,
+                                       const Labelled& labelled) {
   if (panel.members() == 0) return base.learn(labelled);
-  std::vector<Embed> embeds(panel.members());
-  for (int member = 0; Embed & embed : embeds)
-    embed = base.learn(labelled_of_member(panel, member++, labelled));
-  return [panel, embeds](const Scores& scores) {
+  std::vector<FittedRepresentation> fitted(panel.members());
+  for (int member = 0; FittedRepresentation & represent : fitted)
+    represent = base.learn(labelled_of_member(panel, member++, labelled));
+  return [panel, fitted](const Scores& scores) {
     return ItemRows::side_by_side(
-        panel.members(), [&](int member) { return embeds[member](panel.scores(member, scores)); });
+        panel.members(), [&](int member) { return fitted[member](panel.scores(member, scores)); });
   };
 }
 
@@ -118,15 +119,15 @@ template <class Panel>
 Solver join_members(const Panel& panel, std::vector<Solver> solvers) {
   return [panel, solvers = std::move(solvers)](Sample& sample) {
     Matrix estimates;
-    bool converged = true;
+    Termination stop = Termination::kConverged;
     for (int member = 0; member < panel.members(); ++member) {
       Sample part = sample.part(member, panel.members());
       const Estimate own = solvers[member](part);
       if (member == 0) estimates.resize(panel.members(), own.shares.size());
       estimates.row(member) = own.shares;
-      converged = converged && own.converged;
+      stop = std::max(stop, own.stop);
     }
-    return Estimate{.shares = panel.join(estimates), .converged = converged};
+    return clipped(panel.join(estimates), stop);
   };
 }
 
@@ -134,11 +135,12 @@ using IsAsked = bool (*)(const Params& params);
 
 template <class Panel>
 Method on_panel(Method method, IsAsked is_asked) {
-  method.embedding = [single = method.embedding, is_asked](const Params& params) -> Embedding {
-    Embedding base = single(params);
+  method.representation = [single = method.representation,
+                           is_asked](const Params& params) -> Representation {
+    Representation base = single(params);
     if (!is_asked(params)) return base;
     return {.name = base.name + ' ' + Panel::kName, .learn = [=](const Labelled& labelled) {
-              return embed_members(Panel(params, labelled.training_shares), base, labelled);
+              return represent_members(Panel(params, labelled.training_shares), base, labelled);
             }};
   };
   method.solver = [single = method.solver, is_asked](const Params& params,

@@ -128,14 +128,14 @@ Vector ItemRows::sum_of_bytes(ItemsView items) const {
   return as_vector(counts).head(width_);
 }
 
-void ItemRows::add_row(int item, Vector& sum) const {
+void ItemRows::add_row(int item, Vector& sum, double weight) const {
   if (sum_) {
-    sum += sum_(dense_.middleRows(Index{item} * members_, members_)) / members_;
+    sum += weight * sum_(dense_.middleRows(Index{item} * members_, members_)) / members_;
   } else if (ones_per_row_ == 0) {
-    sum += dense().row(item);
+    sum += weight * dense().row(item);
   }
   const Index each = ones_per_item();
-  for (Index i = 0; i < each; ++i) sum[ones_[item * each + i]] += 1.0 / members_;
+  for (Index i = 0; i < each; ++i) sum[ones_[item * each + i]] += weight / members_;
 }
 
 Matrix ItemRows::packed() const {

@@ -8,7 +8,7 @@
 
 namespace ordq {
 
-/// The embedded items of a pool, a row each. Under an ensemble, an item's row is the mean of its
+/// The represented items of a pool, a row each. Under an ensemble, an item's row is the mean of its
 /// member rows; otherwise it is its only member row. Threads may share it.
 class ItemRows {
  public:
@@ -32,14 +32,15 @@ class ItemRows {
   [[nodiscard]] Index width() const { return width_; }
   [[nodiscard]] int members() const { return members_; }
   [[nodiscard]] Vector mean(ItemsView items) const;
-  void add_row(int item, Vector& sum) const;
+  void add_row(int item, Vector& sum, double weight = 1) const;
   /// The rows if they are dense, the points if they are not stored, and otherwise empty.
   [[nodiscard]] const Matrix& dense() const { return means_.size() > 0 ? means_ : dense_; }
   /// The same with the member rows of `items`, item after item: `width` columns from `first` on.
   [[nodiscard]] Matrix member_rows(ItemsView items, Index first, Index width) const;
 
-  /// A few numbers for each item, for storage; and any such rows as items of the same embedding.
-  /// The members stand side by side, so the number of columns tells how many there are.
+  /// A few numbers for each item, for storage; and any such rows as items of the same
+  /// representation. The members stand side by side, so the number of columns tells how many there
+  /// are.
   [[nodiscard]] Matrix packed() const;
   [[nodiscard]] ItemRows unpack(Matrix packed) const;
 
@@ -49,7 +50,7 @@ class ItemRows {
   void gather(ItemsView items, Index first, Index width, WeightedRows<float>& rows) const;
 
  private:
-  /// Takes the embedding's form from `like`.
+  /// Takes the representation's form from `like`.
   ItemRows(const ItemRows& like, Matrix packed);
 
   Index width_;

@@ -1,22 +1,14 @@
 #include "quantify/method.hpp"
 
-#include <fmt/format.h>
-
 #include <stdexcept>
 
 #include "classify/fitting.hpp"
 #include "classify/kinds/stand_ins.hpp"
-#include "core/phrases.hpp"
 
 namespace ordq {
 
-std::string too_many_classes(const Method& method, int classes) {
-  return fmt::format("method `{}` takes at most {} classes, and there are {}", method.name,
-                     method.most_classes, classes);
-}
-
 bool Method::needs_posteriors(const Params& setting) const {
-  return embedding(setting).name != one_hot(setting).name;
+  return !representation(setting).counts_labels;
 }
 
 Params Method::effective(Params setting, const ClassifierSpec& classifier) const {
@@ -26,19 +18,19 @@ Params Method::effective(Params setting, const ClassifierSpec& classifier) const
   return setting;
 }
 
-std::string Method::ordinal_part(const Params& setting, const std::string& shown_name) const {
-  if (ordinal) return "method " + ticked(shown_name);
-  const char* key = ordinal_key != nullptr ? ordinal_key(setting) : nullptr;
-  if (key == nullptr) return "";
-  return fmt::format("`{} = {}` of method {}", key, to_text(*setting.find(key)),
-                     ticked(shown_name));
+const Combination* find_combination(std::string_view name) {
+  for (const Method& method : all_methods()) {
+    const Combination* own = method.model(with_defaults(method.params, {})).combination;
+    if (own != nullptr && own->name == name) return own;
+  }
+  return nullptr;
 }
 
 ModelSpec ModelRecipe::with(const ClassifierSpec& classifier) const {
   ModelSpec spec{.classifier = own_classifier.value_or(classifier),
                  .validation = validation,
                  .combination = combination,
-                 .committee = kinds::is_given(classifier) ? Committee{} : committee,
+                 .committee = classifier.is_given() ? Committee{} : committee,
                  .keeps_members = keeps_members,
                  .measures_drift = measures_drift};
   if (spec.overrides_validation())
@@ -46,9 +38,9 @@ ModelSpec ModelRecipe::with(const ClassifierSpec& classifier) const {
   return spec;
 }
 
-ModelRecipe unmeasured(const Params& /*params*/) { return {}; }
+ModelRecipe fit_only(const Params& /*params*/) { return {}; }
 
-ModelRecipe measured(const Params& params) {
+ModelRecipe cross_validated(const Params& params) {
   if (params.has("holdout") && params.has("folds")) {
     throw std::invalid_argument("`holdout` and `folds` exclude each other");
   }

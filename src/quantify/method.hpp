@@ -1,34 +1,13 @@
 #pragma once
 
 #include "core/axes.hpp"
-#include "quantify/embedding.hpp"
+#include "quantify/estimate.hpp"
+#include "quantify/representation.hpp"
 #include "quantify/sample.hpp"
 
 namespace ordq {
 
-/// What a method that measures drift says of one sample.
-struct Diagnosis {
-  /// How far the sample lies from every mix of the labelled classes, in standard deviations within
-  /// them. Nothing if a change of shares could explain any sample.
-  std::optional<double> drift{};
-  bool drift_is_large = false;
-  /// The sources of the estimate's variance, as shares that sum to 1.
-  struct {
-    double sample_size = 0;
-    double labelled_set = 0;
-    double drift = 0;
-  } variance{};
-};
-
-struct Estimate {
-  Vector shares;          ///< On the simplex.
-  bool converged = true;  ///< False if the solver reached its limit of steps.
-  Vector low{};  ///< These bound a 95% interval for the sample's own shares, if the method has one.
-  Vector high{};
-  std::optional<Diagnosis> diagnosis{};
-};
-
-/// Estimates the class shares of one embedded sample. It keeps no state, so threads may share it.
+/// Estimates the class shares of one sample. It keeps no state, so threads may share it.
 using Solver = std::function<Estimate(Sample& sample)>;
 
 /// What a method asks of the training pool.
@@ -43,10 +22,10 @@ struct ModelRecipe {
   [[nodiscard]] ModelSpec with(const ClassifierSpec& classifier) const;
 };
 
-/// A classifier fitted on the whole pool, and not measured.
-ModelRecipe unmeasured(const Params& params);
-/// A classifier measured as `holdout` or `folds` say.
-ModelRecipe measured(const Params& params);
+/// A classifier fitted on the whole pool, without a labelled set.
+ModelRecipe fit_only(const Params& params);
+/// A labelled set that is held out, or scored out of fold, as `holdout` or `folds` say.
+ModelRecipe cross_validated(const Params& params);
 /// No classifier: the labelled set is the features of the whole pool.
 ModelRecipe features_of_pool(const Params& params);
 
@@ -64,17 +43,18 @@ struct OwnGrid {
   Axes axes;
 };
 
-/// A method's one description: a recipe of a model, an embedding and a solver.
+/// A method's one description: a recipe of a model, a representation and a solver.
 struct Method {
   std::string name;
   std::string label;  ///< As the papers print it.
   std::string help;
+  int revision = 1;  ///< Raise it with any change to its results, so that saved work is redone.
   Names aliases{};
   bool ordinal = false;  ///< Whether every setting needs ordered classes.
   ParamTable params{};
   /// Throws std::invalid_argument for values that do not go together.
   std::function<ModelRecipe(const Params& params)> model;
-  std::function<Embedding(const Params& params)> embedding;
+  std::function<Representation(const Params& params)> representation;
   std::function<Solver(const Params& params, const Response& response)> solver;
   bool revisits_rows = false;  ///< Whether the solver needs more of a sample than its mean row.
   /// Whether it takes a class's score as that class's own, and learns no response that would undo a
@@ -83,13 +63,16 @@ struct Method {
   /// Whether it takes the posteriors to be calibrated for the training shares.
   bool trusts_priors = false;
   /// If only some settings need ordered classes: the key that does, or null.
-  const char* (*ordinal_key)(const Params& params) = nullptr;
+  std::function<const char*(const Params& params)> ordinal_key{};
   bool gives_intervals = false;
   /// Whether it gives a diagnosis on a model that measures drift.
   bool diagnoses = false;
-  /// Whether it makes do with labels, although its embedding is of posteriors where there are any.
+  /// Whether it makes do with labels, although its representation is of posteriors where there are
+  /// any.
   bool takes_labels = false;
-  OwnGrid (*own_grid)(const DataTraits& data) = nullptr;
+  std::function<OwnGrid(const DataTraits& data)> own_grid{};
+  bool unfolds = false;      ///< Whether it needs no more than counts and a response matrix.
+  bool takes_start = false;  ///< Whether it starts from `Response::start`.
   int most_classes = std::numeric_limits<int>::max();
   /// A rough guess of the seconds per sample of 1,000 items, until a run has measured it.
   double cost = 2e-6;
@@ -98,17 +81,14 @@ struct Method {
   [[nodiscard]] bool needs_posteriors(const Params& setting) const;
   /// The setting without the keys that this classifier overrides.
   [[nodiscard]] Params effective(Params setting, const ClassifierSpec& classifier) const;
-  /// What needs ordered classes, for a message: the method, one of its keys, or nothing.
-  [[nodiscard]] std::string ordinal_part(const Params& setting,
-                                         const std::string& shown_name) const;
 };
 
-const std::vector<Method>& all_methods();
-
-/// The cause for refusing data of more than `most_classes`.
-std::string too_many_classes(const Method& method, int classes);
+Registry<Method>& all_methods();
 
 /// By name or alias, in any letter case; null if there is none.
 const Method* find_method(std::string_view name);
+
+/// The one that some method uses by default; null if there is none.
+const Combination* find_combination(std::string_view name);
 
 }  // namespace ordq

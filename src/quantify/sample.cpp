@@ -1,13 +1,28 @@
 #include "quantify/sample.hpp"
 
-namespace ordq {
+#include <stdexcept>
 
-void Sample::assign(const ItemRows& rows, ItemsView items) {
+namespace ordq {
+namespace {
+
+double effective_size(const Vector& weights) {
+  if (!weights.allFinite() || weights.minCoeff() < 0 || weights.maxCoeff() == 0)
+    throw std::invalid_argument("a sample's weights must be finite, not negative, and not all 0");
+  return 1 / (weights / weights.sum()).squaredNorm();
+}
+
+}  // namespace
+
+void Sample::assign(const ItemRows& rows, ItemsView items, const Annotations& annotations) {
+  const auto fits = [&](auto values) { return values.empty() || values.size() == items.size(); };
+  if (!fits(annotations.weights) || !fits(annotations.gold))
+    throw std::invalid_argument("a sample needs a weight or a gold label for all items, or none");
+  annotations_ = annotations;
   rows_ = &rows;
   items_ = items;
   width_ = rows.width();
   mean_.reset();
-  size_ = count_of(items);
+  size_ = weights().empty() ? count_of(items) : effective_size(vector_of(weights()));
   members_ = rows.members();
   support_ = nullptr;
   gathered_.reset();
@@ -15,6 +30,7 @@ void Sample::assign(const ItemRows& rows, ItemsView items) {
 
 void Sample::assign(Vector mean, double size, Stream stream, int members) {
   rows_ = nullptr;
+  annotations_ = {};
   width_ = mean.size();
   stream_ = std::move(stream);
   mean_ = std::move(mean);
@@ -27,6 +43,7 @@ Sample Sample::part(int number, int parts) {
   Sample own;
   own.rows_ = rows_;
   own.items_ = items_;
+  own.annotations_ = annotations_;
   own.width_ = width_ / parts;
   own.first_column_ = first_column_ + number * own.width_;
   own.stream_ = stream_;
@@ -37,13 +54,16 @@ Sample Sample::part(int number, int parts) {
 }
 
 const Vector& Sample::mean() {
-  if (!mean_) mean_ = rows_->mean(items_);
-  return *mean_;
+  if (mean_) return *mean_;
+  if (weights().empty()) return mean_.emplace(rows_->mean(items_));
+  Vector sum = Vector::Zero(width_);
+  for (int i = 0; const double weight : weights()) rows_->add_row(items_[i++], sum, weight);
+  return mean_.emplace(sum / vector_of(weights()).sum());
 }
 
 const Sample::Support& Sample::support() {
   if (support_) return support_;
-  if (rows_ != nullptr) {
+  if (rows_ != nullptr && weights().empty()) {
     rows_->gather(items_, first_column_, width_, weighted_rows_);
     return support_ = [this](const Vector& mix, Vector& result) {
       weighted_rows_.support(mix, result);
@@ -52,9 +72,10 @@ const Sample::Support& Sample::support() {
   return support_ = [this](const Vector& mix, Vector& result) {
     result.setZero(mix.size());
     Vector own;
-    for_each_block([&](MatrixView block) {
-      weighted_rows_.assign(WeightedRows<float>::rounded(block), all_items(block.rows()),
-                            std::vector(block.rows(), 1 / pooled_size()));
+    for_each_block([&](MatrixView block, const Vector& relative) {
+      std::vector shares(block.rows(), 1 / pooled_size());
+      for (Index row = 0; row < relative.size(); ++row) shares[row] *= relative[row];
+      weighted_rows_.assign(WeightedRows<float>::rounded(block), all_items(block.rows()), shares);
       weighted_rows_.support(mix, own);
       result += own;
     });
@@ -62,10 +83,15 @@ const Sample::Support& Sample::support() {
 }
 
 void Sample::for_each_block(const Visit& visit) {
-  if (rows_ == nullptr)
-    return stream_([&](MatrixView block) { visit(block.middleCols(first_column_, width_)); });
+  if (rows_ == nullptr) {
+    return stream_([&](MatrixView block, const Vector& relative) {
+      visit(block.middleCols(first_column_, width_), relative);
+    });
+  }
   if (!gathered_) gathered_ = rows_->member_rows(items_, first_column_, width_);
-  visit(*gathered_);
+  if (weights().empty()) return visit(*gathered_, {});
+  const Vector own = vector_of(weights());
+  visit(*gathered_, Matrix((own / own.mean()).replicate(1, members_)).reshaped<Eigen::RowMajor>());
 }
 
 }  // namespace ordq

@@ -15,7 +15,7 @@ Names default_measures(const std::vector<Result>& results) {
   for (const Result& result : results) {
     for (const std::string& measure : result.selection_measures()) {
       const auto has_it = [&](const Result& other) {
-        return position_in(other.measures(), measure).has_value();
+        return other.one_of_several() || position_in(other.measures(), measure).has_value();
       };
       if (!position_in(measures, measure) && std::ranges::all_of(results, has_it))
         measures.push_back(measure);
@@ -32,13 +32,14 @@ void require_protocols(const std::vector<Result>& results, const Names& wanted) 
                          [&](const std::string& name) { return !position_in(known, name); });
   }
   for (const std::string& name : wanted) {
-    if (!position_in(known, fold(name)))
+    if (!position_in(known, casefold(name)))
       throw InputError("no result has the protocol " + ticked(name), {},
                        suggest(name, known, "there are"));
   }
   for (const Result& result : results) {
-    if (wanted.empty() || std::ranges::any_of(wanted, [&](const std::string& name) {
-          return position_in(result.protocols(), fold(name)).has_value();
+    if (wanted.empty() || result.one_of_several() ||
+        std::ranges::any_of(wanted, [&](const std::string& name) {
+          return position_in(result.protocols(), casefold(name)).has_value();
         }))
       continue;
     throw InputError("the result has none of these protocols", {.file = result.path()},
@@ -52,7 +53,7 @@ std::vector<ColumnSource> list_columns(const std::vector<Result>& results, const
   for (const Result& result : results) {
     for (const std::string& wanted :
          choice.protocols.empty() ? result.protocols() : choice.protocols) {
-      const int protocol = position_in(result.protocols(), fold(wanted)).value_or(-1);
+      const int protocol = position_in(result.protocols(), casefold(wanted)).value_or(-1);
       if (protocol < 0) continue;
       Names shown;
       for (const std::string& name : choice.measures) {
@@ -60,6 +61,10 @@ std::vector<ColumnSource> list_columns(const std::vector<Result>& results, const
         if (position_in(shown, measure.name)) continue;
         shown.emplace_back(measure.name);
         const std::optional<int> position = position_in(result.measures(), measure.name);
+        const auto has_it = [&](const Result& other) {
+          return position_in(other.measures(), measure.name).has_value();
+        };
+        if (!position && result.one_of_several() && std::ranges::any_of(results, has_it)) continue;
         if (!position) {
           throw InputError(
               fmt::format("measure `{}` needs ordered classes, and these have no order",
@@ -95,6 +100,33 @@ Comparison compare_methods(const std::vector<Result>& results,
   }
   for (const ColumnSource& source : sources) table.columns.push_back(test_scores(source, methods));
   return table;
+}
+
+/// The same turned round: a table for each protocol and measure, with a row for each data set.
+std::vector<Comparison> by_dataset(const Comparison& methods) {
+  std::vector<Comparison> tables;
+  for (const ScoreColumn& dataset : methods.columns) {
+    auto table = std::ranges::find_if(tables, [&](const Comparison& other) {
+      const ScoreColumn& first = other.columns.front();
+      return first.protocol == dataset.protocol && first.measure.name == dataset.measure.name;
+    });
+    if (table == tables.end()) {
+      table = tables.insert(table, {.kind = RowKind::kDatasets});
+      for (const std::string& label : methods.labels)
+        table->columns.push_back({.protocol = dataset.protocol,
+                                  .measure = dataset.measure,
+                                  .selected_by = dataset.selected_by,
+                                  .repeats = dataset.repeats,
+                                  .epsilon = dataset.epsilon,
+                                  .heading = label});
+    }
+    table->labels.push_back(dataset.dataset);
+    for (int method = 0; ScoreColumn & column : table->columns) {
+      column.scores.push_back(dataset.scores[method++]);
+      if (dataset.selected_by != dataset.measure.name) column.selected_by = dataset.selected_by;
+    }
+  }
+  return tables;
 }
 
 Comparison compare_settings(const ColumnSource& source) {
@@ -173,6 +205,9 @@ std::vector<Comparison> compare_all(const std::vector<Result>& results, const Ch
   std::vector<Comparison> tables;
   for (const Choice& own : choices) {
     const std::vector<ColumnSource> sources = list_columns(results, own);
+    if (sources.empty()) continue;
+    if (kind == RowKind::kDatasets)
+      std::ranges::move(by_dataset(compare_methods(results, sources)), std::back_inserter(tables));
     if (kind == RowKind::kMethods) tables.push_back(compare_methods(results, sources));
     if (kind == RowKind::kTrials) tables.push_back(compare_trials(results, sources));
     for (const ColumnSource& source : sources) {
@@ -180,6 +215,8 @@ std::vector<Comparison> compare_all(const std::vector<Result>& results, const Ch
       if (kind == RowKind::kClassifiers) tables.push_back(compare_classifiers(source));
     }
   }
+  if (tables.empty() && !choices.empty())
+    throw InputError("no data set has both this measure and this protocol", {}, "choose others");
   return tables;
 }
 

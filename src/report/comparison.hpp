@@ -29,7 +29,7 @@ struct ScoreColumn {
   /// For each of the table's rows; nothing if the file lacks it or all its trials failed.
   std::vector<std::optional<Score>> scores{};
   Names methods{};                 ///< The method behind each of those.
-  std::string heading{};           ///< In a table of classifiers, the method that they all serve.
+  std::string heading{};           ///< Its method, if the columns are methods.
   std::optional<Score> uniform{};  ///< Of always guessing equal shares.
 
   [[nodiscard]] bool has_intervals() const {
@@ -42,6 +42,7 @@ enum class RowKind : std::uint8_t {
   kMethods,
   kSettings,     ///< Methods with their winners' settings, the best first. It has one column.
   kClassifiers,  ///< Its columns are methods.
+  kDatasets,     ///< Its columns are methods.
   kTrials,       ///< Its errors are those of validation.
 };
 
@@ -61,6 +62,12 @@ struct Choice {
   Names measures{};
   Names protocols{};
 };
+
+/// Data sets for a job that has several, and otherwise methods.
+inline RowKind usual_rows(const std::vector<Result>& results) {
+  return std::ranges::any_of(results, &Result::one_of_several) ? RowKind::kDatasets
+                                                               : RowKind::kMethods;
+}
 
 /// Measures that are asked for stand side by side; otherwise each gets its own table.
 /// Throws InputError if the files lack what is asked for.

@@ -8,16 +8,21 @@
 
 namespace ordq {
 
+void write_estimates_header(const Result& result, std::FILE* file) {
+  fmt::print(file, "protocol,method,sample,class,true,estimate,low,high,selected_by,repeat{}\n",
+             result.one_of_several() ? ",dataset" : "");
+}
+
 void write_estimates(const Result& result, const std::vector<Contest>& contests, std::FILE* file) {
   Names classes;
   for (const std::string& name : result.classes()) classes.push_back(csv_field(name));
-  fmt::print(file, "protocol,method,sample,class,true,estimate,low,high,selected_by,repeat\n");
+  const std::string dataset = result.one_of_several() ? ',' + csv_field(result.name()) : "";
   for (const Contest& contest : contests) {
     if (result.winner(contest) < 0) continue;
     const std::string start = fmt::format("{},{}", csv_field(result.protocols()[contest.protocol]),
                                           csv_field(result.methods()[contest.method]));
-    const std::string end =
-        fmt::format("{},{}", result.selection_measures()[contest.selection], contest.repeat);
+    const std::string end = fmt::format("{},{}{}", result.selection_measures()[contest.selection],
+                                        contest.repeat, dataset);
     for (const int sample : result.samples(contest)) {
       const Shares truth = result.truth(contest.repeat, sample);
       const Shares estimate = result.estimate(contest, sample);

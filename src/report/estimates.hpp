@@ -6,7 +6,8 @@
 
 namespace ordq {
 
-/// Writes these winners' test estimates as CSV, a line for each sample and class.
+/// These two write winners' test estimates as CSV, a line for each sample and class.
+void write_estimates_header(const Result& result, std::FILE* file);
 void write_estimates(const Result& result, const std::vector<Contest>& contests, std::FILE* file);
 
 /// The classes that a submission numbers 0, 1 and so on.

@@ -12,6 +12,11 @@ namespace {
 
 /// Two lines, as in the paper: the data sets, and under each its protocols.
 std::string header_of(const Comparison& table) {
+  if (table.kind == RowKind::kDatasets) {
+    std::string methods = row_heading(table);
+    for (const ScoreColumn& column : table.columns) methods += " & " + latex_text(column.heading);
+    return fmt::format("    {} \\\\\n", methods);
+  }
   std::string datasets = row_heading(table) + (table.settings.empty() ? "" : " & setting");
   std::string protocols = table.settings.empty() ? "" : " &";
   for (auto first = table.columns.begin(), end = first; first != table.columns.end(); first = end) {

@@ -27,9 +27,7 @@ std::vector<Names> cells_of(const Comparison& table, const Style& style) {
         row == 0 ? "setting"
                  : style.escape(row > table.settings.size() ? "" : table.settings[row - 1]));
   for (const ScoreColumn& column : table.columns) {
-    rows.front().push_back(style.escape(
-        column.heading.empty() ? fmt::format("{} {}", column.dataset, column_label(table, column))
-                               : column.heading));
+    rows.front().push_back(style.escape(column_heading(table, column)));
     for (int row = 1; const std::optional<Score>& score : column.scores) {
       const std::string text = score ? score_text(*score) : "-";
       rows[row++].push_back(score && score->bold

@@ -105,7 +105,7 @@ std::string json_diagnosis(const SampleEstimate& sample) {
 }
 
 /// The notices with this start, without it.
-Names notices_after(std::string_view start, const Notices& notices) {
+Names notices_after(std::string_view start, const Names& notices) {
   Names texts;
   for (const std::string& notice : notices) {
     if (notice.starts_with(start)) texts.push_back(notice.substr(start.size()));
@@ -113,7 +113,7 @@ Names notices_after(std::string_view start, const Notices& notices) {
   return texts;
 }
 
-void write_json(const Names& classes, const Samples& samples, const Notices& notices,
+void write_json(const Names& classes, const Samples& samples, const Names& notices,
                 std::FILE* file) {
   fmt::print(file, "{{\n  \"classes\": {},\n  \"samples\": [\n", json_list(classes));
   for (const SampleEstimate& sample : samples) {
@@ -156,16 +156,16 @@ void write_lequa(const Names& classes, const Samples& samples, std::FILE* file) 
 Names share_formats() { return {"text", "csv", "json", "lequa"}; }
 
 void write_shares(const std::string& format, const Names& classes, const Samples& samples,
-                  const Notices& notices, std::FILE* file) {
+                  const Names& notices, std::FILE* file) {
   if (format == "json") return write_json(classes, samples, notices, file);
   const std::map<std::string, decltype(&write_text)> writers{
       {"text", write_text}, {"csv", write_csv}, {"lequa", write_lequa}};
   writers.at(format)(classes, samples, file);
 }
 
-Notices warnings_of(const Samples& samples) {
+Names warnings_of(const Samples& samples) {
   constexpr int kMostShown = 10;
-  Notices lines;
+  Names lines;
   int all = 0;
   for (const SampleEstimate& sample : samples) {
     for (const std::string& warning : sample.warnings) {

@@ -4,8 +4,8 @@
 
 #include <cstdio>
 
-#include "apply/interval.hpp"
 #include "core/error.hpp"
+#include "infer/interval.hpp"
 
 namespace ordq {
 
@@ -14,10 +14,10 @@ Names share_formats();
 
 /// `notices` are the warnings and notes that hold for all samples; only JSON has a place for them.
 void write_shares(const std::string& format, const Names& classes,
-                  const std::vector<SampleEstimate>& samples, const Notices& notices,
+                  const std::vector<SampleEstimate>& samples, const Names& notices,
                   std::FILE* file);
 
 /// The samples' warnings as whole lines; of very many, the first few and a count.
-Notices warnings_of(const std::vector<SampleEstimate>& samples);
+Names warnings_of(const std::vector<SampleEstimate>& samples);
 
 }  // namespace ordq

@@ -28,6 +28,11 @@ std::string column_label(const Comparison& table, const ScoreColumn& column) {
                                      : protocol;
 }
 
+std::string column_heading(const Comparison& table, const ScoreColumn& column) {
+  return column.heading.empty() ? column.dataset + ' ' + column_label(table, column)
+                                : column.heading;
+}
+
 std::string score_text(const Score& score, bool latex) {
   const auto number = [&](double value, int digits) {
     const std::string text = fmt::format("{:.{}f}", value, digits);
@@ -56,12 +61,15 @@ std::string title_of(const Comparison& table) {
     column.heading.clear();
     where = fmt::format(" on {} {}", column.dataset, column_label(table, column));
   }
+  if (table.kind == RowKind::kDatasets)
+    where = " under " + protocol_label(table.columns.front().protocol);
   return fmt::format("Mean {} {}{} (lower is better)",
                      table.kind == RowKind::kTrials ? "validation" : "test",
                      fmt::join(table.measures(), " and "), where);
 }
 
 std::string row_heading(const Comparison& table) {
+  if (table.kind == RowKind::kDatasets) return "data set";
   return table.kind == RowKind::kClassifiers ? "classifier" : "method";
 }
 
@@ -81,6 +89,7 @@ Names footnotes_of(const Comparison& table, std::string_view emphasis, bool late
                          emphasis, kSignificanceLevel));
   if (table.kind == RowKind::kClassifiers)
     note("Each column is tested by itself, and percentages are against its first row.");
+  if (table.kind == RowKind::kDatasets) note("Each row is tested by itself.");
   if (any_column([](const ScoreColumn& column) { return column.repeats > 1; })) {
     note(
         "A number in brackets is the spread between repeats: the standard deviation of their "
@@ -105,7 +114,8 @@ Names footnotes_of(const Comparison& table, std::string_view emphasis, bool late
   if (any_column([](const ScoreColumn& column) {
         return !std::ranges::all_of(column.scores, &std::optional<Score>::has_value);
       })) {
-    note("A dash stands for what was not run, failed, or needs posteriors that it did not get.");
+    note(
+        "A dash stands for what was not run, failed, or does not suit the data or the classifier.");
   }
   return notes;
 }

@@ -34,6 +34,13 @@ struct SampleSeries {
   /// The items of `many` samples from `first` on. `members` lists the pool's items by class.
   /// A class that runs out starts its shuffle again.
   [[nodiscard]] std::vector<Items> draw(int first, int many, std::vector<Items> members) const;
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    Matrix rows = listed ? *listed : Matrix();
+    archive & classes & size & min_per_class & seed & origin & count & pool_sizes & rows;
+    if (!listed && origin == Origin::kListed) listed = std::make_shared<Matrix>(std::move(rows));
+  }
 };
 
 }  // namespace ordq

@@ -63,21 +63,31 @@ Record read_checked(const std::string& path, std::string_view format) {
     throw InputError(fmt::format("the file is damaged: {}", error.what()), {.file = path},
                      how_to_rewrite(schema));
   }
-  Problems problems;
-  for (const std::string& violation : schema.violations(record))
-    problems.add(violation, {.file = path}, how_to_rewrite(schema));
-  problems.throw_if_any();
+  require_valid(schema, record, path);
   return record;
 }
 
-void write_checked(const std::string& path, std::string_view format, Record& record) {
-  const Schema& schema = current_schema(format);
-  if (const Names violations = schema.violations(record); !violations.empty()) {
+void require_valid(const Schema& schema, const Record& record, const std::string& path,
+                   const std::string& group) {
+  const std::string where = group.empty() ? "" : fmt::format("in `/{}`, ", group);
+  Problems problems;
+  for (const std::string& violation : schema.violations(record))
+    problems.add(where + violation, {.file = path}, how_to_rewrite(schema));
+  problems.throw_if_any();
+}
+
+void check_and_annotate(const Schema& schema, Record& record) {
+  if (const Names violations = schema.violations(record); !violations.empty())
     throw std::logic_error("the output would break its schema: " + violations.front());
-  }
   schema.annotate(record);
+}
+
+void write_checked(const std::string& path, const Schema& schema, Record& record) {
+  check_and_annotate(schema, record);
+  record.set("@format", schema.format);
+  record.set("@format_version", schema.version);
   // A model's weights hardly shrink, and `estimate` would wait for them.
-  replace_file(path, hdf5::file_image(record, format != "ordq-model"));
+  replace_file(path, hdf5::file_image(record, schema.format != "ordq-model"));
 }
 
 }  // namespace ordq

@@ -12,8 +12,14 @@ const Schema& schema_of(const std::string& path);
 /// Throws InputError if the file is of another format, is damaged or breaks its schema.
 Record read_checked(const std::string& path, std::string_view format);
 
-/// Annotates the record, and writes it in the latest version of the format.
-/// The file appears whole or not at all.
-void write_checked(const std::string& path, std::string_view format, Record& record);
+/// Throws InputError if the record, which was read from this group of the file, breaks the schema.
+void require_valid(const Schema& schema, const Record& record, const std::string& path,
+                   const std::string& group = "");
+
+/// For a record that is to be written. Throws std::logic_error if it breaks the schema.
+void check_and_annotate(const Schema& schema, Record& record);
+
+/// Does that, and writes the record. The file appears whole or not at all.
+void write_checked(const std::string& path, const Schema& schema, Record& record);
 
 }  // namespace ordq

@@ -63,33 +63,46 @@ void Journal::index_records() {
   dropped_bytes_ = std::max<std::int64_t>(size - end_, 0);
 }
 
-Ledger::State Journal::state(const Key& key) const {
+ResultStore::State Journal::state(const Key& key) const {
   const auto found = index_.find(key);
   if (found == index_.end()) return State::kMissing;
   return found->second.failed ? State::kFailed : State::kDone;
 }
 
-Bytes Journal::payload(const Key& key) const {
+Artifact Journal::payload(const Key& key) const {
   const Location& location = index_.at(key);
   Bytes bytes = file_.read(location.offset, location.size);
   if (bytes.size() != location.size)
     throw std::runtime_error("the journal was cut short while in use");
-  return bytes;
+  return Artifact::of_bytes(std::move(bytes));
 }
 
 void Journal::append(const std::vector<Entry>& entries) {
-  Bytes records;
+  // Small records are gathered into one write, and a large payload is not copied.
+  constexpr std::size_t kMostGatheredBytes = 1 << 20;
+  std::int64_t end = end_;
+  const auto write = [&](std::string_view bytes) {
+    file_.write(std::exchange(end, end + std::ssize(bytes)), bytes);
+  };
+  Bytes gathered;
+  std::vector<Location> locations;
   for (const Entry& entry : entries) {
-    Header header{.key = entry.key, .size = entry.payload.size(), .failed = entry.failed ? 1U : 0U};
-    header.checksum = checksum_of(header, entry.payload);
-    records.append(reinterpret_cast<const char*>(&header), sizeof header).append(entry.payload);
+    const SharedBytes payload = entry.payload.bytes();
+    Header header{.key = entry.key, .size = payload->size(), .failed = entry.failed ? 1U : 0U};
+    header.checksum = checksum_of(header, *payload);
+    gathered.append(reinterpret_cast<const char*>(&header), sizeof header);
+    locations.push_back(
+        {.offset = end + std::ssize(gathered), .size = payload->size(), .failed = entry.failed});
+    if (payload->size() <= kMostGatheredBytes) {
+      gathered += *payload;
+    } else {
+      write(std::exchange(gathered, {}));
+      write(*payload);
+    }
   }
-  file_.write(end_, records);
-  for (const Entry& entry : entries) {
-    end_ += static_cast<std::int64_t>(sizeof(Header));
-    index_[entry.key] = {.offset = end_, .size = entry.payload.size(), .failed = entry.failed};
-    end_ += std::ssize(entry.payload);
-  }
+  write(gathered);
+  end_ = end;
+  for (std::size_t i = 0; i < entries.size(); ++i) index_[entries[i].key] = locations[i];
   if (since_sync_.seconds() > kSecondsBetweenSyncs) sync();
 }
 

@@ -2,13 +2,13 @@
 
 #include "core/file.hpp"
 #include "core/stopwatch.hpp"
-#include "experiment/ledger.hpp"
+#include "engine/result_store.hpp"
 
 namespace ordq {
 
-/// A ledger on disk that only grows. Each record has a checksum, so one that an interruption has
+/// A store on disk that only grows. Each record has a checksum, so one that an interruption has
 /// torn is found, and dropped with all that follows it.
-class Journal final : public Ledger {
+class Journal final : public ResultStore {
  public:
   enum class Mode : std::uint8_t {
     kRead,
@@ -20,7 +20,7 @@ class Journal final : public Ledger {
   Journal(const std::string& path, Mode mode);
 
   [[nodiscard]] State state(const Key& key) const override;
-  [[nodiscard]] Bytes payload(const Key& key) const override;
+  [[nodiscard]] Artifact payload(const Key& key) const override;
   /// The entries then outlast the process; within seconds they also outlast the machine.
   void append(const std::vector<Entry>& entries) override;
   void sync();

@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "core/version.hpp"
+#include "data/data_options.hpp"
 #include "store/checked_file.hpp"
 
 namespace ordq {
@@ -32,8 +33,8 @@ std::string checksum_of(const Record& record) {
 
 void add_intake(const Intake& intake, Record& file) {
   const Dataset& layout = intake.layout;
-  file.set("classes", layout.outline.classes);
-  file.set("ordered", layout.outline.ordered);
+  file.set("classes", layout.info.classes);
+  file.set("ordered", layout.info.ordered);
   file.set("input/columns", layout.plan.header.names);
   file.set("input/label", layout.plan.label);
   file.set("input/text", layout.text_column);
@@ -87,7 +88,7 @@ Intake intake_in(const Record& file, const std::string& path) {
   const Names& columns = file.texts("input/columns");
   const bool numbered = file.integer("input/numbered") != 0;
   Dataset layout{
-      .outline = {.classes = file.texts("classes"), .ordered = file.integer("ordered") != 0},
+      .info = {.classes = file.texts("classes"), .ordered = file.integer("ordered") != 0},
       .text_column = static_cast<int>(file.integer("input/text")),
       .plan = {.header = {.names = columns,
                           .place = {.file = path},
@@ -154,7 +155,7 @@ Record model_record(const Quantifier& quantifier) {
   file.set("recipe/parameters", params.text());
   file.set("recipe/classifier", classifier.kind->name);
   file.set("recipe/classifier_parameters", classifier.params.text());
-  file.set("warnings", quantifier.warnings);
+  file.set("warnings", texts_of(quantifier.warnings, as_flag));
   add_intake(quantifier.intake, file);
   file.set("scorer", quantifier.scorer);
   file.set("labelled/training_shares",
@@ -176,7 +177,7 @@ Record model_record(const Quantifier& quantifier) {
 
 void write_model(const std::string& path, const Quantifier& quantifier) {
   Record file = model_record(quantifier);
-  write_checked(path, kModelFormat, file);
+  write_checked(path, schema_named(kModelFormat, 2), file);
 }
 
 Quantifier read_model(const std::string& path) {
@@ -199,6 +200,7 @@ Quantifier quantifier_in(const Record& file, const std::string& origin) {
                     file.text("ordq")),
         {.file = origin}, "use that ordq or a newer one");
   }
+  const Names& warnings = file.texts("warnings");
   Intake intake = intake_in(file, origin);
   const int label_count = label_count_in(file, intake);
   Quantifier quantifier{.intake = std::move(intake),
@@ -210,7 +212,7 @@ Quantifier quantifier_in(const Record& file, const std::string& origin) {
                                                 .labels = file.ints("scores/labels"),
                                                 .label_count = label_count,
                                                 .features = file.matrix("scores/features")}},
-                        .warnings = file.texts("warnings")};
+                        .warnings = {warnings.begin(), warnings.end()}};
   if (file.has("labelled/design_effect"))
     quantifier.labelled.design_effect = file.reals("labelled/design_effect").front();
   if (file.has("drift/probes/means"))

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "apply/quantifier.hpp"
+#include "infer/quantifier.hpp"
 
 namespace ordq {
 

@@ -8,6 +8,7 @@
 #include "core/version.hpp"
 #include "hdf5/hdf5.hpp"
 #include "store/checked_file.hpp"
+#include "store/result_file.hpp"
 
 namespace ordq {
 namespace {
@@ -17,35 +18,58 @@ namespace fs = std::filesystem;
 constexpr const char* kOtherOutput =
     "choose another output with `-o`, or replace this one with `--overwrite`";
 
-/// What makes a study the same one, as pairs of a part's name and its value.
-using Identity = std::array<std::pair<std::string, std::string>, 3>;
+struct Identity {
+  std::string name;
+  std::string seed;
+  Names datasets;
+  Names hashes;  ///< Of each of those.
+};
 
-Identity identity_of(const std::string& name, std::int64_t seed, const std::string& data_hash) {
-  return {{{"name", name}, {"seed", std::to_string(seed)}, {"data hash", data_hash}}};
+Identity identity_of(const Studies& studies) {
+  return {.name = studies.name,
+          .seed = std::to_string(studies.first_job().seed),
+          .datasets = column_of<Names>(studies.all, [](const auto& own) { return own->job.name; }),
+          .hashes =
+              column_of<Names>(studies.all, [](const auto& own) { return own->info.hash.hex(); })};
 }
 
-Identity identity_of(const Study& study) {
-  return identity_of(study.job.name, study.job.seed, study.outline.hash.hex());
+Key identity_key(const char* part) { return Key().with("identity", std::string(part)); }
+Key studies_key() { return Key().with("studies", version()); }
+
+std::string difference(std::string_view part, const std::string& old, const std::string& wanted) {
+  return fmt::format("its {} is {}, not {}", part, ticked(old), ticked(wanted));
 }
 
-Key identity_key(const std::string& part) { return Key().with("identity", part); }
-Key study_key() { return Key().with("study", version()); }
+/// Why none of the old work could serve, if so.
+std::optional<std::string> why_unrelated(const Identity& old, const Identity& wanted) {
+  if (old.name != wanted.name) return difference("name", old.name, wanted.name);
+  if (old.seed != wanted.seed) return difference("seed", old.seed, wanted.seed);
+  if (std::ranges::find_first_of(old.hashes, wanted.hashes) != old.hashes.end())
+    return std::nullopt;
+  return difference("data hash", old.hashes.front(), wanted.hashes.front());
+}
 
 void require_same(const Identity& old, const Identity& wanted, const std::string& path) {
-  for (std::size_t i = 0; i < old.size(); ++i) {
-    if (old[i] == wanted[i]) continue;
-    throw InputError(fmt::format("the output holds a different study: its {} is {}, not {}",
-                                 old[i].first, ticked(old[i].second), ticked(wanted[i].second)),
-                     {.file = path}, kOtherOutput);
+  std::optional<std::string> cause = why_unrelated(old, wanted);
+  for (int i = 0; !cause && i < count_of(old.datasets); ++i) {
+    const std::optional<int> same = position_in(wanted.datasets, old.datasets[i]);
+    if (same && wanted.hashes[*same] != old.hashes[i])
+      cause = fmt::format("its data set {} has other rows", ticked(old.datasets[i]));
   }
+  if (cause)
+    throw InputError("the output holds a different study: " + *cause, {.file = path}, kOtherOutput);
 }
 
 Identity identity_in_result(const std::string& path) {
   try {
     schema_of(path);
-    const Record study = hdf5::read(path, {"study/name", "study/seed", "study/data_hash"});
-    return identity_of(study.text("study/name"), study.integer("study/seed"),
-                       study.text("study/data_hash"));
+    const Record file =
+        hdf5::read(path, {"study/name", "study/seed", "study/data_hash", "datasets"});
+    const bool several = file.has("datasets/name");
+    return {.name = file.text("study/name"),
+            .seed = std::to_string(file.integer("study/seed")),
+            .datasets = file.texts(several ? "datasets/name" : "study/name"),
+            .hashes = file.texts(several ? "datasets/data_hash" : "study/data_hash")};
   } catch (const std::exception&) {
     throw InputError("the output exists, and is not a result that this ordq can read",
                      {.file = path}, kOtherOutput);
@@ -58,18 +82,27 @@ void require_same_result(const std::string& path, const Identity& wanted) {
     require_same(identity_in_result(path), wanted, path);
 }
 
-/// A part that a new journal lacks is taken from `wanted`.
+std::optional<Bytes> entry_in(const Journal& journal, const Key& key) {
+  if (journal.state(key) != ResultStore::State::kDone) return std::nullopt;
+  return *journal.payload(key).bytes();
+}
+
+/// A part that a new journal lacks is taken from `wanted`. Release 0.3.1 knows one data hash.
 Identity identity_in_journal(const Journal& journal, Identity wanted) {
-  for (auto& [part, value] : wanted) {
-    if (journal.state(identity_key(part)) == Ledger::State::kDone)
-      value = journal.payload(identity_key(part));
+  wanted.name = entry_in(journal, identity_key("name")).value_or(wanted.name);
+  wanted.seed = entry_in(journal, identity_key("seed")).value_or(wanted.seed);
+  if (const std::optional<Bytes> all = entry_in(journal, identity_key("data sets"))) {
+    from_bytes(*all, wanted.datasets, wanted.hashes);
+  } else if (const std::optional<Bytes> hash = entry_in(journal, identity_key("data hash"))) {
+    wanted.datasets = {wanted.name};
+    wanted.hashes = {*hash};
   }
   return wanted;
 }
 
 void append_if_changed(Journal& journal, const Key& key, Bytes payload) {
-  if (journal.state(key) == Ledger::State::kDone && journal.payload(key) == payload) return;
-  journal.append({{.key = key, .payload = std::move(payload)}});
+  if (entry_in(journal, key) != payload)
+    journal.append({{.key = key, .payload = Artifact::of_bytes(std::move(payload))}});
 }
 
 [[noreturn]] void refuse_output(const std::string& path, const std::string& cause) {
@@ -109,24 +142,34 @@ Output::Output(const std::string& path) : paths_(path) {
   }
 }
 
-Journal& Output::open_journal(const Study& study, bool overwrite, Notices& notices) {
-  const Identity identity = identity_of(study);
+Journal& Output::open_journal(const Studies& studies, bool overwrite, Notices& notices) {
+  const Identity identity = identity_of(studies);
   if (!overwrite) require_same_result(paths_.result, identity);
+  bool replaces = false;
   try {
-    journal_.emplace(paths_.journal, Journal::Mode::kAppend);
-    require_same(identity_in_journal(*journal_, identity), identity, paths_.journal);
+    const Identity old =
+        identity_in_journal(journal_.emplace(paths_.journal, Journal::Mode::kAppend), identity);
+    if (!overwrite) require_same(old, identity, paths_.journal);
+    replaces = why_unrelated(old, identity).has_value();
   } catch (const InputError&) {
     if (!overwrite) throw;
-    journal_.emplace(paths_.journal, Journal::Mode::kReplace);
+    replaces = true;
   }
+  if (replaces) journal_.emplace(paths_.journal, Journal::Mode::kReplace);
+  if (journal_->state(identity_key("data hash")) == ResultStore::State::kDone &&
+      journal_->state(studies_key()) == ResultStore::State::kMissing)
+    notices.emplace_back("note: another release of ordq wrote the journal, so its work is redone");
   if (journal_->dropped_bytes() > 0) {
     notices.push_back(
         fmt::format("note: dropped {} from the journal's torn or damaged end; that work is redone",
                     counted(journal_->dropped_bytes(), "byte")));
   }
-  for (const auto& [part, value] : identity)
-    append_if_changed(*journal_, identity_key(part), value);
-  append_if_changed(*journal_, study_key(), pack_study(study));
+  append_if_changed(*journal_, studies_key(), pack_studies(studies));
+  append_if_changed(*journal_, identity_key("name"), identity.name);
+  append_if_changed(*journal_, identity_key("seed"), identity.seed);
+  append_if_changed(*journal_, identity_key("data sets"),
+                    to_bytes(identity.datasets, identity.hashes));
+  append_if_changed(*journal_, identity_key("data hash"), identity.hashes.front());
   return *journal_;
 }
 
@@ -134,23 +177,27 @@ void Output::require_lock() const {
   if (lock_->lost()) throw std::runtime_error("another run has taken over " + paths_.result);
 }
 
-Result Output::write_result(Record record) const {
+std::vector<Result> Output::write_results(const Studies& studies,
+                                          std::vector<Record> records) const {
   require_lock();
-  write_checked(paths_.result, kResultFormat, record);
-  return {paths_.result, std::move(record)};
+  if (studies.has_several())
+    return write_several_results(paths_.result, studies.name, std::move(records));
+  std::vector<Result> results;
+  results.push_back(write_result(paths_.result, std::move(records.front())));
+  return results;
 }
 
-void require_same_study(const OutputPaths& paths, const Study& study) {
-  const Identity identity = identity_of(study);
+void require_same_study(const OutputPaths& paths, const Studies& studies) {
+  const Identity identity = identity_of(studies);
   require_same_result(paths.result, identity);
   if (std::error_code ignored; !fs::exists(paths.journal, ignored)) return;
   require_same(identity_in_journal(Journal(paths.journal, Journal::Mode::kRead), identity),
                identity, paths.journal);
 }
 
-std::optional<Study> study_in(const Journal& journal) {
-  if (journal.state(study_key()) != Ledger::State::kDone) return std::nullopt;
-  return unpack_study(journal.payload(study_key()), "the journal's job");
+std::optional<Studies> studies_in(const Journal& journal) {
+  const std::optional<Bytes> packed = entry_in(journal, studies_key());
+  return packed ? std::optional(unpack_studies(*packed, "the journal's job")) : std::nullopt;
 }
 
 }  // namespace ordq

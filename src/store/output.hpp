@@ -1,9 +1,9 @@
 #pragma once
 
-#include "experiment/study.hpp"
 #include "store/journal.hpp"
 #include "store/lock.hpp"
 #include "store/result.hpp"
+#include "workflow/study.hpp"
 
 namespace ordq {
 
@@ -24,16 +24,18 @@ class Output {
   /// Throws InputError if the output cannot be written or is in use.
   explicit Output(const std::string& path);
 
-  /// Opens the journal for this study. A study is the same while its name, seed and data are; the
-  /// files of another are refused with InputError, unless `overwrite` is set.
-  Journal& open_journal(const Study& study, bool overwrite, Notices& notices);
+  /// Opens the journal for these studies. The files of others are refused with InputError, unless
+  /// `overwrite` is set.
+  Journal& open_journal(const Studies& studies, bool overwrite, Notices& notices);
 
   [[nodiscard]] const OutputPaths& paths() const { return paths_; }
 
   /// Throws if another run has taken the output over.
   void require_lock() const;
 
-  [[nodiscard]] Result write_result(Record record) const;
+  /// `records` are their `build_results`.
+  [[nodiscard]] std::vector<Result> write_results(const Studies& studies,
+                                                  std::vector<Record> records) const;
 
  private:
   OutputPaths paths_;
@@ -42,9 +44,12 @@ class Output {
 };
 
 /// Throws InputError if the result or the journal is that of another study. It changes neither.
-void require_same_study(const OutputPaths& paths, const Study& study);
+///
+/// A study stays the same while its name and seed do, some of its data remain, and no data set has
+/// changed. So data sets may be added and removed.
+void require_same_study(const OutputPaths& paths, const Studies& studies);
 
-/// The study that was last run on this journal, unless another release of ordq ran it.
-std::optional<Study> study_in(const Journal& journal);
+/// Those that were last run on this journal, unless another release of ordq ran them.
+std::optional<Studies> studies_in(const Journal& journal);
 
 }  // namespace ordq

@@ -5,15 +5,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "classify/kinds/stand_ins.hpp"
 #include "core/error.hpp"
-#include "store/checked_file.hpp"
 
 namespace ordq {
 
-Result::Result(const std::string& path) : Result(path, read_checked(path, kResultFormat)) {}
-
-Result::Result(std::string path, Record record)
-    : path_(std::move(path)), record_(std::move(record)) {
+Result::Result(std::string path, Record record, bool one_of_several)
+    : path_(std::move(path)), record_(std::move(record)), one_of_several_(one_of_several) {
   if (const std::string fault = contradiction(); !fault.empty()) {
     throw InputError(fault, {.file = path_}, "run the job again to rewrite the file");
   }
@@ -63,8 +61,7 @@ Names Result::failures() const {
 }
 
 bool Result::has_classifier(int trial) const {
-  const std::string& classifier = record_.texts("trials/classifier")[trial];
-  return classifier != "cells" && classifier != "none";
+  return kinds::find_stand_in(record_.texts("trials/classifier")[trial]) == nullptr;
 }
 
 bool Result::has_test_errors() const {

@@ -3,11 +3,9 @@
 #include <functional>
 
 #include "core/record.hpp"
-#include "experiment/job/job.hpp"
+#include "workflow/job/job.hpp"
 
 namespace ordq {
-
-inline constexpr std::string_view kResultFormat = "ordq-result";
 
 /// Which winner is meant, by positions in the result's lists.
 struct Contest {
@@ -17,14 +15,14 @@ struct Contest {
   int method = 0;
 };
 
-/// A result file, read whole.
+/// The result of a study on one data set.
 class Result {
  public:
-  /// Throws InputError unless the file follows its schema and agrees with itself.
-  explicit Result(const std::string& path);
-  /// For a record that was just written there, and so follows the schema.
-  Result(std::string path, Record record);
+  /// The record follows the schema. Throws InputError unless it agrees with itself.
+  Result(std::string path, Record record, bool one_of_several = false);
 
+  /// If so, its name is that of its data set.
+  [[nodiscard]] bool one_of_several() const { return one_of_several_; }
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] const Record& record() const { return record_; }
   [[nodiscard]] const std::string& name() const { return record_.text("study/name"); }
@@ -85,6 +83,7 @@ class Result {
 
   std::string path_;
   Record record_;
+  bool one_of_several_;
 };
 
 }  // namespace ordq

@@ -6,7 +6,7 @@
 #include <limits>
 
 #include "core/version.hpp"
-#include "experiment/task_log.hpp"
+#include "engine/task_log.hpp"
 #include "hdf5/hdf5.hpp"
 #include "numeric/kernels.hpp"
 
@@ -20,11 +20,11 @@ void add_study(const Study& study, Record& result) {
   result.set("study/name", job.name);
   result.set("study/job", to_toml(job));
   result.set("study/seed", job.seed);
-  result.set("study/data_hash", study.outline.hash.hex());
+  result.set("study/data_hash", study.info.hash.hex());
   result.set("study/sample_size", job.samples.size);
   result.set("study/epsilon", smoothing_epsilon(job.samples.size));
-  result.set("study/ordered", study.outline.ordered);
-  result.set("classes", study.outline.classes);
+  result.set("study/ordered", study.info.ordered);
+  result.set("classes", study.info.classes);
   result.set("measures", names_of(study.measures));
   result.set("selection_measures", names_of(job.selection));
   result.set("protocols", names_of(job.samples.protocols));
@@ -37,7 +37,7 @@ void add_study(const Study& study, Record& result) {
 void add_training(const Study& study, Record& result) {
   Matrix shares(study.job.repeats, study.classes());
   for (Index i = 0; const Repeat& repeat : study.repeats)
-    shares.row(i++) = as_vector(repeat.training->strata().sizes()) / count_of(repeat.pools.train);
+    shares.row(i++) = repeat.training->strata().shares();
   result.set("training/shares", shares);
 }
 
@@ -78,7 +78,7 @@ void add_trials(const Grid& grid, const std::vector<Listing>& listings, Record& 
   };
   add("trials/method", [](const Listing& listing) { return listing.row->name; });
   add("trials/parameters",
-      [&](const Listing& listing) { return grid.trials[listing.trial].params.text(); });
+      [&](const Listing& listing) { return grid.trials[listing.trial].params().text(); });
   add("trials/classifier", [&](const Listing& listing) { return classifier(listing).kind->name; });
   add("trials/classifier_parameters",
       [&](const Listing& listing) { return classifier(listing).params.text(); });
@@ -98,10 +98,14 @@ void add_validation(const Study& study, const Plan& plan, const std::vector<List
       statuses.emplace_back(state.failure ? "failed" : "ok");
       failures.push_back(state.failure.value_or(""));
       unconverged.push_back(state.unconverged);
-      for (std::size_t i = 0; i < protocols.size() * study.measures.size(); ++i) {
-        means.push_back(state.errors.empty() ? kNan : state.errors[i].mean);
-        deviations.push_back(state.errors.empty() ? kNan : state.errors[i].deviation);
+      for (const ValidationSummary& summary : state.validation) {
+        for (const auto& [mean, deviation] : summary.errors) {
+          means.push_back(mean);
+          deviations.push_back(deviation);
+        }
       }
+      means.resize(statuses.size() * protocols.size() * study.measures.size(), kNan);
+      deviations.resize(means.size(), kNan);
     }
   }
   const Shape by_trial{study.job.repeats, count_of(listings)};
@@ -162,12 +166,11 @@ void add_winners(const Study& study, const std::vector<Winner>& winners, Record&
   result.set("winners/trial", column_of<Items>(winners, &Winner::listing));
 }
 
-Matrix test_values(const Study& study, const Ledger& ledger, const Winner& winner) {
-  return read_values(ledger, study.repeats[winner.repeat].test, study.grid.trials[winner.trial])
-      .values;
+Matrix test_values(const Plan& plan, const Winner& winner) {
+  return plan.values(winner.repeat, winner.trial, Stage::kTest).values;
 }
 
-void add_test(const Study& study, const Ledger& ledger, const std::vector<Winner>& winners,
+void add_test(const Study& study, const Plan& plan, const std::vector<Winner>& winners,
               Record& result) {
   const Index samples = study.repeats.front().test.count();
   const Index classes = study.classes();
@@ -192,16 +195,17 @@ void add_test(const Study& study, const Ledger& ledger, const std::vector<Winner
   for (Index w = 0; w < count_of(winners); ++w) {
     const Winner& winner = winners[w];
     if (winner.trial < 0) continue;
-    const Matrix values = test_values(study, ledger, winner).leftCols(classes);
+    const Matrix values = test_values(plan, winner).leftCols(classes);
     for (Index sample = 0; sample < samples; ++sample) {
       if (in_protocol[(winner.repeat * protocols + winner.protocol) * samples + sample] == 0)
         continue;
       const auto estimate = values.row(sample);
       std::ranges::copy(span_of(estimate), &estimates[(w * samples + sample) * classes]);
       if (!study.repeats[winner.repeat].test.knows_shares()) continue;
-      study.measure(
+      measure_errors(
+          study.measures,
           std::span(truths).subspan((winner.repeat * samples + sample) * classes, classes),
-          span_of(estimate),
+          span_of(estimate), study.job.samples.size,
           std::span(errors).subspan((w * samples + sample) * measures, measures));
     }
   }
@@ -222,9 +226,9 @@ void add_validated_intervals(const Study& study, const Plan& plan,
   Reals widths;
   for (int repeat = 0; repeat < study.job.repeats; ++repeat) {
     for (const Listing& listing : listings) {
-      auto scores = plan.trial(repeat, listing.trial).intervals;
-      scores.resize(protocols);
-      for (const std::optional<IntervalScore>& score : scores) {
+      std::vector<ValidationSummary> summaries = plan.trial(repeat, listing.trial).validation;
+      summaries.resize(protocols);
+      for (const auto& [errors, score] : summaries) {
         coverages.push_back(score ? score->coverage : kNan);
         widths.push_back(score ? score->width : kNan);
       }
@@ -236,8 +240,8 @@ void add_validated_intervals(const Study& study, const Plan& plan,
   result.set("intervals/validation_width", Array{.shape = shape, .values = std::move(widths)});
 }
 
-void add_tested_intervals(const Study& study, const Ledger& ledger,
-                          const std::vector<Winner>& winners, Record& result) {
+void add_tested_intervals(const Study& study, const Plan& plan, const std::vector<Winner>& winners,
+                          Record& result) {
   const Index samples = study.repeats.front().test.count();
   const Index classes = study.classes();
   Items bounded = all_items(count_of(winners));
@@ -248,7 +252,7 @@ void add_tested_intervals(const Study& study, const Ledger& ledger,
   Reals highs = lows;
   for (Index first = 0; const int w : bounded) {
     const Winner& winner = winners[w];
-    const Matrix values = test_values(study, ledger, winner);
+    const Matrix values = test_values(plan, winner);
     for (const int sample : study.repeats[winner.repeat].test.chosen_by(
              study.job.samples.protocols[winner.protocol])) {
       std::copy_n(&values(sample, classes), classes, &lows[(first + sample) * classes]);
@@ -262,35 +266,71 @@ void add_tested_intervals(const Study& study, const Ledger& ledger,
   result.set("intervals/high", Array{.shape = shape, .values = std::move(highs)});
 }
 
-void add_tasks(const std::vector<TaskReport>& tasks, Record& result) {
-  result.set("tasks/run", column_of<Items>(tasks, &TaskReport::run));
-  result.set("tasks/kind", column_of<Names>(tasks, &TaskReport::kind));
-  result.set("tasks/repeat", column_of<Items>(tasks, &TaskReport::repeat));
-  result.set("tasks/rank", column_of<Items>(tasks, &TaskReport::rank));
-  result.set("tasks/pieces", column_of<Items>(tasks, &TaskReport::pieces));
-  result.set("tasks/seconds", column_of<Reals>(tasks, &TaskReport::seconds));
+/// A row of the task log.
+struct LoggedWork : TaskReport, Attribution {};
+
+/// For each plan. Work goes by its data set's name, or if that has been renamed, by its hash.
+std::vector<std::vector<LoggedWork>> logs_of(const Plans& plans) {
+  const auto names = column_of<Names>(plans, [](const Plan& own) { return own.study().job.name; });
+  const auto hashes =
+      column_of<Names>(plans, [](const Plan& own) { return own.study().info.hash.hex(); });
+  std::vector<std::vector<LoggedWork>> logs(plans.size());
+  for (const TaskReport& report : read_task_log(plans.front().graph().store())) {
+    const LoggedWork work{report, Attribution::of(report.tags)};
+    std::optional<int> plan = position_in(names, work.dataset);
+    if (!plan || hashes[*plan] != work.data_hash) plan = position_in(hashes, work.data_hash);
+    if (plan) logs[*plan].push_back(work);
+  }
+  return logs;
 }
 
-}  // namespace
+void add_log(const std::string& group, std::span<const LoggedWork> log, Record& result) {
+  result.set(group + "/run", column_of<Items>(log, &LoggedWork::run));
+  result.set(group + "/kind", column_of<Names>(log, &LoggedWork::kind));
+  result.set(group + "/repeat", column_of<Items>(log, &LoggedWork::repeat));
+  result.set(group + "/method", column_of<Names>(log, &LoggedWork::method));
+  result.set(group + "/classifier", column_of<Names>(log, &LoggedWork::classifier));
+  result.set(group + "/rank", column_of<Items>(log, &LoggedWork::rank));
+  result.set(group + "/pieces", column_of<Items>(log, &LoggedWork::tasks));
+  result.set(group + "/seconds", column_of<Reals>(log, &LoggedWork::seconds));
+}
 
-Record build_result(const Study& study, const Plan& plan, const Ledger& ledger,
-                    std::map<std::string, std::string> software) {
+void add_logs(std::vector<LoggedWork> log, Record& result) {
+  const auto preparation = std::ranges::stable_partition(
+      log, [](const LoggedWork& work) { return work.kind != "encode" && work.kind != "score"; });
+  add_log("tasks", {log.begin(), preparation.begin()}, result);
+  add_log("preparation", preparation, result);
+}
+
+Record build_result(const Plan& plan, const std::map<std::string, std::string>& software) {
+  const Study& study = plan.study();
   const std::vector<Listing> listings = list_trials(study.grid);
   const std::vector<Winner> winners = list_winners(study, plan);
   Record result;
   add_study(study, result);
   add_training(study, result);
-  add_software(std::move(software), result);
+  add_software(software, result);
   add_trials(study.grid, listings, result);
   add_validation(study, plan, listings, result);
   add_winners(study, winners, result);
-  add_test(study, ledger, winners, result);
+  add_test(study, plan, winners, result);
   if (std::ranges::any_of(study.grid.rows, &Method::gives_intervals, &Row::method)) {
     add_validated_intervals(study, plan, listings, result);
-    add_tested_intervals(study, ledger, winners, result);
+    add_tested_intervals(study, plan, winners, result);
   }
-  add_tasks(read_task_log(ledger), result);
   return result;
+}
+
+}  // namespace
+
+std::vector<Record> build_results(const Plans& plans,
+                                  const std::map<std::string, std::string>& software) {
+  std::vector<Record> results;
+  for (std::vector<LoggedWork>& log : logs_of(plans)) {
+    results.push_back(build_result(plans[results.size()], software));
+    add_logs(std::move(log), results.back());
+  }
+  return results;
 }
 
 }  // namespace ordq

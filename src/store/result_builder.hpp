@@ -1,11 +1,12 @@
 #pragma once
 
-#include "experiment/plan.hpp"
+#include "workflow/plan.hpp"
 
 namespace ordq {
 
-/// The content of a result file, for a plan that is done. `software` adds names and versions.
-Record build_result(const Study& study, const Plan& plan, const Ledger& ledger,
-                    std::map<std::string, std::string> software);
+/// The content of a result for each plan, all of which are done. `software` adds names and
+/// versions.
+std::vector<Record> build_results(const Plans& plans,
+                                  const std::map<std::string, std::string>& software);
 
 }  // namespace ordq

@@ -9,7 +9,7 @@
 namespace ordq {
 namespace {
 
-Names texts_of(toml::node_view<const toml::node> list) {
+Names listed_texts(toml::node_view<const toml::node> list) {
   Names texts;
   if (const toml::array* array = list.as_array()) {
     for (const toml::node& text : *array) texts.emplace_back(text.value_or(""));
@@ -23,14 +23,15 @@ DatasetRule parse_rule(std::string_view name, const toml::table& keys) {
   return {.name = std::string(name),
           .type = keys["type"].value_or(""),
           .about = keys["about"].value_or(""),
-          .axes = texts_of(keys["axes"]),
+          .axes = listed_texts(keys["axes"]),
           .least = keys["least"].value_or(is_index ? 0.0 : defaults.least),
           .most = keys["most"].value_or(defaults.most),
           .optional = keys["optional"].value_or(false),
+          .added_later = keys["added_later"].value_or(false),
           .may_be_nan = keys["may_be_nan"].value_or(false),
           .shares = keys["shares"].value_or(false),
           .unique = keys["unique"].value_or(false),
-          .one_of = texts_of(keys["one_of"]),
+          .one_of = listed_texts(keys["one_of"]),
           .member_of = keys["member_of"].value_or(""),
           .index_of = keys["index_of"].value_or("")};
 }
@@ -60,15 +61,13 @@ const std::vector<Schema>& all_schemas() {
   return schemas;
 }
 
-const Schema& current_schema(std::string_view format) {
-  return *std::ranges::max_element(all_schemas(), {}, [&](const Schema& schema) {
-    return schema.format == format ? schema.version : 0;
+const Schema& schema_named(std::string_view format, int version) {
+  return *std::ranges::find_if(all_schemas(), [&](const Schema& schema) {
+    return schema.format == format && schema.version == version;
   });
 }
 
 void Schema::annotate(Record& record) const {
-  record.set("@format", format);
-  record.set("@format_version", version);
   for (const DatasetRule& rule : datasets) {
     if (!record.has(rule.name)) continue;
     record.set(rule.name + "@about", rule.about);

@@ -15,7 +15,8 @@ struct DatasetRule {
   Names axes{};
   double least = -std::numeric_limits<double>::infinity();
   double most = std::numeric_limits<double>::infinity();
-  bool optional = false;  ///< Whether it may be absent, together with its whole group.
+  bool optional = false;     ///< Whether it may be absent, together with its whole group.
+  bool added_later = false;  ///< Whether the files of earlier releases lack it.
   bool may_be_nan = false;
   bool shares = false;
   bool unique = false;
@@ -30,7 +31,7 @@ struct Schema {
   std::vector<DatasetRule> datasets;
   Names groups{};  ///< Those whose content varies, and is read whole.
 
-  /// Adds the file's format, and each dataset's description and axis labels, as attributes.
+  /// Adds each dataset's description and axis labels, as attributes.
   void annotate(Record& record) const;
   /// The ways in which the record breaks the schema, at most one for each dataset.
   [[nodiscard]] Names violations(const Record& record) const;
@@ -38,7 +39,6 @@ struct Schema {
 
 const std::vector<Schema>& all_schemas();
 
-/// The latest version of a format.
-const Schema& current_schema(std::string_view format);
+const Schema& schema_named(std::string_view format, int version);
 
 }  // namespace ordq

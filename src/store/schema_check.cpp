@@ -97,7 +97,8 @@ Names Schema::violations(const Record& record) const {
   };
   std::vector<DatasetRule> rules = datasets;
   std::erase_if(rules, [&](const DatasetRule& rule) {
-    return rule.optional && !has_group_of(record, rule.name);
+    return (rule.optional && !has_group_of(record, rule.name)) ||
+           (rule.added_later && !record.has(rule.name));
   });
   Extents extents;
   for (const DatasetRule& rule : rules) {

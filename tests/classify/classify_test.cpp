@@ -9,6 +9,13 @@
 namespace ordq::testing {
 namespace {
 
+ClassifierPtr calibrated_on(const Labels& folds, const ClassifierSpec& spec,
+                            const TrainingSet& set) {
+  return restore_classifier(spec, merged_fits(std::ranges::max(folds) + 1, [&](int fold) {
+                              return fit_calibrated(spec, set, folds, Key(), fold);
+                            }));
+}
+
 ClassifierPtr reference_classifier(const ReferenceFeatures& data, const ReferenceRow& row) {
   const std::string& name = row["classifier"];
   const TrainingSet set = data.whole_set();
@@ -27,13 +34,13 @@ ClassifierPtr reference_classifier(const ReferenceFeatures& data, const Referenc
   }
   if (name == "lr-sigmoid") {
     const ClassifierSpec spec = classifier_from("lr", row["params"] + " calibration=sigmoid");
-    return restore_classifier(spec, fit_calibrated(spec, set, data.folds, Key()));
+    return calibrated_on(data.folds, spec, set);
   }
   REQUIRE(name == "tree-isotonic");
   Labels thirds = set.items;
   for (int& item : thirds) item = 3 * item / count_of(thirds);
   const ClassifierSpec spec = classifier_from("tree", row["params"]);
-  return restore_classifier(spec, fit_calibrated(spec, set, thirds, Key()));
+  return calibrated_on(thirds, spec, set);
 }
 
 Scores fit_and_score(const ClassifierSpec& spec, const TrainingSet& set) {

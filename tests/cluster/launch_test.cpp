@@ -13,6 +13,28 @@ TEST_CASE("ranks divide the CPUs that they share, host by host") {
         std::vector{8, 2, 1});
 }
 
+TEST_CASE("the tightest quota of a cgroup and its parents bounds the threads of its ranks") {
+  const Scratch root;
+  const auto write = [&](const std::string& path, std::string_view text) {
+    std::filesystem::create_directories(std::filesystem::path(root.path(path)).parent_path());
+    static_cast<void>(root.write(path, text));
+  };
+  write("proc/self/cgroup", "0::/jobs/mine\n");
+  write("sys/fs/cgroup/jobs/mine/cpu.max", "max 100000\n");
+  CHECK(std::isinf(cpu_quota(root.path("")).cpus));
+  write("sys/fs/cgroup/jobs/cpu.max", "450000 100000\n");
+  const Placement limited{.host = "a", .cpus = all_items(64), .quota = cpu_quota(root.path(""))};
+  CHECK(default_threads({limited}) == std::vector{4});
+  CHECK(default_threads({limited, limited}) == std::vector{2, 2});
+
+  write("proc/self/cgroup", "3:cpuset:/other\n2:cpu,cpuacct:/mine\n");
+  write("sys/fs/cgroup/cpu/mine/cpu.cfs_period_us", "100000\n");
+  write("sys/fs/cgroup/cpu/mine/cpu.cfs_quota_us", "-1\n");
+  CHECK(std::isinf(cpu_quota(root.path("")).cpus));
+  write("sys/fs/cgroup/cpu/mine/cpu.cfs_quota_us", "50000\n");
+  CHECK(cpu_quota(root.path("")).cpus == 0.5);
+}
+
 TEST_CASE("advice on binding comes only where CPUs lie unused") {
   const Placement first{.host = "a", .cpus = {0}, .launcher_cpus = 2};
   CHECK_CONTAINS(binding_advice({first}).value_or(""), "--bind-to none");

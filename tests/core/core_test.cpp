@@ -72,7 +72,7 @@ TEST_CASE("an unknown name gets the nearest known one, if one is near") {
   CHECK_CONTAINS(suggest("tolerence", {"max_iter", "tolerance"}, "keys:"), "write `tolerance`");
   CHECK_CONTAINS(suggest("tolerance", {"max_iter", "tol"}, "keys:"), "write `tol`");
   CHECK(suggest("zebra", {"C", "tol"}, "keys:") == "keys: `C` and `tol`");
-  CHECK(fold("  Très\u00a0 BON ") == fold("tre\u0300s bon"));
+  CHECK(casefold("  Très\u00a0 BON ") == casefold("tre\u0300s bon"));
 }
 
 TEST_CASE("an error shows file, line, the marked text and the fix") {

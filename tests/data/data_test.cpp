@@ -1,7 +1,7 @@
 #include <zlib.h>
 
-#include "data/encoder.hpp"
 #include "data/unlabelled.hpp"
+#include "features/encoder.hpp"
 #include "support/support.hpp"
 
 namespace ordq::testing {
@@ -26,15 +26,15 @@ std::string refusal_of_file(std::string_view text, const DataSpec& spec = {}) {
 
 TEST_CASE("a clean file gives numbers, categories and classes ordered by value") {
   const Dataset data = load_text(kCleanFile);
-  CHECK(data.outline.classes == Names{"1", "2", "10"});
-  CHECK(data.outline.labels == Labels{0, 1, 2, 1});
-  CHECK(data.outline.ordered);
+  CHECK(data.info.classes == Names{"1", "2", "10"});
+  CHECK(data.info.labels == Labels{0, 1, 2, 1});
+  CHECK(data.info.ordered);
   CHECK(data.features[1].categories == Names{"elm", "oak", "red fir"});
   CHECK(largest_gap(data.rows.values, Matrix{{1.5, 1}, {2, 0}, {-0.25, 1}, {4, 2}}) == 0);
 }
 
 TEST_CASE("files as people save them read as the clean one") {
-  const Key clean = load_text(kCleanFile).outline.hash;
+  const Key clean = load_text(kCleanFile).info.hash;
   // NOLINTBEGIN(bugprone-suspicious-missing-comma): the longest file takes two lines.
   for (const std::string text : {
            "size;Kind;y\n1,5;oak;1\n2;elm;2\n-0,25;oak;10\n4;red fir;2\n",
@@ -47,13 +47,12 @@ TEST_CASE("files as people save them read as the clean one") {
            "size,Kind,y,\n\"1,5\",oak,1,\n2,elm,2,\n\"-0,25\",oak,10,\n4,red  fir,2,\n9,oak,NA,\n",
        }) {
     CAPTURE(text);
-    CHECK(load_text(text).outline.hash == clean);
+    CHECK(load_text(text).info.hash == clean);
   }
   // NOLINTEND(bugprone-suspicious-missing-comma)
   const DataSpec numbered{.csv = {.header = false}, .label = "3"};
-  CHECK(
-      load_text("Trees\n1,5;oak;1\n2;elm;2\n-0,25;oak;10\n4;red fir;2\n", numbered).outline.hash ==
-      clean);
+  CHECK(load_text("Trees\n1,5;oak;1\n2;elm;2\n-0,25;oak;10\n4;red fir;2\n", numbered).info.hash ==
+        clean);
 }
 
 TEST_CASE("a faulty or ambiguous file is refused at its line") {
@@ -106,7 +105,7 @@ TEST_CASE("a gzipped file that spans many buffers reads whole, and a cut one is 
 TEST_CASE("bins and cuts include their left edge, and the last bin both") {
   constexpr std::string_view kText = "x,y\n1,-1\n1,0\n1,0.1\n1,0.2\n1,0.3\n1,0.4\n1,9\n";
   const auto labels = [&](const ClassRule& rule) {
-    return load_text(kText, {.classes = rule}).outline.labels;
+    return load_text(kText, {.classes = rule}).info.labels;
   };
   CHECK(labels({.bins = Bins{.count = 4, .from = 0, .to = 0.4}}) == Labels{0, 0, 1, 2, 3, 3, 3});
   CHECK(labels({.bins = Bins{.count = 4, .from = 0, .to = 0.4, .drop_outside = true}}) ==
@@ -118,21 +117,21 @@ TEST_CASE("bins and cuts include their left edge, and the last bin both") {
 
 TEST_CASE("words have no order unless they are listed") {
   constexpr std::string_view kText = "x,y\n1,good\n2,Fair\n3,GOOD\n";
-  CHECK_FALSE(load_text(kText).outline.ordered);
-  const Outline outline = load_text(kText, {.classes = {.classes = {"Good", "fair"}}}).outline;
-  CHECK(outline.ordered);
-  CHECK(outline.labels == Labels{0, 1, 0});
+  CHECK_FALSE(load_text(kText).info.ordered);
+  const DatasetInfo info = load_text(kText, {.classes = {.classes = {"Good", "fair"}}}).info;
+  CHECK(info.ordered);
+  CHECK(info.labels == Labels{0, 1, 0});
   CHECK_CONTAINS(refusal_of_file(kText, {.classes = {.classes = {"good", "fare"}}}),
                  "write `fare`");
 }
 
 TEST_CASE("a row of data is never taken for the header, nor a title that names the label") {
-  CHECK(load_text(",x,topic,y\n0,1,a,1\n1,2,y,2\n2,3,a,1\n").outline.labels == Labels{0, 1, 0});
-  CHECK(load_text(",topic,y\nr,a,u\ns,y,v\nt,a,u\n").outline.labels == Labels{0, 1, 0});
-  CHECK(load_text("Target,y\nx,y\n1,1\n2,2\n").outline.labels == Labels{0, 1});
-  CHECK(load_text("Year,2024\nx,y\n1,1\n2,2\n").outline.labels == Labels{0, 1});
-  CHECK(load_text("y,0,1\n1,5,6\n2,7,8\n").outline.labels == Labels{0, 1});
-  CHECK(load_text("1,a|b,1\n2,c|d,2\n", {.csv = {.header = false}, .label = "3"}).outline.labels ==
+  CHECK(load_text(",x,topic,y\n0,1,a,1\n1,2,y,2\n2,3,a,1\n").info.labels == Labels{0, 1, 0});
+  CHECK(load_text(",topic,y\nr,a,u\ns,y,v\nt,a,u\n").info.labels == Labels{0, 1, 0});
+  CHECK(load_text("Target,y\nx,y\n1,1\n2,2\n").info.labels == Labels{0, 1});
+  CHECK(load_text("Year,2024\nx,y\n1,1\n2,2\n").info.labels == Labels{0, 1});
+  CHECK(load_text("y,0,1\n1,5,6\n2,7,8\n").info.labels == Labels{0, 1});
+  CHECK(load_text("1,a|b,1\n2,c|d,2\n", {.csv = {.header = false}, .label = "3"}).info.labels ==
         Labels{0, 1});
 }
 
@@ -145,16 +144,16 @@ TEST_CASE("numbers with a placeholder or a unit never turn into categories") {
   }
   CHECK_CONTAINS(refusal_of_file(dashes), "`-` in column `x`");
   CHECK_CONTAINS(refusal_of_file(units), "without units");
-  CHECK(load_text(units, {.categorical = {"x"}}).outline.width == 20);
+  CHECK(load_text(units, {.categorical = {"x"}}).info.width == 20);
 }
 
 TEST_CASE("listed classes, declared categories and groups keep their spelling") {
   const Dataset data = load_text(
       "code,land,y\n1.1,NA,1.1\n1.10,NA,1.10\n1.100,,1.20\n1.1,,1.1\n",
       {.classes = {.classes = {"1.1", "1.2", "1.10"}}, .categorical = {"code"}, .group = "land"});
-  CHECK(data.outline.labels == Labels{0, 2, 1, 0});
-  CHECK(data.outline.width == 3);
-  CHECK(data.outline.groups == Labels{0, 0, 1, 2});
+  CHECK(data.info.labels == Labels{0, 2, 1, 0});
+  CHECK(data.info.width == 3);
+  CHECK(data.info.groups == Labels{0, 0, 1, 2});
 }
 
 TEST_CASE("an identifier is left out, and groups keep all their digits") {
@@ -166,7 +165,7 @@ TEST_CASE("an identifier is left out, and groups keep all their digits") {
   const Dataset data = load_text(text, {.group = "author"}, &notices);
   CHECK(names_of(data.features) == Names{"x"});
   CHECK_CONTAINS(notices.at(0), "`id` has 60 distinct values");
-  CHECK(class_sizes(data.outline.groups, 3) == std::vector{20, 20, 20});
+  CHECK(class_sizes(data.info.groups, 3) == std::vector{20, 20, 20});
   CHECK(rows_in_several_pools(data, {{0, 1, 3}, {2}}) == 2);
 }
 
@@ -203,8 +202,8 @@ TEST_CASE("the files of a folder make one table, and a fault keeps its own place
     Notices notices;
     return load_dataset({.path = scratch.path(""), .label = "y"}, Key(), {}, notices);
   };
-  CHECK(load("y,kind,size\n10,oak,-0.25\n2,red fir,4\n").outline.hash ==
-        load_text(kCleanFile).outline.hash);
+  CHECK(load("y,kind,size\n10,oak,-0.25\n2,red fir,4\n").info.hash ==
+        load_text(kCleanFile).info.hash);
   CHECK_CONTAINS(refusal([&] { load("y,kind,size\n10,oak,1\n2,oak,big\n"); }), "1.csv:3");
 }
 

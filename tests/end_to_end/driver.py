@@ -16,6 +16,7 @@ ROOT = Path(__file__).resolve().parents[2]
 ORDQ = Path(os.environ.get("ORDQ_BUILD", ROOT / "build")) / "ordq"
 FILES = ROOT / "tests" / "files"
 RESULTS_OF_VERSION_1 = ["result-v1", "result-v1-intervals", "result-v1-training"]
+LOGS = {"tasks", "preparation"}
 PATIENCE = 300  # Seconds after which a run counts as hung.
 
 # All ranks are on this machine, so MPI need not look for a network, nor complain of having none.
@@ -70,11 +71,11 @@ def example(page, language):
 
 
 def contents(path):
-    """The bits of every dataset but the log of tasks."""
+    """The bits of every dataset but the logs of tasks."""
     found = {}
 
     def visit(name, item):
-        if isinstance(item, h5py.Dataset) and not name.startswith("tasks/"):
+        if isinstance(item, h5py.Dataset) and not LOGS & set(name.split("/")):
             text = item.dtype.kind == "O"
             found[name] = repr(item[...].tolist()) if text else item[...].tobytes()
 

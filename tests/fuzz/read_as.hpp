@@ -1,10 +1,10 @@
 #pragma once
 
 #include "data/count_matrix.hpp"
-#include "data/encoder.hpp"
 #include "data/label_map.hpp"
 #include "data/prevalences.hpp"
 #include "data/unlabelled.hpp"
+#include "features/encoder.hpp"
 
 namespace ordq::testing {
 

@@ -1,4 +1,6 @@
+import os
 import pickle
+import signal
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -182,6 +184,9 @@ def test_intervals_hold_the_shares():
             lambda: ordq.Quantifier().fit(frame(X), Y).predict(frame(NEW)[["a", "a", "b", "kind"]]),
             "several columns",
         ),
+        (lambda: ordq.Quantifier(group="author").fit(frame(X), Y), "no column `author`"),
+        (lambda: ordq.Quantifier().fit(X, Y, groups=[1, 2]), "2 values"),
+        (lambda: ordq.Quantifier(cuts=[2], classes=[1, 2]).fit(X, Y), "`cuts` and `classes`"),
         (lambda: ordq.Quantifier().fit(texts(X), Y).predict("one text"), "list of texts"),
         (lambda: ordq.load(driver.FILES / "model-v1-tree.h5"), "ordq-model"),
     ],
@@ -316,3 +321,66 @@ def test_the_default_method_takes_any_classifier(classifier):
     found = ordq.Quantifier(None, classifier).fit(X, Y).predict_interval(NEW)
     assert list(found["estimate"]) == pytest.approx(SHARES, abs=0.04)
     assert ((found["low"] < SHARES) & (found["high"] > SHARES)).all()
+
+
+AUTHORS = np.arange(len(Y)) % 12
+
+
+@pytest.mark.filterwarnings("ignore::ordq.QuantifierWarning")
+def test_groups_and_cuts_give_the_numbers_of_the_command(tmp_path):
+    labelled = frame(X).assign(author=AUTHORS)
+    labelled.assign(y=Y + 0.25).to_csv(tmp_path / "labelled.csv", index=False)
+    frame(NEW).to_csv(tmp_path / "new.csv", index=False)
+    flags = ["--label=y", "--cuts=2,3", "--group=author", "--method=pacc", "--classifier=lr"]
+    driver.ordq("fit", tmp_path / "labelled.csv", *flags, "-o", tmp_path / "model.h5")
+    expected = estimate_by_command(tmp_path / "model.h5", tmp_path / "new.csv")
+
+    by_name = clone(ordq.Quantifier("pacc", cuts=[2, 3], group="author")).fit(labelled, Y + 0.25)
+    assert list(by_name.classes_) == ["< 2", "[2, 3)", ">= 3"]
+    assert list(by_name.predict(frame(NEW))) == expected
+    by_values = ordq.Quantifier("pacc").fit(frame(X), Y, groups=AUTHORS)
+    assert list(by_values.predict(frame(NEW))) == expected
+    assert list(ordq.Quantifier("pacc").fit(frame(X), Y).predict(frame(NEW))) != expected
+
+
+@pytest.mark.parametrize("form", [np.asarray, pd.DataFrame, sparse.csr_array, texts])
+def test_every_form_of_items_takes_groups(form):
+    quantifier = ordq.Quantifier().fit(form(X), Y, groups=AUTHORS)
+    assert quantifier.predict(form(NEW)) == pytest.approx(SHARES, abs=0.06)
+
+
+class Remembering(LogisticRegression):
+    def fit(self, x, y):
+        self.authors_ = set(x[:, -1])
+        return super().fit(x[:, :-1], y)
+
+    def predict_proba(self, x):
+        return super().predict_proba(x[:, :-1])
+
+    def score(self, x, y):
+        assert self.authors_.isdisjoint(x[:, -1])
+        return 0
+
+
+def test_a_foreign_classifier_is_never_scored_on_a_group_that_it_has_seen():
+    quantifier = ordq.Quantifier("pacc", Remembering(), cuts=[1.5, 2.5])
+    quantifier.fit(np.c_[X, AUTHORS], Y, groups=AUTHORS)
+    assert quantifier.predict(np.c_[NEW, np.zeros(len(NEW))]) == pytest.approx(SHARES, abs=0.04)
+    with pytest.raises(AssertionError):
+        quantifier.fit(np.c_[X, AUTHORS], Y)
+
+
+def test_ctrl_c_ends_a_fit():
+    many = np.random.default_rng(1).normal(size=(200_000, 20))
+    quantifier = ordq.Quantifier("pacc", "forest", trees=10_000)
+    threading.Timer(2, os.kill, [os.getpid(), signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        quantifier.fit(many, np.arange(len(many)) % 3)
+
+
+def test_a_study_of_several_data_sets_loads_as_the_commands_print_it():
+    study = ordq.load(driver.FILES / "result-v2.h5")
+    exported = pd.read_csv(driver.FILES / "result-v2.export.csv", dtype={"class": str})
+    pd.testing.assert_frame_equal(study.estimates[exported.columns], exported, check_dtype=False)
+    assert list(study.datasets) == list(study.table["dataset"].unique()) == ["coarse", "fine"]
+    assert len(study.arrays["results/1/classes"]) == 4

@@ -37,8 +37,8 @@ Trials simulate(const char* name, const std::string& setting, int classes, doubl
   Trials mean;
   for (int set = 0; set < kSets; ++set) {
     const Labelled labelled = noisy_items(std::vector(classes, 120), noise, rng);
-    const Embed embed = method.embedding(params).learn(labelled);
-    const Solver solver = method.solver(params, response_of(embed, labelled));
+    const FittedRepresentation represent = method.representation(params).learn(labelled);
+    const Solver solver = method.solver(params, response_of(represent, labelled));
     for (int number = 0; number < kSamples; ++number) {
       std::vector<int> counts(classes);
       Vector gaps(classes);
@@ -46,7 +46,7 @@ Trials simulate(const char* name, const std::string& setting, int classes, doubl
       for (int j = 0; j < classes; ++j) counts[j] = static_cast<int>(kSize * gaps[j] / gaps.sum());
       const Vector truth = as_vector(counts) / as_vector(counts).sum();
       const Scores scores = noisy_items(counts, noise, rng).scores;
-      const ItemRows rows = embed(scores);
+      const ItemRows rows = represent(scores);
       const Items items = all_items(scores.posteriors.rows());
       Sample sample;
       sample.assign(rows, items);

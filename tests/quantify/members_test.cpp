@@ -90,17 +90,18 @@ TEST_CASE("the members' rows sum alike item by item and after storage, in every 
   for (const char* name : {"acc", "hdy", "kdey-ml", "kdey-hd", "bayes"}) {
     INFO(std::string(name));
     const Method& method = *find_method(name);
-    const Embed embed = method.embedding(params_from(method.params, "")).learn(labelled);
-    const ItemRows rows = embed(scores);
+    const FittedRepresentation represent =
+        method.representation(params_from(method.params, "")).learn(labelled);
+    const ItemRows rows = represent(scores);
     Vector expected = Vector::Zero(rows.width());
     for (int member = 0; member < 3; ++member)
-      expected += embed(member_scores(scores, member)).mean(items) / 3;
+      expected += represent(member_scores(scores, member)).mean(items) / 3;
     Vector sum = Vector::Zero(rows.width());
     for (const int item : items) rows.add_row(item, sum);
     CHECK(largest_gap(rows.mean(items), expected) < 1e-6);
     CHECK(largest_gap(sum / 4, expected) < 1e-6);
-    CHECK(largest_gap(embed.labelled_rows(labelled)->unpack(rows.packed()).mean(items), expected) <
-          1e-6);
+    CHECK(largest_gap(represent.labelled_rows(labelled)->unpack(rows.packed()).mean(items),
+                      expected) < 1e-6);
   }
 }
 
@@ -109,12 +110,13 @@ TEST_CASE("crossed links treat new items alike in any place, and labelled ones o
   const Labels labels = two_classes(40, 40);
   const Labelled labelled = labelled_with(noisy_members(labels, 1, rng), labels, 2);
   const Method& method = *find_method("bayes");
-  const Embed embed = method.embedding(params_from(method.params, "link=crossed")).learn(labelled);
-  const Matrix rows = embed(labelled.scores).dense();
+  const FittedRepresentation represent =
+      method.representation(params_from(method.params, "link=crossed")).learn(labelled);
+  const Matrix rows = represent(labelled.scores).dense();
   const Matrix reversed =
-      embed(scores_from(labelled.scores.posteriors.colwise().reverse())).dense();
+      represent(scores_from(labelled.scores.posteriors.colwise().reverse())).dense();
   CHECK(largest_gap(reversed.colwise().reverse(), rows) < 1e-12);
-  CHECK(largest_gap(response_of(embed, labelled).rows->dense(), rows) > 1e-3);
+  CHECK(largest_gap(response_of(represent, labelled).rows->dense(), rows) > 1e-3);
 }
 
 TEST_CASE("`average` changes what an ensemble's scores hold, and not its fits") {

@@ -80,10 +80,10 @@ TEST_CASE("no step within the simplex lowers KDEy's losses, even with narrow ker
     for (const char* setting :
          {"bandwidth=0.01 draws=1200", "bandwidth=0.04 draws=1200", "bandwidth=0.3 draws=1200"}) {
       const Method& method = *find_method(name);
-      const Embed embed =
-          method.embedding(params_from(method.params, setting)).learn(data.labelled);
-      const Matrix matrix = response_of(embed, data.labelled).matrix;
-      const ItemRows rows = embed(data.scores);
+      const FittedRepresentation represent =
+          method.representation(params_from(method.params, setting)).learn(data.labelled);
+      const Matrix matrix = response_of(represent, data.labelled).matrix;
+      const ItemRows rows = represent(data.scores);
       for (int sample = 0; sample < 3; ++sample) {
         INFO(method.name, " ", std::string(setting), " sample ", sample);
         Items& items = data.samples[sample];
@@ -108,15 +108,15 @@ TEST_CASE("a streamed sample gives the estimate of one at hand") {
     for (const char* setting : {"", "one_vs_all=true"}) {
       const Method& method = *find_method(name);
       const Params params = params_from(method.params, setting);
-      const Embed embed = method.embedding(params).learn(data.labelled);
-      const Matrix rows = embed(data.scores).dense()(data.samples[0], Eigen::all);
+      const FittedRepresentation represent = method.representation(params).learn(data.labelled);
+      const Matrix rows = represent(data.scores).dense()(data.samples[0], Eigen::all);
       Sample sample;
       sample.assign(rows.colwise().mean(), count_of(data.samples[0]),
                     [&](const Sample::Visit& visit) {
                       visit(rows.topRows(70));
                       visit(rows.bottomRows(rows.rows() - 70));
                     });
-      CHECK(largest_gap(method.solver(params, response_of(embed, data.labelled))(sample).shares,
+      CHECK(largest_gap(method.solver(params, response_of(represent, data.labelled))(sample).shares,
                         shares_by(name, setting, data)) < 1e-6);
     }
   }
@@ -147,7 +147,7 @@ TEST_CASE("each member of an ensemble is fitted at its own shares") {
   const TrainingSet set{
       .features = blank, .items = all_items(blank.items()), .strata = data.pool.strata()};
   const Scores scores =
-      restore_committee(lr, fit_committee({.members = 4}, lr, set, Key()))->score(blank, Items{0});
+      restore_committee(lr, fit_classifier(lr, set, Key(), {.members = 4}))->score(blank, Items{0});
   for (int member = 0; member < 4; ++member)
     CHECK(largest_gap(scores.features.middleCols(5 * member, 5).transpose(),
                       member_shares(member, 5)) < 0.005);

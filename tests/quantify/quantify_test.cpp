@@ -113,9 +113,9 @@ TEST_CASE("no step within the simplex lowers the loss of HDy or PDFy, for twelve
       for (const char* setting : {"bins=4", "bins=40 binning=count", "bins=100"}) {
         INFO(method->name, " ", std::string(setting));
         const Params params = params_from(method->params, setting);
-        const Embed embed = method->embedding(params).learn(labelled);
-        const Matrix matrix = response_of(embed, labelled).matrix;
-        const Vector q = embed(scores).mean(items);
+        const FittedRepresentation represent = method->representation(params).learn(labelled);
+        const Matrix matrix = response_of(represent, labelled).matrix;
+        const Vector q = represent(scores).mean(items);
         const auto loss = [&](const Vector& p) {
           const Vector m = matrix.lazyProduct(p);
           double sum = 0;

@@ -32,13 +32,13 @@ TEST_CASE("arrays and attributes survive HDF5") {
 TEST_CASE("a journal that is cut or damaged anywhere keeps the records before, and grows on") {
   const Scratch scratch;
   const std::string path = scratch.path("journal");
-  const Entry first{.key = Key().with(1), .payload = "first"};
-  const Entry second{.key = Key().with(2), .failed = true, .payload = "second"};
+  const Entry first{.key = Key().with(1), .payload = Artifact::of_bytes("first")};
+  const Entry second{.key = Key().with(2), .failed = true, .payload = Artifact::of_bytes("second")};
   Journal(path, Journal::Mode::kAppend).append({first});
   const std::size_t border = content_of(path).size();
   Journal(path, Journal::Mode::kAppend).append({second});
   const std::string whole = content_of(path);
-  CHECK(Journal(path, Journal::Mode::kRead).state(second.key) == Ledger::State::kFailed);
+  CHECK(Journal(path, Journal::Mode::kRead).state(second.key) == ResultStore::State::kFailed);
 
   for (std::size_t position = 0; position < whole.size(); ++position) {
     CAPTURE(position);
@@ -47,13 +47,28 @@ TEST_CASE("a journal that is cut or damaged anywhere keeps the records before, a
     for (const std::string& content :
          {whole.substr(0, position), position >= border ? damaged : ""}) {
       Journal journal(scratch.write("journal", content), Journal::Mode::kAppend);
-      CHECK((journal.state(first.key) == Ledger::State::kDone) == (position >= border));
-      CHECK(journal.state(second.key) == Ledger::State::kMissing);
-      journal.append({{.key = second.key, .payload = "again"}});
+      CHECK((journal.state(first.key) == ResultStore::State::kDone) == (position >= border));
+      CHECK(journal.state(second.key) == ResultStore::State::kMissing);
+      journal.append({{.key = second.key, .payload = Artifact::of_bytes("again")}});
       const Journal reopened(path, Journal::Mode::kRead);
-      CHECK(reopened.payload(second.key) == "again");
+      CHECK(*reopened.payload(second.key).bytes() == "again");
       CHECK(reopened.dropped_bytes() == 0);
     }
+  }
+}
+
+TEST_CASE("a journal finds small entries on both sides of a large one") {
+  const Scratch scratch;
+  const Names payloads{"before", std::string(3'000'000, 'x'), "after"};
+  std::vector<Entry> entries;
+  for (const Bytes& payload : payloads)
+    entries.push_back({.key = Key().with(payload), .payload = Artifact::of_bytes(payload)});
+  Journal written(scratch.path("journal"), Journal::Mode::kAppend);
+  written.append(entries);
+  const Journal reopened(scratch.path("journal"), Journal::Mode::kRead);
+  for (const Bytes& payload : payloads) {
+    CHECK((*written.payload(Key().with(payload)).bytes() == payload));
+    CHECK((*reopened.payload(Key().with(payload)).bytes() == payload));
   }
 }
 

@@ -7,11 +7,11 @@ namespace ordq::testing {
 
 inline Estimate quantify(const Method& method, const Params& params, const Labelled& labelled,
                          const Scores& scores, const Items& items) {
-  const Embed embed = method.embedding(params).learn(labelled);
-  const ItemRows rows = embed(scores);
+  const FittedRepresentation represent = method.representation(params).learn(labelled);
+  const ItemRows rows = represent(scores);
   Sample sample;
   sample.assign(rows, items);
-  return method.solver(params, response_of(embed, labelled))(sample);
+  return method.solver(params, response_of(represent, labelled))(sample);
 }
 
 inline Labelled labelled_with(Scores scores, const Labels& labels, int classes) {

@@ -5,6 +5,25 @@
 
 namespace ordq::testing {
 
+/// The union of the states of `count` single fits.
+template <class FitSingle>
+Record merged_fits(int count, const FitSingle& fit_single) {
+  Record state;
+  for (int single = 0; single < count; ++single) state.merge(fit_single(single));
+  return state;
+}
+
+inline Record fit_classifier(const ClassifierSpec& spec, const TrainingSet& set, const Key& seed,
+                             const Committee& committee = {}) {
+  return merged_fits(single_fits(committee, spec, set.strata.classes),
+                     [&](int single) { return fit_single(committee, spec, set, seed, single); });
+}
+
+struct Model {
+  ClassifierPtr classifier;
+  Labelled labelled;
+};
+
 /// The files featN_train.csv and featN_samples.csv, with their hold-out and folds imposed.
 struct ReferenceFeatures {
   explicit ReferenceFeatures(int classes)
@@ -28,9 +47,16 @@ struct ReferenceFeatures {
 
   [[nodiscard]] Model fit(const ModelSpec& spec) const {
     std::vector<Record> states;
-    for (const FitSpec& part : fits_of(spec, pool))
-      states.push_back(unpack(pack(run_fit(part, pool, training))));
-    return assemble(spec, states, pool, training);
+    for (const FitSpec& part : fits_of(spec, pool)) {
+      states.push_back(merged_fits(part.singles(pool.strata().classes), [&](int single) {
+        return unpack(pack(run_single_fit(part, single, pool, training)));
+      }));
+    }
+    Labelled labelled = labelled_set(spec, states, pool, training);
+    states.erase(states.begin(), states.end() - scoring_fits(spec, count_of(states)));
+    return {
+        .classifier = restore_scorer(spec, scorer_state(spec, std::move(states), pool, &training)),
+        .labelled = std::move(labelled)};
   }
 
   std::string prefix;

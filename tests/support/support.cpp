@@ -61,7 +61,7 @@ Params params_from(const ParamTable& table, const std::string& pairs) {
     const Param* param = find_named(table, sides.front());
     if (param == nullptr) continue;
     Value value = sides.at(1);
-    if (std::holds_alternative<bool>(param->fallback)) {
+    if (std::holds_alternative<bool>(param->default_value)) {
       value = sides[1] == "true";
     } else if (param->choices.empty()) {
       value = std::stod(sides[1]);

@@ -2,9 +2,9 @@
 
 namespace ordq {
 
-const std::vector<ClassifierKind>& all_classifiers() {
+Registry<ClassifierKind>& all_classifiers() {
 #define ORDQ_CALL(function) kinds::function(),
-  static const std::vector<ClassifierKind> all{ORDQ_CLASSIFIERS(ORDQ_CALL)};
+  static Registry<ClassifierKind> all{ORDQ_CLASSIFIERS(ORDQ_CALL)};
 #undef ORDQ_CALL
   return all;
 }

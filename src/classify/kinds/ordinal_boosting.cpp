@@ -127,6 +127,7 @@ ClassifierKind ordinal_boosting() {
                              "an item weighs its class's size to minus this power"),
                   class_weight_param()} +
               wrapper_params(),
+          .library = boosting_library(),
           .ordinal = true,
           .fit = fit_ordinal_boosting,
           .restore = restore<OrdinalBoosting>,

@@ -2,6 +2,8 @@
 
 #include "classify/kinds/stand_ins.hpp"
 
+#include "classify/probes.hpp"
+
 namespace ordq::kinds {
 namespace {
 
@@ -24,12 +26,13 @@ Scores as_labels(Matrix values) {
 }
 
 template <Scores (*kScoresOf)(Matrix features)>
-ClassifierSpec passing(const char* name) {
+ClassifierSpec passing(const char* name, GivenOutput given) {
   static const ClassifierKind kind{
       .name = name,
       .help = "",
       .params = {},
       .gives_posteriors = false,  // No option wraps it.
+      .given = given,
       .fit = [](const TrainingSet&, const Params&, const Key&) { return Record(); },
       .restore = restore<PassThrough<kScoresOf>>,
       .cost = [](const ProblemSize&, const Params&) { return 1e-4; }};
@@ -38,18 +41,19 @@ ClassifierSpec passing(const char* name) {
 
 }  // namespace
 
-ClassifierSpec no_classifier() { return passing<as_features>("none"); }
+ClassifierSpec no_classifier() { return passing<as_features>("none", GivenOutput::kNone); }
 
 ClassifierSpec given_scores(bool posteriors) {
-  return posteriors ? passing<scores_from>("posteriors") : passing<as_labels>("predictions");
+  return posteriors ? passing<scores_from>("posteriors", GivenOutput::kPosteriors)
+                    : passing<as_labels>("predictions", GivenOutput::kLabels);
 }
 
-bool is_given(const ClassifierSpec& spec) {
-  return spec.kind == given_scores(true).kind || spec.kind == given_scores(false).kind;
-}
-
-bool has_posteriors(const ClassifierSpec& spec) {
-  return spec.kind->gives_posteriors || spec.kind == given_scores(true).kind;
+const ClassifierKind* find_stand_in(std::string_view name) {
+  for (const ClassifierSpec& spec : {no_classifier(), given_scores(true), given_scores(false),
+                                     cell_tree(0), probe_projection()}) {
+    if (spec.kind->name == name) return spec.kind;
+  }
+  return nullptr;
 }
 
 }  // namespace ordq::kinds

@@ -14,8 +14,7 @@ ClassifierSpec no_classifier();
 /// Fits nothing, and takes the features for posteriors, or else for one-hot labels.
 ClassifierSpec given_scores(bool posteriors);
 
-bool is_given(const ClassifierSpec& spec);
-/// Whether it gives posteriors, of its own or another model's.
-bool has_posteriors(const ClassifierSpec& spec);
+/// One of these, or the probes; null for any other name.
+const ClassifierKind* find_stand_in(std::string_view name);
 
 }  // namespace ordq::kinds

@@ -8,6 +8,7 @@
 #include "classify/kinds/list.hpp"
 #include "classify/kinds/stand_ins.hpp"
 #include "classify/trees/growth.hpp"
+#include "core/cancellation.hpp"
 #include "core/random.hpp"
 
 namespace ordq::kinds {
@@ -89,6 +90,7 @@ Record fit_forest(const TrainingSet& set, const Params& params, const Key& seed)
   const TreeOptions options = tree_options(set, params);
   std::vector<Tree> trees;
   for (int number = 0; number < params.integer("trees"); ++number) {
+    throw_if_cancelled();
     Rng rng(seed.with("bootstrap", number));
     Items drawn(set.items.size());
     for (int& position : drawn) position = rng.below(count_of(drawn));

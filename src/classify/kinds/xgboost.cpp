@@ -52,6 +52,7 @@ ClassifierKind boosted_trees() {
                   real_param("lambda", 1, kNonNegative, "L2 penalty on the leaves' values"),
                   class_weight_param()} +
               wrapper_params(),
+          .library = boosting_library(),
           .fit = fit_xgboost,
           .restore = restore<BoostedTrees>,
           .cost = xgboost_cost};

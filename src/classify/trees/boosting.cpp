@@ -6,6 +6,8 @@
 #include <limits>
 #include <stdexcept>
 
+#include "core/cancellation.hpp"
+
 namespace ordq {
 namespace {
 
@@ -76,7 +78,16 @@ Boosting::Boosting(const TrainingSet& set, const Vector& targets, const Vector& 
   for (const auto& [name, value] : options) set_option(booster_, name, value);
 }
 
+std::string boosting_library() {
+  int major = 0;
+  int minor = 0;
+  int patch = 0;
+  XGBoostVersion(&major, &minor, &patch);
+  return fmt::format("XGBoost {}.{}.{}", major, minor, patch);
+}
+
 void Boosting::add_round() {
+  throw_if_cancelled();
   require_success(XGBoosterUpdateOneIter(booster_.get(), rounds_++, training_.get()));
 }
 

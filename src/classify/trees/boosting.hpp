@@ -34,4 +34,7 @@ class Boosting {
 /// From a Booster's state, or from one that holds XGBoost's own JSON, as up to ordq 0.3.0.
 Booster restore_booster(const Record& state);
 
+/// "XGBoost 1.7.4".
+std::string boosting_library();
+
 }  // namespace ordq

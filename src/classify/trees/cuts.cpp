@@ -11,7 +11,8 @@ namespace {
 /// share a bin and would wait for each other, so four parts take turns, each with bins of its own
 /// if those are few.
 template <class Entry, class Add>
-void tally(std::span<const Entry> entries, std::size_t bins, std::vector<int>& histogram, Add add) {
+void progress(std::span<const Entry> entries, std::size_t bins, std::vector<int>& histogram,
+              Add add) {
   const std::size_t quarter = entries.size() / 4;
   const std::size_t apart = 4 * bins < quarter ? bins : 0;
   histogram.assign(bins + 3 * apart, 0);
@@ -76,18 +77,19 @@ void CutFinder::count_classes(const RankedColumn& column) {
   const std::size_t bins = column.distinct.size() * classes;
   // A list that is read in order beats half as many ranks that are gathered.
   if (!column.usual_rank || column.unusual.size() >= 2 * members_.size()) {
-    const auto tally_members = [&](const auto& all) {
-      tally(members_, bins, histogram_, [ranks = all.data(), classes](NodeItem member, auto* sums) {
-        ++sums[ranks[member.item] * classes + member.label];
-      });
+    const auto count_members = [&](const auto& all) {
+      progress(members_, bins, histogram_,
+               [ranks = all.data(), classes](NodeItem member, auto* sums) {
+                 ++sums[ranks[member.item] * classes + member.label];
+               });
     };
-    std::visit(tally_members, column.ranks);
+    std::visit(count_members, column.ranks);
     return;
   }
-  tally(std::span(column.unusual), bins, histogram_,
-        [presence = presence_.data(), classes](RankedItem entry, auto* sums) {
-          sums[entry.rank * classes + presence[entry.item].label] += presence[entry.item].times;
-        });
+  progress(std::span(column.unusual), bins, histogram_,
+           [presence = presence_.data(), classes](RankedItem entry, auto* sums) {
+             sums[entry.rank * classes + presence[entry.item].label] += presence[entry.item].times;
+           });
   for (std::size_t j = 0; j < classes; ++j) {  // The usual rank has what the others leave.
     int rest = counts_[j];
     for (std::size_t i = j; i < histogram_.size(); i += classes) rest -= histogram_[i];

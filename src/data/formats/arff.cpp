@@ -94,7 +94,7 @@ class ArffReader final : public TableReader {
     while (lines_.next()) {
       ArffTokens tokens(lines_);
       if (tokens.at_end()) continue;
-      const std::string keyword = fold(tokens.word());
+      const std::string keyword = casefold(tokens.word());
       if (keyword == "@data" && !attributes_.empty()) {
         tokens.expect_end();
         return;
@@ -148,7 +148,7 @@ class ArffReader final : public TableReader {
       header_.categorical.push_back(count_of(attributes_) - 1);
       return;
     }
-    const std::string type = fold(tokens.word());
+    const std::string type = casefold(tokens.word());
     attribute.numeric = type == "numeric" || type == "real" || type == "integer";
     if (attribute.numeric) attribute.omitted = "0";
     if (attribute.numeric || type == "string" || type == "date") return;

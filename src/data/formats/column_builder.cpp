@@ -9,7 +9,7 @@
 #include <memory>
 
 #include "data/cell_text.hpp"
-#include "data/census.hpp"
+#include "data/column_profile.hpp"
 
 namespace ordq {
 namespace {
@@ -86,7 +86,7 @@ void ColumnBuilder::add_word(std::string_view cell, std::int64_t line) {
 }
 
 Column ColumnBuilder::take() {
-  numeric_ = numeric_ || (commas_.line + points_.line > 0 && census_of(column_).is_numeric());
+  numeric_ = numeric_ || (commas_.line + points_.line > 0 && profile_of(column_).is_numeric());
   known_words_.clear();
   return std::exchange(column_, {.name = column_.name});
 }
@@ -98,9 +98,8 @@ void ColumnBuilder::MarkUse::require_certain(char mark, const std::string& file)
   throw InputError(
       fmt::format("the mark in {} may be a decimal mark or may group thousands", ticked(example)),
       {.file = file, .line = line},
-      fmt::format("if it means {}, save numbers without grouped digits; if it is a fraction, set "
-                  "`decimal = \"{}\"` under [data]",
-                  whole, mark));
+      fmt::format("if it means {}, save numbers without grouped digits", whole) +
+          clause("; if it is a fraction, set ", "decimal", {std::string(1, mark)}));
 }
 
 void require_one_decimal_mark(const std::vector<ColumnBuilder>& builders, char separator) {

@@ -161,8 +161,8 @@ class CsvReader final : public TableReader {
 
 std::unique_ptr<TableReader> open_csv(const FileRequest& request) {
   if (!request.table.empty())
-    throw InputError("`table` is for HDF5, and this file is read as CSV", {.file = request.path},
-                     "remove `table`, or set `format`");
+    throw InputError(option("table") + " is for HDF5, and this file is read as CSV",
+                     {.file = request.path}, "remove it, or set " + option("format"));
   return open_with<CsvReader>(request);
 }
 

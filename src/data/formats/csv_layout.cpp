@@ -78,7 +78,7 @@ struct Reading {
 /// if the first was part of a title: no data lie between them, and the later one is all words, and
 /// is fuller or has the data right below it.
 std::optional<std::size_t> find_header(const std::vector<Line>& lines, const std::string& column) {
-  const auto names_column = [&](const std::string& field) { return fold(field) == column; };
+  const auto names_column = [&](const std::string& field) { return casefold(field) == column; };
   std::optional<std::size_t> header;
   bool after_data = false;
   for (std::size_t i = 0; i < lines.size(); ++i) {
@@ -132,7 +132,7 @@ Reading read_with(const TextFile& file, char separator, bool has_header,
 std::optional<CsvLayout> lone_column(const TextFile& file, char separator,
                                      const std::string& column) {
   for (int skipped = 0; const Line& line : first_lines(file, separator)) {
-    if (line.fields.size() == 1 && fold(line.fields[0]) == column) {
+    if (line.fields.size() == 1 && casefold(line.fields[0]) == column) {
       return CsvLayout{.separator = separator,
                        .names = line.fields,
                        .data_offset = line.end_offset,
@@ -140,7 +140,7 @@ std::optional<CsvLayout> lone_column(const TextFile& file, char separator,
                        .header_line = line.number,
                        .title_lines = skipped};
     }
-    if (std::ranges::count(line.fields, column, fold) > 0 || ++skipped > kMostTitleLines) break;
+    if (std::ranges::count(line.fields, column, casefold) > 0 || ++skipped > kMostTitleLines) break;
   }
   return std::nullopt;
 }
@@ -160,12 +160,12 @@ CsvLayout find_layout(const TextFile& file, const CsvOptions& options, const Kno
   const std::string separators = options.separator ? std::string(1, *options.separator) : "\t;|,";
   if (known.may_stand_alone && options.header) {
     if (const std::optional<CsvLayout> layout =
-            lone_column(file, separators.back(), fold(known.name)))
+            lone_column(file, separators.back(), casefold(known.name)))
       return *layout;
   }
   Reading best;
   for (const char separator : separators) {
-    Reading reading = read_with(file, separator, options.header, fold(known.name));
+    Reading reading = read_with(file, separator, options.header, casefold(known.name));
     if (reading.merit() > best.merit()) best = std::move(reading);
   }
   if (known.may_stand_alone && options.header && !best.names_column) {
@@ -174,10 +174,11 @@ CsvLayout find_layout(const TextFile& file, const CsvOptions& options, const Kno
   }
   if (best.agreeing_lines == 0 && known.may_stand_alone) return {.names = {"1"}};
   if (best.agreeing_lines == 0) {
-    throw InputError("no line at the start of the file has two columns",
-                     {.file = file.path(), .line = 1},
-                     "separate the label and the features by commas, semicolons, tabs or bars; for "
-                     "spaces, set `separator = \" \"`, and for another kind of file, `format`");
+    throw InputError(
+        "no line at the start of the file has two columns", {.file = file.path(), .line = 1},
+        "separate the label and the features by commas, semicolons, tabs or bars; for "
+        "spaces, set " +
+            option("separator", {" "}) + ", and for another kind of file, " + option("format"));
   }
   return best.layout;
 }

@@ -29,8 +29,8 @@ class Hdf5Reader final : public TableReader {
     if (!header_.names.empty()) return;
     throw InputError("there is no vector or matrix here", header_.place,
                      groups_.empty()
-                         ? "give a dataset for each column, or a matrix"
-                         : "name a group under [data]: `table` may be " + listed(groups_, "or"));
+                         ? Message("give a dataset for each column, or a matrix")
+                         : "name a group: " + option("table") + " may be " + listed(groups_, "or"));
   }
 
   [[nodiscard]] const TableHeader& header() const override { return header_; }
@@ -69,8 +69,8 @@ class Hdf5Reader final : public TableReader {
       return call();
     } catch (const std::runtime_error& error) {
       throw InputError(fmt::format("cannot read it as HDF5: {}", error.what()), header_.place,
-                       "check that the file is whole and the job's `table` is right, and `drop` "
-                       "what is no column");
+                       "check that the file is whole and " + option("table") + " is right, and " +
+                           option("drop") + " what is no column");
     }
   }
 
@@ -97,7 +97,8 @@ class Hdf5Reader final : public TableReader {
             : fmt::format("{} has {}, but {} has {}", ticked(entry.path),
                           counted(entry.shape.front(), "row"), ticked(first.path),
                           first.shape.front()),
-        header_.place, "give equally long vectors and matrices, and `drop` the others");
+        header_.place,
+        "give equally long vectors and matrices, and " + option("drop") + " the others");
   }
 
   TableHeader header_;

@@ -28,11 +28,11 @@ bool Lines::next() {
     if (line_.ends_with('\r')) line_.remove_suffix(1);
   } while (trim(line_).empty());
   if (line_.find('\0') != std::string_view::npos)
-    refuse("the file is not UTF-8 text", "save it as UTF-8, and check the job's `format`");
+    refuse("the file is not UTF-8 text", "save it as UTF-8" + clause(", and check ", "format"));
   return true;
 }
 
-void Lines::refuse(std::string cause, std::string fix) const {
+void Lines::refuse(Message cause, Message fix) const {
   throw InputError(std::move(cause), place_, std::move(fix));
 }
 

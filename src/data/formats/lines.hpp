@@ -20,7 +20,7 @@ class Lines {
   [[nodiscard]] bool ended() const { return ended_; }
 
   /// Throws InputError at this line.
-  [[noreturn]] void refuse(std::string cause, std::string fix) const;
+  [[noreturn]] void refuse(Message cause, Message fix) const;
   /// Throws if the line has no ending.
   void require_ending() const;
 

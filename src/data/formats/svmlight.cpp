@@ -87,7 +87,7 @@ class SvmlightReader final : public TableReader {
                        header_.place, fix);
     // The earlier names may end with a column to group by, which is no feature.
     if (std::ranges::count(earlier.auxiliary, 1) > 0 ||
-        (has_queries() && std::ranges::count(earlier.names, "qid", fold) > 0))
+        (has_queries() && std::ranges::count(earlier.names, "qid", casefold) > 0))
       header_.names.emplace_back("qid");
     for (int index = *earlier.first_index; const std::string& name : earlier.names) {
       if (earlier.sparse || name != std::to_string(index)) continue;

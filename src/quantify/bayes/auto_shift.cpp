@@ -34,7 +34,8 @@ class DriftSolver {
     // A rare class can hide much of the sample only if the shares have moved far.
     found.shares.widen_for_hidden_classes(
         std::max(found.far_chance, kLeastFarChance) * hidden_chances_, sample.size(), estimate);
-    estimate.converged = found.converged;
+    estimate.uncertainty.value().covariance = width_scale_ * width_scale_ * found.covariance;
+    estimate.stop = std::max(estimate.stop, stop_of(found.converged));
     estimate.diagnosis = found.diagnosis;
     return estimate;
   }
@@ -50,6 +51,13 @@ class DriftSolver {
     Diagnosis diagnosis{};
     double far_chance = 0;  ///< That of the last `kFarPriors` priors, which are the widest.
     bool converged = true;
+    Matrix covariance{};
+  };
+
+  /// The weighted sums that make the covariance of a mixture.
+  struct CovarianceSums {
+    Vector along_axes;  ///< Of the components with a normal prior.
+    Matrix others;      ///< Of the other components' covariances, and of the squares of all means.
   };
 
   /// What all hypotheses on one sample have in common.
@@ -88,15 +96,22 @@ class DriftSolver {
     return (logs.array() - logs.maxCoeff()).exp();
   }
 
+  /// One component, which it also adds to `sums`.
   [[nodiscard]] NormalShares posterior(const Evidence& evidence, const DriftLevel& level,
-                                       Index prior, bool& converged) const {
+                                       Index prior, double weight, CovarianceSums& sums,
+                                       bool& converged) const {
     const double inflation = evidence.inflation(level);
-    if (prior < level.spreads.size())
-      return evidence.near_training.posterior(spread(level, prior, evidence.size), inflation);
+    if (prior < level.spreads.size()) {
+      const double own_spread = spread(level, prior, evidence.size);
+      sums.along_axes += weight * level.unseen_factor *
+                         evidence.near_training.axis_variances(own_spread, inflation);
+      return evidence.near_training.posterior(own_spread, inflation);
+    }
     const SimplexMoments moments = moments_of({.precision = evidence.precision / inflation,
                                                .pull = Vector::Zero(training_shares_.size()),
                                                .floor = least_share(evidence.size)});
     converged = converged && moments.converged;
+    sums.others += weight * level.unseen_factor * moments.covariance;
     return {.mean = clip(moments.mean), .variances = moments.covariance.diagonal()};
   }
 
@@ -119,12 +134,15 @@ class DriftSolver {
     Averaged found{.far_chance = weights.rightCols(kFarPriors).sum() / weights.sum()};
     double variance = 0;
     double without_drift = 0;
+    CovarianceSums sums{.along_axes = Vector::Zero(classes),
+                        .others = Matrix::Zero(classes, classes)};
     for (Index prior = 0; prior < weights.cols(); ++prior) {
       ShareMixture over_levels;
       for (Index row = 0; const DriftLevel& level : prior_.levels()) {
         const double weight = weights(row++, prior);
         if (weight < kLeastWeight) continue;
-        NormalShares own = posterior(evidence, level, prior, found.converged);
+        NormalShares own = posterior(evidence, level, prior, weight, sums, found.converged);
+        sums.others.noalias() += weight * own.mean * own.mean.transpose();
         without_drift += weight * own.variances.sum() / evidence.inflation(level);
         own.variances *= level.unseen_factor;
         variance += weight * own.variances.sum();
@@ -132,6 +150,10 @@ class DriftSolver {
       }
       if (over_levels.weight() > 0) found.shares.add(over_levels.weight(), over_levels.merged());
     }
+    const Vector mean = found.shares.merged().mean;
+    found.covariance =
+        (evidence.near_training.covariance(sums.along_axes) + sums.others) / found.shares.weight() -
+        mean * mean.transpose();
     found.diagnosis =
         diagnosis_of(residual, without_drift * sampling / evidence.noise,
                      without_drift * labelling / evidence.noise, variance - without_drift);

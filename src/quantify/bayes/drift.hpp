@@ -21,7 +21,7 @@ struct Residual {
   [[nodiscard]] double log_likelihood(double variance) const;
 };
 
-/// Measures drift without labels, along the embedded rows and the probes. Threads may share it.
+/// Measures drift without labels, along the represented rows and the probes. Threads may share it.
 class DriftMeter {
  public:
   /// The response must have probes, although they may have no columns.
@@ -33,7 +33,7 @@ class DriftMeter {
                                     double share_variance) const;
 
  private:
-  Matrix whitening_;      ///< Of the embedded rows.
+  Matrix whitening_;      ///< Of the represented rows.
   ClassMoments moments_;  ///< Of the whitened rows, and then the probes.
   Vector effective_sizes_;
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "quantify/embedding.hpp"
+#include "quantify/representation.hpp"
 
 namespace ordq::bayes {
 

@@ -106,10 +106,11 @@ Matrix balanced_posteriors(const Labelled& labelled) {
   return out_of_fold_rows(learn_links("crossed", labelled), labelled.scores.posteriors, 1);
 }
 
-Embedding linked_posteriors(const Params& params) {
+Representation linked_posteriors(const Params& params) {
   const int levels = params.integer("rarities");
-  const auto learn = [levels, kind = params.word("link")](const Labelled& labelled) -> Embed {
-    EmbedOptions options{.keeps_member_rows = false, .appends_probes = true};
+  const auto learn =
+      [levels, kind = params.word("link")](const Labelled& labelled) -> FittedRepresentation {
+    RepresentationOptions options{.keeps_member_rows = false, .appends_probes = true};
     if (labelled.scores.posteriors.size() == 0)
       return {[](const Scores& scores) { return ItemRows(one_hot_labels(scores)); }, options};
     const Links learnt = learn_links(kind, labelled);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "quantify/embedding.hpp"
+#include "quantify/representation.hpp"
 
 namespace ordq::bayes {
 
@@ -10,7 +10,7 @@ ParamTable link_params();
 /// Relearns the posteriors on the labelled set, for classes of equal size. An item's row holds
 /// them as they are, and as they would be if the class were rare. Where there are only labels, it
 /// is the one-hot label.
-Embedding linked_posteriors(const Params& params);
+Representation linked_posteriors(const Params& params);
 
 /// The labelled items' posteriors for classes of equal size, each by a link that has not seen it.
 Matrix balanced_posteriors(const Labelled& labelled);

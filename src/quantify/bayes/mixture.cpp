@@ -47,9 +47,10 @@ void ShareMixture::widen_for_hidden_classes(const Vector& chances, double size,
         weight() * chances[j] / (1 - chances.sum()),
         {.mean = seen.mean + move / 2, .variances = seen.variances / 3 + move.cwiseAbs2() / 12});
   }
-  const Estimate wider = all.summary(size);
-  estimate.low = estimate.low.cwiseMin(wider.low);
-  estimate.high = estimate.high.cwiseMax(wider.high);
+  const Uncertainty wider = all.summary(size).uncertainty.value();
+  Uncertainty& own = estimate.uncertainty.value();
+  own.low = own.low.cwiseMin(wider.low);
+  own.high = own.high.cwiseMax(wider.high);
 }
 
 double ShareMixture::quantile(Index label, double level) const {
@@ -70,14 +71,15 @@ double ShareMixture::quantile(Index label, double level) const {
 
 Estimate ShareMixture::summary(double size) const {
   const Index classes = components_.front().mean.size();
-  Estimate estimate{.shares = Vector(classes), .low = Vector(classes), .high = Vector(classes)};
+  Vector medians = Vector::Zero(classes);
+  Uncertainty middle{.low = medians, .high = medians};
   for (Index j = 0; j < classes; ++j) {
-    estimate.low[j] = quantile(j, 0.025);
-    estimate.shares[j] = quantile(j, 0.5);
-    estimate.high[j] = quantile(j, 0.975);
+    middle.low[j] = quantile(j, 0.025);
+    medians[j] = quantile(j, 0.5);
+    middle.high[j] = quantile(j, 0.975);
   }
-  estimate.shares = clip(estimate.shares);
-  round_interval_ends(estimate, size);
+  Estimate estimate = clipped(medians);
+  estimate.uncertainty = with_rounded_ends(std::move(middle), estimate.shares, size);
   return estimate;
 }
 
@@ -88,12 +90,11 @@ Vector hidden_class_chances(const Response& response) {
   return chances / std::max(1.0, 2 * chances.sum());
 }
 
-void round_interval_ends(Estimate& estimate, double size) {
+Uncertainty with_rounded_ends(Uncertainty ends, const Vector& shares, double size) {
   const double half_item = -least_share(size);
-  estimate.low = (estimate.low.array() < half_item).select(0, estimate.low);
-  estimate.high = (estimate.high.array() > 1 - half_item).select(1, estimate.high);
-  estimate.low = estimate.low.cwiseMin(estimate.shares);
-  estimate.high = estimate.high.cwiseMax(estimate.shares);
+  ends.low = (ends.low.array() < half_item).select(0, ends.low).cwiseMin(shares);
+  ends.high = (ends.high.array() > 1 - half_item).select(1, ends.high).cwiseMax(shares);
+  return ends;
 }
 
 }  // namespace ordq::bayes

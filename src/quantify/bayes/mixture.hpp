@@ -37,7 +37,7 @@ class ShareMixture {
 /// eight on. The sum is at most a half.
 Vector hidden_class_chances(const Response& response);
 
-/// Makes each interval hold the estimate, and takes an end within half an item of 0 or 1 to there.
-void round_interval_ends(Estimate& estimate, double size);
+/// Makes each interval hold its share, and takes an end within half an item of 0 or 1 to there.
+Uncertainty with_rounded_ends(Uncertainty ends, const Vector& shares, double size);
 
 }  // namespace ordq::bayes

@@ -44,16 +44,20 @@ class NoShiftSolver {
     const Vector& shares = training_.means;
     const double sampling = 1 / sample.size();
     const double labelling = likelihood_.labelled_noise(training_);
-    const NormalShares posterior =
-        NormalUpdate(likelihood_.precision(sample.mean(), sample.size(), training_), shares, shares)
-            .posterior(sampling + labelling, 1);
-    Estimate estimate{.shares = posterior.mean, .low = shares, .high = shares};
+    const NormalUpdate update(likelihood_.precision(sample.mean(), sample.size(), training_),
+                              shares, shares);
+    const NormalShares posterior = update.posterior(sampling + labelling, 1);
+    Uncertainty wilson{.low = shares,
+                       .high = shares,
+                       .covariance = variance_factor_ * update.covariance(update.axis_variances(
+                                                            sampling + labelling, 1))};
     for (Index j = 0; j < shares.size(); ++j) {
       const double items =
           shares[j] * (1 - shares[j]) / (variance_factor_ * posterior.variances[j]);
-      std::tie(estimate.low[j], estimate.high[j]) = wilson_interval(posterior.mean[j], items);
+      std::tie(wilson.low[j], wilson.high[j]) = wilson_interval(posterior.mean[j], items);
     }
-    round_interval_ends(estimate, sample.size());
+    Estimate estimate{.shares = posterior.mean,
+                      .uncertainty = with_rounded_ends(wilson, posterior.mean, sample.size())};
     estimate.diagnosis =
         diagnosis_of(meter_(sample.mean(), sample.size(), training_,
                             (sampling + labelling) / static_cast<double>(shares.size())),

@@ -35,4 +35,12 @@ NormalShares NormalUpdate::posterior(double spread, double inflation) const {
           .variances = inflation * axes_.cwiseAbs2() * gains};
 }
 
+Vector NormalUpdate::axis_variances(double spread, double inflation) const {
+  return inflation / (precisions_.array() + inflation / spread);
+}
+
+Matrix NormalUpdate::covariance(const Vector& axis_variances) const {
+  return gram(axis_variances.cwiseSqrt().asDiagonal() * axes_.transpose());
+}
+
 }  // namespace ordq::bayes

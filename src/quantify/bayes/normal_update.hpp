@@ -23,6 +23,9 @@ class NormalUpdate {
   [[nodiscard]] double log_evidence(double spread, double inflation) const;
   /// The mean is clipped to the simplex.
   [[nodiscard]] NormalShares posterior(double spread, double inflation) const;
+  /// The variances of that posterior along the axes, which all posteriors share.
+  [[nodiscard]] Vector axis_variances(double spread, double inflation) const;
+  [[nodiscard]] Matrix covariance(const Vector& axis_variances) const;
 
  private:
   Vector centre_;

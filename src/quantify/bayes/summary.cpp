@@ -102,23 +102,24 @@ Param point_param() {
 
 Estimate summarise(const SimplexMoments& posterior, double size, std::string_view point) {
   const Index classes = posterior.mean.size();
-  Estimate estimate{.shares = Vector(classes),
-                    .converged = posterior.converged,
-                    .low = Vector(classes),
-                    .high = Vector(classes)};
+  Vector shares(classes);
+  Vector low(classes);
+  Vector high(classes);
   for (Index j = 0; j < classes; ++j) {
     Marginal marginal(posterior, j, least_share(size));
-    std::tie(estimate.low[j], estimate.high[j]) = marginal.shortest_interval();
+    std::tie(low[j], high[j]) = marginal.shortest_interval();
     if (point == "relative") marginal.weigh_relatively(-least_share(size));
-    estimate.shares[j] = marginal.quantile(0.5);
+    shares[j] = marginal.quantile(0.5);
   }
-  if (point == "relative") estimate.shares = in_whole_items(estimate.shares, size);
-  estimate.shares = clip(point == "cumulative" ? cumulative_medians(posterior) : estimate.shares);
-  estimate.low = estimate.low.cwiseMax(0).cwiseMin(estimate.shares);
-  estimate.high = estimate.high.cwiseMax(estimate.shares).cwiseMin(1);
+  if (point == "relative") shares = in_whole_items(shares, size);
+  Estimate estimate = clipped(point == "cumulative" ? cumulative_medians(posterior) : shares,
+                              stop_of(posterior.converged));
+  low = low.cwiseMax(0).cwiseMin(estimate.shares);
+  high = high.cwiseMax(estimate.shares).cwiseMin(1);
   // The cuts are at 0, so of two classes only the smaller one's marginal reaches the edge.
   if (Index larger = 0; classes == 2 && estimate.shares.maxCoeff(&larger) > 0.5)
-    estimate.high[larger] = std::max(estimate.high[larger], 1 - estimate.low[1 - larger]);
+    high[larger] = std::max(high[larger], 1 - low[1 - larger]);
+  estimate.uncertainty = {.low = low, .high = high, .covariance = posterior.covariance};
   return estimate;
 }
 

@@ -81,9 +81,7 @@ Solver correct_by_ratio(const Params& /*params*/, const Response& response) {
   const Vector predicted = response.matrix * response.class_sizes;
   const Vector ratios =
       (predicted.array() > 0).select(response.class_sizes.cwiseQuotient(predicted), 1);
-  return [ratios](Sample& sample) {
-    return Estimate{.shares = clip(ratios.cwiseProduct(sample.mean()))};
-  };
+  return [ratios](Sample& sample) { return clipped(ratios.cwiseProduct(sample.mean())); };
 }
 
 }  // namespace
@@ -95,7 +93,7 @@ Method arc() {
           .ordinal = true,
           .params = {holdout_param()},
           .model = arc_model,
-          .embedding = one_hot,
+          .representation = one_hot,
           .solver = correct_by_ratio,
           .trusts_scores = true};
 }

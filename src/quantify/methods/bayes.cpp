@@ -106,7 +106,7 @@ Method bayes() {
           .help = "posterior median and 95% intervals; it brings its own classifiers and grid",
           .params = bayes::link_params() + posterior_params(),
           .model = cross_fitted_members,
-          .embedding = bayes::linked_posteriors,
+          .representation = bayes::linked_posteriors,
           .solver = summarise_posterior,
           .ordinal_key = key_that_needs_order,
           .gives_intervals = true,

@@ -13,7 +13,7 @@ namespace {
 Solver count_classes(const Params& /*params*/, const Response& response) {
   return [classes = response.classes()](Sample& sample) {
     const Vector& mean = sample.mean();
-    return Estimate{.shares = mean.size() > classes ? clip(mean.head(classes)) : mean};
+    return mean.size() > classes ? clipped(mean.head(classes)) : Estimate{.shares = mean};
   };
 }
 
@@ -27,8 +27,8 @@ Method cc() {
   return with_committees({.name = "cc",
                           .label = "CC",
                           .help = "classify and count",
-                          .model = unmeasured,
-                          .embedding = one_hot,
+                          .model = fit_only,
+                          .representation = one_hot,
                           .solver = count_classes,
                           .trusts_scores = true});
 }
@@ -37,8 +37,8 @@ Method pcc() {
   return with_committees({.name = "pcc",
                           .label = "PCC",
                           .help = "mean of the posteriors",
-                          .model = unmeasured,
-                          .embedding = posteriors,
+                          .model = fit_only,
+                          .representation = posteriors,
                           .solver = plain_mean,
                           .trusts_scores = true,
                           .trusts_priors = true});
@@ -49,9 +49,10 @@ Method acc() {
                           .label = "ACC",
                           .help = "CC, adjusted by the classifier's confusion rates",
                           .params = validation_params(),
-                          .model = measured,
-                          .embedding = one_hot,
-                          .solver = invert_counts});
+                          .model = cross_validated,
+                          .representation = one_hot,
+                          .solver = invert_counts,
+                          .unfolds = true});
 }
 
 Method pacc() {
@@ -59,8 +60,8 @@ Method pacc() {
                           .label = "PACC",
                           .help = "PCC, adjusted by each class's mean posteriors",
                           .params = validation_params(),
-                          .model = measured,
-                          .embedding = posteriors,
+                          .model = cross_validated,
+                          .representation = posteriors,
                           .solver = inversion});
 }
 
@@ -70,8 +71,8 @@ Method smm() {
                                  .label = "SMM",
                                  .help = "matching of the mean posterior",
                                  .params = cross_fitting_params(),
-                                 .model = measured,
-                                 .embedding = posteriors,
+                                 .model = cross_validated,
+                                 .representation = posteriors,
                                  .solver = inversion,
                                  .cost = 2e-5});
 }
@@ -82,9 +83,10 @@ Method o_acc() {
           .help = "ACC with a penalty that favours smooth shares",
           .ordinal = true,
           .params = tikhonov_params() + validation_params(),
-          .model = measured,
-          .embedding = one_hot,
-          .solver = tikhonov};
+          .model = cross_validated,
+          .representation = one_hot,
+          .solver = tikhonov,
+          .unfolds = true};
 }
 
 Method o_pacc() {
@@ -93,8 +95,8 @@ Method o_pacc() {
           .help = "PACC with a penalty that favours smooth shares",
           .ordinal = true,
           .params = tikhonov_params() + validation_params(),
-          .model = measured,
-          .embedding = posteriors,
+          .model = cross_validated,
+          .representation = posteriors,
           .solver = tikhonov};
 }
 

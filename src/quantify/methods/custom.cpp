@@ -1,4 +1,4 @@
-// A method that the job composes of an embedding, a loss and a penalty (Bunse, 2022).
+// A method that the job composes of a representation, a loss and a penalty (Bunse, 2022).
 
 #include <fmt/format.h>
 
@@ -6,11 +6,11 @@
 #include <stdexcept>
 
 #include "core/phrases.hpp"
-#include "quantify/embeddings/cells.hpp"
-#include "quantify/embeddings/densities.hpp"
-#include "quantify/embeddings/histograms.hpp"
-#include "quantify/embeddings/mean_distances.hpp"
 #include "quantify/methods/list.hpp"
+#include "quantify/representations/cells.hpp"
+#include "quantify/representations/densities.hpp"
+#include "quantify/representations/histograms.hpp"
+#include "quantify/representations/mean_distances.hpp"
 #include "quantify/solvers/divergences.hpp"
 #include "quantify/solvers/matching.hpp"
 #include "quantify/solvers/mixture_likelihood.hpp"
@@ -19,22 +19,23 @@
 namespace ordq::methods {
 namespace {
 
-using MakeEmbedding = Embedding (*)(const Params& params);
+using MakeRepresentation = Representation (*)(const Params& params);
 
-/// An embedding and a loss that go together.
+/// A representation and a loss that go together.
 struct Pairing {
-  std::string embedding;
+  std::string representation;
   std::string loss;
-  MakeEmbedding of_posteriors;
-  MakeEmbedding of_features;  ///< Null if it needs a classifier.
+  MakeRepresentation of_posteriors;
+  MakeRepresentation of_features;  ///< Null if it needs a classifier.
   Solver (*solver)(const Params& params, const Response& response);
 };
 
-/// The first loss of each embedding is its default.
+/// The first loss of each representation is its default.
 const std::vector<Pairing>& pairings() {
   static const std::vector<Pairing> all = [] {
     std::vector<Pairing> list;
-    const auto add_masses = [&](const char* name, MakeEmbedding rows, MakeEmbedding of_features) {
+    const auto add_masses = [&](const char* name, MakeRepresentation rows,
+                                MakeRepresentation of_features) {
       list.push_back({name, "least-squares", rows, of_features, least_squares});
       list.push_back({name, "hellinger", rows, of_features, hellinger});
       list.push_back({name, "topsoe", rows, of_features, topsoe});
@@ -56,11 +57,11 @@ const std::vector<Pairing>& pairings() {
   return all;
 }
 
-/// The distinct values of a field, among the pairings of one embedding or of all.
-Names choices_of(std::string Pairing::* field, const std::string& embedding = "") {
+/// The distinct values of a field, among the pairings of one representation or of all.
+Names choices_of(std::string Pairing::* field, const std::string& representation = "") {
   Names choices;
   for (const Pairing& pairing : pairings()) {
-    if ((embedding.empty() || pairing.embedding == embedding) &&
+    if ((representation.empty() || pairing.representation == representation) &&
         std::ranges::count(choices, pairing.*field) == 0)
       choices.push_back(pairing.*field);
   }
@@ -74,18 +75,18 @@ bool has_word(const Params& params, std::string_view key, std::string_view word)
 bool is_on_features(const Params& params) { return has_word(params, "input", "features"); }
 
 const Pairing& pairing_of(const Params& params) {
-  const std::string& embedding = params.word("embedding");
+  const std::string& representation = params.word("embedding");
   for (const Pairing& pairing : pairings()) {
-    if (pairing.embedding != embedding || pairing.loss != params.word("loss")) continue;
+    if (pairing.representation != representation || pairing.loss != params.word("loss")) continue;
     if (is_on_features(params) && pairing.of_features == nullptr)
       throw std::invalid_argument(
           fmt::format("`input = \"features\"` goes with `histograms` or `distances`, not with `{}`",
-                      embedding));
+                      representation));
     return pairing;
   }
   throw std::invalid_argument(
-      fmt::format("the embedding `{}` takes the loss {}, not `{}`", embedding,
-                  listed(choices_of(&Pairing::loss, embedding), "or"), params.word("loss")));
+      fmt::format("the embedding `{}` takes the loss {}, not `{}`", representation,
+                  listed(choices_of(&Pairing::loss, representation), "or"), params.word("loss")));
 }
 
 ModelRecipe custom_model(const Params& params) {
@@ -97,7 +98,7 @@ ModelRecipe custom_model(const Params& params) {
   return features_of_pool(params);
 }
 
-Embedding custom_embedding(const Params& params) {
+Representation custom_representation(const Params& params) {
   const Pairing& pairing = pairing_of(params);
   return (is_on_features(params) ? pairing.of_features : pairing.of_posteriors)(params);
 }
@@ -123,14 +124,15 @@ ParamTable choice_of_parts() {
     return std::string(given.has("tau") && !given.has("penalty") ? "curvature" : "none");
   };
   penalty.derived_default = "none, or curvature with `tau`";
-  return {choice_param("embedding", choices_of(&Pairing::embedding), "what an item's row holds"),
-          choice_param("input", {"posteriors", "features"},
-                       "what histograms and distances are taken of"),
-          loss, penalty, tikhonov_params().front()};
+  return {
+      choice_param("embedding", choices_of(&Pairing::representation), "what an item's row holds"),
+      choice_param("input", {"posteriors", "features"},
+                   "what histograms and distances are taken of"),
+      loss, penalty, tikhonov_params().front()};
 }
 
-ParamTable only_for(const char* embedding, ParamTable params) {
-  for (Param& param : params) param.only_with = {"embedding", std::string(embedding)};
+ParamTable only_for(const char* representation, ParamTable params) {
+  for (Param& param : params) param.only_with = {"embedding", std::string(representation)};
   return params;
 }
 
@@ -158,7 +160,7 @@ Method custom() {
                     only_for("densities", {bandwidth_param(), draws_param()}) +
                     only_for("cells", {cells}) + custom_validation(),
           .model = custom_model,
-          .embedding = custom_embedding,
+          .representation = custom_representation,
           .solver = custom_solver,
           .revisits_rows = true,
           .ordinal_key =

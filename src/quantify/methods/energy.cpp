@@ -1,8 +1,8 @@
 // Matching by energy distance: on features (Kawakubo et al., 2016), or posteriors (del Coz, 2022).
 
 #include "quantify/committees.hpp"
-#include "quantify/embeddings/mean_distances.hpp"
 #include "quantify/methods/list.hpp"
+#include "quantify/representations/mean_distances.hpp"
 #include "quantify/solvers/matching.hpp"
 #include "quantify/solvers/penalty.hpp"
 
@@ -13,8 +13,8 @@ Method edy() {
                           .label = "EDy",
                           .help = "least energy distance between the posteriors",
                           .params = ParamTable{posterior_distance_param()} + cross_fitting_params(),
-                          .model = measured,
-                          .embedding = posterior_distances,
+                          .model = cross_validated,
+                          .representation = posterior_distances,
                           .solver = least_energy,
                           .cost = 2e-5});
 }
@@ -26,8 +26,8 @@ Method o_edy() {
       .help = "EDy with a penalty that favours smooth shares",
       .ordinal = true,
       .params = tikhonov_params() + ParamTable{posterior_distance_param()} + cross_fitting_params(),
-      .model = measured,
-      .embedding = posterior_distances,
+      .model = cross_validated,
+      .representation = posterior_distances,
       .solver = least_energy,
       .cost = 2e-5};
 }
@@ -38,7 +38,7 @@ Method edx() {
           .help = "least energy distance between the features; it needs no classifier",
           .params = {feature_distance_param()},
           .model = features_of_pool,
-          .embedding = feature_distances,
+          .representation = feature_distances,
           .solver = least_energy,
           .cost = 2e-5};
 }

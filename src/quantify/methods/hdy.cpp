@@ -1,8 +1,8 @@
 // Matching histograms: González-Castro et al. (2013), Maletzke et al. (2019) and del Coz (2022).
 
 #include "quantify/committees.hpp"
-#include "quantify/embeddings/histograms.hpp"
 #include "quantify/methods/list.hpp"
+#include "quantify/representations/histograms.hpp"
 #include "quantify/solvers/divergences.hpp"
 #include "quantify/solvers/penalty.hpp"
 
@@ -13,8 +13,8 @@ Method hdy() {
                           .label = "HDy",
                           .help = "least Hellinger distance between histograms of the posteriors",
                           .params = histogram_params() + cross_fitting_params(),
-                          .model = measured,
-                          .embedding = histograms,
+                          .model = cross_validated,
+                          .representation = histograms,
                           .solver = hellinger,
                           .cost = 1e-4});
 }
@@ -24,8 +24,8 @@ Method pdfy() {
                           .label = "PDFy",
                           .help = "least Topsøe divergence between histograms of the posteriors",
                           .params = histogram_params() + cross_fitting_params(),
-                          .model = measured,
-                          .embedding = histograms,
+                          .model = cross_validated,
+                          .representation = histograms,
                           .solver = topsoe,
                           .cost = 1e-4});
 }
@@ -38,8 +38,8 @@ Method dys() {
        .label = "DyS",
        .help = "least divergence between histograms of one posterior",
        .params = histogram_params() + ParamTable{divergence} + cross_fitting_params(),
-       .model = measured,
-       .embedding = histograms,
+       .model = cross_validated,
+       .representation = histograms,
        .solver =
            [](const Params& params, const Response& response) {
              return (params.word("divergence") == "topsoe" ? topsoe : hellinger)(params, response);
@@ -54,7 +54,7 @@ Method hdx() {
       .help = "least Hellinger distance between histograms of the features; it needs no classifier",
       .params = histogram_params(),
       .model = features_of_pool,
-      .embedding = feature_histograms,
+      .representation = feature_histograms,
       .solver = hellinger,
       .cost = 1e-4};
 }
@@ -65,8 +65,8 @@ Method o_hdy() {
           .help = "HDy with a penalty that favours smooth shares",
           .ordinal = true,
           .params = tikhonov_params() + histogram_params() + cross_fitting_params(),
-          .model = measured,
-          .embedding = histograms,
+          .model = cross_validated,
+          .representation = histograms,
           .solver = hellinger,
           .cost = 1e-4};
 }

@@ -1,8 +1,8 @@
 // Iterative Bayesian unfolding (D'Agostini, 1995).
 
 #include "numeric/simplex.hpp"
-#include "quantify/embeddings/cells.hpp"
 #include "quantify/methods/list.hpp"
+#include "quantify/representations/cells.hpp"
 #include "quantify/solvers/likelihood.hpp"
 
 namespace ordq::methods {
@@ -45,8 +45,10 @@ Method ibu() {
           .params = smoothing_params() + cell_params() +
                     stopping_params(1e-6, "stop once a step's chi-square distance is less"),
           .model = cell_model,
-          .embedding = one_hot,
+          .representation = one_hot,
           .solver = reweigh_cells,
+          .unfolds = true,
+          .takes_start = true,
           .cost = 2e-5};
 }
 

@@ -3,8 +3,8 @@
 #include "numeric/newton.hpp"
 #include "numeric/simplex.hpp"
 #include "quantify/committees.hpp"
-#include "quantify/embeddings/densities.hpp"
 #include "quantify/methods/list.hpp"
+#include "quantify/representations/densities.hpp"
 #include "quantify/solvers/divergences.hpp"
 #include "quantify/solvers/mixture_likelihood.hpp"
 #include "quantify/solvers/penalty.hpp"
@@ -20,8 +20,7 @@ Solver least_cauchy_schwarz(const Params& /*params*/, const Response& response) 
   overlaps.diagonal().array() += 1e-10;  // Keeps flat directions still.
   return [overlaps, uniform = uniform_shares(response.classes())](Sample& sample) {
     const Vector gradient = overlaps * uniform - clip(sample.mean());
-    return Estimate{
-        .shares = clip(uniform + quadratic_step(overlaps, gradient, Domain::kOrthant, uniform))};
+    return clipped(uniform + quadratic_step(overlaps, gradient, Domain::kOrthant, uniform));
   };
 }
 
@@ -35,8 +34,8 @@ Method kdey_ml() {
                           .help = "likeliest mixture of kernel densities of the posteriors",
                           .aliases = {"kdey", "kdeyml"},
                           .params = kdey_params(),
-                          .model = measured,
-                          .embedding = class_densities,
+                          .model = cross_validated,
+                          .representation = class_densities,
                           .solver = likeliest_mixture,
                           .revisits_rows = true,
                           .cost = 2e-4});
@@ -48,8 +47,8 @@ Method kdey_hd() {
           .help = "least Hellinger distance between such densities, by Monte Carlo",
           .aliases = {"kdeyhd"},
           .params = ParamTable{draws_param()} + kdey_params(),
-          .model = measured,
-          .embedding = kernel_at_draws,
+          .model = cross_validated,
+          .representation = kernel_at_draws,
           .solver = hellinger_of_any_mass,
           .cost = 3e-2};
 }
@@ -60,8 +59,8 @@ Method kdey_cs() {
                           .help = "least Cauchy-Schwarz divergence between such densities",
                           .aliases = {"kdeycs"},
                           .params = kdey_params(),
-                          .model = measured,
-                          .embedding = density_overlaps,
+                          .model = cross_validated,
+                          .representation = density_overlaps,
                           .solver = least_cauchy_schwarz,
                           .cost = 2e-5});
 }
@@ -72,8 +71,8 @@ Method o_kdey() {
           .help = "KDEy-ML with a penalty that favours smooth shares",
           .ordinal = true,
           .params = tikhonov_params() + kdey_params(),
-          .model = measured,
-          .embedding = class_densities,
+          .model = cross_validated,
+          .representation = class_densities,
           .solver = likeliest_mixture,
           .revisits_rows = true,
           .cost = 2e-4};

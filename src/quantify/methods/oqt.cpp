@@ -85,7 +85,7 @@ Method oqt() {
           .ordinal = true,
           .params = {holdout_param()},
           .model = oqt_model,
-          .embedding = posteriors,
+          .representation = posteriors,
           .solver = plain_mean,
           .trusts_scores = true};
 }

@@ -6,8 +6,8 @@
 #include "numeric/newton.hpp"
 #include "numeric/products.hpp"
 #include "numeric/simplex.hpp"
-#include "quantify/embeddings/cells.hpp"
 #include "quantify/methods/list.hpp"
+#include "quantify/representations/cells.hpp"
 
 namespace ordq::methods {
 namespace {
@@ -43,11 +43,11 @@ Solver fit_counts(const Params& params, const Response& response) {
     const Vector uniform = uniform_shares(matrix.cols());
     Items cells = reached;
     std::erase_if(cells, [&](int cell) { return sample.mean()[cell] == 0; });
-    if (cells.empty()) return Estimate{.shares = uniform};
+    if (cells.empty()) return fallback_to(uniform);
     const Vector counts = sample.mean()(cells) * sample.size();
     const Minimum minimum = minimise_newton(PoissonLoss(matrix(cells, Eigen::all), counts, penalty),
                                             Domain::kOrthant, counts.sum() * uniform);
-    return Estimate{.shares = clip(minimum.x), .converged = minimum.converged};
+    return clipped(minimum.x, stop_of(minimum.converged));
   };
 }
 
@@ -62,8 +62,9 @@ Method run() {
                                           "weight of the penalty on the class counts")} +
                     cell_params(),
           .model = cell_model,
-          .embedding = one_hot,
+          .representation = one_hot,
           .solver = fit_counts,
+          .unfolds = true,
           .cost = 1e-4};
 }
 

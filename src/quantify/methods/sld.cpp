@@ -3,8 +3,8 @@
 #include <limits>
 
 #include "quantify/committees.hpp"
-#include "quantify/embeddings/scaling.hpp"
 #include "quantify/methods/list.hpp"
+#include "quantify/representations/scaling.hpp"
 #include "quantify/solvers/likelihood.hpp"
 
 namespace ordq::methods {
@@ -25,17 +25,18 @@ Solver reweigh_posteriors(const Params& params, const Response& response) {
 ParamTable stopping() { return stopping_params(1e-4, "stop once the mean share moves by less"); }
 
 Method recalibrated(std::string label, const std::string& scaling_name, Scaling scaling) {
-  return with_committees({.name = fold(label),
-                          .label = std::move(label),
-                          .help = "SLD after " + scaling_name,
-                          .params = stopping() + cross_fitting_params(),
-                          .model = measured,
-                          .embedding = [=](const Params&) { return scaled_posteriors(scaling); },
-                          .solver = reweigh_posteriors,
-                          .revisits_rows = true,
-                          .trusts_scores = true,
-                          .trusts_priors = !scaling.biases,
-                          .cost = 1e-4});
+  return with_committees(
+      {.name = casefold(label),
+       .label = std::move(label),
+       .help = "SLD after " + scaling_name,
+       .params = stopping() + cross_fitting_params(),
+       .model = cross_validated,
+       .representation = [=](const Params&) { return scaled_posteriors(scaling); },
+       .solver = reweigh_posteriors,
+       .revisits_rows = true,
+       .trusts_scores = true,
+       .trusts_priors = !scaling.biases,
+       .cost = 1e-4});
 }
 
 }  // namespace
@@ -46,8 +47,8 @@ Method sld() {
                           .help = "expectation maximisation of the class priors",
                           .aliases = {"em", "emq"},
                           .params = stopping(),
-                          .model = unmeasured,
-                          .embedding = posteriors,
+                          .model = fit_only,
+                          .representation = posteriors,
                           .solver = reweigh_posteriors,
                           .revisits_rows = true,
                           .trusts_scores = true,
@@ -75,8 +76,8 @@ Method o_sld() {
           .help = "SLD that smooths the shares between its steps",
           .ordinal = true,
           .params = smoothing_params() + stopping(),
-          .model = unmeasured,
-          .embedding = posteriors,
+          .model = fit_only,
+          .representation = posteriors,
           .solver = reweigh_posteriors,
           .revisits_rows = true,
           .trusts_scores = true,

@@ -37,11 +37,11 @@ ItemRows threshold_bins(const Reals& thresholds, const Scores& scores) {
 }
 
 /// The share that reaches each threshold. Whole counts are summed, so that ties stay exact.
-Vector shares_reaching(const Vector& bins, double items) {
+Vector shares_reaching(const Vector& bins, double items, bool whole = true) {
   Vector shares(bins.size() - 1);
   double count = 0;
   for (Index i = shares.size(); i > 0; --i) {
-    count += std::rint(bins[i] * items);
+    count += whole ? std::rint(bins[i] * items) : bins[i] * items;
     shares[i - 1] = count / items;
   }
   return shares;
@@ -74,7 +74,7 @@ Reals choose_thresholds(const ThresholdRule& rule, const Labelled& labelled) {
   return chosen;
 }
 
-Embed embed_by_thresholds(const ThresholdRule& rule, const Labelled& labelled) {
+FittedRepresentation represent_by_thresholds(const ThresholdRule& rule, const Labelled& labelled) {
   Reals thresholds = choose_thresholds(rule, labelled);
   // Thresholds that nothing reaches make the rows of a committee's members equally wide.
   if (rule.cost == nullptr)
@@ -92,7 +92,8 @@ double median_of(Reals values) {
 /// The median of the adjusted counts; without any, the plain count at the first threshold.
 Solver median_adjusted_count(const ThresholdRule& rule, const Response& response) {
   return [rule, rates = rates_in(response)](Sample& sample) {
-    const Vector counts = shares_reaching(sample.mean(), sample.pooled_size());
+    const Vector counts =
+        shares_reaching(sample.mean(), sample.pooled_size(), sample.weights().empty());
     Reals adjusted;
     for (Index i = 0; const Rates& at : rates) {
       const double excess = counts[i++] - at.negative;
@@ -100,23 +101,25 @@ Solver median_adjusted_count(const ThresholdRule& rule, const Response& response
         adjusted.push_back(std::clamp(excess / (at.positive - at.negative), 0.0, 1.0));
     }
     const double share = adjusted.empty() ? counts[0] : median_of(std::move(adjusted));
-    return Estimate{.shares = Eigen::Vector2d(1 - share, share)};
+    return Estimate{.shares = Eigen::Vector2d(1 - share, share),
+                    .stop = adjusted.empty() ? Termination::kFallback : Termination::kConverged};
   };
 }
 
 Method threshold_method(std::string label, std::string help, ThresholdRule rule) {
-  const std::string name = fold(label);
+  const std::string name = casefold(label);
   return binary_with_committees(
       {.name = name,
        .label = std::move(label),
        .help = std::move(help),
        .params = cross_fitting_params(),
-       .model = measured,
-       .embedding =
+       .model = cross_validated,
+       .representation =
            [=](const Params&) {
-             return Embedding{.name = "thresholds " + name, .learn = [=](const Labelled& labelled) {
-                                return embed_by_thresholds(rule, labelled);
-                              }};
+             return Representation{.name = "thresholds " + name,
+                                   .learn = [=](const Labelled& labelled) {
+                                     return represent_by_thresholds(rule, labelled);
+                                   }};
            },
        .solver = [=](const Params&,
                      const Response& response) { return median_adjusted_count(rule, response); },

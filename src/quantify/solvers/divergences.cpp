@@ -138,13 +138,13 @@ Solver least_divergence(const Params& params, const Response& response) {
     const Vector& observed = sample.mean();
     Items bins = reached;
     std::erase_if(bins, [&](int bin) { return observed[bin] == 0; });
-    if (bins.empty()) return Estimate{.shares = uniform_shares(matrix.cols())};
+    if (bins.empty()) return fallback_to(uniform_shares(matrix.cols()));
     const MixtureLoss<Divergence> loss(matrix, bins, observed, column_sums);
     const Penalised penalised(loss, penalty);
     const Minimum minimum =
         minimise_newton(is_plain ? static_cast<const ConvexObjective&>(loss) : penalised,
                         Domain::kSimplex, start(observed), last_promise, reach);
-    return Estimate{.shares = clip(minimum.x), .converged = minimum.converged};
+    return clipped(minimum.x, stop_of(minimum.converged));
   };
 }
 

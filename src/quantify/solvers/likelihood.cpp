@@ -39,7 +39,7 @@ Estimate ExpectationMaximisation::solve(const Sample::Support& support) const {
     support(mix, estimate);
     estimate.array() *= mix.array();
     const double total = estimate.sum();
-    if (total == 0) return {.shares = start_};
+    if (total == 0) return fallback_to(start_);
     estimate *= 1 / total;
     if (change_(step, previous, estimate) < tolerance_) return {.shares = estimate};
     previous = estimate;
@@ -50,7 +50,7 @@ Estimate ExpectationMaximisation::solve(const Sample::Support& support) const {
     }
     mix = (estimate.array() < kVanished).select(0, estimate.cwiseProduct(inverse_prior));
   }
-  return {.shares = previous, .converged = false};
+  return {.shares = previous, .stop = Termination::kStepLimit};
 }
 
 }  // namespace ordq

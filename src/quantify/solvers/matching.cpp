@@ -27,7 +27,7 @@ Solver plain_mean(const Params& /*params*/, const Response& /*response*/) {
 
 Solver inversion(const Params& /*params*/, const Response& response) {
   return [inverse = pseudo_inverse(response.matrix)](Sample& sample) {
-    return Estimate{.shares = clip((inverse * sample.mean()).cwiseMin(1))};
+    return clipped((inverse * sample.mean()).cwiseMin(1));
   };
 }
 
@@ -40,7 +40,7 @@ Solver tikhonov(const Params& params, const Response& response) {
   stacked.topRows(rows) = response.matrix;
   stacked.bottomRows(penalty.rows()) = std::sqrt(params.real("tau")) * penalty;
   return [inverse = Matrix(pseudo_inverse(stacked).leftCols(rows))](Sample& sample) {
-    return Estimate{.shares = clip(inverse * sample.mean())};
+    return clipped(inverse * sample.mean());
   };
 }
 
@@ -51,8 +51,7 @@ Solver least_squares(const Params& params, const Response& response) {
   steady_flat_directions(hessian);
   return [=, matrix = response.matrix](Sample& sample) {
     const Vector gradient = slopes - matrix.transpose() * sample.mean();
-    return Estimate{
-        .shares = clip(uniform + quadratic_step(hessian, gradient, Domain::kSimplex, uniform))};
+    return clipped(uniform + quadratic_step(hessian, gradient, Domain::kSimplex, uniform));
   };
 }
 
@@ -69,11 +68,10 @@ Solver least_energy(const Params& params, const Response& response) {
   hessian.diagonal().array() += 1e-10 * scale;  // Keeps flat directions still.
   // At equal shares, either penalty is flat along the simplex.
   return [=](Sample& sample) {
-    if (scale == 0) return Estimate{.shares = uniform};
+    if (scale == 0) return fallback_to(uniform);
     Vector gradient = sample.mean() - centre;
     gradient.array() -= gradient.mean();
-    return Estimate{
-        .shares = clip(uniform + quadratic_step(hessian, gradient, Domain::kSimplex, uniform))};
+    return clipped(uniform + quadratic_step(hessian, gradient, Domain::kSimplex, uniform));
   };
 }
 

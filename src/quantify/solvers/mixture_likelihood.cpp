@@ -13,16 +13,21 @@ class MixtureLikelihood final : public ConvexObjective {
 
   [[nodiscard]] double value(const Vector& p) const override {
     double sum = 0;
-    sample_.for_each_block([&](MatrixView rows) { sum -= (rows * p).array().log().sum(); });
+    sample_.for_each_block([&](MatrixView rows, const Vector& weights) {
+      const auto logs = (rows * p).array().log();
+      sum -= weights.size() == 0 ? logs.sum() : (logs * weights.array()).sum();
+    });
     return sum / sample_.pooled_size();
   }
 
   /// With r = row / (row . p), the Hessian is mean r r', and since r . p = 1 the gradient is -Hp.
   void differentiate(const Vector& p, Vector& gradient, Matrix& hessian) const override {
     hessian.setZero(p.size(), p.size());
-    sample_.for_each_block([&](MatrixView block) {
+    sample_.for_each_block([&](MatrixView block, const Vector& weights) {
       const PaddedRows rows(block, all_items(block.rows()));
-      hessian += rows.weighted_gram(rows.dots(p).cwiseInverse().cwiseAbs2());
+      Vector factors = rows.dots(p).cwiseInverse().cwiseAbs2();
+      factors.head(weights.size()).array() *= weights.array();
+      hessian += rows.weighted_gram(factors);
     });
     hessian /= sample_.pooled_size();
     gradient = -hessian * p;
@@ -53,7 +58,7 @@ Solver likeliest_mixture(const Params& params, const Response& response) {
     const Minimum minimum =
         minimise_newton(Penalised(MixtureLikelihood(sample), penalty), Domain::kSimplex,
                         start_by_em(sample, penalty.rows()), kLastPromise, kReach);
-    return Estimate{.shares = clip(minimum.x), .converged = minimum.converged};
+    return clipped(minimum.x, stop_of(minimum.converged));
   };
 }
 

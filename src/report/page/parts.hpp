@@ -2,25 +2,25 @@
 
 // The parts of a report. Each adds its figures, with their captions, to the page.
 
-#include "report/page/field.hpp"
+#include "report/page/leaderboard.hpp"
 #include "report/page/page.hpp"
 
 namespace ordq {
 
-void show_error_distributions(const Field& field, Page& page);
-void show_estimates_against_truth(const Field& field, Page& page);
-void show_biases(const Field& field, Page& page);
-void show_errors_against_shift(const Field& field, Page& page);
+void show_error_distributions(const Leaderboard& board, Page& page);
+void show_estimates_against_truth(const Leaderboard& board, Page& page);
+void show_biases(const Leaderboard& board, Page& page);
+void show_errors_against_shift(const Leaderboard& board, Page& page);
 /// Only for ordered classes.
-void show_errors_against_smoothness(const Field& field, Page& page);
+void show_errors_against_smoothness(const Leaderboard& board, Page& page);
 /// Only where a method gives intervals.
-void show_coverage(const Field& field, Page& page);
+void show_coverage(const Leaderboard& board, Page& page);
 
 /// The validation error along each parameter that varies, and the winners at the edge of a grid.
-void show_settings(const Field& field, Page& page);
+void show_settings(const Leaderboard& board, Page& page);
 
-void show_pairwise_tests(const Field& field, Page& page);
+void show_pairwise_tests(const Leaderboard& board, Page& page);
 /// A diagram for each protocol and measure that two or more results share.
-void show_critical_differences(const std::vector<Field>& fields, Page& page);
+void show_critical_differences(const std::vector<Leaderboard>& boards, Page& page);
 
 }  // namespace ordq

@@ -10,72 +10,72 @@
 namespace ordq {
 namespace {
 
-std::string comparison_in(const Field& field) {
-  const Entrant& best = field.entrants.front();
-  const bool tie = field.entrants.size() > 1 && field.entrants[1].mean == best.mean;
+std::string comparison_in(const Leaderboard& board) {
+  const Entrant& best = board.entrants.front();
+  const bool tie = board.entrants.size() > 1 && board.entrants[1].mean == best.mean;
   const std::string start = fmt::format("{} {}, with a mean {} of {:#.3g}", best.label,
-                                        tie ? "ties" : "wins", field.measure.label, best.mean);
-  if (field.entrants.size() == 1) return start + ", and has no rival.";
+                                        tie ? "ties" : "wins", board.measure.label, best.mean);
+  if (board.entrants.size() == 1) return start + ", and has no rival.";
   Names alike;
-  for (int other = 1; other < count_of(field.entrants); ++other) {
-    if (field.p_values(0, other) >= kSignificanceLevel)
-      alike.push_back(field.entrants[other].label);
+  for (int other = 1; other < count_of(board.entrants); ++other) {
+    if (board.p_values(0, other) >= kSignificanceLevel)
+      alike.push_back(board.entrants[other].label);
   }
   return fmt::format(
-      "{} against {:#.3g} for {}. {}", start, field.entrants[1].mean, field.entrants[1].label,
+      "{} against {:#.3g} for {}. {}", start, board.entrants[1].mean, board.entrants[1].label,
       alike.empty()
           ? "It is significantly better than every other method."
           : fmt::format("It is not significantly better than {}.", fmt::join(alike, ", ")));
 }
 
-std::string verdict_on(const Field& field) {
+std::string verdict_on(const Leaderboard& board) {
   std::string verdict =
-      fmt::format("{}: {}", field.title(),
-                  field.entrants.empty() ? "no method has a result." : comparison_in(field));
-  if (!field.absent.empty())
+      fmt::format("{}: {}", board.title(),
+                  board.entrants.empty() ? "no method has a result." : comparison_in(board));
+  if (!board.absent.empty())
     verdict += fmt::format(" Left out, as they failed or could not run: {}.",
-                           fmt::join(field.absent, ", "));
+                           fmt::join(board.absent, ", "));
   return verdict;
 }
 
 void show_table(const Comparison& table, Page& page) {
   Page::Cells rows{{{.text = row_heading(table)}}};
   for (const std::string& label : table.labels) rows.push_back({{.text = label}});
-  rows.push_back({{.text = "uniform guess"}});
+  if (table.columns.front().uniform) rows.push_back({{.text = "uniform guess"}});
   for (const ScoreColumn& column : table.columns) {
-    rows.front().push_back({.text = column.dataset + ' ' + column_label(table, column)});
+    rows.front().push_back({.text = column_heading(table, column)});
     for (int row = 1; const std::optional<Score>& score : column.scores)
       rows[row++].push_back(
           {.text = score ? score_text(*score) : "-", .marked = score && score->bold});
-    rows.back().push_back({.text = column.uniform ? score_text(*column.uniform) : "-"});
+    if (column.uniform) rows.back().push_back({.text = score_text(*column.uniform)});
   }
   page.heading(title_of(table));
   page.table(fmt::format("{}", fmt::join(footnotes_of(table, "Bold"), " ")), rows);
 }
 
-void show_field(const Field& whole, Page& page) {
-  const Field field = leaders_of(whole);
-  page.section(field.title());
-  if (field.entrants.size() < whole.entrants.size())
-    page.paragraph(fmt::format("These are the best {} of {} methods.", field.entrants.size(),
+void show_leaderboard(const Leaderboard& whole, Page& page) {
+  const Leaderboard board = leaders_of(whole);
+  page.section(board.title());
+  if (board.entrants.size() < whole.entrants.size())
+    page.paragraph(fmt::format("These are the best {} of {} methods.", board.entrants.size(),
                                whole.entrants.size()));
   page.heading("Errors");
-  show_error_distributions(field, page);
-  show_pairwise_tests(field, page);
+  show_error_distributions(board, page);
+  show_pairwise_tests(board, page);
   page.heading("Where they arise");
   for (const auto show : {show_estimates_against_truth, show_biases, show_errors_against_shift,
                           show_errors_against_smoothness, show_coverage})
-    show(field, page);
+    show(board, page);
   page.heading("Settings");
-  const Names settings = short_settings(*field.result);
+  const Names settings = short_settings(*board.result);
   Names chosen;
-  for (const Entrant& entrant : field.entrants) {
-    const std::string& setting = settings[field.result->winner(entrant.contest)];
+  for (const Entrant& entrant : board.entrants) {
+    const std::string& setting = settings[board.result->winner(entrant.contest)];
     chosen.push_back(entrant.label + ": " + (setting.empty() ? "its only setting" : setting));
   }
-  if (field.result->repeats() > 1) page.paragraph("The winners of the first repeat:");
+  if (board.result->repeats() > 1) page.paragraph("The winners of the first repeat:");
   page.list(chosen);
-  show_settings(field, page);
+  show_settings(board, page);
 }
 
 void show_failures(const std::vector<Result>& results, Page& page) {
@@ -96,18 +96,18 @@ void show_failures(const std::vector<Result>& results, Page& page) {
 }  // namespace
 
 Page report_on(const std::vector<Result>& results, const std::string& measure) {
-  const std::vector<Comparison> tables =
-      compare_all(results, {.measures = measure.empty() ? Names{} : Names{measure}});
+  const std::vector<Comparison> tables = compare_all(
+      results, {.measures = measure.empty() ? Names{} : Names{measure}}, usual_rows(results));
   Names names;
-  std::vector<Field> fields;
+  std::vector<Leaderboard> boards;
   for (const Result& result : results) {
     names.push_back(result.name());
-    std::ranges::move(fields_of(result, measure), std::back_inserter(fields));
+    std::ranges::move(leaderboards_of(result, measure), std::back_inserter(boards));
   }
   Page page(fmt::format("Quantification on {}", fmt::join(names, ", ")));
   page.section("The answer");
   Names verdicts;
-  std::ranges::transform(fields, std::back_inserter(verdicts), verdict_on);
+  std::ranges::transform(boards, std::back_inserter(verdicts), verdict_on);
   page.list(verdicts);
   page.paragraph(fmt::format(
       "Significant means p < {} in Wilcoxon's paired test with Holm's correction. The test holds "
@@ -115,9 +115,9 @@ Page report_on(const std::vector<Result>& results, const std::string& measure) {
       kSignificanceLevel));
   page.section("Tables");
   for (const Comparison& table : tables) show_table(table, page);
-  std::erase_if(fields, [](const Field& field) { return field.entrants.empty(); });
-  show_critical_differences(fields, page);
-  for (const Field& field : fields) show_field(field, page);
+  std::erase_if(boards, [](const Leaderboard& board) { return board.entrants.empty(); });
+  show_critical_differences(boards, page);
+  for (const Leaderboard& board : boards) show_leaderboard(board, page);
   show_failures(results, page);
   return page;
 }

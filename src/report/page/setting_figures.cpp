@@ -33,15 +33,15 @@ void add_point(std::vector<Profile>& profiles, const Profile& empty, const Profi
   known->won = known->won || point.won;
 }
 
-std::vector<Profile> profiles_of(const Field& field, const Entrant& entrant, const Job& job) {
-  const Result& result = *field.result;
+std::vector<Profile> profiles_of(const Leaderboard& board, const Entrant& entrant, const Job& job) {
+  const Result& result = *board.result;
   const Record& record = result.record();
   const Method* method = find_method(record.texts("methods/algorithm")[entrant.contest.method]);
   const ColumnSource source{
       .column = {},
       .result = &result,
-      .contest = field.contest,
-      .measure = position_in(result.measures(), field.measure.name).value_or(0)};
+      .contest = board.contest,
+      .measure = position_in(result.measures(), board.measure.name).value_or(0)};
   // Those that a method brings are single settings, and no grid.
   const MethodGrid* grid = find_named(job.methods, result.methods()[entrant.contest.method]);
   const bool has_own_classifiers = grid != nullptr && grid->classifiers.empty();
@@ -111,11 +111,11 @@ void draw_profile(const Profile& profile, Plot& plot, Names& edges) {
 
 }  // namespace
 
-void show_settings(const Field& field, Page& page) {
+void show_settings(const Leaderboard& board, Page& page) {
   constexpr int kAcross = 5;
-  const Job job = field.result->job();
-  for (const Entrant& entrant : field.entrants) {
-    const std::vector<Profile> profiles = profiles_of(field, entrant, job);
+  const Job job = board.result->job();
+  for (const Entrant& entrant : board.entrants) {
+    const std::vector<Profile> profiles = profiles_of(board, entrant, job);
     if (profiles.empty()) continue;
     double highest = 1e-9;
     for (const Profile& profile : profiles)
@@ -131,7 +131,7 @@ void show_settings(const Field& field, Page& page) {
     plot.add("unset multiplot");
     page.figure("settings",
                 fmt::format("{}: the least validation {} at each value; a ring marks the winner.{}",
-                            entrant.label, field.measure.label,
+                            entrant.label, board.measure.label,
                             edges.empty() ? ""
                                           : fmt::format(" ⚠ It lies at the edge of its grid: {}.",
                                                         fmt::join(edges, "; "))),

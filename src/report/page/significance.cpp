@@ -41,39 +41,39 @@ Plot rank_diagram(const Names& labels, const Vector& ranks, double critical) {
   return plot;
 }
 
-void show_ranks(const std::vector<const Field*>& fields, Page& page) {
-  Names shared = fields.front()->labels();
-  for (const Field* field : fields)
-    std::erase_if(shared, [own = field->labels()](const std::string& label) {
+void show_ranks(const std::vector<const Leaderboard*>& boards, Page& page) {
+  Names shared = boards.front()->labels();
+  for (const Leaderboard* board : boards)
+    std::erase_if(shared, [own = board->labels()](const std::string& label) {
       return !position_in(own, label);
     });
   if (shared.size() < 2) return;
-  Matrix errors(fields.size(), shared.size());
+  Matrix errors(boards.size(), shared.size());
   for (Index i = 0; i < errors.rows(); ++i) {
     for (Index j = 0; j < errors.cols(); ++j)
-      errors(i, j) = std::ranges::find(fields[i]->entrants, shared[j], &Entrant::label)->mean;
+      errors(i, j) = std::ranges::find(boards[i]->entrants, shared[j], &Entrant::label)->mean;
   }
   page.figure("ranks",
               fmt::format("Mean ranks by {} under {}, over {}. A bar joins methods that Nemenyi's "
                           "test at 5% cannot tell apart; with few data sets, that is most.",
-                          fields.front()->measure.label, fields.front()->protocol,
-                          counted(count_of(fields), "data set")),
+                          boards.front()->measure.label, boards.front()->protocol,
+                          counted(count_of(boards), "data set")),
               rank_diagram(shared, mean_ranks(errors),
-                           critical_difference(count_of(shared), count_of(fields))));
+                           critical_difference(count_of(shared), count_of(boards))));
 }
 
 }  // namespace
 
-void show_pairwise_tests(const Field& field, Page& page) {
-  const int count = count_of(field.entrants);
+void show_pairwise_tests(const Leaderboard& board, Page& page) {
+  const int count = count_of(board.entrants);
   if (count < 2) return;
   Page::Cells rows(1, {{.text = ""}});
   for (int a = 0; a + 1 < count; ++a) {
-    rows.front().push_back({.text = field.entrants[a + 1].label});
-    rows.push_back({{.text = field.entrants[a].label}});
+    rows.front().push_back({.text = board.entrants[a + 1].label});
+    rows.push_back({{.text = board.entrants[a].label}});
     rows.back().resize(a + 1);
     for (int b = a + 1; b < count; ++b) {
-      const double p = field.p_values(a, b);
+      const double p = board.p_values(a, b);
       rows.back().push_back({.text = p < 1e-3 ? "<.001" : fmt::format("{:.3f}", p),
                              .marked = p >= kSignificanceLevel});
     }
@@ -84,15 +84,15 @@ void show_pairwise_tests(const Field& field, Page& page) {
              rows);
 }
 
-void show_critical_differences(const std::vector<Field>& fields, Page& page) {
-  std::map<std::pair<std::string, std::string_view>, std::vector<const Field*>> alike;
-  const auto data_of = [](const Field* field) {
-    return field->result->record().text("study/data_hash");
+void show_critical_differences(const std::vector<Leaderboard>& boards, Page& page) {
+  std::map<std::pair<std::string, std::string_view>, std::vector<const Leaderboard*>> alike;
+  const auto data_of = [](const Leaderboard* board) {
+    return board->result->record().text("study/data_hash");
   };
-  for (const Field& field : fields) {
-    std::vector<const Field*>& own = alike[{field.protocol, field.measure.name}];
+  for (const Leaderboard& board : boards) {
+    std::vector<const Leaderboard*>& own = alike[{board.protocol, board.measure.name}];
     // Two studies of the same data are no independent evidence.
-    if (std::ranges::count(own, data_of(&field), data_of) == 0) own.push_back(&field);
+    if (std::ranges::count(own, data_of(&board), data_of) == 0) own.push_back(&board);
   }
   std::erase_if(alike, [](const auto& entry) { return entry.second.size() < 2; });
   if (!alike.empty()) page.section("Across data sets");

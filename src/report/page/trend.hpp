@@ -1,6 +1,6 @@
 #pragma once
 
-#include "apply/interval.hpp"
+#include "infer/interval.hpp"
 
 namespace ordq {
 

@@ -1,0 +1,60 @@
+#include "api/options.hpp"
+
+#include "data/data_options.hpp"
+
+namespace ordq::api {
+
+DataSpec spec_of(const TableHeader& header, const Options& options) {
+  DataSpec spec{
+      .path = header.place.file, .csv = {.header = !header.numbered}, .label = header.names.back()};
+  for_each_field([&]<class Type>(const char* name, Type Options::* member) {
+    const DataOption* known = find_named(data_options(), name);
+    if (known == nullptr) return;
+    std::visit(
+        [&](auto field) {
+          if constexpr (std::is_same_v<decltype(*field), Type&>) {
+            *field = options.*member;
+          } else {
+            throw std::logic_error(ticked(name) + " has another type than its data option");
+          }
+        },
+        known->field(spec));
+  });
+  if (!spec.text.empty()) {  // Beside a text, only the columns that are listed count.
+    spec.features.assign(header.names.begin(), header.names.end() - 1);
+    std::erase_if(spec.features, [&](const std::string& name) {
+      return casefold(name) == casefold(spec.text) ||
+             (!spec.group.empty() && casefold(name) == casefold(spec.group));
+    });
+  }
+  if (options.predictions) spec.text = header.names.front();
+  return spec;
+}
+
+FitRequest request_of(const Options& options) {
+  FitRequest request{.method = options.method,
+                     .classifier = options.classifier,
+                     .params = options.params,
+                     .shift = options.shift,
+                     .seed = options.seed,
+                     .threads = std::max(options.threads, 1)};
+  if (options.posteriors) request.scores = FitRequest::Scores::kPosteriors;
+  if (options.predictions) request.scores = FitRequest::Scores::kPredictions;
+  if (options.on_progress) {
+    request.monitor = [&tell = options.on_progress](const Status& status) {
+      tell({.phase = std::string(status.phase), .share_done = status.share_done});
+    };
+  }
+  return request;
+}
+
+std::optional<std::string> as_field(const OptionRef& option) {
+  const std::string wanted = option.key == "param" ? "params" : option.key;
+  std::optional<std::string> worded;
+  for_each_field([&](const char* name, auto /*member*/) {
+    if (name == wanted) worded = ticked("Options::" + wanted);
+  });
+  return worded;
+}
+
+}  // namespace ordq::api

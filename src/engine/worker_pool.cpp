@@ -1,0 +1,72 @@
+#include "engine/worker_pool.hpp"
+
+#include <condition_variable>
+#include <queue>
+
+#include "core/cancellation.hpp"
+#include "engine/executor.hpp"
+
+namespace ordq {
+
+struct WorkerPool::Shared {
+  void work() {
+    cancellation_token() = stop.get_token();
+    std::unique_lock lock(mutex);
+    while (true) {
+      bundle_added.wait(lock, [&] { return stop.stop_requested() || !bundles.empty(); });
+      if (stop.stop_requested()) return;
+      std::function<BundleReport()> bundle = std::move(bundles.front());
+      bundles.pop();
+      lock.unlock();
+      BundleReport report = std::exchange(bundle, nullptr)();
+      lock.lock();
+      reports.push(std::move(report));
+      report_added.notify_one();
+    }
+  }
+
+  Executor executor;
+  std::mutex mutex;
+  std::condition_variable bundle_added;
+  std::condition_variable report_added;
+  std::queue<std::function<BundleReport()>> bundles;
+  std::queue<BundleReport> reports;
+  std::stop_source stop;
+};
+
+WorkerPool::WorkerPool(int threads) : shared_(std::make_shared<Shared>()) {
+  for (int i = 0; i < threads; ++i) threads_.emplace_back([shared = shared_] { shared->work(); });
+}
+
+WorkerPool::~WorkerPool() {
+  {
+    const std::scoped_lock lock(shared_->mutex);
+    shared_->stop.request_stop();
+  }
+  shared_->bundle_added.notify_all();
+  for (std::thread& thread : threads_) unfinished_ > 0 ? thread.detach() : thread.join();
+}
+
+void WorkerPool::start(int /*rank*/, Bundle bundle) {
+  std::function<BundleReport()> work = shared_->executor.accept(std::move(bundle));
+  ++unfinished_;
+  {
+    const std::scoped_lock lock(shared_->mutex);
+    shared_->bundles.push(std::move(work));
+  }
+  shared_->bundle_added.notify_one();
+}
+
+std::optional<BundleReport> WorkerPool::wait(double seconds) {
+  std::unique_lock lock(shared_->mutex);
+  const auto has_report = [&] { return !shared_->reports.empty(); };
+  if (seconds > 0)
+    shared_->report_added.wait_for(lock, std::chrono::duration<double>(seconds), has_report);
+  if (!has_report()) return std::nullopt;
+  BundleReport report = std::move(shared_->reports.front());
+  shared_->reports.pop();
+  --unfinished_;
+  return report;
+}
+
+}  // namespace ordq

@@ -1,0 +1,54 @@
+#include "infer/feature_profile.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace ordq {
+
+FeatureProfile::FeatureProfile(const Features& features, const Strata& strata)
+    : watched_(WatchedColumns::of(features)),
+      class_means_(Matrix::Zero(strata.classes, count_of(watched_.columns()))) {
+  Vector row(class_means_.cols());
+  Vector squares = Vector::Zero(row.size());
+  for (int item = 0; const int label : strata.labels) {
+    row.setZero();
+    watched_.add(features, item++, span_of(row));
+    class_means_.row(label) += row;
+    squares += row.cwiseAbs2();
+  }
+  const Vector mean = class_means_.colwise().sum() / count_of(strata.labels);
+  deviations_ = (squares / count_of(strata.labels) - mean.cwiseAbs2()).cwiseMax(0).cwiseSqrt();
+  class_means_.array().colwise() /= as_vector(strata.sizes()).array().max(1);
+}
+
+FeatureProfile::FeatureProfile(const Record& state)
+    : watched_(state.ints("columns")),
+      class_means_(state.matrix("class_means")),
+      deviations_(vector_of(state.reals("deviations"))) {}
+
+Record FeatureProfile::state() const {
+  Record state;
+  state.set("columns", watched_.columns());
+  state.set("class_means", class_means_);
+  state.set("deviations", Reals(deviations_.begin(), deviations_.end()));
+  return state;
+}
+
+std::vector<FeatureProfile::Move> FeatureProfile::largest_moves(const Vector& means,
+                                                                const Vector& shares,
+                                                                double size) const {
+  constexpr std::size_t kMostMoves = 5;
+  const double least_move = std::max(0.1, 3 / std::sqrt(size));
+  const Vector gaps = means - class_means_.transpose() * shares;
+  std::vector<Move> moves;
+  for (Index j = 0; j < gaps.size(); ++j) {
+    if (deviations_[j] > 0 && std::abs(gaps[j]) > least_move * deviations_[j])
+      moves.push_back({.column = watched_.columns()[j], .deviations = gaps[j] / deviations_[j]});
+  }
+  std::ranges::stable_sort(moves, std::greater(),
+                           [](const Move& move) { return std::abs(move.deviations); });
+  moves.resize(std::min(moves.size(), kMostMoves));
+  return moves;
+}
+
+}  // namespace ordq

@@ -1,0 +1,51 @@
+#include "infer/quantifier.hpp"
+
+#include "infer/diagnosis.hpp"
+#include "infer/identifiability.hpp"
+#include "infer/label_checks.hpp"
+
+namespace ordq {
+
+FeatureRows Intake::encode(const Rows& rows, const Items& chosen) const {
+  if (const auto* encoder = std::get_if<Encoder>(&encoding)) return encoder->encode(rows, chosen);
+  return {.dense = std::get<GivenScores>(encoding).read(rows)(chosen, Eigen::all)};
+}
+
+OtherAnswers Intake::count_other_answers(const Rows& rows) const {
+  const auto* given = std::get_if<GivenScores>(&encoding);
+  return given != nullptr ? given->count_other_answers(rows) : OtherAnswers{};
+}
+
+Intake intake_of(const Dataset& data, const DataSpec& spec,
+                 std::variant<Encoder, GivenScores> encoding) {
+  Dataset layout{.info = {.classes = data.info.classes, .ordered = data.info.ordered},
+                 .features = data.features,
+                 .text_column = data.text_column,
+                 .plan = data.plan};
+  // Other marks are found out for each file, so that a new one may differ from the labelled one.
+  const std::optional<char> separator =
+      spec.csv.separator == ' ' ? spec.csv.separator : std::nullopt;
+  return {.layout = std::move(layout),
+          .spec = {.format = spec.format,
+                   .table = spec.table,
+                   .csv = {.header = !data.plan.header.numbered, .separator = separator}},
+          .encoding = std::move(encoding)};
+}
+
+Quantifier assemble_quantifier(Intake intake, const Recipe& recipe, std::vector<Record> states,
+                               const TrainingPool& pool, const Features& features) {
+  const ModelSpec model = recipe.model();
+  Quantifier fitted{.intake = std::move(intake),
+                    .recipe = recipe,
+                    .labelled = labelled_set(model, states, pool, features)};
+  states.erase(states.begin(), states.end() - scoring_fits(model, count_of(states)));
+  fitted.scorer = scorer_state(model, std::move(states), pool, &features);
+  if (model.has_probes()) fitted.profile.emplace(features, pool.strata());
+  const auto rows = fit_representation(recipe, fitted.labelled).labelled_rows(fitted.labelled);
+  fitted.warn(warn_of_alike_classes(fitted.labelled, *rows, fitted.classes()));
+  fitted.warn(warn_of_rank_deficiency(*recipe.method, fitted.labelled, rows, fitted.classes()));
+  fitted.warn(warn_of_balanced_weights(recipe, fitted.labelled.training_shares));
+  return fitted;
+}
+
+}  // namespace ordq

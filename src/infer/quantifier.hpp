@@ -1,0 +1,45 @@
+#pragma once
+
+#include <variant>
+
+#include "features/encoder.hpp"
+#include "infer/feature_profile.hpp"
+#include "infer/given_scores.hpp"
+#include "infer/recipe.hpp"
+
+namespace ordq {
+
+/// How a file's rows become a classifier's features.
+struct Intake {
+  Dataset layout;  ///< The classes and the columns, without any rows.
+  DataSpec spec;   ///< Only the keys that say how a file is read.
+  std::variant<Encoder, GivenScores> encoding;
+
+  [[nodiscard]] FeatureRows encode(const Rows& rows, const Items& chosen) const;
+  /// All zero unless the rows are another model's predictions.
+  [[nodiscard]] OtherAnswers count_other_answers(const Rows& rows) const;
+};
+
+/// A fitted quantifier: all that a model file holds.
+struct Quantifier {
+  Intake intake;
+  Recipe recipe;
+  Record scorer{};  ///< For `restore_scorer`.
+  Labelled labelled{};
+  std::optional<FeatureProfile> profile{};  ///< If it has probes.
+  Notices warnings{};                       ///< They hold for every estimate.
+
+  [[nodiscard]] const Names& classes() const { return intake.layout.info.classes; }
+  void warn(const Notices& more) { warnings.insert(warnings.end(), more.begin(), more.end()); }
+};
+
+/// The columns and classes of `data`, with this encoding.
+Intake intake_of(const Dataset& data, const DataSpec& spec,
+                 std::variant<Encoder, GivenScores> encoding);
+
+/// Puts a quantifier together from the states of `fits_of(recipe.model(), pool)`, and finds its
+/// warnings. `features` are those of the pool's items.
+Quantifier assemble_quantifier(Intake intake, const Recipe& recipe, std::vector<Record> states,
+                               const TrainingPool& pool, const Features& features);
+
+}  // namespace ordq

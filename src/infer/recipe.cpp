@@ -1,0 +1,114 @@
+#include "infer/recipe.hpp"
+
+#include <fmt/format.h>
+
+#include "classify/kinds/stand_ins.hpp"
+#include "data/cell_text.hpp"
+
+namespace ordq {
+namespace {
+
+Value value_of(std::string_view text) {
+  if (const std::optional<double> number = parse_number(text)) return *number;
+  const std::string word = casefold(text);
+  return word == "true" || word == "false" ? Value(word == "true") : Value(word);
+}
+
+std::string with_setting(const std::string& name, const ParamTable& table, const Params& params) {
+  const std::string setting = identity(table, params);
+  return setting.empty() ? name : fmt::format("{} ({})", name, setting);
+}
+
+Params parse_params(const ParamTable& table, const std::string& text) {
+  Names pairs = words_of(text);
+  const Params given = take_params(table, pairs);
+  refuse_other_params(pairs, names_of(table));
+  return with_defaults(table, given);
+}
+
+}  // namespace
+
+ModelSpec Recipe::model() const {
+  ModelSpec spec = method->model(params).with(classifier);
+  if (!spec.validation) spec.validation = Validation{.folds = 10};
+  spec.measures_drift = method->diagnoses;
+  if (spec.classifier.is_given()) spec.validation = Validation{};
+  return spec;
+}
+
+std::string Recipe::text() const {
+  std::string own =
+      with_setting(method->name, method->params, method->effective(params, classifier));
+  if (method->model(params).own_classifier) return own;
+  if (classifier.is_given()) return fmt::format("{} on the given {}", own, classifier.kind->name);
+  return fmt::format(
+      "{} on {}", own,
+      with_setting(classifier.kind->name, classifier.kind->params, classifier.params));
+}
+
+const Method& method_named(std::string_view name) {
+  if (const Method* method = find_method(name)) return *method;
+  throw InputError("there is no method " + ticked(name), {},
+                   suggest(name, names_of(all_methods()), "the methods are"));
+}
+
+const ClassifierKind& classifier_named(std::string_view name) {
+  if (const ClassifierKind* kind = find_named(all_classifiers(), casefold(name))) return *kind;
+  throw InputError("there is no classifier " + ticked(name), {},
+                   suggest(name, names_of(all_classifiers()), "the classifiers are"));
+}
+
+Params take_params(const ParamTable& table, Names& pairs) {
+  Params given;
+  std::erase_if(pairs, [&](const std::string& pair) {
+    const std::size_t sign = pair.find('=');
+    const Param* param = find_named(table, trim(std::string_view(pair).substr(0, sign)));
+    if (param == nullptr || sign == std::string::npos) return false;
+    const std::string_view text = trim(std::string_view(pair).substr(sign + 1));
+    const std::optional<Value> value = param->accept(value_of(text));
+    if (!value)
+      throw InputError(fmt::format("`{}` cannot be {}", param->name, ticked(text)), {},
+                       "give " + param->requirement());
+    given.set(param->name, *value);
+    return true;
+  });
+  const Params filled = with_defaults(table, given);
+  for (const Param& param : table) {
+    if (!given.has(param.name) || filled.has(param.name)) continue;
+    throw InputError(fmt::format("`{}` has no effect here", param.name), {},
+                     "remove it, or add " + option("param", {param.only_with->first + '=' +
+                                                             to_text(param.only_with->second)}));
+  }
+  return given;
+}
+
+void refuse_other_params(const Names& pairs, const Names& known) {
+  if (pairs.empty()) return;
+  const std::string& pair = pairs.front();
+  const std::size_t sign = pair.find('=');
+  if (sign == std::string::npos)
+    throw InputError(fmt::format("{} is not KEY=VALUE", ticked(pair)), {},
+                     "write, for example, " + option("param", {"C=10"}));
+  throw InputError("there is no parameter " + ticked(pair.substr(0, sign)), {},
+                   known.empty() ? "name a " + option("method") + " or a " + option("classifier") +
+                                       " that has it"
+                                 : Message(suggest(pair.substr(0, sign), known, "here there are")));
+}
+
+Recipe parse_recipe(const std::string& method, const std::string& params,
+                    const std::string& classifier, const std::string& classifier_params) {
+  Recipe recipe{.method = &method_named(method)};
+  recipe.params = parse_params(recipe.method->params, params);
+  if (const std::optional<ClassifierSpec> own =
+          recipe.method->model(recipe.params).own_classifier) {
+    recipe.classifier = *own;
+  } else if (const ClassifierKind* stand_in = kinds::find_stand_in(classifier)) {
+    recipe.classifier = {.kind = stand_in};
+  } else {
+    const ClassifierKind& kind = classifier_named(classifier);
+    recipe.classifier = {.kind = &kind, .params = parse_params(kind.params, classifier_params)};
+  }
+  return recipe;
+}
+
+}  // namespace ordq

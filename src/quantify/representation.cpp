@@ -1,0 +1,75 @@
+#include "quantify/representation.hpp"
+
+#include "classify/average.hpp"
+
+namespace ordq {
+
+ItemRows FittedRepresentation::operator()(const Scores& scores) const {
+  if (!options_.appends_probes || scores.features.size() == 0) return over_members(scores);
+  return ItemRows(side_by_side(over_members(scores).dense(), scores.features));
+}
+
+ItemRows FittedRepresentation::over_members(const Scores& scores) const {
+  if (scores.members.empty() || options_.linear) return of_fit_(scores);
+  return ItemRows::of_members(
+      count_of(scores.members), [&](int member) { return of_fit_(member_scores(scores, member)); },
+      options_.keeps_member_rows);
+}
+
+std::shared_ptr<const ItemRows> FittedRepresentation::labelled_rows(
+    const Labelled& labelled) const {
+  if (options_.of_labelled) return shared_rows(options_.of_labelled, labelled.scores);
+  return shared_rows(*this, labelled.scores);
+}
+
+Representation one_hot(const Params& /*params*/) {
+  return {.name = "one-hot",
+          .learn = [](const Labelled&) -> FittedRepresentation {
+            return [](const Scores& scores) { return ItemRows(scores.label_count, scores.labels); };
+          },
+          .counts_labels = true};
+}
+
+Representation posteriors(const Params& /*params*/) {
+  return {.name = "posteriors", .learn = [](const Labelled&) -> FittedRepresentation {
+            return {[](const Scores& scores) { return ItemRows(scores.posteriors); },
+                    {.linear = true}};
+          }};
+}
+
+std::shared_ptr<const ItemRows> shared_rows(const FittedRepresentation& represent,
+                                            const Scores& scores) {
+  return std::shared_ptr<const ItemRows>(
+      new ItemRows(represent(scores)));  // NOLINT(modernize-make-shared): they cannot move
+}
+
+Items Response::reached_rows() const {
+  Items reached = all_items(matrix.rows());
+  std::erase_if(reached, [&](int row) { return matrix.row(row).isZero(0); });
+  return reached;
+}
+
+Response response_of(const FittedRepresentation& represent, const Labelled& labelled) {
+  if (labelled.labels.empty()) return {.training_shares = labelled.training_shares};
+  return response_of(represent.labelled_rows(labelled),
+                     items_by_label(labelled.labels, labelled.classes()), labelled);
+}
+
+Response response_of(std::shared_ptr<const ItemRows> rows, std::vector<Items> members,
+                     const Labelled& labelled) {
+  const int classes = count_of(members);
+  Response response{.training_shares = labelled.training_shares,
+                    .matrix = Matrix(rows->width(), classes),
+                    .class_sizes = Vector(classes),
+                    .probes = labelled.probes,
+                    .design_effect = labelled.design_effect};
+  for (int label = 0; label < classes; ++label) {
+    response.matrix.col(label) = rows->mean(members[label]);
+    response.class_sizes[label] = count_of(members[label]);
+  }
+  response.rows = std::move(rows);
+  response.members = std::move(members);
+  return response;
+}
+
+}  // namespace ordq

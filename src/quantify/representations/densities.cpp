@@ -1,0 +1,94 @@
+#include "quantify/representations/densities.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "core/random.hpp"
+#include "numeric/distances.hpp"
+
+namespace ordq {
+namespace {
+
+GaussianKernel class_kernel(const Labelled& labelled, double bandwidth) {
+  return {labelled.scores.posteriors, labelled.labels, labelled.classes(), bandwidth};
+}
+
+/// QuaPy adds 1e-12 to each density, so that an item far from all classes favours none. This is
+/// that in units of the kernel's peak, kept above underflow and far below the peak.
+double density_floor(double bandwidth, int dimensions) {
+  const double volume = std::pow(2 * std::numbers::pi * bandwidth * bandwidth, dimensions / 2.0);
+  return std::clamp(1e-12 * volume, 1e-140, 1e-12);
+}
+
+Representation densities_with(double bandwidth) {
+  const auto learn = [=](const Labelled& labelled) -> FittedRepresentation {
+    return [kernel = class_kernel(labelled, bandwidth),
+            floor = density_floor(bandwidth, labelled.classes())](const Scores& scores) {
+      return ItemRows(kernel.group_means(scores.posteriors).array() + floor);
+    };
+  };
+  return {.name = fmt::format("densities {}", bandwidth), .learn = learn};
+}
+
+/// Equally many points from each class's density.
+Matrix draw_points(const Labelled& labelled, double bandwidth, int draws) {
+  const int each = std::max(draws / labelled.classes(), 1);
+  Matrix points(each * labelled.classes(), labelled.classes());
+  Rng rng(Key().with("kernel draws"));
+  for (Index row = 0; Items & own : items_by_label(labelled.labels, labelled.classes())) {
+    rng.shuffle(own);
+    for (int i = 0; i < each; ++i, ++row) {
+      points.row(row) = labelled.scores.posteriors.row(own[i % own.size()]);
+      for (double& coordinate : points.row(row)) coordinate += bandwidth * rng.normal();
+    }
+  }
+  return points;
+}
+
+}  // namespace
+
+Param bandwidth_param() {
+  return real_param("bandwidth", 0.1, {.low = 1e-4, .high = 100},
+                    "standard deviation of the Gaussian kernel");
+}
+
+Param draws_param() {
+  return integer_param("draws", 10'000, {.low = 100, .high = 1e6},
+                       "random points at which two densities are compared");
+}
+
+Representation class_densities(const Params& params) {
+  return densities_with(params.real("bandwidth"));
+}
+
+// The integral of the product of two Gaussians is a Gaussian with the sum of their variances.
+Representation density_overlaps(const Params& params) {
+  return densities_with(std::numbers::sqrt2 * params.real("bandwidth"));
+}
+
+Representation kernel_at_draws(const Params& params) {
+  const double bandwidth = params.real("bandwidth");
+  const int draws = params.integer("draws");
+  const auto learn = [=](const Labelled& labelled) -> FittedRepresentation {
+    const Matrix points = draw_points(labelled, bandwidth, draws);
+    const Vector drawn_density =
+        class_kernel(labelled, bandwidth).group_means(points).rowwise().mean();
+    const Vector weights = (count_of(drawn_density) * drawn_density).cwiseInverse();
+    const auto kernel =
+        std::make_shared<const GaussianKernel>(points, Labels(points.rows()), 1, bandwidth);
+    const ItemRows::RowSum sum = [kernel, weights](const Matrix& posteriors) -> Vector {
+      constexpr double kLeastMass = 1e-30;  // Products of less would be slow subnormal numbers.
+      return kernel->point_sums(posteriors).cwiseProduct(weights).array() +
+             kLeastMass * static_cast<double>(posteriors.rows());
+    };
+    return [sum, width = points.rows()](const Scores& scores) {
+      return ItemRows(width, scores.posteriors, sum);
+    };
+  };
+  return {.name = fmt::format("kernel {} at {} draws", bandwidth, draws), .learn = learn};
+}
+
+}  // namespace ordq

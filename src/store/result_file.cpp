@@ -1,0 +1,73 @@
+#include "store/result_file.hpp"
+
+#include <fmt/format.h>
+
+#include "store/checked_file.hpp"
+
+namespace ordq {
+namespace {
+
+constexpr std::string_view kResultFormat = "ordq-result";
+
+const Schema& schema_of_one() { return schema_named(kResultFormat, 1); }
+const Schema& schema_of_several() { return schema_named(kResultFormat, 2); }
+
+std::string group_of(int dataset) { return fmt::format("results/{}", dataset); }
+
+}  // namespace
+
+ResultFile read_result_file(const std::string& path) {
+  Record record = read_checked(path, kResultFormat);
+  ResultFile file{.name = record.text("study/name"), .results = {}};
+  if (!record.has("datasets/name")) {
+    file.results.emplace_back(path, std::move(record));
+    return file;
+  }
+  for (int dataset = 0; dataset < count_of(record.texts("datasets/name")); ++dataset) {
+    Record part = record.take(group_of(dataset));
+    require_valid(schema_of_one(), part, path, group_of(dataset));
+    file.results.emplace_back(path, std::move(part), true);
+  }
+  if (column_of<Names>(file.results, &Result::name) != record.texts("datasets/name") ||
+      file.results.empty())
+    throw InputError("`/datasets` does not list the results", {.file = path},
+                     "run the job again to rewrite the file");
+  return file;
+}
+
+std::vector<Result> read_results(const Names& paths) {
+  std::vector<Result> results;
+  for (const std::string& path : paths) {
+    for (Result& result : read_result_file(path).results) results.push_back(std::move(result));
+  }
+  return results;
+}
+
+Result write_result(const std::string& path, Record record) {
+  write_checked(path, schema_of_one(), record);
+  return {path, std::move(record)};
+}
+
+std::vector<Result> write_several_results(const std::string& path, const std::string& name,
+                                          std::vector<Record> records) {
+  const auto of_each = [&](const char* field) {
+    return column_of<Names>(records, [&](const Record& record) { return record.text(field); });
+  };
+  Record file;
+  file.set("study/name", name);
+  file.set("study/seed", records.front().integer("study/seed"));
+  file.set("datasets/name", of_each("study/name"));
+  file.set("datasets/data_hash", of_each("study/data_hash"));
+  for (int dataset = 0; Record & record : records) {
+    check_and_annotate(schema_of_one(), record);
+    file.set(group_of(dataset++), std::move(record));
+  }
+  write_checked(path, schema_of_several(), file);
+  std::vector<Result> results;
+  results.reserve(records.size());
+  for (int dataset = 0; dataset < count_of(records); ++dataset)
+    results.emplace_back(path, file.take(group_of(dataset)), true);
+  return results;
+}
+
+}  // namespace ordq

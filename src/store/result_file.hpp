@@ -1,0 +1,24 @@
+#pragma once
+
+// Version 1 of the format holds one result. Version 2 holds one for each data set of a job.
+
+#include "store/result.hpp"
+
+namespace ordq {
+
+struct ResultFile {
+  std::string name;  ///< The job's.
+  std::vector<Result> results;
+};
+
+// These throw InputError unless each file follows its schema and agrees with itself.
+
+ResultFile read_result_file(const std::string& path);
+/// Those of all files, one after the other.
+std::vector<Result> read_results(const Names& paths);
+
+Result write_result(const std::string& path, Record record);
+std::vector<Result> write_several_results(const std::string& path, const std::string& name,
+                                          std::vector<Record> records);
+
+}  // namespace ordq

@@ -1,0 +1,56 @@
+#pragma once
+
+// Descriptions that point to registered parts travel by those parts' names.
+
+#include "classify/kinds/stand_ins.hpp"
+#include "core/archive.hpp"
+#include "infer/recipe.hpp"
+
+namespace boost::serialization {
+
+template <class Archive>
+void serialize(Archive& archive, ordq::ClassifierSpec& spec, unsigned /*version*/) {
+  std::string name = spec.kind != nullptr ? spec.kind->name : "";
+  archive & name & spec.params;
+  if (spec.kind != nullptr) return;
+  const ordq::ClassifierKind* stand_in = ordq::kinds::find_stand_in(name);
+  spec.kind = stand_in != nullptr ? stand_in : &ordq::classifier_named(name);
+}
+
+template <class Archive>
+void serialize(Archive& archive, ordq::Recipe& recipe, unsigned /*version*/) {
+  std::string name = recipe.method != nullptr ? recipe.method->name : "";
+  archive & name & recipe.params & recipe.classifier;
+  if (recipe.method == nullptr) recipe.method = &ordq::method_named(name);
+}
+
+template <class Archive>
+void serialize(Archive& archive, ordq::FitSpec& fit, unsigned /*version*/) {
+  archive & fit.classifier & fit.validation & fit.part & fit.dichotomy & fit.committee;
+}
+
+template <class Archive>
+void serialize(Archive& archive, ordq::ModelSpec& model, unsigned /*version*/) {
+  std::string combination = model.combination != nullptr ? model.combination->name : "";
+  archive & model.classifier & model.validation & combination & model.committee &
+      model.keeps_members & model.measures_drift;
+  if (model.combination == nullptr && !combination.empty())
+    model.combination = ordq::find_combination(combination);
+}
+
+}  // namespace boost::serialization
+
+namespace ordq {
+
+/// Lets an artifact of any of the above leave its process.
+template <class Held>
+struct Portable {
+  Held held{};
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive & held;
+  }
+};
+
+}  // namespace ordq

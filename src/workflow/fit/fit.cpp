@@ -1,0 +1,175 @@
+#include "workflow/fit/fit.hpp"
+
+#include <algorithm>
+
+#include "infer/clusters.hpp"
+#include "infer/label_checks.hpp"
+#include "workflow/suitability.hpp"
+
+namespace ordq {
+namespace {
+
+constexpr int kMostRowsToChooseOn = 30'000;
+
+/// Some rows of the data as features.
+struct EncodedRows {
+  std::shared_ptr<const Intake> intake;
+  std::shared_ptr<const Features> features;
+  Key key;
+
+  static EncodedRows of(std::shared_ptr<const Intake> intake, const Dataset& data,
+                        const Items& rows) {
+    auto features = std::make_shared<const Features>(intake->encode(data.rows, rows));
+    return {.intake = std::move(intake),
+            .features = std::move(features),
+            .key = Key().with(ItemsView(rows))};
+  }
+
+  /// Pools with the same seed share their fits.
+  [[nodiscard]] Training training(std::shared_ptr<const TrainingPool> pool,
+                                  const DatasetInfo& info) const {
+    return {.key = key.with(pool->seed()),
+            .pool = std::move(pool),
+            .features = source_task(key, Artifact::sharing(features)),
+            .numbers_per_item = info.numbers_per_item()};
+  }
+};
+
+Intake learn_intake(const Dataset& data, DataSpec spec, FitRequest::Scores scores,
+                    Notices& notices) {
+  if (scores == FitRequest::Scores::kPosteriors)
+    return intake_of(data, spec, GivenScores::of_posteriors(data, notices));
+  if (scores == FitRequest::Scores::kPredictions)
+    return intake_of(data, spec, GivenScores::of_predictions(data, spec.classes.cuts, notices));
+  const Items all = all_items(data.rows.count());
+  // Few texts share few words.
+  spec.terms.min_df = std::clamp(data.rows.count() / 100, 1, spec.terms.min_df);
+  require_terms(data, all, spec.terms, {});
+  return intake_of(data, spec, Encoder(data, all, spec));
+}
+
+struct CheckedData {
+  EncodedRows rows;
+  Strata strata;
+  Notices notices;
+  Notices warnings;  ///< Those that the model keeps.
+};
+
+CheckedData encode_and_check(const Dataset& data, const DataSpec& spec, FitRequest::Scores scores,
+                             const Method* method) {
+  Notices notices;
+  EncodedRows rows =
+      EncodedRows::of(std::make_shared<Intake>(learn_intake(data, spec, scores, notices)), data,
+                      all_items(data.rows.count()));
+  Notices warnings = check_labelled_data(data, *rows.intake, method);
+  Strata strata = data.info.strata();
+  strata.groups = clusters_of(data, notices);
+  return {.rows = std::move(rows),
+          .strata = std::move(strata),
+          .notices = std::move(notices),
+          .warnings = std::move(warnings)};
+}
+
+/// The choice is made on the folds of the default seed, so the user's seed does not change it. A
+/// large file chooses on a random part, in which no class is lost.
+Training training_to_choose_on(LocalEngine& engine, const std::shared_ptr<const Dataset>& data,
+                               const CheckedData& checked, const Key& seed) {
+  const auto training = [&](const EncodedRows& rows, const Strata& strata) {
+    return rows.training(std::make_shared<TrainingPool>(strata, Key().with(kDefaultSeed)),
+                         data->info);
+  };
+  const int count = data->rows.count();
+  if (count <= kMostRowsToChooseOn) return training(checked.rows, checked.strata);
+  const Items part =
+      divide(checked.strata, {.holdout = 1.0 * kMostRowsToChooseOn / count}, seed).front().scored;
+  return training(engine.call("encoding", [intake = checked.rows.intake, data,
+                                           part] { return EncodedRows::of(intake, *data, part); }),
+                  checked.strata.subset(part));
+}
+
+struct Choice {
+  Recipe recipe;
+  int candidates = 1;
+  std::optional<Assessment> assessment{};
+};
+
+Choice choose(LocalEngine& engine, const AskedRecipe& asked,
+              const std::shared_ptr<const Dataset>& data, CheckedData& checked,
+              const Listener& tell) {
+  const SelectionOptions options{.ordered = data->info.ordered,
+                                 .has_groups = !data->info.groups.empty(),
+                                 .seed = Key().with("selection")};
+  Constraints fixed{.method = asked.recipe.method, .params = asked.given};
+  if (asked.recipe.classifier.kind != nullptr) fixed.classifier = asked.recipe.classifier;
+  DataTraits traits = traits_of(data->info);
+  traits.sparse = checked.rows.features->sparse().width > 0;
+  const Candidates candidates = candidates_for(fixed, traits, options.has_groups, checked.warnings);
+  Selector selector(engine, candidates, training_to_choose_on(engine, data, checked, options.seed),
+                    options);
+  const int best = selector.choose(all_items(count_of(selector.strata().labels)), "choosing");
+  const Recipe& recipe = candidates.grid.trials[best].recipe;
+  Assessment assessment = assess(selector);
+  std::ranges::copy(warn_of_low_coverage(assessment, recipe.params),
+                    std::back_inserter(checked.warnings));
+  tell(selector.failures());
+  return {.recipe = recipe,
+          .candidates = count_of(candidates.trials()),
+          .assessment = std::move(assessment)};
+}
+
+Quantifier fit_on(LocalEngine& engine, const Recipe& recipe, const EncodedRows& rows,
+                  const Training& training) {
+  std::vector<Artifact> singles;
+  for (const Outcome& outcome :
+       engine.run("fitting", ModelTasks(training, recipe.model()).single_fits())) {
+    if (outcome.failure) throw std::runtime_error(*outcome.failure);
+    singles.push_back(outcome.result);
+  }
+  return engine.call("finishing", [recipe, rows, singles, pool = training.pool] {
+    return assemble_quantifier(
+        *rows.intake, recipe,
+        fit_states(fits_of(recipe.model(), *pool), pool->strata().classes, singles), *pool,
+        *rows.features);
+  });
+}
+
+}  // namespace
+
+FitOutcome fit_request(const FitRequest& request, const std::shared_ptr<const Dataset>& data,
+                       const DataSpec& spec, const Listener& tell) {
+  const AskedRecipe asked = asked_recipe(request);
+  require_suitable(asked.recipe, *data, spec);
+  LocalEngine engine(request.threads, request.monitor);
+  CheckedData checked =
+      engine.call("encoding", [data, spec, scores = request.scores, method = asked.recipe.method] {
+        return encode_and_check(*data, spec, scores, method);
+      });
+  tell(checked.notices);
+  auto [recipe, candidates, assessment] = asked.needs_choice()
+                                              ? choose(engine, asked, data, checked, tell)
+                                              : Choice{.recipe = asked.recipe};
+  const auto pool = std::make_shared<TrainingPool>(checked.strata, Key().with(request.seed));
+  Quantifier quantifier =
+      fit_on(engine, recipe, checked.rows, checked.rows.training(pool, data->info));
+  quantifier.labelled.design_effect =
+      design_effect(quantifier.labelled, pool->scored(recipe.model().division()).groups);
+  quantifier.warn(checked.warnings);
+  return {.quantifier = std::move(quantifier),
+          .candidates = candidates,
+          .assessment = std::move(assessment)};
+}
+
+Quantifier fit_recipe(LocalEngine& engine, const Recipe& recipe,
+                      const std::shared_ptr<const Dataset>& data, const DataSpec& spec,
+                      const Items& rows, std::shared_ptr<const TrainingPool> pool) {
+  const EncodedRows encoded = engine.call("encoding", [data, spec, rows] {
+    return EncodedRows::of(
+        std::make_shared<Intake>(intake_of(*data, spec, Encoder(*data, rows, spec))), *data, rows);
+  });
+  Quantifier quantifier =
+      fit_on(engine, recipe, encoded, encoded.training(std::move(pool), data->info));
+  quantifier.warn(warn_of_rare_classes(*data, rows));
+  return quantifier;
+}
+
+}  // namespace ordq

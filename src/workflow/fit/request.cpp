@@ -1,0 +1,131 @@
+#include "workflow/fit/request.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "classify/kinds/stand_ins.hpp"
+#include "workflow/suitability.hpp"
+
+namespace ordq {
+namespace {
+
+/// The shift that the request names, if any, in its proper spelling.
+std::optional<Value> asked_shift(const FitRequest& request) {
+  if (request.shift.empty()) return std::nullopt;
+  const Param& param = *find_named(method_named("bayes").params, "shift");
+  if (std::optional<Value> shift = param.accept(request.shift)) return shift;
+  throw InputError("there is no shift " + ticked(request.shift), {}, "give " + param.requirement());
+}
+
+/// Turns the shift into the parameter of a named method.
+void add_shift(const Value& shift, const Method& method, Names& pairs) {
+  if (find_named(method.params, "shift") == nullptr) {
+    if (shift == Value("prior")) return;
+    throw InputError(fmt::format("method `{}` assumes that only the shares change", method.name),
+                     {}, "remove " + option("shift") + ", or remove " + option("method"));
+  }
+  if (std::ranges::any_of(pairs, [](const std::string& pair) {
+        return casefold(trim(pair.substr(0, pair.find('=')))) == "shift";
+      }))
+    throw InputError("the shift is given twice", {},
+                     "remove " + option("shift") + " or " + option("param", {"shift"}));
+  pairs.push_back("shift=" + to_text(shift));
+}
+
+std::optional<ClassifierSpec> own_classifier_of(const Recipe& recipe) {
+  if (recipe.method == nullptr) return std::nullopt;
+  try {
+    return recipe.method->model(recipe.params).own_classifier;
+  } catch (const std::invalid_argument& conflict) {
+    throw InputError(conflict.what(), {}, "change or remove one of these keys");
+  }
+}
+
+void refuse_params_of_classifiers(const Names& pairs) {
+  for (const std::string& pair : pairs) {
+    const std::string key = pair.substr(0, pair.find('='));
+    if (std::ranges::any_of(all_classifiers(), [&](const ClassifierKind& kind) {
+          return find_named(kind.params, key) != nullptr;
+        }))
+      throw InputError(fmt::format("`{}` is a parameter of a classifier", key), {},
+                       "name it with " + option("classifier"));
+  }
+}
+
+void require_classes_not_measurements(const Dataset& data, const DataSpec& spec) {
+  const int classes = count_of(data.info.classes);
+  if (!spec.classes.cuts.empty() || !spec.classes.classes.empty() ||
+      classes <= std::max(30, data.rows.count() / 5))
+    return;
+  throw InputError(
+      fmt::format("column {} has {} in {}", ticked(spec.label), counted(classes, "distinct value"),
+                  counted(data.rows.count(), "row")),
+      {.file = spec.path},
+      "make classes of numbers with " + option("cuts") + clause(", or check ", "label"));
+}
+
+Message fix_for(Unsuitability::Need need, const DatasetInfo& info) {
+  using enum Unsuitability::Need;
+  const std::map<Unsuitability::Need, Message> fixes{
+      {kOrder,
+       "list them in order with " + option("classes") + "; they are " + listed(info.classes)},
+      {kFewerClasses, "choose another, such as `sld`"},
+      {kDenseFeatures, "use a linear classifier, such as `lr`"},
+      {kPosteriors, "choose `bayes`, `cc`, `acc`, `o-acc`, `ibu` or `run`"},
+      {kFeatures, "choose another, such as `acc`"}};
+  return fixes.at(need);
+}
+
+}  // namespace
+
+AskedRecipe asked_recipe(const FitRequest& request) {
+  AskedRecipe asked;
+  Recipe& recipe = asked.recipe;
+  Names pairs = request.params;
+  Names known;
+  const auto take = [&](const ParamTable& table) {
+    std::ranges::copy(names_of(table), std::back_inserter(known));
+    return take_params(table, pairs);
+  };
+  const std::optional<Value> shift = asked_shift(request);
+  if (request.method.empty()) {
+    asked.given.set("shift", shift.value_or("auto"));
+  } else {
+    recipe.method = &method_named(request.method);
+    if (shift) add_shift(*shift, *recipe.method, pairs);
+    asked.given = take(recipe.method->params);
+    recipe.params = with_defaults(recipe.method->params, asked.given);
+  }
+  if (const std::optional<ClassifierSpec> own = own_classifier_of(recipe)) {
+    if (!request.classifier.empty())
+      throw InputError(fmt::format("method `{}` uses no classifier here", recipe.method->name), {},
+                       "remove " + option("classifier"));
+    recipe.classifier = *own;
+  } else if (request.scores != FitRequest::Scores::kFitted) {
+    recipe.classifier = kinds::given_scores(request.scores == FitRequest::Scores::kPosteriors);
+  } else if (!asked.needs_choice() || !request.classifier.empty()) {
+    const ClassifierKind& kind =
+        classifier_named(request.classifier.empty() ? "lr" : request.classifier);
+    recipe.classifier = {.kind = &kind, .params = with_defaults(kind.params, take(kind.params))};
+  } else {
+    refuse_params_of_classifiers(pairs);
+  }
+  refuse_other_params(pairs, known);
+  return asked;
+}
+
+void require_suitable(const Recipe& asked, const Dataset& data, const DataSpec& spec) {
+  require_classes_not_measurements(data, spec);
+  const auto refuse = [&](const std::optional<Unsuitability>& fault) {
+    if (fault) throw InputError(fault->cause, {}, fix_for(fault->need, data.info));
+  };
+  const auto& [method, setting, classifier] = asked;
+  const DataTraits traits = traits_of(data.info);
+  if (method != nullptr) refuse(unsuitability(*method, setting, method->name, traits));
+  if (classifier.kind == nullptr) return;
+  refuse(unsuitability(classifier, classifier.kind->name, traits));
+  if (method != nullptr) refuse(unsuitability(asked));
+}
+
+}  // namespace ordq

@@ -1,0 +1,106 @@
+#include "workflow/job/datasets.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "data/data_options.hpp"
+#include "data/paths.hpp"
+
+namespace ordq {
+namespace {
+
+const JobNode* child_of(const JobNode& table, std::string_view key) {
+  return find_named(table.children, key);
+}
+
+bool names_a_source(const JobNode& table) {
+  return child_of(table, "path") != nullptr || child_of(table, "generator") != nullptr;
+}
+
+/// An own key also removes the shared keys that it excludes.
+JobNode overridden(JobNode shared, const JobNode& own) {
+  for (const JobNode& key : own.children) {
+    std::erase_if(shared.children, [&](const JobNode& other) {
+      return other.name == key.name ||
+             std::ranges::any_of(exclusive_data_keys(), [&](const Names& keys) {
+               return position_in(keys, key.name) && position_in(keys, other.name);
+             });
+    });
+  }
+  std::ranges::copy(own.children, std::back_inserter(shared.children));
+  shared.key_place = own.key_place;
+  return shared;
+}
+
+/// A table for each file, named after it; empty if the path is no pattern.
+std::vector<DatasetTable> matched_by(const JobNode& data, const std::string& folder) {
+  const JobNode* path = child_of(data, "path");
+  const auto* pattern = path != nullptr ? std::get_if<std::string>(&path->value) : nullptr;
+  if (pattern == nullptr) return {};
+  std::vector<DatasetTable> tables;
+  for (const std::string& file : files_matching(*pattern, folder, path->value_place)) {
+    tables.push_back({.name = stem_of(file), .data = data});
+    std::ranges::find(tables.back().data.children, "path", &JobNode::name)->value = file;
+  }
+  return tables;
+}
+
+void require_table(const JobNode& node, const std::string& path) {
+  if (node.kind == JobNode::Kind::kTable) return;
+  throw InputError(fmt::format("{} must be a table", ticked(path)), node.value_place,
+                   "give each data set a table, as `[datasets.NAME]` with its `path`");
+}
+
+void require_distinct(const std::vector<DatasetTable>& tables, const Place& place) {
+  if (count_of(tables) > kMostDatasets) {
+    throw InputError(fmt::format("the job has more than {}", counted(kMostDatasets, "data set")),
+                     place, "narrow the pattern, or split the job");
+  }
+  for (const DatasetTable& table : tables) {
+    if (std::ranges::count(tables, table.name, &DatasetTable::name) == 1) continue;
+    throw InputError("two data sets are named " + ticked(table.name), table.data.key_place,
+                     "narrow the pattern, or name each in a table `[datasets.NAME]`");
+  }
+}
+
+}  // namespace
+
+std::vector<DatasetTable> datasets_in(const JobNode& job, const std::string& folder) {
+  const JobNode* given = child_of(job, "data");
+  const JobNode shared = given != nullptr ? *given : JobNode{.name = "data"};
+  std::vector<DatasetTable> tables = matched_by(shared, folder);
+  const bool by_pattern = !tables.empty();
+  const JobNode* named = child_of(job, "datasets");
+  if (named != nullptr) require_table(*named, "datasets");
+  const std::vector<JobNode> own_tables =
+      named != nullptr ? named->children : decltype(own_tables){};
+
+  // The file of [data] is a data set too, unless a named one takes it over.
+  const JobNode* path = child_of(shared, "path");
+  if (!by_pattern && !own_tables.empty() && names_a_source(shared) &&
+      std::ranges::all_of(own_tables, names_a_source)) {
+    const Value& source = (path != nullptr ? path : child_of(shared, "generator"))->value;
+    tables.push_back({.name = stem_of(to_text(source)), .data = shared});
+  }
+  for (const JobNode& own : own_tables) {
+    require_table(own, "datasets." + own.name);
+    const JobNode data = overridden(shared, own);
+    if (const auto same = std::ranges::find(tables, own.name, &DatasetTable::name);
+        same != tables.end() && !names_a_source(own)) {
+      same->data = overridden(same->data, own);
+    } else if (by_pattern && !names_a_source(own)) {
+      throw InputError(
+          fmt::format("the data set {} has no file", ticked(own.name)), own.key_place,
+          "give it a `path`, or " + suggest(own.name, names_of(tables), "name one of"));
+    } else if (std::vector<DatasetTable> files = matched_by(data, folder); !files.empty()) {
+      for (DatasetTable& file : files) tables.push_back({own.name + '-' + file.name, file.data});
+    } else {
+      tables.push_back({.name = own.name, .data = data});
+    }
+  }
+  require_distinct(tables, job.key_place);
+  return tables;
+}
+
+}  // namespace ordq

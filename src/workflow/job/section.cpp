@@ -1,0 +1,174 @@
+#include "workflow/job/section.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+namespace ordq {
+namespace {
+
+using enum JobNode::Kind;
+
+std::string describe(const JobNode& node) {
+  if (node.kind == kValue) return ticked(toml_value(node.value));
+  return node.kind == kList ? "a list" : "a table";
+}
+
+}  // namespace
+
+JobSection::JobSection(const JobNode& node, std::string path, std::string title, Places& places,
+                       Problems& problems)
+    : node_(&node),
+      path_(std::move(path)),
+      title_(std::move(title)),
+      places_(&places),
+      problems_(&problems) {
+  if (!node.key_place.file.empty()) places.set(path_, node.key_place);
+  for (const JobNode& child : node.children) {
+    places.set(path_of(child.name), child.kind == kTable ? child.key_place : child.value_place);
+  }
+}
+
+std::string JobSection::path_of(const std::string& key) const {
+  return path_.empty() || key.empty() ? path_ + key : fmt::format("{}.{}", path_, key);
+}
+
+const JobNode* JobSection::ask(const std::string& key) {
+  if (std::ranges::count(known_, key) == 0) known_.push_back(key);
+  return find_named(node_->children, key);
+}
+
+bool JobSection::holds_number(std::string_view key) const {
+  const JobNode* node = find_named(node_->children, key);
+  return node != nullptr && std::holds_alternative<std::int64_t>(node->value);
+}
+
+std::optional<Value> JobSection::accept(const Param& param, const JobNode& node) {
+  std::optional<Value> value = node.kind == kValue ? param.accept(node.value) : std::nullopt;
+  const auto* word = std::get_if<std::string>(&node.value);
+  if (value && (word == nullptr || is_text(*word))) return value;
+  problems_->add(fmt::format("`{}` cannot be {}", param.name, describe(node)), node.value_place,
+                 word != nullptr && !param.choices.empty()
+                     ? suggest(*word, param.choices, "the choices are")
+                     : "give " + param.requirement());
+  return std::nullopt;
+}
+
+Value JobSection::value(const Param& param) {
+  const JobNode* node = ask(param.name);
+  return node == nullptr ? param.default_value : accept(param, *node).value_or(param.default_value);
+}
+
+std::vector<const JobNode*> JobSection::elements(const std::string& key) {
+  const JobNode* node = ask(key);
+  if (node == nullptr) return {};
+  if (node->kind != kList) return {node};
+  std::vector<const JobNode*> found;
+  found.reserve(node->children.size());
+  for (const JobNode& element : node->children) found.push_back(&element);
+  if (found.empty())
+    reject(key, fmt::format("the list `{}` is empty", key), "add a value, or remove the key");
+  return found;
+}
+
+std::vector<Value> JobSection::values(const Param& param) {
+  std::vector<Value> found;
+  std::set<Value> seen;
+  for (const JobNode* element : elements(param.name)) {
+    const std::optional<Value> value = accept(param, *element);
+    if (value && seen.insert(*value).second) found.push_back(*value);
+  }
+  return found;
+}
+
+Names JobSection::names(const std::string& key) {
+  Names found;
+  std::set<std::string> seen;
+  for (const JobNode* element : elements(key)) {
+    const std::string text = to_text(element->value);
+    if (element->kind != kValue || !is_text(text)) {
+      problems_->add(fmt::format("`{}` cannot hold {}", key, describe(*element)),
+                     element->value_place, "give a name in quotes, or a number");
+    } else if (!seen.insert(text).second) {
+      problems_->add(fmt::format("`{}` lists {} twice", key, ticked(text)), element->value_place,
+                     "remove one of them");
+    } else {
+      found.push_back(text);
+    }
+  }
+  return found;
+}
+
+std::string JobSection::single_name(const std::string& key) {
+  const Names found = names(key);
+  if (found.size() > 1) reject(key, fmt::format("`{}` cannot be a list", key), "name one column");
+  return found.empty() ? "" : found.front();
+}
+
+Axes JobSection::axes(const ParamTable& table) {
+  Axes found;
+  for (const Param& param : table) {
+    std::vector<Value> given = values(param);
+    if (given.empty()) continue;
+    if (param.only_with) {
+      const auto& [other, needed] = *param.only_with;
+      const Axis* axis = find_named(found, other);
+      if (axis == nullptr ? find_named(table, other)->default_value != needed
+                          : std::ranges::count(axis->values, needed) == 0)
+        reject(param.name, fmt::format("`{}` has no effect here", param.name),
+               fmt::format("remove it, or set `{} = {}`", other, toml_value(needed)));
+    }
+    found.push_back({.name = param.name, .values = std::move(given)});
+  }
+  return found;
+}
+
+JobSection JobSection::section(const std::string& key) {
+  static const JobNode empty;
+  const JobNode* node = ask(key);
+  if (node != nullptr && node->kind != kTable) {
+    reject(key, fmt::format("`{}` must be a table, not {}", key, describe(*node)),
+           fmt::format("put its keys under a line `[{}]`", path_of(toml_key(key))));
+    node = nullptr;
+  }
+  return {node != nullptr ? *node : empty, path_of(key), fmt::format("[{}]", path_of(key)),
+          *places_, *problems_};
+}
+
+std::vector<JobSection> JobSection::subsections(std::string_view noun) {
+  std::vector<JobSection> sections;
+  for (const JobNode& child : node_->children) {
+    JobSection entry = section(child.name);
+    entry.title_ = fmt::format("{} {}", noun, ticked(child.name));
+    if (child.kind == kTable) sections.push_back(std::move(entry));
+  }
+  return sections;
+}
+
+void JobSection::reject(const std::string& key, std::string cause, std::string fix) {
+  problems_->add(std::move(cause), places_->of(path_of(key)), std::move(fix));
+}
+
+void JobSection::require_name(const std::string& key, const std::string& name) {
+  if (!trim(name).empty() && std::ranges::none_of(name, [](unsigned char c) { return c < ' '; }))
+    return;
+  reject(key, fmt::format("{} cannot be a name", ticked(name)), "give one line of text");
+}
+
+void JobSection::allow_one_of(const Names& keys) {
+  Names present = keys;
+  std::erase_if(present, [&](const std::string& key) { return !has(key); });
+  if (present.size() < 2) return;
+  reject(present.back(), fmt::format("{} exclude each other", listed(present)), "keep one of them");
+}
+
+void JobSection::reject_unknown_keys() {
+  for (const JobNode& child : node_->children) {
+    if (std::ranges::count(known_, child.name) > 0) continue;
+    problems_->add(fmt::format("{} has no key {}", title_, ticked(child.name)), child.key_place,
+                   suggest(child.name, known_, "its keys are"));
+  }
+}
+
+}  // namespace ordq

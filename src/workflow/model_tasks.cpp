@@ -1,0 +1,170 @@
+#include "workflow/model_tasks.hpp"
+
+#include "workflow/archives.hpp"
+
+namespace ordq {
+namespace {
+
+/// Inputs: the pool and its features.
+Artifact fit_one(Inputs inputs, const Call& call) {
+  return Artifact::of(run_single_fit(call.arguments.as<Portable<FitSpec>>().held, call.index,
+                                     inputs[0].as<TrainingPool>(), inputs[1].as<Features>()));
+}
+
+/// Inputs: the pool; and if the model has a labelled set, its features and all single fits.
+Artifact score_labelled(Inputs inputs, const Call& call) {
+  const ModelSpec& model = call.arguments.as<Portable<ModelSpec>>().held;
+  const auto& pool = inputs[0].as<TrainingPool>();
+  if (!model.validation) return Artifact::of(Labelled{.training_shares = pool.strata().shares()});
+  return Artifact::of(labelled_set(
+      model, fit_states(fits_of(model, pool), pool.strata().classes, inputs.subspan(2)), pool,
+      inputs[1].as<Features>()));
+}
+
+/// Inputs: the pool, its features if the model assesses its parts, and the scoring single fits.
+const Classifier& scorer_of(const ModelSpec& model, Inputs inputs) {
+  return *inputs.back().derived(model.key(), [&] {
+    const auto& pool = inputs[0].as<TrainingPool>();
+    const Features* features = model.assesses_parts() ? &inputs[1].as<Features>() : nullptr;
+    const std::vector<FitSpec> fits = fits_of(model, pool);
+    std::vector<Record> states =
+        fit_states(std::span(fits).last(scoring_fits(model, count_of(fits))), pool.strata().classes,
+                   inputs.subspan(features != nullptr ? 2 : 1));
+    return restore_scorer(model, scorer_state(model, std::move(states), pool, features));
+  });
+}
+
+/// Inputs: the items, and then those of `scorer_of`.
+Scores score_all(const Features& features, Inputs inputs, const Call& call) {
+  Scores scores = scorer_of(call.arguments.as<Portable<ModelSpec>>().held, inputs.subspan(1))
+                      .score(features, all_items(features.items()));
+  require_finite(scores);
+  return scores;
+}
+
+Artifact score_pool(Inputs inputs, const Call& call) {
+  ScoredPools scored;
+  scored.pools.push_back(score_all(inputs[0].as<Features>(), inputs, call));
+  return Artifact::of(std::move(scored));
+}
+
+Artifact score_files(Inputs inputs, const Call& call) {
+  ScoredPools scored;
+  for (const Bytes& file : inputs[0].as<EncodedFiles>().files) {
+    FeatureRows rows;
+    from_bytes(file, rows);
+    scored.pools.push_back(score_all(Features(std::move(rows)), inputs, call));
+  }
+  return Artifact::of(std::move(scored));
+}
+
+constexpr Operation kFit{.name = "fit", .run = each_call<fit_one>};
+constexpr Operation kScoreLabelled{.name = "score labelled", .run = each_call<score_labelled>};
+constexpr Operation kScorePool{.name = "score pool", .run = each_call<score_pool>};
+constexpr Operation kScoreFiles{.name = "score files", .run = each_call<score_files>};
+
+TaskPtr pool_task(const Training& training) {
+  return source_task(training.key.with("pool"), Artifact::sharing(training.pool),
+                     training.context.group);
+}
+
+}  // namespace
+
+Key key_of_fit(const Key& training, const FitSpec& fit) {
+  return training.with(fit.key(), fit.classifier.revision());
+}
+
+std::vector<TaskPtr> fit_tasks(const Training& training, const FitSpec& fit,
+                               const std::string& method) {
+  const std::string& classifier = fit.classifier.kind->name;
+  const int singles = fit.singles(training.pool->strata().classes);
+  const auto array = std::make_shared<TaskArray>(
+      training.context.serving(method, classifier)
+          .place({.operation = &kFit,
+                  .arguments = Artifact::of(Portable<FitSpec>{fit}),
+                  .retention = Retention::kSaved,
+                  .cost = fit_cost(fit, *training.pool, training.numbers_per_item) / singles,
+                  .cost_family = "fit " + classifier,
+                  .activity = "fitting"},
+                 Urgency::kFitting, "fit"));
+  const Key key = key_of_fit(training.key, fit);
+  const TaskPtr pool = pool_task(training);
+  return column_of<std::vector<TaskPtr>>(all_items(singles), [&](int single) {
+    return std::make_shared<Task>(Task{.key = key.with(single),
+                                       .array = array,
+                                       .index = single,
+                                       .inputs = {pool, training.features}});
+  });
+}
+
+ModelTasks::ModelTasks(const Training& training, const ModelSpec& model)
+    : ModelTasks(training, model,
+                 column_of<std::vector<std::vector<TaskPtr>>>(
+                     fits_of(model, *training.pool),
+                     [&](const FitSpec& fit) { return fit_tasks(training, fit); }),
+                 "") {}
+
+ModelTasks::ModelTasks(const Training& training, const ModelSpec& model,
+                       const std::vector<std::vector<TaskPtr>>& fits, const std::string& method)
+    : key_(training.key.with(model.key())), scorer_inputs_{pool_task(training)} {
+  constexpr double kSecondsPerNumber = 2e-9;
+  const Strata& strata = training.pool->strata();
+  if (model.assesses_parts()) scorer_inputs_.push_back(training.features);
+  for (int left = count_of(fits); const std::vector<TaskPtr>& singles : fits) {
+    std::ranges::copy(singles, std::back_inserter(single_fits_));
+    if (left-- <= scoring_fits(model, count_of(fits)))
+      std::ranges::copy(singles, std::back_inserter(scorer_inputs_));
+  }
+  const std::string& classifier = model.classifier.kind->name;
+  scoring_ = training.context.serving(method, classifier)
+                 .place({.arguments = Artifact::of(Portable<ModelSpec>{model}),
+                         .cost = kSecondsPerNumber * count_of(scorer_inputs_) *
+                                 static_cast<double>(training.numbers_per_item + strata.classes),
+                         .cost_family = "score " + classifier,
+                         .activity = "scoring"},
+                        Urgency::kScoring, "score");
+
+  std::vector<TaskPtr> inputs{scorer_inputs_.front()};
+  TaskArray array = scoring_;
+  array.operation = &kScoreLabelled;
+  array.cost *= count_of(strata.labels);
+  if (model.validation) {
+    inputs.push_back(training.features);
+    std::ranges::copy(single_fits_, std::back_inserter(inputs));
+  }
+  labelled_ = make_task(key_.with("labelled"), std::move(array), std::move(inputs));
+}
+
+TaskPtr ModelTasks::scoring(const Operation& operation, const TaskPtr& data, int items) const {
+  TaskArray array = scoring_;
+  array.operation = &operation;
+  array.cost *= items;
+  std::vector<TaskPtr> inputs{data};
+  std::ranges::copy(scorer_inputs_, std::back_inserter(inputs));
+  return make_task(key_.with(data->key), std::move(array), std::move(inputs));
+}
+
+TaskPtr ModelTasks::scores_of_pool(const TaskPtr& features, int items) const {
+  return scoring(kScorePool, features, items);
+}
+
+TaskPtr ModelTasks::scores_of_files(const TaskPtr& files, int items) const {
+  return scoring(kScoreFiles, files, items);
+}
+
+std::vector<Record> fit_states(std::span<const FitSpec> fits, int classes, Inputs single_fits) {
+  std::vector<Record> states;
+  auto next = single_fits.begin();
+  for (const FitSpec& fit : fits) {
+    Record& state = states.emplace_back();
+    for (int single = 0; single < fit.singles(classes); ++single)
+      state.merge((next++)->as<Record>());
+  }
+  return states;
+}
+
+std::vector<const Operation*> model_operations() {
+  return {&kFit, &kScoreLabelled, &kScorePool, &kScoreFiles};
+}
+
+}  // namespace ordq

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "workflow/plan.hpp"
+
+namespace ordq {
+
+struct Count {
+  std::int64_t done = 0;
+  std::int64_t total = 0;
+
+  void add(bool is_done) {
+    done += is_done ? 1 : 0;
+    ++total;
+  }
+  [[nodiscard]] std::int64_t left() const { return total - done; }
+  [[nodiscard]] bool complete() const { return done == total; }
+};
+
+/// How far a job's plans have come, over all repeats.
+struct Progress {
+  Count fits{};       ///< Single fits.
+  Count validated{};  ///< Trials.
+  Count tested{};     ///< Winners, one for each row, protocol and selection measure.
+
+  struct RowProgress {
+    std::string name{};
+    Count validated{};
+    Count tested{};
+    int failed = 0;
+  };
+  std::vector<RowProgress> rows{};
+  Names failures{};  ///< Each failed trial with its cause.
+
+  /// "fitting", "validating" or "testing".
+  [[nodiscard]] std::string_view phase() const;
+};
+
+Progress progress_of(const Plans& plans);
+
+/// A guess of the work that is left, in seconds of one thread.
+double seconds_left(const Plans& plans);
+
+}  // namespace ordq

@@ -1,0 +1,96 @@
+#pragma once
+
+#include "workflow/job/job.hpp"
+
+namespace ordq {
+
+/// What the user's files say of the samples of one stage.
+struct GivenSamples {
+  Matrix shares{};            ///< A row for each sample; empty if no file lists them.
+  int size = 0;               ///< The items in each sample file.
+  std::vector<Key> hashes{};  ///< Of each sample file's values.
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive & shares & size & hashes;
+  }
+};
+
+/// Samples are evaluated, and their outcomes saved, in fixed blocks of at most this many.
+inline constexpr int kBlockSamples = 50;
+/// A rank keeps the drawn samples of a set up to this many items.
+inline constexpr int kSampleItemsKept = 8'000'000;
+
+struct SampleBlock {
+  int series = 0;
+  int first_in_series = 0;
+  int first = 0;  ///< In the whole set.
+  int count = 0;
+  Key key{};
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive & series & first_in_series & first & count & key;
+  }
+};
+
+/// The samples of one stage of one repeat: one series after the other, as the protocols need them.
+class SampleSet {
+ public:
+  SampleSet() = default;
+  /// Samples that are drawn from a pool. `split` is the key of all that the pools depend on.
+  SampleSet(const SampleSpec& spec, Stage stage, const GivenSamples& given,
+            std::vector<Items> members, const Key& seed, const Key& split);
+  /// Samples that are files. `numbers_per_item` bounds a block, which travels as one message.
+  SampleSet(Stage stage, const GivenSamples& given, int classes, Index numbers_per_item,
+            const Key& split);
+
+  /// These samples, as positions in a pool with these labels.
+  SampleSet(std::vector<Items> samples, const Labels& labels, int classes, const Key& key);
+
+  [[nodiscard]] bool in_files() const { return members_.empty() && given_items_.empty(); }
+  [[nodiscard]] const Key& key() const { return key_; }
+  /// That of the largest.
+  [[nodiscard]] int sample_size() const { return series_.front().size; }
+  [[nodiscard]] int block_size() const { return blocks_.empty() ? 0 : blocks_.front().count; }
+  [[nodiscard]] int count() const {
+    return blocks_.empty() ? 0 : blocks_.back().first + blocks_.back().count;
+  }
+  [[nodiscard]] const std::vector<SampleBlock>& blocks() const { return blocks_; }
+  [[nodiscard]] const std::vector<SampleSeries>& series() const { return series_; }
+  /// Positions in the pool, by class.
+  [[nodiscard]] const std::vector<Items>& members() const { return members_; }
+
+  [[nodiscard]] bool knows_shares() const {
+    return !in_files() || series_.front().listed->rows() > 0;
+  }
+  /// The true shares of a block's samples, a row each; NaN if they are unknown.
+  [[nodiscard]] Matrix shares(int block) const;
+  /// Their items, as positions in the pool, or each in its own file.
+  [[nodiscard]] std::vector<Items> draw(int block) const;
+  /// The samples that belong to the protocol, in ascending order.
+  [[nodiscard]] Items chosen_by(const Protocol& protocol) const;
+
+  /// Names the outcome of a trial on a block.
+  [[nodiscard]] Key outcome_key(const Key& trial, int block) const {
+    return blocks_[block].key.with(trial);
+  }
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive & members_ & given_items_ & series_ & blocks_ & key_;
+  }
+
+ private:
+  /// `key_of` gives all that a sample of the series depends on beyond `key` and its number.
+  template <class KeyOf>
+  void add(SampleSeries series, int block_size, const Key& key, const KeyOf& key_of);
+
+  std::vector<Items> members_;
+  std::vector<Items> given_items_;
+  std::vector<SampleSeries> series_;
+  std::vector<SampleBlock> blocks_;
+  Key key_;
+};
+
+}  // namespace ordq

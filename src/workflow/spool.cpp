@@ -1,0 +1,24 @@
+#include "workflow/spool.hpp"
+
+#include "core/archive.hpp"
+
+namespace ordq {
+
+Spool::Spool(const std::string& path) : file_(File::Nameless{path}) {}
+
+void Spool::put(Stage stage, int sample, const FeatureRows& rows) {
+  const Bytes bytes = to_bytes(rows);
+  std::unique_lock lock(mutex_);
+  const std::int64_t offset = std::exchange(end_, end_ + std::ssize(bytes));
+  extents_[stage][sample] = {.offset = offset, .bytes = bytes.size()};
+  lock.unlock();
+  file_.write(offset, bytes);
+}
+
+Bytes Spool::get(Stage stage, int sample) const {
+  const std::scoped_lock lock(mutex_);
+  const Extent& extent = extents_[stage].at(sample);
+  return file_.read(extent.offset, extent.bytes);
+}
+
+}  // namespace ordq

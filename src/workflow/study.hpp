@@ -1,0 +1,62 @@
+#pragma once
+
+#include "data/dataset.hpp"
+#include "workflow/grid.hpp"
+#include "workflow/sample_set.hpp"
+
+namespace ordq {
+
+/// One split of the data, with its fits and samples.
+struct Repeat {
+  Key key;      ///< Of all that its pools and their features depend on.
+  Pools pools;  ///< Where the samples are files, all rows train.
+  std::shared_ptr<const TrainingPool> training;
+  SampleSet validation;
+  SampleSet test;
+  std::vector<FitSpec> fits{};
+  std::vector<Items> fits_of_model{};
+
+  [[nodiscard]] const SampleSet& samples(Stage stage) const {
+    return stage == Stage::kValidation ? validation : test;
+  }
+};
+
+/// All that follows from a job on one data set, its labels and what is given of the samples.
+struct Study {
+  Job job;  ///< With the defaults that depend on the data filled in.
+  DatasetInfo info;
+  ByStage<GivenSamples> given;
+  Grid grid;
+  std::vector<Measure> measures;  ///< All that suit the classes; each is recorded.
+  std::vector<Repeat> repeats{};
+  Notices notices{};  ///< On the parts of the job that do not suit this data set.
+
+  [[nodiscard]] int classes() const { return count_of(info.classes); }
+};
+
+/// The pools of a repeat, and its training pool as its fits see it. The job has its defaults filled
+/// in.
+Pools pools_of(const Job& job, const DatasetInfo& info, int repeat);
+std::shared_ptr<const TrainingPool> training_pool(const Job& job, const DatasetInfo& info,
+                                                  int repeat, const Items& rows);
+
+/// Throws InputError if the job does not suit the data. If the job is `one_of_several`, the
+/// methods, classifiers, measures and protocols that do not suit them are left out instead.
+Study make_study(Job job, DatasetInfo info, ByStage<GivenSamples> given = {});
+
+/// The studies of one job file, one for each data set.
+struct Studies {
+  std::string name;
+  std::vector<std::shared_ptr<const Study>> all;
+
+  [[nodiscard]] const Job& first_job() const { return all.front()->job; }
+  /// As `JobFile::has_several`.
+  [[nodiscard]] bool has_several() const { return first_job().one_of_several; }
+};
+
+/// What they are made from, for a later `ordq status`.
+Bytes pack_studies(const Studies& studies);
+/// `origin` names the bytes in messages.
+Studies unpack_studies(const Bytes& bytes, const std::string& origin);
+
+}  // namespace ordq

@@ -1,0 +1,243 @@
+#include "workflow/study_checks.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "workflow/suitability.hpp"
+
+namespace ordq {
+namespace {
+
+constexpr int kPools = 3;
+constexpr double kMostSamplesInAll = 1e7;
+constexpr double kMostResultValues = 5e8;
+
+std::string order_fix(const Job& job) {
+  return job.data.classes.ordered
+             ? "remove it, or remove `ordered = false`"
+             : "remove it, or list the classes in order under [data]: `classes = [...]`";
+}
+
+void refuse_unsuitable_parts(const Study& study, Problems& problems) {
+  using enum Unsuitability::Need;
+  const Job& job = study.job;
+  const DataTraits data = traits_of(study.info);
+  const auto refuse = [&](const std::optional<Unsuitability>& fault, const std::string& key,
+                          const std::string& fix_for_sparse) {
+    if (!fault) return;
+    const std::map<Unsuitability::Need, std::string> fixes{
+        {kOrder, order_fix(job)},
+        {kFewerClasses, "remove it, or merge classes"},
+        {kDenseFeatures, fix_for_sparse}};
+    problems.add(fault->cause, job.places.of(key), fixes.at(fault->need));
+  };
+  for (const MethodGrid& grid : job.methods) {
+    for (const Params& params : expand(grid.method->params, grid.axes)) {
+      refuse(unsuitability(*grid.method, params, grid.name, data), "methods." + grid.name,
+             params.has("cells") ? "remove its `cells`" : "remove it");
+    }
+  }
+  for (const ClassifierGrid& grid : job.classifiers) {
+    if (!job.uses(grid)) continue;
+    for (const Params& params : expand(grid.kind->params, grid.axes)) {
+      refuse(unsuitability({.kind = grid.kind, .params = params}, grid.name, data),
+             "classifiers." + grid.name,
+             "use a linear one, such as `lr`, or `svm` with the linear kernel");
+    }
+  }
+}
+
+void refuse_ordinal_choices(const Job& job, Problems& problems) {
+  const auto refuse = [&](const std::string& part, const std::string& key) {
+    problems.add(part + " needs ordered classes, and these have no order", job.places.of(key),
+                 order_fix(job));
+  };
+  for (const Measure& measure : job.selection) {
+    if (measure.ordinal) refuse("measure " + ticked(measure.name), "select.measure");
+  }
+  for (const Protocol& protocol : job.samples.protocols) {
+    if (protocol.ordinal()) refuse("protocol " + ticked(protocol.name), "samples.protocols");
+  }
+}
+
+/// The samples of a stage that the protocol chooses from.
+double series_length(const Study& study, Stage stage, const Protocol& protocol) {
+  const SampleSpec& samples = study.job.samples;
+  if (samples.in_files()) return samples.stages[stage].count;
+  return protocol.origin == Origin::kListed ? static_cast<double>(study.given[stage].shares.rows())
+                                            : samples.drawn(stage);
+}
+
+double samples_in(const Study& study, Stage stage) {
+  std::map<Origin, double> lengths;
+  for (const Protocol& protocol : study.job.samples.protocols)
+    lengths[protocol.origin] = series_length(study, stage, protocol);
+  double sum = 0;
+  for (const auto& [origin, length] : lengths) sum += length;
+  return sum;
+}
+
+void check_protocol(const Study& study, const Protocol& protocol, Problems& problems) {
+  const Job& job = study.job;
+  for (const Stage stage : kStages) {
+    const int length = static_cast<int>(series_length(study, stage, protocol));
+    const auto [first, end] = protocol.positions(length);
+    if (length == 0 || end > first) continue;
+    const double least = std::ceil(1 / (protocol.to - protocol.from) - 1e-7);
+    problems.add(fmt::format("protocol `{}` keeps one sample in {}, which leaves none",
+                             protocol.name, least),
+                 job.places.of("samples." + name_of(stage)),
+                 fmt::format("set `{}` to at least {}", name_of(stage), least));
+    break;
+  }
+  const StageSpec& test = job.samples.stages.test;
+  if (protocol.ordinal() && !test.folder.empty() && test.prevalences.empty()) {
+    problems.add(fmt::format("protocol `{}` chooses samples by their true shares", protocol.name),
+                 job.places.of("samples.protocols"), "remove it, or add `test_prevalences`");
+  }
+}
+
+void check_samples(const Study& study, Problems& problems) {
+  const Job& job = study.job;
+  const SampleSpec& samples = job.samples;
+  if (samples.min_per_class > samples.size / study.classes()) {
+    problems.add(fmt::format("{} classes of at least {} do not fit into a sample of {}",
+                             study.classes(), counted(samples.min_per_class, "item"), samples.size),
+                 job.places.of("samples.min_per_class"), "lower `min_per_class` or raise `size`");
+  }
+  for (const Protocol& protocol : samples.protocols) check_protocol(study, protocol, problems);
+  const double tested = samples_in(study, Stage::kTest);
+  if (job.repeats * (samples_in(study, Stage::kValidation) + tested) > kMostSamplesInAll) {
+    problems.add("the repeats have more than 10 million samples in all", job.places.of("repeats"),
+                 "lower `repeats`, `validation` or `test`");
+  }
+  const double winners = 1.0 * job.repeats * count_of(study.grid.rows) *
+                         count_of(samples.protocols) * count_of(job.selection);
+  if (winners * tested * (study.classes() + count_of(study.measures)) > kMostResultValues) {
+    problems.add("the result would hold more than 500 million test estimates and errors",
+                 job.places.of("samples.test"), "lower `test` or `repeats`, or split the job");
+  }
+}
+
+void check_given_pools(const Study& study, Problems& problems) {
+  const Job& job = study.job;
+  const DatasetInfo& info = study.info;
+  if (!info.pools.empty() && (job.data.train > 0 || job.samples.in_files())) {
+    problems.add("the data bring their own pools",
+                 job.places.of(job.data.train > 0 ? "data.train" : "samples.validation_folder"),
+                 "remove this key");
+  }
+  if (info.held_out.empty()) return;
+  if (info.pools.empty() && !job.samples.in_files()) {
+    problems.add("a given hold-out needs given pools", job.places.of("data.holdout"),
+                 "add `pool` under [data]");
+    return;
+  }
+  std::vector<int> held(study.classes());
+  for (int row = 0; row < count_of(info.labels); ++row) {
+    if (info.pools.empty() || info.pools[row] == 0) held[info.labels[row]] += info.held_out[row];
+  }
+  for (int label = 0; label < study.classes(); ++label) {
+    if (held[label] > 0) continue;
+    problems.add(fmt::format("the hold-out has no item of class {}", ticked(info.classes[label])),
+                 job.places.of("data.holdout"), "hold out some training rows of each class");
+  }
+}
+
+void check_sizes(const Study& study, Problems& problems) {
+  const Job& job = study.job;
+  const std::vector<int> sizes = class_sizes(study.info.labels, study.classes());
+  Names rare;
+  for (int label = 0; label < study.classes(); ++label) {
+    if (sizes[label] < kPools) rare.push_back(study.info.classes[label]);
+  }
+  const int rows = count_of(study.info.labels);
+  const int most = rows - (kPools - 1) * study.classes();
+  if (!rare.empty()) {
+    problems.add(
+        fmt::format("class {} has fewer than {} items, one for each pool", listed(rare), kPools),
+        job.places.of("data.label"), "merge rare classes with `cuts` or wider `bins`, or add rows");
+  } else if (job.data.train < study.classes() || job.data.train > most) {
+    problems.add(
+        fmt::format("`train = {}` leaves a pool without some class: the data have {} in {}",
+                    job.data.train, counted(rows, "row"), counted(study.classes(), "class")),
+        job.places.of("data.train"),
+        fmt::format("set `train` from {} to {}", study.classes(), most));
+  }
+}
+
+}  // namespace
+
+void check_job_against_data(const Study& study) {
+  Problems problems;
+  if (!study.job.one_of_several) refuse_unsuitable_parts(study, problems);
+  if (!study.info.ordered) refuse_ordinal_choices(study.job, problems);
+  check_samples(study, problems);
+  if (!study.job.samples.in_files() && study.info.pools.empty()) check_sizes(study, problems);
+  check_given_pools(study, problems);
+  problems.throw_if_any();
+}
+
+void require_trials(const Studies& studies) {
+  for (const auto& study : studies.all) {
+    if (!study->grid.trials.empty()) return;
+  }
+  const Study& first = *studies.all.front();
+  for (const Row& row : first.grid.rows) {
+    if (!row.unsuitable) continue;
+    throw InputError("no method suits any data set; on the first, " + *row.unsuitable,
+                     first.job.places.of("methods"), "add a method such as `sld` on `lr`");
+  }
+  throw InputError("every method needs posteriors, and no classifier gives them",
+                   first.job.places.of("classifiers"),
+                   "add a classifier such as `lr`, or a method that counts labels, such as `acc`");
+}
+
+void check_pools(const Study& study, const Pools& pools) {
+  for (const auto& [name, rows] :
+       {std::pair("training", &pools.train), std::pair("validation", &pools.validation),
+        std::pair("test", &pools.test)}) {
+    const std::vector<int> sizes = class_sizes(pick(study.info.labels, *rows), study.classes());
+    const auto empty = std::ranges::find(sizes, 0);
+    if (empty == sizes.end()) continue;
+    if (!study.info.pools.empty()) {
+      throw InputError(fmt::format("the {} pool has no item of class {}", name,
+                                   ticked(study.info.classes[empty - sizes.begin()])),
+                       study.job.places.of("data"), "give each pool items of every class");
+    }
+    throw InputError(
+        fmt::format("the {} pool gets no item of class {}, whose rows lie in too few groups", name,
+                    ticked(study.info.classes[empty - sizes.begin()])),
+        study.job.places.of("data.group"), "merge the class with a neighbour, or use finer groups");
+  }
+}
+
+void check_sample_supply(const Study& study) {
+  if (study.job.samples.repeat_items || study.job.samples.in_files()) return;
+  const auto check = [&](const SampleSeries& series, const std::vector<Items>& members,
+                         Stage stage) {
+    if (std::ranges::all_of(members,
+                            [&](const Items& own) { return count_of(own) >= series.size; }))
+      return;
+    for (int sample = 0; sample < series.count; ++sample) {
+      const std::vector<int> counts = series.counts(sample);
+      for (int label = 0; label < study.classes(); ++label) {
+        if (counts[label] <= count_of(members[label])) continue;
+        throw InputError(fmt::format("{} sample {} needs {} of class {}, but its pool has {}",
+                                     name_of(stage), sample, counted(counts[label], "item"),
+                                     ticked(study.info.classes[label]), members[label].size()),
+                         study.job.places.of("samples.size"),
+                         "set `repeat_items = true` under [samples], or lower `size` or `train`");
+      }
+    }
+  };
+  for (const Repeat& repeat : study.repeats) {
+    for (const Stage stage : kStages) {
+      for (const SampleSeries& series : repeat.samples(stage).series())
+        check(series, repeat.samples(stage).members(), stage);
+    }
+  }
+}
+
+}  // namespace ordq

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "workflow/encoding_tasks.hpp"
+#include "workflow/evaluation.hpp"
+#include "workflow/model_tasks.hpp"
+#include "workflow/spool.hpp"
+
+namespace ordq {
+
+/// A study, and what its tasks read. A plan that is not run needs only the first.
+struct StudyInputs {
+  std::shared_ptr<const Study> study;
+  std::shared_ptr<const Dataset> data{};
+  std::shared_ptr<const Spool> spool{};  ///< If the samples are files.
+};
+
+/// Makes the tasks of one repeat of a study.
+class RepeatTasks {
+ public:
+  RepeatTasks(StudyInputs inputs, int repeat, int group);
+
+  [[nodiscard]] const std::vector<Key>& single_fits() const { return single_fits_; }
+  /// One for each block of the stage.
+  std::vector<TaskPtr> evaluation(int trial, Stage stage);
+
+ private:
+  TaskPtr scores(int model, Stage stage, int block);
+
+  StudyInputs inputs_;
+  const Repeat* repeat_;
+  TaskContext context_;
+  EncodingTasks encoding_;
+  Names method_of_trial_;
+  std::vector<Key> single_fits_;
+  std::vector<ModelTasks> models_;
+  std::map<std::tuple<int, Stage, int>, TaskPtr> scores_;
+};
+
+/// Those of all tasks of a study.
+const std::vector<const Operation*>& study_operations();
+
+/// Of this release and the revisions of all registered parts. All ranks must agree in it.
+Key release_key();
+
+}  // namespace ordq

@@ -1,0 +1,104 @@
+#include <set>
+
+#include "infer/clusters.hpp"
+#include "infer/estimator.hpp"
+#include "infer/unfolding.hpp"
+#include "support/friedman.hpp"
+#include "support/support.hpp"
+#include "workflow/fit/fit.hpp"
+
+namespace ordq::testing {
+namespace {
+
+Quantifier quantifier_of(const std::string& method) {
+  return fit_request({.method = method, .classifier = "lr"}, friedman_data(400), friedman_spec(400),
+                     [](const Notices&) {})
+      .quantifier;
+}
+
+Unfolder unfolder_of(const Matrix& response, const Vector& efficiencies, const Vector& background) {
+  const Method& acc = method_named("acc");
+  return {{.response = response, .efficiencies = efficiencies, .background = background},
+          acc,
+          with_defaults(acc.params, {})};
+}
+
+}  // namespace
+
+TEST_CASE("an estimate is the same whether its rows come at once, in parts or among others") {
+  const Rows all = friedman_data(200, 1)->rows;
+  const Rows first{.values = all.values.topRows(70)};
+  const Rows rest{.values = all.values.bottomRows(130)};
+  for (const std::string method : {"pacc", "sld", "bayes"}) {
+    CAPTURE(method);
+    const Quantifier quantifier = quantifier_of(method);
+    const Estimator estimator(quantifier, true);
+    SampleSums whole;
+    estimator.add(all, Labels(200, 0), whole);
+    SampleSums parts;
+    estimator.add(first, Labels(70, 0), parts);
+    estimator.add(first, Labels(70, 1), parts);
+    estimator.add(rest, Labels(130, 0), parts);
+    const SampleEstimate expected = estimator.estimate(whole, 0, "");
+    const SampleEstimate found = estimator.estimate(parts, 0, "");
+    CHECK(found.size == 200);
+    CHECK(largest_gap(found.shares, expected.shares) < 1e-6);
+    CHECK(largest_gap(found.shares, estimator.estimate(parts, 1, "").shares) > 1e-3);
+    CHECK(
+        ((found.low.array() < found.shares.array()) && (found.shares.array() < found.high.array()))
+            .all());
+  }
+}
+
+TEST_CASE("an interval spans the middle 95% of the replicates, and always holds the estimate") {
+  Matrix replicates(2001, 2);
+  replicates.col(0) = Vector::LinSpaced(2001, 0.2, 0.6);
+  replicates.col(1) = 1 - replicates.col(0).array();
+  SampleEstimate central{.shares = Vector{{0.4, 0.6}}};
+  set_interval(central, replicates, Matrix::Zero(2, 2));
+  CHECK(largest_gap(central.low, Vector{{0.21, 0.41}}) < 1e-3);
+  CHECK(largest_gap(central.high, Vector{{0.59, 0.79}}) < 1e-3);
+  SampleEstimate outlying{.shares = Vector{{0.9, 0.1}}};
+  set_interval(outlying, replicates, Matrix::Zero(2, 2));
+  CHECK(outlying.high[0] >= 0.9);
+  CHECK(outlying.low[1] <= 0.1);
+}
+
+TEST_CASE("each way in which a solver can fail to converge gets a warning of its own") {
+  std::set<Names> warnings;
+  for (const Termination stop :
+       {Termination::kConverged, Termination::kStepLimit, Termination::kFallback}) {
+    SampleEstimate estimate{.size = 1000, .shares = Vector{{0.5, 0.5}}};
+    warn_of_size(estimate, stop);
+    CHECK(estimate.warnings.empty() == (stop == Termination::kConverged));
+    CHECK(warnings.insert(estimate.warnings).second);
+  }
+}
+
+TEST_CASE("the design effect of rows that come in copies is about the number of copies") {
+  constexpr int kCopies = 5;
+  Rng rng(std::uint64_t{3});
+  Labelled labelled{.training_shares = Vector{{0.5, 0.5}}, .scores = {.label_count = 2}};
+  Labels clusters;
+  for (int row = 0; row < 400; ++row) {
+    labelled.labels.insert(labelled.labels.end(), kCopies, rng.below(2));
+    labelled.scores.labels.insert(labelled.scores.labels.end(), kCopies, rng.below(2));
+    clusters.insert(clusters.end(), kCopies, row);
+  }
+  CHECK(design_effect(labelled, {}) == 1);
+  CHECK(design_effect(labelled, clusters) == doctest::Approx(kCopies).epsilon(0.05));
+}
+
+TEST_CASE("unfolding undoes the response, the efficiencies and the background") {
+  const Matrix response{{0.8, 0.3}, {0.2, 0.7}};
+  const Vector truth{{3000, 1000}};
+  const Vector efficiencies{{0.5, 0.9}};
+  const Vector background{{40, 10}};
+  const Vector counts = response * truth.cwiseProduct(efficiencies) + background;
+  const SampleEstimate found =
+      unfolder_of(response, efficiencies, background).unfold(counts, true, 1);
+  CHECK(largest_gap(found.shares, truth / truth.sum()) < 1e-9);
+  CHECK((found.low[0] < 0.75 && 0.75 < found.high[0]));
+}
+
+}  // namespace ordq::testing
