@@ -18,10 +18,10 @@ DataSpec reading_spec(DataSpec spec, const DataSpec& given) {
 
 }  // namespace
 
-void Estimation::add(const Rows& rows, const Labels& samples) {
+void Estimation::add(const Rows& rows, const Partition& samples) {
   estimator_.add(rows, samples, sums_);
   missing_ += rows.missing();
-  other_answers_ += quantifier_.intake.count_other_answers(rows);
+  other_answers_ += quantifier_.preprocessor.count_other_answers(rows);
 }
 
 void Estimation::add_members(const std::vector<Rows>& outputs) {
@@ -42,9 +42,9 @@ Names Estimation::notes() const {
 
 std::vector<SampleEstimate> estimate_files(const Quantifier& quantifier,
                                            const EstimateRequest& request, Notices& notices) {
-  const Dataset& layout = quantifier.intake.layout;
+  const Dataset& layout = quantifier.preprocessor.layout;
   const bool by_file = request.by.empty();
-  const UnlabelledReader reader(layout, reading_spec(quantifier.intake.spec, request.reading),
+  const UnlabelledReader reader(layout, reading_spec(quantifier.preprocessor.spec, request.reading),
                                 {.by = request.by, .ignores_others = true});
   const Estimator estimator(quantifier, request.intervals);
   Estimation estimation(quantifier, estimator);

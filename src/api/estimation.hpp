@@ -14,7 +14,7 @@ class Estimation {
       : quantifier_(quantifier), estimator_(estimator) {}
 
   /// `samples` has the number of each row's sample.
-  void add(const Rows& rows, const Labels& samples);
+  void add(const Rows& rows, const Partition& samples);
   /// For one sample: each member's output for the same items. Throws InputError.
   void add_members(const std::vector<Rows>& outputs);
 

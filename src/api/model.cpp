@@ -29,10 +29,11 @@ class Model::State {
  public:
   explicit State(Quantifier fitted, const Notices& earlier = {})
       : quantifier_(std::move(fitted)),
-        reader_(quantifier_.intake.layout, quantifier_.intake.spec, {.ignores_others = true}),
+        reader_(quantifier_.preprocessor.layout, quantifier_.preprocessor.spec,
+                {.ignores_others = true}),
         notices_(texts_of(earlier, as_field)) {
     std::ranges::copy(texts_of(quantifier_.warnings, as_field), std::back_inserter(notices_));
-    for (const Feature& feature : quantifier_.intake.layout.features)
+    for (const Feature& feature : quantifier_.preprocessor.layout.features)
       feature_columns_.push_back(feature.column);
   }
 
@@ -51,7 +52,7 @@ class Model::State {
 
   [[nodiscard]] SampleEstimate estimate_from_members(const std::vector<Data>& outputs,
                                                      bool intervals) const {
-    if (!std::holds_alternative<GivenScores>(quantifier_.intake.encoding))
+    if (!std::holds_alternative<GivenScores>(quantifier_.preprocessor.encoding))
       throw InputError("the model has its own classifier, so it takes no members' outputs", {},
                        "call `estimate`, or fit it on `posteriors` or `predictions`");
     const auto estimator = estimator_for(intervals);

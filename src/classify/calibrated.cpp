@@ -129,7 +129,7 @@ int calibration_folds(const ClassifierSpec& spec) {
   return spec.params.word("calibration") == "none" ? 0 : spec.params.integer("calibration_folds");
 }
 
-Record fit_calibrated(const ClassifierSpec& spec, const TrainingSet& set, const Labels& folds,
+Record fit_calibrated(const ClassifierSpec& spec, const TrainingSet& set, const Partition& folds,
                       const Key& seed, int fold) {
   std::vector<Items> held = items_by_label(folds, calibration_folds(spec));
   std::erase_if(held, [&](const Items& own) { return own.empty() || own.size() == folds.size(); });

@@ -14,7 +14,7 @@ int calibration_folds(const ClassifierSpec& spec);
 Record fit_calibrated(const ClassifierSpec& spec, const TrainingSet& set, const Key& seed,
                       int fold);
 /// The same on these folds in place of random ones.
-Record fit_calibrated(const ClassifierSpec& spec, const TrainingSet& set, const Labels& folds,
+Record fit_calibrated(const ClassifierSpec& spec, const TrainingSet& set, const Partition& folds,
                       const Key& seed, int fold);
 
 ClassifierPtr restore_calibrated(const ClassifierKind& kind, const Record& state);

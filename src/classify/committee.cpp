@@ -44,7 +44,7 @@ class SideBySide final : public Classifier {
   std::vector<ClassifierPtr> fits_;
 };
 
-/// About as many items as `set` has. A class that runs out starts its shuffle again.
+/// About as many items as `set` has. A class that runs out of items is reshuffled and drawn again.
 TrainingSet drawn_at(const Vector& shares, const TrainingSet& set, const Key& seed) {
   Rng rng(seed);
   Items drawn;

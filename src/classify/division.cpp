@@ -49,7 +49,7 @@ Validation validation_of(const Params& params) {
           .folds = params.has("folds") ? params.integer("folds") : 0};
 }
 
-Part part_without(const Strata& strata, const Labels& assignment, int scored) {
+Part part_without(const Strata& strata, const Partition& assignment, int scored) {
   Part part;
   for (int item = 0; item < count_of(assignment); ++item) {
     (assignment[item] == scored ? part.scored : part.fitting).push_back(item);
@@ -61,7 +61,7 @@ Part part_without(const Strata& strata, const Labels& assignment, int scored) {
 std::vector<Part> divide(const Strata& strata, const Validation& validation, const Key& seed) {
   const Key own_seed = seed.with("division", validation.key());
   if (validation.folds > 0) {
-    const Labels folds = assign_folds(strata, validation.folds, own_seed);
+    const Partition folds = assign_folds(strata, validation.folds, own_seed);
     std::vector<Part> parts;
     parts.reserve(validation.folds);
     for (int fold = 0; fold < validation.folds; ++fold) {

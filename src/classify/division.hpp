@@ -44,6 +44,6 @@ void lend_missing_classes(const Strata& strata, Items& items);
 
 /// The part that scores the items whose entry in `assignment` is `scored`. A class that would be
 /// missing from the fit is lent to it.
-Part part_without(const Strata& strata, const Labels& assignment, int scored);
+Part part_without(const Strata& strata, const Partition& assignment, int scored);
 
 }  // namespace ordq

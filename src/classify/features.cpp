@@ -7,7 +7,7 @@
 namespace ordq {
 namespace {
 
-/// An even spread of items tells enough: the choice changes the speed of a tree, not its cuts.
+/// A systematic sample of items suffices: the choice changes the speed of a tree, not its cuts.
 std::optional<std::uint32_t> usual_among(const std::vector<std::uint32_t>& ranks) {
   constexpr std::size_t kProbes = 63;
   if (ranks.empty()) return std::nullopt;

@@ -82,7 +82,7 @@ class TrainingPool {
  public:
   TrainingPool() = default;
   /// If `held_out` is not empty, its items with a 1 are the hold-out of any size.
-  TrainingPool(Strata strata, const Key& seed, Labels held_out = {})
+  TrainingPool(Strata strata, const Key& seed, Partition held_out = {})
       : strata_(std::move(strata)), seed_(seed), held_out_(std::move(held_out)) {}
 
   [[nodiscard]] const Strata& strata() const { return strata_; }
@@ -101,7 +101,7 @@ class TrainingPool {
  private:
   Strata strata_;
   Key seed_;
-  Labels held_out_;
+  Partition held_out_;
   Memo<Validation, std::vector<Part>> divisions_;
 };
 
@@ -112,7 +112,7 @@ struct Labelled {
   Scores scores{};
   /// If the model measures drift. Only these moments are kept, and no item's features.
   std::optional<ClassMoments> probes{};
-  /// How many items are worth one independent item, where they come in groups or copies.
+  /// Kish's design effect, where items come in groups or copies.
   double design_effect = 1;
 
   [[nodiscard]] int classes() const { return count_of(training_shares); }

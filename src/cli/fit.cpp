@@ -42,9 +42,9 @@ std::string assessment_summary(const Assessment& assessment) {
   std::string text = fmt::format(
       "Expect:   this mean {} on samples of {}, from rows that took no part in the choice\n{}",
       assessment.measure.label, assessment.sample_size, align_columns(rows, kIndent));
-  if (!assessment.unmeasured.empty())
-    text += fmt::format("{}A strong shift cannot be measured, as {}.\n", kIndent,
-                        assessment.unmeasured);
+  if (!assessment.obstacle.empty())
+    text +=
+        fmt::format("{}A strong shift cannot be measured, as {}.\n", kIndent, assessment.obstacle);
   return text;
 }
 

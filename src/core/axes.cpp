@@ -13,7 +13,7 @@ std::vector<Params> expand(const ParamTable& table, const Axes& axes) {
     }
     settings = std::move(longer);
   }
-  // Two settings become equal where a parameter has no effect.
+  // Removes the duplicates that arise where a parameter has no effect.
   std::vector<Params> distinct;
   std::set<std::string> seen;
   for (const Params& setting : settings) {

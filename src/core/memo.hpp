@@ -26,7 +26,7 @@ class Lazy {
   mutable std::unique_ptr<const Value> value_;
 };
 
-/// Lazy values by name. Past its capacity it forgets the one that was used longest ago.
+/// Lazy values by name. Past its capacity it evicts the least recently used one.
 template <class Name, class Value>
 class Memo {
  public:

@@ -8,7 +8,7 @@ namespace ordq {
 struct Strata {
   int classes = 0;
   Labels labels{};
-  Labels groups{};  ///< Empty if items are not grouped.
+  Partition groups{};  ///< Empty if items are not grouped.
 
   [[nodiscard]] Strata subset(ItemsView items) const {
     return {.classes = classes, .labels = pick(labels, items), .groups = pick(groups, items)};

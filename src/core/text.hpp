@@ -9,6 +9,8 @@
 namespace ordq {
 
 using Names = std::vector<std::string>;
+/// A text for each item.
+using Documents = std::vector<std::string>;
 
 std::string_view trim(std::string_view text);
 

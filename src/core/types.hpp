@@ -14,8 +14,10 @@ using Index = Eigen::Index;
 using Matrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 using Vector = Eigen::VectorXd;
 
-/// A class, cell, fold or group for each item, counted from 0.
+/// A class for each item, counted from 0.
 using Labels = std::vector<int>;
+/// For each item the fold, pool, group or sample that it belongs to, counted from 0.
+using Partition = std::vector<int>;
 /// Row numbers. Those of a sample may repeat.
 using Items = std::vector<int>;
 using ItemsView = std::span<const int>;

@@ -19,7 +19,7 @@ bool is_like_measurements(const Column& column) {
     if (!column.is_word(row)) numbers.insert(column.numbers[row]);
   }
   std::set<std::string_view> words;
-  std::set<std::string> units;  // A word that no number starts counts as a unit of its own.
+  std::set<std::string> units;  // A word without a leading number counts as a unit of its own.
   for (const std::string& spelling : column.spellings) {
     if (column.means_missing(spelling)) continue;
     words.insert(spelling);

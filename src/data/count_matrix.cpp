@@ -25,7 +25,7 @@ bool counts_up(const Column& column, int first) {
   return count_of(column.numbers) - first > 2 && (start == 0 || start == 1);
 }
 
-/// One word among numbers is a slip rather than a header.
+/// One word among numbers is a typing error rather than a header.
 bool has_header(const Table& table) {
   const Column& corner = table.columns.front();
   const auto others = std::span(table.columns).subspan(1);

@@ -21,7 +21,7 @@ namespace {
 /// is a group by itself.
 Labels groups_of(const Column& column, const Items& rows) {
   std::unordered_map<std::string, int> numbers;
-  Labels groups;
+  Partition groups;
   int count = 0;
   for (const int row : rows) {
     const std::string name = casefold(column.text(row));
@@ -52,7 +52,7 @@ Key hash_of(const Dataset& data) {
 }
 
 /// English text has about one distinct word or pair of words in every four bytes.
-Index terms_per_text(const Names& texts) {
+Index terms_per_text(const Documents& texts) {
   std::size_t bytes = 0;
   for (const std::string& text : texts) bytes += text.size();
   return texts.empty() ? 0 : 1 + static_cast<Index>(bytes / texts.size() / 4);

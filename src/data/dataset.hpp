@@ -13,10 +13,10 @@ struct DatasetInfo {
   Names classes{};
   bool ordered = true;
   Labels labels{};
-  Labels groups{};    ///< Empty if rows are not grouped.
-  Labels pools{};     ///< Empty, or 0, 1 and 2 for the rows that are to train, validate and test.
-  Labels held_out{};  ///< Empty, or 1 for the training rows that are every hold-out.
-  Index width = 0;    ///< The number of dense features once categories are one-hot.
+  Partition groups{};  ///< Empty if rows are not grouped.
+  Partition pools{};   ///< Empty, or 0, 1 and 2 for the rows that are to train, validate and test.
+  Partition held_out{};      ///< Empty, or 1 for the training rows that are every hold-out.
+  Index width = 0;           ///< The number of dense features once categories are one-hot.
   Index sparse_entries = 0;  ///< About how many sparse features an item has; 0 if there are none.
   bool has_text = false;
   Key hash{};  ///< Of the values as read, so the way a file was saved does not change it.
@@ -47,8 +47,8 @@ struct Feature {
 
 /// Items as they were read, before any encoding.
 struct Rows {
-  Matrix values{};  ///< Rows x features: a number, or a category's position. NaN if missing.
-  Names texts{};    ///< Empty without a column of text.
+  Matrix values{};    ///< Rows x features: a number, or a category's position. NaN if missing.
+  Documents texts{};  ///< Empty without a column of text.
   SparseRows sparse{};
   // Only the rank that has read the rows knows these.
   Table source{};  ///< Their places, without any cells.

@@ -62,7 +62,8 @@ std::vector<Feature> type_features(SourceTable& source, const DataSpec& spec, co
       notices.push_back(
           fmt::format("note: column {} is empty and is left out", ticked(column.name)));
     } else if (profile.numbers == 0 && !declared && holds_dates(column)) {
-      if (spec.features.empty()) {  // New rows have new dates, of which a classifier knows nothing.
+      if (spec.features.empty()) {  // Dates are left out, as those of new rows lie outside the
+                                    // training range.
         notices.push_back(
             fmt::format("note: column {} holds dates and is left out", ticked(column.name)));
       } else {

@@ -21,7 +21,7 @@ struct SourceTable {
   Table table;
   ColumnRoles roles;
   ColumnPlan plan{};
-  Labels pools{};  ///< If the pools are three files: 0, 1 or 2 for each row.
+  Partition pools{};  ///< If the pools are three files: 0, 1 or 2 for each row.
 };
 
 /// The roles and the plan for a table with this header. The table itself is still empty.

@@ -7,7 +7,7 @@
 namespace ordq {
 namespace {
 
-/// A word that both have then has two places in `spellings`.
+/// A word that occurs in both columns gets two entries in `spellings`.
 void append_cells(Column& column, const Column& more) {
   if (!more.words.empty()) column.words.resize(column.numbers.size(), -1);
   for (const int word : more.words)

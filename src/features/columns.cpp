@@ -30,7 +30,7 @@ Moments moments_of(const Matrix& values, const Items& rows) {
     }
   }
   const RowArray mean = sum / count.max(1);
-  // The unit of the squares, which then cannot overflow.
+  // Values are scaled by it, so that their squares cannot overflow.
   const RowArray range = (most - least).max(0);
   const RowArray inverse_range = (range > 0).select(range.inverse(), 0);
   RowArray squares = RowArray::Zero(columns);

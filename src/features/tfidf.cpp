@@ -26,7 +26,7 @@ void scan_tokens(std::string_view text, const Visit& visit) {
   int length = 0;
   bool ends_in_capital_sigma = false;
   const auto end_token = [&] {
-    // The one lower case that depends on its place: at the end of a word, σ is written ς.
+    // The only lower-case mapping that depends on context: at the end of a word, σ is written ς.
     if (ends_in_capital_sigma) token.replace(token.size() - 2, 2, "ς");
     if (length >= 2) visit(token);
     token.clear();
@@ -58,7 +58,7 @@ Names tokens_of(std::string_view text) {
   return tokens;
 }
 
-TfIdf::TfIdf(const Names& texts, ItemsView training, const TextOptions& options) {
+TfIdf::TfIdf(const Documents& texts, ItemsView training, const TextOptions& options) {
   struct Use {
     int texts = 0;
     int last_text = -1;
@@ -121,7 +121,7 @@ Record TfIdf::state() const {
   return state;
 }
 
-SparseRows TfIdf::encode(const Names& texts, ItemsView rows) const {
+SparseRows TfIdf::encode(const Documents& texts, ItemsView rows) const {
   SparseRows encoded{.width = count_of(terms_)};
   Items found;
   for (const int row : rows) {

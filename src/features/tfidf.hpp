@@ -15,7 +15,7 @@ Names tokens_of(std::string_view text);
 class TfIdf {
  public:
   /// Learns the terms and their idf = 1 + ln((1 + texts) / (1 + texts with the term)).
-  TfIdf(const Names& texts, ItemsView training, const TextOptions& options);
+  TfIdf(const Documents& texts, ItemsView training, const TextOptions& options);
 
   explicit TfIdf(const Record& state);
   [[nodiscard]] Record state() const;
@@ -25,7 +25,7 @@ class TfIdf {
   [[nodiscard]] const std::vector<double>& idf() const { return idf_; }
 
   /// A term seen k times has (1 + ln k) idf, and then each row is scaled to length 1.
-  [[nodiscard]] SparseRows encode(const Names& texts, ItemsView rows) const;
+  [[nodiscard]] SparseRows encode(const Documents& texts, ItemsView rows) const;
 
  private:
   /// A term as the numbers of its tokens, from 1; a single token has 0 for its first.

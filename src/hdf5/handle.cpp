@@ -16,7 +16,7 @@ void fail() {
 }
 
 Handle file_access() {
-  H5dont_atexit();  // Its clean-up prints pages of errors after a damaged file.
+  H5dont_atexit();  // HDF5's exit handler prints pages of errors after a damaged file.
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   Handle access(H5Pcreate(H5P_FILE_ACCESS));
   // A finished file never changes, and many cluster file systems have no locks.

@@ -37,7 +37,7 @@ bool are_equal_by_chance(const Rows& rows, const Items& distinct, const Labels& 
 }
 
 /// The squared sums of centred rows by cluster, over those by item.
-double variance_ratio(const Matrix& centred, const Labels& clusters) {
+double variance_ratio(const Matrix& centred, const Partition& clusters) {
   Matrix sums = Matrix::Zero(std::ranges::max(clusters) + 1, centred.cols());
   for (Index item = 0; const int cluster : clusters) sums.row(cluster) += centred.row(item++);
   return sums.squaredNorm() / std::max(centred.squaredNorm(), 1e-12);
@@ -72,7 +72,7 @@ Labels clusters_of(const Dataset& data, Notices& notices) {
   return twins;
 }
 
-double design_effect(const Labelled& labelled, const Labels& clusters) {
+double design_effect(const Labelled& labelled, const Partition& clusters) {
   if (clusters.empty()) return 1;
   Matrix classes = one_hot_labels({.labels = labelled.labels, .label_count = labelled.classes()});
   classes.rowwise() -= classes.colwise().mean().eval();

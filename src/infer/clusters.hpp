@@ -14,6 +14,6 @@ Labels clusters_of(const Dataset& data, Notices& notices);
 /// Kish's design effect: how much more a mean varies than if the items were independent. It is the
 /// larger of that of the class shares and that of the scores within the classes, and at least 1.
 /// `clusters` has an entry for each labelled item, or is empty.
-double design_effect(const Labelled& labelled, const Labels& clusters);
+double design_effect(const Labelled& labelled, const Partition& clusters);
 
 }  // namespace ordq

@@ -55,7 +55,7 @@ double separation(const Labelled& labelled, const Matrix& affinity, int a, int b
     }
     return values;
   };
-  // Methods match whole rows, so a model that leans the wrong way tells the classes apart too.
+  // An AUC below 0.5 also separates the classes, as methods match whole rows.
   return 0.5 + std::abs(area_under_curve(leanings(first), leanings(second)) - 0.5);
 }
 

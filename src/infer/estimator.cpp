@@ -22,7 +22,7 @@ Items resample(const Items& items, Rng& rng) {
 /// A bootstrap replicate of each class's items. A class may make mistakes that its few items do not
 /// show, so the draw includes Jeffreys's half an item: in every other replicate on average, a
 /// pseudo-item that stands for a random item of another class. Of items that come in clusters, it
-/// draws only as many as they are worth.
+/// draws only their effective number.
 std::vector<Items> resample_classes(const std::vector<Items>& by_class, double design_effect,
                                     Rng& rng) {
   const int classes = count_of(by_class);
@@ -85,7 +85,7 @@ Estimator::Estimator(const Quantifier& quantifier, bool with_intervals)
 }
 
 Features Estimator::encode(const Rows& rows) const {
-  return Features(quantifier_.intake.encode(rows, all_items(rows.count())));
+  return Features(quantifier_.preprocessor.encode(rows, all_items(rows.count())));
 }
 
 Scores Estimator::score(const Rows& rows, const Features& features) const {
@@ -98,7 +98,7 @@ Scores Estimator::score(const Rows& rows, const Features& features) const {
   return scores;
 }
 
-void Estimator::add(const Rows& rows, const Labels& samples, SampleSums& kept) const {
+void Estimator::add(const Rows& rows, const Partition& samples, SampleSums& kept) const {
   const Features features = encode(rows);
   add_scores(score(rows, features), samples, kept);
   if (!quantifier_.profile) return;
@@ -111,7 +111,7 @@ void Estimator::add(const Rows& rows, const Labels& samples, SampleSums& kept) c
   }
 }
 
-void Estimator::add_members(const std::vector<Rows>& outputs, const Labels& samples,
+void Estimator::add_members(const std::vector<Rows>& outputs, const Partition& samples,
                             SampleSums& kept) const {
   std::vector<Scores> members;
   members.reserve(outputs.size());
@@ -119,7 +119,7 @@ void Estimator::add_members(const std::vector<Rows>& outputs, const Labels& samp
   add_scores(ensemble_scores(std::move(members)), samples, kept);
 }
 
-void Estimator::add_scores(const Scores& scores, const Labels& samples, SampleSums& kept) const {
+void Estimator::add_scores(const Scores& scores, const Partition& samples, SampleSums& kept) const {
   const ItemRows represented = represent_(scores);
   std::vector<Labels> cells(std::max(count_of(scores.members), 1));  // By member.
   for (int member = 0; Labels & own : cells)
@@ -222,9 +222,10 @@ void Estimator::bootstrap(const SampleSums& kept, int number, SampleEstimate& es
 
 void Estimator::report_large_drift(const SampleSums::Sums& sums, SampleEstimate& estimate) const {
   if (sums.watched.size() > 0) {
-    const Intake& intake = quantifier_.intake;
-    const Names& names = feature_names_.get(
-        [&] { return std::get<Encoder>(intake.encoding).column_names(intake.layout.features); });
+    const Preprocessor& preprocessor = quantifier_.preprocessor;
+    const Names& names = feature_names_.get([&] {
+      return std::get<Encoder>(preprocessor.encoding).column_names(preprocessor.layout.features);
+    });
     for (const auto& [column, deviations] : quantifier_.profile->largest_moves(
              sums.watched / estimate.size, estimate.shares, estimate.size))
       estimate.moved.push_back({.name = names[column], .deviations = deviations});

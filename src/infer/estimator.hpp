@@ -32,10 +32,11 @@ class Estimator {
   Estimator(const Quantifier& quantifier, bool with_intervals);
 
   /// `samples` has the number of each row's sample; numbers are used from 0 without gaps.
-  void add(const Rows& rows, const Labels& samples, SampleSums& kept) const;
+  void add(const Rows& rows, const Partition& samples, SampleSums& kept) const;
   /// The same for given scores: `outputs` has those of each member of an ensemble, for the same
   /// items.
-  void add_members(const std::vector<Rows>& outputs, const Labels& samples, SampleSums& kept) const;
+  void add_members(const std::vector<Rows>& outputs, const Partition& samples,
+                   SampleSums& kept) const;
 
   [[nodiscard]] SampleEstimate estimate(const SampleSums& kept, int sample, std::string name) const;
 
@@ -43,7 +44,7 @@ class Estimator {
   [[nodiscard]] Features encode(const Rows& rows) const;
   [[nodiscard]] Scores score(const Rows& rows, const Features& features) const;
   void report_large_drift(const SampleSums::Sums& sums, SampleEstimate& estimate) const;
-  void add_scores(const Scores& scores, const Labels& samples, SampleSums& kept) const;
+  void add_scores(const Scores& scores, const Partition& samples, SampleSums& kept) const;
   [[nodiscard]] Estimate solve(const SampleSums& kept, int number) const;
   /// All of the sample's stored rows, or if it has more than `most`, a random choice of them.
   [[nodiscard]] ItemRows stored_rows(const SampleSums& kept, int sample, std::int64_t most,

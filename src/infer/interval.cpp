@@ -9,9 +9,9 @@ namespace ordq {
 
 void set_interval(SampleEstimate& estimate, const Matrix& replicates,
                   const Matrix& pseudo_effects) {
-  // The k-th of B values has k / (B + 1) below it.
+  // The k-th of B order statistics estimates the quantile k / (B + 1).
   const Index outside = (replicates.rows() + 1) / 40;
-  // A solver at the simplex's edge may not move at all, but the true shares would, by this part.
+  // A lower bound on the effect, as a solver at the simplex's boundary may not move at all.
   const double pseudo_share = kPseudoItems / (estimate.size + kPseudoItems);
   estimate.low = estimate.high = estimate.shares;
   for (Index j = 0; j < replicates.cols(); ++j) {

@@ -54,9 +54,10 @@ Problem order_problem(const Dataset& data, const GivenScores& given, const Items
 
 }  // namespace
 
-Notices check_labelled_data(const Dataset& data, const Intake& intake, const Method* method) {
+Notices check_labelled_data(const Dataset& data, const Preprocessor& preprocessor,
+                            const Method* method) {
   Notices warnings = warn_of_rare_classes(data, all_items(data.rows.count()));
-  const auto* given = std::get_if<GivenScores>(&intake.encoding);
+  const auto* given = std::get_if<GivenScores>(&preprocessor.encoding);
   if (given == nullptr) return warnings;
   const bool trusted = method != nullptr && method->trusts_scores;
   if (given->are_predictions()) {

@@ -8,7 +8,8 @@ namespace ordq {
 
 /// Warns of rare classes, and of given posteriors in the wrong order. `method` is the one that the
 /// user named, or null. Throws InputError if it trusts given scores that do not match the classes.
-Notices check_labelled_data(const Dataset& data, const Intake& intake, const Method* method);
+Notices check_labelled_data(const Dataset& data, const Preprocessor& preprocessor,
+                            const Method* method);
 
 /// A warning for each class with under ten of these rows.
 Notices warn_of_rare_classes(const Dataset& data, const Items& rows);

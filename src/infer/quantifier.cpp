@@ -6,18 +6,18 @@
 
 namespace ordq {
 
-FeatureRows Intake::encode(const Rows& rows, const Items& chosen) const {
+FeatureRows Preprocessor::encode(const Rows& rows, const Items& chosen) const {
   if (const auto* encoder = std::get_if<Encoder>(&encoding)) return encoder->encode(rows, chosen);
   return {.dense = std::get<GivenScores>(encoding).read(rows)(chosen, Eigen::all)};
 }
 
-OtherAnswers Intake::count_other_answers(const Rows& rows) const {
+OtherAnswers Preprocessor::count_other_answers(const Rows& rows) const {
   const auto* given = std::get_if<GivenScores>(&encoding);
   return given != nullptr ? given->count_other_answers(rows) : OtherAnswers{};
 }
 
-Intake intake_of(const Dataset& data, const DataSpec& spec,
-                 std::variant<Encoder, GivenScores> encoding) {
+Preprocessor preprocessor_of(const Dataset& data, const DataSpec& spec,
+                             std::variant<Encoder, GivenScores> encoding) {
   Dataset layout{.info = {.classes = data.info.classes, .ordered = data.info.ordered},
                  .features = data.features,
                  .text_column = data.text_column,
@@ -32,10 +32,11 @@ Intake intake_of(const Dataset& data, const DataSpec& spec,
           .encoding = std::move(encoding)};
 }
 
-Quantifier assemble_quantifier(Intake intake, const Recipe& recipe, std::vector<Record> states,
-                               const TrainingPool& pool, const Features& features) {
+Quantifier assemble_quantifier(Preprocessor preprocessor, const Recipe& recipe,
+                               std::vector<Record> states, const TrainingPool& pool,
+                               const Features& features) {
   const ModelSpec model = recipe.model();
-  Quantifier fitted{.intake = std::move(intake),
+  Quantifier fitted{.preprocessor = std::move(preprocessor),
                     .recipe = recipe,
                     .labelled = labelled_set(model, states, pool, features)};
   states.erase(states.begin(), states.end() - scoring_fits(model, count_of(states)));

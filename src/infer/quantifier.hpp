@@ -9,8 +9,8 @@
 
 namespace ordq {
 
-/// How a file's rows become a classifier's features.
-struct Intake {
+/// Turns a file's rows into a classifier's features.
+struct Preprocessor {
   Dataset layout;  ///< The classes and the columns, without any rows.
   DataSpec spec;   ///< Only the keys that say how a file is read.
   std::variant<Encoder, GivenScores> encoding;
@@ -22,24 +22,25 @@ struct Intake {
 
 /// A fitted quantifier: all that a model file holds.
 struct Quantifier {
-  Intake intake;
+  Preprocessor preprocessor;
   Recipe recipe;
   Record scorer{};  ///< For `restore_scorer`.
   Labelled labelled{};
   std::optional<FeatureProfile> profile{};  ///< If it has probes.
   Notices warnings{};                       ///< They hold for every estimate.
 
-  [[nodiscard]] const Names& classes() const { return intake.layout.info.classes; }
+  [[nodiscard]] const Names& classes() const { return preprocessor.layout.info.classes; }
   void warn(const Notices& more) { warnings.insert(warnings.end(), more.begin(), more.end()); }
 };
 
 /// The columns and classes of `data`, with this encoding.
-Intake intake_of(const Dataset& data, const DataSpec& spec,
-                 std::variant<Encoder, GivenScores> encoding);
+Preprocessor preprocessor_of(const Dataset& data, const DataSpec& spec,
+                             std::variant<Encoder, GivenScores> encoding);
 
 /// Puts a quantifier together from the states of `fits_of(recipe.model(), pool)`, and finds its
 /// warnings. `features` are those of the pool's items.
-Quantifier assemble_quantifier(Intake intake, const Recipe& recipe, std::vector<Record> states,
-                               const TrainingPool& pool, const Features& features);
+Quantifier assemble_quantifier(Preprocessor preprocessor, const Recipe& recipe,
+                               std::vector<Record> states, const TrainingPool& pool,
+                               const Features& features);
 
 }  // namespace ordq

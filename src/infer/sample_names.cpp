@@ -26,7 +26,7 @@ std::string key_of_value(const std::string& value) {
 }  // namespace
 
 Labels SampleNames::of(const Rows& rows) {
-  Labels samples;
+  Partition samples;
   for (const std::string& value : rows.groups) {
     const auto [spelling, is_new] = by_spelling_.try_emplace(value);
     if (is_new) {

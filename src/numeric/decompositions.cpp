@@ -47,7 +47,7 @@ Matrix pseudo_inverse(const Matrix& matrix) {
         .solve(Eigen::MatrixXd::Identity(matrix.cols(), matrix.cols()))
         .transpose();
   }
-  // Padding with zeros changes no singular value, and spares the QR step for oblong matrices.
+  // Zero padding changes no singular value, and avoids the QR step for rectangular matrices.
   const Index size = std::max(matrix.rows(), matrix.cols());
   Eigen::MatrixXd square = Eigen::MatrixXd::Zero(size, size);
   square.topLeftCorner(matrix.rows(), matrix.cols()) = matrix;

@@ -9,7 +9,7 @@ namespace ordq {
 namespace {
 
 /// The positions of `ranks`, which are at most `highest`, in ascending order of rank.
-Items counting_order(const Items& ranks, int highest) {
+Items counting_order(const std::vector<int>& ranks, int highest) {
   Items starts(highest + 2);
   for (const int rank : ranks) ++starts[rank + 1];
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
@@ -36,7 +36,7 @@ Matrix SquaredDistances::operator()(Matrix rows) const {
   return result;
 }
 
-PairTiles::PairTiles(const Matrix& points, const Labels& groups, int group_count)
+PairTiles::PairTiles(const Matrix& points, const Partition& groups, int group_count)
     : sizes_(as_vector(class_sizes(groups, group_count))) {
   constexpr int kTilePoints = 240;
   for (int group = 0; const Items& members : items_by_label(groups, group_count)) {
@@ -98,7 +98,7 @@ Vector GaussianKernel::point_sums(const Matrix& rows) const {
   return sums;
 }
 
-MeanManhattan::MeanManhattan(const Matrix& points, const Labels& groups, int group_count)
+MeanManhattan::MeanManhattan(const Matrix& points, const Partition& groups, int group_count)
     : sizes_(as_vector(class_sizes(groups, group_count))) {
   for (Index column = 0; column < points.cols(); ++column) {
     std::vector<std::pair<double, int>> sorted(points.rows());
@@ -118,12 +118,12 @@ MeanManhattan::MeanManhattan(const Matrix& points, const Labels& groups, int gro
 }
 
 Matrix MeanManhattan::operator()(const Matrix& rows) const {
-  constexpr int kRowsAhead = 8;  // Rows come up in random order, so they are fetched early.
+  constexpr int kRowsAhead = 8;  // Rows are read in random order, so they are prefetched.
   const Index groups = sizes_.size();
   Matrix sums = Matrix::Zero(rows.rows(), groups);
   for (Index column = 0; const Coordinate& coordinate : coordinates_) {
     const Vector x = rows.col(column++).array() - coordinate.origin;
-    Items ranks(x.size());
+    std::vector<int> ranks(x.size());
     kernels::rank(coordinate.values, span_of(x), ranks.data());
     const Items order = counting_order(ranks, count_of(coordinate.values));
     Vector slopes = -sizes_;

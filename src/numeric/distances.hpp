@@ -15,15 +15,16 @@ class SquaredDistances {
   [[nodiscard]] Matrix operator()(Matrix rows) const;
 
  private:
-  Eigen::RowVectorXd origin_;  ///< Amid the points, so that little precision cancels.
-  Matrix columns_;             ///< -2 times each point.
+  Eigen::RowVectorXd
+      origin_;      ///< The points are centred on it, to avoid catastrophic cancellation.
+  Matrix columns_;  ///< -2 times each point.
   Eigen::RowVectorXd squares_;
 };
 
 /// The squared distances of all pairs of a row and a fixed point, in tiles that fit the cache.
 class PairTiles {
  public:
-  PairTiles(const Matrix& points, const Labels& groups, int group_count);
+  PairTiles(const Matrix& points, const Partition& groups, int group_count);
 
   /// Some successive rows, against some successive points of one group.
   struct Tile {
@@ -48,7 +49,7 @@ class PairTiles {
 /// The mean Euclidean distance from a row to each group of points, in time rows x points.
 class MeanEuclidean {
  public:
-  MeanEuclidean(const Matrix& points, const Labels& groups, int group_count)
+  MeanEuclidean(const Matrix& points, const Partition& groups, int group_count)
       : pairs_(points, groups, group_count) {}
 
   /// Rows x groups.
@@ -61,7 +62,7 @@ class MeanEuclidean {
 /// The kernel exp(-|row - point|^2 / (2 bandwidth^2)), for fixed points.
 class GaussianKernel {
  public:
-  GaussianKernel(const Matrix& points, const Labels& groups, int group_count, double bandwidth)
+  GaussianKernel(const Matrix& points, const Partition& groups, int group_count, double bandwidth)
       : pairs_(points, groups, group_count), factor_(-0.5 / (bandwidth * bandwidth)) {}
 
   /// Rows x groups: its mean over the points of each group.
@@ -82,7 +83,7 @@ class GaussianKernel {
 /// so one sweep over sorted values serves all rows, in time (rows + points) log (rows + points).
 class MeanManhattan {
  public:
-  MeanManhattan(const Matrix& points, const Labels& groups, int group_count);
+  MeanManhattan(const Matrix& points, const Partition& groups, int group_count);
 
   [[nodiscard]] Matrix operator()(const Matrix& rows) const;
 
@@ -90,7 +91,7 @@ class MeanManhattan {
   struct Coordinate {
     double origin;  ///< The median; `values` are relative to it.
     std::vector<double> values;
-    Labels groups;
+    Partition groups;
     Vector sums;  ///< By group.
   };
   std::vector<Coordinate> coordinates_;

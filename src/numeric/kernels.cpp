@@ -24,7 +24,7 @@ constexpr Size kWidth = hn::MaxLanes(Tag<kMostLanes>());
 
 // NOLINTBEGIN(modernize-avoid-c-arrays): std::array would drop the vector types' attributes.
 
-/// One block of C, held in registers while the depth passes.
+/// One block of C, held in registers during the loop over the depth.
 template <Size kLanes, Size kRows, Size kVectors>
 HWY_INLINE void multiply_block(const Product& p, Size row, Size column) {
   const Tag<kLanes> tag;

@@ -69,9 +69,9 @@ template <class Real>
 inline constexpr Real kNegligible =
     static_cast<Real>(sizeof(Real) == sizeof(float) ? 1e-16 : 1e-145);
 
-/// The heart of an EM step: support_j += sum_i weight_i row_ij / (row_i . mix), over the rows whose
-/// denominator is not 0. `weights` fills whole tiles. `scratch` holds a cache line per column;
-/// it and `tiles` start at one.
+/// The inner sum of an EM step: support_j += sum_i weight_i row_ij / (row_i . mix), over the rows
+/// whose denominator is not 0. `weights` fills whole tiles. `scratch` holds a cache line per
+/// column; it and `tiles` start at one.
 template <class Real>
 struct Mixture {
   const Real* tiles;

@@ -67,7 +67,7 @@ Point line_search(PreconditionedObjective& objective, const Point& from, const V
 Vector minimise_lbfgs(PreconditionedObjective& objective, Vector start, double tolerance) {
   Point point{.x = std::move(start)};
   point.value = objective.evaluate(point.x, point.gradient);
-  // Among very many variables, a long memory would cost more than the steps that it saves.
+  // With very many variables, a long history costs more than the iterations that it saves.
   const std::size_t memory = point.x.size() > 10'000 ? 5 : 20;
   std::deque<Secant> history;
   int next_update = 0;

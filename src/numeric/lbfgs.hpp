@@ -4,7 +4,7 @@
 
 namespace ordq {
 
-/// A smooth, strictly convex function with a rough idea of its own curvature.
+/// A smooth, strictly convex function with an approximate Hessian as a preconditioner.
 class PreconditionedObjective {
  public:
   virtual ~PreconditionedObjective() = default;
@@ -17,7 +17,7 @@ class PreconditionedObjective {
   [[nodiscard]] virtual Vector precondition(const Vector& vector) const = 0;
 };
 
-/// Minimises by L-BFGS until a further step promises less than `tolerance` times the value.
+/// Minimises by L-BFGS until the predicted decrease is below `tolerance` times the value.
 /// Throws std::runtime_error if the objective overflows or the iteration does not converge.
 Vector minimise_lbfgs(PreconditionedObjective& objective, Vector start, double tolerance = 1e-12);
 

@@ -24,8 +24,8 @@ HWY_INLINE void fetch_lines(const Real* first) {
   for (Size at = 0; at < kCount; at += kLine) __builtin_prefetch(first + at);
 }
 
-/// Each tile is read twice: for its denominators, and then, from the first cache, for the sums,
-/// while the next one is fetched.
+/// Each tile is read twice: for its denominators, and then, from the L1 cache, for the sums, while
+/// the next one is prefetched.
 template <class Real>
 HWY_INLINE void sweep_tiles(const Mixture<Real>& m) {
   constexpr Size kRows = kTileRows<Real>;

@@ -53,7 +53,7 @@ void steady_flat_directions(Matrix& hessian) {
 }
 
 // A primal active-set method: minimise on the current face, stop at the first bound on the way,
-// and at a face's minimum release the variable that most wants to leave its bound.
+// and at a face's minimum release the variable with the most negative Lagrange multiplier.
 Vector quadratic_step(const Matrix& hessian, const Vector& gradient, Domain domain,
                       const Vector& x) {
   if (domain == Domain::kAll) return -Cholesky(hessian).solve(gradient);
@@ -91,7 +91,7 @@ Vector quadratic_step(const Matrix& hessian, const Vector& gradient, Domain doma
 }
 
 Minimum minimise_newton(const ConvexObjective& objective, Domain domain, Vector start,
-                        double last_promise, double reach) {
+                        double last_decrease, double reach) {
   const auto within_domain = [&](Vector x) {
     if (domain != Domain::kAll) x = x.cwiseMax(0);
     return x;
@@ -109,12 +109,12 @@ Minimum minimise_newton(const ConvexObjective& objective, Domain domain, Vector 
     for (double length = 1;; length /= 2) {
       Vector next = within_domain(x + length * step);
       const double next_value = objective.value(next);
-      if (!(length * promise > resolution)) {  // Values can no longer tell points apart.
+      if (!(length * promise > resolution)) {  // The decrease is below rounding error.
         return {.x = next_value <= value + resolution ? next : x,
                 .converged = !std::isnan(promise)};
       }
       if (next_value <= value - 1e-4 * length * promise) {
-        if (length == 1 && promise < last_promise) return {.x = next};
+        if (length == 1 && promise < last_decrease) return {.x = next};
         x = std::move(next);
         value = next_value;
         break;

@@ -25,11 +25,12 @@ struct Minimum {
 
 /// Minimises by Newton's method from a feasible start; each step solves a quadratic programme
 /// over the domain. It does not move along directions in which the function is flat.
-/// A full step that promises less than `last_promise` is the last; it leaves about the square of
-/// that. On the orthant or the simplex, a step takes at most the part `reach` of the way to each
-/// bound: from very near one, a function like -ln x lets Newton's method only creep back.
+/// It stops after a full step whose predicted decrease is below `last_decrease`; the remaining
+/// error is about the square of that. On the orthant or the simplex, a step takes at most the part
+/// `reach` of the way to each bound: very near a bound, Newton's method converges slowly on a
+/// function like -ln x.
 Minimum minimise_newton(const ConvexObjective& objective, Domain domain, Vector start,
-                        double last_promise = 0, double reach = 1);
+                        double last_decrease = 0, double reach = 1);
 
 /// Adds a ridge, so that rounding errors do not move a step along flat directions.
 void steady_flat_directions(Matrix& hessian);

@@ -25,7 +25,7 @@ Vector PaddedRows::weighted_sum(const Eigen::Ref<const Vector>& weights) const {
   return product(Matrix::Map(weights.data(), 1, weights.size()), rows_).row(0).head(width_);
 }
 
-// Slabs stay in the first cache, and only the panels from the diagonal down are formed.
+// Slabs stay in the L1 cache, and only the panels from the diagonal down are formed.
 Matrix PaddedRows::weighted_gram(const Eigen::Ref<const Vector>& weights) const {
   constexpr Index kPanel = 12;
   const Index size = rows_.cols();

@@ -30,8 +30,8 @@ Normal cut_below(const Normal& whole, double floor) {
           .variance = whole.variance * (1 - hazard * (z + hazard))};
 }
 
-/// Gives the combination with these covariances and this variance a new mean and variance, and
-/// leaves the distribution of the rest, given that combination, as it is.
+/// A rank-one update: sets the mean and variance of one linear combination, and keeps the
+/// conditional distribution of the rest.
 void move_along(SimplexMoments& moments, const Vector& covariances, const Normal& from,
                 const Normal& to) {
   moments.mean += (to.mean - from.mean) / from.variance * covariances;

@@ -40,7 +40,7 @@ template <class Real>
 void WeightedRows<Real>::assign(const Eigen::Ref<const Rows>& matrix, ItemsView chosen,
                                 std::span<const double> weights) {
   constexpr Index kRows = kernels::kTileRows<Real>;
-  constexpr Index kRowsAhead = 16;  // Rows come up in random order, so they are fetched early.
+  constexpr Index kRowsAhead = 16;  // Rows are read in random order, so they are prefetched.
   const Index columns = matrix.cols();
   const Index count = count_of(chosen);
   const Index rows = std::max<Index>(1, (count + kRows - 1) / kRows) * kRows;

@@ -167,7 +167,7 @@ void check_policy(const Params& params) {
         "`policy = \"ptr\"` needs at least as many `members` as it is to `keep`");
 }
 
-/// So that a plain method's setting is printed and stored without a word of committees.
+/// Without members these keys are dropped, so a plain method's setting does not list them.
 Param left_out_by_default(Param param) {
   param.derive = [](const Params&) { return std::optional<Value>(); };
   return param;

@@ -96,7 +96,8 @@ Vector ItemRows::mean(ItemsView items) const {
   } else if (ones_per_row_ == 0) {
     kernels::sum_rows(dense().data(), items, span_of(sum));
   } else {
-    constexpr int kWidestBytes = 32;  // Beyond it, adding the zeros takes longer than counting.
+    constexpr int kWidestBytes =
+        32;  // For wider rows, counting the ones is faster than adding dense rows.
     const bool crowded = ones_per_row_ >= 4 && width_ <= Index{kWidestBytes} * ones_per_row_;
     sum = crowded ? sum_of_bytes(items) : sum_of_ones(items);
     sum /= members_;
@@ -153,7 +154,7 @@ void ItemRows::gather(ItemsView items, Index first, Index width, WeightedRows<fl
     made.first_twin = first_twins(made.rows);
     return made;
   });
-  // All 0 between calls, so no sample pays for the pool.
+  // Reset to 0 after each call, so the cost is linear in the sample and not in the pool.
   static thread_local std::vector<int> all_counts;
   if (all_counts.size() < twins.size()) all_counts.resize(twins.size());
   int* counts = all_counts.data();

@@ -67,8 +67,8 @@ struct Method {
   bool gives_intervals = false;
   /// Whether it gives a diagnosis on a model that measures drift.
   bool diagnoses = false;
-  /// Whether it makes do with labels, although its representation is of posteriors where there are
-  /// any.
+  /// Whether it accepts predicted labels, although its representation is of posteriors where there
+  /// are any.
   bool takes_labels = false;
   std::function<OwnGrid(const DataTraits& data)> own_grid{};
   bool unfolds = false;      ///< Whether it needs no more than counts and a response matrix.
@@ -77,7 +77,7 @@ struct Method {
   /// A rough guess of the seconds per sample of 1,000 items, until a run has measured it.
   double cost = 2e-6;
 
-  /// Only a method that counts labels can do without.
+  /// False only for a method that counts predicted labels.
   [[nodiscard]] bool needs_posteriors(const Params& setting) const;
   /// The setting without the keys that this classifier overrides.
   [[nodiscard]] Params effective(Params setting, const ClassifierSpec& classifier) const;

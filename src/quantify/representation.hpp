@@ -73,7 +73,7 @@ struct Response {
   std::optional<ClassMoments> probes{};  ///< These two are those of `Labelled`.
   double design_effect = 1;
 
-  /// The numbers of independent items that the classes are worth.
+  /// The effective sample size of each class.
   [[nodiscard]] Vector effective_sizes() const { return (class_sizes / design_effect).cwiseMax(1); }
   [[nodiscard]] Index classes() const { return training_shares.size(); }
   /// The rows of M that some labelled item reaches.

@@ -91,7 +91,9 @@ std::string latex_text(std::string_view text) {
     } else if (is_among(letter, "#$%&_{}")) {
       escaped += {'\\', letter};
     } else if (is_among(letter, "[]*`") || (letter == '-' && escaped.ends_with('-'))) {
-      escaped += {'{', letter, '}'};  // Or else an option of `\\`, or a ligature.
+      escaped +=
+          {'{', letter,
+           '}'};  // Unprotected, these would be read as an option of `\\`, or form a ligature.
     } else {
       escaped += letter;
     }

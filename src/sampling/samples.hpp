@@ -32,7 +32,7 @@ struct SampleSeries {
   [[nodiscard]] Matrix shares(int first, int many) const;
 
   /// The items of `many` samples from `first` on. `members` lists the pool's items by class.
-  /// A class that runs out starts its shuffle again.
+  /// A class that runs out of items is reshuffled and drawn again.
   [[nodiscard]] std::vector<Items> draw(int first, int many, std::vector<Items> members) const;
 
   template <class Archive>

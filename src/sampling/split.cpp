@@ -69,7 +69,7 @@ Labels deal(const Strata& strata, const Quotas& quotas, const Key& seed) {
   return strata.groups.empty() ? deal_items(strata, quotas, rng) : deal_groups(strata, quotas, rng);
 }
 
-/// Spreads each class evenly. Leftovers go round the parts in turn, so the totals are even too.
+/// Spreads each class evenly. Remainders are assigned round-robin, so the totals are even too.
 Quotas even_quotas(const std::vector<int>& sizes, int parts) {
   Quotas quotas(parts, std::vector<int>(sizes.size()));
   int turn = 0;
@@ -100,11 +100,11 @@ Pools split_pools(const Strata& strata, int train, const Key& seed) {
       .train = std::move(pools[0]), .validation = std::move(pools[1]), .test = std::move(pools[2])};
 }
 
-Labels assign_folds(const Strata& strata, int folds, const Key& seed) {
+Partition assign_folds(const Strata& strata, int folds, const Key& seed) {
   return deal(strata, even_quotas(strata.sizes(), folds), seed);
 }
 
-Labels assign_holdout(const Strata& strata, double share, const Key& seed) {
+Partition assign_holdout(const Strata& strata, double share, const Key& seed) {
   Quotas quotas{strata.sizes(), std::vector<int>(strata.classes)};
   for (int label = 0; label < strata.classes; ++label) {
     const int size = quotas[0][label];

@@ -17,10 +17,10 @@ struct Pools {
 Pools split_pools(const Strata& strata, int train, const Key& seed);
 
 /// The fold of each item.
-Labels assign_folds(const Strata& strata, int folds, const Key& seed);
+Partition assign_folds(const Strata& strata, int folds, const Key& seed);
 
 /// 1 for each item that is held out: of each class rint(share * its size), but at least one and
 /// never all.
-Labels assign_holdout(const Strata& strata, double share, const Key& seed);
+Partition assign_holdout(const Strata& strata, double share, const Key& seed);
 
 }  // namespace ordq

@@ -86,7 +86,7 @@ void write_checked(const std::string& path, const Schema& schema, Record& record
   check_and_annotate(schema, record);
   record.set("@format", schema.format);
   record.set("@format_version", schema.version);
-  // A model's weights hardly shrink, and `estimate` would wait for them.
+  // A model's weights hardly compress, and decompression would slow `estimate`.
   replace_file(path, hdf5::file_image(record, schema.format != "ordq-model"));
 }
 

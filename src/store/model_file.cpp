@@ -31,8 +31,8 @@ std::string checksum_of(const Record& record) {
   return key.hex();
 }
 
-void add_intake(const Intake& intake, Record& file) {
-  const Dataset& layout = intake.layout;
+void add_intake(const Preprocessor& preprocessor, Record& file) {
+  const Dataset& layout = preprocessor.layout;
   file.set("classes", layout.info.classes);
   file.set("ordered", layout.info.ordered);
   file.set("input/columns", layout.plan.header.names);
@@ -40,9 +40,9 @@ void add_intake(const Intake& intake, Record& file) {
   file.set("input/text", layout.text_column);
   file.set("input/numbered", layout.plan.header.numbered);
   file.set("input/sparse", layout.plan.header.sparse);
-  file.set("input/format", intake.spec.format);
-  file.set("input/table", intake.spec.table);
-  file.set("input/separator", std::string(intake.spec.csv.separator ? " " : ""));
+  file.set("input/format", preprocessor.spec.format);
+  file.set("input/table", preprocessor.spec.table);
+  file.set("input/separator", std::string(preprocessor.spec.csv.separator ? " " : ""));
   Items columns;
   Items as_words;
   Items category_features;
@@ -57,13 +57,13 @@ void add_intake(const Intake& intake, Record& file) {
   file.set("features/as_words", as_words);
   file.set("categories/name", categories);
   file.set("categories/feature", category_features);
-  const auto* given = std::get_if<GivenScores>(&intake.encoding);
+  const auto* given = std::get_if<GivenScores>(&preprocessor.encoding);
   file.set("input/other_answers", given != nullptr ? given->other_answers : Names{});
   if (given != nullptr) {
     file.set("encoding/given/columns", given->columns);
     file.set("encoding/given/cuts", given->cuts);
   } else {
-    file.set("encoding", std::get<Encoder>(intake.encoding).state());
+    file.set("encoding", std::get<Encoder>(preprocessor.encoding).state());
   }
 }
 
@@ -84,7 +84,7 @@ std::optional<int> first_svmlight_index(const Record& file) {
   return first;
 }
 
-Intake intake_in(const Record& file, const std::string& path) {
+Preprocessor intake_in(const Record& file, const std::string& path) {
   const Names& columns = file.texts("input/columns");
   const bool numbered = file.integer("input/numbered") != 0;
   Dataset layout{
@@ -121,8 +121,8 @@ Intake intake_in(const Record& file, const std::string& path) {
 }
 
 /// Version 1 has no cell for a prediction that is not a class.
-int label_count_in(const Record& file, const Intake& intake) {
-  const auto* given = std::get_if<GivenScores>(&intake.encoding);
+int label_count_in(const Record& file, const Preprocessor& preprocessor) {
+  const auto* given = std::get_if<GivenScores>(&preprocessor.encoding);
   return given != nullptr && given->are_predictions()
              ? given->cells()
              : static_cast<int>(file.integer("scores/label_count"));
@@ -156,7 +156,7 @@ Record model_record(const Quantifier& quantifier) {
   file.set("recipe/classifier", classifier.kind->name);
   file.set("recipe/classifier_parameters", classifier.params.text());
   file.set("warnings", texts_of(quantifier.warnings, as_flag));
-  add_intake(quantifier.intake, file);
+  add_intake(quantifier.preprocessor, file);
   file.set("scorer", quantifier.scorer);
   file.set("labelled/training_shares",
            Reals(labelled.training_shares.begin(), labelled.training_shares.end()));
@@ -201,9 +201,9 @@ Quantifier quantifier_in(const Record& file, const std::string& origin) {
         {.file = origin}, "use that ordq or a newer one");
   }
   const Names& warnings = file.texts("warnings");
-  Intake intake = intake_in(file, origin);
-  const int label_count = label_count_in(file, intake);
-  Quantifier quantifier{.intake = std::move(intake),
+  Preprocessor preprocessor = intake_in(file, origin);
+  const int label_count = label_count_in(file, preprocessor);
+  Quantifier quantifier{.preprocessor = std::move(preprocessor),
                         .recipe = recipe,
                         .scorer = file.branch("scorer"),
                         .labelled = {.training_shares = vector_of(shares),

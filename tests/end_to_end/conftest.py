@@ -4,7 +4,7 @@ from driver import LONGER, SMALL, ordq
 
 def pytest_addoption(parser):
     parser.addoption("--kills", type=int, default=4, help="runs to kill at random moments")
-    parser.addoption("--huge", action="store_true", help="broadcast over 2 GiB; needs 16 GB")
+    parser.addoption("--huge", action="store_true", help="send over 2 GiB; needs 16 GB")
 
 
 @pytest.fixture(scope="session")

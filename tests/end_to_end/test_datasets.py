@@ -34,6 +34,7 @@ def means_in(result):
     return {(row["dataset"], row["method"]): row["mean"] for row in rows}
 
 
+@pytest.mark.quick
 def test_each_data_set_gets_the_numbers_of_a_job_of_its_own(job, out, tmp_path):
     ordq("run", job, "-o", out, ranks=3)
     ordq("check", out)
@@ -87,14 +88,23 @@ def test_a_named_data_set_overrides_the_shared_keys(job, out):
     assert classes == {"< 2.5", ">= 2.5"}
     assert "`halves`" in refusal("export", out, "--dataset=halfs")
     ordq("fit", "--from", out, "--dataset=halves", "--method=pacc", "-o", out.with_name("m.h5"))
-    assert len(rows_of("estimate", out.with_name("m.h5"), job.parent / "sets/stars.csv", "--format=csv")) == 2
+    assert (
+        len(
+            rows_of(
+                "estimate", out.with_name("m.h5"), job.parent / "sets/stars.csv", "--format=csv"
+            )
+        )
+        == 2
+    )
 
 
 def test_time_is_attributed_to_methods_and_classifiers(job, out):
     ordq("run", job, "-o", out)
     with h5py.File(out) as file:
         log = file["results/0/tasks"]
-        tasks = set(zip(*(log[name].asstr() for name in ["kind", "method", "classifier"]), strict=True))
+        tasks = set(
+            zip(*(log[name].asstr() for name in ["kind", "method", "classifier"]), strict=True)
+        )
     assert {method for kind, method, _ in tasks if kind == "test"} == {"cc", "pacc", "o-pacc"}
     assert all(classifier.startswith("lr") for _, _, classifier in tasks)
 

@@ -93,7 +93,7 @@ def test_a_file_system_without_locks(small, tmp_path, out):
     assert differences(small, out) == []
 
 
-def test_a_broadcast_above_2_gib(request, tmp_path):
+def test_a_message_above_2_gib(request, tmp_path):
     if not request.config.getoption("huge"):
         pytest.skip("needs --huge")
     rows, columns = 2_800_000, 100

@@ -55,6 +55,7 @@ def shares(*arguments, **options):
     return [sample["estimate"] for sample in json.loads(done.stdout)["samples"]]
 
 
+@pytest.mark.quick
 @pytest.mark.threaded
 def test_without_a_method_fit_chooses_and_explains(labelled, new, tmp_path, out):
     report = ordq("fit", labelled, "--label=grade", "-o", out, "--threads=1").stdout
@@ -332,6 +333,7 @@ def test_a_damaged_or_newer_model_is_refused(model, new, small, out):
     assert "valid ordq-model" in ordq("check", model).stdout
 
 
+@pytest.mark.quick
 def test_models_of_version_1_give_their_estimates():
     expected = json.loads((FILES / "model-v1.estimates.json").read_text())
     assert len(expected) >= 4

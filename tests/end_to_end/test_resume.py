@@ -77,6 +77,7 @@ def test_a_time_limit_does_not_wait_for_a_long_task(out):
     assert done.stdout == ""
 
 
+@pytest.mark.quick
 def test_a_torn_record_is_dropped(small, out):
     whole = Path(f"{small}.journal").read_bytes()
     Path(f"{out}.journal").write_bytes(whole[: len(whole) * 2 // 3])

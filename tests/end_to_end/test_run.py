@@ -10,6 +10,7 @@ import pytest
 from driver import ORDQ, PATIENCE, SMALL, command, differences, ordq, rows_of
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize(
     ("ranks", "threads"),
     [pytest.param(None, 3, marks=pytest.mark.threaded), (1, 1), (2, 1), (5, 1), (3, 2)],

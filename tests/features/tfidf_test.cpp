@@ -1,3 +1,5 @@
+#include "features/tfidf.hpp"
+
 #include "features/encoder.hpp"
 #include "support/support.hpp"
 

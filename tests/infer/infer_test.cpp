@@ -54,11 +54,11 @@ TEST_CASE("an interval spans the middle 95% of the replicates, and always holds 
   Matrix replicates(2001, 2);
   replicates.col(0) = Vector::LinSpaced(2001, 0.2, 0.6);
   replicates.col(1) = 1 - replicates.col(0).array();
-  SampleEstimate central{.shares = Vector{{0.4, 0.6}}};
+  SampleEstimate central{.size = 1e6, .shares = Vector{{0.4, 0.6}}};
   set_interval(central, replicates, Matrix::Zero(2, 2));
   CHECK(largest_gap(central.low, Vector{{0.21, 0.41}}) < 1e-3);
   CHECK(largest_gap(central.high, Vector{{0.59, 0.79}}) < 1e-3);
-  SampleEstimate outlying{.shares = Vector{{0.9, 0.1}}};
+  SampleEstimate outlying{.size = 1e6, .shares = Vector{{0.9, 0.1}}};
   set_interval(outlying, replicates, Matrix::Zero(2, 2));
   CHECK(outlying.high[0] >= 0.9);
   CHECK(outlying.low[1] <= 0.1);

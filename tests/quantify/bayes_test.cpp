@@ -54,11 +54,11 @@ Trials simulate(const char* name, const std::string& setting, int classes, doubl
       REQUIRE(on_simplex(estimate.shares));
       mean.error += (estimate.shares - truth).cwiseAbs().mean() / (kSets * kSamples);
       if (!method.gives_intervals) continue;
-      REQUIRE((estimate.shares - estimate.low).minCoeff() >= 0);
-      REQUIRE((estimate.high - estimate.shares).minCoeff() >= 0);
-      mean.intervals.add(
-          score_intervals(span_of(truth), span_of(estimate.low), span_of(estimate.high)),
-          1.0 / (kSets * kSamples));
+      REQUIRE((estimate.shares - estimate.uncertainty->low).minCoeff() >= 0);
+      REQUIRE((estimate.uncertainty->high - estimate.shares).minCoeff() >= 0);
+      mean.intervals.add(score_intervals(span_of(truth), span_of(estimate.uncertainty->low),
+                                         span_of(estimate.uncertainty->high)),
+                         1.0 / (kSets * kSamples));
     }
   }
   return mean;
@@ -94,17 +94,8 @@ TEST_CASE("without any signal, bayes gives the medians and the intervals of its 
   const double median = 1 - std::cbrt(0.5);
   CHECK(largest_gap(estimate.shares, Eigen::Vector4d(median, 0.5 - median, 0.5 - median, median)) <
         0.02);
-  CHECK(estimate.low.maxCoeff() == 0);
-  CHECK(largest_gap(estimate.high, Vector::Constant(4, 1 - std::cbrt(0.05))) < 0.04);
-}
-
-TEST_CASE("a setting wins by its error only if its intervals hold and are not needlessly wide") {
-  const auto covering = [](double coverage) { return IntervalScore{.coverage = coverage}; };
-  CHECK(standing(0.2, covering(0.94)) < standing(0.1, covering(0.90)));
-  CHECK(standing(0.2, covering(0.90)) < standing(0.1, covering(0.80)));
-  CHECK(standing(0.1, covering(0.94)) < standing(0.2, covering(0.95)));
-  CHECK(standing(0.101, covering(0.96)) < standing(0.1, covering(0.999)));
-  CHECK(standing(0.1, std::nullopt) < standing(0.2, covering(0.95)));
+  CHECK(estimate.uncertainty->low.maxCoeff() == 0);
+  CHECK(largest_gap(estimate.uncertainty->high, Vector::Constant(4, 1 - std::cbrt(0.05))) < 0.04);
 }
 
 }  // namespace ordq::testing

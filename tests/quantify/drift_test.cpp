@@ -114,9 +114,10 @@ TEST_CASE("a mixture's interval is that of its distribution function") {
   };
   bayes::ShareMixture mixture;
   mixture.add(3, normal(0.3, 0.01));
-  CHECK(mixture.summary(1000).high[0] == doctest::Approx(0.3 + 0.0195996).epsilon(1e-6));
+  CHECK(mixture.summary(1000).uncertainty->high[0] ==
+        doctest::Approx(0.3 + 0.0195996).epsilon(1e-6));
   mixture.add(3.0 / 19, normal(0.7, 0.02));  // 5% of the mass, so its median is the upper end.
-  CHECK(mixture.summary(1000).high[0] == doctest::Approx(0.7).epsilon(1e-6));
+  CHECK(mixture.summary(1000).uncertainty->high[0] == doctest::Approx(0.7).epsilon(1e-6));
   CHECK(mixture.merged().mean[0] == doctest::Approx(0.32));
 }
 

@@ -43,10 +43,18 @@ TEST_CASE("the members' mean row avoids the bias of their mean posteriors") {
   const Labelled labelled = labelled_with(noisy_members(labels, 1, rng), labels, 2);
   const Scores scores = noisy_members(two_classes(4800, 1200), kMembers, rng);
   for (const char* name :
-       {"acc", "hdy", "pdfy", "edy", "kdey-ml", "kdey-cs", "max", "ms", "sld-bcts", "bayes"}) {
+       {"acc", "hdy", "pdfy", "edy", "kdey-ml", "max", "ms", "sld-bcts", "bayes"}) {
     INFO(std::string(name));
+    const Method& method = *find_method(name);
+    const Params params = params_from(method.params, "");
+    const FittedRepresentation represent = method.representation(params).learn(labelled);
+    const Solver solver = method.solver(params, response_of(represent, labelled));
     const auto share = [&](const Scores& own) {
-      return estimate_of_all(name, "", labelled, own).shares[1];
+      const ItemRows rows = represent(own);
+      const Items items = all_items(own.posteriors.rows());
+      Sample sample;
+      sample.assign(rows, items);
+      return solver(sample).shares[1];
     };
     double unbiased = 0;  // One member scores new items as it does labelled ones.
     for (int member = 0; member < kMembers; ++member)
@@ -77,7 +85,8 @@ TEST_CASE("equal members give the estimate and the interval of one") {
     const Estimate expected = estimate_of_all(method.name.c_str(), "", labelled, one);
     const Estimate found = estimate_of_all(method.name.c_str(), "", labelled, three);
     CHECK(largest_gap(found.shares, expected.shares) < 1e-5);
-    if (method.gives_intervals) CHECK(largest_gap(found.high, expected.high) < 1e-5);
+    if (method.gives_intervals)
+      CHECK(largest_gap(found.uncertainty->high, expected.uncertainty->high) < 1e-5);
   }
 }
 

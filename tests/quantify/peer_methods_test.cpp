@@ -29,11 +29,12 @@ Scored fitted_by_lr(int classes, const ModelRecipe& recipe) {
           .samples = items_by_label(column_of(data.sample_rows, "sample"), 3)};
 }
 
-Vector shares_by(const char* name, const std::string& setting, const Scored& data, int sample = 0) {
+Vector shares_by(const char* name, const std::string& setting, const Scored& data, int sample = 0,
+                 Termination stop = Termination::kConverged) {
   const Method& method = *find_method(name);
   const Estimate estimate = quantify(method, params_from(method.params, setting), data.labelled,
                                      data.scores, data.samples[sample]);
-  CHECK(estimate.converged);
+  CHECK(estimate.stop == stop);
   return estimate.shares;
 }
 
@@ -113,8 +114,8 @@ TEST_CASE("a streamed sample gives the estimate of one at hand") {
       Sample sample;
       sample.assign(rows.colwise().mean(), count_of(data.samples[0]),
                     [&](const Sample::Visit& visit) {
-                      visit(rows.topRows(70));
-                      visit(rows.bottomRows(rows.rows() - 70));
+                      visit(rows.topRows(70), {});
+                      visit(rows.bottomRows(rows.rows() - 70), {});
                     });
       CHECK(largest_gap(method.solver(params, response_of(represent, data.labelled))(sample).shares,
                         shares_by(name, setting, data)) < 1e-6);
@@ -163,7 +164,7 @@ TEST_CASE("MS2 counts plainly where no threshold separates the classes well") {
                                               {0, 1, 0, 1, 0, 1, 0, 1, 0, 1}, 2),
                     .scores = scored(Eigen::Vector4d(0.1, 0.2, 0.4, 0.7)),
                     .samples = {all_items(4)}};
-  CHECK(shares_by("ms2", "", data)[1] == 0.25);
+  CHECK(shares_by("ms2", "", data, 0, Termination::kFallback)[1] == 0.25);
   CHECK(shares_by("ms", "", data)[1] != 0.25);
 }
 

@@ -125,7 +125,7 @@ TEST_CASE("no step within the simplex lowers the loss of HDy or PDFy, for twelve
           return sum;
         };
         const Estimate estimate = quantify(*method, params, labelled, scores, items);
-        CHECK(estimate.converged);
+        CHECK(estimate.stop == Termination::kConverged);
         for (int j = 0; j < 12; ++j)
           CHECK(loss(0.99999 * estimate.shares + 1e-5 * Vector::Unit(12, j)) >
                 loss(estimate.shares) - 1e-10);
@@ -186,7 +186,7 @@ TEST_CASE("an EM step never lowers the likelihood, and the limit of steps is rep
             .log()
             .sum();
     CHECK(likelihood > previous);
-    CHECK_FALSE(estimate.converged);
+    CHECK(estimate.stop == Termination::kStepLimit);
     previous = likelihood;
   }
 }

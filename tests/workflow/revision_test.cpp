@@ -105,7 +105,7 @@ TEST_CASE("a method's results change only with its revision, or with its classif
 TEST_CASE("a transformer's features change only with its revision") {
   const Scratch scratch;
   const std::string table = "size,kind,y\n1,oak,0\n,elm,1\n4,oak,0\n2.5,,1\n7,ash,0\n3,elm,1\n";
-  const std::string sparse = "0 2:1 9:0.5\n1 4:2\n0 2:3 4:1\n1 7:1 9:2\n";
+  const std::string sparse = "0 2:1 9000:0.5\n1 4:2\n0 2:3 4:1\n1 7:1 9000:2\n";
   const std::vector<DataSpec> specs{
       {.path = scratch.write("table.csv", table), .label = "y"},
       {.path = scratch.write("sparse.svm", sparse), .label = "label"},

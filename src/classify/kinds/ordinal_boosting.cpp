@@ -1,5 +1,5 @@
-// Boosted regression of the class's number. Ordered classes then share their items, which saves the
-// rare ones. Items that the trees never see end the boosting, and link its score to the classes.
+// Boosted regression of the class's number. Rare classes thus borrow strength from their
+// neighbours. A hold-out serves for early stopping, and to calibrate the score.
 
 #include <limits>
 

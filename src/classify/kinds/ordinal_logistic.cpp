@@ -71,7 +71,8 @@ class ThresholdLoss final : public ScoreLoss {
   }
 
   /// One step of an active-set method for ascending thresholds, at the minimum for the present
-  /// ties: ties a pair that is out of order, or else frees one that pulls apart. False if neither.
+  /// ties: ties a pair that is out of order, or else frees one with a negative multiplier. False if
+  /// neither.
   bool revise_ties(Vector& x) {
     for (int t = 0; t + 1 < thresholds(); ++t) {
       if (tied_to_next_[t] || x[size() + t] <= x[size() + t + 1]) continue;
@@ -80,7 +81,7 @@ class ThresholdLoss final : public ScoreLoss {
           within_ties(x.tail(thresholds())).cwiseQuotient(within_ties(Vector::Ones(thresholds())));
       return true;
     }
-    double pull = 0;  // Downwards, on the thresholds of a tie up to t.
+    double pull = 0;  // The summed gradient of the tie's thresholds up to t.
     for (int t = 0; t < thresholds(); ++t) {
       pull = tied_to_next_[t] ? pull + slopes_[t] : 0;
       if (pull <= 1e-5 * bends_[t]) continue;

@@ -55,7 +55,8 @@ class AbsoluteLoss final : public ScoreLoss {
     gap_ += weight * (std::abs(excess) - slope * excess);
     return {.value = weight * width_ * slope * (pull - slope / 2),
             .slope = weight * slope,
-            // Off its kink an item has no curvature, but a step may soon bring it there.
+            // An item away from its kink has no curvature, but gets a little, as a step may reach
+            // the kink.
             .curvature = weight / width_ / std::max(1.0, pull * pull)};
   }
 
@@ -84,9 +85,8 @@ Matrix by_multipliers(const TrainingSet& set, const Vector& weights, double c) {
 }
 
 /// Ho and Lin (2012): w is a sum of the items, each with a factor of at most C weight either way,
-/// and the best factor of one item has a formula. Sparse items hardly overlap, so that settles
-/// soon.
-/// Nothing if it does not, as with a few columns far larger than the others.
+/// and the best factor of one item has a formula. This dual coordinate descent converges quickly on
+/// sparse items. Nothing if it does not, as with a few columns far larger than the others.
 std::optional<Matrix> by_dual_coordinates(const TrainingSet& set, const Vector& weights, double c) {
   constexpr int kMostPasses = 10'000;
   constexpr double kMeanMove = 1e-5;  // Of an item's score, in one pass.

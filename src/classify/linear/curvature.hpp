@@ -18,7 +18,7 @@ class Curvature {
 
   [[nodiscard]] Vector solve(Vector vector) const;
 
-  /// The steps of an optimiser that cost about as much as making these anew.
+  /// The number of iterations that cost about as much as rebuilding the preconditioners.
   static int steps_per_update(const Design& design, Index outputs);
 
  private:
@@ -28,8 +28,8 @@ class Curvature {
   Vector inverse_diagonal_;
 };
 
-/// The same for each output of a model. Gram matrices are dear, so they are formed only when the
-/// steps since the last ones have cost as much; in between they are rescaled.
+/// The same for each output of a model. Gram matrices are expensive, so they are formed only when
+/// the steps since the last ones have cost as much; in between they are rescaled.
 class OutputCurvatures {
  public:
   /// `item_weights` is items x outputs. Its first Gram matrix serves all outputs, which is exact at

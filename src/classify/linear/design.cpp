@@ -13,7 +13,7 @@ constexpr int kItemsProbed = 200;
 
 }  // namespace
 
-// An even spread of items tells enough: the shifts change the speed of a fit, not its optimum.
+// A systematic sample of items suffices: the shifts change the speed of a fit, not its optimum.
 void Design::choose_shifts(const Matrix& values, const Items& items) {
   Items probed(std::min(kItemsProbed, count_of(items)));
   for (std::size_t i = 0; i < probed.size(); ++i)

@@ -10,8 +10,8 @@
 namespace ordq {
 
 // Among many dense features a weak penalty lets rare ones separate classes, and the loss is then
-// far from quadratic. Rough fits along a fixed ladder of C get near the optimum in far fewer steps.
-// Without rare features a few rungs do.
+// far from quadratic. Warm starts along a fixed path of C get near the optimum in far fewer steps.
+// Without rare features a short path suffices.
 Matrix fit_softmax(const TrainingSet& set, Vector class_weights, double c) {
   constexpr Index kFewFeatures = 32;
   constexpr double kRoughTolerance = 1e-3;
@@ -25,7 +25,8 @@ Matrix fit_softmax(const TrainingSet& set, Vector class_weights, double c) {
     x = minimise_lbfgs(loss, std::move(x), kRoughTolerance);
   }
   loss.set_c(c);
-  // Without the whole curvature the last digits come slowly, and no posterior shows them.
+  // With a diagonal preconditioner the last digits converge slowly, and do not affect the
+  // posteriors.
   return loss.coefficients(
       minimise_lbfgs(loss, std::move(x), set.features.sparse().width > 0 ? 1e-10 : 1e-12));
 }

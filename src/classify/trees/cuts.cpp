@@ -8,8 +8,8 @@ namespace ordq {
 namespace {
 
 /// Sets `histogram` to what `add(entry, bins)` adds to so many bins. Neighbouring entries often
-/// share a bin and would wait for each other, so four parts take turns, each with bins of its own
-/// if those are few.
+/// share a bin, which stalls on store forwarding, so small histograms are summed in four
+/// interleaved copies.
 template <class Entry, class Add>
 void progress(std::span<const Entry> entries, std::size_t bins, std::vector<int>& histogram,
               Add add) {
@@ -75,7 +75,7 @@ void CutFinder::turn_to(std::span<const NodeItem> members, std::span<const int> 
 void CutFinder::count_classes(const RankedColumn& column) {
   const std::size_t classes = counts_.size();
   const std::size_t bins = column.distinct.size() * classes;
-  // A list that is read in order beats half as many ranks that are gathered.
+  // A sequential scan of the list is faster than gathering half as many ranks.
   if (!column.usual_rank || column.unusual.size() >= 2 * members_.size()) {
     const auto count_members = [&](const auto& all) {
       progress(members_, bins, histogram_,
@@ -90,7 +90,8 @@ void CutFinder::count_classes(const RankedColumn& column) {
            [presence = presence_.data(), classes](RankedItem entry, auto* sums) {
              sums[entry.rank * classes + presence[entry.item].label] += presence[entry.item].times;
            });
-  for (std::size_t j = 0; j < classes; ++j) {  // The usual rank has what the others leave.
+  for (std::size_t j = 0; j < classes;
+       ++j) {  // The counts of the most frequent rank follow by subtraction.
     int rest = counts_[j];
     for (std::size_t i = j; i < histogram_.size(); i += classes) rest -= histogram_[i];
     histogram_[*column.usual_rank * classes + j] = rest;

@@ -5,7 +5,7 @@
 namespace ordq {
 
 Labels Tree::leaves(const Features& items_features, ItemsView items) const {
-  // Many items take each step together, and ask early for the value that their next one needs.
+  // Many items descend in lockstep, and prefetch the feature value of their next node.
   constexpr int kBlockItems = 256;
   const Matrix& values = items_features.values();
   Labels nodes(items.size());

@@ -87,7 +87,8 @@ class TableBuilder {
   bool takes_number_records_;
   std::vector<ColumnBuilder> columns_;
   std::vector<std::int64_t> lines_;
-  Reals waiting_;   ///< Rows of numbers. Dealing out many at once touches each column less often.
+  Reals
+      waiting_;  ///< Rows of numbers. They are transposed in batches, which is kinder to the cache.
   Items unproven_;  ///< The columns of values in which no point has proved to be decimal.
 };
 

@@ -15,7 +15,7 @@ namespace ordq {
 namespace {
 
 constexpr std::size_t kRecordsSeen = 60;
-constexpr int kMostTitleLines = 3;  // Above a lone column, where they look like its cells.
+constexpr int kMostTitleLines = 3;  // Lines above a lone column, which look like its cells.
 
 struct Line {
   Names fields;

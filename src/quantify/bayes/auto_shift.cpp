@@ -120,7 +120,8 @@ class DriftSolver {
     const double sampling = 1 / sample.size();
     const double labelling = likelihood_.labelled_noise(shares);
     const Matrix precision = likelihood_.precision(sample.mean(), sample.size(), shares);
-    // A share varies the more the larger it is, on its way from the training share to the sample's.
+    // The prior variance of a prevalence grows with its size, taken between the training value and
+    // the sample's.
     const Vector between =
         0.58 * training_shares_ + 0.4 * shares.means + 0.02 * uniform_shares(classes);
     const Evidence evidence{.precision = precision,

@@ -10,7 +10,7 @@ namespace {
 
 constexpr double kLeastFreedom = 0.5;
 
-/// Real drift moves some directions far more than others, so many count as no more than these.
+/// Real drift is concentrated in few directions, so the effective degrees of freedom are capped.
 double effective_freedom(double freedom) { return std::min(freedom, 20.0); }
 
 }  // namespace

@@ -16,7 +16,8 @@ constexpr double kDriftLogDeviation = 0.7;
 // The variance of a shift of the shares is log-normal too, with a median that grows with s.
 constexpr double kUsualShift = 0.03;
 constexpr double kShiftLogDeviation = 1.4;
-/// Drift carries the shares along, but only so far: a feature such as the year moves without limit.
+/// The expected shift of the prevalences is capped, as a feature such as the year drifts without
+/// limit.
 constexpr double kMostCarried = 0.2;
 
 /// What holds of samples without drift, and of those with much. They are blended, equally at

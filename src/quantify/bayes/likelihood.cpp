@@ -6,8 +6,8 @@
 namespace ordq::bayes {
 namespace {
 
-/// A class also gets a fraction of an item from anywhere, for the mistakes that the labelled set
-/// was too small to show; and the ridge keeps directions in which nothing varies from counting.
+/// Each class gets a fractional pseudo-item of any class, for errors that the labelled set is too
+/// small to show. The ridge discounts directions without variance.
 Matrix class_covariances(const Response& response) {
   constexpr double kStrayItems = 0.25;
   const Matrix& rows = response.rows->dense();

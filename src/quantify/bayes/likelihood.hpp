@@ -21,7 +21,8 @@ struct ShareMoments {
 /// class j, and L_j its effective number of labelled items, the sample and the labelled set give it
 /// the covariance
 ///   V = sum_j (p_j / N + p_j^2 / L_j) S_j.
-/// So the posteriors need not be right, only alike in both.
+/// So the posteriors need not be calibrated, only identically distributed within each class in both
+/// sets.
 class Likelihood {
  public:
   /// Each S_j is shrunk towards the mean of all, as if it had `pooled_items` more items from there.

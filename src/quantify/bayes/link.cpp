@@ -18,7 +18,7 @@ using Link = std::function<Matrix(const Matrix& posteriors)>;
 /// One link, or cross-fitted ones: link k is fitted without fold k of the labelled set.
 struct Links {
   std::vector<Link> links;
-  Labels folds{};
+  Partition folds{};
 };
 
 /// It looks at one number, the expected class, and so learns from few items.
@@ -48,8 +48,8 @@ Link full_link(const Matrix& posteriors, const Strata& strata, double least_size
   };
 }
 
-// A full link flatters the items that it has seen. Cross-fitting mends that, but where a class has
-// few items it errs the other way, so both have their use.
+// A full link is overconfident on its own training items. Cross-fitting removes that bias, but is
+// underconfident for a class with few items, so both forms are offered.
 Links learn_links(const std::string& kind, const Labelled& labelled) {
   constexpr int kFolds = 5;
   constexpr double kLeastClassSize = 20;

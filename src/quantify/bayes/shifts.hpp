@@ -11,7 +11,7 @@ namespace ordq::bayes {
 /// second differences. It gives a diagnosis if the response has probes.
 Solver under_prior_shift(const Params& params, const Response& response);
 
-/// The look of the classes may change too, by as much as the sample's drift suggests.
+/// The class-conditional distributions may change too, by as much as the sample's drift suggests.
 Solver under_drift(const Params& params, const Response& response);
 
 /// The labelled set and the sample are random draws from one corpus.

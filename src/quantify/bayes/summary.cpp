@@ -86,7 +86,7 @@ Vector cumulative_medians(const SimplexMoments& posterior) {
 }
 
 /// A true share is a whole number of items, so such a value can be exactly right. The large classes
-/// make up the sum, as an item costs least there.
+/// absorb the remainder, as it changes their relative error least.
 Vector in_whole_items(const Vector& shares, double size) {
   const Vector whole = (size * shares.cwiseMax(0)).array().rint() / size;
   if (whole.isZero(0)) return shares;
@@ -116,7 +116,7 @@ Estimate summarise(const SimplexMoments& posterior, double size, std::string_vie
                               stop_of(posterior.converged));
   low = low.cwiseMax(0).cwiseMin(estimate.shares);
   high = high.cwiseMax(estimate.shares).cwiseMin(1);
-  // The cuts are at 0, so of two classes only the smaller one's marginal reaches the edge.
+  // The truncations are at 0, so of two classes only the smaller one's marginal reaches the edge.
   if (Index larger = 0; classes == 2 && estimate.shares.maxCoeff(&larger) > 0.5)
     high[larger] = std::max(high[larger], 1 - low[1 - larger]);
   estimate.uncertainty = {.low = low, .high = high, .covariance = posterior.covariance};

@@ -17,7 +17,7 @@ namespace {
 Solver least_cauchy_schwarz(const Params& /*params*/, const Response& response) {
   Matrix overlaps = response.matrix + response.matrix.transpose();
   overlaps /= overlaps.maxCoeff();
-  overlaps.diagonal().array() += 1e-10;  // Keeps flat directions still.
+  overlaps.diagonal().array() += 1e-10;  // A ridge keeps steps out of flat directions.
   return [overlaps, uniform = uniform_shares(response.classes())](Sample& sample) {
     const Vector gradient = overlaps * uniform - clip(sample.mean());
     return clipped(uniform + quadratic_step(overlaps, gradient, Domain::kOrthant, uniform));

@@ -18,7 +18,7 @@ struct Rates {
 };
 
 struct ThresholdRule {
-  /// The threshold with the least is the only one used. If null, all are.
+  /// The threshold that minimises it is the only one used. If it is null, all are used.
   double (*cost)(Rates rates) = nullptr;
   bool needs_wide_gap = false;
 
@@ -100,9 +100,9 @@ Solver median_adjusted_count(const ThresholdRule& rule, const Response& response
       if (rule.allows(at))
         adjusted.push_back(std::clamp(excess / (at.positive - at.negative), 0.0, 1.0));
     }
-    const double share = adjusted.empty() ? counts[0] : median_of(std::move(adjusted));
-    return Estimate{.shares = Eigen::Vector2d(1 - share, share),
-                    .stop = adjusted.empty() ? Termination::kFallback : Termination::kConverged};
+    if (adjusted.empty()) return fallback_to(Eigen::Vector2d(1 - counts[0], counts[0]));
+    const double share = median_of(std::move(adjusted));
+    return Estimate{.shares = Eigen::Vector2d(1 - share, share)};
   };
 }
 

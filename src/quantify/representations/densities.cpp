@@ -80,7 +80,8 @@ Representation kernel_at_draws(const Params& params) {
     const auto kernel =
         std::make_shared<const GaussianKernel>(points, Labels(points.rows()), 1, bandwidth);
     const ItemRows::RowSum sum = [kernel, weights](const Matrix& posteriors) -> Vector {
-      constexpr double kLeastMass = 1e-30;  // Products of less would be slow subnormal numbers.
+      constexpr double kLeastMass =
+          1e-30;  // Products of smaller values would be slow subnormal numbers.
       return kernel->point_sums(posteriors).cwiseProduct(weights).array() +
              kLeastMass * static_cast<double>(posteriors.rows());
     };

@@ -34,7 +34,7 @@ ItemRows bin_columns(const Matrix& values, const std::vector<Reals>& cuts) {
   constexpr Index kBlock = 128;  // These rows stay in the cache from one column to the next.
   const int width = count_of(cuts);
   Vector column;
-  Items ranks(kBlock);
+  std::vector<int> ranks(kBlock);
   for (Index first = 0; first < values.rows(); first += kBlock) {
     for (int j = 0; j < width; ++j) {
       column = values.col(j).segment(first, std::min(kBlock, values.rows() - first));

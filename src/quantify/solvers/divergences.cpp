@@ -101,7 +101,7 @@ class MixtureLoss final : public ConvexObjective {
   mutable Terms terms_;
 };
 
-/// Takes q to a start for Newton's method that spares half of its steps: from equal shares, the
+/// Maps q to a warm start that halves the Newton steps: from equal shares, the
 /// least squares with weights 1 / m. Like Newton's steps, it does not move along flat directions.
 class RoughShares {
  public:
@@ -127,11 +127,11 @@ class RoughShares {
 
 template <class Divergence>
 Solver least_divergence(const Params& params, const Response& response) {
-  // Where a class's mass thins out but never ends, a share of 0 is no longer infinitely bad, only
-  // very hard to leave. So steps stop short of it, and then converge linearly.
+  // Where the densities have unbounded support, the loss is finite but very steep at a prevalence
+  // of 0. So steps stop short of the boundary, and then converge linearly.
   const bool has_tails = (response.matrix.array() > 0 && response.matrix.array() < 1e-9).any();
   const Matrix penalty = penalty_of(params, response.classes());
-  return [last_promise = has_tails ? 1e-10 : 1e-7, reach = has_tails ? 0.9 : 1.0, penalty,
+  return [last_decrease = has_tails ? 1e-10 : 1e-7, reach = has_tails ? 0.9 : 1.0, penalty,
           is_plain = penalty.isZero(0), matrix = response.matrix, reached = response.reached_rows(),
           start = RoughShares(response.matrix),
           column_sums = Vector(response.matrix.colwise().sum())](Sample& sample) {
@@ -143,7 +143,7 @@ Solver least_divergence(const Params& params, const Response& response) {
     const Penalised penalised(loss, penalty);
     const Minimum minimum =
         minimise_newton(is_plain ? static_cast<const ConvexObjective&>(loss) : penalised,
-                        Domain::kSimplex, start(observed), last_promise, reach);
+                        Domain::kSimplex, start(observed), last_decrease, reach);
     return clipped(minimum.x, stop_of(minimum.converged));
   };
 }

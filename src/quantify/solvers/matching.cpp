@@ -65,7 +65,7 @@ Solver least_energy(const Params& params, const Response& response) {
   const double scale = centre.mean();
   Matrix hessian = (penalty - distances).colwise() + centre;
   hessian.rowwise() += centre.transpose();
-  hessian.diagonal().array() += 1e-10 * scale;  // Keeps flat directions still.
+  hessian.diagonal().array() += 1e-10 * scale;  // A ridge keeps steps out of flat directions.
   // At equal shares, either penalty is flat along the simplex.
   return [=](Sample& sample) {
     if (scale == 0) return fallback_to(uniform);

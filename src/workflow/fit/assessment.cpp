@@ -47,7 +47,7 @@ std::vector<AssessedHalf> choose_on_halves(Selector& selector, const Assessment&
     for (Rehearsal& rehearsal : rehearsals_on(strata, all, 2, seed)) {
       AssessedHalf& half = halves.emplace_back(AssessedHalf{.rehearsal = std::move(rehearsal)});
       half.choice = selector.choose(half.rehearsal.labelled, kPhase);
-      add_samples(half, selector, assessment.sample_size, assessment.unmeasured.empty(),
+      add_samples(half, selector, assessment.sample_size, assessment.obstacle.empty(),
                   seed.with(halves.size()));
     }
   }
@@ -96,7 +96,7 @@ Assessment assess(Selector& selector) {
       .baseline = selector.candidates().grid.rows.back().label,
       .sample_size = std::clamp(count_of(strata.labels) / 2, 1, kRehearsalSampleSize)};
   if (std::ranges::min(strata.sizes()) < kLeastClassSize)
-    assessment.unmeasured = fmt::format("a class has under {} rows", kLeastClassSize);
+    assessment.obstacle = fmt::format("a class has under {} rows", kLeastClassSize);
 
   const AssessedSamples samples = validate_halves(selector, choose_on_halves(selector, assessment));
   const Matrix values = stacked(samples.of_choice).values;

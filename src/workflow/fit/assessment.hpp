@@ -21,7 +21,7 @@ struct Assessment {
   int sample_size;       ///< Of the artificial samples.
   std::vector<Expectation> expectations{};
   /// Why there is no expectation for a strong shift, if there is none.
-  std::string unmeasured{};
+  std::string obstacle{};
 };
 
 /// One half of the rows makes the choice and stands for the labelled set. The samples come from the

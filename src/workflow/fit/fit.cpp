@@ -13,14 +13,14 @@ constexpr int kMostRowsToChooseOn = 30'000;
 
 /// Some rows of the data as features.
 struct EncodedRows {
-  std::shared_ptr<const Intake> intake;
+  std::shared_ptr<const Preprocessor> preprocessor;
   std::shared_ptr<const Features> features;
   Key key;
 
-  static EncodedRows of(std::shared_ptr<const Intake> intake, const Dataset& data,
+  static EncodedRows of(std::shared_ptr<const Preprocessor> preprocessor, const Dataset& data,
                         const Items& rows) {
-    auto features = std::make_shared<const Features>(intake->encode(data.rows, rows));
-    return {.intake = std::move(intake),
+    auto features = std::make_shared<const Features>(preprocessor->encode(data.rows, rows));
+    return {.preprocessor = std::move(preprocessor),
             .features = std::move(features),
             .key = Key().with(ItemsView(rows))};
   }
@@ -35,17 +35,18 @@ struct EncodedRows {
   }
 };
 
-Intake learn_intake(const Dataset& data, DataSpec spec, FitRequest::Scores scores,
-                    Notices& notices) {
+Preprocessor learn_intake(const Dataset& data, DataSpec spec, FitRequest::Scores scores,
+                          Notices& notices) {
   if (scores == FitRequest::Scores::kPosteriors)
-    return intake_of(data, spec, GivenScores::of_posteriors(data, notices));
+    return preprocessor_of(data, spec, GivenScores::of_posteriors(data, notices));
   if (scores == FitRequest::Scores::kPredictions)
-    return intake_of(data, spec, GivenScores::of_predictions(data, spec.classes.cuts, notices));
+    return preprocessor_of(data, spec,
+                           GivenScores::of_predictions(data, spec.classes.cuts, notices));
   const Items all = all_items(data.rows.count());
   // Few texts share few words.
   spec.terms.min_df = std::clamp(data.rows.count() / 100, 1, spec.terms.min_df);
   require_terms(data, all, spec.terms, {});
-  return intake_of(data, spec, Encoder(data, all, spec));
+  return preprocessor_of(data, spec, Encoder(data, all, spec));
 }
 
 struct CheckedData {
@@ -59,9 +60,9 @@ CheckedData encode_and_check(const Dataset& data, const DataSpec& spec, FitReque
                              const Method* method) {
   Notices notices;
   EncodedRows rows =
-      EncodedRows::of(std::make_shared<Intake>(learn_intake(data, spec, scores, notices)), data,
-                      all_items(data.rows.count()));
-  Notices warnings = check_labelled_data(data, *rows.intake, method);
+      EncodedRows::of(std::make_shared<Preprocessor>(learn_intake(data, spec, scores, notices)),
+                      data, all_items(data.rows.count()));
+  Notices warnings = check_labelled_data(data, *rows.preprocessor, method);
   Strata strata = data.info.strata();
   strata.groups = clusters_of(data, notices);
   return {.rows = std::move(rows),
@@ -82,9 +83,10 @@ Training training_to_choose_on(LocalEngine& engine, const std::shared_ptr<const 
   if (count <= kMostRowsToChooseOn) return training(checked.rows, checked.strata);
   const Items part =
       divide(checked.strata, {.holdout = 1.0 * kMostRowsToChooseOn / count}, seed).front().scored;
-  return training(engine.call("encoding", [intake = checked.rows.intake, data,
-                                           part] { return EncodedRows::of(intake, *data, part); }),
-                  checked.strata.subset(part));
+  return training(
+      engine.call("encoding", [preprocessor = checked.rows.preprocessor, data,
+                               part] { return EncodedRows::of(preprocessor, *data, part); }),
+      checked.strata.subset(part));
 }
 
 struct Choice {
@@ -127,7 +129,7 @@ Quantifier fit_on(LocalEngine& engine, const Recipe& recipe, const EncodedRows& 
   }
   return engine.call("finishing", [recipe, rows, singles, pool = training.pool] {
     return assemble_quantifier(
-        *rows.intake, recipe,
+        *rows.preprocessor, recipe,
         fit_states(fits_of(recipe.model(), *pool), pool->strata().classes, singles), *pool,
         *rows.features);
   });
@@ -164,7 +166,8 @@ Quantifier fit_recipe(LocalEngine& engine, const Recipe& recipe,
                       const Items& rows, std::shared_ptr<const TrainingPool> pool) {
   const EncodedRows encoded = engine.call("encoding", [data, spec, rows] {
     return EncodedRows::of(
-        std::make_shared<Intake>(intake_of(*data, spec, Encoder(*data, rows, spec))), *data, rows);
+        std::make_shared<Preprocessor>(preprocessor_of(*data, spec, Encoder(*data, rows, spec))),
+        *data, rows);
   });
   Quantifier quantifier =
       fit_on(engine, recipe, encoded, encoded.training(std::move(pool), data->info));
