@@ -38,12 +38,15 @@ compilers() {
   awk -v cpus="$(nproc)" '/MemAvailable/ { n = int($2 / 2e6); print n < 1 ? 1 : n < cpus ? n : cpus }' /proc/meminfo
 }
 
-# build TARGET...: builds in build/.
+# build TARGET...: builds in build/. ORDQ_WERROR and ORDQ_PYTHON set the options of these names;
+# without them, an earlier build keeps its own, and is not compiled again.
 build() {
-  local generator=()
-  if [[ ! -f build/CMakeCache.txt ]] && command -v ninja >/dev/null; then generator=(-G Ninja); fi
-  cmake -S . -B build "${generator[@]}" --log-level=WARNING -DORDQ_WERROR="${ORDQ_WERROR:-OFF}" \
-    -DORDQ_TESTS=ON -DORDQ_PYTHON="${ORDQ_PYTHON:-OFF}" -DPython_EXECUTABLE=/usr/bin/python3 --no-warn-unused-cli >&2
+  local options=(${ORDQ_WERROR:+"-DORDQ_WERROR=$ORDQ_WERROR"} ${ORDQ_PYTHON:+"-DORDQ_PYTHON=$ORDQ_PYTHON"})
+  if [[ ! -f build/CMakeCache.txt ]] && command -v ninja >/dev/null; then options+=(-G Ninja); fi
+  if ((${#options[@]} > 0)) || [[ ! -d build/tests ]]; then
+    cmake -S . -B build "${options[@]}" --log-level=WARNING -DORDQ_TESTS=ON \
+      -DPython_EXECUTABLE=/usr/bin/python3 --no-warn-unused-cli >&2
+  fi
   cmake --build build --parallel "$(compilers)" --target "$@" >&2
 }
 

@@ -40,11 +40,7 @@ void export_submission(const Result& result, const ExportOptions& options) {
                      "add `--method` with " + listed(result.methods(), "or"));
   }
   const Contest contest = chosen_contests(result, options).front();
-  if (result.winner(contest) < 0) {
-    throw InputError(
-        fmt::format("all trials of {} failed", ticked(result.methods()[contest.method])), place,
-        "`ordq status` gives the causes");
-  }
+  const int winner = result.required_winner(contest);
   const Items samples = result.samples(contest);
   if (samples != all_items(count_of(samples))) {
     throw InputError(fmt::format("protocol `{}` leaves samples out, and a submission has no gaps",
@@ -53,8 +49,7 @@ void export_submission(const Result& result, const ExportOptions& options) {
   }
   fmt::print(stderr, "note: {} of {} with {}, chosen by {}\n",
              counted(count_of(samples), "estimate"), result.methods()[contest.method],
-             result.setting(result.winner(contest)),
-             result.selection_measures()[contest.selection]);
+             result.setting(winner), result.selection_measures()[contest.selection]);
   Names columns;
   for (const int label : submission_order(result)) columns.push_back(result.classes()[label]);
   if (columns != numbers_below(count_of(columns)))

@@ -24,10 +24,7 @@ Recipe winning_recipe(const Result& result, const FitOptions& options) {
       .protocol =
           chosen_from(result.protocols(), options.protocol, "protocol", result.path()).value_or(0),
       .method = chosen_from(result.methods(), options.method, "method", result.path()).value_or(0)};
-  const int trial = result.winner(contest);
-  if (trial < 0)
-    throw InputError("the method has no winner", {.file = result.path()},
-                     "`ordq status` gives the causes");
+  const int trial = result.required_winner(contest);
   const Record& record = result.record();
   return parse_recipe(record.texts("methods/algorithm")[contest.method],
                       record.texts("trials/parameters")[trial],

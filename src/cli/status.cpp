@@ -72,6 +72,11 @@ int status(const std::string& output) {
     fmt::print("{}: running, as {}, and still reading its data\n", output, *holder);
   } else if (fs::exists(paths.result, ignored)) {
     print_from_result(read_result_file(paths.result));
+  } else if (fs::exists(paths.journal, ignored)) {
+    fmt::print(
+        "{}: unfinished; this release of ordq has saved no work in its journal, so `ordq run` "
+        "starts afresh\n",
+        output);
   } else {
     throw InputError("no work is saved for this output", {.file = output},
                      "give the path that `ordq run` got with `-o`");

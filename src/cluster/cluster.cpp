@@ -6,6 +6,7 @@
 #include <cstdio>
 
 #include "cluster/signals.hpp"
+#include "cluster/watchdog.hpp"
 #include "core/error.hpp"
 
 namespace ordq {
@@ -102,6 +103,7 @@ void Cluster::dismiss(int status) {
         std::this_thread::sleep_for(std::chrono::duration<double>(backoff_.next(*world_)));
     }
   } catch (const std::runtime_error&) {
+    watch_over_mpirun();
     World::abort(status);  // MPI cannot end in order without the silent rank.
   }
 }

@@ -34,11 +34,13 @@ bool has_controlling_terminal() {
 
 /// A shell from `srun --pty` is task 0 of its step. A command that is typed there inherits the
 /// step's variables, and runs alone. The tasks of a later `srun` inherit SLURM_PTY_PORT too, but
-/// they have no terminal, and SLURM names each in SLURM_TASK_PID.
+/// they have no terminal, and SLURM_TASK_PID names each, or the script that wraps it.
 bool is_typed_in_step_shell(int rank) {
   if (!environment("SLURM_PTY_PORT") || rank > 0) return false;
-  if (number_in_environment("SLURM_TASK_PID", 0) == getpid()) return false;
-  return has_controlling_terminal() || !environment("PMIX_RANK");
+  const int task = number_in_environment("SLURM_TASK_PID", 0);
+  if (task == getpid()) return false;
+  if (has_controlling_terminal()) return true;
+  return task != getppid() && !environment("PMIX_RANK");
 }
 
 std::optional<int> first_number_among(std::initializer_list<const char*> variables) {

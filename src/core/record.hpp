@@ -21,10 +21,9 @@ struct Array {
   Shape shape;
   std::variant<Reals, Integers, Names> values;
 
+  /// For the archives of core/archive.hpp.
   template <class Archive>
-  void serialize(Archive& archive, unsigned /*version*/) {
-    archive & shape & values;
-  }
+  void serialize(Archive& archive, unsigned version);
 };
 
 /// A tree of named arrays, addressed by paths such as "folds/0/weights". It is the one form in

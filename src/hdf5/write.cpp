@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <ranges>
 
 #include "hdf5/handle.hpp"
@@ -18,6 +19,18 @@ void create_groups_above(hid_t file, const std::string& path) {
     if (H5Lexists(file, group.c_str(), H5P_DEFAULT) > 0) continue;
     const Handle created(H5Gcreate2(file, group.c_str(), H5P_DEFAULT, properties, H5P_DEFAULT));
   }
+}
+
+/// Deflate is slow, and barely shortens estimates in full precision. So a large array of reals is
+/// compressed only if a tenth of its values repeat the one before, as the NaNs of gaps do.
+bool is_worth_compressing(const Array& array) {
+  constexpr std::size_t kMostSmallValues = 32'768;
+  const auto* reals = std::get_if<Reals>(&array.values);
+  if (reals == nullptr || reals->size() <= kMostSmallValues) return true;
+  std::size_t repeats = 0;
+  for (std::size_t i = 1; i < reals->size(); ++i)
+    repeats += static_cast<std::size_t>(std::isnan((*reals)[i]) || (*reals)[i] == (*reals)[i - 1]);
+  return 10 * repeats >= reals->size();
 }
 
 /// An array in the form that HDF5 takes.
@@ -111,7 +124,7 @@ void write_record(const Record& record, hid_t access, bool compressed) {
   for (const auto& [path, array] : record.arrays()) {  // A dataset sorts before its attributes.
     const std::size_t at = path.find('@');
     if (at == std::string::npos) {
-      Buffer(array).write_dataset(file, path, compressed);
+      Buffer(array).write_dataset(file, path, compressed && is_worth_compressing(array));
     } else {
       Buffer(array).write_attribute(file, '/' + path.substr(0, at), path.substr(at + 1));
     }

@@ -54,7 +54,7 @@ void require_same(const Identity& old, const Identity& wanted, const std::string
   for (int i = 0; !cause && i < count_of(old.datasets); ++i) {
     const std::optional<int> same = position_in(wanted.datasets, old.datasets[i]);
     if (same && wanted.hashes[*same] != old.hashes[i])
-      cause = fmt::format("its data set {} has other rows", ticked(old.datasets[i]));
+      cause = fmt::format("its data set {} has changed", ticked(old.datasets[i]));
   }
   if (cause)
     throw InputError("the output holds a different study: " + *cause, {.file = path}, kOtherOutput);

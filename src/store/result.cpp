@@ -42,6 +42,17 @@ int Result::winner(const Contest& contest) const {
   return static_cast<int>(record_.integers("winners/trial")[position(contest)]);
 }
 
+int Result::required_winner(const Contest& contest) const {
+  if (winner(contest) >= 0) return winner(contest);
+  const std::string& method = methods()[contest.method];
+  if (!position_in(record_.texts("trials/method"), method)) {
+    throw InputError(ticked(method) + " does not suit the data set " + ticked(name()),
+                     {.file = path_}, "choose another method or data set");
+  }
+  throw InputError("all trials of " + ticked(method) + " failed", {.file = path_},
+                   "`ordq status` gives the causes");
+}
+
 bool Result::always_has_winner(Contest contest) const {
   for (contest.repeat = 0; contest.repeat < repeats(); ++contest.repeat) {
     if (winner(contest) < 0) return false;

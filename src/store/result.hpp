@@ -42,6 +42,8 @@ class Result {
   [[nodiscard]] std::vector<Contest> contests() const;
   /// The winning trial; -1 if all trials failed.
   [[nodiscard]] int winner(const Contest& contest) const;
+  /// The same, but it throws InputError with the reason if there is none.
+  [[nodiscard]] int required_winner(const Contest& contest) const;
   /// Whether the method has one in every repeat.
   [[nodiscard]] bool always_has_winner(Contest contest) const;
   /// False for a method that brings its own model.

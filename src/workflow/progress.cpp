@@ -9,6 +9,7 @@ void count_row(const Plan& plan, int repeat, int row, Progress& progress) {
   const Study& study = plan.study();
   Progress::RowProgress& own = progress.rows[row];
   own.name = study.grid.rows[row].name;
+  if (study.grid.rows[row].trials.empty()) return;  // It does not suit the data set.
   for (const int trial : study.grid.rows[row].trials) {
     own.validated.add(plan.trial(repeat, trial).stages.validation == StageState::kEnded);
     if (plan.trial(repeat, trial).failure) ++own.failed;

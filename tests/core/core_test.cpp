@@ -51,6 +51,25 @@ TEST_CASE("a record survives packing, and names what it lacks") {
   CHECK_THROWS_WITH(static_cast<void>(copy.reals("fold/10")), "`fold/10` has the wrong type");
 }
 
+TEST_CASE("packing keeps every bit of a number, and stores small ones in few bytes") {
+  for (const int bits : {7, 8, 15, 16, 31, 32, 62}) {
+    const std::int64_t edge = std::int64_t{1} << bits;
+    for (const std::int64_t value : {edge - 1, edge, -edge, -edge - 1}) {
+      Record record;
+      record.set("n", value);
+      CHECK(unpack(pack(record)).integer("n") == value);
+    }
+  }
+  Record record;
+  const Reals reals{0.0, -0.0, 1, 2, NAN, 1 + 1e-15, 0, 5e-324};
+  record.set("x", reals);
+  CHECK(Key().with(unpack(pack(record)).reals("x")) == Key().with(reals));
+  CHECK(std::signbit(unpack(pack(record)).reals("x")[1]));
+  record.set("ones", Reals(1000, 1));
+  record.set("small", std::vector(1000, -1));
+  CHECK(pack(record).size() < 2500);
+}
+
 TEST_CASE("a parameter takes only values of its type and range") {
   const Param share = real_param("share", 0.5, {.low = 0, .high = 1, .open_high = true});
   CHECK((share.accept(std::int64_t{0}) == Value(0.0)));

@@ -1,5 +1,7 @@
 """Jobs on several data sets."""
 
+import re
+
 import h5py
 import numpy as np
 import pytest
@@ -56,6 +58,10 @@ def test_a_method_that_does_not_suit_a_data_set_gets_a_dash(job, out):
     rows = {line.split()[0]: line.split() for line in table.splitlines() if line}
     assert "-" in rows["trees"]
     assert "-" not in rows["stars"]
+    choice = ["--dataset=trees", "--method=o-pacc"]
+    assert "does not suit" in refusal("export", out, "--format=lequa", *choice)
+    assert "does not suit" in refusal("fit", "--from", out, *choice, "-o", out.with_name("m.h5"))
+    assert re.search(r"\nwinners +5 +0 +5\n", ordq("run", job, "--dry-run").stdout)
 
 
 def test_a_new_data_set_adds_only_its_own_work(job, out, tmp_path):
@@ -98,6 +104,20 @@ def test_a_named_data_set_overrides_the_shared_keys(job, out):
     )
 
 
+def test_a_data_set_is_never_tested_on_the_files_of_another(job):
+    pools = [f"--set=data.{key}_path=sets/stars.csv" for key in ["validation", "test"]]
+    assert "every file that the pattern" in refusal("run", job, *pools, "--dry-run")
+    two = ["--set=data.path=sets/stars.csv", "--set=datasets.own.path=sets/trees.csv"]
+    plan = ordq("run", job, *pools, *two, "--dry-run").stdout
+    assert re.search("stars: .* pools of 900, 900 and 900", plan)
+    assert re.search("own: .* pools of 450, 225 and 225", plan)
+
+
+def test_an_empty_list_removes_a_shared_key(job):
+    plan = ordq("run", job, "--set=data.train=100", "--set=datasets.trees.train=[]", "--dry-run")
+    assert re.findall(r"pools of (\d+)", plan.stdout) == ["100", "450"]
+
+
 def test_time_is_attributed_to_methods_and_classifiers(job, out):
     ordq("run", job, "-o", out)
     with h5py.File(out) as file:
@@ -119,7 +139,7 @@ def test_a_bad_data_set_is_named_before_any_work(job, out, tmp_path):
 def test_a_changed_data_set_does_not_replace_the_result(job, out, tmp_path):
     ordq("run", job, "-o", out)
     write_set(tmp_path, "trees", ["ash", "elm"])
-    assert "`trees` has other rows" in refusal("run", job, "-o", out)
+    assert "`trees` has changed" in refusal("run", job, "-o", out)
 
 
 def test_a_result_of_version_2_opens_whole():

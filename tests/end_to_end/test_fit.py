@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+import signal
 import subprocess
 import time
 
@@ -407,3 +408,14 @@ def test_rows_of_one_group_cannot_vouch_for_each_other(tmp_path, out):
 
     assert expected_error("--drop=author") < 0.05
     assert expected_error("--group=author") > 0.15
+
+
+def test_a_long_fit_shows_its_progress_and_ends_on_ctrl_c(tmp_path, out):
+    write_rows(tmp_path / "many.csv", [HEADER, *items([10_000] * 3, 1)])
+    flags = ["--label=grade", "--method=pacc", "--classifier=forest", "--param=trees=10000"]
+    run = command(["fit", tmp_path / "many.csv", *flags, "-o", out])
+    with subprocess.Popen(run, stderr=subprocess.PIPE, text=True) as fit:
+        assert any(line.startswith("fitting: ") for line in fit.stderr)
+        fit.send_signal(signal.SIGINT)
+        assert fit.wait() == -signal.SIGINT
+    assert not out.exists()

@@ -1,5 +1,6 @@
 """How ordq decides whether it is one of several ranks."""
 
+import os
 import subprocess
 
 import h5py
@@ -37,6 +38,11 @@ def test_ranks_without_a_size_variable_connect(small, out, preamble):
 def test_a_command_in_the_shell_of_a_step_runs_alone(small, out):
     ordq("run", *SMALL, "-o", out, env=SHELL_OF_A_STEP)
     assert differences(small, out) == []
+
+
+def test_a_wrapped_task_of_a_later_step_does_not_run_alone(out):
+    task = SHELL_OF_A_STEP | {"SLURM_TASK_PID": str(os.getpid())}
+    assert "4 copies" in refusal("run", *SMALL, "-o", out, env=task, start_new_session=True)
 
 
 def test_the_flags_override_the_detection(out, tmp_path):

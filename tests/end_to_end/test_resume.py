@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 import pytest
-from driver import LONGER, SMALL, Running, differences, ordq, pieces, refusal
+from driver import FILES, LONGER, SMALL, Running, differences, ordq, pieces, refusal
 
 
 def copy_study(source, target):
@@ -146,3 +146,13 @@ def test_a_finished_study_costs_nothing_and_needs_no_journal(small, out):
     assert ordq("status", out).stdout.startswith("demo: finished\n")
     Path(f"{out}.journal").unlink()
     assert ordq("status", out).stdout.startswith("demo: finished, with")
+
+
+def test_the_journal_of_another_release_is_ignored_with_a_note(out):
+    shutil.copy(FILES / "journal-0.3.1", f"{out}.journal")
+    assert "starts afresh" in ordq("status", out).stdout
+    messages = ordq("run", FILES / "result-v1.toml", "-o", out).stderr
+    assert "note: another release of ordq wrote the journal" in messages
+    assert "resuming" not in messages
+    ordq("run", FILES / "result-v1.toml", "-o", out.with_name("fresh.h5"))
+    assert differences(out, out.with_name("fresh.h5")) == []

@@ -122,7 +122,8 @@ def test_unstable_classifiers_give_no_bias_in_any_order_of_rows(method, tree):
     quantifier = ordq.Quantifier(method, tree(random_state=np.random.RandomState(1)))
     quantifier.fit(*overlapping([10_000, 10_000], 1))
     new = overlapping([8500, 1500], 2)[0]
-    assert quantifier.predict(new) == pytest.approx([0.85, 0.15], abs=0.025)
+    # The estimate's standard deviation is 0.011.
+    assert quantifier.predict(new) == pytest.approx([0.85, 0.15], abs=0.035)
     assert quantifier.predict(new[::-1]) == pytest.approx(quantifier.predict(new), abs=1e-9)
 
 

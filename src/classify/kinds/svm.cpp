@@ -15,6 +15,7 @@
 #include "classify/kinds/list.hpp"
 #include "classify/linear/linear.hpp"
 #include "classify/radial.hpp"
+#include "core/cancellation.hpp"
 
 /// Null unless the system's BLAS, which LIBLINEAR calls, is OpenBLAS.
 extern "C" [[gnu::weak]] void openblas_set_num_threads(int threads);
@@ -84,6 +85,7 @@ Record fit_linear_svm(const TrainingSet& set, const Params& params) {
   std::vector<Sides> all = sides_of(set, params);
   Matrix coefficients(count_of(all), set.features.width() + 1);
   for (Index k = 0; Sides & sides : all) {
+    throw_if_cancelled();
     const problem data{.l = count_of(set.items),
                        .n = static_cast<int>(coefficients.cols()),
                        .y = sides.signs.data(),
@@ -124,6 +126,7 @@ Record fit_radial_svm(const TrainingSet& set, const Params& params) {
   const double gamma = gamma_of(set, params);
   Matrix coefficients = Matrix::Zero(count_of(all), items + 1);
   for (Index k = 0; Sides & sides : all) {
+    throw_if_cancelled();
     const svm_problem data{.l = items, .y = sides.signs.data(), .x = rows.data()};
     svm_parameter options{};
     options.svm_type = C_SVC;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "workflow/fit/out_of_fold.hpp"
 
@@ -43,7 +44,9 @@ Selector::Selector(LocalEngine& engine, const Candidates& candidates, const Trai
       measures_(measures_for(options.ordered)) {
   score_out_of_fold(training);
   if (!contenders_.empty()) return;
-  throw std::runtime_error("every classifier failed; " + failures_.begin()->second.second);
+  const auto [trial, cause] = std::ranges::min(failures_ | std::views::values);
+  throw std::runtime_error(fmt::format("every classifier failed; for {}, {}",
+                                       candidates_.grid.trials[trial].recipe.text(), cause));
 }
 
 void Selector::score_out_of_fold(const Training& training) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "data/data_options.hpp"
 #include "data/paths.hpp"
@@ -18,8 +19,14 @@ bool names_a_source(const JobNode& table) {
   return child_of(table, "path") != nullptr || child_of(table, "generator") != nullptr;
 }
 
-/// An own key also removes the shared keys that it excludes.
+/// These keys name files that go with one `path`.
+bool is_companion_of_path(const JobNode& key) {
+  return key.name == "validation_path" || key.name == "test_path" || key.name == "label_path";
+}
+
+/// An own key also removes the shared keys that it excludes, and an empty list only removes.
 JobNode overridden(JobNode shared, const JobNode& own) {
+  if (names_a_source(own)) std::erase_if(shared.children, is_companion_of_path);
   for (const JobNode& key : own.children) {
     std::erase_if(shared.children, [&](const JobNode& other) {
       return other.name == key.name ||
@@ -28,7 +35,9 @@ JobNode overridden(JobNode shared, const JobNode& own) {
              });
     });
   }
-  std::ranges::copy(own.children, std::back_inserter(shared.children));
+  std::ranges::copy_if(own.children, std::back_inserter(shared.children), [](const JobNode& key) {
+    return key.kind != JobNode::Kind::kList || !key.children.empty();
+  });
   shared.key_place = own.key_place;
   return shared;
 }
@@ -40,8 +49,17 @@ std::vector<DatasetTable> matched_by(const JobNode& data, const std::string& fol
   if (pattern == nullptr) return {};
   std::vector<DatasetTable> tables;
   for (const std::string& file : files_matching(*pattern, folder, path->value_place)) {
+    if (!is_text(file))
+      throw InputError("the pattern matches a file whose name is not UTF-8", path->value_place,
+                       "rename that file");
     tables.push_back({.name = stem_of(file), .data = data});
     std::ranges::find(tables.back().data.children, "path", &JobNode::name)->value = file;
+  }
+  const auto companion = std::ranges::find_if(data.children, is_companion_of_path);
+  if (tables.size() > 1 && companion != data.children.end()) {
+    throw InputError(ticked(companion->name) + " would serve every file that the pattern matches",
+                     companion->key_place,
+                     "move it to a table `[datasets.NAME]` for each data set");
   }
   return tables;
 }
@@ -57,10 +75,11 @@ void require_distinct(const std::vector<DatasetTable>& tables, const Place& plac
     throw InputError(fmt::format("the job has more than {}", counted(kMostDatasets, "data set")),
                      place, "narrow the pattern, or split the job");
   }
+  std::set<std::string> names;
   for (const DatasetTable& table : tables) {
-    if (std::ranges::count(tables, table.name, &DatasetTable::name) == 1) continue;
+    if (names.insert(table.name).second) continue;
     throw InputError("two data sets are named " + ticked(table.name), table.data.key_place,
-                     "narrow the pattern, or name each in a table `[datasets.NAME]`");
+                     "narrow the pattern, or give one of them another name in `[datasets.NAME]`");
   }
 }
 
