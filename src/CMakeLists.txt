@@ -16,7 +16,7 @@ ordq_library(report USES store)
 ordq_library(api USES store)
 
 # Methods are edited most often, so they compile in units of a few files.
-set_target_properties(ordq_quantify PROPERTIES UNITY_BUILD_BATCH_SIZE 8)
+set_target_properties(ordq_quantify PROPERTIES UNITY_BUILD_BATCH_SIZE 4)
 
 set_source_files_properties(core/version.cpp PROPERTIES
   COMPILE_DEFINITIONS ORDQ_VERSION="${PROJECT_VERSION}")

@@ -135,7 +135,12 @@ void write_record(const Record& record, hid_t access, bool compressed) {
 }  // namespace
 
 Bytes file_image(const Record& record, bool compressed) {
+  // Room for all values as they are avoids copies as the image grows. Unused pages cost nothing.
+  std::size_t values = 0;
+  for (const auto& [path, array] : record.arrays())
+    values += std::visit([](const auto& own) { return own.size(); }, array.values);
   Bytes image;
+  image.reserve(values * sizeof(double) * 5 / 4);
   const Handle access = file_access();
   keep_file_in(image, access);
   checked(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));  // Checksums on metadata.

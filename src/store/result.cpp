@@ -9,6 +9,15 @@
 #include "core/error.hpp"
 
 namespace ordq {
+namespace {
+
+std::span<const double> row_of(const Array& array, Index first, Index second) {
+  const Shape& shape = array.shape;
+  return std::span(std::get<Reals>(array.values))
+      .subspan((first * shape[1] + second) * shape[2], shape[2]);
+}
+
+}  // namespace
 
 Result::Result(std::string path, Record record, bool one_of_several)
     : path_(std::move(path)), record_(std::move(record)), one_of_several_(one_of_several) {
@@ -104,20 +113,22 @@ void Result::for_each_sample(Contest contest,
   }
 }
 
-std::optional<std::pair<Shares, Shares>> Result::intervals(const Contest& contest,
-                                                           int sample) const {
+std::optional<Index> Result::position_of_intervals(const Contest& contest) const {
   if (!record_.has("intervals/winner")) return std::nullopt;
   const Integers& bounded = record_.integers("intervals/winner");
-  const Index at = std::ranges::find(bounded, position(contest)) - bounded.begin();
-  if (at == std::ssize(bounded)) return std::nullopt;
-  return std::pair(row("intervals/low", at, sample), row("intervals/high", at, sample));
+  const auto found = std::ranges::find(bounded, position(contest));
+  return found == bounded.end() ? std::nullopt : std::optional(found - bounded.begin());
+}
+
+std::optional<std::pair<Shares, Shares>> Result::intervals(const Contest& contest,
+                                                           int sample) const {
+  const std::optional<Index> at = position_of_intervals(contest);
+  if (!at) return std::nullopt;
+  return std::pair(row("intervals/low", *at, sample), row("intervals/high", *at, sample));
 }
 
 std::span<const double> Result::row(const std::string& path, Index first, Index second) const {
-  const Array& array = record_.array(path);
-  const Shape& shape = array.shape;
-  return std::span(std::get<Reals>(array.values))
-      .subspan((first * shape[1] + second) * shape[2], shape[2]);
+  return row_of(record_.array(path), first, second);
 }
 
 std::string Result::contradiction() const {
@@ -153,15 +164,18 @@ std::string Result::contradiction(const Contest& contest) const {
   if (record_.texts("trials/method")[winner(contest)] != method)
     return "is a trial of another method";
   const Items members = samples(contest);
-  const auto is_nan = [](double value) { return std::isnan(value); };
   const bool with_errors = has_test_errors();
-  const bool complete = std::ranges::none_of(members, [&](int sample) {
-    const auto ends = intervals(contest, sample);
-    return is_nan(estimate(contest, sample).front()) ||
-           (ends && (std::ranges::any_of(ends->first, is_nan) ||
-                     std::ranges::any_of(ends->second, is_nan))) ||
-           (with_errors && std::ranges::any_of(errors(contest, sample), is_nan));
-  });
+  const auto is_filled = [&](const char* path, Index winner) {
+    const Array& array = record_.array(path);
+    return std::ranges::all_of(members, [&](int sample) {
+      return std::ranges::none_of(row_of(array, winner, sample),
+                                  [](double value) { return std::isnan(value); });
+    });
+  };
+  const std::optional<Index> bounded = position_of_intervals(contest);
+  const bool complete =
+      is_filled("test/estimate", at) && (!with_errors || is_filled("test/error", at)) &&
+      (!bounded || (is_filled("intervals/low", *bounded) && is_filled("intervals/high", *bounded)));
   return complete && (!members.empty() || !with_errors) ? ""
                                                         : "lacks estimates, errors or intervals";
 }

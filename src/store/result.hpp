@@ -78,6 +78,7 @@ class Result {
 
  private:
   [[nodiscard]] Index position(const Contest& contest) const;
+  [[nodiscard]] std::optional<Index> position_of_intervals(const Contest& contest) const;
   [[nodiscard]] std::span<const double> row(const std::string& path, Index first,
                                             Index second) const;
   [[nodiscard]] std::string contradiction() const;

@@ -83,7 +83,7 @@ TEST_CASE("fit leaves out a candidate that fails and says so, unless none is lef
   CHECK_CONTAINS(told.front(),
                  "on broken is left out of the comparison, as its fitting failed: no such luck");
   CHECK_THROWS_WITH(fit_small({.method = "wholly"}, told),
-                    "every classifier failed; fitting failed: no such luck");
+                    "every classifier failed; for wholly on broken, fitting failed: no such luck");
 }
 
 TEST_CASE("an option that a message names is worded by each front end") {
