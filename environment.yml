@@ -25,6 +25,8 @@ dependencies:
   - zlib
   - libxgboost * cpu*
   - libsvm
-  - gnuplot
+  - cairo
+  - expat
+  - xorg-xorgproto
   - python >=3.11
   - pip

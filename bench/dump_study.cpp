@@ -33,7 +33,8 @@ Record dump(const Job& job) {
   add_pool("train", repeat.pools.train);
   add_pool("validation", repeat.pools.validation);
   add_pool("test", repeat.pools.test);
-  record.set("train/held_out", repeat.training->parts({.holdout = kDefaultHoldout}).front().scored);
+  record.set("train/held_out",
+             repeat.fittings.test->training->parts({.holdout = kDefaultHoldout}).front().scored);
   record.set("validation/samples", sample_items(repeat.validation));
   record.set("test/samples", sample_items(repeat.test));
   return record;

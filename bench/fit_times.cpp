@@ -28,10 +28,10 @@ void time_fits(const Job& job, const std::string& output) {
   const Features training(encoder.encode(data.rows, repeat.pools.train));
   report(fmt::format("encoding {} features", training.width()));
   std::vector<Record> states;
-  for (const FitSpec& fit : repeat.fits) {
+  for (const FitSpec& fit : repeat.fittings.test->fits) {
     Record state;
     for (int single = 0; single < fit.singles(study.classes()); ++single)
-      state.merge(run_single_fit(fit, single, *repeat.training, training));
+      state.merge(run_single_fit(fit, single, *repeat.fittings.test->training, training));
     if (!output.empty()) states.push_back(std::move(state));
     const auto& [kind, params] = fit.classifier;
     report(fmt::format("{} {}", kind->name, identity(kind->params, params)));
@@ -39,7 +39,7 @@ void time_fits(const Job& job, const std::string& output) {
   if (output.empty()) return;
   const Features validation(encoder.encode(data.rows, repeat.pools.validation));
   Record record;
-  for (int i = 0; const FitSpec& fit : repeat.fits) {
+  for (int i = 0; const FitSpec& fit : repeat.fittings.test->fits) {
     const ClassifierPtr classifier = restore_committee(fit.classifier, states[i]);
     record.set(fmt::format("{}/state", i), states[i]);
     record.set(fmt::format("{}/posteriors", i++),

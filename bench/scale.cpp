@@ -103,8 +103,8 @@ class Replay {
 
  private:
   void add_repeat(const StudyInputs& inputs, int repeat, const Plan& recorded) {
-    RepeatTasks own(inputs, repeat, 0);
-    RepeatTasks first(inputs, 0, 0);
+    RepeatTasks own(inputs, repeat, Stage::kValidation, 0);
+    RepeatTasks first(inputs, 0, Stage::kValidation, 0);
     const auto add_stage = [&](int trial, Stage stage, double start) {
       return add_blocks(own.evaluation(trial, stage), first.evaluation(trial, stage), start);
     };
@@ -288,7 +288,7 @@ void simulate(const JobFile& job, const std::string& recording_path) {
   const double reading = watch.seconds();
 
   std::vector<StudyInputs> first_repeats = studies;
-  for (auto& [study, data, spool] : first_repeats) {
+  for (auto& [study, data, spool, imports] : first_repeats) {
     Job once = study->job;
     once.repeats = 1;
     study = std::make_shared<Study>(make_study(std::move(once), study->info));

@@ -35,7 +35,7 @@ class Tool:
 
     def fit(self, rows: pd.DataFrame, *flags: str) -> None:
         rows.to_csv(self.folder / "train.csv", index=False)
-        files = [self.folder / "train.csv", "-o", self.folder / "model.h5"]
+        files: list[str | Path] = [self.folder / "train.csv", "-o", self.folder / "model.h5"]
         output_of([self.binary, "fit", *files, "--label=label", *flags, *self.flags])
 
     def scores(self, samples: list[pd.DataFrame]) -> pd.DataFrame:

@@ -35,14 +35,24 @@ function(ordq_library name)
   target_link_libraries(ordq_${name} PUBLIC ordq_settings ${ARG_USES} ${ARG_LINKS})
 endfunction()
 
-# Writes a header with the text of each schema, so that the program needs no file beside it.
-function(embed_schemas header)
-  file(GLOB schemas CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/hdf5schemas/*.toml)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${schemas})
-  foreach(schema IN LISTS schemas)
-    file(READ ${schema} text)
-    string(APPEND texts "R\"schema(${text})schema\",\n")
+# Writes a header with the name and the text of each matching file, as the array `variable`, so that
+# the program needs no file beside it.
+function(embed_texts target header variable pattern)
+  file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${pattern})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  foreach(file IN LISTS files)
+    file(READ ${file} text)
+    get_filename_component(name ${file} NAME)
+    string(APPEND texts "Named{\"${name}\", R\"embedded(${text})embedded\"},\n")
   endforeach()
-  file(CONFIGURE OUTPUT ${header} @ONLY CONTENT
-    "#pragma once\n#include <array>\ninline constexpr std::array kSchemaTexts{\n@texts@};\n")
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/generated)
+  file(CONFIGURE OUTPUT ${folder}/${header} @ONLY CONTENT "#pragma once
+#include <array>
+#include <string_view>
+#include <utility>
+inline constexpr auto @variable@ = [] {
+using Named = std::pair<std::string_view, std::string_view>;
+return std::array{\n@texts@};
+}();\n")
+  target_include_directories(${target} SYSTEM PRIVATE ${folder})
 endfunction()

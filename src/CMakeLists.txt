@@ -10,9 +10,11 @@ ordq_library(classify USES numeric sampling LINKS PkgConfig::xgboost svm_librari
 ordq_library(quantify USES classify)
 ordq_library(infer USES features measure quantify)
 ordq_library(engine USES core)
-ordq_library(workflow USES engine infer LINKS tomlplusplus::tomlplusplus)
+ordq_library(plugin USES quantify)
+ordq_library(workflow USES engine infer plugin LINKS tomlplusplus::tomlplusplus)
 ordq_library(store USES workflow hdf5)
-ordq_library(report USES store)
+ordq_library(figure USES core LINKS PkgConfig::cairo)
+ordq_library(report USES store figure)
 ordq_library(api USES store)
 
 # Methods are edited most often, so they compile in units of a few files.
@@ -30,8 +32,8 @@ set_source_files_properties(${kernel_sources} PROPERTIES
 set_source_files_properties(data/formats/list.cpp classify/kinds/list.cpp quantify/methods/list.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-embed_schemas(${CMAKE_CURRENT_BINARY_DIR}/generated/schema_texts.hpp)
-target_include_directories(ordq_store PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+embed_texts(ordq_store schema_texts.hpp kSchemaTexts hdf5schemas/*.toml)
+embed_texts(ordq_plugin worker_texts.hpp kWorkerTexts python/ordq_worker/*.py)
 
 if(ORDQ_PROGRAM)
   ordq_library(cluster USES engine LINKS Boost::mpi MPI::MPI_CXX)
@@ -49,7 +51,7 @@ if(ORDQ_PROGRAM)
 endif()
 
 if(ORDQ_PYTHON)
-  Python_add_library(ordq_python MODULE WITH_SOABI python/module.cpp)
+  Python_add_library(ordq_python MODULE WITH_SOABI python/module.cpp python/studies.cpp)
   target_link_libraries(ordq_python PRIVATE ordq_api ordq_report pybind11::headers -Wl,--exclude-libs,ALL)
   set_target_properties(ordq_python PROPERTIES
     OUTPUT_NAME _core CXX_VISIBILITY_PRESET hidden INSTALL_RPATH_USE_LINK_PATH ON

@@ -35,7 +35,9 @@ def add_column(data: Data, name: str, values: Any) -> None:
 
 
 def as_items(x: Any) -> Any:
-    """`x` in a form that can be read twice."""
+    """`x` in a form that can be read twice, and by rows."""
+    if sparse.issparse(x):
+        return x.tocsr()
     if isinstance(x, str):
         raise ValueError("X is one text; give a list of texts")
     return list(x) if isinstance(x, Iterator) else x

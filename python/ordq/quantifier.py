@@ -2,18 +2,20 @@
 
 import numbers
 import os
+import sys
 import warnings
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from joblib import effective_n_jobs
 from sklearn.base import BaseEstimator
 from sklearn.model_selection import cross_validate
 from sklearn.utils import _safe_indexing, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from ordq._core import Folds, Model, Options, Shares, folds_of
+from ordq._core import Classified, Folds, Model, Options, Shares, folds_of, takes_sparse
 from ordq._data import (
     Array,
     add_groups,
@@ -66,12 +68,14 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
     group : the column of a data frame that says which items belong together, as `--group` does.
     standardize : whether ordq's own classifiers get numbers of mean 0 and variance 1.
     random_state : the seed of the folds and of ordq's own classifiers.
-    n_jobs : the threads that fit; -1 for all.
-    **params : of the method or of ordq's own classifier, such as `tau=0.01` or `C=10`.
+    n_jobs : the threads that fit, counted as scikit-learn does: -1 for all, -2 for all but one.
+    **params : of the method or of ordq's own classifier, such as `tau=0.01` or `C=10`. With a
+        scikit-learn classifier, `folds` is the number of its fits, 5 by default.
 
     Attributes
     ----------
     classes_ : the classes, in the order of the estimates.
+    feature_names_in_ : the columns, if `fit` got a data frame with names.
     description_ : the method and the classifier that were fitted.
     """
 
@@ -103,6 +107,21 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
         self.random_state = random_state
         self.n_jobs = n_jobs
         self._params = params
+        register_with_quapy()
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import get_tags
+
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        tags.non_deterministic = not isinstance(self.random_state, numbers.Integral)
+        if self._is_foreign():
+            tags.input_tags = get_tags(self.classifier).input_tags
+        else:
+            own = tags.input_tags
+            own.allow_nan = own.categorical = own.string = True
+            own.sparse = takes_sparse(self._options())
+        return tags
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {**super().get_params(deep), **self._params}
@@ -137,7 +156,8 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
             options.ordered = ordered if self.ordered is None else self.ordered
         members: list[Any] = []
         if self._is_foreign():
-            members, features = self._cross_fit(X, folds_of(words, group_names, options, FOLDS))
+            folds = folds_of(words, group_names, options, self._folds())
+            members, features = self._cross_fit(X, folds)
             options.posteriors = hasattr(members[0], "predict_proba")
             options.predictions = not options.posteriors
         else:
@@ -151,6 +171,9 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
         self._adopt(model, classes, members)
         self.n_features_in_ = width_of(X)
         self._columns = list(X.columns) if isinstance(X, pd.DataFrame) else None
+        self.__dict__.pop("feature_names_in_", None)
+        if self._columns and all(isinstance(name, str) for name in self._columns):
+            self.feature_names_in_ = np.array(self._columns, dtype=object)
         for notice in model.notices():
             if notice.startswith("warning: ") or notice.endswith("left out"):
                 warnings.warn(notice.split(": ", 1)[1], QuantifierWarning, stacklevel=2)
@@ -161,6 +184,25 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
         return np.array(self._estimate(X, intervals=False).estimate)
 
     quantify = predict
+
+    def classify(self, X: Any) -> Array:
+        """A row of numbers for each item. Any choice of these rows is a sample for `aggregate`."""
+        rows = self._classify(X)
+        return np.frombuffer(rows.values()).reshape(-1, rows.width)
+
+    def aggregate(self, rows: Any) -> Array:
+        """The shares among items that `classify` has seen, as `predict` would give them."""
+        check_is_fitted(self)
+        matrix = np.ascontiguousarray(rows, dtype=float)
+        sample = Classified(matrix.shape[-1], matrix.ravel())
+        return np.array(warned_of(self.model_.aggregate(sample, False), stacklevel=3).estimate)
+
+    def classifier_fit_predict(self, X: Any, y: Any) -> tuple[Any, Any]:
+        """For QuaPy's grid search, which hands this on to `aggregation_fit`, where all is done."""
+        return X, y
+
+    def aggregation_fit(self, X: Any, y: Any) -> Self:
+        return self.fit(X, y)
 
     def predict_interval(self, X: Any) -> pd.DataFrame:
         """A row for each class, with its `estimate`, and `low` and `high` of a 95% interval."""
@@ -197,10 +239,20 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
     def _is_foreign(self) -> bool:
         return not isinstance(self.classifier, str | None)
 
+    def _folds(self) -> int:
+        """Of a scikit-learn classifier."""
+        if "holdout" in self._params:
+            raise ValueError("a scikit-learn classifier is cross-fitted; give `folds` instead")
+        folds = self._params.get("folds", FOLDS)
+        if not isinstance(folds, int | np.integer) or not 2 <= folds <= 100:
+            raise ValueError(f"`folds` cannot be `{folds}`; give a whole number from 2 to 100")
+        return int(folds)
+
     def _adopt(self, model: Model, classes: Array | None, members: list[Any]) -> None:
         self.model_, self.classifiers_ = model, members
         self.classes_ = np.array(model.classes(), dtype=object) if classes is None else classes
         self.description_ = model.description()
+        register_with_quapy()
 
     def _without_groups(self, X: Any, groups: Any) -> tuple[Any, list[str]]:
         """The features, and each item's group as a text."""
@@ -219,7 +271,11 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
         # `lr` is every method's default, and a method without a classifier would refuse the name.
         usual = self.classifier == "lr" and options.method.lower() not in ("", "bayes")
         options.classifier = "" if usual or self._is_foreign() else self.classifier or ""
-        options.params = [f"{key}={str(value).lower()}" for key, value in self._params.items()]
+        options.params = [
+            f"{key}={str(value).lower()}"
+            for key, value in self._params.items()
+            if key != "folds" or not self._is_foreign()
+        ]
         options.cuts = [] if self.cuts is None else list(self.cuts)
         options.ordered = self.ordered
         options.standardize = self.standardize
@@ -229,7 +285,7 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
             if given
             else check_random_state(self.random_state).randint(2**31)
         )
-        options.threads = (os.cpu_count() or 1) if self.n_jobs == -1 else self.n_jobs or 1
+        options.threads = effective_n_jobs(self.n_jobs or None)
         return options
 
     def _cross_fit(self, X: Any, folds: Folds) -> tuple[list[Any], pd.DataFrame]:
@@ -263,18 +319,34 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
             X = X[columns]
         return X
 
-    def _estimate(self, X: Any, intervals: bool) -> Shares:
+    def _classify(self, X: Any) -> Classified:
         check_is_fitted(self)
         X = self._as_fitted(as_items(X))
+        if not self.classifiers_:
+            return self.model_.classify(data_of(X))
+        classes = self.model_.classes()
+        outputs = [data_of(output_of(member, X, classes)) for member in self.classifiers_]
+        return self.model_.classify_from_members(outputs)
+
+    def _estimate(self, X: Any, intervals: bool) -> Shares:
+        check_is_fitted(self)
         if self.classifiers_:
-            classes = self.model_.classes()
-            outputs = [data_of(output_of(member, X, classes)) for member in self.classifiers_]
-            shares = self.model_.estimate_from_members(outputs, intervals)
+            shares = self.model_.aggregate(self._classify(X), intervals)
         else:
-            shares = self.model_.estimate(data_of(X), intervals)
-        for warning in shares.warnings:
-            warnings.warn(f"the sample: {warning}", QuantifierWarning, stacklevel=3)
-        return shares
+            shares = self.model_.estimate(data_of(self._as_fitted(as_items(X))), intervals)
+        return warned_of(shares, stacklevel=4)
+
+
+def warned_of(shares: Shares, stacklevel: int) -> Shares:
+    for warning in shares.warnings:
+        warnings.warn(f"the sample: {warning}", QuantifierWarning, stacklevel=stacklevel)
+    return shares
+
+
+def register_with_quapy() -> None:
+    """QuaPy classifies a pool once only for its own kind of quantifier. This never imports it."""
+    if module := sys.modules.get("quapy.method.aggregative"):
+        module.AggregativeQuantifier.register(Quantifier)
 
 
 def output_of(classifier: Any, x: Any, classes: list[str]) -> pd.DataFrame:

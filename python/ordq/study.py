@@ -12,6 +12,8 @@ import pandas as pd
 from ordq._core import read_result
 from ordq._data import Array
 
+FilePath = str | os.PathLike[str]
+
 
 class DatasetResult:
     """What a study found on one data set. `arrays` holds its HDF5 datasets by their paths.
@@ -37,7 +39,7 @@ class DatasetResult:
         # CSV guards a name that looks like a formula with an apostrophe.
         guarded = {f"'{name}": name for name in self.arrays["methods/name"]}
         plain = guarded | {name: name for name in guarded.values()}
-        return table.assign(dataset=self.name, method=table["method"].map(plain))
+        return table.assign(dataset=self.name, method=table["method"].replace(plain))
 
     @property
     def trials(self) -> pd.DataFrame:
@@ -90,7 +92,11 @@ class DatasetResult:
 
     def _keys(self, winner: Array, sample: Array) -> pd.DataFrame:
         keys = self._group("winners")[["repeat", "selected_by", "protocol", "method"]]
-        return keys.iloc[winner].reset_index(drop=True).assign(sample=sample)
+        table = keys.iloc[winner].reset_index(drop=True).assign(sample=sample)
+        if "natural" in self.arrays["protocols"] and "groups/name" in self.arrays:
+            groups = self.arrays["groups/of_sample"][table["repeat"], sample]
+            table["group"] = pd.Series(self.arrays["groups/name"][groups]).where(groups >= 0)
+        return table
 
 
 class Study:
@@ -98,14 +104,21 @@ class Study:
 
     Attributes
     ----------
-    datasets : the result of each data set, by its name.
+    datasets : the result of each data set, by its name. A name that repeats gets a number.
     arrays : the HDF5 datasets of the results, by their paths in the file.
     """
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.name, self._several, parts = read_result(os.fspath(path))
-        results = [DatasetResult(*part) for part in parts]
-        self.datasets = {result.name: result for result in results}
+    def __init__(self, path: FilePath, *more: FilePath) -> None:
+        files = [read_result(os.fspath(own)) for own in [path, *more]]
+        self.name, self._several = files[0][0], files[0][1] or bool(more)
+        results = [DatasetResult(*part) for _, _, parts in files for part in parts]
+        self.datasets: dict[str, DatasetResult] = {}
+        for result in results:
+            name, twin = result.name, 1
+            while name in self.datasets:
+                twin += 1
+                name = f"{result.name} ({twin})"
+            self.datasets[name] = result
         self.job = results[0].job
         self.arrays = {
             f"results/{position}/{name}" if self._several else name: array
@@ -146,6 +159,8 @@ class Study:
         return pd.concat(tables, ignore_index=True)
 
 
-def load(path: str | os.PathLike[str]) -> Study:
-    """Reads the result of `ordq run`. For a model, use `Quantifier.load`."""
-    return Study(path)
+def load(path: FilePath | list[FilePath], *more: FilePath) -> Study:
+    """Reads one or more results of `ordq run` as one study. For a model, use `Quantifier.load`."""
+    if isinstance(path, list):
+        return Study(*path, *more)
+    return Study(path, *more)

@@ -24,15 +24,6 @@ void Estimation::add(const Rows& rows, const Partition& samples) {
   other_answers_ += quantifier_.preprocessor.count_other_answers(rows);
 }
 
-void Estimation::add_members(const std::vector<Rows>& outputs) {
-  if (outputs.empty())
-    throw InputError("there are no members' outputs", {}, "give those of at least one");
-  if (std::ranges::count(outputs, outputs.front().count(), &Rows::count) < std::ssize(outputs))
-    throw InputError("the members' outputs differ in their number of rows", {},
-                     "let each member score the same items");
-  estimator_.add_members(outputs, Labels(outputs.front().count(), 0), sums_);
-}
-
 Names Estimation::notes() const {
   Names found;
   if (missing_ > 0) found.push_back(filled_in(missing_));

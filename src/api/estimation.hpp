@@ -15,8 +15,6 @@ class Estimation {
 
   /// `samples` has the number of each row's sample.
   void add(const Rows& rows, const Partition& samples);
-  /// For one sample: each member's output for the same items. Throws InputError.
-  void add_members(const std::vector<Rows>& outputs);
 
   [[nodiscard]] SampleEstimate estimate(int sample, const std::string& name) const {
     return estimator_.estimate(sums_, sample, name);

@@ -65,6 +65,11 @@ Fitted fit_columns(const Data& data, const Names& labels, const Options& options
                     tell);
 }
 
+bool takes_sparse(const Options& options) {
+  const ClassifierSpec classifier = asked_recipe(request_of(options)).recipe.classifier;
+  return classifier.kind == nullptr || classifier.kind->takes_sparse(classifier.params);
+}
+
 Folds folds_of(const Names& labels, const Names& groups, Options options, int count) {
   const Items rows = all_items(count_of(labels));
   Data data{.columns = {{.name = "item", .values = Reals(rows.begin(), rows.end())}}};

@@ -19,6 +19,9 @@ Fitted fit_file(const FitRequest& request, const DataSpec& spec, const Listener&
 Fitted fit_columns(const Data& data, const Names& labels, const Options& options,
                    const Listener& tell);
 
+/// Whether the method and the classifier that the options name, if any, take a sparse matrix.
+bool takes_sparse(const Options& options);
+
 /// For a caller that cross-fits a classifier of its own.
 struct Folds {
   Names classes;

@@ -50,19 +50,40 @@ class Model::State {
     return found;
   }
 
-  [[nodiscard]] SampleEstimate estimate_from_members(const std::vector<Data>& outputs,
-                                                     bool intervals) const {
+  [[nodiscard]] Classified classify(const Data& items) const {
+    return classified({rows_of(items)}, false);
+  }
+
+  [[nodiscard]] Classified classify_from_members(const std::vector<Data>& outputs) const {
     if (!std::holds_alternative<GivenScores>(quantifier_.preprocessor.encoding))
       throw InputError("the model has its own classifier, so it takes no members' outputs", {},
                        "call `estimate`, or fit it on `posteriors` or `predictions`");
+    const auto rows =
+        column_of<std::vector<Rows>>(outputs, [&](const Data& output) { return rows_of(output); });
+    if (rows.empty())
+      throw InputError("there are no members' outputs", {}, "give those of at least one");
+    if (std::ranges::count(rows, rows.front().count(), &Rows::count) < std::ssize(rows))
+      throw InputError("the members' outputs differ in their number of rows", {},
+                       "let each member score the same items");
+    return classified(rows, true);
+  }
+
+  [[nodiscard]] SampleEstimate aggregate(const Classified& sample, bool intervals) const {
     const auto estimator = estimator_for(intervals);
-    Estimation estimation(quantifier_, *estimator);
-    estimation.add_members(
-        column_of<std::vector<Rows>>(outputs, [&](const Data& output) { return rows_of(output); }));
-    return estimation.estimate(0, "the sample");
+    const auto width = static_cast<Index>(std::max<std::size_t>(sample.width, 1));
+    SampleSums sums;
+    estimator->add_classified(
+        Matrix::Map(sample.values.data(), std::ssize(sample.values) / width, width), sums);
+    return estimator->estimate(sums, 0, "the sample");
   }
 
  private:
+  [[nodiscard]] Classified classified(const std::vector<Rows>& outputs, bool of_members) const {
+    const Matrix rows = estimator_for(false)->classify(outputs, of_members);
+    return {.width = static_cast<std::size_t>(rows.cols()),
+            .values = {rows.data(), rows.data() + rows.size()}};
+  }
+
   [[nodiscard]] std::shared_ptr<const Estimator> estimator_for(bool intervals) const {
     return estimators_.get(intervals, [&] { return Estimator(quantifier_, intervals); });
   }
@@ -114,8 +135,19 @@ Shares Model::estimate(const Data& sample, bool intervals) const {
 }
 
 Shares Model::estimate_from_members(const std::vector<Data>& outputs, bool intervals) const {
-  return with_standard_errors(
-      [&] { return shares_of(state_->estimate_from_members(outputs, intervals)); });
+  return aggregate(classify_from_members(outputs), intervals);
+}
+
+Classified Model::classify(const Data& items) const {
+  return with_standard_errors([&] { return state_->classify(items); });
+}
+
+Classified Model::classify_from_members(const std::vector<Data>& outputs) const {
+  return with_standard_errors([&] { return state_->classify_from_members(outputs); });
+}
+
+Shares Model::aggregate(const Classified& sample, bool intervals) const {
+  return with_standard_errors([&] { return shares_of(state_->aggregate(sample, intervals)); });
 }
 
 const std::vector<std::string>& Model::classes() const { return state_->quantifier().classes(); }

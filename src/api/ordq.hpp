@@ -72,6 +72,12 @@ struct Shares {
   std::vector<double> uncertainty{};
 };
 
+/// What a model has made of some items, a row each. Any choice of the rows is a sample.
+struct Classified {
+  std::size_t width = 0;
+  std::vector<double> values{};  ///< Row after row.
+};
+
 /// A fitted quantifier. Copies are cheap, and threads may share it, except to load or save.
 class Model {
  public:
@@ -91,6 +97,12 @@ class Model {
   /// each fold's fit for the same items. Their mean posteriors or majority vote would be biased.
   [[nodiscard]] Shares estimate_from_members(const std::vector<Data>& outputs,
                                              bool intervals = false) const;
+
+  /// The same in two steps, so that a pool is classified once for many samples. These estimates do
+  /// not name the features that moved.
+  [[nodiscard]] Classified classify(const Data& items) const;
+  [[nodiscard]] Classified classify_from_members(const std::vector<Data>& outputs) const;
+  [[nodiscard]] Shares aggregate(const Classified& sample, bool intervals = false) const;
 
   [[nodiscard]] const std::vector<std::string>& classes() const;
   /// The method and the classifier, with the parameters that differ from their defaults.

@@ -13,14 +13,15 @@ namespace ordq {
 struct Scores {
   Matrix posteriors{};  ///< Items x classes; empty if the classifier gives labels only.
   Labels labels{};
-  int label_count = 0;  ///< The number of classes, or of cells for a partition.
-  Matrix features{};    ///< For a method that has no classifier; or the probes.
+  int label_count = 0;           ///< The number of classes, or of cells for a partition.
+  Matrix features{};             ///< For a method that has no classifier; or the probes.
+  SparseRows sparse_features{};  ///< For a plug-in that takes features.
   /// The posteriors of each member of an ensemble that keeps them, or else its one-hot labels.
   std::vector<Matrix> members{};
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive & posteriors & labels & label_count & features & members;
+    archive & posteriors & labels & label_count & features & sparse_features & members;
   }
 };
 
@@ -66,6 +67,7 @@ struct ClassifierKind {
   ParamTable params;
   int revision = 1;  ///< Raise it with any change to its results, so that saved work is redone.
   std::string library{};  ///< The release of another library that its results depend on.
+  Bytes plugin{};         ///< If it is a plug-in: all that another rank needs to make it.
   bool ordinal = false;   ///< Whether it needs ordered classes.
   /// If so, options can wrap it, and `fit` sees at least two classes, none of them empty.
   bool gives_posteriors = true;

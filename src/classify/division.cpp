@@ -30,17 +30,16 @@ ParamTable validation_params() {
   return {holdout, folds};
 }
 
-ParamTable cross_fitting_params() {
-  static constexpr std::int64_t kFolds = 10;
+ParamTable cross_fitting_params(std::int64_t usual_folds) {
   ParamTable params = validation_params();
   Param& holdout = params.front();
   holdout.derive = [](const Params&) { return std::optional<Value>(); };
   holdout.derived_default = "unset";
   Param& folds = params.back();
-  folds.derive = [](const Params& given) {
-    return given.has("holdout") ? std::nullopt : std::optional<Value>(kFolds);
+  folds.derive = [usual_folds](const Params& given) {
+    return given.has("holdout") ? std::nullopt : std::optional<Value>(usual_folds);
   };
-  folds.derived_default = to_text(kFolds);
+  folds.derived_default = to_text(usual_folds);
   return params;
 }
 

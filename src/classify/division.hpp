@@ -25,8 +25,8 @@ inline constexpr double kDefaultHoldout = 0.334;
 Param holdout_param();
 /// `holdout` and `folds`, of which a setting has one.
 ParamTable validation_params();
-/// The same, but with ten folds by default.
-ParamTable cross_fitting_params();
+/// The same, but with this many folds by default.
+ParamTable cross_fitting_params(std::int64_t usual_folds = 10);
 Validation validation_of(const Params& params);
 
 /// One part of the training pool to fit on, and the part that this fit then scores.

@@ -62,6 +62,7 @@ Scores score_parts(const std::vector<Part>& parts, const std::vector<ClassifierP
     const Scores scores = classifiers[i]->score(features, parts[i].scored);
     append_rows(all.posteriors, scores.posteriors);
     append_rows(all.features, scores.features);
+    all.sparse_features.append(scores.sparse_features, all_items(scores.features.rows()));
     all.labels.insert(all.labels.end(), scores.labels.begin(), scores.labels.end());
     all.label_count = scores.label_count;
   }

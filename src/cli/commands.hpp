@@ -43,6 +43,10 @@ struct TableOptions {
   bool settings = false;
   bool by_classifier = false;
   bool by_dataset = false;
+  int digits = 0;
+  int deviation = 0;  ///< Positive or negative if it is asked for or refused.
+  std::string label{};
+  Names renamings{};  ///< `OLD=NEW`.
 };
 int table(const TableOptions& options);
 
@@ -62,6 +66,8 @@ struct ExportOptions {
   std::string protocol{};
   std::string measure{};
   int repeat = -1;
+  bool split = false;     ///< These two print rows of the data in place of estimates.
+  std::string samples{};  ///< Their stage.
 };
 int export_estimates(const ExportOptions& options);
 

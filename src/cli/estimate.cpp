@@ -40,7 +40,7 @@ int estimate(const EstimateOptions& options) {
   mallopt(M_MMAP_THRESHOLD, kKeptBytes);  // NOLINT(concurrency-mt-unsafe): no thread runs yet
   mallopt(M_TRIM_THRESHOLD, kKeptBytes);  // NOLINT(concurrency-mt-unsafe)
 #endif
-  if (!options.plot.empty()) require_ending(options.plot, {".svg"});
+  if (!options.plot.empty()) require_ending(options.plot, {".svg", ".pdf"});
   const Quantifier quantifier = read_model(options.model);
   const Names files = sample_files(options.files);
   StatusLine line;
@@ -60,8 +60,10 @@ int estimate(const EstimateOptions& options) {
   print(worded);
   print(warnings_of(estimates));
   write_shares(options.format, quantifier.classes(), estimates, worded, stdout);
-  if (!options.plot.empty())
-    replace_file(options.plot, trend_svg(quantifier.classes(), estimates, options.by));
+  if (options.plot.empty()) return kDone;
+  const figure::Figure trend = trend_figure(quantifier.classes(), estimates, options.by);
+  replace_file(options.plot,
+               casefold(options.plot).ends_with(".pdf") ? to_pdf(trend) : to_svg(trend));
   return kDone;
 }
 

@@ -7,6 +7,7 @@
 #include "core/error.hpp"
 #include "data/prevalences.hpp"
 #include "report/estimates.hpp"
+#include "report/sample_rows.hpp"
 
 namespace ordq::cli {
 namespace {
@@ -63,6 +64,27 @@ void require_test_samples(const Result& result) {
                    "add `test_folder` under [samples], and run the job again");
 }
 
+void export_rows(const std::vector<Result>& results, const ExportOptions& options) {
+  const std::vector<ResultSamples> drawn(results.begin(), results.end());
+  const auto contests = column_of<std::vector<std::vector<Contest>>>(
+      results, [&](const Result& result) { return chosen_contests(result, options); });
+  fmt::print("{}{}\n", options.split ? kSplitHeader : kSamplesHeader,
+             results.front().one_of_several() ? ",dataset" : "");
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    std::vector<Protocol> protocols = drawn[i].job().samples.protocols;
+    if (!options.protocol.empty()) protocols = {protocols[contests[i].front().protocol]};
+    for (int repeat = contests[i].front().repeat; repeat <= contests[i].back().repeat; ++repeat) {
+      if (options.split) {
+        write_split(results[i], drawn[i], repeat, stdout);
+      } else {
+        write_sample_rows(results[i], drawn[i], repeat,
+                          options.samples == "test" ? Stage::kTest : Stage::kValidation, protocols,
+                          stdout);
+      }
+    }
+  }
+}
+
 }  // namespace
 
 int export_estimates(const ExportOptions& options) {
@@ -81,6 +103,10 @@ int export_estimates(const ExportOptions& options) {
             position_in(result.selection_measures(), options.measure, casefold));
   };
   if (std::ranges::any_of(results, has_choice)) std::erase_if(results, std::not_fn(has_choice));
+  if (options.split || !options.samples.empty()) {
+    export_rows(results, options);
+    return kDone;
+  }
   std::vector<std::vector<Contest>> contests;
   for (const Result& result : results) {
     require_test_samples(result);

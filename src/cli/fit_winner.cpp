@@ -26,8 +26,13 @@ Recipe winning_recipe(const Result& result, const FitOptions& options) {
       .method = chosen_from(result.methods(), options.method, "method", result.path()).value_or(0)};
   const int trial = result.required_winner(contest);
   const Record& record = result.record();
-  return parse_recipe(record.texts("methods/algorithm")[contest.method],
-                      record.texts("trials/parameters")[trial],
+  const std::string& method = record.texts("methods/algorithm")[contest.method];
+  if (method == imported_method().name ||
+      (method + record.texts("trials/classifier")[trial]).find(':') != std::string::npos)
+    throw InputError("the winner is a plug-in or was imported, and a model file holds no code",
+                     {.file = result.path()},
+                     "choose a row whose method and classifier are ordq's own");
+  return parse_recipe(method, record.texts("trials/parameters")[trial],
                       record.texts("trials/classifier")[trial],
                       record.texts("trials/classifier_parameters")[trial]);
 }
@@ -54,7 +59,7 @@ int fit_winner(const FitOptions& options) {
     throw InputError("the data are not those that the study ran on", {.file = data->plan.file()},
                      "give its file, or fit the new one without `--from`");
 
-  const Items rows = pools_of(job, data->info, 0).train;
+  const Items rows = final_training_rows(job, pools_of(job, data->info, 0));
   StatusLine line;
   LocalEngine engine(thread_count(options.threads), line.monitor());
   const Quantifier quantifier =
@@ -62,8 +67,8 @@ int fit_winner(const FitOptions& options) {
   line.clear();
   write_model(options.output, quantifier);
   print(texts_of(quantifier.warnings, as_flag));
-  fmt::print("Rows:     {}, the training pool of {}\nMethod:   {}\n",
-             fmt::group_digits(rows.size()), one_line(result.name()), recipe.text());
+  fmt::print("Rows:     {}, the training {} of {}\nMethod:   {}\n", fmt::group_digits(rows.size()),
+             job.refit ? "and validation pools" : "pool", one_line(result.name()), recipe.text());
   return kDone;
 }
 

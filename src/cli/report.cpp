@@ -19,8 +19,10 @@ int report(const ReportOptions& options) {
   const Page page = report_on(results, options.measure);
   if (!options.figures.empty()) {
     std::filesystem::create_directories(options.figures);
-    for (const auto& [name, svg] : page.figures())
-      replace_file(fmt::format("{}/{}.svg", options.figures, name), svg);
+    for (const auto& [name, drawing] : page.figures()) {
+      replace_file(fmt::format("{}/{}.svg", options.figures, name), to_svg(drawing));
+      replace_file(fmt::format("{}/{}.pdf", options.figures, name), to_pdf(drawing));
+    }
   }
   replace_file(options.output, page.html());
   return kDone;

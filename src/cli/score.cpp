@@ -45,7 +45,8 @@ int score(const ScoreOptions& options) {
   if (truth.first_id > submitted.first_id)
     notices.push_back(
         fmt::format("note: the ids of {} start at 1; its first row is taken for id 0", truth.file));
-  if (options.sample_size > 0) truth.check_size(options.sample_size, notices);
+  if (options.sample_size > 0)
+    truth.check_sizes(std::vector(truth.samples(), options.sample_size), notices);
   print(texts_of(notices));
 
   for (const Measure& measure : measures) {

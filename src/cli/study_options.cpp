@@ -8,7 +8,9 @@ void bind_run(CLI::App& app, RunOptions& options) {
   app.add_option("JOB", options.job, "The job, a TOML file")->required();
   app.add_option("-o,--output", options.output, "The result; its journal is kept beside it")
       ->type_name("OUT.h5");
-  app.add_option("--set", options.overrides, "Override a key of the job, such as samples.test=500")
+  app.add_option(
+         "--set", options.overrides,
+         "Override a key of the job, such as samples.test=500; methods.cc=false removes a row")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
   app.add_option("--threads", options.threads,
@@ -50,20 +52,40 @@ void bind_table(CLI::App& app, TableOptions& options) {
   app.add_flag("--by-dataset", options.by_dataset,
                "Show a row for each data set, and a column for each method")
       ->excludes(trials, settings, by_classifier);
+  app.add_option("--digits", options.digits,
+                 "Decimal places of the means (default: 4, or more for tiny ones)")
+      ->check(CLI::Range(1, 15));
+  app.add_flag("--deviation,!--no-deviation", options.deviation,
+               "Show or hide all that follows a mean, such as the ±");
+  app.add_option("--label", options.label,
+                 "With LaTeX, the key of \\label; further tables add -2 and so on")
+      ->type_name("KEY");
+  app.add_option("--rename", options.renamings, "Print a method or a data set under another name")
+      ->type_name("OLD=NEW")
+      ->allow_extra_args(false);
 }
 
 void bind_report(CLI::App& app, ReportOptions& options) {
   app.add_option("OUT.h5", options.files, "Results")->required();
   app.add_option("-o,--output", options.output, "The page")->type_name("FILE.html")->required();
   app.add_option("--measure", options.measure, "The measure to show (default: each job's first)");
-  app.add_option("--figures", options.figures, "Also save each figure there, as SVG")
+  app.add_option("--figures", options.figures, "Also save each figure there, as SVG and as PDF")
       ->type_name("FOLDER");
 }
 
 void bind_export(CLI::App& app, ExportOptions& options) {
   app.add_option("OUT.h5", options.file, "The output of `ordq run`")->required();
-  app.add_option("--format", options.format, "The form of the estimates (default: csv)")
-      ->transform(CLI::IsMember({"csv", "lequa"}, CLI::ignore_case));
+  CLI::Option* format =
+      app.add_option("--format", options.format, "The form of the estimates (default: csv)")
+          ->transform(CLI::IsMember({"csv", "lequa"}, CLI::ignore_case));
+  CLI::Option* split =
+      app.add_flag("--split", options.split, "Print the pool of each row of the data instead")
+          ->excludes(format);
+  app.add_flag(
+         "--samples{test}", options.samples,
+         "Print the rows of each test sample instead, or with =validation those of the others")
+      ->check(CLI::IsMember({"test", "validation"}))
+      ->excludes(format, split);
   app.add_option("--dataset", options.dataset, "Only this data set");
   app.add_option("--method", options.method, "Only this row of the table");
   app.add_option("--protocol", options.protocol, "Only the winners of this protocol");
@@ -77,7 +99,8 @@ void bind_score(CLI::App& app, ScoreOptions& options) {
   app.add_option("ESTIMATE.csv", options.estimates, "The submission")->required();
   add_list(app, "--measure", options.measures, "One measure, or several with commas between")
       ->required();
-  app.add_option("--sample-size", options.sample_size, "The items in a sample; rae and kld need it")
+  app.add_option("--sample-size", options.sample_size,
+                 "The items in a sample; measures that smooth need it")
       ->check(CLI::Range(1, 2'000'000'000));
 }
 

@@ -26,8 +26,10 @@ std::string summary_of(const Study& study) {
   if (info.sparse_entries > 0) features = info.width > 0 ? sparse + " and " + features : sparse;
   const std::string samples =
       study.job.samples.in_files()
-          ? fmt::format("{} validation and {} test files of {}", number(first.validation.count()),
-                        number(first.test.count()), counted(study.job.samples.size, "item"))
+          ? fmt::format(
+                "{} validation and {} test files of {}", number(first.validation.count()),
+                number(first.test.count()),
+                (study.job.samples.size > 0 ? "" : "up to ") + counted(study.sample_size(), "item"))
           : fmt::format("pools of {}, {} and {}", number(count_of(first.pools.train)),
                         number(count_of(first.pools.validation)),
                         number(count_of(first.pools.test)));
@@ -75,8 +77,11 @@ std::string failure_list(const Names& failures, int most) {
   if (failures.empty()) return "";
   std::string text = fmt::format("\n{} failed and cannot win; a new run tries again:\n",
                                  counted(count_of(failures), "trial"));
-  for (int i = 0; i < std::min(most, count_of(failures)); ++i)
-    text += fmt::format("  {}\n", failures[i]);
+  for (int i = 0; i < std::min(most, count_of(failures)); ++i) {
+    std::string_view rest = failures[i];  // A plug-in's traceback has several lines.
+    for (const char* indent = "  "; !rest.empty(); indent = "    ")
+      text += fmt::format("{}{}\n", indent, pop_line(rest));
+  }
   return count_of(failures) > most ? text + "  `ordq status` lists the rest\n" : text;
 }
 

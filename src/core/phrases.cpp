@@ -24,6 +24,18 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+/// Nothing unless one name could be a misspelling or an abbreviation of the other. Among short
+/// names, one other letter makes another word.
+std::optional<std::size_t> slips_between(std::string_view a, std::string_view b) {
+  if (a.size() > b.size()) std::swap(a, b);
+  const std::size_t distance = edit_distance(a, b);
+  if (4 * distance <= b.size()) return distance;
+  if (distance == 2 && a.size() > 2 && std::ranges::is_permutation(a, b)) return 1;
+  if (distance == 2 && a.size() > 3 && a.substr(0, 2) == b.substr(0, 2)) return 2;
+  if (b.starts_with(a) && a.size() > 2 && b.size() <= 3 * a.size()) return 2;
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::string ticked(std::string_view text) {
@@ -69,17 +81,13 @@ std::string suggest(std::string_view unknown, const Names& known, std::string_vi
     return letters;
   };
   const std::string target = letters_of(unknown);
-  std::size_t least = std::max<std::size_t>(2, target.size() / 3) + 1;
+  std::size_t least = std::string::npos;
   std::string advice;
   for (const std::string& name : known) {
-    const std::string candidate = letters_of(name);
-    const bool extends = std::min(target.size(), candidate.size()) >= 3 && target != candidate &&
-                         (target.starts_with(candidate) || candidate.starts_with(target));
-    const std::size_t distance = std::min(edit_distance(target, candidate), extends ? 2 : least);
-    if (distance < least && distance < std::max(target.size(), candidate.size())) {
-      least = distance;
-      advice = fmt::format("write {}; ", ticked(name));
-    }
+    const std::optional<std::size_t> slips = slips_between(target, letters_of(name));
+    if (!slips || *slips >= least) continue;
+    least = *slips;
+    advice = fmt::format("write {}; ", ticked(name));
   }
   return fmt::format("{}{} {}", advice, intro, known.empty() ? "none" : listed(known));
 }

@@ -36,6 +36,22 @@ class Rng {
     return radius * std::cos(2 * std::numbers::pi * uniform());
   }
 
+  /// The logarithm of a gamma variable, by Marsaglia and Tsang; a small shape underflows without
+  /// it.
+  double log_gamma(double shape) {
+    if (shape < 1) {
+      const double boosted = log_gamma(shape + 1);
+      return boosted + std::log(1 - uniform()) / shape;
+    }
+    const double d = shape - 1.0 / 3;
+    while (true) {
+      const double z = normal();
+      const double v = std::pow(1 + z / std::sqrt(9 * d), 3);
+      if (v > 0 && std::log(1 - uniform()) < z * z / 2 + d - d * v + d * std::log(v))
+        return std::log(d * v);
+    }
+  }
+
   /// Poisson's, by multiplying uniform numbers; for a large mean, its normal approximation.
   double poisson(double mean) {
     if (mean > 100) return std::max(0.0, std::rint(mean + std::sqrt(mean) * normal()));

@@ -77,6 +77,23 @@ std::string_view pop_line(std::string_view& text) {
   return line;
 }
 
+std::string html_text(std::string_view text) {
+  constexpr std::int32_t kReplacement = 0xFFFD;
+  std::string escaped;
+  while (!text.empty()) {
+    const std::int32_t code = pop_character(text);
+    if (code > 0 && code < 0x80 &&
+        std::string_view("<>&\"'").find(static_cast<char>(code)) != std::string_view::npos) {
+      escaped += "&#" + std::to_string(code) + ';';
+    } else {  // XML forbids the others.
+      const bool allowed =
+          (code >= ' ' || code == '\n' || code == '\t') && code != 0xFFFE && code != 0xFFFF;
+      append_character(escaped, allowed ? code : kReplacement);
+    }
+  }
+  return escaped;
+}
+
 int display_width(std::string_view text) {
   int width = 0;
   while (!text.empty()) width += utf8proc_charwidth(pop_character(text));

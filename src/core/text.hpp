@@ -35,6 +35,9 @@ Names words_of(const std::string& text);
 /// `text` with a space for each control character, for a terminal.
 std::string one_line(std::string text);
 
+/// `text` escaped for HTML and SVG, also within an attribute's quotes.
+std::string html_text(std::string_view text);
+
 /// The columns that `text` takes in a terminal.
 int display_width(std::string_view text);
 

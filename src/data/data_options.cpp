@@ -91,7 +91,6 @@ const std::vector<DataOption>& data_options() {
        .field = ORDQ_FIELD(terms.ngrams),
        .range = {.low = 1, .high = 2},
        .needs = "text"},
-      {.name = "train", .field = ORDQ_FIELD(train), .range = {.low = 2, .high = 2e9}},
       {.name = "standardize",
        .field = ORDQ_FIELD(standardize),
        .flag = "--no-standardize",

@@ -29,7 +29,7 @@ struct DataOption {
   std::string needs{};  ///< The key without which it has no effect.
 };
 
-/// All but `bins`, which is a table of its own in a job.
+/// All but `bins`, which is a table of its own in a job, and the keys of a study's training pool.
 const std::vector<DataOption>& data_options();
 
 /// Whether the option differs from its default.

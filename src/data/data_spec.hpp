@@ -35,7 +35,6 @@ struct DataSpec {
   std::string text{};
   TextOptions terms{};
 
-  int train = 0;  ///< 0 means half of the rows.
   bool standardize = true;
 };
 

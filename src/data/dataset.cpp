@@ -19,16 +19,14 @@ namespace {
 
 /// Groups are numbered as they first appear. `NA` may be a name, so only a row with an empty cell
 /// is a group by itself.
-Labels groups_of(const Column& column, const Items& rows) {
+void read_groups(const Column& column, const Items& rows, DatasetInfo& info) {
   std::unordered_map<std::string, int> numbers;
-  Partition groups;
-  int count = 0;
   for (const int row : rows) {
     const std::string name = casefold(column.text(row));
-    groups.push_back(name.empty() ? count : numbers.try_emplace(name, count).first->second);
-    if (groups.back() == count) ++count;
+    const int next = count_of(info.group_names);
+    info.groups.push_back(name.empty() ? next : numbers.try_emplace(name, next).first->second);
+    if (info.groups.back() == next) info.group_names.emplace_back(trim(column.text(row)));
   }
-  return groups;
 }
 
 /// In single precision 0.7 is 0.69999999, which would fall below a cut at 0.7.
@@ -113,7 +111,8 @@ Dataset dataset_of(SourceTable source, const DataSpec& spec, const Places& place
   Dataset data{.info = {.classes = std::move(classes.names),
                         .ordered = classes.ordered,
                         .labels = pick(classes.labels, rows)}};
-  if (source.roles.group) data.info.groups = groups_of(table.columns[*source.roles.group], rows);
+  if (source.roles.group) read_groups(table.columns[*source.roles.group], rows, data.info);
+  data.info.file_rows = rows;
   data.info.pools = pick(pools_of(source, places), rows);
   data.info.held_out = pick(held_out_of(source), rows);
   data.class_labels = data.info.classes;

@@ -13,8 +13,10 @@ struct DatasetInfo {
   Names classes{};
   bool ordered = true;
   Labels labels{};
-  Partition groups{};  ///< Empty if rows are not grouped.
-  Partition pools{};   ///< Empty, or 0, 1 and 2 for the rows that are to train, validate and test.
+  Partition groups{};   ///< Empty if rows are not grouped.
+  Names group_names{};  ///< Empty for the group of a row that names none.
+  Items file_rows{};    ///< Each row's position in the file, where rows without a class count too.
+  Partition pools{};    ///< Empty, or 0, 1 and 2 for the rows that are to train, validate and test.
   Partition held_out{};      ///< Empty, or 1 for the training rows that are every hold-out.
   Index width = 0;           ///< The number of dense features once categories are one-hot.
   Index sparse_entries = 0;  ///< About how many sparse features an item has; 0 if there are none.
@@ -29,8 +31,8 @@ struct DatasetInfo {
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive & classes & ordered & labels & groups & pools & held_out & width & sparse_entries &
-        has_text & hash;
+    archive & classes & ordered & labels & groups & group_names & file_rows & pools & held_out &
+        width & sparse_entries & has_text & hash;
   }
 };
 

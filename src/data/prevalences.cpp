@@ -94,8 +94,9 @@ void Prevalences::refuse_columns(const Names& classes, std::string fix) const {
       {.file = file, .line = header_line}, std::move(fix));
 }
 
-void Prevalences::check_size(int size, Notices& notices) const {
-  for (int row = 0; row < samples(); ++row) {
+void Prevalences::check_sizes(const std::vector<int>& sizes, Notices& notices) const {
+  for (int row = 0; row < std::min(samples(), count_of(sizes)); ++row) {
+    const int size = sizes[row];
     for (const double share : shares.row(row)) {
       if (std::abs(share - std::rint(share * size) / size) <= 0.0005 + 1e-9) continue;
       notices.push_back(

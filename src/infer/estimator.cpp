@@ -13,47 +13,6 @@ namespace {
 constexpr std::int64_t kMostRowsAtOnce = 20'000;
 constexpr std::int64_t kMostRowsResampled = 5000;
 
-Items resample(const Items& items, Rng& rng) {
-  Items drawn(items.size());
-  for (int& item : drawn) item = items[rng.below(count_of(items))];
-  return drawn;
-}
-
-/// A bootstrap replicate of each class's items. A class may make mistakes that its few items do not
-/// show, so the draw includes Jeffreys's half an item: in every other replicate on average, a
-/// pseudo-item that stands for a random item of another class. Of items that come in clusters, it
-/// draws only their effective number.
-std::vector<Items> resample_classes(const std::vector<Items>& by_class, double design_effect,
-                                    Rng& rng) {
-  const int classes = count_of(by_class);
-  std::vector<Items> drawn = by_class;
-  for (int label = 0; label < classes; ++label) {
-    Items candidates = by_class[label];
-    const Items& other = by_class[(label + 1 + rng.below(classes - 1)) % classes];
-    if (rng.uniform() < 0.5 && !other.empty())
-      candidates.push_back(other[rng.below(count_of(other))]);
-    drawn[label].resize(std::lround(std::ceil(count_of(by_class[label]) / design_effect)));
-    for (int& item : drawn[label]) item = candidates[rng.below(count_of(candidates))];
-  }
-  return drawn;
-}
-
-/// For each class, the packed row of a typical labelled item, as `class_contrasts` defines it.
-Matrix typical_rows(const Response& response) {
-  constexpr int kMostTried = 200;
-  const Matrix contrasts = class_contrasts(response.matrix);
-  Rng rng(Key().with("typical"));
-  Items typical;
-  for (Items tried : response.members) {
-    rng.shuffle(tried);  // The file may be sorted by its scores.
-    tried.resize(std::min(count_of(tried), kMostTried));
-    const Vector contrast = contrasts.col(count_of(typical));
-    const auto lean = [&](int item) { return response.rows->mean(Items{item}).dot(contrast); };
-    typical.push_back(tried.empty() ? 0 : std::ranges::max(tried, {}, lean));
-  }
-  return response.rows->packed()(typical, Eigen::all);
-}
-
 /// Whether the method neither measures its classifier nor re-estimates the posteriors.
 bool leaves_errors_uncorrected(const Recipe& recipe) {
   return !recipe.method->model(recipe.params).validation && !recipe.method->revisits_rows;
@@ -69,19 +28,11 @@ Estimator::Estimator(const Quantifier& quantifier, bool with_intervals)
       mixture_test_(quantifier.labelled, *labelled_rows_) {
   const Labelled& labelled = quantifier.labelled;
   const Recipe& recipe = quantifier.recipe;
-  const auto response_to = [&](std::vector<Items> by_class) {
-    return response_of(labelled_rows_, std::move(by_class), labelled);
-  };
-  const Response response = response_to(items_by_label(labelled.labels, labelled.classes()));
+  const Response response =
+      response_of(labelled_rows_, items_by_label(labelled.labels, labelled.classes()), labelled);
   solver_ = recipe.method->solver(recipe.params, response);
-  if (!with_intervals || recipe.method->gives_intervals) return;
-  typical_rows_ = typical_rows(response);
-  Rng rng(Key().with("labelled"));
-  for (int replicate = 0; replicate < kReplicates; ++replicate) {
-    resampled_solvers_.push_back(recipe.method->solver(
-        recipe.params,
-        response_to(resample_classes(response.members, labelled.design_effect, rng))));
-  }
+  if (with_intervals && !recipe.method->gives_intervals)
+    bootstrap_.emplace(recipe, response, labelled);
 }
 
 Features Estimator::encode(const Rows& rows) const {
@@ -100,7 +51,9 @@ Scores Estimator::score(const Rows& rows, const Features& features) const {
 
 void Estimator::add(const Rows& rows, const Partition& samples, SampleSums& kept) const {
   const Features features = encode(rows);
-  add_scores(score(rows, features), samples, kept);
+  const Scores scores = score(rows, features);
+  const ItemRows represented = represent_(scores);
+  add_rows(represented, cells_of(scores, represented), samples, kept);
   if (!quantifier_.profile) return;
   const WatchedColumns& watched = quantifier_.profile->watched();
   for (int row = 0; row < rows.count(); ++row) {
@@ -111,33 +64,72 @@ void Estimator::add(const Rows& rows, const Partition& samples, SampleSums& kept
   }
 }
 
-void Estimator::add_members(const std::vector<Rows>& outputs, const Partition& samples,
-                            SampleSums& kept) const {
-  std::vector<Scores> members;
-  members.reserve(outputs.size());
-  for (const Rows& rows : outputs) members.push_back(score(rows, encode(rows)));
-  add_scores(ensemble_scores(std::move(members)), samples, kept);
+Scores Estimator::score_members(const std::vector<Rows>& outputs) const {
+  return ensemble_scores(column_of<std::vector<Scores>>(
+      outputs, [&](const Rows& rows) { return score(rows, encode(rows)); }));
 }
 
-void Estimator::add_scores(const Scores& scores, const Partition& samples, SampleSums& kept) const {
-  const ItemRows represented = represent_(scores);
-  std::vector<Labels> cells(std::max(count_of(scores.members), 1));  // By member.
+Matrix Estimator::cells_of(const Scores& scores, const ItemRows& represented) const {
+  std::vector<Labels> cells(std::max(count_of(scores.members), 1));
   for (int member = 0; Labels & own : cells)
     own = mixture_test_.cells_of(scores.members.empty() ? scores : member_scores(scores, member++),
                                  represented);
-  const bool keeps_rows = quantifier_.recipe.method->revisits_rows || !resampled_solvers_.empty();
+  Matrix by_item(count_of(cells.front()), count_of(cells));
+  for (Index member = 0; const Labels& own : cells) by_item.col(member++) = as_vector(own);
+  return by_item;
+}
+
+void Estimator::add_rows(const ItemRows& represented, const Matrix& cells, const Partition& samples,
+                         SampleSums& kept) const {
+  const bool keeps_rows = quantifier_.recipe.method->revisits_rows || bootstrap_;
   const Matrix packed = keeps_rows ? represented.packed() : Matrix();
-  for (int row = 0; row < count_of(cells.front()); ++row) {
+  for (int row = 0; row < cells.rows(); ++row) {
     if (samples[row] == count_of(kept.sums))
       kept.sums.push_back({.members = represented.members(),
                            .rows = Vector::Zero(represented.width()),
                            .cells = Vector::Zero(mixture_test_.cells())});
     auto& sums = kept.sums[samples[row]];
     ++sums.items;
-    for (const Labels& own : cells) sums.cells[own[row]] += 1.0 / count_of(cells);
+    for (const double cell : cells.row(row))
+      sums.cells[static_cast<Index>(cell)] += 1.0 / static_cast<double>(cells.cols());
     represented.add_row(row, sums.rows);
     if (keeps_rows) kept.store.add(samples[row], std::span(&packed(row, 0), packed.cols()));
   }
+}
+
+Matrix Estimator::classify(const std::vector<Rows>& outputs, bool of_members) const {
+  const Scores scores =
+      of_members ? score_members(outputs) : score(outputs.front(), encode(outputs.front()));
+  const ItemRows represented = represent_(scores);
+  const Matrix cells = cells_of(scores, represented);
+  const Matrix members = Matrix::Constant(cells.rows(), 1, static_cast<double>(cells.cols()));
+  return side_by_side(side_by_side(members, cells), represented.packed());
+}
+
+void Estimator::add_classified(const Matrix& rows, SampleSums& kept) const {
+  const auto require = [](bool holds) {
+    if (!holds)
+      throw InputError("the sample is empty, or not one that this model has classified", {},
+                       "give rows of its `classify`");
+  };
+  const auto lie_below = [](const auto& values, Index end) {
+    return (values.array() >= 0 && values.array() < static_cast<double>(end)).all();
+  };
+  require(rows.size() > 0 && rows(0, 0) >= 1 && lie_below(rows.col(0), rows.cols() - 1) &&
+          (rows.col(0).array() == std::rint(rows(0, 0))).all());
+  const auto members = static_cast<Index>(rows(0, 0));
+  const Matrix cells = rows.middleCols(1, members);
+  Matrix packed = rows.rightCols(rows.cols() - 1 - members);
+  require(lie_below(cells, mixture_test_.cells()) && packed.allFinite());
+  const Labels samples(rows.rows(), 0);
+  const std::optional<ClassMoments>& probes = quantifier_.labelled.probes;
+  if (probes && probes->means.cols() > 0) {  // They follow the rows of new items only.
+    require(packed.cols() == labelled_rows_->width() + probes->means.cols());
+    return add_rows(ItemRows(std::move(packed)), cells, samples, kept);
+  }
+  require(packed.cols() % labelled_rows_->packed_width() == 0 &&
+          (labelled_rows_->dense().size() > 0 || lie_below(packed, labelled_rows_->width())));
+  add_rows(labelled_rows_->unpack(std::move(packed)), cells, samples, kept);
 }
 
 // Knuth's selection sampling: each row is taken with the chance that fills the choice exactly.
@@ -177,49 +169,6 @@ Estimate Estimator::solve(const SampleSums& kept, int number) const {
   return solver_(sample);
 }
 
-Matrix Estimator::shares_with_pseudo_items(const ItemRows& rows) const {
-  Matrix packed = rows.packed();
-  const int items = static_cast<int>(packed.rows());
-  const int classes = static_cast<int>(typical_rows_.rows());
-  packed.conservativeResize(items + classes, Eigen::NoChange);
-  packed.bottomRows(classes) = typical_rows_.replicate(1, rows.members());
-  const ItemRows extended = rows.unpack(std::move(packed));
-  Matrix found(classes, classes);
-  Sample sample;
-  for (int label = 0; label < classes; ++label) {
-    Items chosen = all_items(items);
-    chosen.insert(chosen.end(), kPseudoItems, items + label);
-    sample.assign(extended, chosen);
-    found.row(label) = solver_(sample).shares;
-  }
-  return found;
-}
-
-// A replicate draws both the labelled set and the sample anew. Of a large sample it draws only a
-// part, and scales that draw's effect down by the root of the part's share.
-void Estimator::bootstrap(const SampleSums& kept, int number, SampleEstimate& estimate) const {
-  const Vector& shares = estimate.shares;
-  const Key seed = Key().with("sample", kept.sums[number].items);
-  const ItemRows rows = stored_rows(kept, number, kMostRowsResampled, seed);
-  const Items all = all_items(std::min(kept.sums[number].items, kMostRowsResampled));
-  const double scale = std::sqrt(count_of(all) / static_cast<double>(kept.sums[number].items));
-  Sample part;
-  part.assign(rows, all);
-  const Vector of_part = solver_(part).shares;
-  Matrix found(kReplicates, shares.size());
-  Rng rng(seed.with("items"));
-  Sample drawn;
-  for (int replicate = 0; const Solver& solver : resampled_solvers_) {
-    const Items items = resample(all, rng);
-    drawn.assign(rows, items);
-    found.row(replicate++) = scale == 1 ? solver(drawn).shares
-                                        : Vector(shares + solver(part).shares - of_part +
-                                                 scale * (solver_(drawn).shares - of_part));
-  }
-  set_interval(estimate, found,
-               scale * (shares_with_pseudo_items(rows).rowwise() - of_part.transpose()));
-}
-
 void Estimator::report_large_drift(const SampleSums::Sums& sums, SampleEstimate& estimate) const {
   if (sums.watched.size() > 0) {
     const Preprocessor& preprocessor = quantifier_.preprocessor;
@@ -253,8 +202,11 @@ SampleEstimate Estimator::estimate(const SampleSums& kept, int sample, std::stri
         "no mix of the training classes explains {:.0f}% of it, so its estimate cannot be trusted",
         100 * *misfit));
   }
-  if (resampled_solvers_.empty()) return estimate;
-  bootstrap(kept, sample, estimate);
+  if (!bootstrap_) return estimate;
+  const std::int64_t items = kept.sums[sample].items;
+  const Key seed = Key().with("sample", items);
+  bootstrap_->add_interval(stored_rows(kept, sample, kMostRowsResampled, seed),
+                           static_cast<int>(std::min(items, kMostRowsResampled)), seed, estimate);
   if (leaves_errors_uncorrected(quantifier_.recipe)) {
     estimate.warnings.push_back(fmt::format(
         "`{}` does not correct the classifier's errors, so its intervals leave out their bias",

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "infer/bootstrap.hpp"
 #include "infer/diagnosis.hpp"
-#include "infer/interval.hpp"
 #include "infer/quantifier.hpp"
 #include "infer/row_store.hpp"
 
@@ -33,10 +33,13 @@ class Estimator {
 
   /// `samples` has the number of each row's sample; numbers are used from 0 without gaps.
   void add(const Rows& rows, const Partition& samples, SampleSums& kept) const;
-  /// The same for given scores: `outputs` has those of each member of an ensemble, for the same
-  /// items.
-  void add_members(const std::vector<Rows>& outputs, const Partition& samples,
-                   SampleSums& kept) const;
+
+  /// All that estimates need of each item, as a row: the number of members, the item's cell under
+  /// each, and its packed representation. `outputs` holds the items, or if it is `of_members`, the
+  /// given scores of each member of an ensemble.
+  [[nodiscard]] Matrix classify(const std::vector<Rows>& outputs, bool of_members) const;
+  /// Takes in any of those rows as sample 0. Throws InputError if they are of another model.
+  void add_classified(const Matrix& rows, SampleSums& kept) const;
 
   [[nodiscard]] SampleEstimate estimate(const SampleSums& kept, int sample, std::string name) const;
 
@@ -44,14 +47,15 @@ class Estimator {
   [[nodiscard]] Features encode(const Rows& rows) const;
   [[nodiscard]] Scores score(const Rows& rows, const Features& features) const;
   void report_large_drift(const SampleSums::Sums& sums, SampleEstimate& estimate) const;
-  void add_scores(const Scores& scores, const Partition& samples, SampleSums& kept) const;
+  [[nodiscard]] Scores score_members(const std::vector<Rows>& outputs) const;
+  /// Items x members: the cells of the mixture test.
+  [[nodiscard]] Matrix cells_of(const Scores& scores, const ItemRows& represented) const;
+  void add_rows(const ItemRows& represented, const Matrix& cells, const Partition& samples,
+                SampleSums& kept) const;
   [[nodiscard]] Estimate solve(const SampleSums& kept, int number) const;
   /// All of the sample's stored rows, or if it has more than `most`, a random choice of them.
   [[nodiscard]] ItemRows stored_rows(const SampleSums& kept, int sample, std::int64_t most,
                                      const Key& seed) const;
-  void bootstrap(const SampleSums& kept, int number, SampleEstimate& estimate) const;
-  /// Row j holds the shares of these items together with the pseudo-items of class j.
-  [[nodiscard]] Matrix shares_with_pseudo_items(const ItemRows& rows) const;
 
   const Quantifier& quantifier_;
   ClassifierPtr classifier_;
@@ -59,8 +63,7 @@ class Estimator {
   std::shared_ptr<const ItemRows> labelled_rows_;
 
   Solver solver_;
-  std::vector<Solver> resampled_solvers_;  ///< Each on a bootstrap replicate of the labelled set.
-  Matrix typical_rows_;  ///< A packed labelled row for each class, if it bootstraps.
+  std::optional<Bootstrap> bootstrap_;
   MixtureTest mixture_test_;
   Lazy<Names> feature_names_;
 };

@@ -1,6 +1,7 @@
 #include "measure/many_tests.hpp"
 
 #include <algorithm>
+#include <boost/math/special_functions/gamma.hpp>
 #include <cmath>
 #include <numbers>
 
@@ -41,6 +42,20 @@ Vector mean_ranks(const Matrix& errors) {
                  2;
   }
   return sums / static_cast<double>(errors.rows());
+}
+
+// The statistic is (k - 1) times the ranks' sum of squares between columns over that within rows,
+// and has the chi-squared distribution of k - 1 degrees of freedom.
+double friedman_p_value(const Matrix& errors) {
+  const auto degrees = static_cast<double>(errors.cols() - 1);
+  const auto squares = [&](const Matrix& rows) {
+    return (mean_ranks(rows).array() - (degrees / 2 + 1)).square().sum();
+  };
+  double within = 0;
+  for (const auto row : errors.rowwise()) within += squares(row);
+  if (within == 0) return 1;
+  const double statistic = degrees * std::pow(errors.rows(), 2) * squares(errors) / within;
+  return boost::math::gamma_q(degrees / 2, statistic / 2);
 }
 
 double critical_difference(int methods, int datasets) {

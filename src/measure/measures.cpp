@@ -1,5 +1,6 @@
 #include "measure/measures.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/error.hpp"
@@ -57,25 +58,69 @@ double rae(Shares truth, Shares estimate, double epsilon) {
   return sum / size_of(truth);
 }
 
-/// The smoothed vectors are not renormalised, as in QuaPy.
+/// The shares are smoothed to (p + epsilon) / (1 + n epsilon), as in QuaPy.
 double kld(Shares truth, Shares estimate, double epsilon) {
   double sum = 0;
   for (std::size_t i = 0; i < truth.size(); ++i) {
     sum += (truth[i] + epsilon) * std::log((truth[i] + epsilon) / (estimate[i] + epsilon));
   }
-  return sum;
+  return sum / (1 + size_of(truth) * epsilon);
+}
+
+double mse(Shares truth, Shares estimate, double /*epsilon*/) {
+  double sum = 0;
+  for (std::size_t i = 0; i < truth.size(); ++i) sum += std::pow(truth[i] - estimate[i], 2);
+  return sum / size_of(truth);
+}
+
+// NAE and NRAE divide by the error of the worst estimate, which is all in the rarest class.
+double nae(Shares truth, Shares estimate, double epsilon) {
+  return size_of(truth) * ae(truth, estimate, epsilon) / (2 * (1 - std::ranges::min(truth)));
+}
+
+double nrae(Shares truth, Shares estimate, double epsilon) {
+  const double classes = size_of(truth);
+  const double rarest = (std::ranges::min(truth) + epsilon) / (1 + classes * epsilon);
+  return classes * rae(truth, estimate, epsilon) / (classes - 1 + (1 - rarest) / rarest);
+}
+
+/// 2 e^KLD / (1 + e^KLD) - 1.
+double nkld(Shares truth, Shares estimate, double epsilon) {
+  return std::tanh(kld(truth, estimate, epsilon) / 2);
+}
+
+/// Murray et al. (2011).
+double csmf_accuracy(Shares truth, Shares estimate, double epsilon) {
+  return 1 - nae(truth, estimate, epsilon);
+}
+
+/// Castaño et al. (2024): the worst estimate is all in the class furthest from the mean class.
+double emd_score(Shares truth, Shares estimate, double epsilon) {
+  double mean = 0;
+  for (double position = 0; const double share : truth) mean += position++ * share;
+  return 1 - md(truth, estimate, epsilon) / std::max(mean, size_of(truth) - 1 - mean);
 }
 
 }  // namespace
 
 const std::vector<Measure>& all_measures() {
   static const std::vector<Measure> measures{
-      {.name = "nmd", .label = "NMD", .ordinal = true, .error = nmd},
-      {.name = "rnod", .label = "RNOD", .ordinal = true, .error = rnod},
-      {.name = "md", .label = "MD", .ordinal = true, .error = md},
-      {.name = "ae", .label = "AE", .ordinal = false, .error = ae},
-      {.name = "rae", .label = "RAE", .ordinal = false, .smoothed = true, .error = rae},
-      {.name = "kld", .label = "KLD", .ordinal = false, .smoothed = true, .error = kld}};
+      {.name = "nmd", .label = "NMD", .ordinal = true, .standard = true, .error = nmd},
+      {.name = "rnod", .label = "RNOD", .ordinal = true, .standard = true, .error = rnod},
+      {.name = "md", .label = "MD", .ordinal = true, .standard = true, .error = md},
+      {.name = "ae", .label = "AE", .standard = true, .error = ae},
+      {.name = "rae", .label = "RAE", .smoothed = true, .standard = true, .error = rae},
+      {.name = "kld", .label = "KLD", .smoothed = true, .standard = true, .error = kld},
+      {.name = "mse", .label = "MSE", .error = mse},
+      {.name = "nae", .label = "NAE", .error = nae},
+      {.name = "nrae", .label = "NRAE", .smoothed = true, .error = nrae},
+      {.name = "nkld", .label = "NKLD", .smoothed = true, .error = nkld},
+      {.name = "csmf", .label = "CSMF accuracy", .is_score = true, .error = csmf_accuracy},
+      {.name = "emd-score",
+       .label = "EMD score",
+       .ordinal = true,
+       .is_score = true,
+       .error = emd_score}};
   return measures;
 }
 
@@ -85,9 +130,12 @@ const Measure& measure_named(std::string_view name) {
                    suggest(name, names_of(all_measures()), "the measures are"));
 }
 
-std::vector<Measure> measures_for(bool ordered) {
+std::vector<Measure> recorded_measures(bool ordered, const std::vector<Measure>& wanted) {
   std::vector<Measure> measures = all_measures();
-  std::erase_if(measures, [&](const Measure& measure) { return measure.ordinal && !ordered; });
+  std::erase_if(measures, [&](const Measure& measure) {
+    return (measure.ordinal && !ordered) ||
+           (!measure.standard && find_named(wanted, measure.name) == nullptr);
+  });
   return measures;
 }
 

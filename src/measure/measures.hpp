@@ -10,11 +10,16 @@ using Shares = std::span<const double>;
 
 /// An error measure between the true shares of a sample and their estimate.
 struct Measure {
-  std::string_view name;
-  std::string_view label;
-  bool ordinal;           ///< Whether it needs ordered classes.
+  std::string_view name{};
+  std::string_view label{};
+  bool ordinal = false;   ///< Whether it needs ordered classes.
   bool smoothed = false;  ///< Whether it uses epsilon.
-  double (*error)(Shares truth, Shares estimate, double epsilon);
+  bool standard = false;  ///< Whether every study records it.
+  bool is_score = false;  ///< If so, higher is better, and 1 is perfect.
+  double (*error)(Shares truth, Shares estimate, double epsilon) = nullptr;
+
+  /// A value of this measure in the form in which lower is better.
+  [[nodiscard]] double loss(double value) const { return is_score ? 1 - value : value; }
 };
 
 const std::vector<Measure>& all_measures();
@@ -22,8 +27,8 @@ const std::vector<Measure>& all_measures();
 /// In any letter case. Throws InputError if there is none.
 const Measure& measure_named(std::string_view name);
 
-/// The measures that make sense for classes with or without an order.
-std::vector<Measure> measures_for(bool ordered);
+/// The standard measures and the `wanted` ones, as far as they suit the classes.
+std::vector<Measure> recorded_measures(bool ordered, const std::vector<Measure>& wanted = {});
 
 /// The constant with which RAE and KLD smooth the shares of a sample of this size.
 inline double smoothing_epsilon(int sample_size) { return 0.5 / sample_size; }

@@ -7,8 +7,7 @@
 #include "api/errors.hpp"
 #include "api/fitting.hpp"
 #include "core/version.hpp"
-#include "report/tables.hpp"
-#include "store/result_file.hpp"
+#include "python/studies.hpp"
 
 namespace ordq::api {
 namespace {
@@ -24,11 +23,6 @@ std::vector<Value> copy_of(const py::buffer& array) {
     throw std::invalid_argument("an array is not a contiguous vector of the expected type");
   const auto* first = static_cast<const Value*>(info.ptr);
   return {first, first + info.size};
-}
-
-template <class Value>
-py::object raw_bytes(const std::vector<Value>& values) {
-  return py::bytearray(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(Value));
 }
 
 /// An option as the package's `Quantifier` has it: `ordered=False`.
@@ -64,36 +58,6 @@ Model fit_interruptibly(const Data& data, const Names& labels, Options options) 
   return Model::fit(data, labels, options);
 }
 
-/// The datasets by path, each as its shape, its type and its values.
-py::dict arrays_of(const Record& record) {
-  py::dict arrays;
-  for (const auto& [name, array] : record.arrays()) {
-    if (const auto* reals = std::get_if<Reals>(&array.values)) {
-      arrays[name.c_str()] = py::make_tuple(array.shape, "float64", raw_bytes(*reals));
-    } else if (const auto* integers = std::get_if<Integers>(&array.values)) {
-      arrays[name.c_str()] = py::make_tuple(array.shape, "int64", raw_bytes(*integers));
-    } else {
-      arrays[name.c_str()] = py::make_tuple(array.shape, "object", std::get<Names>(array.values));
-    }
-  }
-  return arrays;
-}
-
-/// The job's name, whether it has several data sets, and for each its arrays and its table as CSV.
-py::tuple read_result(const std::string& path) {
-  ResultFile file = read_result_file(path);
-  const bool several = file.results.front().one_of_several();
-  py::list parts;
-  for (Result& result : file.results) {
-    std::vector<Result> alone;
-    const Result& own = alone.emplace_back(std::move(result));
-    parts.append(py::make_tuple(
-        arrays_of(own.record()),
-        csv_tables(own.has_test_errors() ? compare_all(alone) : std::vector<Comparison>{})));
-  }
-  return py::make_tuple(file.name, several, parts);
-}
-
 void bind_data(py::module_& module) {
   py::class_<Data>(module, "Data")
       .def(py::init<>())
@@ -125,6 +89,7 @@ void bind_folds(py::module_& module) {
       .def_readonly("labels", &Folds::labels)
       .def_readonly("parts", &Folds::parts);
   module.def("folds_of", folds_of);
+  module.def("takes_sparse", takes_sparse);
 }
 
 // What calls HDF5 keeps the GIL, since that library is not thread-safe.
@@ -138,10 +103,18 @@ void bind_model(py::module_& module) {
       .def_readonly("drift", &Shares::drift)
       .def_readonly("moved", &Shares::moved)
       .def_readonly("uncertainty", &Shares::uncertainty);
+  py::class_<Classified>(module, "Classified")
+      .def(py::init([](std::size_t width, const py::buffer& values) {
+        return Classified{width, copy_of<double>(values)};
+      }))
+      .def_readonly("width", &Classified::width)
+      .def("values", [](const Classified& rows) { return raw_bytes(rows.values); });
   py::class_<Model>(module, "Model")
       .def_static("fit", &fit_interruptibly, WithoutGil())
       .def("estimate", &Model::estimate, WithoutGil())
-      .def("estimate_from_members", &Model::estimate_from_members, WithoutGil())
+      .def("classify", &Model::classify, WithoutGil())
+      .def("classify_from_members", &Model::classify_from_members, WithoutGil())
+      .def("aggregate", &Model::aggregate, WithoutGil())
       .def_static("load", &Model::load)
       .def("save", &Model::save)
       .def("classes", &Model::classes)
@@ -159,6 +132,6 @@ PYBIND11_MODULE(_core, module) {
   ordq::api::bind_data(module);
   ordq::api::bind_folds(module);
   ordq::api::bind_model(module);
-  module.def("read_result", ordq::api::read_result);
+  ordq::api::bind_studies(module);
   module.def("version", ordq::version);
 }

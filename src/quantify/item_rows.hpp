@@ -42,6 +42,10 @@ class ItemRows {
   /// representation. The members stand side by side, so the number of columns tells how many there
   /// are.
   [[nodiscard]] Matrix packed() const;
+  /// The columns that each member takes there.
+  [[nodiscard]] Index packed_width() const {
+    return ones_per_row_ > 0 ? ones_per_row_ : dense_.cols();
+  }
   [[nodiscard]] ItemRows unpack(Matrix packed) const;
 
   /// Sets `rows` to the distinct member rows of `items`, each weighted by its share. Trees

@@ -49,6 +49,8 @@ struct Method {
   std::string label;  ///< As the papers print it.
   std::string help;
   int revision = 1;  ///< Raise it with any change to its results, so that saved work is redone.
+  std::string library{};  ///< What else its results depend on, such as a plug-in's source.
+  Bytes plugin{};         ///< If it is a plug-in: all that another rank needs to make it.
   Names aliases{};
   bool ordinal = false;  ///< Whether every setting needs ordered classes.
   ParamTable params{};

@@ -15,7 +15,7 @@ Names default_measures(const std::vector<Result>& results) {
   for (const Result& result : results) {
     for (const std::string& measure : result.selection_measures()) {
       const auto has_it = [&](const Result& other) {
-        return other.one_of_several() || position_in(other.measures(), measure).has_value();
+        return other.one_of_several() || other.suits(measure_named(measure));
       };
       if (!position_in(measures, measure) && std::ranges::all_of(results, has_it))
         measures.push_back(measure);
@@ -47,6 +47,13 @@ void require_protocols(const std::vector<Result>& results, const Names& wanted) 
   }
 }
 
+int common_sample_size(const Result& result) {
+  const std::int64_t largest = result.record().integer("study/sample_size");
+  const bool alike = std::ranges::all_of(result.record().integers("test/size"),
+                                         [&](std::int64_t size) { return size == largest; });
+  return alike ? static_cast<int>(largest) : 0;
+}
+
 /// By file, protocol and measure.
 std::vector<ColumnSource> list_columns(const std::vector<Result>& results, const Choice& choice) {
   std::vector<ColumnSource> sources;
@@ -60,12 +67,10 @@ std::vector<ColumnSource> list_columns(const std::vector<Result>& results, const
         const Measure& measure = measure_named(name);
         if (position_in(shown, measure.name)) continue;
         shown.emplace_back(measure.name);
-        const std::optional<int> position = position_in(result.measures(), measure.name);
-        const auto has_it = [&](const Result& other) {
-          return position_in(other.measures(), measure.name).has_value();
-        };
-        if (!position && result.one_of_several() && std::ranges::any_of(results, has_it)) continue;
-        if (!position) {
+        const auto has_it = [&](const Result& other) { return other.suits(measure); };
+        if (!has_it(result) && result.one_of_several() && std::ranges::any_of(results, has_it))
+          continue;
+        if (!has_it(result)) {
           throw InputError(
               fmt::format("measure `{}` needs ordered classes, and these have no order",
                           measure.name),
@@ -77,10 +82,9 @@ std::vector<ColumnSource> list_columns(const std::vector<Result>& results, const
                                       .measure = measure,
                                       .selected_by = result.selection_measures()[selection],
                                       .repeats = result.repeats(),
-                                      .epsilon = result.record().reals("study/epsilon").front()},
+                                      .sample_size = common_sample_size(result)},
                            .result = &result,
-                           .contest = {.selection = selection, .protocol = protocol},
-                           .measure = *position});
+                           .contest = {.selection = selection, .protocol = protocol}});
       }
     }
   }
@@ -98,35 +102,15 @@ Comparison compare_methods(const std::vector<Result>& results,
       table.labels.push_back(result.record().texts("methods/label")[method]);
     }
   }
+  if (!position_in(methods, kTrainingShares) &&
+      std::ranges::any_of(sources, [](const ColumnSource& source) {
+        return source.column.protocol == "natural";
+      })) {
+    methods.emplace_back(kTrainingShares);
+    table.labels.emplace_back(kTrainingShares);
+  }
   for (const ColumnSource& source : sources) table.columns.push_back(test_scores(source, methods));
   return table;
-}
-
-/// The same turned round: a table for each protocol and measure, with a row for each data set.
-std::vector<Comparison> by_dataset(const Comparison& methods) {
-  std::vector<Comparison> tables;
-  for (const ScoreColumn& dataset : methods.columns) {
-    auto table = std::ranges::find_if(tables, [&](const Comparison& other) {
-      const ScoreColumn& first = other.columns.front();
-      return first.protocol == dataset.protocol && first.measure.name == dataset.measure.name;
-    });
-    if (table == tables.end()) {
-      table = tables.insert(table, {.kind = RowKind::kDatasets});
-      for (const std::string& label : methods.labels)
-        table->columns.push_back({.protocol = dataset.protocol,
-                                  .measure = dataset.measure,
-                                  .selected_by = dataset.selected_by,
-                                  .repeats = dataset.repeats,
-                                  .epsilon = dataset.epsilon,
-                                  .heading = label});
-    }
-    table->labels.push_back(dataset.dataset);
-    for (int method = 0; ScoreColumn & column : table->columns) {
-      column.scores.push_back(dataset.scores[method++]);
-      if (dataset.selected_by != dataset.measure.name) column.selected_by = dataset.selected_by;
-    }
-  }
-  return tables;
 }
 
 Comparison compare_settings(const ColumnSource& source) {
@@ -134,7 +118,7 @@ Comparison compare_settings(const ColumnSource& source) {
   const ScoreColumn unsorted = test_scores(source, result.methods());
   Items order = all_items(count_of(result.methods()));
   std::ranges::stable_sort(order, {}, [&](int method) {
-    return unsorted.scores[method] ? unsorted.scores[method]->mean
+    return unsorted.scores[method] ? unsorted.measure.loss(unsorted.scores[method]->mean)
                                    : std::numeric_limits<double>::infinity();
   });
   const Names settings = short_settings(result);
@@ -195,6 +179,28 @@ Names Comparison::measures() const {
   return found;
 }
 
+void rename(std::vector<Comparison>& tables, const std::string& from, const std::string& to) {
+  Names known;
+  bool found = false;
+  const auto visit = [&](std::string& name) {
+    if (!name.empty() && !position_in(known, name)) known.push_back(name);
+    if (name.empty() || casefold(name) != casefold(from)) return;
+    name = to;
+    found = true;
+  };
+  for (Comparison& table : tables) {
+    std::ranges::for_each(table.labels, visit);
+    for (auto& [cause, names] : table.left_out) std::ranges::for_each(names, visit);
+    for (ScoreColumn& column : table.columns) {
+      visit(column.heading);
+      visit(column.dataset);
+    }
+  }
+  if (!found)
+    throw InputError("no row or column is named " + ticked(from), {},
+                     suggest(from, known, "there are"));
+}
+
 std::vector<Comparison> compare_all(const std::vector<Result>& results, const Choice& choice,
                                     RowKind kind) {
   require_protocols(results, choice.protocols);
@@ -207,7 +213,8 @@ std::vector<Comparison> compare_all(const std::vector<Result>& results, const Ch
     const std::vector<ColumnSource> sources = list_columns(results, own);
     if (sources.empty()) continue;
     if (kind == RowKind::kDatasets)
-      std::ranges::move(by_dataset(compare_methods(results, sources)), std::back_inserter(tables));
+      std::ranges::move(by_dataset(compare_methods(results, sources), sources, results),
+                        std::back_inserter(tables));
     if (kind == RowKind::kMethods) tables.push_back(compare_methods(results, sources));
     if (kind == RowKind::kTrials) tables.push_back(compare_trials(results, sources));
     for (const ColumnSource& source : sources) {

@@ -47,22 +47,6 @@ std::string csv_number(double number) {
   return std::isnan(number) ? "" : fmt::format("{}", number);
 }
 
-std::string html_text(std::string_view text) {
-  constexpr std::int32_t kReplacement = 0xFFFD;
-  std::string escaped;
-  while (!text.empty()) {
-    const std::int32_t code = pop_character(text);
-    if (code > 0 && code < 0x80 && is_among(static_cast<char>(code), "<>&\"'")) {
-      escaped += fmt::format("&#{};", code);
-    } else {  // XML forbids the others.
-      const bool allowed =
-          (code >= ' ' || code == '\n' || code == '\t') && code != 0xFFFE && code != 0xFFFF;
-      append_character(escaped, allowed ? code : kReplacement);
-    }
-  }
-  return escaped;
-}
-
 std::string json_text(std::string_view text) {
   std::string quoted = "\"";
   while (!text.empty()) {

@@ -14,8 +14,6 @@ std::string csv_number(double number);
 
 /// In quotes. A byte that is not UTF-8, as in a file's name, becomes U+FFFD.
 std::string json_text(std::string_view text);
-/// For HTML and SVG, also within an attribute's quotes.
-std::string html_text(std::string_view text);
 std::string latex_text(std::string_view text);
 std::string markdown_text(std::string_view text);
 

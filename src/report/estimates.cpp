@@ -8,9 +8,17 @@
 
 namespace ordq {
 
+namespace {
+
+bool names_groups(const Result& result) {
+  return position_in(result.protocols(), "natural").has_value();
+}
+
+}  // namespace
+
 void write_estimates_header(const Result& result, std::FILE* file) {
-  fmt::print(file, "protocol,method,sample,class,true,estimate,low,high,selected_by,repeat{}\n",
-             result.one_of_several() ? ",dataset" : "");
+  fmt::print(file, "protocol,method,sample,class,true,estimate,low,high,selected_by,repeat{}{}\n",
+             result.one_of_several() ? ",dataset" : "", names_groups(result) ? ",group" : "");
 }
 
 void write_estimates(const Result& result, const std::vector<Contest>& contests, std::FILE* file) {
@@ -26,11 +34,13 @@ void write_estimates(const Result& result, const std::vector<Contest>& contests,
     for (const int sample : result.samples(contest)) {
       const Shares truth = result.truth(contest.repeat, sample);
       const Shares estimate = result.estimate(contest, sample);
+      const std::string group =
+          names_groups(result) ? ',' + csv_field(result.group(contest.repeat, sample)) : "";
       const auto ends = result.intervals(contest, sample);
       for (std::size_t i = 0; i < classes.size(); ++i) {
-        fmt::print(file, "{},{},{},{},{},{},{}\n", start, sample, classes[i], csv_number(truth[i]),
-                   estimate[i], ends ? fmt::format("{},{}", ends->first[i], ends->second[i]) : ",",
-                   end);
+        fmt::print(file, "{},{},{},{},{},{},{}{}\n", start, sample, classes[i],
+                   csv_number(truth[i]), estimate[i],
+                   ends ? fmt::format("{},{}", ends->first[i], ends->second[i]) : ",", end, group);
       }
     }
   }

@@ -10,13 +10,29 @@
 namespace ordq {
 namespace {
 
+constexpr Dialect kLatex{.escape = latex_text, .emphasis = "Boldface", .latex = true};
+
+// The table takes the largest font that fits the line. If none does, graphicx scales it.
+constexpr const char* kFitToLine =
+    R"(  \def\fit#1#2{\ifdim\wd0>\linewidth\sbox0{#1\setlength{\tabcolsep}{#2}\cells}\fi}
+  \sbox0{\cells}\fit\small{3pt}\fit\footnotesize{3pt}\fit\scriptsize{2pt}
+  \ifdefined\resizebox\ifdim\wd0>\linewidth\sbox2{\usebox0}\sbox0{\resizebox{\linewidth}{!}{\usebox2}}\fi\fi
+  \fit\tiny{1.5pt}\usebox0
+)";
+
+std::string lines_of(const Cells& rows) {
+  std::string text;
+  for (const std::vector<Cell>& row : rows) {
+    const auto texts = column_of<Names>(row, [](const Cell& cell) {
+      return cell.marked ? fmt::format(R"(\textbf{{{}}})", cell.text) : cell.text;
+    });
+    text += fmt::format("    {} \\\\\n", fmt::join(texts, " & "));
+  }
+  return text;
+}
+
 /// Two lines, as in the paper: the data sets, and under each its protocols.
 std::string header_of(const Comparison& table) {
-  if (table.kind == RowKind::kDatasets) {
-    std::string methods = row_heading(table);
-    for (const ScoreColumn& column : table.columns) methods += " & " + latex_text(column.heading);
-    return fmt::format("    {} \\\\\n", methods);
-  }
   std::string datasets = row_heading(table) + (table.settings.empty() ? "" : " & setting");
   std::string protocols = table.settings.empty() ? "" : " &";
   for (auto first = table.columns.begin(), end = first; first != table.columns.end(); first = end) {
@@ -30,51 +46,45 @@ std::string header_of(const Comparison& table) {
   return fmt::format("    {} \\\\\n   {} \\\\\n", datasets, protocols);
 }
 
-std::string body_of(const Comparison& table) {
-  std::string text;
-  for (std::size_t row = 0; row < table.labels.size(); ++row) {
-    text += "    " + latex_text(table.labels[row]);
-    if (!table.settings.empty()) text += " & " + latex_text(table.settings[row]);
-    for (const ScoreColumn& column : table.columns) {
-      const std::optional<Score>& score = column.scores[row];
-      const std::string figures = score ? score_text(*score, true) : "--";
-      text += score && score->bold ? fmt::format(R"( & \textbf{{{}}})", figures) : " & " + figures;
-    }
-    text += " \\\\\n";
-  }
-  return text;
-}
-
 }  // namespace
 
 std::string latex_tables(const std::vector<Comparison>& tables) {
   std::string text;
-  for (const Comparison& table : tables) {
+  for (int number = 1; const Comparison& table : tables) {
+    const TableCells cells = cells_of(table, kLatex);
+    const std::string suffix = number == 1 ? "" : fmt::format("-{}", number);
     text += fmt::format(
-        R"(\begin{{table}}[ht]
+        R"(\begin{{table}}[htp]
   \providecommand{{\toprule}}{{\hline}}\providecommand{{\midrule}}{{\hline}}\providecommand{{\bottomrule}}{{\hline}}
-  \caption{{{}. {}}}
+  \caption{{{}. {}}}{}
   \centering\small\medskip
-  \begin{{tabular}}{{l{}}}
+  \def\cells{{\begin{{tabular}}{{l{}}}
     \toprule
 {}    \midrule
-{}    \bottomrule
-  \end{{tabular}}
-\end{{table}}
+{}{}    \bottomrule
+  \end{{tabular}}}}
+{}\end{{table}}
 )",
-        latex_text(title_of(table)), fmt::join(footnotes_of(table, "Boldface", true), "\n    "),
+        latex_text(title_of(table)), fmt::join(footnotes_of(table, kLatex), "\n    "),
+        table.style.label.empty() ? ""
+                                  : fmt::format(R"(\label{{{}{}}})", table.style.label, suffix),
         (table.settings.empty() ? "" : "l") + std::string(table.columns.size(), 'c'),
-        header_of(table), body_of(table));
+        table.kind == RowKind::kDatasets ? lines_of({cells.header}) : header_of(table),
+        lines_of(cells.body),
+        cells.footer.empty() ? "" : "    \\midrule\n" + lines_of(cells.footer), kFitToLine);
+    ++number;
   }
   return text;
 }
 
 std::string latex_document(const std::vector<Comparison>& tables) {
   constexpr std::size_t kColumnsOnUprightPage = 4;
-  const bool wide = !tables.empty() && tables.front().columns.size() > kColumnsOnUprightPage;
+  const bool wide = !tables.empty() && shows_deviation(tables.front(), kLatex) &&
+                    tables.front().columns.size() > kColumnsOnUprightPage;
   return fmt::format(R"(\documentclass{{article}}
 \usepackage[margin=15mm{}]{{geometry}}
 \usepackage{{booktabs}}
+\usepackage{{graphicx}}
 \begin{{document}}
 {}\end{{document}}
 )",

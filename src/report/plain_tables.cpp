@@ -11,32 +11,13 @@
 namespace ordq {
 namespace {
 
-struct Style {
-  std::string (*escape)(std::string_view text);
-  std::string_view bold_before;
-  std::string_view bold_after;
-};
-
-/// The header, a row for each method, and last any uniform guess.
-std::vector<Names> cells_of(const Comparison& table, const Style& style) {
-  std::vector<Names> rows{{row_heading(table)}};
-  for (const std::string& label : table.labels) rows.push_back({style.escape(label)});
-  if (table.columns.front().uniform) rows.push_back({"uniform guess"});
-  for (std::size_t row = 0; !table.settings.empty() && row < rows.size(); ++row)
-    rows[row].push_back(
-        row == 0 ? "setting"
-                 : style.escape(row > table.settings.size() ? "" : table.settings[row - 1]));
-  for (const ScoreColumn& column : table.columns) {
-    rows.front().push_back(style.escape(column_heading(table, column)));
-    for (int row = 1; const std::optional<Score>& score : column.scores) {
-      const std::string text = score ? score_text(*score) : "-";
-      rows[row++].push_back(score && score->bold
-                                ? fmt::format("{}{}{}", style.bold_before, text, style.bold_after)
-                                : text);
-    }
-    if (column.uniform) rows.back().push_back(score_text(*column.uniform));
-  }
-  return rows;
+/// `before` and `after` enclose a marked cell.
+std::vector<Names> texts_in(const Cells& rows, std::string_view before, std::string_view after) {
+  return column_of<std::vector<Names>>(rows, [&](const std::vector<Cell>& row) {
+    return column_of<Names>(row, [&](const Cell& cell) {
+      return cell.marked ? fmt::format("{}{}{}", before, cell.text, after) : cell.text;
+    });
+  });
 }
 
 std::string csv_figures(const std::optional<Score>& score) {
@@ -61,23 +42,22 @@ std::string each_table(const std::vector<Comparison>& tables, const Render& rend
 }  // namespace
 
 std::string text_tables(const std::vector<Comparison>& tables) {
-  constexpr Style kStyle{.escape = [](std::string_view text) { return std::string(text); },
-                         .bold_before = "",
-                         .bold_after = " *"};
+  constexpr Dialect kText{.emphasis = "*"};
   return each_table(tables, [&](const Comparison& table) {
-    return fmt::format("{}\n\n{}\n{}\n", title_of(table), align_columns(cells_of(table, kStyle)),
-                       fmt::join(footnotes_of(table, "*"), "\n"));
+    return fmt::format("{}\n\n{}\n{}\n", title_of(table),
+                       align_columns(texts_in(cells_of(table, kText).all(), "", " *")),
+                       fmt::join(footnotes_of(table, kText), "\n"));
   });
 }
 
 std::string markdown_tables(const std::vector<Comparison>& tables) {
-  constexpr Style kStyle{.escape = markdown_text, .bold_before = "**", .bold_after = "**"};
+  constexpr Dialect kMarkdown{.escape = markdown_text};
   return each_table(tables, [&](const Comparison& table) {
-    std::vector<Names> rows = cells_of(table, kStyle);
+    std::vector<Names> rows = texts_in(cells_of(table, kMarkdown).all(), "**", "**");
     rows.insert(rows.begin() + 1, Names(rows.front().size(), "---"));
     std::string text = markdown_text(title_of(table)) + "\n\n";
     for (const Names& row : rows) text += fmt::format("| {} |\n", fmt::join(row, " | "));
-    return fmt::format("{}\n{}\n", text, fmt::join(footnotes_of(table, "Bold"), "\n"));
+    return fmt::format("{}\n{}\n", text, fmt::join(footnotes_of(table, kMarkdown), "\n"));
   });
 }
 

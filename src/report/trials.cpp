@@ -1,5 +1,7 @@
 // The table of every trial's validation errors.
 
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include <limits>
@@ -86,6 +88,12 @@ std::optional<IntervalScore> intervals_of_trial(const Result& result, int trial,
 std::optional<Score> score_of_trial(const ColumnSource& source, int trial) {
   const Result& result = *source.result;
   const Record& record = result.record();
+  const std::optional<int> measure = position_in(result.measures(), source.column.measure.name);
+  if (!measure) {
+    throw InputError(
+        fmt::format("the study did not record {} in validation", source.column.measure.label),
+        {.file = result.path()}, "add it to the job's `select.measure`, and run the job again");
+  }
   const Shape& shape = record.array("validation/mean").shape;
   const auto samples =
       static_cast<double>(record.integers("validation/samples")[source.contest.protocol]);
@@ -98,8 +106,7 @@ std::optional<Score> score_of_trial(const ColumnSource& source, int trial) {
   double squares = 0;  // About each repeat's own mean.
   for (contest.repeat = 0; contest.repeat < result.repeats(); ++contest.repeat) {
     const Index at =
-        ((contest.repeat * shape[1] + trial) * shape[2] + contest.protocol) * shape[3] +
-        source.measure;
+        ((contest.repeat * shape[1] + trial) * shape[2] + contest.protocol) * shape[3] + *measure;
     means.push_back(record.reals("validation/mean")[at]);
     if (std::isnan(means.back())) return std::nullopt;
     squares += (samples - 1) * std::pow(record.reals("validation/std")[at], 2);

@@ -12,7 +12,67 @@
 namespace ordq {
 namespace {
 
-std::string_view plus_minus(bool latex) { return latex ? "$\\pm$" : "±"; }
+/// With fewer, even a method that wins every time has a p-value above the level.
+constexpr int kLeastUnitsForTest = 8;
+
+std::string direction_of(const Comparison& table) {
+  const auto scores = std::ranges::count_if(
+      table.columns, [](const ScoreColumn& column) { return column.measure.is_score; });
+  if (scores == 0) return "lower is better";
+  return scores == count_of(table.columns) ? "higher is better"
+                                           : "errors should be low, and scores high";
+}
+
+Names notes_on_tests(const Comparison& table, const Dialect& dialect) {
+  const int repeats = std::ranges::max(table.columns, {}, &ScoreColumn::repeats).repeats;
+  const bool deviation = shows_deviation(table, dialect);
+  Names notes;
+  if (deviation)
+    notes.push_back(
+        fmt::format("{} is the standard deviation over the samples.", plus_minus(dialect.latex)));
+  notes.push_back(table.kind == RowKind::kTrials
+                      ? fmt::format("{} marks each method's winner.", dialect.emphasis)
+                      : fmt::format("{} marks the {} mean, and each that a paired Wilcoxon test at "
+                                    "p = {} cannot tell from it.",
+                                    dialect.emphasis,
+                                    direction_of(table).starts_with("lower") ? "lowest" : "best",
+                                    kSignificanceLevel));
+  if (table.kind == RowKind::kClassifiers)
+    notes.emplace_back(
+        "Each column is tested by itself, and percentages are against its first row.");
+  if (table.kind == RowKind::kDatasets) notes.emplace_back("Each row is tested by itself.");
+  if (repeats == 1) return notes;
+  if (deviation)
+    notes.emplace_back(
+        "A number in brackets is the spread between repeats: the standard deviation of their "
+        "means.");
+  if (table.kind == RowKind::kTrials) return notes;
+  notes.push_back(repeats >= kLeastUnitsForTest
+                      ? "The test takes each repeat's mean as one observation."
+                      : fmt::format("The test takes each repeat's mean as one observation, and "
+                                    "with fewer than {} repeats it can tell no methods apart.",
+                                    kLeastUnitsForTest));
+  return notes;
+}
+
+Names notes_on_column(const ScoreColumn& column, bool deviation) {
+  const Measure& measure = column.measure;
+  Names notes;
+  if (column.has_intervals() && deviation)
+    notes.emplace_back(
+        "Square brackets give how often the intervals hold the true share, and their mean width.");
+  if (column.selected_by != measure.name)
+    notes.push_back(fmt::format("Where {} chose no settings, the winners are those of {}.",
+                                measure.label, measure_named(column.selected_by).label));
+  if (!measure.smoothed) return notes;
+  notes.push_back(
+      column.sample_size == 0
+          ? fmt::format("{} smooths the shares by 1/(2N) for a sample of N items.", measure.label)
+          : fmt::format("{} smooths the shares by {:.3g} for samples of {}.", measure.label,
+                        smoothing_epsilon(column.sample_size),
+                        counted(column.sample_size, "item")));
+  return notes;
+}
 
 }  // namespace
 
@@ -33,27 +93,6 @@ std::string column_heading(const Comparison& table, const ScoreColumn& column) {
                                 : column.heading;
 }
 
-std::string score_text(const Score& score, bool latex) {
-  const auto number = [&](double value, int digits) {
-    const std::string text = fmt::format("{:.{}f}", value, digits);
-    return latex && text.starts_with("0.") ? text.substr(1) : text;
-  };
-  const char* percent = latex ? "\\%" : "%";
-  std::string text = number(score.mean, 4);
-  if (score.change) {
-    text += fmt::format(" ({:+.1f}{})", 100 * *score.change, percent);
-  } else {
-    if (!std::isnan(score.deviation))
-      text += fmt::format(" {} {}", plus_minus(latex), number(score.deviation, 3));
-    if (!std::isnan(score.spread)) text += fmt::format(" ({})", number(score.spread, 4));
-  }
-  if (score.intervals) {
-    text += fmt::format(" [{:.1f}{}, {}]", 100 * score.intervals->coverage, percent,
-                        number(score.intervals->width, 3));
-  }
-  return text;
-}
-
 std::string title_of(const Comparison& table) {
   std::string where;
   if (table.kind == RowKind::kClassifiers || table.kind == RowKind::kSettings) {
@@ -62,10 +101,10 @@ std::string title_of(const Comparison& table) {
     where = fmt::format(" on {} {}", column.dataset, column_label(table, column));
   }
   if (table.kind == RowKind::kDatasets)
-    where = " under " + protocol_label(table.columns.front().protocol);
-  return fmt::format("Mean {} {}{} (lower is better)",
-                     table.kind == RowKind::kTrials ? "validation" : "test",
-                     fmt::join(table.measures(), " and "), where);
+    where = " under " + protocol_label(table.columns.front().protocol) +
+            (table.sweep.empty() ? "" : " with " + table.sweep);
+  return fmt::format("Mean {} {}{} ({})", table.kind == RowKind::kTrials ? "validation" : "test",
+                     fmt::join(table.measures(), " and "), where, direction_of(table));
 }
 
 std::string row_heading(const Comparison& table) {
@@ -73,51 +112,43 @@ std::string row_heading(const Comparison& table) {
   return table.kind == RowKind::kClassifiers ? "classifier" : "method";
 }
 
-Names footnotes_of(const Comparison& table, std::string_view emphasis, bool latex) {
-  const auto any_column = [&](auto condition) {
-    return std::ranges::find_if(table.columns, condition) != table.columns.end();
-  };
-  Names notes;
-  const auto note = [&](std::string text) {
-    if (std::ranges::count(notes, text) == 0) notes.push_back(std::move(text));
-  };
-  note(fmt::format("{} is the standard deviation over the samples.", plus_minus(latex)));
-  note(table.kind == RowKind::kTrials
-           ? fmt::format("{} marks each method's winner.", emphasis)
-           : fmt::format("{} marks the lowest mean, and each that a paired Wilcoxon test at p = "
-                         "{} cannot tell from it.",
-                         emphasis, kSignificanceLevel));
-  if (table.kind == RowKind::kClassifiers)
-    note("Each column is tested by itself, and percentages are against its first row.");
-  if (table.kind == RowKind::kDatasets) note("Each row is tested by itself.");
-  if (any_column([](const ScoreColumn& column) { return column.repeats > 1; })) {
-    note(
-        "A number in brackets is the spread between repeats: the standard deviation of their "
-        "means.");
-    if (table.kind != RowKind::kTrials)
-      note("Wilcoxon's test holds the split fixed, so it does not account for that spread.");
-  }
+std::string verdict_on(const Standings& standings) {
+  const std::string friedman =
+      fmt::format("Friedman's test over {} gives p = {:.2g}",
+                  counted(standings.datasets, "data set"), standings.friedman_p_value);
+  if (!standings.ranks_differ())
+    return friedman + ", so the ranks may differ by chance, and no pair is tested.";
+  return fmt::format("{}, and Nemenyi's critical difference at 0.05 is {:.2f}.", friedman,
+                     standings.critical_difference);
+}
+
+Names footnotes_of(const Comparison& table, const Dialect& dialect) {
+  Names notes = notes_on_tests(table, dialect);
+  bool has_dash = false;
   for (const ScoreColumn& column : table.columns) {
-    if (column.has_intervals())
-      note(
-          "Square brackets give how often the intervals hold the true share, and their mean "
-          "width.");
-    if (column.selected_by != column.measure.name) {
-      note(fmt::format("Where {} chose no settings, the winners are those of {}.",
-                       column.measure.label, measure_named(column.selected_by).label));
+    for (const std::string& note : notes_on_column(column, shows_deviation(table, dialect))) {
+      if (!position_in(notes, note)) notes.push_back(note);
     }
-    if (column.measure.smoothed) {
-      note(fmt::format("{} smooths the shares by {:.3g} for samples of {}.", column.measure.label,
-                       column.epsilon, counted(std::llround(0.5 / column.epsilon), "item")));
-    }
+    has_dash = has_dash || !std::ranges::all_of(column.scores, &std::optional<Score>::has_value);
   }
-  if (any_column([](const ScoreColumn& column) {
-        return !std::ranges::all_of(column.scores, &std::optional<Score>::has_value);
-      })) {
-    note(
+  if (has_dash)
+    notes.emplace_back(
         "A dash stands for what was not run, failed, or does not suit the data or the classifier.");
+  if (table.standings) {
+    notes.push_back(verdict_on(*table.standings));
+    notes.emplace_back(
+        "Means and ranks are tested with the data sets as units. Seconds leave out the fits that "
+        "methods share.");
   }
+  std::ranges::copy(notes_on_left_out(table, dialect), std::back_inserter(notes));
   return notes;
+}
+
+Names notes_on_left_out(const Comparison& table, const Dialect& dialect) {
+  return column_of<Names>(table.left_out, [&](const auto& entry) {
+    return fmt::format("Not compared, as {}: {}.", entry.first,
+                       fmt::join(column_of<Names>(entry.second, dialect.escape), ", "));
+  });
 }
 
 }  // namespace ordq

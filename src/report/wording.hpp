@@ -1,8 +1,8 @@
 #pragma once
 
-// What the printed forms of a table share.
+// The headings, titles and notes of a table.
 
-#include "report/comparison.hpp"
+#include "report/cells.hpp"
 
 namespace ordq {
 
@@ -16,14 +16,19 @@ std::string column_label(const Comparison& table, const ScoreColumn& column);
 /// The same in one line with its data set.
 std::string column_heading(const Comparison& table, const ScoreColumn& column);
 
-/// "0.0330 ± 0.008", then the spread in brackets if there are repeats; or "0.0330 (+4.4%)".
-std::string score_text(const Score& score, bool latex = false);
+inline std::string_view plus_minus(bool latex) { return latex ? "$\\pm$" : "±"; }
 
 /// "Mean test NMD".
 std::string title_of(const Comparison& table);
 std::string row_heading(const Comparison& table);
 
-/// The sentences under a table. `emphasis` names how the best methods are marked.
-Names footnotes_of(const Comparison& table, std::string_view emphasis, bool latex = false);
+/// The sentences under a table, escaped.
+Names footnotes_of(const Comparison& table, const Dialect& dialect);
+
+/// Those of them that name the data sets outside its standings.
+Names notes_on_left_out(const Comparison& table, const Dialect& dialect);
+
+/// What Friedman's test says, and if the ranks differ, Nemenyi's critical difference.
+std::string verdict_on(const Standings& standings);
 
 }  // namespace ordq

@@ -1,7 +1,7 @@
 #include "sampling/protocols.hpp"
 
 #include <algorithm>
-#include <cstdint>
+#include <cmath>
 
 namespace ordq {
 
@@ -16,7 +16,9 @@ Items Protocol::members(const SampleSeries& series) const {
   if (!ordinal()) return order;
   // Whole counts make equal values exactly equal, so that ties go by index.
   std::vector<double> values(count);
-  for (const int sample : order) values[sample] = smoothness(as_vector(series.counts(sample)));
+  for (const int sample : order)
+    values[sample] = smoothness(as_vector(series.counts(sample))) *
+                     std::pow(1.0 * series.size / series.size_of(sample), 2);
   std::ranges::stable_sort(order, {}, [&](int sample) { return values[sample]; });
   const auto [first, end] = positions(count);
   Items chosen(order.begin() + first, order.begin() + end);
@@ -34,6 +36,8 @@ const std::vector<Protocol>& all_protocols() {
       {.name = "level-4", .label = "level 4", .from = 0.6, .to = 0.8},
       {.name = "level-5", .label = "level 5", .from = 0.8, .to = 1},
       {.name = "npp", .label = "NPP", .origin = Origin::kNatural},
+      {.name = "grid", .label = "grid APP", .origin = Origin::kGrid},
+      {.name = "natural", .label = "natural", .origin = Origin::kGroups},
       {.name = "given", .label = "given", .origin = Origin::kListed}};
   return protocols;
 }

@@ -7,24 +7,58 @@
 
 namespace ordq {
 
-/// Where the class shares of samples come from.
+/// Where the class shares of samples come from. Seeds derive from these numbers.
 enum class Origin : std::uint8_t {
-  kUniform,  ///< The artificial prevalence protocol (APP): uniform on the simplex.
+  kUniform,  ///< The artificial prevalence protocol (APP): random points of the simplex.
   kNatural,  ///< The natural prevalence protocol (NPP): a random draw from the pool.
   kListed,   ///< The user lists them.
+  kGrid,     ///< Every point of a grid on the simplex.
+  kGroups,   ///< The samples exist in the data, and nothing is drawn.
+};
+
+struct DrawRules {
+  // These three shape the random points of the simplex.
+  int min_per_class = 0;
+  double concentration = 1;  ///< Of a symmetric Dirichlet distribution; 1 is uniform.
+  double margin = 0;         ///< The least share of the first and of the last class.
+  bool replace = false;      ///< Whether items are drawn with replacement.
+
+  [[nodiscard]] Key key() const {
+    return Key().with(min_per_class, concentration, margin, replace);
+  }
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive & min_per_class & concentration & margin & replace;
+  }
+};
+
+/// What is known of each sample of a series beforehand. Any of it may be empty.
+struct ListedSamples {
+  Matrix shares{};  ///< A row each.
+  std::vector<int> sizes{};
+  std::vector<Items> items{};
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive & shares & sizes & items;
+  }
 };
 
 /// A series of samples. Each depends on the seed, its own number and what is listed for it alone.
 struct SampleSeries {
   int classes = 0;
-  int size = 0;
-  int min_per_class = 0;  ///< For uniform shares.
+  int size = 0;  ///< That of the largest.
+  DrawRules rules{};
   Key seed{};
   Origin origin = Origin::kUniform;
   int count = 0;
-  std::vector<int> pool_sizes{};           ///< By class.
-  std::shared_ptr<const Matrix> listed{};  ///< A row of shares for each sample.
+  std::vector<int> pool_sizes{};  ///< By class.
+  std::shared_ptr<ListedSamples> listed = std::make_shared<ListedSamples>();
 
+  [[nodiscard]] int size_of(int sample) const {
+    return listed->sizes.empty() ? size : listed->sizes[sample];
+  }
   /// The items of each class in one sample. Needs `classes * min_per_class <= size`.
   [[nodiscard]] std::vector<int> counts(int sample) const;
 
@@ -37,10 +71,16 @@ struct SampleSeries {
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    Matrix rows = listed ? *listed : Matrix();
-    archive & classes & size & min_per_class & seed & origin & count & pool_sizes & rows;
-    if (!listed && origin == Origin::kListed) listed = std::make_shared<Matrix>(std::move(rows));
+    archive & classes & size & rules & seed & origin & count & pool_sizes&* listed;
   }
 };
+
+/// These samples, as positions in a pool with these labels.
+SampleSeries series_of(std::vector<Items> samples, const Labels& labels, int classes);
+
+/// How many sets of shares there are whose values lie on `points` even steps from 0 to 1.
+double grid_size(int classes, int points);
+/// Those sets, a row each, and each `repeats` times in a row.
+Matrix grid_of_shares(int classes, int points, int repeats);
 
 }  // namespace ordq

@@ -100,6 +100,37 @@ Pools split_pools(const Strata& strata, int train, const Key& seed) {
       .train = std::move(pools[0]), .validation = std::move(pools[1]), .test = std::move(pools[2])};
 }
 
+Pools leave_group_out(const Strata& strata, int group, double train_share, const Key& seed) {
+  Pools pools;
+  Items others;
+  for (int item = 0; item < count_of(strata.groups); ++item)
+    (strata.groups[item] == group ? pools.test : others).push_back(item);
+  const Partition held_out = assign_holdout(strata.subset(others), 1 - train_share, seed);
+  for (int i = 0; const int item : others)
+    (held_out[i++] == 1 ? pools.validation : pools.train).push_back(item);
+  return pools;
+}
+
+Items choose_by_class(const Strata& strata, const std::vector<int>& counts, const Key& seed) {
+  Rng rng(seed);
+  Items chosen;
+  for (int label = 0; Items & members : items_by_label(strata.labels, strata.classes)) {
+    rng.shuffle(members);
+    chosen.insert(chosen.end(), members.begin(), members.begin() + counts[label++]);
+  }
+  std::ranges::sort(chosen);
+  return chosen;
+}
+
+void add_label_noise(Strata& strata, ItemsView names, double noise, const Key& seed) {
+  std::vector<int> seen(strata.classes);
+  for (int item = 0; int& label : strata.labels) {
+    Rng rng(seed.with(names[item++]));
+    if (seen[label]++ > 0 && rng.uniform() < noise)
+      label = (label + 1 + rng.below(strata.classes - 1)) % strata.classes;
+  }
+}
+
 Partition assign_folds(const Strata& strata, int folds, const Key& seed) {
   return deal(strata, even_quotas(strata.sizes(), folds), seed);
 }

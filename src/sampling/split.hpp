@@ -16,6 +16,17 @@ struct Pools {
 /// every pool. With groups, sizes and shares are as near as whole groups allow.
 Pools split_pools(const Strata& strata, int train, const Key& seed);
 
+/// Tests on one group, and gives about `train_share` of the other items to training.
+Pools leave_group_out(const Strata& strata, int group, double train_share, const Key& seed);
+
+/// A random choice of `counts` items of each class, in ascending order. With the same seed, smaller
+/// counts choose a subset.
+Items choose_by_class(const Strata& strata, const std::vector<int>& counts, const Key& seed);
+
+/// Gives each item, with the chance `noise`, one of the other classes. The first of each class
+/// keeps its label, so that none vanishes. `names` identify the items for their draws.
+void add_label_noise(Strata& strata, ItemsView names, double noise, const Key& seed);
+
 /// The fold of each item.
 Partition assign_folds(const Strata& strata, int folds, const Key& seed);
 

@@ -23,14 +23,16 @@ struct Identity {
   std::string seed;
   Names datasets;
   Names hashes;  ///< Of each of those.
+  Names rows{};  ///< Of its table. A journal tells none.
 };
 
 Identity identity_of(const Studies& studies) {
-  return {.name = studies.name,
-          .seed = std::to_string(studies.first_job().seed),
-          .datasets = column_of<Names>(studies.all, [](const auto& own) { return own->job.name; }),
-          .hashes =
-              column_of<Names>(studies.all, [](const auto& own) { return own->info.hash.hex(); })};
+  return {
+      .name = studies.name,
+      .seed = std::to_string(studies.first_job().seed),
+      .datasets = column_of<Names>(studies.all, [](const auto& own) { return own->job.name; }),
+      .hashes = column_of<Names>(studies.all, [](const auto& own) { return own->info.hash.hex(); }),
+      .rows = names_of(studies.all.front()->grid.rows)};
 }
 
 Key identity_key(const char* part) { return Key().with("identity", std::string(part)); }
@@ -42,7 +44,6 @@ std::string difference(std::string_view part, const std::string& old, const std:
 
 /// Why none of the old work could serve, if so.
 std::optional<std::string> why_unrelated(const Identity& old, const Identity& wanted) {
-  if (old.name != wanted.name) return difference("name", old.name, wanted.name);
   if (old.seed != wanted.seed) return difference("seed", old.seed, wanted.seed);
   if (std::ranges::find_first_of(old.hashes, wanted.hashes) != old.hashes.end())
     return std::nullopt;
@@ -51,6 +52,11 @@ std::optional<std::string> why_unrelated(const Identity& old, const Identity& wa
 
 void require_same(const Identity& old, const Identity& wanted, const std::string& path) {
   std::optional<std::string> cause = why_unrelated(old, wanted);
+  for (const std::string& row : old.rows) {
+    if (!cause && old.name != wanted.name && !position_in(wanted.rows, row))
+      cause =
+          difference("name", old.name, wanted.name) + ", and the job lacks its row " + ticked(row);
+  }
   for (int i = 0; !cause && i < count_of(old.datasets); ++i) {
     const std::optional<int> same = position_in(wanted.datasets, old.datasets[i]);
     if (same && wanted.hashes[*same] != old.hashes[i])
@@ -63,13 +69,14 @@ void require_same(const Identity& old, const Identity& wanted, const std::string
 Identity identity_in_result(const std::string& path) {
   try {
     schema_of(path);
-    const Record file =
-        hdf5::read(path, {"study/name", "study/seed", "study/data_hash", "datasets"});
+    const Record file = hdf5::read(path, {"study/name", "study/seed", "study/data_hash", "datasets",
+                                          "methods/name", "results/0/methods/name"});
     const bool several = file.has("datasets/name");
     return {.name = file.text("study/name"),
             .seed = std::to_string(file.integer("study/seed")),
             .datasets = file.texts(several ? "datasets/name" : "study/name"),
-            .hashes = file.texts(several ? "datasets/data_hash" : "study/data_hash")};
+            .hashes = file.texts(several ? "datasets/data_hash" : "study/data_hash"),
+            .rows = file.texts(several ? "results/0/methods/name" : "methods/name")};
   } catch (const std::exception&) {
     throw InputError("the output exists, and is not a result that this ordq can read",
                      {.file = path}, kOtherOutput);

@@ -45,8 +45,9 @@ class Output {
 
 /// Throws InputError if the result or the journal is that of another study. It changes neither.
 ///
-/// A study stays the same while its name and seed do, some of its data remain, and no data set has
-/// changed. So data sets may be added and removed.
+/// A study stays the same while its seed does, some of its data remain, and no data set has
+/// changed. So data sets may be added and removed. Under a new name, it must also keep its result's
+/// rows.
 void require_same_study(const OutputPaths& paths, const Studies& studies);
 
 /// Those that were last run on this journal, unless another release of ordq ran them.

@@ -113,6 +113,43 @@ void Result::for_each_sample(Contest contest,
   }
 }
 
+int Result::sample_size(int repeat, int sample) const {
+  const Array& sizes = record_.array("test/size");
+  return static_cast<int>(std::get<Integers>(sizes.values)[repeat * sizes.shape[1] + sample]);
+}
+
+Reals Result::errors(const Contest& contest, const Measure& measure) const {
+  const std::optional<int> recorded = position_in(measures(), measure.name);
+  const Array& errors = record_.array("test/error");
+  const Index winner = position(contest);
+  return column_of<Reals>(samples(contest), [&](int sample) {
+    if (recorded) return row_of(errors, winner, sample)[*recorded];
+    return measure.error(truth(contest.repeat, sample), estimate(contest, sample),
+                         smoothing_epsilon(sample_size(contest.repeat, sample)));
+  });
+}
+
+Reals Result::errors(const Contest& contest, const Measure& measure, Shares guess) const {
+  return column_of<Reals>(samples(contest), [&](int sample) {
+    return measure.error(truth(contest.repeat, sample), guess,
+                         smoothing_epsilon(sample_size(contest.repeat, sample)));
+  });
+}
+
+std::string Result::group(int repeat, int sample) const {
+  if (!record_.has("groups/of_sample")) return "";
+  const Array& groups = record_.array("groups/of_sample");
+  const std::int64_t group = std::get<Integers>(groups.values)[repeat * groups.shape[1] + sample];
+  return group < 0 ? "" : record_.texts("groups/name")[group];
+}
+
+Sweep Result::sweep() const {
+  if (!record_.has("sweep/key")) return {.dataset = name()};
+  return {.dataset = record_.text("sweep/dataset"),
+          .keys = record_.texts("sweep/key"),
+          .values = record_.reals("sweep/value")};
+}
+
 std::optional<Index> Result::position_of_intervals(const Contest& contest) const {
   if (!record_.has("intervals/winner")) return std::nullopt;
   const Integers& bounded = record_.integers("intervals/winner");
@@ -137,9 +174,11 @@ std::string Result::contradiction() const {
     return "`/winners` lacks a row for each repeat, selection measure, protocol and method";
   }
   const Reals& shares = record_.reals("test/true");
-  if (has_test_errors() &&
-      std::ranges::any_of(shares, [](double share) { return std::isnan(share); }))
-    return "`/test/true` is known for some samples only";
+  const Integers& sizes = record_.integers("test/size");
+  for (std::size_t at = 0, end = has_test_errors() ? sizes.size() : 0; at < end; ++at) {
+    if (sizes[at] > 0 && std::isnan(shares[at * classes().size()]))
+      return "`/test/true` is known for some samples only";
+  }
   for (const std::string& measure : measures()) {
     if (find_named(all_measures(), measure) == nullptr)
       return "`/measures` holds the unknown " + ticked(measure);

@@ -67,11 +67,19 @@ class Result {
   [[nodiscard]] Shares estimate(const Contest& contest, int sample) const {
     return row("test/estimate", position(contest), sample);
   }
-  /// By measure.
-  [[nodiscard]] std::span<const double> errors(const Contest& contest, int sample) const {
-    return row("test/error", position(contest), sample);
+  [[nodiscard]] int sample_size(int repeat, int sample) const;
+  /// Whether the measure suits its classes.
+  [[nodiscard]] bool suits(const Measure& measure) const {
+    return !measure.ordinal || record_.integer("study/ordered") == 1;
   }
-
+  /// The winner's, on its `samples`. A measure that is not recorded is computed.
+  [[nodiscard]] Reals errors(const Contest& contest, const Measure& measure) const;
+  /// Those of always answering with `guess`.
+  [[nodiscard]] Reals errors(const Contest& contest, const Measure& measure, Shares guess) const;
+  /// The group that the sample is; empty if it was drawn.
+  [[nodiscard]] std::string group(int repeat, int sample) const;
+  /// Its data set is the result's name if the job has no lists of sizes.
+  [[nodiscard]] Sweep sweep() const;
   /// The low and the high ends of the estimate's intervals, if its method gives any.
   [[nodiscard]] std::optional<std::pair<Shares, Shares>> intervals(const Contest& contest,
                                                                    int sample) const;

@@ -9,6 +9,7 @@
 #include "engine/task_log.hpp"
 #include "hdf5/hdf5.hpp"
 #include "numeric/kernels.hpp"
+#include "store/result_samples.hpp"
 
 namespace ordq {
 namespace {
@@ -21,8 +22,8 @@ void add_study(const Study& study, Record& result) {
   result.set("study/job", to_toml(job));
   result.set("study/seed", job.seed);
   result.set("study/data_hash", study.info.hash.hex());
-  result.set("study/sample_size", job.samples.size);
-  result.set("study/epsilon", smoothing_epsilon(job.samples.size));
+  result.set("study/sample_size", study.sample_size());
+  result.set("study/epsilon", smoothing_epsilon(study.sample_size()));
   result.set("study/ordered", study.info.ordered);
   result.set("classes", study.info.classes);
   result.set("measures", names_of(study.measures));
@@ -32,12 +33,16 @@ void add_study(const Study& study, Record& result) {
   result.set("methods/label", column_of<Names>(study.grid.rows, &Row::label));
   result.set("methods/algorithm",
              column_of<Names>(study.grid.rows, [](const Row& row) { return row.method->name; }));
+  if (job.sweep.keys.empty()) return;
+  result.set("sweep/dataset", job.sweep.dataset);
+  result.set("sweep/key", job.sweep.keys);
+  result.set("sweep/value", job.sweep.values);
 }
 
 void add_training(const Study& study, Record& result) {
   Matrix shares(study.job.repeats, study.classes());
   for (Index i = 0; const Repeat& repeat : study.repeats)
-    shares.row(i++) = repeat.training->strata().shares();
+    shares.row(i++) = repeat.fittings.test->training->strata().shares();
   result.set("training/shares", shares);
 }
 
@@ -74,7 +79,7 @@ void add_trials(const Grid& grid, const std::vector<Listing>& listings, Record& 
     result.set(path, column_of<Names>(listings, field));
   };
   const auto classifier = [&](const Listing& listing) -> const ClassifierSpec& {
-    return grid.models[grid.trials[listing.trial].model].classifier;
+    return grid.trials[listing.trial].recipe.classifier;
   };
   add("trials/method", [](const Listing& listing) { return listing.row->name; });
   add("trials/parameters",
@@ -166,57 +171,56 @@ void add_winners(const Study& study, const std::vector<Winner>& winners, Record&
   result.set("winners/trial", column_of<Items>(winners, &Winner::listing));
 }
 
-Matrix test_values(const Plan& plan, const Winner& winner) {
-  return plan.values(winner.repeat, winner.trial, Stage::kTest).values;
-}
-
+/// Adds the estimates, their errors and their intervals. The samples are there already.
 void add_test(const Study& study, const Plan& plan, const std::vector<Winner>& winners,
               Record& result) {
-  const Index samples = study.repeats.front().test.count();
+  const Index samples = result.array("test/size").shape[1];
   const Index classes = study.classes();
-  const Index protocols = count_of(study.job.samples.protocols);
   const Index measures = count_of(study.measures);
-  Reals truths;
-  Integers in_protocol;
-  for (const Repeat& repeat : study.repeats) {
-    for (int block = 0; block < count_of(repeat.test.blocks()); ++block) {
-      const Matrix shares = repeat.test.shares(block);
-      truths.insert(truths.end(), shares.data(), shares.data() + shares.size());
-    }
-    for (const Protocol& protocol : study.job.samples.protocols) {
-      const std::size_t first = in_protocol.size();
-      in_protocol.resize(first + samples);
-      for (const int sample : repeat.test.chosen_by(protocol)) in_protocol[first + sample] = 1;
-    }
-  }
-
+  const std::span truths(result.reals("test/true"));
+  const Integers& sizes = result.integers("test/size");
   Reals estimates(winners.size() * samples * classes, kNan);
   Reals errors(winners.size() * samples * measures, kNan);
-  for (Index w = 0; w < count_of(winners); ++w) {
+  Items bounded;
+  Reals lows;
+  Reals highs;
+  const Memo<std::pair<int, int>, Items> chosen;
+  for (int w = 0; w < count_of(winners); ++w) {
     const Winner& winner = winners[w];
     if (winner.trial < 0) continue;
-    const Matrix values = test_values(plan, winner).leftCols(classes);
-    for (Index sample = 0; sample < samples; ++sample) {
-      if (in_protocol[(winner.repeat * protocols + winner.protocol) * samples + sample] == 0)
-        continue;
-      const auto estimate = values.row(sample);
-      std::ranges::copy(span_of(estimate), &estimates[(w * samples + sample) * classes]);
-      if (!study.repeats[winner.repeat].test.knows_shares()) continue;
-      measure_errors(
-          study.measures,
-          std::span(truths).subspan((winner.repeat * samples + sample) * classes, classes),
-          span_of(estimate), study.job.samples.size,
-          std::span(errors).subspan((w * samples + sample) * measures, measures));
+    const SampleSet& set = study.repeats[winner.repeat].test;
+    const Matrix values = plan.values(winner.repeat, winner.trial, Stage::kTest).values;
+    const bool has_intervals = values.cols() > classes || winner.row->method->gives_intervals;
+    const Index first_bounded = count_of(bounded) * samples;
+    if (has_intervals) bounded.push_back(w);
+    lows.resize(bounded.size() * samples * classes, kNan);
+    highs.resize(lows.size(), kNan);
+    for (const int sample : *chosen.get({winner.repeat, winner.protocol}, [&] {
+           return set.chosen_by(study.job.samples.protocols[winner.protocol]);
+         })) {
+      const Shares estimate(&values(sample, 0), classes);
+      std::ranges::copy(estimate, &estimates[(w * samples + sample) * classes]);
+      if (has_intervals) {
+        std::copy_n(&values(sample, classes), classes, &lows[(first_bounded + sample) * classes]);
+        std::copy_n(&values(sample, 2 * classes), classes,
+                    &highs[(first_bounded + sample) * classes]);
+      }
+      if (!set.knows_shares()) continue;
+      const Index at = winner.repeat * samples + sample;
+      measure_errors(study.measures, truths.subspan(at * classes, classes), estimate,
+                     static_cast<int>(sizes[at]),
+                     std::span(errors).subspan((w * samples + sample) * measures, measures));
     }
   }
-  const Index repeats = study.job.repeats;
-  result.set("test/true", Array{.shape = {repeats, samples, classes}, .values = std::move(truths)});
-  result.set("test/in_protocol",
-             Array{.shape = {repeats, protocols, samples}, .values = std::move(in_protocol)});
   result.set("test/estimate",
              Array{.shape = {count_of(winners), samples, classes}, .values = std::move(estimates)});
   result.set("test/error",
              Array{.shape = {count_of(winners), samples, measures}, .values = std::move(errors)});
+  if (bounded.empty()) return;
+  const Shape shape{count_of(bounded), samples, classes};
+  result.set("intervals/winner", bounded);
+  result.set("intervals/low", Array{.shape = shape, .values = std::move(lows)});
+  result.set("intervals/high", Array{.shape = shape, .values = std::move(highs)});
 }
 
 void add_validated_intervals(const Study& study, const Plan& plan,
@@ -238,32 +242,6 @@ void add_validated_intervals(const Study& study, const Plan& plan,
   result.set("intervals/validation_coverage",
              Array{.shape = shape, .values = std::move(coverages)});
   result.set("intervals/validation_width", Array{.shape = shape, .values = std::move(widths)});
-}
-
-void add_tested_intervals(const Study& study, const Plan& plan, const std::vector<Winner>& winners,
-                          Record& result) {
-  const Index samples = study.repeats.front().test.count();
-  const Index classes = study.classes();
-  Items bounded = all_items(count_of(winners));
-  std::erase_if(bounded, [&](int w) {
-    return winners[w].trial < 0 || !winners[w].row->method->gives_intervals;
-  });
-  Reals lows(bounded.size() * samples * classes, kNan);
-  Reals highs = lows;
-  for (Index first = 0; const int w : bounded) {
-    const Winner& winner = winners[w];
-    const Matrix values = test_values(plan, winner);
-    for (const int sample : study.repeats[winner.repeat].test.chosen_by(
-             study.job.samples.protocols[winner.protocol])) {
-      std::copy_n(&values(sample, classes), classes, &lows[(first + sample) * classes]);
-      std::copy_n(&values(sample, 2 * classes), classes, &highs[(first + sample) * classes]);
-    }
-    first += samples;
-  }
-  const Shape shape{count_of(bounded), samples, classes};
-  result.set("intervals/winner", bounded);
-  result.set("intervals/low", Array{.shape = shape, .values = std::move(lows)});
-  result.set("intervals/high", Array{.shape = shape, .values = std::move(highs)});
 }
 
 /// A row of the task log.
@@ -313,11 +291,9 @@ Record build_result(const Plan& plan, const std::map<std::string, std::string>& 
   add_trials(study.grid, listings, result);
   add_validation(study, plan, listings, result);
   add_winners(study, winners, result);
+  add_samples(study, result);
   add_test(study, plan, winners, result);
-  if (std::ranges::any_of(study.grid.rows, &Method::gives_intervals, &Row::method)) {
-    add_validated_intervals(study, plan, listings, result);
-    add_tested_intervals(study, plan, winners, result);
-  }
+  if (result.has("intervals/winner")) add_validated_intervals(study, plan, listings, result);
   return result;
 }
 

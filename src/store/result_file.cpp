@@ -9,10 +9,28 @@ namespace {
 
 constexpr std::string_view kResultFormat = "ordq-result";
 
-const Schema& schema_of_one() { return schema_named(kResultFormat, 1); }
-const Schema& schema_of_several() { return schema_named(kResultFormat, 2); }
+const Schema& schema_of_one() { return schema_named(kResultFormat, 2); }
+const Schema& schema_of_several() { return schema_named(kResultFormat, 3); }
 
 std::string group_of(int dataset) { return fmt::format("results/{}", dataset); }
+
+/// In version 1 all samples have one size, and KLD lacks the division by 1 + n epsilon.
+void upgrade_version_1(Record& record) {
+  const Shape shape = record.array("test/true").shape;
+  record.set("test/size",
+             Array{.shape = {shape[0], shape[1]},
+                   .values = Integers(shape[0] * shape[1], record.integer("study/sample_size"))});
+  const Names& measures = record.texts("measures");
+  const std::optional<int> kld = position_in(measures, "kld");
+  if (!kld) return;
+  const double factor = 1 + static_cast<double>(shape[2]) * record.reals("study/epsilon").front();
+  for (const char* path : {"validation/mean", "validation/std", "test/error"}) {
+    Array errors = record.array(path);
+    auto& values = std::get<Reals>(errors.values);
+    for (std::size_t at = *kld; at < values.size(); at += measures.size()) values[at] /= factor;
+    record.set(path, std::move(errors));
+  }
+}
 
 }  // namespace
 
@@ -20,6 +38,7 @@ ResultFile read_result_file(const std::string& path) {
   Record record = read_checked(path, kResultFormat);
   ResultFile file{.name = record.text("study/name"), .results = {}};
   if (!record.has("datasets/name")) {
+    if (!record.has("test/size")) upgrade_version_1(record);
     file.results.emplace_back(path, std::move(record));
     return file;
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-// Version 1 of the format holds one result. Version 2 holds one for each data set of a job.
+// Versions 1 and 2 of the format hold one result. Version 3 holds one for each data set of a job.
 
 #include "store/result.hpp"
 

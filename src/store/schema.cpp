@@ -36,12 +36,19 @@ DatasetRule parse_rule(std::string_view name, const toml::table& keys) {
           .index_of = keys["index_of"].value_or("")};
 }
 
-Schema parse_schema(std::string_view text) {
+/// One that it `extends` is among the `earlier` ones.
+Schema parse_schema(std::string_view text, const std::vector<Schema>& earlier) {
   const toml::table root = toml::parse(text);
   Schema schema{.format = root["format"].value_or(""),
                 .version = root["version"].value_or(0),
                 .datasets = {}};
+  for (const Schema& base : earlier) {
+    if (base.format == schema.format && base.version == root["extends"].value_or(0))
+      schema.datasets = base.datasets;
+  }
   for (const auto& [name, keys] : *root["datasets"].as_table()) {
+    std::erase_if(schema.datasets,
+                  [own = name.str()](const DatasetRule& rule) { return rule.name == own; });
     schema.datasets.push_back(parse_rule(name.str(), *keys.as_table()));
   }
   if (const toml::table* groups = root["groups"].as_table()) {
@@ -55,7 +62,8 @@ Schema parse_schema(std::string_view text) {
 const std::vector<Schema>& all_schemas() {
   static const std::vector<Schema> schemas = [] {
     std::vector<Schema> parsed;
-    std::ranges::transform(kSchemaTexts, std::back_inserter(parsed), parse_schema);
+    parsed.reserve(kSchemaTexts.size());
+    for (const auto& [file, text] : kSchemaTexts) parsed.push_back(parse_schema(text, parsed));
     return parsed;
   }();
   return schemas;

@@ -1,17 +1,20 @@
 #pragma once
 
-// Descriptions that point to registered parts travel by those parts' names.
+// Descriptions that point to registered parts travel by those parts' names, and plug-ins whole.
 
 #include "classify/kinds/stand_ins.hpp"
 #include "core/archive.hpp"
 #include "infer/recipe.hpp"
+#include "plugin/plugin.hpp"
 
 namespace boost::serialization {
 
 template <class Archive>
 void serialize(Archive& archive, ordq::ClassifierSpec& spec, unsigned /*version*/) {
   std::string name = spec.kind != nullptr ? spec.kind->name : "";
-  archive & name & spec.params;
+  ordq::Bytes plugin = spec.kind != nullptr ? spec.kind->plugin : "";
+  archive & name & plugin & spec.params;
+  if (spec.kind == nullptr && !plugin.empty()) spec.kind = &ordq::plugin_classifier(plugin);
   if (spec.kind != nullptr) return;
   const ordq::ClassifierKind* stand_in = ordq::kinds::find_stand_in(name);
   spec.kind = stand_in != nullptr ? stand_in : &ordq::classifier_named(name);
@@ -20,8 +23,10 @@ void serialize(Archive& archive, ordq::ClassifierSpec& spec, unsigned /*version*
 template <class Archive>
 void serialize(Archive& archive, ordq::Recipe& recipe, unsigned /*version*/) {
   std::string name = recipe.method != nullptr ? recipe.method->name : "";
-  archive & name & recipe.params & recipe.classifier;
-  if (recipe.method == nullptr) recipe.method = &ordq::method_named(name);
+  ordq::Bytes plugin = recipe.method != nullptr ? recipe.method->plugin : "";
+  archive & name & plugin & recipe.params & recipe.classifier;
+  if (recipe.method != nullptr) return;
+  recipe.method = plugin.empty() ? &ordq::method_named(name) : &ordq::plugin_method(plugin);
 }
 
 template <class Archive>

@@ -32,15 +32,16 @@ constexpr Operation kEncode{.name = "encode", .run = each_call<encode_rows>};
 
 }  // namespace
 
-EncodingTasks encoding_tasks(const Study& study, const Repeat& repeat,
+EncodingTasks encoding_tasks(const Study& study, const Pools& pools, const Fitting& fitting,
                              const std::shared_ptr<const Dataset>& data,
                              const TaskContext& context) {
   constexpr double kSecondsPerNumber = 5e-9;
-  const auto task = [&](const Operation& operation, const char* name, EncodingArguments arguments,
+  const auto task = [&](const Operation& operation, EncodingArguments arguments,
                         std::vector<TaskPtr> inputs) {
     const double numbers =
         static_cast<double>(study.info.numbers_per_item()) * count_of(arguments.rows);
-    return make_task(repeat.key.with(operation.name, name),
+    const Key key = fitting.key.with(operation.name, ItemsView(arguments.rows));
+    return make_task(key,
                      context.place({.operation = &operation,
                                     .arguments = Artifact::of(std::move(arguments)),
                                     .retention = Retention::kUntilGroupEnds,
@@ -52,13 +53,11 @@ EncodingTasks encoding_tasks(const Study& study, const Repeat& repeat,
   };
   const TaskPtr rows = make_task(study.info.hash.with("rows"),
                                  {.source = [data] { return Artifact::sharing(data); }});
-  const Pools& pools = repeat.pools;
   const TaskPtr encoder =
-      task(kFitEncoder, "", {.rows = pools.train, .data_table = to_toml(study.job.data)}, {rows});
-  return {.training = task(kEncode, "training", {.rows = pools.train}, {rows, encoder}),
-          .pools = {.validation =
-                        task(kEncode, "validation", {.rows = pools.validation}, {rows, encoder}),
-                    .test = task(kEncode, "test", {.rows = pools.test}, {rows, encoder})}};
+      task(kFitEncoder, {.rows = fitting.rows, .data_table = to_toml(study.job.data)}, {rows});
+  return {.training = task(kEncode, {.rows = fitting.rows}, {rows, encoder}),
+          .pools = {.validation = task(kEncode, {.rows = pools.validation}, {rows, encoder}),
+                    .test = task(kEncode, {.rows = pools.test}, {rows, encoder})}};
 }
 
 std::vector<const Operation*> encoding_operations() { return {&kFitEncoder, &kEncode}; }

@@ -14,7 +14,7 @@ struct EncodingTasks {
 };
 
 /// `data` may be null for a plan that is not run.
-EncodingTasks encoding_tasks(const Study& study, const Repeat& repeat,
+EncodingTasks encoding_tasks(const Study& study, const Pools& pools, const Fitting& fitting,
                              const std::shared_ptr<const Dataset>& data,
                              const TaskContext& context);
 

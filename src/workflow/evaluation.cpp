@@ -1,26 +1,13 @@
 #include "workflow/evaluation.hpp"
 
-#include <stdexcept>
-
 #include "core/stopwatch.hpp"
-#include "measure/intervals.hpp"
+#include "infer/bootstrap.hpp"
 #include "workflow/archives.hpp"
 #include "workflow/model_tasks.hpp"
+#include "workflow/plugin_tasks.hpp"
 
 namespace ordq {
 namespace {
-
-struct EvaluationArguments {
-  Recipe recipe{};
-  Key trial{};
-  Stage stage = Stage::kValidation;
-  bool ordered = false;
-
-  template <class Archive>
-  void serialize(Archive& archive, unsigned /*version*/) {
-    archive & recipe & trial & stage & ordered;
-  }
-};
 
 struct LearntRepresentation {
   FittedRepresentation represent;
@@ -33,44 +20,10 @@ struct DrawnBlock {
 };
 
 /// One trial on its way through a block.
-class TrialRun {
- public:
-  TrialRun(const EvaluationArguments& arguments, const Solver& solver, int samples)
-      : solver_(&solver),
-        validating_(arguments.stage == Stage::kValidation),
-        measures_(measures_for(arguments.ordered)),
-        samples_(samples) {}
-
-  void add(int row, Sample& sample, Shares truth) {
-    const Estimate estimate = (*solver_)(sample);
-    static const Uncertainty none{.low = {}, .high = {}};
-    const auto& [low, high, covariance] = estimate.uncertainty ? *estimate.uncertainty : none;
-    if (!estimate.shares.allFinite() || !low.allFinite() || !high.allFinite())
-      throw std::runtime_error("an estimate is not finite");
-    if (estimate.stop != Termination::kConverged) ++found.unconverged;
-    if (row == 0) {
-      found.values.resize(samples_, validating_ ? count_of(measures_) + (low.size() > 0 ? 3 : 0)
-                                                : estimate.shares.size() + 2 * low.size());
-    }
-    auto values = found.values.row(row);
-    if (!validating_) {
-      values.transpose() << estimate.shares, low, high;
-      return;
-    }
-    measure_errors(measures_, truth, span_of(estimate.shares), static_cast<int>(sample.size()),
-                   span_of(values));
-    if (low.size() == 0) return;
-    const IntervalScore score = score_intervals(truth, span_of(low), span_of(high));
-    values.tail(3) << score.coverage, score.width, score.miss;
-  }
-
-  TrialValues found;
-
- private:
-  const Solver* solver_;
-  bool validating_;
-  std::vector<Measure> measures_;
-  int samples_;
+struct TrialRun {
+  const Solver* solver;
+  const Bootstrap* bootstrap;  ///< Null if it adds no intervals.
+  TrialRecorder recorder;
 };
 
 /// Evaluates trials that share a model and a representation. What belongs to an item or a trial is
@@ -104,7 +57,9 @@ class Evaluator {
     for (std::size_t i = 0; i < calls.size(); ++i) {
       outcomes[i].attempt([&] {
         const auto& arguments = calls[i].arguments.as<EvaluationArguments>();
-        runs[i].emplace(arguments, solver(arguments), count_of(block->samples));
+        runs[i] = {.solver = &solver(arguments),
+                   .bootstrap = bootstrap(arguments),
+                   .recorder = {arguments, count_of(block->samples)}};
       });
       outcomes[i].seconds = outcomes[i].setup_seconds = watch.lap();
     }
@@ -112,17 +67,24 @@ class Evaluator {
     Sample sample;
     for (int row = 0; row < count_of(block->samples); ++row) {
       if (row == 0 || set.in_files()) pool = &rows(row);
-      sample.assign(*pool, block->samples[row]);
+      const Items& items = block->samples[row];
+      sample.assign(*pool, items);
       const auto truth = block->shares.row(row);
       for (int i = 0; std::optional<TrialRun> & run : runs) {
         Outcome& outcome = outcomes[i++];
-        if (run) outcome.attempt([&] { run->add(row, sample, span_of(truth)); });
+        if (!run) continue;
+        outcome.attempt([&] {
+          Estimate estimate = (*run->solver)(sample);
+          if (run->bootstrap != nullptr)
+            add_interval(*run->bootstrap, set.in_files() ? row : 0, items, estimate);
+          run->recorder.add(row, estimate, span_of(truth), count_of(items));
+        });
         outcome.seconds += watch.lap();
       }
     }
     for (int i = 0; std::optional<TrialRun> & run : runs) {
       if (Outcome& outcome = outcomes[i++]; run && !outcome.failure)
-        outcome.result = Artifact::of(std::move(run->found));
+        outcome.result = Artifact::of(std::move(run->recorder.found));
     }
   }
 
@@ -131,6 +93,24 @@ class Evaluator {
     return labelled_.derived(arguments.trial, [&] {
       return arguments.recipe.method->solver(arguments.recipe.params, learnt_->response);
     });
+  }
+
+  /// Validation chooses by the error alone, and so needs none.
+  [[nodiscard]] const Bootstrap* bootstrap(const EvaluationArguments& arguments) const {
+    if (!arguments.bootstraps || arguments.stage == Stage::kValidation) return nullptr;
+    return &labelled_.derived(arguments.trial.with("bootstrap"), [&] {
+      return Bootstrap(arguments.recipe, learnt_->response, labelled_.as<Labelled>());
+    });
+  }
+
+  void add_interval(const Bootstrap& bootstrap, int pool, const Items& items,
+                    Estimate& estimate) const {
+    const Matrix& packed =
+        scores_.derived(name_.with(pool, "packed"), [&] { return rows(pool).packed(); });
+    SampleEstimate bounded{.size = 1.0 * count_of(items), .shares = estimate.shares.cwiseMin(1)};
+    bootstrap.add_interval(rows(pool).unpack(packed(items, Eigen::all)), count_of(items),
+                           Key().with(ItemsView(items)), bounded);
+    estimate.uncertainty = {.low = bounded.low, .high = bounded.high};
   }
 
   [[nodiscard]] std::shared_ptr<const DrawnBlock> draw(int block) const {
@@ -169,19 +149,6 @@ constexpr Operation kEvaluate{.name = "evaluate", .run = evaluate_calls};
 
 }  // namespace
 
-TrialValues stacked(std::span<const Artifact> blocks) {
-  TrialValues all;
-  Index rows = 0;
-  for (const Artifact& block : blocks) rows += block.as<TrialValues>().values.rows();
-  for (Index first = 0; const Artifact& block : blocks) {
-    const auto& [values, unconverged] = block.as<TrialValues>();
-    all.values.resize(rows, values.cols());
-    all.values.middleRows(std::exchange(first, first + values.rows()), values.rows()) = values;
-    all.unconverged += unconverged;
-  }
-  return all;
-}
-
 std::pair<std::string, double> evaluation_cost(const Method& method, const SampleSet& samples) {
   return {"evaluate " + method.name,
           samples.block_size() * method.cost * (0.1 + samples.sample_size() / 1000.0)};
@@ -191,28 +158,38 @@ std::vector<TaskPtr> evaluation_tasks(const Trial& trial, const ScoredSamples& o
                                       const std::string& method) {
   const Recipe& recipe = trial.recipe;
   const auto [family, cost] = evaluation_cost(*recipe.method, *on.samples);
+  const bool is_plugin = !recipe.method->plugin.empty();
+  const bool bootstraps = trial.bootstraps && on.stage == Stage::kTest;
+  const Artifact arguments = Artifact::of(EvaluationArguments{.recipe = recipe,
+                                                              .trial = trial.key,
+                                                              .bootstraps = trial.bootstraps,
+                                                              .stage = on.stage,
+                                                              .measures = on.measures});
+  const TaskContext context = on.context.serving(method, recipe.classifier.kind->name);
   const auto array = std::make_shared<TaskArray>(
-      on.context.serving(method, recipe.classifier.kind->name)
-          .place(
-              {.operation = &kEvaluate,
-               .arguments = Artifact::of(EvaluationArguments{
-                   .recipe = recipe, .trial = trial.key, .stage = on.stage, .ordered = on.ordered}),
-               .retention = Retention::kSaved,
-               .batch = Key().with(recipe.method->representation(recipe.params).name),
-               .cost = cost,
-               .cost_family = family,
-               .activity = on.stage == Stage::kTest ? "testing" : "validation"},
-              Urgency::kEvaluation, name_of(on.stage)));
-  const TaskPtr samples =
-      source_task(on.samples->key(), Artifact::sharing(on.samples), on.context.group);
+      context.place({.operation = is_plugin ? &plugin_evaluation() : &kEvaluate,
+                     .arguments = arguments,
+                     .retention = Retention::kSaved,
+                     .batch = Key().with(recipe.method->representation(recipe.params).name),
+                     .cost = cost * (bootstraps ? kReplicates : 1),
+                     .cost_family = family,
+                     .activity = on.stage == Stage::kTest ? "testing" : "validation"},
+                    Urgency::kEvaluation, name_of(on.stage)));
+  std::vector inputs{
+      on.labelled, TaskPtr(),
+      source_task(on.samples->key(), Artifact::sharing(on.samples), on.context.group)};
+  if (is_plugin) inputs.push_back(plugin_fit_task(arguments, on.labelled, context));
   return column_of<std::vector<TaskPtr>>(all_items(count_of(on.samples->blocks())), [&](int block) {
+    inputs[1] = on.scores(block);
     return std::make_shared<Task>(Task{.key = on.samples->outcome_key(trial.key, block),
                                        .array = array,
                                        .index = block,
-                                       .inputs = {on.labelled, on.scores(block), samples}});
+                                       .inputs = inputs});
   });
 }
 
-const Operation& evaluation_operation() { return kEvaluate; }
+std::vector<const Operation*> evaluation_operations() {
+  return {&kEvaluate, &plugin_fit(), &plugin_evaluation()};
+}
 
 }  // namespace ordq

@@ -10,8 +10,9 @@ namespace ordq {
 /// One setting of a method on one model.
 struct Trial {
   Recipe recipe;
-  int model;
-  Key key;  ///< With the revisions of the method and the classifier.
+  int model;                ///< -1 if its estimates are imported.
+  Key key;                  ///< With the revisions of the method and the classifier.
+  bool bootstraps = false;  ///< Whether its test estimates get intervals that way.
 
   /// The method's parameters that have an effect.
   [[nodiscard]] Params params() const {
@@ -26,6 +27,7 @@ struct Row {
   std::string name;
   std::string label;
   const Method* method;
+  bool bootstraps = false;
   Items trials{};  ///< Each classifier in turn, with each setting.
   /// Why some of its settings or classifiers do not suit the data, if so.
   std::optional<std::string> unsuitable{};
@@ -37,13 +39,15 @@ class Grid {
   /// Adds a row with each setting on each classifier, as far as they suit the data and each other.
   void add_row(Row row, const std::vector<Params>& settings,
                const std::vector<ClassifierSpec>& classifiers, const DataTraits& data);
+  /// Adds a row whose one trial stands for estimates in a file.
+  void add_imported_row(const std::string& name);
 
   std::vector<ModelSpec> models;
   std::vector<Trial> trials;
   std::vector<Row> rows;
 
  private:
-  int add_trial(const Recipe& asked);
+  int add_trial(const Recipe& asked, bool bootstraps);
 
   std::unordered_map<Key, int> model_positions_;
   std::unordered_map<Key, int> trial_positions_;

@@ -1,15 +1,16 @@
 #include "workflow/plan.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace ordq {
 namespace {
 
 double longest_fit(const Study& study) {
-  const Repeat& repeat = study.repeats.front();
+  const Fitting& fitting = *study.repeats.front().fittings.validation;
   double longest = 0;
-  for (const FitSpec& fit : repeat.fits) {
-    longest = std::max(longest, fit_cost(fit, *repeat.training, study.info.numbers_per_item()) /
+  for (const FitSpec& fit : fitting.fits) {
+    longest = std::max(longest, fit_cost(fit, *fitting.training, study.info.numbers_per_item()) /
                                     fit.singles(study.classes()));
   }
   return longest;
@@ -18,14 +19,19 @@ double longest_fit(const Study& study) {
 }  // namespace
 
 Plan::Plan(const StudyInputs& inputs, TaskGraph& graph, int first_group)
-    : study_(inputs.study), graph_(graph), rows_of_trial_(study_->grid.trials.size()) {
+    : study_(inputs.study),
+      imports_(inputs.imports),
+      graph_(graph),
+      rows_of_trial_(study_->grid.trials.size()) {
   const Grid& grid = study_->grid;
   for (int row = 0; row < count_of(grid.rows); ++row) {
     for (const int trial : grid.rows[row].trials) rows_of_trial_[trial].push_back(row);
   }
   for (int repeat = 0; repeat < count_of(study_->repeats); ++repeat) {
-    RepeatState& state = repeats_.emplace_back(
-        RepeatState{.tasks = RepeatTasks(inputs, repeat, first_group + repeat)});
+    RepeatState& state = repeats_.emplace_back(RepeatState{
+        .tasks = RepeatTasks(inputs, repeat, Stage::kValidation, first_group + repeat)});
+    if (study_->job.refit)
+      state.refit_tasks.emplace(inputs, repeat, Stage::kTest, first_group + repeat);
     for (const Row& row : grid.rows) state.trials_left.push_back(count_of(row.trials));
     state.trials.resize(grid.trials.size());
     for (const Protocol& protocol : study_->job.samples.protocols)
@@ -36,8 +42,15 @@ Plan::Plan(const StudyInputs& inputs, TaskGraph& graph, int first_group)
 }
 
 void Plan::ask(int repeat, int trial, Stage stage) {
-  repeats_[repeat].trials[trial].stages[stage] = StageState::kPending;
-  graph_.request(repeats_[repeat].tasks.evaluation(trial, stage),
+  RepeatState& state = repeats_[repeat];
+  state.trials[trial].stages[stage] = StageState::kPending;
+  if (study_->grid.trials[trial].model < 0 && imports_ && imported(trial).empty()) {
+    state.trials[trial].failure = "the file has no estimates for this data set";
+    return conclude(repeat, trial, stage);
+  }
+  RepeatTasks& tasks =
+      stage == Stage::kTest && state.refit_tasks ? *state.refit_tasks : state.tasks;
+  graph_.request(tasks.evaluation(trial, stage),
                  [this, repeat, trial, stage](const std::optional<std::string>& failure) {
                    repeats_[repeat].trials[trial].failure = failure;
                    conclude(repeat, trial, stage);
@@ -78,14 +91,23 @@ int Plan::winner(int repeat, int row, int protocol, int selection) const {
         const TrialState& state = trial(repeat, candidate);
         return state.failure ? nullptr : &state.validation[protocol];
       });
-  const int best = best_trial(
-      summaries,
-      position_in(names_of(study_->measures), study_->job.selection[selection].name).value_or(0));
+  const Measure& measure = study_->job.selection[selection];
+  const int best =
+      best_trial(summaries, position_in(names_of(study_->measures), measure.name).value_or(0),
+                 measure.is_score);
   return best < 0 ? -1 : candidates[best];
+}
+
+std::span<const Matrix> Plan::imported(int trial) const {
+  return imports_->at(study_->grid.rows[rows_of_trial_[trial].front()].name);
 }
 
 TrialValues Plan::values(int repeat, int trial, Stage stage) const {
   const SampleSet& samples = study_->repeats[repeat].samples(stage);
+  if (study_->grid.trials[trial].model < 0) {
+    if (stage == Stage::kTest) return {.values = imported(trial)[repeat]};
+    return {.values = Matrix::Constant(samples.count(), count_of(study_->measures), NAN)};
+  }
   return stacked(
       column_of<std::vector<Artifact>>(all_items(count_of(samples.blocks())), [&](int block) {
         return graph_.store().payload(samples.outcome_key(study_->grid.trials[trial].key, block));

@@ -47,6 +47,7 @@ class Plan {
  private:
   struct RepeatState {
     RepeatTasks tasks;
+    std::optional<RepeatTasks> refit_tasks{};
     std::vector<int> trials_left{};  ///< By row.
     std::vector<TrialState> trials{};
     std::vector<Items> protocol_samples{};  ///< Of validation.
@@ -56,7 +57,11 @@ class Plan {
   void conclude(int repeat, int trial, Stage stage);
   void test_winners(int repeat, int row);
 
+  /// By repeat; empty if the file has none of this data set.
+  [[nodiscard]] std::span<const Matrix> imported(int trial) const;
+
   std::shared_ptr<const Study> study_;
+  std::shared_ptr<const Imports> imports_;
   TaskGraph& graph_;
   std::vector<Items> rows_of_trial_;
   std::vector<RepeatState> repeats_;

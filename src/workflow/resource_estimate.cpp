@@ -35,7 +35,7 @@ StudyMemory memory_of(const StudyInputs& inputs, int threads) {
       1.0 * count_of(study.grid.rows) * count_of(job.samples.protocols) * count_of(job.selection);
 
   const double encoded = std::min(job.repeats, 2) * (rows * kNumber + training * 4) * width;
-  const double samples = std::min<double>(kSampleItemsKept, all_samples * job.samples.size) * 4;
+  const double samples = std::min<double>(kSampleItemsKept, all_samples * study.sample_size()) * 4;
   const double fitting = training * (width + 2 * classes) * kNumber;
   int members = 0;  // Each has its own posteriors and rows.
   for (const ModelSpec& model : study.grid.models) {
@@ -43,12 +43,13 @@ StudyMemory memory_of(const StudyInputs& inputs, int threads) {
       members = std::max(members, ensemble_folds(model.classifier));
   }
   const double evaluating = ((4 + 3 * members) * pool + training) * classes * kNumber;
-  return {.rows = rows * kNumber *
-                  (static_cast<double>(inputs.data->rows.values.cols()) +
-                   0.5 * static_cast<double>(study.info.sparse_entries)),
-          .working = encoded + samples + threads * std::max(fitting, evaluating),
-          .result = job.repeats * winners * tested * (classes + count_of(study.measures)) * kNumber,
-          .spool = job.samples.in_files() ? all_samples * job.samples.size * width * kNumber : 0};
+  return {
+      .rows = rows * kNumber *
+              (static_cast<double>(inputs.data->rows.values.cols()) +
+               0.5 * static_cast<double>(study.info.sparse_entries)),
+      .working = encoded + samples + threads * std::max(fitting, evaluating),
+      .result = job.repeats * winners * tested * (classes + count_of(study.measures)) * kNumber,
+      .spool = job.samples.in_files() ? all_samples * study.sample_size() * width * kNumber : 0};
 }
 
 /// Each fit is a bundle, and each trial that is left leaves about one that is not full.

@@ -64,24 +64,11 @@ Matrix shares_by_class(const Prevalences& truth, const Dataset& data, const Data
 
 SampleFiles::SampleFiles(const Job& job, const Dataset& data, Notices& notices)
     : job_(job), data_(data), reader_(data, job.data) {
-  const ByStage<Prevalences> truths{.validation = survey(Stage::kValidation, notices),
-                                    .test = survey(Stage::kTest, notices)};
+  for (const Stage stage : kStages) truths_[stage] = survey(stage, notices);
   if (!job.samples.in_files()) return;
-  const std::string& path = paths_.validation.front();
-  first_ = reader_.read(path, notices);
-  if (job.samples.size > 0 && first_.count() != job.samples.size) {
-    throw InputError(
-        fmt::format("{} has {}, not {}", path, counted(first_.count(), "item"), job.samples.size),
-        job.places.of("samples.size"), "check the file, or remove `size`; the files tell it");
-  }
-  if (first_.count() > kMostSampleSize) {
-    throw InputError(fmt::format("the sample has more than {}", counted(kMostSampleSize, "item")),
-                     {.file = path}, "divide it");
-  }
-  for (const Stage stage : kStages) {
-    given_[stage].size = first_.count();
-    truths[stage].check_size(first_.count(), notices);
-  }
+  first_ = parse(paths_.validation.front(), notices);
+  for (const Stage stage : kStages)
+    given_[stage].sizes.assign(paths_[stage].size(), first_.count());
 }
 
 Prevalences SampleFiles::survey(Stage stage, Notices& notices) {
@@ -102,6 +89,11 @@ Prevalences SampleFiles::survey(Stage stage, Notices& notices) {
   }
   if (spec.count > 0 && spec.count < truth.samples())
     given.shares.conservativeResize(spec.count, Eigen::NoChange);
+  if (spec.count > 0 && truth.samples() > 0 && spec.count != truth.samples()) {
+    notices.push_back(fmt::format("warning: {} lists {}, and `{} = {}`; only {} are used",
+                                  truth.file, counted(truth.samples(), "sample"), name_of(stage),
+                                  spec.count, given.shares.rows()));
+  }
   if (!spec.folder.empty()) {
     paths_[stage] = sample_paths(locate(spec.folder, job_.data.folder, place("_folder")), truth,
                                  spec.count, place(""));
@@ -121,15 +113,46 @@ Prevalences SampleFiles::survey(Stage stage, Notices& notices) {
 }
 
 Rows SampleFiles::parse(const std::string& path, Notices& notices) const {
-  if (path == paths_.validation.front()) return first_;
+  if (path == paths_.validation.front() && first_.count() > 0) return first_;
   Rows rows = reader_.read(path, notices);
-  if (rows.count() == first_.count()) return rows;
-  throw InputError(
-      fmt::format("the sample has {}, but {} has {}", counted(rows.count(), "item"),
-                  paths_.validation.front(), first_.count()),
-      {.file = path},
-      fmt::format("check that neither file is cut short{}; all samples of a job have one size",
-                  data_.text_column >= 0 ? R"(, and write an empty text as `""`)" : ""));
+  if (job_.samples.size > 0 && rows.count() != job_.samples.size) {
+    throw InputError(
+        fmt::format("{} has {}, not {}", path, counted(rows.count(), "item"), job_.samples.size),
+        job_.places.of("samples.size"),
+        advice_on_sizes() + "; or remove `size`, as the files tell it");
+  }
+  if (rows.count() > kMostSampleSize) {
+    throw InputError(fmt::format("the sample has more than {}", counted(kMostSampleSize, "item")),
+                     {.file = path}, "divide it");
+  }
+  return rows;
+}
+
+std::string SampleFiles::advice_on_sizes() const {
+  return fmt::format("check that no file is cut short{}",
+                     data_.text_column >= 0 ? R"(, and write an empty text as `""`)" : "");
+}
+
+void SampleFiles::note_sizes(Notices& notices) const {
+  std::map<int, Names> by_size;
+  for (const Stage stage : kStages) {
+    truths_[stage].check_sizes(given_[stage].sizes, notices);
+    for (int sample = 0; const int size : given_[stage].sizes)
+      by_size[size].push_back(paths_[stage][sample++]);
+  }
+  if (by_size.size() == 1) return;
+  const auto usual =
+      std::ranges::max_element(by_size, {}, [](const auto& own) { return own.second.size(); });
+  if (2 * count_of(usual->second) <= count()) {
+    notices.push_back(fmt::format("note: the sample files have from {} to {}",
+                                  by_size.begin()->first,
+                                  counted(by_size.rbegin()->first, "item")));
+    return;
+  }
+  const auto& [size, paths] = usual == by_size.begin() ? *by_size.rbegin() : *by_size.begin();
+  notices.push_back(fmt::format("warning: most sample files have {}, but {} has {}; {}",
+                                counted(usual->first, "item"), paths.front(), size,
+                                advice_on_sizes()));
 }
 
 bool SampleFiles::read(Spool* spool, int threads, const std::function<bool(int done)>& carry_on,
@@ -146,6 +169,7 @@ bool SampleFiles::read(Spool* spool, int threads, const std::function<bool(int d
     const int sample = number < earlier ? number : number - earlier;
     const Rows rows = parse(paths_[stage][sample], warnings[number]);
     given_[stage].hashes[sample] = rows.hash(Key());
+    given_[stage].sizes[sample] = rows.count();
     missing += rows.missing();
     std::error_code sizeless;  // As a pipe is.
     if (const auto size = std::filesystem::file_size(paths_[stage][sample], sizeless); !sizeless)
@@ -154,6 +178,7 @@ bool SampleFiles::read(Spool* spool, int threads, const std::function<bool(int d
   };
   if (!for_each_number(count(), threads, read_one, carry_on)) return false;
   for (const Notices& own : warnings) notices.insert(notices.end(), own.begin(), own.end());
+  note_sizes(notices);
   const double megabytes = static_cast<double>(bytes) / 1e6;
   notices.push_back(fmt::format("note: read {} of {:.1f} MB in all, at {:.0f} MB/s on {}",
                                 counted(count(), "sample file"), megabytes,

@@ -17,7 +17,7 @@ class SampleFiles {
   /// It keeps references to the job and the data. Throws InputError.
   SampleFiles(const Job& job, const Dataset& data, Notices& notices);
 
-  /// The hashes are blank until `read` has returned true.
+  /// The hashes are blank, and all sizes that of the first file, until `read` has returned true.
   [[nodiscard]] const ByStage<GivenSamples>& given() const { return given_; }
   [[nodiscard]] int count() const { return count_of(paths_.validation) + count_of(paths_.test); }
 
@@ -30,11 +30,14 @@ class SampleFiles {
  private:
   Prevalences survey(Stage stage, Notices& notices);
   [[nodiscard]] Rows parse(const std::string& path, Notices& notices) const;
+  [[nodiscard]] std::string advice_on_sizes() const;
+  void note_sizes(Notices& notices) const;
 
   const Job& job_;
   const Dataset& data_;
   UnlabelledReader reader_;
   ByStage<Names> paths_;
+  ByStage<Prevalences> truths_;
   ByStage<GivenSamples> given_;
   Rows first_;  ///< The first validation sample.
 };

@@ -11,6 +11,29 @@ Key key_of_row(const Matrix& matrix, int row) {
   return Key().with(std::span<const double>(span_of(values)));
 }
 
+/// Without its seed and its pool.
+SampleSeries series_for(Origin origin, const SampleSpec& spec, Stage stage,
+                        const GivenSamples& given, const SamplePool& pool) {
+  const int classes = pool.strata.classes;
+  if (origin == Origin::kGroups) return series_of(pool.groups, pool.strata.labels, classes);
+  SampleSeries series{.classes = classes,
+                      .size = spec.size,
+                      .rules = spec.rules,
+                      .origin = origin,
+                      .count = spec.drawn(stage)};
+  Matrix& shares = series.listed->shares;
+  if (origin == Origin::kListed) shares = given.shares;
+  if (origin == Origin::kGrid)
+    shares = grid_of_shares(classes, spec.grid_points, spec.grid_repeats);
+  if (shares.rows() > 0) series.count = static_cast<int>(shares.rows());
+  return series;
+}
+
+Key key_of_listed(const ListedSamples& listed, int sample) {
+  if (!listed.items.empty()) return Key().with(ItemsView(listed.items[sample]));
+  return listed.shares.rows() > 0 ? key_of_row(listed.shares, sample) : Key();
+}
+
 }  // namespace
 
 template <class KeyOf>
@@ -29,40 +52,32 @@ void SampleSet::add(SampleSeries series, int block_size, const Key& key, const K
 }
 
 SampleSet::SampleSet(const SampleSpec& spec, Stage stage, const GivenSamples& given,
-                     std::vector<Items> members, const Key& seed, const Key& split)
-    : members_(std::move(members)) {
-  std::vector<int> pool_sizes;
-  pool_sizes.reserve(members_.size());
-  for (const Items& own : members_) pool_sizes.push_back(count_of(own));
+                     const SamplePool& pool, const Key& seed, const Key& split)
+    : members_(items_by_label(pool.strata.labels, pool.strata.classes)) {
   for (const Protocol& protocol : spec.protocols) {
     const Origin origin = protocol.origin;
     if (std::ranges::count(series_, origin, &SampleSeries::origin) > 0) continue;
-    const bool listed = origin == Origin::kListed;
-    const SampleSeries series{
-        .classes = count_of(members_),
-        .size = spec.size,
-        .min_per_class = spec.min_per_class,
-        .seed = origin == Origin::kUniform ? seed : seed.with(static_cast<int>(origin)),
-        .origin = origin,
-        .count = listed ? static_cast<int>(given.shares.rows()) : spec.drawn(stage),
-        .pool_sizes = pool_sizes,
-        .listed = listed ? std::make_shared<Matrix>(given.shares) : nullptr};
-    add(series, kBlockSamples, split.with(series.seed, spec.size, spec.min_per_class),
-        [&](int sample) { return listed ? key_of_row(given.shares, sample) : Key(); });
+    SampleSeries series = series_for(origin, spec, stage, given, pool);
+    series.seed = origin == Origin::kUniform ? seed : seed.with(static_cast<int>(origin));
+    series.pool_sizes = pool.strata.sizes();
+    add(series, kBlockSamples, split.with(series.seed, series.size, series.rules.key()),
+        [&](int sample) { return key_of_listed(*series.listed, sample); });
   }
 }
 
 SampleSet::SampleSet(Stage stage, const GivenSamples& given, int classes, Index numbers_per_item,
-                     const Key& split) {
+                     const Key& split)
+    : in_files_(true) {
   constexpr Index kMostNumbers = 2'000'000;
-  int block_size = kBlockSamples;
-  while (block_size > 1 && numbers_per_item * given.size * block_size > kMostNumbers)
-    block_size = block_size > 10 ? 10 : block_size / 2;
   const SampleSeries series{.classes = classes,
-                            .size = given.size,
+                            .size = given.sizes.empty() ? 0 : std::ranges::max(given.sizes),
                             .origin = Origin::kListed,
                             .count = count_of(given.hashes),
-                            .listed = std::make_shared<Matrix>(given.shares)};
+                            .listed = std::make_shared<ListedSamples>(
+                                ListedSamples{.shares = given.shares, .sizes = given.sizes})};
+  int block_size = kBlockSamples;
+  while (block_size > 1 && numbers_per_item * series.size * block_size > kMostNumbers)
+    block_size = block_size > 10 ? 10 : block_size / 2;
   // The outcome of a test is the estimate, so true shares that come later need no new work.
   add(series, block_size, split.with("files", name_of(stage)), [&](int sample) {
     return given.hashes[sample].with(stage == Stage::kTest ? Key()
@@ -70,35 +85,38 @@ SampleSet::SampleSet(Stage stage, const GivenSamples& given, int classes, Index 
   });
 }
 
-SampleSet::SampleSet(std::vector<Items> samples, const Labels& labels, int classes, const Key& key)
-    : given_items_(std::move(samples)) {
-  Matrix shares(count_of(given_items_), classes);
-  int largest = 0;
-  for (Index row = 0; const Items& items : given_items_) {
-    shares.row(row++) = as_vector(class_sizes(pick(labels, items), classes)) / count_of(items);
-    largest = std::max(largest, count_of(items));
-  }
-  add({.classes = classes,
-       .size = largest,
-       .origin = Origin::kListed,
-       .count = count_of(given_items_),
-       .listed = std::make_shared<Matrix>(std::move(shares))},
-      kBlockSamples, key, [&](int sample) { return Key().with(ItemsView(given_items_[sample])); });
+SampleSet::SampleSet(std::vector<Items> samples, const Labels& labels, int classes,
+                     const Key& key) {
+  const SampleSeries series = series_of(std::move(samples), labels, classes);
+  add(series, kBlockSamples, key,
+      [&](int sample) { return key_of_listed(*series.listed, sample); });
+}
+
+std::vector<int> SampleSet::sizes(int block) const {
+  const SampleBlock& part = blocks_[block];
+  return column_of<std::vector<int>>(all_items(part.count), [&](int sample) {
+    return series_[part.series].size_of(part.first_in_series + sample);
+  });
 }
 
 Matrix SampleSet::shares(int block) const {
   const SampleBlock& part = blocks_[block];
   const SampleSeries& series = series_[part.series];
-  if (!members_.empty()) return series.shares(part.first_in_series, part.count);
-  if (knows_shares()) return series.listed->middleRows(part.first, part.count);
+  if (!in_files_) return series.shares(part.first_in_series, part.count);
+  if (knows_shares()) return series.listed->shares.middleRows(part.first, part.count);
   return Matrix::Constant(part.count, series.classes, std::numeric_limits<double>::quiet_NaN());
+}
+
+Matrix SampleSet::shares() const {
+  Matrix all(count(), series_.front().classes);
+  for (int block = 0; const SampleBlock& part : blocks_)
+    all.middleRows(part.first, part.count) = shares(block++);
+  return all;
 }
 
 std::vector<Items> SampleSet::draw(int block) const {
   const SampleBlock& part = blocks_[block];
-  if (in_files()) return std::vector<Items>(part.count, all_items(sample_size()));
-  if (!given_items_.empty())
-    return {given_items_.begin() + part.first, given_items_.begin() + part.first + part.count};
+  if (in_files_) return column_of<std::vector<Items>>(sizes(block), all_items);
   return series_[part.series].draw(part.first_in_series, part.count, members_);
 }
 

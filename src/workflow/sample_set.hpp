@@ -7,12 +7,12 @@ namespace ordq {
 /// What the user's files say of the samples of one stage.
 struct GivenSamples {
   Matrix shares{};            ///< A row for each sample; empty if no file lists them.
-  int size = 0;               ///< The items in each sample file.
+  std::vector<int> sizes{};   ///< The items in each sample file.
   std::vector<Key> hashes{};  ///< Of each sample file's values.
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive & shares & size & hashes;
+    archive & shares & sizes & hashes;
   }
 };
 
@@ -34,13 +34,19 @@ struct SampleBlock {
   }
 };
 
+/// The rows that the samples of a stage come from.
+struct SamplePool {
+  Strata strata;
+  std::vector<Items> groups{};  ///< Those that are samples, as positions in the pool.
+};
+
 /// The samples of one stage of one repeat: one series after the other, as the protocols need them.
 class SampleSet {
  public:
   SampleSet() = default;
   /// Samples that are drawn from a pool. `split` is the key of all that the pools depend on.
-  SampleSet(const SampleSpec& spec, Stage stage, const GivenSamples& given,
-            std::vector<Items> members, const Key& seed, const Key& split);
+  SampleSet(const SampleSpec& spec, Stage stage, const GivenSamples& given, const SamplePool& pool,
+            const Key& seed, const Key& split);
   /// Samples that are files. `numbers_per_item` bounds a block, which travels as one message.
   SampleSet(Stage stage, const GivenSamples& given, int classes, Index numbers_per_item,
             const Key& split);
@@ -48,10 +54,14 @@ class SampleSet {
   /// These samples, as positions in a pool with these labels.
   SampleSet(std::vector<Items> samples, const Labels& labels, int classes, const Key& key);
 
-  [[nodiscard]] bool in_files() const { return members_.empty() && given_items_.empty(); }
+  [[nodiscard]] bool in_files() const { return in_files_; }
   [[nodiscard]] const Key& key() const { return key_; }
   /// That of the largest.
-  [[nodiscard]] int sample_size() const { return series_.front().size; }
+  [[nodiscard]] int sample_size() const {
+    return std::ranges::max(series_, {}, &SampleSeries::size).size;
+  }
+  /// Those of a block's samples.
+  [[nodiscard]] std::vector<int> sizes(int block) const;
   [[nodiscard]] int block_size() const { return blocks_.empty() ? 0 : blocks_.front().count; }
   [[nodiscard]] int count() const {
     return blocks_.empty() ? 0 : blocks_.back().first + blocks_.back().count;
@@ -62,11 +72,13 @@ class SampleSet {
   [[nodiscard]] const std::vector<Items>& members() const { return members_; }
 
   [[nodiscard]] bool knows_shares() const {
-    return !in_files() || series_.front().listed->rows() > 0;
+    return !in_files() || series_.front().listed->shares.rows() > 0;
   }
   /// The true shares of a block's samples, a row each; NaN if they are unknown.
   [[nodiscard]] Matrix shares(int block) const;
-  /// Their items, as positions in the pool, or each in its own file.
+  /// Those of all blocks.
+  [[nodiscard]] Matrix shares() const;
+  /// The items of a block's samples, as positions in the pool, or each in its own file.
   [[nodiscard]] std::vector<Items> draw(int block) const;
   /// The samples that belong to the protocol, in ascending order.
   [[nodiscard]] Items chosen_by(const Protocol& protocol) const;
@@ -78,7 +90,7 @@ class SampleSet {
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive & members_ & given_items_ & series_ & blocks_ & key_;
+    archive & in_files_ & members_ & series_ & blocks_ & key_;
   }
 
  private:
@@ -86,8 +98,8 @@ class SampleSet {
   template <class KeyOf>
   void add(SampleSeries series, int block_size, const Key& key, const KeyOf& key_of);
 
+  bool in_files_ = false;
   std::vector<Items> members_;
-  std::vector<Items> given_items_;
   std::vector<SampleSeries> series_;
   std::vector<SampleBlock> blocks_;
   Key key_;

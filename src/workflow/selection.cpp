@@ -3,8 +3,8 @@
 namespace ordq {
 namespace {
 
-std::pair<double, double> standing(const ValidationSummary& trial, int measure) {
-  const double error = trial.errors[measure].mean;
+std::pair<double, double> standing(const ValidationSummary& trial, int measure, bool is_score) {
+  const double error = Measure{.is_score = is_score}.loss(trial.errors[measure].mean);
   if (!trial.intervals) return {0, error};
   const double coverage = trial.intervals->coverage;
   return {std::max(0.0, 0.93 - coverage), error * (1 + 5 * std::max(0.0, coverage - 0.97))};
@@ -28,11 +28,13 @@ ValidationSummary summarise_validation(const Matrix& values, const Items& sample
   return summary;
 }
 
-int best_trial(std::span<const ValidationSummary* const> trials, int measure) {
+int best_trial(std::span<const ValidationSummary* const> trials, int measure, bool is_score) {
   int best = -1;
   for (int i = 0; i < count_of(trials); ++i) {
     if (trials[i] == nullptr) continue;
-    if (best < 0 || standing(*trials[i], measure) < standing(*trials[best], measure)) best = i;
+    if (best < 0 ||
+        standing(*trials[i], measure, is_score) < standing(*trials[best], measure, is_score))
+      best = i;
   }
   return best;
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+#include <set>
 #include <unordered_map>
 
 #include "core/archive.hpp"
@@ -13,45 +15,62 @@
 namespace ordq {
 namespace {
 
-void fill_defaults(Study& study) {
-  constexpr int kSize = 1000;
+void fill_training_defaults(Job& job, const DatasetInfo& info) {
+  TrainingSpec& training = job.training;
+  if (training.leaves_group_out) {
+    check_groups_to_leave_out(job, info);
+    job.repeats = count_of(info.group_names);
+  } else if (training.size < 1 && !job.samples.in_files() && info.pools.empty()) {
+    const int rows = count_of(info.labels);
+    const int half = rows / 2;
+    training.size = training.size > 0 ? std::rint(training.size * rows) : half;
+  }
+}
 
+/// 0 if samples differ in size.
+int usual_size(const Study& study) {
+  constexpr int kSize = 1000;
+  const SampleSpec& samples = study.job.samples;
+  if (samples.size_of_pool) return count_of(pools_of(study.job, study.info, 0).test);
+  if (!samples.in_files()) return samples.draws() ? kSize : 0;
+  std::set<int> sizes;
+  for (const Stage stage : kStages)
+    sizes.insert(study.given[stage].sizes.begin(), study.given[stage].sizes.end());
+  return sizes.size() == 1 ? *sizes.begin() : 0;
+}
+
+void fill_defaults(Study& study) {
   Job& job = study.job;
   const bool in_files = job.samples.in_files();
   if (job.selection.empty()) job.selection.push_back(study.measures.front());
-  if (job.data.train == 0 && !in_files && study.info.pools.empty())
-    job.data.train = count_of(study.info.labels) / 2;
-  if (job.samples.size == 0) job.samples.size = in_files ? study.given.validation.size : kSize;
+  fill_training_defaults(job, study.info);
+  if (job.samples.size == 0) job.samples.size = usual_size(study);
   for (const Stage stage : kStages) {
     int& count = job.samples.stages[stage].count;
     if (in_files) count = count_of(study.given[stage].hashes);
-    if (!in_files && study.given[stage].shares.rows() == 0) count = job.samples.drawn(stage);
+    if (job.samples.draws() && study.given[stage].shares.rows() == 0)
+      count = job.samples.drawn(stage);
   }
 }
 
-SampleSet make_samples(const Study& study, Stage stage, const Items& pool, const Key& seed,
-                       const Key& split) {
-  const GivenSamples& given = study.given[stage];
-  if (study.job.samples.in_files())
-    return {stage, given, study.classes(), study.info.numbers_per_item(), split};
-  return {study.job.samples,
-          stage,
-          given,
-          items_by_label(pick(study.info.labels, pool), study.classes()),
-          seed.with(name_of(stage)),
-          split};
-}
-
-void list_fits(const Grid& grid, Repeat& repeat) {
+std::shared_ptr<const Fitting> make_fitting(const Study& study, int repeat, const Items& rows) {
+  const Job& job = study.job;
+  // The version stands for the code that all parts share, which has no revision of its own.
+  Fitting fitting{.key = seed_of_repeat(job, repeat)
+                             .with(version(), study.info.hash, study.info.ordered, ItemsView(rows),
+                                   job.training.label_noise, encoding_key(study.info, job.data)),
+                  .rows = rows,
+                  .training = training_pool(job, study.info, repeat, rows)};
   std::unordered_map<Key, int> positions;
-  for (const ModelSpec& model : grid.models) {
-    Items& needed = repeat.fits_of_model.emplace_back();
-    for (const FitSpec& fit : fits_of(model, *repeat.training)) {
-      const auto [entry, is_new] = positions.try_emplace(fit.key(), count_of(repeat.fits));
-      if (is_new) repeat.fits.push_back(fit);
+  for (const ModelSpec& model : study.grid.models) {
+    Items& needed = fitting.fits_of_model.emplace_back();
+    for (const FitSpec& fit : fits_of(model, *fitting.training)) {
+      const auto [entry, is_new] = positions.try_emplace(fit.key(), count_of(fitting.fits));
+      if (is_new) fitting.fits.push_back(fit);
       needed.push_back(entry->second);
     }
   }
+  return std::make_shared<Fitting>(std::move(fitting));
 }
 
 /// An unordered data set among others is judged by the measures and protocols that suit it.
@@ -62,7 +81,7 @@ void leave_out_ordinal_choices(Job& job, Notices& notices) {
       std::erase_if(protocols, [](const Protocol& protocol) { return protocol.ordinal(); });
   if (dropped == 0) return;
   if (protocols.empty()) protocols.push_back(all_protocols().front());
-  if (job.selection.empty()) job.selection.push_back(measures_for(false).front());
+  if (job.selection.empty()) job.selection.push_back(recorded_measures(false).front());
   notices.push_back(
       fmt::format("note: the classes of {} have no order, so there {} chooses under {}",
                   ticked(job.name), listed(names_of(job.selection)), listed(names_of(protocols))));
@@ -79,50 +98,46 @@ void note_unsuitable_rows(const Job& job, const Grid& grid, Notices& notices) {
   }
 }
 
-Key seed_of_repeat(const Job& job, int repeat) { return job.seed_key().with("repeat", repeat); }
-
 Repeat make_repeat(const Study& study, int number) {
   const Job& job = study.job;
-  const Key seed = seed_of_repeat(job, number);
-  // The version stands for the code that all parts share, which has no revision of its own.
-  const Key split = seed.with(version(), study.info.hash, study.info.ordered, job.data.train,
-                              encoding_key(study.info, job.data));
   const Pools pools = pools_of(job, study.info, number);
   if (!job.samples.in_files()) check_pools(study, pools);
-  Repeat repeat{
-      .key = split,
-      .pools = pools,
-      .training = training_pool(job, study.info, number, pools.train),
-      .validation = make_samples(study, Stage::kValidation, pools.validation, seed, split),
-      .test = make_samples(study, Stage::kTest, pools.test, seed, split)};
-  list_fits(study.grid, repeat);
-  return repeat;
+  const auto first = make_fitting(study, number, pools.train);
+  const auto last =
+      job.refit ? make_fitting(study, number, final_training_rows(job, pools)) : first;
+  const auto samples = [&](Stage stage, Key split) -> SampleSet {
+    split = split.with(ItemsView(pool_of(stage, pools)));
+    if (job.samples.in_files())
+      return {stage, study.given[stage], study.classes(), study.info.numbers_per_item(), split};
+    return samples_from_pool(job, study.info, number, stage, pool_of(stage, pools),
+                             study.given[stage], split);
+  };
+  Key measured = first->key;  // Validation saves errors, and the test estimates.
+  for (const Measure& measure : study.measures) measured = measured.with(measure.name);
+  return {.pools = pools,
+          .fittings = {.validation = first, .test = last},
+          .validation = samples(Stage::kValidation, measured),
+          .test = samples(Stage::kTest, last->key)};
 }
 
 }  // namespace
 
-Pools pools_of(const Job& job, const DatasetInfo& info, int repeat) {
-  if (job.samples.in_files()) return {.train = all_items(count_of(info.labels))};
-  if (info.pools.empty())
-    return split_pools(info.strata(), job.data.train, seed_of_repeat(job, repeat).with("pools"));
-  const std::vector<Items> given = items_by_label(info.pools, 3);
-  return {.train = given[0], .validation = given[1], .test = given[2]};
-}
-
-std::shared_ptr<const TrainingPool> training_pool(const Job& job, const DatasetInfo& info,
-                                                  int repeat, const Items& rows) {
-  return std::make_shared<TrainingPool>(info.strata().subset(rows), seed_of_repeat(job, repeat),
-                                        pick(info.held_out, rows));
+int Study::sample_size() const {
+  int largest = 0;
+  for (const Repeat& repeat : repeats)
+    largest = std::max({largest, repeat.validation.sample_size(), repeat.test.sample_size()});
+  return largest;
 }
 
 Study make_study(Job job, DatasetInfo info, ByStage<GivenSamples> given) {
   Notices notices;
   if (job.one_of_several && !info.ordered) leave_out_ordinal_choices(job, notices);
   DataTraits traits = traits_of(info);
-  traits.relative_errors = find_named(job.selection, "rae") != nullptr;
+  traits.relative_errors =
+      find_named(job.selection, "rae") != nullptr || find_named(job.selection, "nrae") != nullptr;
   Grid grid = expand_grid(job, traits);
   note_unsuitable_rows(job, grid, notices);
-  std::vector<Measure> measures = measures_for(info.ordered);
+  std::vector<Measure> measures = recorded_measures(info.ordered, job.selection);
   Study study{.job = std::move(job),
               .info = std::move(info),
               .given = std::move(given),

@@ -1,20 +1,26 @@
 #pragma once
 
-#include "data/dataset.hpp"
 #include "workflow/grid.hpp"
-#include "workflow/sample_set.hpp"
+#include "workflow/pools.hpp"
 
 namespace ordq {
 
-/// One split of the data, with its fits and samples.
-struct Repeat {
-  Key key;      ///< Of all that its pools and their features depend on.
-  Pools pools;  ///< Where the samples are files, all rows train.
+/// The rows that models are fitted on, with their fits.
+struct Fitting {
+  Key key;  ///< Of all that the rows, their labels and their features depend on.
+  Items rows;
   std::shared_ptr<const TrainingPool> training;
-  SampleSet validation;
-  SampleSet test;
   std::vector<FitSpec> fits{};
   std::vector<Items> fits_of_model{};
+};
+
+/// One split of the data, with its fits and samples.
+struct Repeat {
+  Pools pools;  ///< Where the samples are files, all rows train.
+  /// For each stage. They are the same, unless the job refits its winners.
+  ByStage<std::shared_ptr<const Fitting>> fittings;
+  SampleSet validation;
+  SampleSet test;
 
   [[nodiscard]] const SampleSet& samples(Stage stage) const {
     return stage == Stage::kValidation ? validation : test;
@@ -27,18 +33,14 @@ struct Study {
   DatasetInfo info;
   ByStage<GivenSamples> given;
   Grid grid;
-  std::vector<Measure> measures;  ///< All that suit the classes; each is recorded.
+  std::vector<Measure> measures;  ///< Those that are recorded.
   std::vector<Repeat> repeats{};
   Notices notices{};  ///< On the parts of the job that do not suit this data set.
 
   [[nodiscard]] int classes() const { return count_of(info.classes); }
+  /// That of the largest sample.
+  [[nodiscard]] int sample_size() const;
 };
-
-/// The pools of a repeat, and its training pool as its fits see it. The job has its defaults filled
-/// in.
-Pools pools_of(const Job& job, const DatasetInfo& info, int repeat);
-std::shared_ptr<const TrainingPool> training_pool(const Job& job, const DatasetInfo& info,
-                                                  int repeat, const Items& rows);
 
 /// Throws InputError if the job does not suit the data. If the job is `one_of_several`, the
 /// methods, classifiers, measures and protocols that do not suit them are left out instead.

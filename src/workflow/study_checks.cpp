@@ -65,6 +65,9 @@ void refuse_ordinal_choices(const Job& job, Problems& problems) {
 double series_length(const Study& study, Stage stage, const Protocol& protocol) {
   const SampleSpec& samples = study.job.samples;
   if (samples.in_files()) return samples.stages[stage].count;
+  if (protocol.origin == Origin::kGroups) return count_of(study.info.group_names);
+  if (protocol.origin == Origin::kGrid)
+    return grid_size(study.classes(), samples.grid_points) * samples.grid_repeats;
   return protocol.origin == Origin::kListed ? static_cast<double>(study.given[stage].shares.rows())
                                             : samples.drawn(stage);
 }
@@ -80,6 +83,15 @@ double samples_in(const Study& study, Stage stage) {
 
 void check_protocol(const Study& study, const Protocol& protocol, Problems& problems) {
   const Job& job = study.job;
+  if (protocol.origin == Origin::kGrid &&
+      series_length(study, Stage::kTest, protocol) > kMostSamples) {
+    problems.add(fmt::format("a grid of {} for {} has more than {}",
+                             counted(job.samples.grid_points, "point"),
+                             counted(study.classes(), "class"), counted(kMostSamples, "sample")),
+                 job.places.of("samples.grid_points"),
+                 "lower `grid_points` or `grid_repeats`, or use the protocol `app`");
+    return problems.throw_if_any();
+  }
   for (const Stage stage : kStages) {
     const int length = static_cast<int>(series_length(study, stage, protocol));
     const auto [first, end] = protocol.positions(length);
@@ -101,10 +113,15 @@ void check_protocol(const Study& study, const Protocol& protocol, Problems& prob
 void check_samples(const Study& study, Problems& problems) {
   const Job& job = study.job;
   const SampleSpec& samples = job.samples;
-  if (samples.min_per_class > samples.size / study.classes()) {
-    problems.add(fmt::format("{} classes of at least {} do not fit into a sample of {}",
-                             study.classes(), counted(samples.min_per_class, "item"), samples.size),
-                 job.places.of("samples.min_per_class"), "lower `min_per_class` or raise `size`");
+  if (samples.size > kMostSampleSize) {
+    problems.add(fmt::format("a sample would have more than {}", counted(kMostSampleSize, "item")),
+                 job.places.of("samples.size"), "give `size` a number");
+  }
+  if (samples.size > 0 && samples.rules.min_per_class > samples.size / study.classes()) {
+    problems.add(
+        fmt::format("{} classes of at least {} do not fit into a sample of {}", study.classes(),
+                    counted(samples.rules.min_per_class, "item"), samples.size),
+        job.places.of("samples.min_per_class"), "lower `min_per_class` or raise `size`");
   }
   for (const Protocol& protocol : samples.protocols) check_protocol(study, protocol, problems);
   const double tested = samples_in(study, Stage::kTest);
@@ -123,9 +140,9 @@ void check_samples(const Study& study, Problems& problems) {
 void check_given_pools(const Study& study, Problems& problems) {
   const Job& job = study.job;
   const DatasetInfo& info = study.info;
-  if (!info.pools.empty() && (job.data.train > 0 || job.samples.in_files())) {
+  if (!info.pools.empty() && (job.training.size > 0 || job.samples.in_files())) {
     problems.add("the data bring their own pools",
-                 job.places.of(job.data.train > 0 ? "data.train" : "samples.validation_folder"),
+                 job.places.of(job.training.size > 0 ? "data.train" : "samples.validation_folder"),
                  "remove this key");
   }
   if (info.held_out.empty()) return;
@@ -154,14 +171,14 @@ void check_sizes(const Study& study, Problems& problems) {
   }
   const int rows = count_of(study.info.labels);
   const int most = rows - (kPools - 1) * study.classes();
-  if (!rare.empty()) {
+  if (!rare.empty() && job.samples.draws()) {
     problems.add(
         fmt::format("class {} has fewer than {} items, one for each pool", listed(rare), kPools),
         job.places.of("data.label"), "merge rare classes with `cuts` or wider `bins`, or add rows");
-  } else if (job.data.train < study.classes() || job.data.train > most) {
+  } else if (job.training.size < study.classes() || job.training.size > most) {
     problems.add(
         fmt::format("`train = {}` leaves a pool without some class: the data have {} in {}",
-                    job.data.train, counted(rows, "row"), counted(study.classes(), "class")),
+                    job.training.size, counted(rows, "row"), counted(study.classes(), "class")),
         job.places.of("data.train"),
         fmt::format("set `train` from {} to {}", study.classes(), most));
   }
@@ -174,7 +191,9 @@ void check_job_against_data(const Study& study) {
   if (!study.job.one_of_several) refuse_unsuitable_parts(study, problems);
   if (!study.info.ordered) refuse_ordinal_choices(study.job, problems);
   check_samples(study, problems);
-  if (!study.job.samples.in_files() && study.info.pools.empty()) check_sizes(study, problems);
+  if (!study.job.samples.in_files() && study.info.pools.empty() &&
+      !study.job.training.leaves_group_out)
+    check_sizes(study, problems);
   check_given_pools(study, problems);
   problems.throw_if_any();
 }
@@ -194,13 +213,28 @@ void require_trials(const Studies& studies) {
                    "add a classifier such as `lr`, or a method that counts labels, such as `acc`");
 }
 
+void check_groups_to_leave_out(const Job& job, const DatasetInfo& info) {
+  const Place place = job.places.of("data.split");
+  const int groups = count_of(info.group_names);
+  if (position_in(info.group_names, ""))
+    throw InputError("some rows name no group, so they cannot be left out in turn", place,
+                     "fill in " + ticked(job.data.group));
+  if (groups < kPools || groups > kMostRepeats)
+    throw InputError(fmt::format("this `split` takes from {} to {} groups, and there are {}",
+                                 kPools, kMostRepeats, groups),
+                     place, "remove it, for random splits of the groups");
+  if (job.repeats != 1 && job.repeats != groups)
+    throw InputError("this `split` has a repeat for each group", job.places.of("repeats"),
+                     "remove `repeats`");
+}
+
 void check_pools(const Study& study, const Pools& pools) {
   for (const auto& [name, rows] :
        {std::pair("training", &pools.train), std::pair("validation", &pools.validation),
         std::pair("test", &pools.test)}) {
     const std::vector<int> sizes = class_sizes(pick(study.info.labels, *rows), study.classes());
     const auto empty = std::ranges::find(sizes, 0);
-    if (empty == sizes.end()) continue;
+    if (empty == sizes.end() || (rows != &pools.train && !study.job.samples.draws())) continue;
     if (!study.info.pools.empty()) {
       throw InputError(fmt::format("the {} pool has no item of class {}", name,
                                    ticked(study.info.classes[empty - sizes.begin()])),
@@ -210,33 +244,6 @@ void check_pools(const Study& study, const Pools& pools) {
         fmt::format("the {} pool gets no item of class {}, whose rows lie in too few groups", name,
                     ticked(study.info.classes[empty - sizes.begin()])),
         study.job.places.of("data.group"), "merge the class with a neighbour, or use finer groups");
-  }
-}
-
-void check_sample_supply(const Study& study) {
-  if (study.job.samples.repeat_items || study.job.samples.in_files()) return;
-  const auto check = [&](const SampleSeries& series, const std::vector<Items>& members,
-                         Stage stage) {
-    if (std::ranges::all_of(members,
-                            [&](const Items& own) { return count_of(own) >= series.size; }))
-      return;
-    for (int sample = 0; sample < series.count; ++sample) {
-      const std::vector<int> counts = series.counts(sample);
-      for (int label = 0; label < study.classes(); ++label) {
-        if (counts[label] <= count_of(members[label])) continue;
-        throw InputError(fmt::format("{} sample {} needs {} of class {}, but its pool has {}",
-                                     name_of(stage), sample, counted(counts[label], "item"),
-                                     ticked(study.info.classes[label]), members[label].size()),
-                         study.job.places.of("samples.size"),
-                         "set `repeat_items = true` under [samples], or lower `size` or `train`");
-      }
-    }
-  };
-  for (const Repeat& repeat : study.repeats) {
-    for (const Stage stage : kStages) {
-      for (const SampleSeries& series : repeat.samples(stage).series())
-        check(series, repeat.samples(stage).members(), stage);
-    }
   }
 }
 

@@ -12,10 +12,10 @@ void check_job_against_data(const Study& study);
 /// Some study of a job must have a trial.
 void require_trials(const Studies& studies);
 
-/// Every class must be in every pool.
-void check_pools(const Study& study, const Pools& pools);
+/// Every row must name its group, and the groups must suit the job's repeats.
+void check_groups_to_leave_out(const Job& job, const DatasetInfo& info);
 
-/// Unless items may repeat, no sample may want more of a class than its pool has.
-void check_sample_supply(const Study& study);
+/// Every class must be in the training pool, and in each pool that samples are drawn from.
+void check_pools(const Study& study, const Pools& pools);
 
 }  // namespace ordq

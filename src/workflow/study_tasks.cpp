@@ -22,43 +22,45 @@ class SoleUsers {
 
 }  // namespace
 
-RepeatTasks::RepeatTasks(StudyInputs inputs, int repeat, int group)
+RepeatTasks::RepeatTasks(StudyInputs inputs, int repeat, Stage stage, int group)
     : inputs_(std::move(inputs)),
       repeat_(&inputs_.study->repeats[repeat]),
+      fitting_(repeat_->fittings[stage].get()),
       context_{.group = group,
                .attribution = {.dataset = inputs_.study->job.name,
                                .data_hash = inputs_.study->info.hash.hex(),
                                .repeat = repeat}},
-      encoding_(encoding_tasks(*inputs_.study, *repeat_, inputs_.data, context_)) {
+      encoding_(encoding_tasks(*inputs_.study, repeat_->pools, *fitting_, inputs_.data, context_)) {
   const Study& study = *inputs_.study;
   const Grid& grid = study.grid;
   SoleUsers of_trial(grid.trials.size());
   SoleUsers of_model(grid.models.size());
-  SoleUsers of_fit(repeat_->fits.size());
+  SoleUsers of_fit(fitting_->fits.size());
   for (const Row& row : grid.rows) {
     for (const int trial : row.trials) {
       of_trial.add(trial, row.name);
+      if (grid.trials[trial].model < 0) continue;
       of_model.add(grid.trials[trial].model, row.name);
-      for (const int fit : repeat_->fits_of_model[grid.trials[trial].model])
+      for (const int fit : fitting_->fits_of_model[grid.trials[trial].model])
         of_fit.add(fit, row.name);
     }
   }
   for (int trial = 0; trial < count_of(grid.trials); ++trial)
     method_of_trial_.push_back(of_trial.of(trial));
 
-  const Training training{.key = repeat_->key,
-                          .pool = repeat_->training,
+  const Training training{.key = fitting_->key,
+                          .pool = fitting_->training,
                           .features = encoding_.training,
                           .numbers_per_item = study.info.numbers_per_item(),
                           .context = context_};
   std::vector<std::vector<TaskPtr>> fits;
-  for (const FitSpec& fit : repeat_->fits) {
+  for (const FitSpec& fit : fitting_->fits) {
     fits.push_back(fit_tasks(training, fit, of_fit.of(count_of(fits))));
     for (const TaskPtr& single : fits.back()) single_fits_.push_back(single->key);
   }
   for (int model = 0; model < count_of(grid.models); ++model) {
     models_.emplace_back(training, grid.models[model],
-                         column_of<decltype(fits)>(repeat_->fits_of_model[model],
+                         column_of<decltype(fits)>(fitting_->fits_of_model[model],
                                                    [&](int fit) { return fits[fit]; }),
                          of_model.of(model));
   }
@@ -69,10 +71,8 @@ TaskPtr RepeatTasks::scores(int model, Stage stage, int block) {
   TaskPtr& task = scores_[{model, stage, samples.in_files() ? block : 0}];
   if (task) return task;
   if (!samples.in_files()) {
-    const Pools& pools = repeat_->pools;
-    return task = models_[model].scores_of_pool(
-               encoding_.pools[stage],
-               count_of(stage == Stage::kTest ? pools.test : pools.validation));
+    return task = models_[model].scores_of_pool(encoding_.pools[stage],
+                                                count_of(pool_of(stage, repeat_->pools)));
   }
   const SampleBlock& part = samples.blocks()[block];
   const auto read = [spool = inputs_.spool, stage, part] {
@@ -87,10 +87,11 @@ TaskPtr RepeatTasks::scores(int model, Stage stage, int block) {
 
 std::vector<TaskPtr> RepeatTasks::evaluation(int trial, Stage stage) {
   const Trial& own = inputs_.study->grid.trials[trial];
+  if (own.model < 0) return {};
   return evaluation_tasks(own,
                           {.samples = {inputs_.study, &repeat_->samples(stage)},
                            .stage = stage,
-                           .ordered = inputs_.study->info.ordered,
+                           .measures = names_of(inputs_.study->measures),
                            .labelled = models_[own.model].labelled(),
                            .scores = [&](int block) { return scores(own.model, stage, block); },
                            .context = context_},
@@ -101,7 +102,7 @@ const std::vector<const Operation*>& study_operations() {
   static const std::vector<const Operation*> all = [] {
     std::vector<const Operation*> operations = model_operations();
     std::ranges::copy(encoding_operations(), std::back_inserter(operations));
-    operations.push_back(&evaluation_operation());
+    std::ranges::copy(evaluation_operations(), std::back_inserter(operations));
     return operations;
   }();
   return all;

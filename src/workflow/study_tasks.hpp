@@ -2,6 +2,7 @@
 
 #include "workflow/encoding_tasks.hpp"
 #include "workflow/evaluation.hpp"
+#include "workflow/imported.hpp"
 #include "workflow/model_tasks.hpp"
 #include "workflow/spool.hpp"
 
@@ -12,15 +13,16 @@ struct StudyInputs {
   std::shared_ptr<const Study> study;
   std::shared_ptr<const Dataset> data{};
   std::shared_ptr<const Spool> spool{};  ///< If the samples are files.
+  std::shared_ptr<const Imports> imports{};
 };
 
-/// Makes the tasks of one repeat of a study.
+/// Makes the tasks of one repeat of a study, on the rows that are fitted for one stage.
 class RepeatTasks {
  public:
-  RepeatTasks(StudyInputs inputs, int repeat, int group);
+  RepeatTasks(StudyInputs inputs, int repeat, Stage stage, int group);
 
   [[nodiscard]] const std::vector<Key>& single_fits() const { return single_fits_; }
-  /// One for each block of the stage.
+  /// One for each block of the stage; none for an imported trial.
   std::vector<TaskPtr> evaluation(int trial, Stage stage);
 
  private:
@@ -28,6 +30,7 @@ class RepeatTasks {
 
   StudyInputs inputs_;
   const Repeat* repeat_;
+  const Fitting* fitting_;
   TaskContext context_;
   EncodingTasks encoding_;
   Names method_of_trial_;

@@ -7,6 +7,7 @@ import os
 import re
 import signal
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -21,6 +22,8 @@ PATIENCE = 300  # Seconds after which a run counts as hung.
 
 # All ranks are on this machine, so MPI need not look for a network, nor complain of having none.
 os.environ.setdefault("OMPI_MCA_btl", "^tcp")
+# Plug-ins get the packages of the tests.
+os.environ["ORDQ_PYTHON"] = sys.executable
 
 # All twelve methods, in about a second.
 SMALL = [

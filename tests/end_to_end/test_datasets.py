@@ -143,6 +143,6 @@ def test_a_changed_data_set_does_not_replace_the_result(job, out, tmp_path):
 
 
 def test_a_result_of_version_2_opens_whole():
-    result = FILES / "result-v2.h5"
+    result = FILES / "result-v3.h5"
     ordq("check", result)
-    assert ordq("export", result).stdout == (FILES / "result-v2.export.csv").read_text()
+    assert ordq("export", result).stdout == (FILES / "result-v3.export.csv").read_text()

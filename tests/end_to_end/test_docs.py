@@ -70,6 +70,19 @@ def test_every_link_of_the_manual_leads_somewhere():
     assert reached >= set(pages[1:])
 
 
+def test_the_plugin_tutorial_shows_its_files_and_gives_its_table(tmp_path):
+    page = (ROOT / "docs/plugins.md").read_text()
+    assert example("docs/plugins.md", "python") == (ROOT / "jobs/plugin/mine.py").read_text()
+    assert example("docs/plugins.md", "toml") in (ROOT / "jobs/plugin/paper.toml").read_text()
+    run_commands(page.split("## Methods")[0], tmp_path)
+    assert "Friedman's test over 8 data sets" in (tmp_path / "table.tex").read_text()
+    printed = ordq("table", tmp_path / "paper.h5", "--by-dataset").stdout
+    assert (
+        re.search("^wins.*", page, re.MULTILINE)[0].split()
+        == re.search("\nwins.*", printed)[0].split()
+    )
+
+
 def test_the_tutorial_finds_the_trend(tmp_path):
     run_commands((ROOT / "docs/tutorial.md").read_text(), tmp_path)
     rows = csv.DictReader((tmp_path / "trend.csv").read_text().splitlines())

@@ -414,6 +414,7 @@ def test_a_long_fit_shows_its_progress_and_ends_on_ctrl_c(tmp_path, out):
     write_rows(tmp_path / "many.csv", [HEADER, *items([10_000] * 3, 1)])
     flags = ["--label=grade", "--method=pacc", "--classifier=forest", "--param=trees=10000"]
     run = command(["fit", tmp_path / "many.csv", *flags, "-o", out])
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
     with subprocess.Popen(run, stderr=subprocess.PIPE, text=True) as fit:
         assert any(line.startswith("fitting: ") for line in fit.stderr)
         fit.send_signal(signal.SIGINT)

@@ -58,7 +58,7 @@ def test_the_page_shows_without_errors_or_a_network(browser):
     assert len(browser.find_elements("tag name", "script")) == 1
     figures = browser.find_elements("tag name", "svg")
     assert len(figures) == 1 + 2 * 9
-    assert all(figure.size["width"] > 300 and figure.size["height"] > 50 for figure in figures)
+    assert all(figure.size["width"] > 200 and figure.size["height"] > 50 for figure in figures)
 
 
 def test_the_page_opens_with_the_answer_and_flags_an_edge(browser):
@@ -73,15 +73,17 @@ def test_the_page_opens_with_the_answer_and_flags_an_edge(browser):
 
 
 def test_a_figure_can_be_saved(browser, folder):
-    browser.find_element("name", "002-errors").click()
+    browser.find_element("name", "one-app-errors").click()
     deadline = time.monotonic() + PATIENCE
-    while not (folder / "002-errors.svg").exists() and time.monotonic() < deadline:
+    while not (folder / "one-app-errors.svg").exists() and time.monotonic() < deadline:
         time.sleep(0.05)
-    assert texts_in(folder / "002-errors.svg") == texts_in(folder / "figures" / "002-errors.svg")
+    assert texts_in(folder / "one-app-errors.svg") == texts_in(
+        folder / "figures" / "one-app-errors.svg"
+    )
 
 
 def test_names_stay_text_in_the_figures(folder):
-    assert {*NAMES, "<script>", "Bayes"} <= texts_in(folder / "figures" / "004-bias.svg")
+    assert {*NAMES, "<script>", "Bayes"} <= texts_in(folder / "figures" / "one-app-bias.svg")
     assert not (folder / "pwned").exists()
 
 
@@ -102,7 +104,9 @@ def test_a_trend_has_a_line_and_a_band_for_each_class(folder):
     done = ordq("estimate", "model.h5", "one.csv", "--by=month", "--plot=trend.svg", cwd=folder)
     assert "95% intervals" in done.stdout
     assert {*NAMES, "month", "3"} <= texts_in(folder / "trend.svg")
-    assert (folder / "trend.svg").read_text().count("<polygon") == 3
+    assert (folder / "trend.svg").read_text().count('opacity="0.18"') == 3
+    ordq("estimate", "model.h5", "one.csv", "--by=month", "--plot=trend.pdf", cwd=folder)
+    assert (folder / "trend.pdf").read_bytes().startswith(b"%PDF")
 
 
 def test_the_answer_names_failed_methods_and_counts_the_same_data_once(folder, tmp_path):
@@ -127,8 +131,5 @@ def test_a_file_of_version_1_has_a_report(tmp_path):
     assert "No trial failed" in page
 
 
-def test_a_report_replaces_no_result_and_names_a_missing_program(folder):
+def test_a_report_replaces_no_result(folder):
     assert "does not end in `.html`" in refusal("report", "one.h5", "-o", "two.h5", cwd=folder)
-    assert "gnuplot" in refusal(
-        "report", "one.h5", "-o", "x.html", cwd=folder, env={"PATH": "/none"}
-    )

@@ -11,7 +11,7 @@ TEST_CASE("each measure matches its reference values") {
     CAPTURE(row["case"]);
     const Vector truth = row.vector("true");
     const Vector estimate = row.vector("estimate");
-    for (const Measure& measure : all_measures()) {
+    for (const Measure& measure : recorded_measures(true)) {
       const std::string name(measure.name);
       CAPTURE(name);
       const double error = measure.error(span_of(truth), span_of(estimate),
@@ -19,6 +19,23 @@ TEST_CASE("each measure matches its reference values") {
       CHECK(std::abs(error - row.real(name)) <= 1e-9 * std::max(1.0, row.real(name)));
     }
     CHECK(std::abs(smoothness(truth) - row.real("smoothness")) <= 1e-9);
+  }
+}
+
+TEST_CASE("the further measures match QuaPy's, and scores reach from 0 to 1") {
+  for (const ReferenceRow& row : read_reference("further_measures.csv")) {
+    const Vector truth = row.vector("true");
+    const Vector estimate = row.vector("estimate");
+    const auto error = [&](const char* name, const Vector& guess) {
+      return measure_named(name).error(span_of(truth), span_of(guess),
+                                       smoothing_epsilon(row.integer("sample_size")));
+    };
+    for (const char* name : {"mse", "nae", "nrae", "nkld", "emd-score"})
+      CHECK_MESSAGE(error(name, estimate) == doctest::Approx(row.real(name)).epsilon(1e-9), name);
+    Index rarest = 0;
+    truth.minCoeff(&rarest);
+    CHECK(std::abs(error("csmf", Vector::Unit(truth.size(), rarest))) < 1e-9);
+    CHECK(error("csmf", truth) == 1);
   }
 }
 

@@ -137,7 +137,7 @@ def test_members_outputs_must_suit_the_model():
         (ordq.Quantifier().fit(X, Y).model_, [whole], "own classifier"),
     ]:
         with pytest.raises(ValueError, match=message):
-            model.estimate_from_members(outputs, False)
+            model.classify_from_members(outputs)
 
 
 def test_parameters_follow_scikit_learns_conventions():
@@ -374,14 +374,15 @@ def test_a_foreign_classifier_is_never_scored_on_a_group_that_it_has_seen():
 def test_ctrl_c_ends_a_fit():
     many = np.random.default_rng(1).normal(size=(200_000, 20))
     quantifier = ordq.Quantifier("pacc", "forest", trees=10_000)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
     threading.Timer(2, os.kill, [os.getpid(), signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
         quantifier.fit(many, np.arange(len(many)) % 3)
 
 
 def test_a_study_of_several_data_sets_loads_as_the_commands_print_it():
-    study = ordq.load(driver.FILES / "result-v2.h5")
-    exported = pd.read_csv(driver.FILES / "result-v2.export.csv", dtype={"class": str})
+    study = ordq.load(driver.FILES / "result-v3.h5")
+    exported = pd.read_csv(driver.FILES / "result-v3.export.csv", dtype={"class": str})
     pd.testing.assert_frame_equal(study.estimates[exported.columns], exported, check_dtype=False)
     assert list(study.datasets) == list(study.table["dataset"].unique()) == ["coarse", "fine"]
     assert len(study.arrays["results/1/classes"]) == 4

@@ -84,7 +84,7 @@ TEST_CASE("APP's shares have the moments of the uniform distribution on the simp
 TEST_CASE("a sample has its counts, repeats items only when it must, and ignores its neighbours") {
   const Strata strata = strata_with({200, 200, 5});
   const std::vector<Items> members = items_by_label(strata.labels, 3);
-  const SampleSeries series{.classes = 3, .size = 60, .min_per_class = 3};
+  const SampleSeries series{.classes = 3, .size = 60, .rules = {.min_per_class = 3}};
   const std::vector<Items> samples = series.draw(0, 30, members);
   for (int i = 0; i < 30; ++i) {
     const std::vector<int> counts = series.counts(i);
@@ -93,6 +93,37 @@ TEST_CASE("a sample has its counts, repeats items only when it must, and ignores
     CHECK(count_of(set_of(samples[i])) == counts[0] + counts[1] + std::min(counts[2], 5));
     CHECK(series.draw(i, 1, members).front() == samples[i]);
   }
+}
+
+TEST_CASE("a concentration gives the moments of Dirichlet's distribution") {
+  for (const double concentration : {0.001, 0.3, 5.0}) {
+    const Matrix shares =
+        SampleSeries{.classes = 4, .size = 1000, .rules = {.concentration = concentration}}.shares(
+            0, 10000);
+    CHECK(largest_gap(shares.colwise().mean().transpose(), Vector::Constant(4, 0.25)) < 0.015);
+    const double variance = 0.25 * 0.75 / (4 * concentration + 1);
+    CHECK((shares.array() - 0.25).square().mean() / variance == doctest::Approx(1).epsilon(0.02));
+  }
+}
+
+TEST_CASE("a margin bounds the outer classes, and replacement repeats items at random") {
+  const Strata strata = strata_with({100, 100, 100});
+  const SampleSeries series{.classes = 3, .size = 100, .rules = {.margin = 0.1, .replace = true}};
+  const Vector least = series.shares(0, 2000).colwise().minCoeff();
+  CHECK(largest_gap(least, Eigen::Vector3d(0.1, 0, 0.1)) < 1e-12);
+  double distinct = 0;
+  double expected = 0;
+  for (int i = 0; const Items& sample : series.draw(0, 200, items_by_label(strata.labels, 3))) {
+    distinct += count_of(set_of(sample));
+    for (const int count : series.counts(i++)) expected += 100 * (1 - std::pow(0.99, count));
+  }
+  CHECK(distinct / expected == doctest::Approx(1).epsilon(0.005));
+}
+
+TEST_CASE("a smaller part of a pool lies within a larger one") {
+  const Strata strata = strata_with({50, 30});
+  CHECK(std::ranges::includes(choose_by_class(strata, {20, 20}, Key()),
+                              choose_by_class(strata, {5, 10}, Key())));
 }
 
 TEST_CASE("natural counts are those of a draw without replacement") {

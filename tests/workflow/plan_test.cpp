@@ -101,7 +101,7 @@ TEST_CASE("only winners see test samples, methods share their fits, and a pool i
           winners.contains(trial));
   // Each classifier: the whole pool, three folds, OQT's three thresholds, and ARC's two lower
   // nodes.
-  CHECK(small.study->repeats[0].fits.size() == 3 * 9);
+  CHECK(small.study->repeats[0].fittings.test->fits.size() == 3 * 9);
   const Record result = build_results(planned.plans, {}).front();
   CHECK(std::ranges::count(result.texts("preparation/kind"), "encode") ==
         1 + 3);  // The encoder, and each pool.
@@ -141,10 +141,11 @@ TEST_CASE("a failed trial cannot win, the next best takes over, and a rerun trie
   Planned honest({small}, clean);
   ranks_with({1}).work_through(honest.graph);
   const int best = honest.plans[0].winner(0, 0, 0, 0);
-  const Repeat& repeat = study.repeats[0];
-  const FitSpec& its_fit = repeat.fits[repeat.fits_of_model[study.grid.trials[best].model].front()];
+  const Fitting& fitting = *study.repeats[0].fittings.validation;
+  const FitSpec& its_fit =
+      fitting.fits[fitting.fits_of_model[study.grid.trials[best].model].front()];
   for (const auto& [phase, task] :
-       std::map<std::string, Key>{{"fitting", key_of_fit(repeat.key, its_fit).with(0)},
+       std::map<std::string, Key>{{"fitting", key_of_fit(fitting.key, its_fit).with(0)},
                                   {"validation", first_block_of(study, best, Stage::kValidation)},
                                   {"testing", first_block_of(study, best, Stage::kTest)}}) {
     MemoryStore store;

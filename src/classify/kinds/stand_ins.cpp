@@ -17,6 +17,15 @@ class PassThrough final : public Classifier {
   }
 };
 
+class AllFeatures final : public Classifier {
+ public:
+  explicit AllFeatures(const Record& /*state*/) {}
+
+  [[nodiscard]] Scores score(const Features& features, ItemsView items) const override {
+    return features_of(features, items);
+  }
+};
+
 Scores as_features(Matrix values) { return {.features = std::move(values)}; }
 
 Scores as_labels(Matrix values) {
@@ -43,14 +52,31 @@ ClassifierSpec passing(const char* name, GivenOutput given) {
 
 ClassifierSpec no_classifier() { return passing<as_features>("none", GivenOutput::kNone); }
 
+Scores features_of(const Features& features, ItemsView items) {
+  Scores scores = as_features(features.values()(items, Eigen::all));
+  scores.sparse_features.append(features.sparse(), items);
+  return scores;
+}
+
+ClassifierSpec all_features() {
+  static const ClassifierKind kind = [] {
+    ClassifierKind own = *no_classifier().kind;
+    own.name = "features";
+    own.takes_sparse = always;
+    own.restore = restore<AllFeatures>;
+    return own;
+  }();
+  return {.kind = &kind};
+}
+
 ClassifierSpec given_scores(bool posteriors) {
   return posteriors ? passing<scores_from>("posteriors", GivenOutput::kPosteriors)
                     : passing<as_labels>("predictions", GivenOutput::kLabels);
 }
 
 const ClassifierKind* find_stand_in(std::string_view name) {
-  for (const ClassifierSpec& spec : {no_classifier(), given_scores(true), given_scores(false),
-                                     cell_tree(0), probe_projection()}) {
+  for (const ClassifierSpec& spec : {no_classifier(), all_features(), given_scores(true),
+                                     given_scores(false), cell_tree(0), probe_projection()}) {
     if (spec.kind->name == name) return spec.kind;
   }
   return nullptr;

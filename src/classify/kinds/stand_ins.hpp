@@ -11,6 +11,10 @@ namespace ordq::kinds {
 ClassifierSpec cell_tree(int cells);
 /// Fits nothing, and passes each item's features on.
 ClassifierSpec no_classifier();
+/// The same with the sparse features too, and what it gives.
+ClassifierSpec all_features();
+Scores features_of(const Features& features, ItemsView items);
+
 /// Fits nothing, and takes the features for posteriors, or else for one-hot labels.
 ClassifierSpec given_scores(bool posteriors);
 

@@ -21,6 +21,12 @@ Solver invert_counts(const Params& params, const Response& response) {
   return on_reached_cells(inversion(params, response), response);
 }
 
+Solver match_counts(const Params& params, const Response& response) {
+  return on_reached_cells(least_squares(params, response), response);
+}
+
+constexpr int kFoldsOfQuaPy = 5;
+
 }  // namespace
 
 Method cc() {
@@ -63,6 +69,28 @@ Method pacc() {
                           .model = cross_validated,
                           .representation = posteriors,
                           .solver = inversion});
+}
+
+Method acc_qp() {
+  return {.name = "acc-qp",
+          .label = "ACC-QP",
+          .help = "ACC as QuaPy solves it: cross-fitted, and by least squares on the simplex",
+          .params = cross_fitting_params(kFoldsOfQuaPy),
+          .model = cross_validated,
+          .representation = one_hot,
+          .solver = match_counts,
+          .cost = 1e-5};
+}
+
+Method pacc_qp() {
+  return {.name = "pacc-qp",
+          .label = "PACC-QP",
+          .help = "PACC as QuaPy solves it: cross-fitted, and by least squares on the simplex",
+          .params = cross_fitting_params(kFoldsOfQuaPy),
+          .model = cross_validated,
+          .representation = posteriors,
+          .solver = least_squares,
+          .cost = 1e-5};
 }
 
 // Hassan, Maletzke and Batista (2020). Matching the mean of one posterior is PACC for two classes.

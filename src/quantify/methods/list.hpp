@@ -8,6 +8,8 @@
   METHOD(pcc)                \
   METHOD(acc)                \
   METHOD(pacc)               \
+  METHOD(acc_qp)             \
+  METHOD(pacc_qp)            \
   METHOD(sld)                \
   METHOD(oqt)                \
   METHOD(arc)                \

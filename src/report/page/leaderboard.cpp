@@ -14,7 +14,7 @@ Matrix pairwise_p_values(const std::vector<Entrant>& entrants) {
   Reals raw;
   for (int a = 0; a < count; ++a) {
     for (int b = 0; b < a; ++b)
-      raw.push_back(wilcoxon(entrants[a].errors, entrants[b].errors).p_value);
+      raw.push_back(wilcoxon(entrants[a].errors.units(), entrants[b].errors.units()).p_value);
   }
   const Reals adjusted = holm(raw);
   Matrix p_values = Matrix::Ones(count, count);
@@ -26,21 +26,19 @@ Matrix pairwise_p_values(const std::vector<Entrant>& entrants) {
 
 void add_entrants(Leaderboard& board) {
   const Result& result = *board.result;
-  const int column = position_in(result.measures(), board.measure.name).value_or(0);
   for (Contest own = board.contest; own.method < count_of(result.methods()); ++own.method) {
     Entrant entrant{.label = result.record().texts("methods/label")[own.method], .contest = own};
     if (!result.always_has_winner(own)) {
       board.absent.push_back(entrant.label);
       continue;
     }
-    result.for_each_sample(own, [&](const Contest& contest, int sample) {
-      entrant.errors.push_back(result.errors(contest, sample)[column]);
-    });
-    entrant.mean = summarise(entrant.errors).mean;
+    entrant.errors = test_errors(result, own, board.measure);
+    entrant.mean = summarise(entrant.errors.all).mean;
     board.entrants.push_back(std::move(entrant));
   }
   Items order = all_items(count_of(board.entrants));
-  std::ranges::sort(order, {}, [&](int i) { return std::pair(board.entrants[i].mean, i); });
+  std::ranges::sort(
+      order, {}, [&](int i) { return std::pair(board.measure.loss(board.entrants[i].mean), i); });
   std::vector<Entrant> unsorted = std::exchange(board.entrants, {});
   for (const int i : order) board.entrants.push_back(std::move(unsorted[i]));
 }
@@ -56,7 +54,7 @@ Names Leaderboard::labels() const {
 std::vector<Leaderboard> leaderboards_of(const Result& result, const std::string& measure) {
   const Measure& shown =
       measure_named(measure.empty() ? result.selection_measures().front() : measure);
-  if (!position_in(result.measures(), shown.name)) return {};
+  if (!result.suits(shown)) return {};
   const int selection = position_in(result.selection_measures(), shown.name).value_or(0);
   std::vector<Leaderboard> boards;
   for (int protocol = 0; const std::string& name : result.protocols()) {

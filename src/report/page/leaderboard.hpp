@@ -1,6 +1,6 @@
 #pragma once
 
-#include "store/result.hpp"
+#include "report/scores.hpp"
 
 namespace ordq {
 
@@ -8,7 +8,7 @@ namespace ordq {
 struct Entrant {
   std::string label;
   Contest contest;
-  Reals errors{};  ///< In the order of `for_each_sample`.
+  TestErrors errors{};  ///< In the order of `for_each_sample`.
   double mean = 0;
 };
 
@@ -24,6 +24,10 @@ struct Leaderboard {
 
   [[nodiscard]] std::string title() const { return result->name() + ", " + protocol; }
   [[nodiscard]] Names labels() const;
+  /// For the name of a figure.
+  [[nodiscard]] Names topics(std::string content) const {
+    return {result->name(), protocol, std::move(content)};
+  }
 };
 
 /// By `measure`, or if that is empty by the job's first; and of the winners that it chose, or if it

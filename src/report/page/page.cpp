@@ -1,7 +1,9 @@
 #include "report/page/page.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include "core/version.hpp"
-#include "report/escape.hpp"
 
 namespace ordq {
 namespace {
@@ -31,6 +33,24 @@ for (const button of document.querySelectorAll("button")) {
   };
 }
 )";
+
+/// In lower case, with a hyphen for all but letters, digits and inner points.
+std::string file_name_of(const std::string& topic) {
+  constexpr std::size_t kMostBytes = 60;
+  const std::string folded = casefold(topic);
+  std::string name;
+  for (std::string_view rest = folded; !rest.empty() && name.size() < kMostBytes;) {
+    const std::int32_t code = pop_character(rest);
+    if (code > '~' + 1 || (code > 0 && std::isalnum(code) != 0) || code == '_' ||
+        (code == '.' && !name.empty())) {
+      append_character(name, code);
+    } else if (!name.empty() && !name.ends_with('-')) {
+      name += '-';
+    }
+  }
+  if (name.ends_with('-')) name.pop_back();
+  return name.empty() ? "unnamed" : name;
+}
 
 }  // namespace
 
@@ -67,14 +87,16 @@ void Page::table(std::string_view caption, const Cells& rows) {
   body_ += fmt::format("</table><figcaption>{}</figcaption></figure>\n", html_text(caption));
 }
 
-void Page::figure(std::string_view kind, std::string_view caption, const Plot& plot) {
-  const std::size_t number = figures_.size() + 1;
-  const auto& [name, svg] = figures_.emplace_back(fmt::format("{:03}-{}", number, kind),
-                                                  plot.svg(fmt::format("figure{}", number)));
+void Page::figure(const Names& topics, std::string_view caption, figure::Figure drawing) {
+  const std::string stem =
+      fmt::format("{}", fmt::join(column_of<Names>(topics, file_name_of), "-"));
+  std::string name = stem;
+  for (int twin = 2; figures_.contains(name); ++twin) name = fmt::format("{}-{}", stem, twin);
+  const std::string svg = to_svg(figures_.emplace(name, std::move(drawing)).first->second);
   body_ += fmt::format(
       "<figure>{}<figcaption><b>Figure {}.</b> {} <button name=\"{}\">Save as "
       "SVG</button></figcaption></figure>\n",
-      svg, number, html_text(caption), name);
+      svg, figures_.size(), html_text(caption), name);
 }
 
 std::string Page::html() const {

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "report/page/plot.hpp"
+#include "figure/figure.hpp"
+#include "report/cells.hpp"
 
 namespace ordq {
 
@@ -15,28 +16,21 @@ class Page {
   void paragraph(std::string_view text);
   void list(const Names& entries);
 
-  struct Cell {
-    std::string text;
-    bool marked = false;
-  };
-  using Cells = std::vector<std::vector<Cell>>;
   /// The first row and the first column are headers.
   void table(std::string_view caption, const Cells& rows);
-  /// `kind` is a word of ordq's own, for the name of the figure's file.
-  void figure(std::string_view kind, std::string_view caption, const Plot& plot);
+  /// The name of its file is made of `topics`: its data set, its protocol and what it shows.
+  void figure(const Names& topics, std::string_view caption, figure::Figure drawing);
 
   [[nodiscard]] std::string html() const;
-  /// Each one's name and SVG.
-  [[nodiscard]] const std::vector<std::pair<std::string, std::string>>& figures() const {
-    return figures_;
-  }
+  /// Each one by a name that is safe for a file.
+  [[nodiscard]] const std::map<std::string, figure::Figure>& figures() const { return figures_; }
 
  private:
   std::string title_;
   std::string contents_;
   std::string body_;
   int sections_ = 0;
-  std::vector<std::pair<std::string, std::string>> figures_;
+  std::map<std::string, figure::Figure> figures_;
 };
 
 }  // namespace ordq

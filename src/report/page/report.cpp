@@ -28,7 +28,7 @@ std::string comparison_in(const Leaderboard& board) {
           : fmt::format("It is not significantly better than {}.", fmt::join(alike, ", ")));
 }
 
-std::string verdict_on(const Leaderboard& board) {
+std::string verdict_of_board(const Leaderboard& board) {
   std::string verdict =
       fmt::format("{}: {}", board.title(),
                   board.entrants.empty() ? "no method has a result." : comparison_in(board));
@@ -39,18 +39,8 @@ std::string verdict_on(const Leaderboard& board) {
 }
 
 void show_table(const Comparison& table, Page& page) {
-  Page::Cells rows{{{.text = row_heading(table)}}};
-  for (const std::string& label : table.labels) rows.push_back({{.text = label}});
-  if (table.columns.front().uniform) rows.push_back({{.text = "uniform guess"}});
-  for (const ScoreColumn& column : table.columns) {
-    rows.front().push_back({.text = column_heading(table, column)});
-    for (int row = 1; const std::optional<Score>& score : column.scores)
-      rows[row++].push_back(
-          {.text = score ? score_text(*score) : "-", .marked = score && score->bold});
-    if (column.uniform) rows.back().push_back({.text = score_text(*column.uniform)});
-  }
   page.heading(title_of(table));
-  page.table(fmt::format("{}", fmt::join(footnotes_of(table, "Bold"), " ")), rows);
+  page.table(fmt::format("{}", fmt::join(footnotes_of(table, {}), " ")), cells_of(table, {}).all());
 }
 
 void show_leaderboard(const Leaderboard& whole, Page& page) {
@@ -96,27 +86,34 @@ void show_failures(const std::vector<Result>& results, Page& page) {
 }  // namespace
 
 Page report_on(const std::vector<Result>& results, const std::string& measure) {
-  const std::vector<Comparison> tables = compare_all(
-      results, {.measures = measure.empty() ? Names{} : Names{measure}}, usual_rows(results));
+  const Choice choice{.measures = measure.empty() ? Names{} : Names{measure}};
+  const std::vector<Comparison> tables = compare_all(results, choice, usual_rows(results));
   Names names;
   std::vector<Leaderboard> boards;
   for (const Result& result : results) {
-    names.push_back(result.name());
+    if (!position_in(names, result.sweep().dataset)) names.push_back(result.sweep().dataset);
     std::ranges::move(leaderboards_of(result, measure), std::back_inserter(boards));
   }
   Page page(fmt::format("Quantification on {}", fmt::join(names, ", ")));
   page.section("The answer");
   Names verdicts;
-  std::ranges::transform(boards, std::back_inserter(verdicts), verdict_on);
+  std::ranges::transform(boards, std::back_inserter(verdicts), verdict_of_board);
   page.list(verdicts);
-  page.paragraph(fmt::format(
-      "Significant means p < {} in Wilcoxon's paired test with Holm's correction. The test holds "
-      "the split of the data fixed, so another split may have another winner.",
-      kSignificanceLevel));
+  page.paragraph(
+      fmt::format("Significant means p < {} in Wilcoxon's paired test with Holm's correction. With "
+                  "repeats, it takes their means as its units. Without, it holds "
+                  "the split of the data fixed, so another split may have another winner.",
+                  kSignificanceLevel));
   page.section("Tables");
   for (const Comparison& table : tables) show_table(table, page);
   std::erase_if(boards, [](const Leaderboard& board) { return board.entrants.empty(); });
-  show_critical_differences(boards, page);
+  if (results.size() > 1) {
+    show_critical_differences(usual_rows(results) == RowKind::kDatasets
+                                  ? tables
+                                  : compare_all(results, choice, RowKind::kDatasets),
+                              page);
+    show_curves(boards, page);
+  }
   for (const Leaderboard& board : boards) show_leaderboard(board, page);
   show_failures(results, page);
   return page;

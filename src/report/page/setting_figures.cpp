@@ -1,5 +1,6 @@
 // The validation error along each parameter.
 
+#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -16,11 +17,11 @@ namespace {
 struct Profile {
   struct Point {
     std::string name;  ///< The value.
-    double error;      ///< The least of all trials with it.
+    double error;      ///< The least loss of all trials with it.
     bool won = false;
   };
   std::string name;
-  const Param* param;  ///< Null for the choice of the classifier.
+  const Param* param;  ///< Null for the choice of the classifier, and for a plug-in.
   std::vector<Point> points{};
 };
 
@@ -33,15 +34,19 @@ void add_point(std::vector<Profile>& profiles, const Profile& empty, const Profi
   known->won = known->won || point.won;
 }
 
+/// The board's, if validation recorded it; otherwise the one that chose its winners.
+const Measure& validated_measure(const Leaderboard& board) {
+  if (position_in(board.result->measures(), board.measure.name)) return board.measure;
+  return measure_named(board.result->selection_measures()[board.contest.selection]);
+}
+
 std::vector<Profile> profiles_of(const Leaderboard& board, const Entrant& entrant, const Job& job) {
   const Result& result = *board.result;
   const Record& record = result.record();
   const Method* method = find_method(record.texts("methods/algorithm")[entrant.contest.method]);
+  const Measure& measure = validated_measure(board);
   const ColumnSource source{
-      .column = {},
-      .result = &result,
-      .contest = board.contest,
-      .measure = position_in(result.measures(), board.measure.name).value_or(0)};
+      .column = {.measure = measure}, .result = &result, .contest = board.contest};
   // Those that a method brings are single settings, and no grid.
   const MethodGrid* grid = find_named(job.methods, result.methods()[entrant.contest.method]);
   const bool has_own_classifiers = grid != nullptr && grid->classifiers.empty();
@@ -57,7 +62,7 @@ std::vector<Profile> profiles_of(const Leaderboard& board, const Entrant& entran
                   {.name = owner + key,
                    .param = described != nullptr ? find_named(described->params, key) : nullptr},
                   {.name = pair.substr(std::min(key.size() + 1, pair.size())),
-                   .error = score->mean,
+                   .error = measure.loss(score->mean),
                    .won = score->bold});
       }
     };
@@ -65,7 +70,7 @@ std::vector<Profile> profiles_of(const Leaderboard& board, const Entrant& entran
     if (!result.has_classifier(trial)) continue;
     const std::string& classifier = record.texts("trials/classifier")[trial];
     add_point(profiles, {.name = "classifier", .param = nullptr},
-              {.name = classifier, .error = score->mean, .won = score->bold});
+              {.name = classifier, .error = measure.loss(score->mean), .won = score->bold});
     if (!has_own_classifiers)
       add_pairs(classifier + ": ", "trials/classifier_parameters",
                 find_named(all_classifiers(), classifier));
@@ -82,60 +87,64 @@ std::vector<Profile> profiles_of(const Leaderboard& board, const Entrant& entran
 /// "lowest" or "highest" if a winner has that value and the parameter could go further.
 std::string edge_of(const Profile& profile, const Profile::Point& point) {
   const std::optional<double> value = parse_number(point.name);
-  if (!point.won || !value || profile.param == nullptr) return "";
-  if (&point == &profile.points.front() && *value > profile.param->range.low) return "lowest";
-  return &point == &profile.points.back() && *value < profile.param->range.high ? "highest" : "";
+  if (!point.won || !value) return "";
+  const Range range = profile.param != nullptr ? profile.param->range : kNonNegative;
+  if (&point == &profile.points.front() && *value > range.low) return "lowest";
+  return &point == &profile.points.back() && *value < range.high ? "highest" : "";
 }
 
 /// Appends a sentence to `edges` for each winner at one.
-void draw_profile(const Profile& profile, Plot& plot, Names& edges) {
-  Matrix points(profile.points.size(), 3);
-  bool at_edge = false;
-  for (int i = 0; const Profile::Point& point : profile.points) {
-    points.row(i) << i, point.error, point.won ? point.error : NAN;
-    ++i;
+void draw_profile(const Profile& profile, const figure::Scale& y, const figure::Box& box,
+                  figure::Figure& drawing, Names& edges) {
+  const std::size_t earlier = edges.size();
+  figure::Points points;
+  for (const Profile::Point& point : profile.points) {
+    points.push_back({1.0 * count_of(points), point.error});
     const std::string edge = edge_of(profile, point);
     if (!edge.empty())
       edges.push_back(fmt::format("{} = {} is the {} value tried", profile.name, point.name, edge));
-    at_edge = at_edge || !edge.empty();
   }
-  plot.add("set title {} offset 0,-0.8 textcolor {}; set xtics rotate by 30 right {}",
-           plot.text(at_edge ? profile.name + " ⚠" : profile.name), colour(at_edge ? 1 : 6),
-           plot.marks(names_of(profile.points)));
-  plot.add(
-      "plot [-0.5:{0}] {1} using 1:2 with {2} pt 7 ps 0.5 lc {3}, {1} using 1:3 with points pt 6 "
-      "ps 1.4 lw 1.5 lc {4}",
-      count_of(profile.points) - 0.5, plot.data(points),
-      parse_number(profile.points.front().name) ? "linespoints" : "points", colour(0), colour(1));
+  figure::Panel panel(drawing, box, figure::category_scale(profile.name, names_of(profile.points)),
+                      y, edges.size() > earlier ? "at the edge" : " ", figure::kVermilion);
+  if (parse_number(profile.points.front().name)) panel.line(points, figure::pen_of_series(0));
+  for (int i = 0; const figure::Point point : points) {
+    panel.marker(point, 0);
+    if (profile.points[i++].won) panel.ring(point, figure::kVermilion);
+  }
 }
 
 }  // namespace
 
 void show_settings(const Leaderboard& board, Page& page) {
-  constexpr int kAcross = 5;
+  constexpr int kAcross = 4;
+  constexpr double kWidth = kFigureWidth / kAcross;
   const Job job = board.result->job();
+  const Measure& measure = validated_measure(board);
+  const std::string loss = fmt::format("{}{}", measure.is_score ? "1 - " : "", measure.label);
   for (const Entrant& entrant : board.entrants) {
     const std::vector<Profile> profiles = profiles_of(board, entrant, job);
     if (profiles.empty()) continue;
     double highest = 1e-9;
-    for (const Profile& profile : profiles)
+    double height = 0;
+    for (const Profile& profile : profiles) {
       highest =
           std::max(highest, std::ranges::max(profile.points, {}, &Profile::Point::error).error);
+      height = std::max(height, 170 + figure::widest(names_of(profile.points)) / 2);
+    }
     const int down = (count_of(profiles) + kAcross - 1) / kAcross;
-    Plot plot(900, 160 * down);
-    plot.add("set multiplot layout {},{}; unset key; set tics font ',10'; set margins 6, 1, 3, 1.6",
-             down, kAcross);
-    plot.add("set yrange [0:{}]; set ytics {:.1g}", 1.15 * highest, highest / 2.5);
+    figure::Figure drawing{.width = kWidth * std::min(kAcross, count_of(profiles)),
+                           .height = height * down};
     Names edges;
-    for (const Profile& profile : profiles) draw_profile(profile, plot, edges);
-    plot.add("unset multiplot");
-    page.figure("settings",
+    for (int number = 0; const Profile& profile : profiles)
+      draw_profile(profile, figure::linear_scale(loss, 0, highest, 4),
+                   figure::cell_of_grid(number++, kAcross, kWidth, height), drawing, edges);
+    page.figure(board.topics("settings of " + entrant.label),
                 fmt::format("{}: the least validation {} at each value; a ring marks the winner.{}",
-                            entrant.label, board.measure.label,
+                            entrant.label, loss,
                             edges.empty() ? ""
                                           : fmt::format(" ⚠ It lies at the edge of its grid: {}.",
                                                         fmt::join(edges, "; "))),
-                plot);
+                std::move(drawing));
   }
 }
 

@@ -1,65 +1,99 @@
 // Which differences are more than chance: within one result, and across several.
 
-#include <algorithm>
-#include <cmath>
+#include <fmt/format.h>
 
-#include "measure/many_tests.hpp"
+#include <algorithm>
+
 #include "measure/statistics.hpp"
 #include "report/page/parts.hpp"
+#include "report/wording.hpp"
 
 namespace ordq {
 namespace {
 
-Plot rank_diagram(const Names& labels, const Vector& ranks, double critical) {
-  const int count = count_of(labels);
-  Items order = all_items(count);
-  std::ranges::sort(order, {}, [&](int i) { return std::pair(ranks[i], i); });
-  const Vector sorted = ranks(order);
-  Plot plot(900, 110 + 24 * count);
-  Names rows;
-  Matrix points(count, 2);
-  // A bar spans each largest group of methods whose ranks lie within the critical difference.
-  for (int first = 0, covered = 0, bars = 0; first < count; ++first) {
-    rows.push_back(labels[order[first]]);
-    points.row(first) << sorted[first], first;
-    const int last = static_cast<int>((sorted.array() <= sorted[first] + critical).count()) - 1;
-    if (last <= std::max(first, covered)) continue;
-    covered = last;
-    plot.add("set arrow from graph {0}, first {1} to graph {0}, first {2} nohead lw 4 lc 'black'",
-             1.015 + 0.015 * bars++, first - 0.2, last + 0.2);
+/// Each method's mean rank and label, the best first.
+using RankedMethods = std::vector<std::pair<double, std::string>>;
+
+/// The first and last rank of each largest group that the tests cannot tell apart.
+std::vector<std::pair<double, double>> cliques_of(const RankedMethods& methods,
+                                                  const Standings& standings) {
+  if (!standings.ranks_differ()) return {{methods.front().first, methods.back().first}};
+  std::vector<std::pair<double, double>> cliques;
+  for (std::size_t first = 0, last = 0; first < methods.size(); ++first) {
+    const std::size_t covered = last = std::max(last, first);
+    while (last + 1 < methods.size() &&
+           methods[last + 1].first - methods[first].first < standings.critical_difference)
+      ++last;
+    if (last > covered) cliques.emplace_back(methods[first].first, methods[last].first);
   }
-  plot.add("set arrow from 1,-1 to {},-1 heads size screen 0.005,90 lw 2 lc {}", 1 + critical,
-           colour(1));
-  plot.add("set label {} at 1,-1.7 textcolor {}",
-           plot.text(fmt::format("critical difference {:.2f}", critical)), colour(1));
-  plot.add(
-      "unset key; set grid ytics; set rmargin at screen 0.85; set xlabel 'mean rank (lower is "
-      "better)'; set ytics {}",
-      plot.marks(rows));
-  plot.add("plot [0.8:{}][{}:-2.4] {} with points pt 7 lc {}",
-           std::max<double>(count, 1 + critical) + 0.2, count - 0.4, plot.data(points), colour(0));
-  return plot;
+  return cliques;
 }
 
-void show_ranks(const std::vector<const Leaderboard*>& boards, Page& page) {
-  Names shared = boards.front()->labels();
-  for (const Leaderboard* board : boards)
-    std::erase_if(shared, [own = board->labels()](const std::string& label) {
-      return !position_in(own, label);
-    });
-  if (shared.size() < 2) return;
-  Matrix errors(boards.size(), shared.size());
-  for (Index i = 0; i < errors.rows(); ++i) {
-    for (Index j = 0; j < errors.cols(); ++j)
-      errors(i, j) = std::ranges::find(boards[i]->entrants, shared[j], &Entrant::label)->mean;
+/// As in Demšar (2006), with the best rank at the right.
+figure::Figure rank_diagram(const RankedMethods& methods, const Standings& standings) {
+  using figure::Anchor, figure::Label, figure::Line;
+  constexpr double kAxisLength = 360;
+  constexpr double kAxis = 66;
+  const int count = count_of(methods);
+  const int better_half = (count + 1) / 2;
+  const auto cliques = cliques_of(methods, standings);
+  const double margin =
+      30 + figure::widest(column_of<Names>(methods, &RankedMethods::value_type::second));
+  const double first_row = kAxis + 22 + 7 * count_of(cliques);
+  const auto x_of = [&](double rank) {
+    return margin + kAxisLength * (count - rank) / (count - 1);
+  };
+  figure::Figure drawing{.width = kAxisLength + 2 * margin, .height = first_row + 20 * better_half};
+  auto& marks = drawing.marks;
+
+  marks.emplace_back(Line{{{x_of(count), kAxis}, {x_of(1), kAxis}}});
+  for (int rank = 1; rank <= count; ++rank) {
+    marks.emplace_back(Line{{{x_of(rank), kAxis}, {x_of(rank), kAxis - 6}}});
+    if ((rank - 1) % (1 + count / 18) == 0)
+      marks.emplace_back(Label{.at = {x_of(rank), kAxis - 15}, .text = std::to_string(rank)});
   }
-  page.figure("ranks",
-              fmt::format("Mean ranks by {} under {}, over {}. A bar joins methods that Nemenyi's "
-                          "test at 5% cannot tell apart; with few data sets, that is most.",
-                          boards.front()->measure.label, boards.front()->protocol,
-                          counted(count_of(boards), "data set")),
-              rank_diagram(shared, mean_ranks(errors),
-                           critical_difference(count_of(shared), count_of(boards))));
+  marks.emplace_back(Label{.at = {x_of(1), 12}, .text = "mean rank", .anchor = Anchor::kEnd});
+  if (standings.ranks_differ()) {
+    const double end = x_of(count - standings.critical_difference);
+    marks.emplace_back(
+        Line{{{margin, 24}, {margin, 32}, {margin, 28}, {end, 28}, {end, 32}, {end, 24}}});
+    marks.emplace_back(Label{.at = {margin, 12},
+                             .text = fmt::format("CD = {:.2f}", standings.critical_difference),
+                             .anchor = Anchor::kStart});
+  }
+  for (int place = 0; const auto& [rank, label] : methods) {
+    const bool right = place < better_half;
+    const double y = first_row + 20 * (right ? place : count - 1 - place);
+    const double end = right ? x_of(1) + 18 : margin - 18;
+    marks.emplace_back(Line{{{x_of(rank), kAxis}, {x_of(rank), y}, {end, y}}});
+    marks.emplace_back(Label{.at = {end + (right ? 5 : -5), y},
+                             .text = label,
+                             .anchor = right ? Anchor::kStart : Anchor::kEnd});
+    ++place;
+  }
+  for (double y = kAxis + 10; const auto& [best, worst] : cliques) {
+    marks.emplace_back(Line{{{x_of(worst) - 4, y}, {x_of(best) + 4, y}}, {.width = 3.5}});
+    y += 7;
+  }
+  return drawing;
+}
+
+void show_ranks(const Comparison& table, const Standings& standings, Page& page) {
+  RankedMethods methods;
+  for (int column = 0; const std::optional<Standings::Entry>& entry : standings.methods) {
+    if (entry) methods.emplace_back(entry->rank, table.columns[column].heading);
+    ++column;
+  }
+  std::ranges::sort(methods);
+  const ScoreColumn& any = table.columns.front();
+  std::string caption = fmt::format(
+      "Mean ranks by {} under {}. {} A bar joins methods that the tests cannot tell apart.",
+      any.measure.label, trim(protocol_label(any.protocol) + ' ' + table.sweep),
+      verdict_on(standings));
+  for (const std::string& note : notes_on_left_out(table, {})) caption += ' ' + note;
+  page.figure({"all " + table.sweep, protocol_label(any.protocol),
+               fmt::format("{} ranks", any.measure.name)},
+              caption, rank_diagram(methods, standings));
 }
 
 }  // namespace
@@ -67,7 +101,7 @@ void show_ranks(const std::vector<const Leaderboard*>& boards, Page& page) {
 void show_pairwise_tests(const Leaderboard& board, Page& page) {
   const int count = count_of(board.entrants);
   if (count < 2) return;
-  Page::Cells rows(1, {{.text = ""}});
+  Cells rows(1, {{.text = ""}});
   for (int a = 0; a + 1 < count; ++a) {
     rows.front().push_back({.text = board.entrants[a + 1].label});
     rows.push_back({{.text = board.entrants[a].label}});
@@ -79,24 +113,18 @@ void show_pairwise_tests(const Leaderboard& board, Page& page) {
     }
   }
   page.table(fmt::format("Wilcoxon's p for each pair, with Holm's correction for all pairs. A row "
-                         "has a lower mean than its columns. Marked pairs do not differ at {}.",
+                         "has a better mean than its columns. Marked pairs do not differ at {}.",
                          kSignificanceLevel),
              rows);
 }
 
-void show_critical_differences(const std::vector<Leaderboard>& boards, Page& page) {
-  std::map<std::pair<std::string, std::string_view>, std::vector<const Leaderboard*>> alike;
-  const auto data_of = [](const Leaderboard* board) {
-    return board->result->record().text("study/data_hash");
-  };
-  for (const Leaderboard& board : boards) {
-    std::vector<const Leaderboard*>& own = alike[{board.protocol, board.measure.name}];
-    // Two studies of the same data are no independent evidence.
-    if (std::ranges::count(own, data_of(&board), data_of) == 0) own.push_back(&board);
+void show_critical_differences(const std::vector<Comparison>& tables, Page& page) {
+  if (std::ranges::any_of(tables,
+                          [](const Comparison& table) { return table.standings.has_value(); }))
+    page.section("Across data sets");
+  for (const Comparison& table : tables) {
+    if (table.standings) show_ranks(table, *table.standings, page);
   }
-  std::erase_if(alike, [](const auto& entry) { return entry.second.size() < 2; });
-  if (!alike.empty()) page.section("Across data sets");
-  for (const auto& [kind, own] : alike) show_ranks(own, page);
 }
 
 }  // namespace ordq

@@ -1,6 +1,6 @@
 // The figures on the test samples.
 
-#include <fmt/ranges.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -11,8 +11,8 @@
 namespace ordq {
 namespace {
 
-constexpr int kFigureWidth = 900;
-constexpr int kLineHeight = 24;
+constexpr double kLineHeight = 24;
+constexpr int kMostClassesShown = 28;
 
 Eigen::RowVectorXd quantiles_of(Reals values, const Reals& levels) {
   std::ranges::sort(values);
@@ -38,26 +38,21 @@ double mean_at(const Reals& values, const Items& positions) {
 }
 
 /// `property` takes a repeat and a sample's true shares.
-Plot errors_against(const Leaderboard& board, const std::string& name,
-                    const std::function<double(int, Shares)>& property) {
+figure::Figure errors_against(const Leaderboard& board, const std::string& name,
+                              const std::function<double(int, Shares)>& property) {
   Reals values;
   board.result->for_each_sample(board.contest, [&](const Contest& contest, int sample) {
     values.push_back(property(contest.repeat, board.result->truth(contest.repeat, sample)));
   });
   const std::vector<Items> groups = rising_groups(values, 8);
-  Plot plot(kFigureWidth, std::max(340, 80 + 19 * count_of(board.entrants)));
-  Names lines;
+  std::vector<figure::Points> lines;
   for (const Entrant& entrant : board.entrants) {
-    Matrix points(groups.size(), 2);
-    for (Index i = 0; const Items& group : groups)
-      points.row(i++) << mean_at(values, group), mean_at(entrant.errors, group);
-    lines.push_back(fmt::format("{} with linespoints {} title {}", plot.data(points),
-                                line_style(count_of(lines)), plot.text(entrant.label)));
+    lines.push_back(column_of<figure::Points>(groups, [&](const Items& group) {
+      return figure::Point{mean_at(values, group), mean_at(entrant.errors.all, group)};
+    }));
   }
-  plot.add("set xlabel {}; set ylabel {}", plot.text(name),
-           plot.text(fmt::format("mean {}", board.measure.label)));
-  plot.add("plot [][0:*] {}", fmt::join(lines, ", "));
-  return plot;
+  return error_lines(figure::linear_scale(name, 0, lines.front().back().x), board.measure,
+                     board.labels(), lines);
 }
 
 /// Methods x classes: the mean over the samples of what `of_sample` gives for each class.
@@ -68,103 +63,140 @@ Matrix class_means(const Leaderboard& board,
     board.result->for_each_sample(entrant.contest, [&](const Contest& contest, int sample) {
       means.row(i) += of_sample(contest, sample);
     });
-    means.row(i++) /= count_of(entrant.errors);
+    means.row(i++) /= count_of(entrant.errors.all);
   }
   return means;
 }
 
-/// A cell for each method and class, with a colour that leaves white at `neutral`. Of very many
-/// classes it keeps those furthest from that.
-Plot class_map(const Leaderboard& board, const Matrix& values, double neutral, double least_reach) {
-  constexpr int kMostShown = 28;
-  const Vector reaches = (values.array() - neutral).abs().colwise().maxCoeff();
-  Items shown = all_items(values.cols());
-  std::ranges::sort(shown, {}, [&](int j) { return std::pair(-reaches[j], j); });
-  shown.resize(std::min(count_of(shown), kMostShown));
+/// All classes, or of very many those with the largest values, in their order.
+Items most_striking(const Vector& values) {
+  Items shown = all_items(values.size());
+  std::ranges::sort(shown, {}, [&](int j) { return std::pair(-values[j], j); });
+  shown.resize(std::min(count_of(shown), kMostClassesShown));
   std::ranges::sort(shown);
-  Matrix cells(values.rows() * count_of(shown), 3);
-  Names classes;
-  for (Index cell = 0; const int j : shown) {
-    for (int i = 0; i < values.rows(); ++i) cells.row(cell++) << count_of(classes), i, values(i, j);
-    classes.push_back(board.result->classes()[j]);
-  }
+  return shown;
+}
+
+/// A cell for each method and class, with a colour that leaves white at `neutral`.
+figure::Figure class_map(const Leaderboard& board, const Matrix& values, double neutral,
+                         double least_reach) {
+  const Vector reaches = (values.array() - neutral).abs().colwise().maxCoeff();
+  const Items shown = most_striking(reaches);
+  const auto classes = column_of<Names>(shown, [&](int j) { return board.result->classes()[j]; });
   const double reach = std::max(reaches.maxCoeff(), least_reach);
-  Plot plot(kFigureWidth, 120 + kLineHeight * count_of(board.entrants));
-  plot.add("unset key; unset colorbox; unset border; set tics scale 0; set cbrange [{}:{}]",
-           neutral - reach, neutral + reach);
-  plot.add("set palette defined (-1 '#56B4E9', 0 'white', 1 '#E69F00')");
-  plot.add("set xtics rotate by 30 right {}; set ytics {}; set lmargin at screen 0.2",
-           plot.marks(classes), plot.marks(board.labels()));
-  plot.add(
-      "plot [-0.5:{0}][{1}:-0.5] {2} using 1:2:(0.5):(0.5):3 with boxxyerror lc palette, "
-      "{2} using 1:2:(sprintf('%.1f', abs($3) < 0.05 ? 0 : $3)) with labels font ',{3}'",
-      count_of(shown) - 0.5, count_of(board.entrants) - 0.5, plot.data(cells),
-      shown.size() > 18 ? 8 : 11);
-  return plot;
+  figure::Figure drawing{
+      .width = std::min(kFigureWidth, 260.0 + 60 * count_of(shown)),
+      .height = 60 + figure::widest(classes) / 2 + kLineHeight * count_of(board.entrants)};
+  figure::Panel panel(drawing, {0, 0, drawing.width, drawing.height},
+                      figure::category_scale("class", classes),
+                      figure::downward_scale("method", board.labels()));
+  for (double x = 0; const int j : shown) {
+    for (double y = 0; const double value : values.col(j)) {
+      panel.rectangle({x - 0.5, y - 0.5}, {x + 0.5, y + 0.5},
+                      value < neutral ? figure::kSkyBlue : figure::kOrange,
+                      std::abs(value - neutral) / reach);
+      panel.text({x, y++}, fmt::format("{:.1f}", std::abs(value) < 0.05 ? 0 : value),
+                 shown.size() > 18 ? 8 : 11);
+    }
+    ++x;
+  }
+  return drawing;
+}
+
+/// The true shares of the board's samples, or one method's estimates: a row for each sample.
+Matrix shares_in(const Leaderboard& board, const Entrant* entrant) {
+  const Result& result = *board.result;
+  Matrix shares(count_of(board.entrants.front().errors.all), count_of(result.classes()));
+  Index row = 0;
+  result.for_each_sample(entrant != nullptr ? entrant->contest : board.contest,
+                         [&](const Contest& contest, int sample) {
+                           shares.row(row++) =
+                               vector_of(entrant != nullptr ? result.estimate(contest, sample)
+                                                            : result.truth(contest.repeat, sample));
+                         });
+  return shares;
+}
+
+/// `estimates` has those of each method, the best first.
+void draw_diagonal(const Matrix& truths, const std::vector<Matrix>& estimates, int label,
+                   const std::string& title, const figure::Box& box, figure::Figure& drawing) {
+  const auto column = [&](const Matrix& shares) {
+    return Reals(shares.col(label).begin(), shares.col(label).end());
+  };
+  const Reals truth = column(truths);
+  const auto estimated = column_of<std::vector<Reals>>(estimates, column);
+  std::vector<figure::Points> lines(estimates.size());
+  figure::Points lower;
+  figure::Points upper;
+  double most = 0;
+  for (const Items& group : rising_groups(truth, 12)) {
+    const double centre = mean_at(truth, group);
+    for (int method = 0; const Reals& own : estimated)
+      most = std::max({most, centre,
+                       lines[method++].emplace_back(figure::Point{centre, mean_at(own, group)}).y});
+    // The truths' own spread is no error.
+    const auto moved = column_of<Reals>(
+        group, [&](int sample) { return estimated.front()[sample] - truth[sample] + centre; });
+    const Eigen::RowVectorXd ends = quantiles_of(moved, {0.05, 0.95});
+    lower.push_back({centre, ends[0]});
+    upper.push_back({centre, ends[1]});
+  }
+  const figure::Scale x = figure::linear_scale("true share", 0, most, 4);
+  figure::Panel panel(drawing, box, x, figure::linear_scale("estimated share", 0, most, 4), title);
+  panel.band(lower, upper, figure::kBlue, 0.18);
+  panel.line({{0, 0}, {x.high, x.high}}, figure::dashed_pen());
+  for (int method = count_of(lines) - 1; method >= 0; --method) {
+    panel.line(lines[method], figure::pen_of_series(method));
+    panel.marker(lines[method].back(), method);
+  }
 }
 
 }  // namespace
 
 void show_error_distributions(const Leaderboard& board, Page& page) {
-  Matrix boxes(count_of(board.entrants), 7);
-  for (int i = 0; const Entrant& entrant : board.entrants) {
-    boxes.row(i) << i, quantiles_of(entrant.errors, {0.05, 0.25, 0.5, 0.75, 0.95}), entrant.mean;
-    ++i;
+  Matrix boxes(count_of(board.entrants), 6);
+  for (int i = 0; const Entrant& entrant : board.entrants)
+    boxes.row(i++) << quantiles_of(entrant.errors.all, {0.05, 0.25, 0.5, 0.75, 0.95}), entrant.mean;
+  figure::Scale x =
+      figure::linear_scale(std::string(board.measure.label),
+                           board.measure.is_score ? boxes.minCoeff() : 0, boxes.maxCoeff());
+  x.grid = true;
+  figure::Figure drawing{.width = 0.75 * kFigureWidth,
+                         .height = 60 + kLineHeight * count_of(board.entrants)};
+  figure::Panel panel(drawing, {0, 0, drawing.width, drawing.height}, x,
+                      figure::downward_scale("method", board.labels()));
+  for (double y = 0; const auto box : boxes.rowwise()) {
+    panel.line({{box[0], y}, {box[4], y}});
+    panel.rectangle({box[1], y - 0.3}, {box[3], y + 0.3}, figure::kSkyBlue);
+    panel.line({{box[2], y - 0.3}, {box[2], y + 0.3}}, {.width = 2});
+    panel.marker({box[5], y++}, 1);
   }
-  Plot plot(kFigureWidth, 80 + kLineHeight * count_of(board.entrants));
-  plot.add("unset key; set grid xtics; set xlabel {}; set ytics {}", plot.text(board.measure.label),
-           plot.marks(board.labels()));
-  plot.add(
-      "plot [0:*][{0}:-0.7] {1} using 2:1:($6-$2):(0) with vectors nohead lc 'black', "
-      "{1} using 4:1:3:5:($1-0.3):($1+0.3) with boxxyerror lc {2}, "
-      "{1} using 4:($1-0.3):(0):(0.6) with vectors nohead lc 'black' lw 2, "
-      "{1} using 7:1 with points pt 13 ps 0.7 lc {3}",
-      count_of(board.entrants) - 0.3, plot.data(boxes), colour(5), colour(1));
-  page.figure("errors",
+  page.figure(board.topics("errors"),
               "The test errors. A box holds the middle half and a line 90%; the bar is the median "
               "and the diamond the mean.",
-              plot);
+              std::move(drawing));
 }
 
 void show_estimates_against_truth(const Leaderboard& board, Page& page) {
-  constexpr int kAcross = 5;
-  const int down = (count_of(board.entrants) + kAcross - 1) / kAcross;
-  Reals truths;
-  board.result->for_each_sample(board.contest, [&](const Contest& contest, int sample) {
-    std::ranges::copy(board.result->truth(contest.repeat, sample), std::back_inserter(truths));
-  });
-  const std::vector<Items> groups = rising_groups(truths, 25);
-  const double most = std::min(1.0, 1.2 * mean_at(truths, groups.back()));
-  Plot plot(kFigureWidth, 190 * down);
-  plot.add(
-      "set multiplot layout {0},{1}; unset key; set xrange [0:{2}]; set yrange [0:{2}]; set "
-      "samples "
-      "2",
-      down, kAcross, most);
-  plot.add("set lmargin 4; set rmargin 1; set tmargin 1.6; set bmargin 2; set tics font ',10' {}",
-           most > 0.6 ? 0.5 : 0.1);
-  for (const Entrant& entrant : board.entrants) {
-    Reals estimates;
-    board.result->for_each_sample(entrant.contest, [&](const Contest& contest, int sample) {
-      std::ranges::copy(board.result->estimate(contest, sample), std::back_inserter(estimates));
-    });
-    Matrix band(groups.size(), 4);
-    for (Index i = 0; const Items& group : groups) {
-      const double truth = mean_at(truths, group);  // The truths' own spread is no error.
-      const Vector own = (vector_of(estimates)(group) - vector_of(truths)(group)).array() + truth;
-      band.row(i++) << truth, quantiles_of({own.begin(), own.end()}, {0.05, 0.5, 0.95});
-    }
-    plot.add("set title {} offset 0,-0.8", plot.text(entrant.label));
-    plot.add(
-        "plot {0} using 1:2:4 with filledcurves lc '#BBDFF5', x lc 'black' dt 2, {0} using 1:3 "
-        "with lines lw 2 lc {1}",
-        plot.data(band), colour(0));
-  }
-  plot.add("unset multiplot");
-  page.figure("estimates",
-              "The estimated share, upwards, against the true one, over all classes: the median "
-              "and the middle 90%. A perfect method follows the dashes.",
-              plot);
+  constexpr double kSide = 220;
+  const Matrix truths = shares_in(board, nullptr);
+  const auto estimates = column_of<std::vector<Matrix>>(
+      board.entrants, [&](const Entrant& entrant) { return shares_in(board, &entrant); });
+  const Items shown = most_striking((estimates.front() - truths).cwiseAbs().colwise().mean());
+  const int across = std::min(count_of(shown), shown.size() > 9 ? 4 : 3);
+  const int down = (count_of(shown) + across - 1) / across;
+  figure::Figure drawing{
+      .width = kSide * across + 40 + figure::widest(board.labels()),
+      .height = std::max(kSide * down, figure::legend_height(count_of(estimates)))};
+  add_legend(drawing, board.labels());
+  for (int number = 0; const int label : shown)
+    draw_diagonal(truths, estimates, label, "class " + board.result->classes()[label],
+                  figure::cell_of_grid(number++, across, kSide, kSide), drawing);
+  page.figure(board.topics("diagonal"),
+              fmt::format("The mean estimate against the true share, for each class. A perfect "
+                          "method follows the dashes. The band holds 90% of the estimates of {}.",
+                          board.entrants.front().label),
+              std::move(drawing));
 }
 
 void show_biases(const Leaderboard& board, Page& page) {
@@ -174,7 +206,7 @@ void show_biases(const Leaderboard& board, Page& page) {
                   vector_of(result.truth(contest.repeat, sample)));
   });
   page.figure(
-      "bias",
+      board.topics("bias"),
       "The bias for each class: the mean estimate less the true share, in percentage points.",
       class_map(board, biases, 0, 1));
 }
@@ -189,7 +221,7 @@ void show_errors_against_shift(const Leaderboard& board, Page& page) {
   const auto shift = [&](int repeat, Shares truth) {
     return (vector_of(truth) - origins.row(repeat).transpose()).lpNorm<1>() / 2;
   };
-  page.figure("shift",
+  page.figure(board.topics("shift"),
               fmt::format("The error against the shift: the part of a sample that would have to "
                           "change its class to give {}.",
                           known ? "the shares of training"
@@ -200,7 +232,7 @@ void show_errors_against_shift(const Leaderboard& board, Page& page) {
 void show_errors_against_smoothness(const Leaderboard& board, Page& page) {
   if (board.result->record().integer("study/ordered") == 0 || board.result->classes().size() < 3)
     return;
-  page.figure("smoothness",
+  page.figure(board.topics("smoothness"),
               "The error against the true shares' smoothness, half the sum of their squared second "
               "differences.",
               errors_against(board, "smoothness (lower is smoother)",
@@ -220,7 +252,8 @@ void show_coverage(const Leaderboard& board, Page& page) {
     return 100 *
            (vector_of(low).array() <= truth && truth <= vector_of(high).array()).cast<double>();
   });
-  page.figure("coverage", "How often, in percent, the 95% intervals hold each class's true share.",
+  page.figure(board.topics("coverage"),
+              "How often, in percent, the 95% intervals hold each class's true share.",
               class_map(bounded, coverages, 95, 10));
 }
 

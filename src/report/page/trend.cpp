@@ -1,44 +1,43 @@
 #include "report/page/trend.hpp"
 
-#include <fmt/ranges.h>
+#include <algorithm>
 
-#include "report/page/plot.hpp"
+#include "figure/panel.hpp"
 
 namespace ordq {
 
-std::string trend_svg(const Names& classes, const std::vector<SampleEstimate>& samples,
-                      const std::string& axis) {
-  constexpr int kMostMarks = 24;
+figure::Figure trend_figure(const Names& classes, const std::vector<SampleEstimate>& samples,
+                            const std::string& axis) {
+  constexpr int kMostTicks = 24;
   const int count = count_of(samples);
-  Plot plot(900, std::max(440, 120 + 19 * count_of(classes)));
-  Names bands;
-  Names lines;
-  for (int j = 0; j < count_of(classes); ++j) {
-    Matrix points(count, 4);
-    for (int i = 0; i < count; ++i) {
-      const SampleEstimate& sample = samples[i];
-      const bool bounded = sample.low.size() > 0;
-      points.row(i) << i, sample.shares[j], (bounded ? sample.low : sample.shares)[j],
-          (bounded ? sample.high : sample.shares)[j];
-    }
-    points.rightCols(3) *= 100;
-    const std::string data = plot.data(points);
-    bands.push_back(fmt::format("{} using {} lc {} notitle", data,
-                                count > 1 ? "1:3:4 with filledcurves fs transparent solid 0.18"
-                                          : "1:2:3:4 with yerrorbars pt 0",
-                                colour(j)));
-    lines.push_back(fmt::format("{} using 1:2 with linespoints {} title {}", data, line_style(j),
-                                plot.text(classes[j])));
+  figure::Scale x = figure::category_scale(axis.empty() ? "sample" : axis, names_of(samples));
+  std::erase_if(x.ticks, [&](const figure::Tick& tick) {
+    return static_cast<int>(tick.value) % ((count + kMostTicks - 1) / kMostTicks) != 0;
+  });
+  const auto percent = [&](int label, Vector SampleEstimate::* field) {
+    return column_of<figure::Points>(all_items(count), [&](int i) {
+      const Vector& shares = (samples[i].*field).size() > 0 ? samples[i].*field : samples[i].shares;
+      return figure::Point{1.0 * i, 100 * shares[label]};
+    });
+  };
+  double highest = 0;
+  for (const SampleEstimate& sample : samples)
+    highest = std::max(highest, (sample.high.size() > 0 ? sample.high : sample.shares).maxCoeff());
+  figure::Scale y = figure::linear_scale("share in percent, with 95% intervals", 0, 100 * highest);
+  y.grid = true;
+
+  figure::Figure drawing{.width = 900,
+                         .height = std::max(440.0, figure::legend_height(count_of(classes)))};
+  figure::Panel panel(drawing, add_legend(drawing, classes), x, y);
+  for (int label = 0; label < count_of(classes); ++label) {
+    const figure::Points low = percent(label, &SampleEstimate::low);
+    const figure::Points high = percent(label, &SampleEstimate::high);
+    if (count == 1) panel.line({low.front(), high.front()}, figure::pen_of_series(label));
+    panel.band(low, high, figure::pen_of_series(label).colour, 0.18);
   }
-  Names marks;
-  for (int i = 0; i < count; i += (count + kMostMarks - 1) / kMostMarks)
-    marks.push_back(fmt::format("{} {}", plot.text(samples[i].name), i));
-  plot.add("set xtics rotate by 30 right ({}); set xlabel {}", fmt::join(marks, ", "),
-           plot.text(axis));
-  plot.add("set ylabel 'share in percent, with 95% intervals'; set grid ytics");
-  plot.add("plot [-0.2:{}][0:*] {}, {}", count - 0.8, fmt::join(bands, ", "),
-           fmt::join(lines, ", "));
-  return plot.svg("trend");
+  for (int label = 0; label < count_of(classes); ++label)
+    panel.series(percent(label, &SampleEstimate::shares), label);
+  return drawing;
 }
 
 }  // namespace ordq

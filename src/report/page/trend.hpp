@@ -1,12 +1,13 @@
 #pragma once
 
+#include "figure/figure.hpp"
 #include "infer/interval.hpp"
 
 namespace ordq {
 
-/// An SVG of each class's share along the samples, with its interval if it has one.
+/// Each class's share along the samples, with its interval if it has one.
 /// `axis` names what tells the samples apart.
-std::string trend_svg(const Names& classes, const std::vector<SampleEstimate>& samples,
-                      const std::string& axis);
+figure::Figure trend_figure(const Names& classes, const std::vector<SampleEstimate>& samples,
+                            const std::string& axis);
 
 }  // namespace ordq

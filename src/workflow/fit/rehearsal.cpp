@@ -87,7 +87,7 @@ std::vector<TaskPtr> RehearsalTasks::validation(const Trial& trial,
   });
   return evaluation_tasks(trial, {.samples = samples_,
                                   .stage = Stage::kValidation,
-                                  .ordered = ordered_,
+                                  .measures = names_of(recorded_measures(ordered_)),
                                   .labelled = part("labelled",
                                                    [](const OutOfFold& rows, const Rehearsal& own) {
                                                      return rows.labelled(own.labelled);
@@ -97,7 +97,7 @@ std::vector<TaskPtr> RehearsalTasks::validation(const Trial& trial,
 
 Reals RehearsalTasks::errors_of_training_shares(const Measure& measure) const {
   Reals errors;
-  for (const auto truth : samples_->series().front().listed->rowwise()) {
+  for (const auto truth : samples_->series().front().listed->shares.rowwise()) {
     const int size = count_of(rehearsal_->samples[errors.size()]);
     errors.push_back(
         measure.error(span_of(truth), span_of(training_shares_), smoothing_epsilon(size)));

@@ -41,7 +41,7 @@ Selector::Selector(LocalEngine& engine, const Candidates& candidates, const Trai
       candidates_(candidates),
       pool_(training.pool),
       options_(options),
-      measures_(measures_for(options.ordered)) {
+      measures_(recorded_measures(options.ordered)) {
   score_out_of_fold(training);
   if (!contenders_.empty()) return;
   const auto [trial, cause] = std::ranges::min(failures_ | std::views::values);

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "data/data_options.hpp"
 #include "workflow/job/tables.hpp"
 
@@ -54,7 +56,39 @@ struct OptionReader {
   }
 };
 
+double read_size(JobSection& data, const std::string& key) {
+  const double size = data.real(real_param(key, 0, {.low = 0, .high = 2e9, .open_low = true}));
+  if (size < 1 || (size >= 2 && size == std::rint(size))) return size;
+  data.reject(key, fmt::format("`{}` cannot be `{}`", key, size),
+              "give a whole number of rows from 2 on, or a share below 1");
+  return 0;
+}
+
 }  // namespace
+
+TrainingSpec read_training(JobSection& data) {
+  TrainingSpec spec{
+      .size = read_size(data, "train"),
+      .subset = read_size(data, "train_subset"),
+      .prevalences =
+          data.reals(real_param("train_prevalences", 1, {.low = 0, .high = 1, .open_low = true})),
+      .label_noise =
+          data.real(real_param("label_noise", 0, {.low = 0, .high = 1, .open_high = true})),
+      .leaves_group_out =
+          data.word(choice_param("split", {"random", "leave-one-group-out"})) != "random"};
+  if (const double sum = vector_of(spec.prevalences).sum();
+      sum > 0 && std::abs(sum - 1) > 0.001 + 1e-9)
+    data.reject("train_prevalences", fmt::format("the shares sum to {:.6g}, not to 1", sum),
+                "give a share for each class, in their order");
+  if (!spec.leaves_group_out) return spec;
+  if (!data.has("group"))
+    data.reject("split", "this `split` needs groups", "add `group = \"COLUMN\"`");
+  if (spec.size >= 1)
+    data.reject("train", "groups differ in size, so here `train` is a share",
+                "give a number below 1");
+  for (const char* key : {"pool", "test_path"}) data.allow_one_of({key, "split"});
+  return spec;
+}
 
 DataSpec read_data(JobSection data) {
   DataSpec spec;

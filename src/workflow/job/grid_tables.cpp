@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "classify/fitting.hpp"
 #include "workflow/job/tables.hpp"
 
 namespace ordq {
@@ -43,22 +44,73 @@ void check_settings(JobSection& section, const MethodGrid& grid,
   }
 }
 
+/// These return false if the table names no part.
+
+bool read_kind(JobSection& section, Inspector* inspector, ClassifierGrid& grid) {
+  section.allow_one_of({"classifier", "python"});
+  const std::string kind = section.word(text_param("classifier", section.name()));
+  if (section.has("python")) {
+    const PluginTable table =
+        read_plugin(section, PluginRole::kClassifier, wrapper_params(), inspector);
+    grid.kind = &plugin_classifier(table.packed);
+    grid.plugin = table.keys;
+    grid.axes = completed(table.axes, section.axes(wrapper_params()));
+    return true;
+  }
+  grid.kind = find_named(all_classifiers(), casefold(kind));
+  if (grid.kind == nullptr) {
+    section.reject("classifier", fmt::format("there is no classifier {}", ticked(kind)),
+                   suggest(kind, names_of(all_classifiers()), "the classifiers are"));
+    return false;
+  }
+  grid.axes = section.axes(grid.kind->params);
+  return true;
+}
+
+bool read_method(JobSection& section, Inspector* inspector, MethodGrid& grid) {
+  const std::string method = section.word(text_param("method", section.name()));
+  if (section.has("python")) {
+    const PluginTable table =
+        read_plugin(section, PluginRole::kMethod, cross_fitting_params(), inspector);
+    grid.method = &plugin_method(table.packed);
+    grid.plugin = table.keys;
+    const bool classifies = find_named(grid.method->params, "folds") != nullptr;
+    grid.axes =
+        completed(table.axes, section.axes(classifies ? cross_fitting_params() : ParamTable{}));
+    if (grid.intervals)
+      section.reject("intervals", "ordq cannot bootstrap a plug-in",
+                     "remove the key, and give the class a method `predict_interval`");
+    return true;
+  }
+  grid.method = find_method(method);
+  if (grid.method == nullptr) {
+    section.reject("method", fmt::format("there is no method {}", ticked(method)),
+                   suggest(method, names_of(all_methods()),
+                           "a row with a name of its own sets `python`, or `method` to one of"));
+    return false;
+  }
+  grid.axes = section.axes(grid.method->params);
+  return true;
+}
+
+MethodGrid read_imported_row(JobSection& section) {
+  MethodGrid grid{.name = section.name(),
+                  .method = &imported_method(),
+                  .estimates = section.word(text_param("estimates"))};
+  if (grid.estimates.empty())
+    section.reject("estimates", "`estimates` names no file", "give a CSV file");
+  section.reject_unknown_keys();
+  return grid;
+}
+
 }  // namespace
 
-std::vector<ClassifierGrid> read_classifiers(JobSection all) {
+std::vector<ClassifierGrid> read_classifiers(JobSection all, Inspector* inspector) {
   std::vector<ClassifierGrid> grids;
   for (JobSection& section : all.subsections("classifier")) {
     section.require_name("", section.name());
-    const std::string kind = section.word(text_param("classifier", section.name()));
-    ClassifierGrid& grid = grids.emplace_back(ClassifierGrid{
-        .name = section.name(), .kind = find_named(all_classifiers(), casefold(kind))});
-    if (grid.kind == nullptr) {
-      section.reject("classifier", fmt::format("there is no classifier {}", ticked(kind)),
-                     suggest(kind, names_of(all_classifiers()), "the classifiers are"));
-      continue;
-    }
-    grid.axes = section.axes(grid.kind->params);
-    section.reject_unknown_keys();
+    if (read_kind(section, inspector, grids.emplace_back(ClassifierGrid{.name = section.name()})))
+      section.reject_unknown_keys();
   }
   if (grids.empty()) {
     grids.push_back({.name = all_classifiers().front().name, .kind = &all_classifiers().front()});
@@ -66,29 +118,28 @@ std::vector<ClassifierGrid> read_classifiers(JobSection all) {
   return grids;
 }
 
-std::vector<MethodGrid> read_methods(JobSection all,
-                                     const std::vector<ClassifierGrid>& classifiers) {
+std::vector<MethodGrid> read_methods(JobSection all, const std::vector<ClassifierGrid>& classifiers,
+                                     Inspector* inspector) {
   const Names classifier_names = names_of(classifiers);
   std::vector<MethodGrid> grids;
   double trials = 0;
   for (JobSection& section : all.subsections("method")) {
     section.require_name("", section.name());
-    const std::string method = section.word(text_param("method", section.name()));
-    MethodGrid grid{.name = section.name(), .method = find_method(method)};
-    if (grid.method == nullptr) {
-      section.reject("method", fmt::format("there is no method {}", ticked(method)),
-                     suggest(method, names_of(all_methods()),
-                             "a row with a name of its own sets `method` to one of"));
+    if (section.has("estimates")) {
+      grids.push_back(read_imported_row(section));
       continue;
     }
-    grid.axes = section.axes(grid.method->params);
-    grid.classifiers = section.names("classifiers");
+    section.allow_one_of({"method", "python"});
+    MethodGrid grid{.name = section.name(),
+                    .classifiers = section.names("classifiers"),
+                    .per_classifier = section.flag(flag_param("per_classifier", false)),
+                    .intervals = section.flag(flag_param("intervals", false))};
+    if (!read_method(section, inspector, grid)) continue;
     for (const std::string& name : grid.classifiers) {
       if (std::ranges::count(classifier_names, name) > 0) continue;
       section.reject("classifiers", fmt::format("the job has no [classifiers.{}]", toml_key(name)),
                      suggest(name, classifier_names, "add that table, or choose from"));
     }
-    grid.per_classifier = section.flag(flag_param("per_classifier", false));
     if (grid.classifiers.empty() && (grid.per_classifier || grid.method->own_grid == nullptr))
       grid.classifiers = classifier_names;
     section.reject_unknown_keys();

@@ -8,21 +8,35 @@
 
 namespace ordq {
 
+inline constexpr int kMostRepeats = 1000;
 inline constexpr int kMostSamples = 1'000'000;
 inline constexpr int kMostSampleSize = 1'000'000;
+
+/// The keys that are particular to a plug-in's table. Both are empty for any other table.
+struct PluginKeys {
+  Names arguments{};   ///< Those that go to its constructor.
+  std::string toml{};  ///< The lines of all.
+};
 
 struct ClassifierGrid {
   std::string name;
   const ClassifierKind* kind = nullptr;
   Axes axes{};
+  PluginKeys plugin{};
 };
+
+/// Stands for the method behind estimates that another program has made.
+const Method& imported_method();
 
 struct MethodGrid {
   std::string name;
   const Method* method = nullptr;
   Names classifiers{};  ///< Empty if the method brings its own.
   bool per_classifier = false;
+  bool intervals = false;  ///< Whether to bootstrap them where the method has none.
   Axes axes{};
+  PluginKeys plugin{};
+  std::string estimates{};  ///< The file of an imported row.
 
   /// A row that is named after its method gets the method's spelling from the papers.
   [[nodiscard]] const std::string& label() const {
@@ -38,12 +52,24 @@ struct StageSpec {
 };
 
 struct SampleSpec {
-  int size = 0;  ///< 0 leaves it to the files, or to the default.
+  int size = 0;               ///< 0 leaves it to the files, or to the default.
+  bool size_of_pool = false;  ///< If so, the size becomes that of the test pool.
   ByStage<StageSpec> stages{};
   std::vector<Protocol> protocols{};
   bool repeat_items = false;
-  int min_per_class = 0;
+  DrawRules rules{};
+  int grid_points = 0;
+  int grid_repeats = 0;
+  int min_size = 1;  ///< Of a group that is to be a sample.
 
+  [[nodiscard]] bool has(Origin origin) const {
+    return std::ranges::count(protocols, origin, &Protocol::origin) > 0;
+  }
+  /// Whether some protocol draws its samples from a pool.
+  [[nodiscard]] bool draws() const {
+    return !in_files() &&
+           std::ranges::count(protocols, Origin::kGroups, &Protocol::origin) < count_of(protocols);
+  }
   /// The length of a series that no file lists.
   [[nodiscard]] int drawn(Stage stage) const {
     constexpr ByStage<int> kDefaults{.validation = 1000, .test = 5000};
@@ -52,17 +78,38 @@ struct SampleSpec {
   [[nodiscard]] bool in_files() const { return !stages.validation.folder.empty(); }
 };
 
+/// The keys of [data] that shape the training pool. A size below 1 is a share, and 0 is unset.
+struct TrainingSpec {
+  double size = 0;
+  double subset = 0;    ///< How much of the pool is used. The other pools do not depend on it.
+  Reals prevalences{};  ///< Of what is used.
+  double label_noise = 0;
+  bool leaves_group_out = false;  ///< If so, each repeat tests on one group.
+
+  [[nodiscard]] bool uses_part() const { return subset > 0 || !prevalences.empty(); }
+};
+
+/// The values that one study takes from a job's lists of sizes.
+struct Sweep {
+  std::string dataset{};  ///< The study's name without them.
+  Names keys{};
+  Reals values{};
+};
+
 /// A job on one data set, checked as far as that is possible without the data.
 struct Job {
   std::string name{};
   std::int64_t seed = 0;
   int repeats = 0;
   DataSpec data{};
+  TrainingSpec training{};
   SampleSpec samples{};
+  bool refit = false;  ///< Whether winners are fitted again, on the training and validation pools.
   std::vector<Measure> selection{};  ///< Empty until the data show whether classes are ordered.
   std::vector<ClassifierGrid> classifiers{};
   std::vector<MethodGrid> methods{};
   Places places{};
+  Sweep sweep{};
   bool one_of_several = false;  ///< If so, its name is that of its data set.
 
   /// Whether some method tries the classifier.
@@ -82,8 +129,10 @@ struct JobFile {
 // `overrides` are `KEY=VALUE` pairs with dotted keys. These throw InputError with every problem
 // found.
 
+/// It imports the plug-ins that the job names.
 JobFile read_job_file(const std::string& path, const Names& overrides = {});
-/// For the text of a job on one data set.
+JobFile read_job_text(std::string_view text, const std::string& path, const Names& overrides);
+/// For the text of a job on one data set. It runs no code, and its plug-ins cannot run either.
 Job parse_job(std::string_view text, const std::string& path, const Names& overrides = {});
 DataSpec parse_data_table(std::string_view text);
 

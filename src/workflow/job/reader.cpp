@@ -1,13 +1,14 @@
+#include <fmt/format.h>
+
 #include <filesystem>
 
 #include "data/text_file.hpp"
 #include "workflow/job/datasets.hpp"
+#include "workflow/job/sweeps.hpp"
 #include "workflow/job/tables.hpp"
 
 namespace ordq {
 namespace {
-
-constexpr double kMostRepeats = 1000;
 
 /// Comes last and alone: a key that seems to be missing is most often misspelt.
 void require_essentials(const Job& job) {
@@ -20,9 +21,24 @@ void require_essentials(const Job& job) {
     problems.add("the job names no label", job.places.of("data.label"),
                  "add `label = \"COLUMN\"` under [data]");
   }
-  if (job.samples.in_files() && job.data.train > 0) {
+  if (job.samples.in_files() && job.training.size > 0) {
     problems.add("`train` has no use where the samples are files", job.places.of("data.train"),
                  "remove it; all labelled rows train");
+  }
+  if (job.samples.in_files() &&
+      (job.refit || job.training.leaves_group_out || job.samples.size_of_pool)) {
+    problems.add("where the samples are files, there is no validation or test pool",
+                 job.places.of("samples.validation_folder"),
+                 R"(remove `refit`, `split` and `size = "pool"`)");
+  }
+  if (job.refit && job.training.uses_part()) {
+    problems.add(
+        "`refit` would add the whole validation pool to a chosen part of the training pool",
+        job.places.of("select.refit"), "remove it, or `train_subset` and `train_prevalences`");
+  }
+  if (job.samples.has(Origin::kGroups) && !job.samples.in_files() && job.data.group.empty()) {
+    problems.add("protocol `natural` makes a sample of each group, and the job names none",
+                 job.places.of("samples.protocols"), "add `group = \"COLUMN\"` under [data]");
   }
   if (job.methods.empty()) {
     problems.add("the job has no method", job.places.of("methods"),
@@ -37,22 +53,25 @@ std::string read_name(JobSection& root, const std::string& path) {
   return name;
 }
 
-Job job_in(const JobNode& tree, const std::string& path) {
+Job job_in(const JobNode& tree, const std::string& path, Inspector* inspector) {
   Job job;
   Problems problems;
   JobSection root(tree, "", "a job", job.places, problems);
   job.name = read_name(root, path);
   job.seed = std::get<std::int64_t>(root.value(integer_param("seed", 1, {})));
   job.repeats = root.integer(integer_param("repeats", 1, {.low = 1, .high = kMostRepeats}));
-  job.data = read_data(root.section("data"));
+  JobSection data = root.section("data");
+  job.training = read_training(data);
+  job.data = read_data(data);
   root.section("datasets");
   job.data.folder = std::filesystem::path(path).parent_path();
   job.samples = read_samples(root.section("samples"));
   JobSection select = root.section("select");
   job.selection = select.choices("measure", all_measures());
+  job.refit = select.flag(flag_param("refit", false));
   select.reject_unknown_keys();
-  job.classifiers = read_classifiers(root.section("classifiers"));
-  job.methods = read_methods(root.section("methods"), job.classifiers);
+  job.classifiers = read_classifiers(root.section("classifiers"), inspector);
+  job.methods = read_methods(root.section("methods"), job.classifiers, inspector);
   root.reject_unknown_keys();
   problems.throw_if_any();
   require_essentials(job);
@@ -72,17 +91,30 @@ JobNode tree_of(const DatasetTable& dataset, JobNode tree) {
   return tree;
 }
 
+void add_jobs(const JobNode& tree, bool named, const std::string& path, Inspector& inspector,
+              JobFile& file) {
+  for (const auto& [own, sweep] : sweeps_of(tree)) {
+    Job& job = file.jobs.emplace_back(job_in(own, path, &inspector));
+    job.one_of_several = named || !sweep.keys.empty();
+    job.sweep = {.dataset = job.name, .keys = sweep.keys, .values = sweep.values};
+    for (int i = 0; const std::string& key : sweep.keys)
+      job.name += fmt::format(" {}={}", key, sweep.values[i++]);
+  }
+}
+
 }  // namespace
 
 Job parse_job(std::string_view text, const std::string& path, const Names& overrides) {
-  return job_in(parse_job_tree(text, path, overrides), path);
+  return job_in(parse_job_tree(text, path, overrides), path, nullptr);
 }
 
 DataSpec parse_data_table(std::string_view text) {
   const JobNode tree = parse_job_tree(text, "", {});
   Places places;
   Problems problems;
-  DataSpec spec = read_data(JobSection(tree, "", "", places, problems).section("data"));
+  JobSection data = JobSection(tree, "", "", places, problems).section("data");
+  read_training(data);  // A model of a study's winner may have its `train`.
+  DataSpec spec = read_data(data);
   problems.throw_if_any();
   return spec;
 }
@@ -93,20 +125,22 @@ JobFile read_job_file(const std::string& path, const Names& overrides) {
     throw InputError("the job file is larger than 2 MiB", {.file = path},
                      "give the TOML file that describes the study, not its data");
   }
-  const JobNode tree = parse_job_tree(file.text(), path, overrides);
-  const std::vector<DatasetTable> datasets =
-      datasets_in(tree, std::filesystem::path(path).parent_path());
-  if (datasets.empty()) {
-    const Job job = job_in(tree, path);
-    return {.name = job.name, .jobs = {job}};
-  }
+  return read_job_text(file.text(), path, overrides);
+}
+
+JobFile read_job_text(std::string_view text, const std::string& path, const Names& overrides) {
+  const JobNode tree = parse_job_tree(text, path, overrides);
+  const std::string folder = std::filesystem::path(path).parent_path();
+  const std::vector<DatasetTable> datasets = datasets_in(tree, folder);
+  Inspector inspector(folder);
   Places places;
   Problems problems;
   JobSection root(tree, "", "a job", places, problems);
   JobFile all{.name = read_name(root, path), .jobs = {}};
+  if (datasets.empty()) add_jobs(tree, false, path, inspector, all);
   problems.throw_if_any();
   for (const DatasetTable& dataset : datasets)
-    all.jobs.emplace_back(job_in(tree_of(dataset, tree), path)).one_of_several = true;
+    add_jobs(tree_of(dataset, tree), true, path, inspector, all);
   return all;
 }
 

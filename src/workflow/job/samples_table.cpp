@@ -27,7 +27,7 @@ void check_sample_sources(JobSection& samples, const SampleSpec& spec) {
   need(spec.in_files() && !test.prevalences.empty(), test.folder, "test_folder",
        "test_prevalences");
   if (spec.in_files()) return;
-  const bool listed = std::ranges::count(spec.protocols, Origin::kListed, &Protocol::origin) > 0;
+  const bool listed = spec.has(Origin::kListed);
   for (const Stage stage : kStages) {
     const std::string key = name_of(stage) + "_prevalences";
     if (listed && spec.stages[stage].prevalences.empty())
@@ -38,17 +38,49 @@ void check_sample_sources(JobSection& samples, const SampleSpec& spec) {
   }
 }
 
+DrawRules read_rules(JobSection& samples) {
+  return {
+      .min_per_class =
+          samples.integer(integer_param("min_per_class", 0, {.low = 0, .high = kMostSampleSize})),
+      .concentration = samples.real(real_param("concentration", 1, {.low = 1e-3, .high = 1e6})),
+      .margin = samples.real(real_param("margin", 0, {.low = 0, .high = 0.5, .open_high = true})),
+      .replace = samples.flag(flag_param("replace", false))};
+}
+
+void reject_idle_keys(JobSection& samples, const SampleSpec& spec) {
+  for (const auto& [key, protocol] : {std::pair("concentration", "app"),
+                                      {"margin", "app"},
+                                      {"grid_points", "grid"},
+                                      {"grid_repeats", "grid"},
+                                      {"min_size", "natural"}}) {
+    if (samples.has(key) &&
+        (spec.in_files() || !spec.has(find_named(all_protocols(), protocol)->origin)))
+      samples.reject(key, fmt::format("no protocol uses `{}`", key),
+                     fmt::format("remove it, or draw samples by the protocol `{}`", protocol));
+  }
+}
+
 }  // namespace
 
 SampleSpec read_samples(JobSection samples) {
+  const bool size_of_pool = samples.holds_word("size");
+  if (size_of_pool) samples.word(choice_param("size", {"pool"}));
   SampleSpec spec{
-      .size = samples.integer(integer_param("size", 0, {.low = 1, .high = kMostSampleSize})),
+      .size = size_of_pool
+                  ? 0
+                  : samples.integer(integer_param("size", 0, {.low = 1, .high = kMostSampleSize})),
+      .size_of_pool = size_of_pool,
       .stages = {.validation = read_stage(samples, "validation"),
                  .test = read_stage(samples, "test")},
       .protocols = samples.choices("protocols", all_protocols()),
       .repeat_items = samples.flag(flag_param("repeat_items", false)),
-      .min_per_class =
-          samples.integer(integer_param("min_per_class", 0, {.low = 0, .high = kMostSampleSize}))};
+      .rules = read_rules(samples),
+      .grid_points =
+          samples.integer(integer_param("grid_points", 21, {.low = 2, .high = kMostSamples})),
+      .grid_repeats =
+          samples.integer(integer_param("grid_repeats", 10, {.low = 1, .high = kMostSamples})),
+      .min_size =
+          samples.integer(integer_param("min_size", 1, {.low = 1, .high = kMostSampleSize}))};
   if (spec.protocols.empty()) {
     const bool given =
         !spec.stages.validation.prevalences.empty() || !spec.stages.test.prevalences.empty();
@@ -61,6 +93,7 @@ SampleSpec read_samples(JobSection samples) {
     if (protocol.name == smoothest.name) protocol.to = share;
   }
   check_sample_sources(samples, spec);
+  reject_idle_keys(samples, spec);
   samples.reject_unknown_keys();
   return spec;
 }

@@ -44,6 +44,11 @@ bool JobSection::holds_number(std::string_view key) const {
   return node != nullptr && std::holds_alternative<std::int64_t>(node->value);
 }
 
+bool JobSection::holds_word(std::string_view key) const {
+  const JobNode* node = find_named(node_->children, key);
+  return node != nullptr && std::holds_alternative<std::string>(node->value);
+}
+
 std::optional<Value> JobSection::accept(const Param& param, const JobNode& node) {
   std::optional<Value> value = node.kind == kValue ? param.accept(node.value) : std::nullopt;
   const auto* word = std::get_if<std::string>(&node.value);
@@ -80,6 +85,20 @@ std::vector<Value> JobSection::values(const Param& param) {
     if (value && seen.insert(*value).second) found.push_back(*value);
   }
   return found;
+}
+
+Reals JobSection::reals(const Param& param) {
+  return column_of<Reals>(elements(param.name), [&](const JobNode* element) {
+    return std::get<double>(accept(param, *element).value_or(param.default_value));
+  });
+}
+
+std::vector<const JobNode*> JobSection::unasked() const {
+  std::vector<const JobNode*> nodes;
+  for (const JobNode& child : node_->children) {
+    if (!position_in(known_, child.name)) nodes.push_back(&child);
+  }
+  return nodes;
 }
 
 Names JobSection::names(const std::string& key) {
@@ -147,7 +166,7 @@ std::vector<JobSection> JobSection::subsections(std::string_view noun) {
 }
 
 void JobSection::reject(const std::string& key, std::string cause, std::string fix) {
-  problems_->add(std::move(cause), places_->of(path_of(key)), std::move(fix));
+  problems_->add(std::move(cause), place_of(key), std::move(fix));
 }
 
 void JobSection::require_name(const std::string& key, const std::string& name) {
@@ -164,10 +183,9 @@ void JobSection::allow_one_of(const Names& keys) {
 }
 
 void JobSection::reject_unknown_keys() {
-  for (const JobNode& child : node_->children) {
-    if (std::ranges::count(known_, child.name) > 0) continue;
-    problems_->add(fmt::format("{} has no key {}", title_, ticked(child.name)), child.key_place,
-                   suggest(child.name, known_, "its keys are"));
+  for (const JobNode* child : unasked()) {
+    problems_->add(fmt::format("{} has no key {}", title_, ticked(child->name)), child->key_place,
+                   suggest(child->name, known_, "its keys are"));
   }
 }
 

@@ -20,6 +20,8 @@ class JobSection {
 
   [[nodiscard]] const Places& places() const { return *places_; }
   Problems& problems() { return *problems_; }
+  [[nodiscard]] Place place_of(const std::string& key) const { return places_->of(path_of(key)); }
+  [[nodiscard]] bool holds_word(std::string_view key) const;
   [[nodiscard]] bool holds_number(std::string_view key) const;
 
   /// The key's value, or else the default.
@@ -42,6 +44,13 @@ class JobSection {
       chosen.push_back(*find_named(known, to_text(name)));
     return chosen;
   }
+  /// The key's value, or the entries of its list.
+  std::vector<const JobNode*> elements(const std::string& key);
+  /// A list of numbers, which may repeat.
+  Reals reals(const Param& param);
+  /// The keys that nothing has asked for yet.
+  [[nodiscard]] std::vector<const JobNode*> unasked() const;
+
   /// The parameters of `table` that are present.
   Axes axes(const ParamTable& table);
 
@@ -62,7 +71,6 @@ class JobSection {
  private:
   const JobNode* ask(const std::string& key);
   [[nodiscard]] std::string path_of(const std::string& key) const;
-  std::vector<const JobNode*> elements(const std::string& key);
   std::optional<Value> accept(const Param& param, const JobNode& node);
 
   const JobNode* node_;

@@ -1,15 +1,30 @@
 // The tables of a job. Each reader notes its problems in the section.
-
 #pragma once
 
+#include "plugin/inspector.hpp"
 #include "workflow/job/section.hpp"
 
 namespace ordq {
 
+/// These two share [data]. The second rejects the keys that neither knows.
+TrainingSpec read_training(JobSection& data);
 DataSpec read_data(JobSection data);
+
 SampleSpec read_samples(JobSection samples);
-std::vector<ClassifierGrid> read_classifiers(JobSection all);
-std::vector<MethodGrid> read_methods(JobSection all,
-                                     const std::vector<ClassifierGrid>& classifiers);
+
+// Without an inspector, a plug-in is taken as the job describes it.
+std::vector<ClassifierGrid> read_classifiers(JobSection all, Inspector* inspector);
+std::vector<MethodGrid> read_methods(JobSection all, const std::vector<ClassifierGrid>& classifiers,
+                                     Inspector* inspector);
+
+struct PluginTable {
+  Bytes packed;
+  PluginKeys keys;
+  Axes axes;  ///< Of the constructor's arguments.
+};
+enum class PluginRole : std::uint8_t { kMethod, kClassifier };
+/// Each key that has not been asked for, and is not in `own`, goes to the constructor.
+PluginTable read_plugin(JobSection& section, PluginRole role, const ParamTable& own,
+                        Inspector* inspector);
 
 }  // namespace ordq

@@ -70,6 +70,12 @@ JobNode convert(const toml::node& node, const Source& source) {
   return converted;
 }
 
+/// `methods.sld=false`, or `methods.sld=`.
+bool removes_table(const JobNode& node) {
+  return node.kind == JobNode::Kind::kValue &&
+         (node.value == Value(false) || node.value == Value(std::string()));
+}
+
 void merge(JobNode& into, JobNode from) {
   for (JobNode& child : from.children) {
     const auto old = std::ranges::find(into.children, child.name, &JobNode::name);
@@ -77,6 +83,8 @@ void merge(JobNode& into, JobNode from) {
       into.children.push_back(std::move(child));
     } else if (old->kind == JobNode::Kind::kTable && child.kind == JobNode::Kind::kTable) {
       merge(*old, std::move(child));
+    } else if (old->kind == JobNode::Kind::kTable && removes_table(child)) {
+      into.children.erase(old);
     } else {
       *old = std::move(child);
     }

@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "data/data_options.hpp"
 #include "workflow/job/job.hpp"
@@ -19,7 +20,13 @@ class Writer {
   }
   void integer(std::string_view key, std::int64_t number) { value(key, number); }
 
+  void lines(const std::string& toml) { text_ += toml; }
+
   /// These leave out what is empty or 0.
+  void real(std::string_view key, double number) {
+    if (number > 0)
+      value(key, number == std::rint(number) ? Value(static_cast<std::int64_t>(number)) : number);
+  }
   void count(std::string_view key, int number) {
     if (number > 0) integer(key, number);
   }
@@ -34,9 +41,11 @@ class Writer {
   }
 
   /// The axes, and each default that is the same for all settings.
-  void grid(const ParamTable& params, const Axes& axes) {
+  void grid(const ParamTable& params, const Axes& axes, const PluginKeys& plugin) {
+    lines(plugin.toml);
     const std::vector<Params> settings = expand(params, axes);
     for (const Param& param : params) {
+      if (position_in(plugin.arguments, param.name)) continue;
       const Value* first = settings.front().find(param.name);
       const auto same = [&](const Params& setting) {
         return setting.has(param.name) && *setting.find(param.name) == *first;
@@ -76,12 +85,17 @@ struct OptionWriter {
   }
 };
 
-void write_data(Writer& out, DataSpec data) {
+void write_data(Writer& out, DataSpec data, const TrainingSpec& training = {}) {
   out.table("data");
   for (const DataOption& option : data_options()) {
     if (option.needs.empty() || is_given(*find_named(data_options(), option.needs), data))
       std::visit(OptionWriter{.out = out, .key = option.name}, option.field(data));
   }
+  out.real("train", training.size);
+  out.real("train_subset", training.subset);
+  out.list("train_prevalences", training.prevalences);
+  out.real("label_noise", training.label_noise);
+  if (training.leaves_group_out) out.word("split", "leave-one-group-out");
   if (const std::optional<Bins>& bins = data.classes.bins) {
     out.table("data.bins");
     out.integer("count", bins->count);
@@ -89,6 +103,49 @@ void write_data(Writer& out, DataSpec data) {
     out.value("to", bins->to);
     out.word("outside", bins->drop_outside ? "drop" : "clip");
   }
+}
+
+void write_samples(Writer& out, const SampleSpec& samples) {
+  out.table("samples");
+  out.count("size", samples.size);
+  if (samples.size == 0 && samples.size_of_pool) out.word("size", "pool");
+  for (const Stage stage : kStages) {
+    const StageSpec& spec = samples.stages[stage];
+    out.count(name_of(stage), spec.count);
+    out.word(name_of(stage) + "_folder", spec.folder);
+    out.word(name_of(stage) + "_prevalences", spec.prevalences);
+  }
+  out.list("protocols", names_of(samples.protocols));
+  if (const Protocol* smoothest = find_named(samples.protocols, "app-oq"))
+    out.value("app_oq_share", smoothest->to);
+  out.value("repeat_items", samples.repeat_items);
+  const DrawRules& rules = samples.rules;
+  out.integer("min_per_class", rules.min_per_class);
+  if (rules.replace) out.value("replace", true);
+  if (samples.in_files()) return;
+  if (samples.has(Origin::kUniform)) {
+    if (rules.concentration != 1) out.value("concentration", rules.concentration);
+    out.real("margin", rules.margin);
+  }
+  if (samples.has(Origin::kGrid)) {
+    out.integer("grid_points", samples.grid_points);
+    out.integer("grid_repeats", samples.grid_repeats);
+  }
+  if (samples.has(Origin::kGroups)) out.integer("min_size", samples.min_size);
+}
+
+void write_row(Writer& out, const MethodGrid& grid, const Names& classifiers) {
+  out.table("methods." + toml_key(grid.name));
+  if (!grid.estimates.empty()) return out.word("estimates", grid.estimates);
+  if (grid.name != grid.method->name && grid.plugin.toml.empty())
+    out.word("method", grid.method->name);
+  const bool has_own_grid = grid.method->own_grid != nullptr;
+  if (has_own_grid || grid.classifiers != classifiers) out.list("classifiers", grid.classifiers);
+  if (grid.per_classifier) out.value("per_classifier", true);
+  if (grid.intervals) out.value("intervals", true);
+  if (!has_own_grid) return out.grid(grid.method->params, grid.axes, grid.plugin);
+  // A default that was written out would replace an axis of that grid.
+  for (const Axis& axis : grid.axes) out.list(axis.name, axis.values);
 }
 
 }  // namespace
@@ -104,42 +161,18 @@ std::string to_toml(const Job& job) {
   out.word("name", job.name);
   out.integer("seed", job.seed);
   out.integer("repeats", job.repeats);
-  write_data(out, job.data);
-
-  out.table("samples");
-  out.count("size", job.samples.size);
-  for (const Stage stage : kStages) {
-    const StageSpec& spec = job.samples.stages[stage];
-    out.count(name_of(stage), spec.count);
-    out.word(name_of(stage) + "_folder", spec.folder);
-    out.word(name_of(stage) + "_prevalences", spec.prevalences);
-  }
-  out.list("protocols", names_of(job.samples.protocols));
-  if (const Protocol* smoothest = find_named(job.samples.protocols, "app-oq"))
-    out.value("app_oq_share", smoothest->to);
-  out.value("repeat_items", job.samples.repeat_items);
-  out.integer("min_per_class", job.samples.min_per_class);
+  write_data(out, job.data, job.training);
+  write_samples(out, job.samples);
   out.table("select");
   out.list("measure", names_of(job.selection));
-
+  if (job.refit) out.value("refit", true);
   for (const ClassifierGrid& grid : job.classifiers) {
     out.table("classifiers." + toml_key(grid.name));
-    if (grid.name != grid.kind->name) out.word("classifier", grid.kind->name);
-    out.grid(grid.kind->params, grid.axes);
+    if (grid.name != grid.kind->name && grid.plugin.toml.empty())
+      out.word("classifier", grid.kind->name);
+    out.grid(grid.kind->params, grid.axes, grid.plugin);
   }
-  for (const MethodGrid& grid : job.methods) {
-    out.table("methods." + toml_key(grid.name));
-    if (grid.name != grid.method->name) out.word("method", grid.method->name);
-    const bool has_own_grid = grid.method->own_grid != nullptr;
-    if (has_own_grid || grid.classifiers != names_of(job.classifiers))
-      out.list("classifiers", grid.classifiers);
-    if (grid.per_classifier) out.value("per_classifier", true);
-    if (has_own_grid) {  // A default that was written out would replace an axis of that grid.
-      for (const Axis& axis : grid.axes) out.list(axis.name, axis.values);
-    } else {
-      out.grid(grid.method->params, grid.axes);
-    }
-  }
+  for (const MethodGrid& grid : job.methods) write_row(out, grid, names_of(job.classifiers));
   return out.text();
 }
 

@@ -1,20 +1,23 @@
 #pragma once
 
-#include "cli/supervision.hpp"
+#include "core/status.hpp"
 #include "workflow/sample_files.hpp"
+#include "workflow/study_tasks.hpp"
 
-namespace ordq::cli {
+namespace ordq {
 
-/// What rank 0 reads for a run. It keeps references to its arguments.
-class Inputs {
+/// What rank 0 reads for a run. It keeps a reference to the job.
+class JobInputs {
  public:
-  Inputs(const JobFile& job, const Cluster& cluster, const Deadline& deadline);
+  /// Is told how far the reading has come, and says whether to go on.
+  using CarryOn = std::function<bool(const Status& status)>;
+  JobInputs(const JobFile& job, int threads, CarryOn carry_on);
 
-  // These return false if a signal or the deadline stopped them.
+  // These return false if they were stopped.
 
   /// Reads and checks all but the bulk of the sample files.
   bool read_datasets();
-  /// Reads those too, into spools at `spool_path` unless that is empty.
+  /// Reads those too, into spools at `spool_path` unless that is empty, and any imported estimates.
   bool read_sample_files(const std::string& spool_path);
 
   [[nodiscard]] const std::vector<StudyInputs>& each() const { return inputs_; }
@@ -24,17 +27,14 @@ class Inputs {
 
  private:
   void read_dataset(int number);
-  /// Runs work that asks its argument, with the share that is done, whether to carry on.
-  bool stoppable(std::string_view phase,
-                 const std::function<bool(const std::function<bool(double)>&)>& work) const;
 
   const JobFile& job_;
-  const Cluster& cluster_;
-  const Deadline& deadline_;
+  int threads_;
+  CarryOn carry_on_;
   // By data set.
   std::vector<StudyInputs> inputs_;
   std::vector<std::unique_ptr<SampleFiles>> files_;
   std::vector<Notices> notices_;
 };
 
-}  // namespace ordq::cli
+}  // namespace ordq

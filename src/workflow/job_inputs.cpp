@@ -1,13 +1,14 @@
-#include "cli/inputs.hpp"
+#include "workflow/job_inputs.hpp"
 
 #include <fmt/format.h>
 
-#include "cli/status_line.hpp"
 #include "core/parallel.hpp"
+#include "core/stopwatch.hpp"
 #include "features/encoder.hpp"
+#include "workflow/sample_supply.hpp"
 #include "workflow/study_checks.hpp"
 
-namespace ordq::cli {
+namespace ordq {
 namespace {
 
 /// Among several data sets, an error says which one it is about.
@@ -26,22 +27,22 @@ auto naming_dataset(const Job& job, const Work& work) {
 
 }  // namespace
 
-Inputs::Inputs(const JobFile& job, const Cluster& cluster, const Deadline& deadline)
+JobInputs::JobInputs(const JobFile& job, int threads, CarryOn carry_on)
     : job_(job),
-      cluster_(cluster),
-      deadline_(deadline),
+      threads_(threads),
+      carry_on_(std::move(carry_on)),
       inputs_(job.jobs.size()),
       files_(job.jobs.size()),
       notices_(job.jobs.size()) {}
 
-void Inputs::read_dataset(int number) {
+void JobInputs::read_dataset(int number) {
   const Job& job = job_.jobs[number];
   Notices& notices = notices_[number];
-  auto& [study, data, spool] = inputs_[number];
+  auto& [study, data, spool, imports] = inputs_[number];
   data = std::make_shared<Dataset>(load_dataset(job.data, job.seed_key(), job.places, notices));
   files_[number] = std::make_unique<SampleFiles>(job, *data, notices);
   study = std::make_shared<Study>(make_study(job, data->info, files_[number]->given()));
-  check_sample_supply(*study);
+  check_sample_supply(*study, notices);
   const Pools& pools = study->repeats.front().pools;
   require_terms(*data, pools.train, job.data.terms, job.places);
   if (const int twins = rows_in_several_pools(*data, {pools.train, pools.validation, pools.test})) {
@@ -53,59 +54,52 @@ void Inputs::read_dataset(int number) {
   std::ranges::copy(study->notices, std::back_inserter(notices));
 }
 
-bool Inputs::stoppable(std::string_view phase,
-                       const std::function<bool(const std::function<bool(double)>&)>& work) const {
-  const Stopwatch watch;
-  StatusLine line;
-  const bool ended = work([&, show = line.monitor()](double share) {
-    show(Status::extrapolated(phase, share, watch.seconds()));
-    return cluster_.signal() == 0 && !deadline_.passed();
-  });
-  line.clear();
-  if (!ended) announce_stop(cluster_.signal());
-  return ended;
-}
-
-bool Inputs::read_datasets() {
+bool JobInputs::read_datasets() {
   const int count = count_of(inputs_);
-  const bool ended = stoppable("reading data sets", [&](const auto& carry_on) {
-    return for_each_number(
-        count, cluster_.threads_per_rank().front(),
-        [&](int number) { naming_dataset(job_.jobs[number], [&] { read_dataset(number); }); },
-        [&](int done) { return done == count || carry_on(1.0 * done / count); });
-  });
+  const Stopwatch watch;
+  const bool ended = for_each_number(
+      count, threads_,
+      [&](int number) { naming_dataset(job_.jobs[number], [&] { read_dataset(number); }); },
+      [&](int done) {
+        return done == count || carry_on_(Status::extrapolated(
+                                    "reading data sets", 1.0 * done / count, watch.seconds()));
+      });
   if (ended) require_trials(studies());
   return ended;
 }
 
-bool Inputs::read_sample_files(const std::string& spool_path) {
+bool JobInputs::read_sample_files(const std::string& spool_path) {
   for (std::size_t number = 0; number < inputs_.size(); ++number) {
-    SampleFiles& files = *files_[number];
-    if (files.count() == 0) continue;
     const Job& job = job_.jobs[number];
-    const auto spool = spool_path.empty() ? nullptr : std::make_shared<Spool>(spool_path);
-    const auto read = [&](const auto& carry_on) {
-      return files.read(
-          spool.get(), cluster_.threads_per_rank().front(),
-          [&](int done) { return carry_on(1.0 * done / files.count()); }, notices_[number]);
-    };
-    if (!naming_dataset(job, [&] { return stoppable("reading sample files", read); })) return false;
     StudyInputs& own = inputs_[number];
-    own.study = std::make_shared<Study>(make_study(own.study->job, own.data->info, files.given()));
-    own.spool = spool;
+    if (SampleFiles& files = *files_[number]; files.count() > 0) {
+      const auto spool = spool_path.empty() ? nullptr : std::make_shared<Spool>(spool_path);
+      const Stopwatch watch;
+      const auto carry_on = [&](int done) {
+        return carry_on_(Status::extrapolated("reading sample files", 1.0 * done / files.count(),
+                                              watch.seconds()));
+      };
+      if (!naming_dataset(
+              job, [&] { return files.read(spool.get(), threads_, carry_on, notices_[number]); }))
+        return false;
+      own.study = std::make_shared<Study>(make_study(job, own.data->info, files.given()));
+      own.spool = spool;
+    }
+    own.imports =
+        std::make_shared<Imports>(naming_dataset(job, [&] { return read_imports(*own.study); }));
   }
   return true;
 }
 
-Studies Inputs::studies() const {
+Studies JobInputs::studies() const {
   return {.name = job_.name,
           .all = column_of<decltype(Studies::all)>(inputs_, &StudyInputs::study)};
 }
 
-Notices Inputs::notices() const {
+Notices JobInputs::notices() const {
   Notices all;
   for (const Notices& own : notices_) std::ranges::copy(own, std::back_inserter(all));
   return all;
 }
 
-}  // namespace ordq::cli
+}  // namespace ordq

@@ -1,0 +1,42 @@
+"""QuaPy's quantifiers as plug-ins. QuaPy itself is imported only by a plug-in that uses it."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+
+
+def is_from_quapy(factory: Any) -> bool:
+    ancestors = getattr(factory, "__mro__", [factory])
+    return any(getattr(kind, "__module__", "").startswith("quapy.") for kind in ancestors)
+
+
+def is_aggregative(quantifier: Any) -> bool:
+    return hasattr(quantifier, "classify") and hasattr(quantifier, "aggregate")
+
+
+def wants_classifier(factory: Any, given: Collection[str]) -> bool:
+    """Whether the job's classifiers can stand in for one that the quantifier would fit itself."""
+    return (
+        is_from_quapy(factory)
+        and is_aggregative(factory)
+        and "classifier" in inspect.signature(factory).parameters
+        and "classifier" not in given
+    )
+
+
+def takes_posteriors(factory: Any, given: Collection[str]) -> bool:
+    return not is_from_quapy(factory) or wants_classifier(factory, given)
+
+
+def intervals_of(quantifier: Any, rows: Any) -> tuple[Any, Any, Any]:
+    """The shares, and the ends of the intervals, or else those of the middle 95% of the draws."""
+    solve = quantifier.aggregate_conf if hasattr(quantifier, "aggregate_conf") else None
+    shares, region = (solve or quantifier.predict_conf)(rows)
+    if hasattr(region, "I_low"):
+        return shares, region.I_low, region.I_high
+    low, high = np.percentile(region.samples, [2.5, 97.5], axis=0)
+    return shares, low, high

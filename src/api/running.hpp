@@ -1,0 +1,53 @@
+#pragma once
+
+// Running a study, as the command and Python both do it.
+
+#include "engine/scheduler.hpp"
+#include "store/result.hpp"
+#include "workflow/job_inputs.hpp"
+#include "workflow/progress.hpp"
+
+namespace ordq::api {
+
+/// What a run needs of its front end. It is called on the thread that calls `run_job`, and what it
+/// throws ends the run with its finished work saved.
+class RunHost {
+ public:
+  virtual ~RunHost() = default;
+
+  /// For reading files.
+  [[nodiscard]] virtual int threads() const = 0;
+  /// Whether the run should stop early.
+  [[nodiscard]] virtual bool stops() const = 0;
+  virtual void show(const Status& status) = 0;
+  /// Once nothing can be refused any more. `saved` is what the journal holds.
+  virtual void announce(const Studies& studies, const Notices& notices,
+                        const ordq::Progress& saved) = 0;
+  /// These two enclose the work, if there is any.
+  virtual Runner& start_work() = 0;
+  virtual void end_work(Scheduler& scheduler, bool done) = 0;
+  /// Names and versions for the result.
+  [[nodiscard]] virtual std::map<std::string, std::string> software() const { return {}; }
+};
+
+struct RunRequest {
+  std::string job;  ///< Its path.
+  std::string output;
+  Names overrides{};
+  bool overwrite = false;
+  std::string text{};  ///< If so, the job is this TOML, as if it stood at that path.
+};
+
+struct RunOutcome {
+  std::vector<Result> results;
+  ordq::Progress progress;
+};
+
+/// Does what the output's journal lacks, and writes the result. Nothing if the host stopped it.
+/// Throws InputError for bad input.
+std::optional<RunOutcome> run_job(const RunRequest& request, RunHost& host);
+
+/// Not read yet. They keep references to both.
+JobInputs inputs_of(const JobFile& job, RunHost& host);
+
+}  // namespace ordq::api

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "infer/interval.hpp"
+#include "infer/recipe.hpp"
+
+namespace ordq {
+
+/// Intervals for a method that has none of its own. Threads may share it.
+class Bootstrap {
+ public:
+  /// `response` is that of the labelled set.
+  Bootstrap(const Recipe& recipe, const Response& response, const Labelled& labelled);
+
+  /// Sets the interval of an estimate that has its size and its shares. `rows` are the sample's
+  /// items, or a random choice of `count` of them.
+  void add_interval(const ItemRows& rows, int count, const Key& seed,
+                    SampleEstimate& estimate) const;
+
+ private:
+  /// Row j holds the shares of these items together with the pseudo-items of class j.
+  [[nodiscard]] Matrix shares_with_pseudo_items(const ItemRows& rows) const;
+
+  Solver solver_;
+  std::vector<Solver> resampled_solvers_;  ///< Each on a replicate of the labelled set.
+  Matrix typical_rows_;                    ///< A packed labelled row for each class.
+};
+
+}  // namespace ordq

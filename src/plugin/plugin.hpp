@@ -1,0 +1,52 @@
+#pragma once
+
+// Methods and classifiers that are written in Python.
+
+#include "core/error.hpp"
+#include "plugin/python_worker.hpp"
+#include "quantify/method.hpp"
+
+namespace ordq {
+
+/// All that a rank needs to run one.
+struct Plugin {
+  std::string target{};  ///< `file.py:Class` or `module:Class`.
+  Names arguments{};     ///< The keys that go to its constructor. Their values are JSON.
+  double timeout = 0;    ///< In seconds, for one fit or one block of samples.
+  bool takes_features = false;
+  std::string revision{};  ///< A hash of its code.
+  Record modules{};        ///< Those of its modules that are not installed, as a worker takes them.
+  std::string fault{};     ///< Why importing it failed, if it did.
+
+  /// Those keys as parameters, none of which has a default.
+  [[nodiscard]] ParamTable params() const;
+  /// The calling thread's worker, which by now holds the class under `name()`.
+  [[nodiscard]] PythonWorker& worker() const;
+  [[nodiscard]] Key name() const { return Key().with(target, revision); }
+  /// The seconds that importing it may take.
+  [[nodiscard]] double import_timeout() const { return timeout + 30; }
+  /// Makes an instance with this setting, and fits it.
+  [[nodiscard]] PythonCall fitting(std::string function, const Params& setting, const Key& seed,
+                                   Record rows, const Labels& labels) const;
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive & target & arguments & timeout & takes_features & revision & modules & fault;
+  }
+};
+
+Bytes pack_plugin(const Plugin& plugin);
+Plugin unpack_plugin(const Bytes& packed);
+
+// These describe a packed plug-in, once for each process, and start no Python.
+const Method& plugin_method(const Bytes& packed);
+const ClassifierKind& plugin_classifier(const Bytes& packed);
+
+/// As `matrix_of` in targets.py takes them.
+Record python_rows(const Matrix& dense, const SparseRows& sparse);
+/// NumPy takes 32 bits.
+inline std::int64_t python_seed(const Key& seed) {
+  return static_cast<std::int64_t>(seed.low >> 32U);
+}
+
+}  // namespace ordq

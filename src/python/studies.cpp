@@ -1,0 +1,104 @@
+#include "python/studies.hpp"
+
+#include <pybind11/stl.h>
+
+#include "api/running.hpp"
+#include "engine/worker_pool.hpp"
+#include "plugin/python_worker.hpp"
+#include "report/tables.hpp"
+#include "store/result_file.hpp"
+
+namespace ordq::api {
+namespace {
+
+namespace py = pybind11;
+
+/// The datasets by path, each as its shape, its type and its values.
+py::dict arrays_of(const Record& record) {
+  py::dict arrays;
+  for (const auto& [name, array] : record.arrays()) {
+    if (const auto* reals = std::get_if<Reals>(&array.values)) {
+      arrays[name.c_str()] = py::make_tuple(array.shape, "float64", raw_bytes(*reals));
+    } else if (const auto* integers = std::get_if<Integers>(&array.values)) {
+      arrays[name.c_str()] = py::make_tuple(array.shape, "int64", raw_bytes(*integers));
+    } else {
+      arrays[name.c_str()] = py::make_tuple(array.shape, "object", std::get<Names>(array.values));
+    }
+  }
+  return arrays;
+}
+
+/// The job's name, whether it has several data sets, and for each its arrays and its table as CSV.
+py::tuple read_result(const std::string& path) {
+  ResultFile file = read_result_file(path);
+  const bool several = file.results.front().one_of_several();
+  py::list parts;
+  for (Result& result : file.results) {
+    std::vector<Result> alone;
+    const Result& own = alone.emplace_back(std::move(result));
+    parts.append(py::make_tuple(
+        arrays_of(own.record()),
+        csv_tables(own.has_test_errors() ? compare_all(alone) : std::vector<Comparison>{})));
+  }
+  return py::make_tuple(file.name, several, parts);
+}
+
+/// Threads of this process. It frees the GIL only while it waits, since HDF5 is not thread-safe.
+class PythonHost final : public RunHost, public Runner {
+ public:
+  PythonHost(int threads, py::function show) : pool_(threads), show_(std::move(show)) {}
+
+  [[nodiscard]] int threads() const override { return threads_per_rank().front(); }
+  [[nodiscard]] bool stops() const override {
+    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+    return false;
+  }
+  void show(const Status& status) override {
+    show_(status.phase, status.share_done, status.seconds_left);
+  }
+  void announce(const Studies& /*studies*/, const Notices& notices,
+                const ordq::Progress& /*saved*/) override {
+    notices_ = texts_of(notices);
+  }
+  Runner& start_work() override { return *this; }
+  void end_work(Scheduler& /*scheduler*/, bool /*done*/) override {}
+
+  [[nodiscard]] std::vector<int> threads_per_rank() const override {
+    return pool_.threads_per_rank();
+  }
+  void start(int rank, Bundle bundle) override { pool_.start(rank, std::move(bundle)); }
+  std::optional<BundleReport> wait() override {
+    const py::gil_scoped_release others_may_run;
+    return pool_.wait();
+  }
+
+  [[nodiscard]] const Names& notices() const { return notices_; }
+
+ private:
+  WorkerPool pool_;
+  py::function show_;
+  Names notices_;
+};
+
+/// Returns the notices, the failed trials, and the number of all trials.
+py::tuple run_study(const RunRequest& request, int threads, const py::function& show) {
+  default_interpreter() = py::module_::import("sys").attr("executable").cast<std::string>();
+  PythonHost host(threads, show);
+  try {
+    const ordq::Progress progress = run_job(request, host).value_or(RunOutcome{}).progress;
+    return py::make_tuple(host.notices(), progress.failures, progress.validated.total);
+  } catch (const InputError& error) {
+    throw py::value_error(error.what());  // In the words of a job.
+  }
+}
+
+}  // namespace
+
+void bind_studies(py::module_& module) {
+  py::class_<RunRequest>(module, "RunRequest")
+      .def(py::init<std::string, std::string, Names, bool, std::string>());
+  module.def("run_study", run_study);
+  module.def("read_result", read_result);
+}
+
+}  // namespace ordq::api

@@ -1,0 +1,106 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "workflow/job/tables.hpp"
+
+namespace ordq {
+namespace {
+
+constexpr double kUsualTimeout = 3600;
+
+enum class Syntax : std::uint8_t { kToml, kJson };
+
+/// A real number keeps its point, and no value has a space, which parts the values of a setting.
+std::string scalar_literal(const Value& value, Syntax syntax) {
+  const auto* real = std::get_if<double>(&value);
+  if (real != nullptr && !std::isfinite(*real) && syntax == Syntax::kJson)
+    return std::isnan(*real) ? "NaN" : (*real > 0 ? "Infinity" : "-Infinity");
+  std::string text;
+  for (const char c : toml_value(value))
+    text += c == ' ' && syntax == Syntax::kJson ? "\\u0020" : std::string(1, c);
+  return real != nullptr && text.find_first_of(".en") == std::string::npos ? text + ".0" : text;
+}
+
+std::string literal(const JobNode& node, Syntax syntax) {
+  if (node.kind == JobNode::Kind::kValue) return scalar_literal(node.value, syntax);
+  const bool is_list = node.kind == JobNode::Kind::kList;
+  Names parts;
+  for (const JobNode& child : node.children) {
+    const std::string key =
+        scalar_literal(child.name, syntax) + (syntax == Syntax::kJson ? ':' : '=');
+    parts.push_back((is_list ? "" : key) + literal(child, syntax));
+  }
+  if (!is_list) std::ranges::sort(parts);
+  return fmt::format("{}{}{}", is_list ? '[' : '{', fmt::join(parts, ","), is_list ? ']' : '}');
+}
+
+/// The constructor's keys, with their values as JSON.
+Axes read_arguments(JobSection& section, const ParamTable& own, std::string& toml) {
+  Axes axes;
+  for (const JobNode* node : section.unasked()) {
+    if (find_named(own, node->name) != nullptr) continue;
+    if (toml_key(node->name) != node->name)
+      section.reject(node->name, ticked(node->name) + " cannot be a keyword", "remove it");
+    Axis& axis = axes.emplace_back(Axis{.name = node->name, .values = {}});
+    for (const JobNode* element : section.elements(node->name))
+      axis.values.emplace_back(literal(*element, Syntax::kJson));
+    toml += fmt::format("{} = {}\n", node->name, literal(*node, Syntax::kToml));
+  }
+  return axes;
+}
+
+void reject_unknown_keywords(JobSection& section, const Plugin& plugin, const Names& keywords) {
+  for (const std::string& key : plugin.arguments) {
+    if (position_in(keywords, key.substr(0, key.size() - (key.ends_with('_') ? 1 : 0)))) continue;
+    section.reject(key, fmt::format("{} takes no argument {}", ticked(plugin.target), ticked(key)),
+                   suggest(key, keywords, "its arguments are"));
+  }
+}
+
+Plugin inspected(JobSection& section, const Plugin& plugin, const Axes& axes,
+                 Inspector& inspector) {
+  Names values;
+  for (const Axis& axis : axes)
+    std::ranges::transform(axis.values, std::back_inserter(values), to_text);
+  const auto& [found, keywords] = inspector.inspect(plugin, values, section.place_of("python"));
+  if (keywords) reject_unknown_keywords(section, found, *keywords);
+  return found;
+}
+
+}  // namespace
+
+PluginTable read_plugin(JobSection& section, PluginRole role, const ParamTable& own,
+                        Inspector* inspector) {
+  Plugin plugin{.target = section.word(text_param("python")),
+                .timeout = section.real(real_param("timeout", kUsualTimeout, kPositive)),
+                .revision = section.word(text_param("revision"))};
+  const bool is_method = role == PluginRole::kMethod;
+  const bool takes_features =
+      is_method && section.word(choice_param("input", {"posteriors", "features"})) == "features";
+  std::string arguments;
+  const Axes axes = read_arguments(section, own, arguments);
+  plugin.arguments = names_of(axes);
+
+  const std::size_t colon = plugin.target.rfind(':');
+  if (colon == std::string::npos || colon == 0 || colon + 1 == plugin.target.size()) {
+    section.reject("python", fmt::format("{} names no class", ticked(plugin.target)),
+                   R"(write `python = "file.py:Class"` or `python = "module:Class"`)");
+  } else if (inspector != nullptr) {
+    plugin = inspected(section, plugin, axes, *inspector);
+  }
+  if (!is_method || section.has("input")) plugin.takes_features = takes_features;
+
+  std::string toml = fmt::format("python = {}\nrevision = {}\n", toml_value(plugin.target),
+                                 toml_value(plugin.revision));
+  if (section.has("timeout")) toml += fmt::format("timeout = {}\n", plugin.timeout);
+  if (is_method)
+    toml += fmt::format("input = \"{}\"\n", plugin.takes_features ? "features" : "posteriors");
+  return {.packed = pack_plugin(plugin),
+          .keys = {.arguments = plugin.arguments, .toml = toml + arguments},
+          .axes = axes};
+}
+
+}  // namespace ordq

@@ -1,0 +1,111 @@
+#include "workflow/pools.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "sampling/apportion.hpp"
+
+namespace ordq {
+namespace {
+
+constexpr double kTrainingShareOfOtherGroups = 0.75;
+
+Pools whole_pools(const Job& job, const DatasetInfo& info, int repeat) {
+  if (job.samples.in_files()) return {.train = all_items(count_of(info.labels))};
+  if (!info.pools.empty()) {
+    const std::vector<Items> given = items_by_label(info.pools, 3);
+    return {.train = given[0], .validation = given[1], .test = given[2]};
+  }
+  const Key seed = seed_of_repeat(job, repeat).with("pools");
+  const double size = job.training.size;
+  if (!job.training.leaves_group_out)
+    return split_pools(info.strata(), static_cast<int>(size), seed);
+  return leave_group_out(info.strata(), repeat, size > 0 ? size : kTrainingShareOfOtherGroups,
+                         seed);
+}
+
+Items used_part(const Job& job, const Strata& pool, const Key& seed) {
+  const TrainingSpec& spec = job.training;
+  const std::vector<int> sizes = pool.sizes();
+  Vector shares = pool.shares();
+  double most = count_of(pool.labels);
+  if (!spec.prevalences.empty()) {
+    if (count_of(spec.prevalences) != pool.classes) {
+      throw InputError(
+          fmt::format("`train_prevalences` has {}, and the data have {}",
+                      counted(count_of(spec.prevalences), "share"), counted(pool.classes, "class")),
+          job.places.of("data.train_prevalences"), "give a share for each class, in their order");
+    }
+    shares = vector_of(spec.prevalences) / vector_of(spec.prevalences).sum();
+    most = std::floor(as_vector(sizes).cwiseQuotient(shares).minCoeff() + 1e-9);
+  }
+  const double wanted =
+      spec.subset >= 1 ? spec.subset : std::rint((spec.subset > 0 ? spec.subset : 1) * most);
+  if (wanted > most || wanted < pool.classes) {
+    throw InputError(fmt::format("the training pool cannot give {} with every class{}",
+                                 counted(std::llround(wanted), "row"),
+                                 spec.prevalences.empty() ? "" : " in these shares"),
+                     job.places.of("data.train_subset"),
+                     most < pool.classes
+                         ? "raise `train`"
+                         : fmt::format("set `train_subset` from {} to {}", pool.classes, most));
+  }
+  const auto least = column_of<std::vector<int>>(sizes, [](int size) { return std::min(size, 1); });
+  return choose_by_class(pool, apportion(shares, static_cast<int>(wanted), least, sizes), seed);
+}
+
+/// Rows that name no group are in no sample.
+std::vector<Items> groups_in(const Strata& pool, const Names& names, int least) {
+  std::vector<Items> groups = items_by_label(pool.groups, count_of(names));
+  std::erase_if(groups, [&](const Items& members) {
+    return count_of(members) < least || names[pool.groups[members.front()]].empty();
+  });
+  return groups;
+}
+
+}  // namespace
+
+Pools pools_of(const Job& job, const DatasetInfo& info, int repeat) {
+  Pools pools = whole_pools(job, info, repeat);
+  if (job.training.uses_part()) {
+    pools.train = pick(pools.train, used_part(job, info.strata().subset(pools.train),
+                                              seed_of_repeat(job, repeat).with("part")));
+  }
+  return pools;
+}
+
+Items final_training_rows(const Job& job, const Pools& pools) {
+  if (!job.refit) return pools.train;
+  Items rows;
+  std::ranges::merge(pools.train, pools.validation, std::back_inserter(rows));
+  return rows;
+}
+
+std::shared_ptr<const TrainingPool> training_pool(const Job& job, const DatasetInfo& info,
+                                                  int repeat, const Items& rows) {
+  const Key seed = seed_of_repeat(job, repeat);
+  Strata strata = info.strata().subset(rows);
+  if (job.training.label_noise > 0)
+    add_label_noise(strata, rows, job.training.label_noise, seed.with("noise"));
+  return std::make_shared<TrainingPool>(std::move(strata), seed, pick(info.held_out, rows));
+}
+
+SampleSet samples_from_pool(const Job& job, const DatasetInfo& info, int repeat, Stage stage,
+                            const Items& pool, const GivenSamples& given, const Key& split) {
+  SamplePool source{.strata = info.strata().subset(pool)};
+  if (job.samples.has(Origin::kGroups)) {
+    source.groups = groups_in(source.strata, info.group_names, job.samples.min_size);
+    if (source.groups.empty()) {
+      throw InputError(fmt::format("the {} pool has no group of at least {}", name_of(stage),
+                                   counted(job.samples.min_size, "row")),
+                       job.places.of("data.group"),
+                       "lower `min_size` or `train`, or use finer groups");
+    }
+  }
+  return {job.samples, stage, given, source, seed_of_repeat(job, repeat).with(name_of(stage)),
+          split};
+}
+
+}  // namespace ordq
