@@ -31,7 +31,7 @@ std::optional<std::size_t> slips_between(std::string_view a, std::string_view b)
   const std::size_t distance = edit_distance(a, b);
   if (4 * distance <= b.size()) return distance;
   if (distance == 2 && a.size() > 2 && std::ranges::is_permutation(a, b)) return 1;
-  if (distance == 2 && a.size() > 3 && a.substr(0, 2) == b.substr(0, 2)) return 2;
+  if (distance <= 2 && a.size() > distance + 1 && a.substr(0, 2) == b.substr(0, 2)) return distance;
   if (b.starts_with(a) && a.size() > 2 && b.size() <= 3 * a.size()) return 2;
   return std::nullopt;
 }

@@ -94,16 +94,21 @@ void Prevalences::refuse_columns(const Names& classes, std::string fix) const {
       {.file = file, .line = header_line}, std::move(fix));
 }
 
+std::optional<double> Prevalences::impossible_share(int row, int size) const {
+  for (const double share : shares.row(row)) {
+    if (std::abs(share - std::rint(share * size) / size) > 0.0005 + 1e-9) return share;
+  }
+  return std::nullopt;
+}
+
 void Prevalences::check_sizes(const std::vector<int>& sizes, Notices& notices) const {
   for (int row = 0; row < std::min(samples(), count_of(sizes)); ++row) {
-    const int size = sizes[row];
-    for (const double share : shares.row(row)) {
-      if (std::abs(share - std::rint(share * size) / size) <= 0.0005 + 1e-9) continue;
-      notices.push_back(
-          fmt::format("warning: no sample of {} has the share {} of {}:{}; is that size right?",
-                      counted(size, "item"), share, file, lines[row]));
-      return;
-    }
+    const std::optional<double> share = impossible_share(row, sizes[row]);
+    if (!share) continue;
+    notices.push_back(
+        fmt::format("warning: no sample of {} has the share {} of {}:{}; is that size right?",
+                    counted(sizes[row], "item"), *share, file, lines[row]));
+    return;
   }
 }
 

@@ -23,8 +23,9 @@ struct Prevalences {
   [[nodiscard]] std::optional<Matrix> shares_of(const Names& names) const;
   /// Throws InputError: the header does not fit these classes.
   [[noreturn]] void refuse_columns(const Names& classes, std::string fix) const;
-  /// Warns if a share is no multiple of one over its sample's size, up to the three decimals that
-  /// files keep.
+  /// A share of the row that is no multiple of 1/size, up to the three decimals that files keep.
+  [[nodiscard]] std::optional<double> impossible_share(int row, int size) const;
+  /// Warns of the first row that has one for its sample's size.
   void check_sizes(const std::vector<int>& sizes, Notices& notices) const;
 };
 

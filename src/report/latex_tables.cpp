@@ -13,10 +13,12 @@ namespace {
 constexpr Dialect kLatex{.escape = latex_text, .emphasis = "Boldface", .latex = true};
 
 // The table takes the largest font that fits the line. If none does, graphicx scales it.
+// Unlike \ifdim, \ifnum bears a width beyond TeX's largest.
 constexpr const char* kFitToLine =
-    R"(  \def\fit#1#2{\ifdim\wd0>\linewidth\sbox0{#1\setlength{\tabcolsep}{#2}\cells}\fi}
+    R"(  \def\fit#1#2{\ifnum\wd0>\linewidth\sbox0{#1\setlength{\tabcolsep}{#2}\cells}\fi}
   \sbox0{\cells}\fit\small{3pt}\fit\footnotesize{3pt}\fit\scriptsize{2pt}
-  \ifdefined\resizebox\ifdim\wd0>\linewidth\sbox2{\usebox0}\sbox0{\resizebox{\linewidth}{!}{\usebox2}}\fi\fi
+  \ifdefined\resizebox\ifnum\wd0>\linewidth\ifnum\wd0<\maxdimen
+    \sbox2{\usebox0}\sbox0{\resizebox{\linewidth}{!}{\usebox2}}\fi\fi\fi
   \fit\tiny{1.5pt}\usebox0
 )";
 

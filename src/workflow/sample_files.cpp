@@ -133,6 +133,20 @@ std::string SampleFiles::advice_on_sizes() const {
                      data_.text_column >= 0 ? R"(, and write an empty text as `""`)" : "");
 }
 
+void SampleFiles::refuse_cut_files(Stage stage, int usual_size) const {
+  const Prevalences& truth = truths_[stage];
+  const std::vector<int>& sizes = given_[stage].sizes;
+  for (int sample = 0; sample < std::min(truth.samples(), count_of(sizes)); ++sample) {
+    if (!truth.impossible_share(sample, sizes[sample]) ||
+        truth.impossible_share(sample, usual_size))
+      continue;
+    throw InputError(
+        fmt::format("the sample has {}, but its true shares are those of {}, as most samples have",
+                    counted(sizes[sample], "item"), usual_size),
+        {.file = paths_[stage][sample]}, advice_on_sizes());
+  }
+}
+
 void SampleFiles::note_sizes(Notices& notices) const {
   std::map<int, Names> by_size;
   for (const Stage stage : kStages) {
@@ -149,6 +163,7 @@ void SampleFiles::note_sizes(Notices& notices) const {
                                   counted(by_size.rbegin()->first, "item")));
     return;
   }
+  for (const Stage stage : kStages) refuse_cut_files(stage, usual->first);
   const auto& [size, paths] = usual == by_size.begin() ? *by_size.rbegin() : *by_size.begin();
   notices.push_back(fmt::format("warning: most sample files have {}, but {} has {}; {}",
                                 counted(usual->first, "item"), paths.front(), size,

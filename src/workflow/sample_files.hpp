@@ -31,6 +31,7 @@ class SampleFiles {
   Prevalences survey(Stage stage, Notices& notices);
   [[nodiscard]] Rows parse(const std::string& path, Notices& notices) const;
   [[nodiscard]] std::string advice_on_sizes() const;
+  void refuse_cut_files(Stage stage, int usual_size) const;
   void note_sizes(Notices& notices) const;
 
   const Job& job_;

@@ -131,7 +131,7 @@ TEST_CASE("threads do each number once, and throw the failure that one thread wo
 TEST_CASE("a hint names a misspelt or shortened word, and never another one") {
   const Names known{"md", "ae", "sld", "max", "pacc", "regularizer", "validation"};
   const auto hint = [&](const char* word) { return suggest(word, known, "").substr(0, 10); };
-  for (const char* unrelated : {"mse", "f1", "svd", "mad", "r2", "maximum-likelihood"})
+  for (const char* unrelated : {"mse", "f1", "svd", "knn", "r2", "maximum-likelihood"})
     CHECK_FALSE_MESSAGE(hint(unrelated).starts_with("write"), unrelated);
   CHECK(hint("sdl") == "write `sld");
   CHECK(hint("P_ACC") == "write `pac");

@@ -35,16 +35,17 @@ def test_the_table_follows_from_the_export(longer):
     for row in rows:
         key = row["protocol"], row["method"]
         ours = pooled[key]
-        best = min((v for k, v in pooled.items() if k[0] == key[0]), key=np.mean)
+        best = min((k for k in pooled if k[0] == key[0]), key=lambda k: pooled[k].mean())
         assert len(ours) == {"app": 1300, "app-oq": 260}[row["protocol"]]
         assert float(row["mean"]) == pytest.approx(ours.mean(), rel=1e-12)
         assert float(row["std"]) == pytest.approx(ours.std(ddof=1), rel=1e-9)
         means = [np.mean(values) for values in errors[key].values()]
         assert float(row["spread"]) == pytest.approx(np.std(means, ddof=1), rel=1e-9)
-        expected = 1 if ours is best else wilcoxon(ours, best, correction=True).pvalue
+        of_best = [np.mean(values) for values in errors[best].values()]
+        expected = 1 if key == best else wilcoxon(means, of_best).pvalue
         assert float(row["p_value"]) == pytest.approx(expected, rel=1e-2)
         assert row["bold"] == str(int(expected >= 0.01))
-    assert "holds the split fixed" in ordq("table", longer).stdout
+    assert "each repeat's mean as one observation" in ordq("table", longer).stdout
 
 
 def test_each_winner_has_the_lowest_validation_error(small):
@@ -66,7 +67,7 @@ def test_each_winner_has_the_lowest_validation_error(small):
 
 def test_the_file_reads_naturally(small):
     with h5py.File(small) as file:
-        assert (file.attrs["format"], file.attrs["format_version"]) == ("ordq-result", 1)
+        assert (file.attrs["format"], file.attrs["format_version"]) == ("ordq-result", 2)
         estimates = file["test/estimate"]
         assert [axis.label for axis in estimates.dims] == ["winner", "sample", "class"]
         assert estimates.compression == "gzip"

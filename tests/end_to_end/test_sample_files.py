@@ -325,3 +325,31 @@ def test_what_cannot_take_text_says_so(job, tmp_path):
     messages = ordq(*run, "--dry-run", status=2).stderr
     assert "classifier `woods` cannot take sparse" in messages
     assert "method `edx` cannot take sparse" in messages
+
+
+def test_sample_files_may_differ_in_size(tmp_path, out):
+    def write_sample(path, sizes):
+        write_rows(path, [["x"], *([9 * y + i / 99] for y in [0, 1] for i in range(sizes[y]))])
+
+    counts = [(3, 1), (10, 30), (1, 6), (50, 50)]
+    for number, sizes in enumerate(counts):
+        write_sample(tmp_path / "samples" / f"{number}.csv", sizes)
+    shares = [[i, a / (a + b), b / (a + b)] for i, (a, b) in enumerate(counts)]
+    write_rows(tmp_path / "true.csv", [["id", 0, 1], *shares])
+    write_rows(tmp_path / "train.csv", [["x", "y"], *([9 * (i % 2) + i / 99, i % 2] for i in range(99))])
+    (tmp_path / "first.py").write_text(
+        "class First:\n def fit(self, *_): pass\n"
+        " def predict(self, rows): return [1 / len(rows), 1 - 1 / len(rows)]"
+    )
+    (tmp_path / "job.toml").write_text("""
+data = { path = "train.csv", label = "y" }
+methods = { cc = {}, first.python = "first.py:First" }
+[samples]
+validation_folder = "samples"
+validation_prevalences = "true.csv"
+test_folder = "samples"
+test_prevalences = "true.csv"
+""")
+    assert "from 4 to 100 items" in ordq("run", tmp_path / "job.toml", "-o", out, ranks=2).stderr
+    firsts = [float(row["estimate"]) for row in rows_of("export", out)[::2]]
+    assert firsts == pytest.approx([row[1] for row in shares] + [1 / 4, 1 / 40, 1 / 7, 1 / 100])

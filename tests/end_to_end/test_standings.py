@@ -84,18 +84,6 @@ def test_data_sets_that_cannot_be_compared_are_named(many, tmp_path):
     assert "as an earlier row has the same data: academic-success0, " in table
 
 
-def test_repeats_are_the_units_of_the_test(tmp_path, out):
-    (tmp_path / "job.toml").write_text(
-        JOB + "repeats = 9\ndata.cuts = [19]\nmethods = { pcc = {}, sld = {} }\n"
-    )
-    ordq("run", tmp_path / "job.toml", "-o", out)
-    gaps = [abs(float(row["true"]) - float(row["estimate"])) for row in rows_of("export", out)]
-    pcc, sld = np.reshape(gaps, (9, 2, -1)).mean(axis=2).T
-    assert float(rows_of("table", out, "--format=csv")[0]["p_value"]) == pytest.approx(
-        stats.wilcoxon(pcc, sld).pvalue
-    )
-
-
 @pytest.mark.skipif(shutil.which("pdflatex") is None, reason="needs pdflatex")
 @pytest.mark.parametrize("package", ["", r"\usepackage{booktabs,graphicx}"])
 def test_the_table_fits_an_articles_page(many, tmp_path, package):
