@@ -39,8 +39,10 @@ compilers() {
 }
 
 # build TARGET...: builds in build/. ORDQ_WERROR and ORDQ_PYTHON set the options of these names;
-# without them, an earlier build keeps its own, and is not compiled again.
+# without them, an earlier build keeps its own, and is not compiled again. With ORDQ_BUILT set it
+# does nothing, so that several scripts can run at once.
 build() {
+  [[ -z ${ORDQ_BUILT:-} ]] || return 0
   local options=(${ORDQ_WERROR:+"-DORDQ_WERROR=$ORDQ_WERROR"} ${ORDQ_PYTHON:+"-DORDQ_PYTHON=$ORDQ_PYTHON"})
   if [[ ! -f build/CMakeCache.txt ]] && command -v ninja >/dev/null; then options+=(-G Ninja); fi
   if ((${#options[@]} > 0)) || [[ ! -d build/tests ]]; then
@@ -59,7 +61,7 @@ build_sanitized() {
 # python_environment NAME REQUIREMENTS: makes build/NAME, with these packages from PyPI.
 python_environment() {
   [[ -x build/$1/bin/pip ]] || /usr/bin/python3 -m venv "build/$1"
-  "build/$1/bin/pip" install --quiet --requirement "$2" >&2
+  "build/$1/bin/pip" install --quiet --no-compile --requirement "$2" >&2
 }
 
 # expect WHAT COMMAND...: ends the script if the command fails.

@@ -43,7 +43,7 @@ int score(const ScoreOptions& options) {
   if (!estimates) submitted.refuse_columns(classes, "give both files the same header");
   Notices notices;
   if (truth.first_id > submitted.first_id)
-    notices.push_back(
+    notices.emplace_back(
         fmt::format("note: the ids of {} start at 1; its first row is taken for id 0", truth.file));
   if (options.sample_size > 0)
     truth.check_sizes(std::vector(truth.samples(), options.sample_size), notices);

@@ -52,8 +52,8 @@ Classes by_bins(const Column& label, const Bins& bins, Notices& notices) {
     }
   }
   if (outside > 0) {
-    notices.push_back(fmt::format("note: {} outside the bins {}", counted(outside, "row"),
-                                  bins.drop_outside ? "dropped" : "put into the end bins"));
+    notices.emplace_back(fmt::format("note: {} outside the bins {}", counted(outside, "row"),
+                                     bins.drop_outside ? "dropped" : "put into the end bins"));
   }
   return classes;
 }
@@ -146,7 +146,8 @@ Classes classes_of(const Table& table, const Column& label, const ClassRule& rul
     throw InputError(fmt::format("column {} is empty", ticked(label.name)), table.place(0),
                      "give the rows their labels" + clause(", or check the column in ", "label"));
   if (unlabelled > 0) {
-    notices.push_back(fmt::format("note: {} without a label dropped", counted(unlabelled, "row")));
+    notices.emplace_back(
+        fmt::format("note: {} without a label dropped", counted(unlabelled, "row")));
   }
   require_items(classes, table, places.of(key_of(rule)));
   if (rule.ordered.value_or(false) && !classes.ordered) {

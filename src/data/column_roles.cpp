@@ -119,7 +119,7 @@ ColumnRoles assign_roles(const TableHeader& header, const DataSpec& spec, const 
       notices.push_back(fmt::format("note: column {} is left out; ", ticked(names[i])) +
                         option("group") + " can use it");
     } else if (is_nameless(names[i])) {
-      notices.push_back(fmt::format("note: column {} has no name and is left out", i + 1));
+      notices.emplace_back(fmt::format("note: column {} has no name and is left out", i + 1));
     } else {
       roles.features.push_back(i);
     }

@@ -129,8 +129,9 @@ Dataset dataset_of(SourceTable source, const DataSpec& spec, const Places& place
       terms_per_text(data.rows.texts) +
       (std::ssize(data.rows.sparse.values) + data.rows.count() - 1) / data.rows.count();
   if (const Index missing = data.rows.missing(); missing > 0) {
-    notices.push_back(fmt::format("note: {} filled in with the training mean, or with no category",
-                                  counted(missing, "missing value")));
+    notices.emplace_back(
+        fmt::format("note: {} filled in with the training mean, or with no category",
+                    counted(missing, "missing value")));
   }
   for (const Feature& feature : data.features) {
     data.info.width += std::max(1, count_of(feature.categories));

@@ -29,7 +29,7 @@ void order_columns(CountMatrix& counts, const Names& names, Notices& notices) {
     counts.values = counts.values(Eigen::all, positions).eval();
   } else if (counts.column_names != numbers_below(count_of(names)) &&
              names != numbers_below(count_of(names))) {
-    notices.push_back(fmt::format(
+    notices.emplace_back(fmt::format(
         "warning: the names in {} are not those of the response, so the order alone counts",
         counts.file));
   }
@@ -67,7 +67,7 @@ Spectra read_spectra(const std::string& response_path, const std::string& observ
     transpose_lone_column(observed);
   }
   const auto make_header = [&](CountMatrix& counts) {
-    notices.push_back(
+    notices.emplace_back(
         fmt::format("note: the first row of {} is taken for its header", counts.file));
     counts.make_header();
   };
@@ -92,7 +92,7 @@ Spectra read_spectra(const std::string& response_path, const std::string& observ
   }
   // Only a header could tell a stray separator from a class whose counts were lost.
   if (response.had_empty_columns && response.column_names.empty())
-    notices.push_back(fmt::format(
+    notices.emplace_back(fmt::format(
         "warning: {} ends in an empty column and gives {}; if one is missing, fill in its counts",
         response.file, counted(response.values.cols(), "class")));
   order_columns(observed, response.row_names, notices);
@@ -119,7 +119,7 @@ void require_usable(const CountMatrix& response, const Names& classes, Notices& 
                      {.file = response.file}, "remove its column, or merge it with a neighbour");
   }
   if (const Index reached = (counts.rowwise().sum().array() > 0).count(); reached < counts.cols()) {
-    notices.push_back(fmt::format(
+    notices.emplace_back(fmt::format(
         "warning: {} cannot determine {}; the estimate leans on the method's smoothing or start",
         counted(reached, "cell"), counted(counts.cols(), "class")));
   }

@@ -65,7 +65,7 @@ class Artifact {
   /// What `make` derives from it. A process makes that once for each name, and keeps it for as
   /// long as the artifact.
   template <class Make>
-  const auto& derived(const Key& name, const Make& make) const {
+  [[nodiscard]] const auto& derived(const Key& name, const Make& make) const {
     using Derived = Lazy<std::invoke_result_t<Make>>;
     const auto slot =
         state_->derivations.get(name, [] { return std::any(std::make_shared<Derived>()); });

@@ -65,7 +65,7 @@ Labels clusters_of(const Dataset& data, Notices& notices) {
   if (copies < kLeastCopies * data.rows.count() || other_labels > kMostOtherLabels * copies ||
       are_equal_by_chance(data.rows, distinct, twins))
     return {};
-  notices.push_back(fmt::format(
+  notices.emplace_back(fmt::format(
       "note: {} are identical to an earlier one; such copies stay in one fold, and do not narrow "
       "the intervals",
       counted(copies, "row")));
@@ -77,9 +77,8 @@ double design_effect(const Labelled& labelled, const Partition& clusters) {
   Matrix classes = one_hot_labels({.labels = labelled.labels, .label_count = labelled.classes()});
   classes.rowwise() -= classes.colwise().mean().eval();
   const Scores& own = labelled.scores;
-  Matrix scores = own.posteriors.size() > 0 ? own.posteriors
-                  : own.labels.empty()      ? own.features
-                                            : one_hot_labels(own);
+  Matrix scores = own.labels.empty() ? own.features : own.posteriors;
+  if (scores.size() == 0) scores = one_hot_labels(own);
   for (const Items& members : items_by_label(labelled.labels, labelled.classes())) {
     if (members.empty()) continue;
     const Eigen::RowVectorXd mean = scores(members, Eigen::all).colwise().mean();

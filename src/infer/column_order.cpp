@@ -66,7 +66,7 @@ std::optional<Items> better_column_order(const Matrix& posteriors, const Labels&
   const auto classes = static_cast<int>(posteriors.cols());
   const Vector sizes = as_vector(class_sizes(labels, classes));
   const Matrix aucs = one_vs_rest_aucs(posteriors, labels, sizes);
-  const Items order = greedy_assignment(aucs);
+  Items order = greedy_assignment(aucs);
   // The expected maximum of the other columns' AUCs by chance, in standard errors.
   const double selection_bias = std::sqrt(2 * std::log(classes - 1));
   // Each cycle of the permutation is tested alone, so that noise in rare classes hides no other.

@@ -132,7 +132,7 @@ GivenScores GivenScores::of_predictions(const Dataset& data, const Reals& cuts, 
       OtherAnswers{.count = given.count_other_answers(data.rows).count}.text(), listed(shown));
   if (const int pooled = count_of(counts) - count_of(answers); pooled > 0)
     note += fmt::format("; one more kind pools {}", counted(pooled, "rarer answer"));
-  notices.push_back(note);
+  notices.emplace_back(note);
   return given;
 }
 
@@ -157,8 +157,8 @@ GivenScores GivenScores::of_posteriors(const Dataset& data, Notices& notices) {
     const bool names_first = !second && (mentions(name, classes[0]) || name == classes[0] ||
                                          name.ends_with('_' + classes[0]));
     given.columns = names_first ? Items{0, -1} : Items{-1, 0};
-    notices.push_back(fmt::format("note: {} is taken for the probability of {}",
-                                  ticked(names.front()), ticked(classes[names_first ? 0 : 1])));
+    notices.emplace_back(fmt::format("note: {} is taken for the probability of {}",
+                                     ticked(names.front()), ticked(classes[names_first ? 0 : 1])));
     return given;
   }
   if (names.size() != classes.size()) {
@@ -177,8 +177,8 @@ GivenScores GivenScores::of_posteriors(const Dataset& data, Notices& notices) {
                      header, "list the columns in the order of the classes: " + listed(classes));
   }
   given.columns = all_items(count_of(names));
-  notices.push_back(fmt::format("note: the columns {} are taken for the classes {}", listed(names),
-                                listed(classes)));
+  notices.emplace_back(fmt::format("note: the columns {} are taken for the classes {}",
+                                   listed(names), listed(classes)));
   return given;
 }
 

@@ -97,7 +97,7 @@ Notices warn_of_rare_classes(const Dataset& data, const Items& rows) {
     const int size = count_of(members[label]);
     const std::string start = fmt::format("warning: class {} has only {}", ticked(classes[label]),
                                           counted(size, "labelled row"));
-    warnings.push_back(
+    warnings.emplace_back(
         size > kMostLinesNamed || size == 0
             ? start +
                   ", so its estimated share is unreliable; label more rows, or merge it with "
@@ -108,7 +108,7 @@ Notices warn_of_rare_classes(const Dataset& data, const Items& rows) {
                   start, lines_of(data.rows, pick(rows, members[label]))));
   }
   if (!further.empty())
-    warnings.push_back(
+    warnings.emplace_back(
         fmt::format("warning: the same holds for {}, with under {} labelled rows each",
                     listed(further), kEnoughRows));
   return warnings;

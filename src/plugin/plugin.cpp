@@ -18,7 +18,7 @@ ParamTable Plugin::params() const {
 PythonWorker& Plugin::worker() const {
   if (!fault.empty()) throw std::runtime_error(fault);
   // Installed plug-ins share a worker. Others may have modules of the same name.
-  thread_local std::map<std::string, std::unique_ptr<PythonWorker>> workers;
+  static thread_local std::map<std::string, std::unique_ptr<PythonWorker>> workers;
   std::unique_ptr<PythonWorker>& own = workers[pack(modules)];
   if (!own || !own->running()) own = std::make_unique<PythonWorker>(modules);
   own->hold(name(), [&] {

@@ -33,9 +33,8 @@ std::optional<std::string> as_argument(const OptionRef& option) {
     return std::nullopt;
   if (option.values.empty()) return ticked(option.key);
   const bool* truth = std::get_if<bool>(&option.values.front());
-  const std::string value = truth == nullptr ? to_literal(option.values)
-                            : *truth         ? "True"
-                                             : "False";
+  std::string value = to_literal(option.values);
+  if (truth != nullptr) value = *truth ? "True" : "False";
   return "`" + option.key + '=' + value + '`';
 }
 

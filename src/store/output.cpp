@@ -167,7 +167,7 @@ Journal& Output::open_journal(const Studies& studies, bool overwrite, Notices& n
       journal_->state(studies_key()) == ResultStore::State::kMissing)
     notices.emplace_back("note: another release of ordq wrote the journal, so its work is redone");
   if (journal_->dropped_bytes() > 0) {
-    notices.push_back(
+    notices.emplace_back(
         fmt::format("note: dropped {} from the journal's torn or damaged end; that work is redone",
                     counted(journal_->dropped_bytes(), "byte")));
   }

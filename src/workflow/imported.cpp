@@ -50,6 +50,7 @@ class EstimateLines {
                              ? Names{"estimate", "low", "high"}
                              : Names{"estimate"};
     std::vector<Matrix> all;
+    all.reserve(study_.repeats.size());
     for (const Repeat& repeat : study_.repeats)
       all.emplace_back(
           Matrix::Constant(repeat.test.count(), std::ssize(fields) * study_.classes(), NAN));

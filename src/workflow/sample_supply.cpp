@@ -48,7 +48,7 @@ std::string fix_for_shortage(const Study& study) {
     const int middle = (fitting + failing) / 2;
     (shortage_at(study, middle) ? failing : fitting) = middle;
   }
-  const std::string fix = "set `repeat_items = true` under [samples]";
+  std::string fix = "set `repeat_items = true` under [samples]";
   if (fitting < std::max(1, samples.rules.min_per_class) * study.classes()) return fix;
   return fmt::format("{}, or `size = {}`, the largest that the pools can fill", fix, fitting);
 }
@@ -66,7 +66,7 @@ void warn_of_repeats(const Study& study, Notices& notices) {
     int label = 0;
     const double most = uses.cwiseQuotient(as_vector(series.pool_sizes)).maxCoeff(&label) / samples;
     if (most < kManyUses) continue;
-    notices.push_back(fmt::format(
+    notices.emplace_back(fmt::format(
         "warning: {}the test pool has {} of class {}, and an average sample uses each {:.0f} "
         "times; "
         "errors then describe those few items, and another split may rank the methods differently",

@@ -36,7 +36,8 @@ TEST_CASE("an item of weight 3 counts as three copies of it, and one of weight 0
   Reals weights;
   Items copies;
   for (const int item : items) {
-    const int count = item % 7 == 0 ? 0 : 3 * item < count_of(items) ? 3 : 1;
+    const int usual = 3 * item < count_of(items) ? 3 : 1;
+    const int count = item % 7 == 0 ? 0 : usual;
     weights.push_back(0.1 * count);
     copies.insert(copies.end(), count, item);
   }

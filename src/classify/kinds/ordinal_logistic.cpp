@@ -156,7 +156,7 @@ ClassifierKind threshold_kind(std::string name, std::string help,
           .params = ParamTable{penalty_param(), class_weight_param()} + wrapper_params(),
           .ordinal = true,
           .takes_sparse = always,
-          .fit = fit,
+          .fit = std::move(fit),
           .restore = restore<ThresholdClassifier>,
           .cost = [](const ProblemSize& size, const Params& params) {
             const double steps = 25 + 10 * std::log1p(100 / params.real("alpha"));

@@ -123,7 +123,7 @@ class ArffReader final : public TableReader {
       tokens.expect_end();
       builder.add_row({cells.begin(), cells.end()}, lines_.place().line);
       if (lines_.ended() || sparse) continue;
-      notices.push_back(
+      notices.emplace_back(
           fmt::format("warning: {}:{} has no line break, so its last value, {}, may be cut short",
                       lines_.place().file, lines_.place().line, ticked(cells.back())));
     }

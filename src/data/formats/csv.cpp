@@ -148,7 +148,7 @@ class CsvReader final : public TableReader {
     Table table = builder.take();
     if (!options_.decimal) require_one_decimal_mark(builder.columns(), layout_.separator);
     if (layout_.title_lines > 0)
-      table.notices.push_back(
+      table.notices.emplace_back(
           fmt::format("note: {} above the table skipped", counted(layout_.title_lines, "line")));
     take(std::move(table));
   }

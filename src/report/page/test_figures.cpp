@@ -46,6 +46,7 @@ figure::Figure errors_against(const Leaderboard& board, const std::string& name,
   });
   const std::vector<Items> groups = rising_groups(values, 8);
   std::vector<figure::Points> lines;
+  lines.reserve(board.entrants.size());
   for (const Entrant& entrant : board.entrants) {
     lines.push_back(column_of<figure::Points>(groups, [&](const Items& group) {
       return figure::Point{mean_at(values, group), mean_at(entrant.errors.all, group)};

@@ -71,7 +71,7 @@ Candidates candidates_for(const Constraints& fixed, const DataTraits& data, bool
   const ClassifierSpec baseline = fixed.classifier.value_or(classifier_with("lr", {}));
   if (data.classes > method.most_classes) {
     Candidates quick = quick_candidates(baseline, data);
-    warnings.push_back(fmt::format(
+    warnings.emplace_back(fmt::format(
         "warning: {}, so `{}` stands in for it; that assumes that only the shares change, measures "
         "no drift, and its intervals are not checked",
         too_many_classes(method, data.classes), quick.grid.rows.front().name));

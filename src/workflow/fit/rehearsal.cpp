@@ -82,7 +82,7 @@ std::vector<TaskPtr> RehearsalTasks::validation(const Trial& trial,
         },
         {out_of_fold}, Retention::kUntilUsed);
   };
-  const TaskPtr scores = part("held out", [](const OutOfFold& rows, const Rehearsal& own) {
+  TaskPtr scores = part("held out", [](const OutOfFold& rows, const Rehearsal& own) {
     return ScoredPools{.pools = {rows.scores_of(own.held_out)}};
   });
   return evaluation_tasks(trial, {.samples = samples_,

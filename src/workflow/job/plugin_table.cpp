@@ -16,8 +16,10 @@ enum class Syntax : std::uint8_t { kToml, kJson };
 /// A real number keeps its point, and no value has a space, which parts the values of a setting.
 std::string scalar_literal(const Value& value, Syntax syntax) {
   const auto* real = std::get_if<double>(&value);
-  if (real != nullptr && !std::isfinite(*real) && syntax == Syntax::kJson)
-    return std::isnan(*real) ? "NaN" : (*real > 0 ? "Infinity" : "-Infinity");
+  if (real != nullptr && syntax == Syntax::kJson) {
+    if (std::isnan(*real)) return "NaN";
+    if (std::isinf(*real)) return *real > 0 ? "Infinity" : "-Infinity";
+  }
   std::string text;
   for (const char c : toml_value(value))
     text += c == ' ' && syntax == Syntax::kJson ? "\\u0020" : std::string(1, c);
