@@ -72,6 +72,10 @@ def keys_of_frame(frame: pd.DataFrame, table: Mapping[str, Any], path: Path) -> 
     has_own_classes = bool({"classes", "cuts", "bins", "label_map"} & set(table))
     if isinstance(label, pd.CategoricalDtype) and label.ordered and not has_own_classes:
         keys["classes"] = [word(category) for category in label.categories]
+    elif label is not None and label.kind == "O" and not has_own_classes:
+        labels = frame[table["label"]].dropna().unique()
+        if all(isinstance(name, str) for name in labels):  # Listed, `NA` is a class like any other.
+            keys |= {"classes": sorted(labels), "ordered": False}
     other_uses = [table.get(key) for key in ["label", "group", "pool", "holdout", "text"]]
     named = frame.rename(columns=str).drop(
         columns=[*other_uses, *table.get("drop", [])], errors="ignore"

@@ -74,8 +74,8 @@ def run(
     if len(failures) == trials:
         raise RuntimeError(f"every trial failed; the first is {failures[0]}")
     for notice in notices:
-        if notice.startswith("warning: "):
-            warnings.warn(notice.removeprefix("warning: "), StudyWarning, stacklevel=2)
+        if notice.startswith("warning: ") or notice.endswith("dropped"):
+            warnings.warn(notice.split(": ", 1)[1], StudyWarning, stacklevel=2)
         else:
             line.write(notice, end="\n")
     if failures:

@@ -15,14 +15,16 @@ def is_from_quapy(factory: Any) -> bool:
 
 
 def is_aggregative(quantifier: Any) -> bool:
-    return hasattr(quantifier, "classify") and hasattr(quantifier, "aggregate")
+    """Whether its `predict` is QuaPy's own, which classifies and then aggregates."""
+    predict = getattr(quantifier, "predict", None)
+    return getattr(predict, "__qualname__", "") == "AggregativeQuantifier.predict"
 
 
 def wants_classifier(factory: Any, given: Collection[str]) -> bool:
     """Whether the job's classifiers can stand in for one that the quantifier would fit itself."""
     return (
         is_from_quapy(factory)
-        and is_aggregative(factory)
+        and hasattr(factory, "aggregate")
         and "classifier" in inspect.signature(factory).parameters
         and "classifier" not in given
     )
@@ -34,8 +36,8 @@ def takes_posteriors(factory: Any, given: Collection[str]) -> bool:
 
 def intervals_of(quantifier: Any, rows: Any) -> tuple[Any, Any, Any]:
     """The shares, and the ends of the intervals, or else those of the middle 95% of the draws."""
-    solve = quantifier.aggregate_conf if hasattr(quantifier, "aggregate_conf") else None
-    shares, region = (solve or quantifier.predict_conf)(rows)
+    solve = quantifier.aggregate_conf if is_aggregative(quantifier) else quantifier.predict_conf
+    shares, region = solve(rows)
     if hasattr(region, "I_low"):
         return shares, region.I_low, region.I_high
     low, high = np.percentile(region.samples, [2.5, 97.5], axis=0)

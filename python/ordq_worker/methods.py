@@ -70,7 +70,7 @@ def as_distributions(shares: Any) -> Any:
 
 def solver_of(method: Any) -> Any:
     """A function from a sample's rows to its shares, and to the ends of any intervals."""
-    if hasattr(method, "predict_interval"):
+    if hasattr(method, "predict_interval") and not is_aggregative(method):
         return method.predict_interval
     if hasattr(method, "aggregate_conf" if is_aggregative(method) else "predict_conf"):
         return lambda rows: intervals_of(method, rows)
@@ -82,10 +82,11 @@ def solver_of(method: Any) -> Any:
 def estimate(method: Any, pool: Any, seed: int, classes: int, items: Any, ends: Any) -> Any:
     """Sample i is the items before `ends[i]` that no earlier one has."""
     seed_generators(seed)
-    if not is_aggregative(method):
-        # What a prediction changes must not reach other blocks, whose order depends on the ranks.
-        with contextlib.suppress(Exception):
-            method = copy.deepcopy(method)
+    # What a prediction changes must not reach other blocks, whose order depends on the ranks. A
+    # classifier that has done its work need not be copied.
+    idle = getattr(method, "classifier_", None) if is_aggregative(method) else None
+    with contextlib.suppress(Exception):
+        method = copy.deepcopy(method, {id(idle): idle})
     solve = solver_of(method)
     dense = isinstance(pool, np.ndarray)
     answers = []

@@ -31,11 +31,6 @@ def load(target: bytes) -> Any:
     return found
 
 
-def keyword(key: str) -> str:
-    """A job adds an underscore to a keyword that is one of ordq's own keys."""
-    return key.removesuffix("_")
-
-
 def built(value: Any) -> Any:
     """A job's value as an argument. TOML has no None, and a table with `python` is an object."""
     if isinstance(value, list):
@@ -47,7 +42,7 @@ def built(value: Any) -> Any:
 
 
 def keywords_of(setting: bytes) -> dict[str, Any]:
-    return {keyword(key): built(value) for key, value in json.loads(setting).items()}
+    return {key: built(value) for key, value in json.loads(setting).items()}
 
 
 def seed_generators(seed: int) -> None:

@@ -43,7 +43,7 @@ const Inspector::Findings& Inspector::inspect(const Plugin& plugin, const Names&
 
   PythonCall call{.function = "inspection.describe", .seconds = plugin.import_timeout()};
   call.arguments.set("target", plugin.target);
-  call.arguments.set("keys", plugin.arguments);
+  call.arguments.set("keys", plugin.keywords);
   Record description;
   try {
     description = worker_with(findings.plugin.modules).call(std::move(call));

@@ -32,8 +32,8 @@ PythonWorker& Plugin::worker() const {
 PythonCall Plugin::fitting(std::string function, const Params& setting, const Key& seed,
                            Record rows, const Labels& labels) const {
   Names pairs;
-  for (const std::string& key : arguments)
-    pairs.push_back(fmt::format(R"("{}":{})", key, setting.word(key)));
+  for (int i = 0; const std::string& key : arguments)
+    pairs.push_back(fmt::format(R"("{}":{})", keywords[i++], setting.word(key)));
   PythonCall call{
       .function = std::move(function), .held = {{"factory", name()}}, .seconds = timeout};
   call.arguments.set("setting", fmt::format("{{{}}}", fmt::join(pairs, ",")));

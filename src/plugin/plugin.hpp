@@ -12,6 +12,7 @@ namespace ordq {
 struct Plugin {
   std::string target{};  ///< `file.py:Class` or `module:Class`.
   Names arguments{};     ///< The keys that go to its constructor. Their values are JSON.
+  Names keywords{};      ///< What the constructor calls each of those.
   double timeout = 0;    ///< In seconds, for one fit or one block of samples.
   bool takes_features = false;
   std::string revision{};  ///< A hash of its code.
@@ -31,7 +32,7 @@ struct Plugin {
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive & target & arguments & timeout & takes_features & revision & modules & fault;
+    archive & target & arguments & keywords & timeout & takes_features & revision & modules & fault;
   }
 };
 

@@ -104,6 +104,9 @@ class EstimateLines {
         static_cast<int>(number("sample", row, study_.repeats[repeat].test.count() - 1, true));
     const int label = label_in(row);
     check_truth(row, repeat, sample, label);
+    if (fields.size() > 1 && column("low")->numbers[row] > column("high")->numbers[row])
+      throw InputError("`low` is above `high`", table_.place(row),
+                       "check the order of the columns");
     for (int at = label; const std::string& field : fields) {
       const double value = std::min(number(field, row, 1 + 1e-9, false), 1.0);
       double& cell = all[repeat](sample, std::exchange(at, at + study_.classes()));

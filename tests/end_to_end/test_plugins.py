@@ -54,6 +54,8 @@ class Mine:
         if self.bad:
             {predict}
         return rows.mean(axis=0)
+
+    classify = aggregate = None  # Only QuaPy's own have a meaning.
 """
 
 
@@ -108,13 +110,19 @@ def test_workers_need_no_file_of_the_plugin(job, out, tmp_path):
     assert len(estimates(out, "mine")) == 330
 
 
-@pytest.mark.parametrize("edited", ["mine.py", "stopping.py"])
-def test_an_edit_redoes_that_row_alone(job, out, edited):
-    ordq("run", job, "-o", out)
-    ordq("run", job, "-o", out)
-    path = job.with_name(edited)
-    path.write_text(path.read_text() + "# An edit.\n")
-    ordq("run", job, "-o", out)
+@pytest.mark.parametrize("edited", ["mine.py", "stopping.py", "lib/deep/part.py", "path/far.py"])
+def test_an_edit_redoes_that_row_alone(job, out, tmp_path, edited):
+    (tmp_path / "lib/deep").mkdir(parents=True)
+    (tmp_path / "path").mkdir()
+    for name in ["lib/top.py", "lib/deep/part.py", "path/far.py"]:
+        (tmp_path / name).touch()
+    (tmp_path / "mine.py").write_text("import far, lib.deep.part" + SLD)
+    search = {"PYTHONPATH": str(tmp_path / "path")}
+    ordq("run", job, "-o", out, env=search)
+    ordq("run", job, "-o", out, env=search)
+    (tmp_path / edited).write_text((tmp_path / edited).read_text() + "# An edit.\n")
+    ordq("run", job, "-o", out, env=search)
+    assert failures(out) == []
     with h5py.File(out) as file:
         assert set(file["tasks/run"]) == {0, 1}
         assert set(file["tasks/method"].asstr()[:][file["tasks/run"][:] == 1]) == {"mine"}
@@ -190,6 +198,7 @@ def test_no_worker_and_no_child_of_one_outlives_the_run(job, out, tmp_path, numb
 def test_values_reach_the_constructor_in_their_types(job, out):
     expected = {
         "folds": 7,
+        "lambda_": 2,
         "none": None,
         "pair": [1, 2],
         "part": 0j,
@@ -198,9 +207,8 @@ def test_values_reach_the_constructor_in_their_types(job, out):
         "whole": 1,
     }
     write_plugin(job, fit=f"assert repr(dict(sorted(self.others.items()))) == {repr(expected)!r}")
-    keys = (
-        "real = 1.0, whole = 1, text = 'a b', pair = [[1, 2]], none = 'None', folds_ = 7, folds = 3"
-    )
+    keys = "real = 1.0, whole = 1, text = 'a b', pair = [[1, 2]], none = 'None', "
+    keys += "folds_ = 7, lambda_ = 2, folds = 3"
     ordq(
         "run", job, f"--set=methods.mine={{ {keys}, part.python = 'builtins:complex' }}", "-o", out
     )

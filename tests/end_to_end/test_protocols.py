@@ -237,6 +237,7 @@ def test_imported_estimates_are_a_row(job, out, tmp_path):
         (changed(4, "0.9999"), r"the true share is 0.9999(?s:.*)theirs.csv:2"),
         (changed(3, "seven"), "no class `seven`"),
         (changed(5, "0"), "sum to"),
+        (changed(7, "0"), "`low` is above `high`"),
         (changed(2, "60"), "from 0 to 59"),
         ([*lines, changed(5, "0")[1]], "an earlier line"),
     ]:

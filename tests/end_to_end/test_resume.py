@@ -114,9 +114,7 @@ def test_a_study_grows_by_the_new_work_alone(small, tmp_path, out, growth):
     assert 0 < pieces(out, run=1) < pieces(small) / 5
 
 
-@pytest.mark.parametrize(
-    ("change", "part"), [("seed=2", "seed"), ("data.rows=4001", "data")]
-)
+@pytest.mark.parametrize(("change", "part"), [("seed=2", "seed"), ("data.rows=4001", "data")])
 def test_another_study_is_replaced_only_on_request(small, tmp_path, out, change, part):
     copy_study(small, out)
     run = ["run", *SMALL, "--set", change, "-o"]

@@ -336,7 +336,9 @@ def test_sample_files_may_differ_in_size(tmp_path, out):
         write_sample(tmp_path / "samples" / f"{number}.csv", sizes)
     shares = [[i, a / (a + b), b / (a + b)] for i, (a, b) in enumerate(counts)]
     write_rows(tmp_path / "true.csv", [["id", 0, 1], *shares])
-    write_rows(tmp_path / "train.csv", [["x", "y"], *([9 * (i % 2) + i / 99, i % 2] for i in range(99))])
+    write_rows(
+        tmp_path / "train.csv", [["x", "y"], *([9 * (i % 2) + i / 99, i % 2] for i in range(99))]
+    )
     (tmp_path / "first.py").write_text(
         "class First:\n def fit(self, *_): pass\n"
         " def predict(self, rows): return [1 / len(rows), 1 - 1 / len(rows)]"

@@ -68,6 +68,15 @@ def test_the_manuals_study_runs(tmp_path, monkeypatch, capsys):
     assert "pacc-qp" in capsys.readouterr().out
 
 
+def test_no_label_is_lost_on_its_way(tmp_path):
+    regions = np.array(["NA", "EU", "None"], dtype=object)[Y]
+    study = ordq.run({**JOB, "data": (X, regions)}, tmp_path / "out.h5")
+    assert list(study.arrays["classes"]) == ["EU", "NA", "None"]
+    regions[0] = None
+    with pytest.warns(ordq.StudyWarning, match="1 row without a label"):
+        ordq.run({**JOB, "data": (X, regions)}, tmp_path / "fewer.h5")
+
+
 def test_a_run_shows_progress_warns_and_refuses(tmp_path, capsys):
     ordq.run(JOB, tmp_path / "out.h5", progress=True)
     assert "\rfitting: " in capsys.readouterr().err

@@ -55,8 +55,8 @@ Axes read_arguments(JobSection& section, const ParamTable& own, std::string& tom
 }
 
 void reject_unknown_keywords(JobSection& section, const Plugin& plugin, const Names& keywords) {
-  for (const std::string& key : plugin.arguments) {
-    if (position_in(keywords, key.substr(0, key.size() - (key.ends_with('_') ? 1 : 0)))) continue;
+  for (int i = 0; const std::string& key : plugin.arguments) {
+    if (position_in(keywords, plugin.keywords[i++])) continue;
     section.reject(key, fmt::format("{} takes no argument {}", ticked(plugin.target), ticked(key)),
                    suggest(key, keywords, "its arguments are"));
   }
@@ -85,6 +85,11 @@ PluginTable read_plugin(JobSection& section, PluginRole role, const ParamTable& 
   std::string arguments;
   const Axes axes = read_arguments(section, own, arguments);
   plugin.arguments = names_of(axes);
+  for (const std::string& key : plugin.arguments) {  // `folds_` is the constructor's `folds`.
+    const std::string stem = key.substr(0, key.size() - 1);
+    const bool is_reserved = section.knows(stem) || find_named(own, stem) != nullptr;
+    plugin.keywords.push_back(key.ends_with('_') && is_reserved ? stem : key);
+  }
 
   const std::size_t colon = plugin.target.rfind(':');
   if (colon == std::string::npos || colon == 0 || colon + 1 == plugin.target.size()) {

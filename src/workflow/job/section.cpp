@@ -96,7 +96,7 @@ Reals JobSection::reals(const Param& param) {
 std::vector<const JobNode*> JobSection::unasked() const {
   std::vector<const JobNode*> nodes;
   for (const JobNode& child : node_->children) {
-    if (!position_in(known_, child.name)) nodes.push_back(&child);
+    if (!knows(child.name)) nodes.push_back(&child);
   }
   return nodes;
 }

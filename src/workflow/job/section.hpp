@@ -48,6 +48,10 @@ class JobSection {
   std::vector<const JobNode*> elements(const std::string& key);
   /// A list of numbers, which may repeat.
   Reals reals(const Param& param);
+  /// Whether something has asked for the key.
+  [[nodiscard]] bool knows(std::string_view key) const {
+    return position_in(known_, key).has_value();
+  }
   /// The keys that nothing has asked for yet.
   [[nodiscard]] std::vector<const JobNode*> unasked() const;
 
