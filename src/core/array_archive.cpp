@@ -1,5 +1,5 @@
-// How an `Array` travels. Forests are most of what a study sends and journals, and their arrays hold
-// mostly small integers, zeros and ones. Storing those in fewer bytes loses no bit.
+// How an `Array` travels. Forests are most of what a study sends and journals, and their arrays
+// hold mostly small integers, zeros and ones. Storing those in fewer bytes loses no bit.
 
 #include <algorithm>
 #include <bit>
@@ -16,7 +16,8 @@ using NarrowIntegers =
 
 NarrowIntegers narrowest(const Integers& values) {
   std::uint64_t bits = 0;  // Of the magnitudes, in which -1 is 0.
-  for (const std::int64_t value : values) bits |= static_cast<std::uint64_t>(value < 0 ? ~value : value);
+  for (const std::int64_t value : values)
+    bits |= static_cast<std::uint64_t>(value < 0 ? ~value : value);
   if (bits <= INT8_MAX) return Narrowed<std::int8_t>(values.begin(), values.end());
   if (bits <= INT16_MAX) return Narrowed<std::int16_t>(values.begin(), values.end());
   if (bits <= INT32_MAX) return Narrowed<std::int32_t>(values.begin(), values.end());
@@ -76,7 +77,8 @@ template <class Archive>
 void Array::serialize(Archive& archive, unsigned /*version*/) {
   std::size_t type = values.index();
   archive & shape & type;
-  if (type != values.index()) values = std::array<decltype(values), 3>{Reals(), Integers(), Names()}.at(type);
+  if (type != values.index())
+    values = std::array<decltype(values), 3>{Reals(), Integers(), Names()}.at(type);
   std::visit([&](auto& own) { transfer(archive, own); }, values);
 }
 

@@ -71,7 +71,8 @@ struct SampleSeries {
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive & classes & size & rules & seed & origin & count & pool_sizes&* listed;
+    ListedSamples& own = *listed;
+    archive & classes & size & rules & seed & origin & count & pool_sizes & own;
   }
 };
 

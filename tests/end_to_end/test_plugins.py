@@ -285,6 +285,7 @@ def test_reading_a_result_runs_no_code(job, out):
         ("python=broken.py:Mine", "not valid Python(?s:.*)broken.py:2"),
         ("python=collections:Counter", "no method `fit`"),
         ("toll=1", "no argument `toll`(?s:.*)write `tol`"),
+        ("revision=main", "write `revision_`"),
         ("intervals=true", "predict_interval"),
     ],
 )

@@ -10,6 +10,7 @@ namespace ordq {
 namespace {
 
 constexpr double kUsualTimeout = 3600;
+constexpr std::size_t kRevisionLength = 32;
 
 enum class Syntax : std::uint8_t { kToml, kJson };
 
@@ -79,6 +80,9 @@ PluginTable read_plugin(JobSection& section, PluginRole role, const ParamTable& 
   Plugin plugin{.target = section.word(text_param("python")),
                 .timeout = section.real(real_param("timeout", kUsualTimeout, kPositive)),
                 .revision = section.word(text_param("revision"))};
+  if (!plugin.revision.empty() && plugin.revision.size() != kRevisionLength)
+    section.reject("revision", "`revision` is ordq's hash of the plug-in",
+                   "write `revision_` for an argument of the constructor");
   const bool is_method = role == PluginRole::kMethod;
   const bool takes_features =
       is_method && section.word(choice_param("input", {"posteriors", "features"})) == "features";
