@@ -12,8 +12,6 @@
 namespace ordq {
 namespace {
 
-constexpr double kSumTolerance = 0.001 + 1e-9;  // LeQua's own.
-
 void require_filled(const Table& table, const Column& column) {
   for (int row = 0; row < table.rows(); ++row) {
     if (!column.is_word(row)) continue;
@@ -46,7 +44,7 @@ void require_shares(const Prevalences& file, int row) {
     if (share < 0 || share > 1)
       throw InputError(fmt::format("{} is no share", share), file.place(row), fix);
   }
-  if (std::abs(shares.sum() - 1) > kSumTolerance) {
+  if (std::abs(shares.sum() - 1) > kShareTolerance) {
     throw InputError(fmt::format("the shares sum to {:.6g}, not to 1", shares.sum()),
                      file.place(row), fix);
   }

@@ -9,6 +9,9 @@
 
 namespace ordq {
 
+/// How far a share that a user wrote, or the sum of such shares, may be off; LeQua's own bound.
+inline constexpr double kShareTolerance = 0.001 + 1e-9;
+
 struct Prevalences {
   std::string file{};
   std::int64_t header_line = 0;

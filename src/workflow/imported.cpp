@@ -12,7 +12,6 @@
 namespace ordq {
 namespace {
 
-constexpr double kImportTolerance = 0.001 + 1e-9;
 constexpr std::string_view kDatasetMark = "{dataset}";
 
 /// A file with a line for each sample and class.
@@ -90,7 +89,7 @@ class EstimateLines {
     if (truth == nullptr || truth->is_word(row)) return;
     const double own =
         (*truths_.get(repeat, [&] { return study_.repeats[repeat].test.shares(); }))(sample, label);
-    if (std::isnan(own) || std::abs(truth->numbers[row] - own) <= kImportTolerance) return;
+    if (std::isnan(own) || std::abs(truth->numbers[row] - own) <= kShareTolerance) return;
     throw InputError(fmt::format("the true share is {}, but in the study's sample it is {}",
                                  truth->numbers[row], own),
                      table_.place(row),
@@ -148,7 +147,7 @@ void require_distributions(const Study& study, const std::string& path, std::vec
       for (const int sample : study.repeats[repeat].test.chosen_by(protocol)) {
         auto shares = all[repeat].row(sample).head(study.classes());
         const double sum = shares.sum();
-        if (std::abs(sum - 1) > kImportTolerance || std::isnan(sum)) {
+        if (std::abs(sum - 1) > kShareTolerance || std::isnan(sum)) {
           throw InputError(
               fmt::format("sample {} of repeat {} {}", sample, repeat,
                           std::isnan(sum) ? "lacks an estimate"

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "data/data_options.hpp"
+#include "data/prevalences.hpp"
 #include "workflow/job/tables.hpp"
 
 namespace ordq {
@@ -77,7 +78,7 @@ TrainingSpec read_training(JobSection& data) {
       .leaves_group_out =
           data.word(choice_param("split", {"random", "leave-one-group-out"})) != "random"};
   if (const double sum = vector_of(spec.prevalences).sum();
-      sum > 0 && std::abs(sum - 1) > 0.001 + 1e-9)
+      sum > 0 && std::abs(sum - 1) > kShareTolerance)
     data.reject("train_prevalences", fmt::format("the shares sum to {:.6g}, not to 1", sum),
                 "give a share for each class, in their order");
   if (!spec.leaves_group_out) return spec;
