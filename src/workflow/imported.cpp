@@ -127,8 +127,11 @@ class EstimateLines {
 
 std::vector<Matrix> submitted_estimates(const Study& study, const std::string& path) {
   const Prevalences file = read_prevalences(path);
-  std::optional<Matrix> shares = file.shares_of(study.info.classes);
-  if (!shares) shares = file.shares_of(numbers_below(study.classes()));
+  const Names numbers = numbers_below(study.classes());
+  // As in the export, numbers count the classes even if a label map gives them as names.
+  const bool names_are_labels = study.job.data.label_map.empty();
+  std::optional<Matrix> shares = file.shares_of(names_are_labels ? study.info.classes : numbers);
+  if (!shares) shares = file.shares_of(names_are_labels ? numbers : study.info.classes);
   if (!shares) file.refuse_columns(study.info.classes, "after `id`, name each class");
   const int samples = study.repeats.front().test.count();
   if (file.samples() != samples || study.repeats.size() > 1) {

@@ -355,3 +355,18 @@ test_prevalences = "true.csv"
     assert "from 4 to 100 items" in ordq("run", tmp_path / "job.toml", "-o", out, ranks=2).stderr
     firsts = [float(row["estimate"]) for row in rows_of("export", out)[::2]]
     assert firsts == pytest.approx([row[1] for row in shares] + [1 / 4, 1 / 40, 1 / 7, 1 / 100])
+
+
+@pytest.mark.parametrize("names", ["2 0\n1 1\n0 2\n", "low 0\nmid 1\nhigh 2\n"])
+def test_a_submission_is_imported_as_it_was_exported_under_a_label_map(job, public, out, names):
+    (public / "label_map.txt").write_text(names)
+    mapped = ["--set=data.label_map=public/label_map.txt", "-o", out, "--overwrite"]
+    ordq("run", job, *mapped)
+    submission = ordq("export", out, "--format=lequa", "--method=cc").stdout
+    (job.parent / "theirs.txt").write_text(submission)
+    ordq("run", job, "--set=methods.theirs.estimates=theirs.txt", *mapped)
+    ours, theirs = (
+        [float(row["estimate"]) for row in rows_of("export", out, "--method", method)]
+        for method in ["cc", "theirs"]
+    )
+    assert theirs == pytest.approx(ours)
