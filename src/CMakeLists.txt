@@ -51,7 +51,8 @@ if(ORDQ_PROGRAM)
 endif()
 
 if(ORDQ_PYTHON)
-  Python_add_library(ordq_python MODULE WITH_SOABI python/module.cpp python/studies.cpp)
+  file(GLOB python_sources CONFIGURE_DEPENDS python/*.cpp)
+  Python_add_library(ordq_python MODULE WITH_SOABI ${python_sources})
   target_link_libraries(ordq_python PRIVATE ordq_api ordq_report pybind11::headers -Wl,--exclude-libs,ALL)
   set_target_properties(ordq_python PROPERTIES
     OUTPUT_NAME _core CXX_VISIBILITY_PRESET hidden INSTALL_RPATH_USE_LINK_PATH ON

@@ -19,13 +19,16 @@ void check_spec(DataSpec& spec) {
   problems.throw_if_any();
 }
 
-Fitted fit_source(const FitRequest& request, DataSpec spec, const Reader& read,
-                  const Listener& tell) {
-  static_cast<void>(asked_recipe(request));  // Its faults need not wait for the reading.
+Fitted fit_source(FitRequest request, DataSpec spec, const Reader& read, const Listener& tell) {
+  // Its faults need not wait for the reading, unless they depend on the number of predictions.
+  if (spec.predictions.empty()) static_cast<void>(asked_recipe(request));
   check_spec(spec);
   // They are held back until nothing can be refused, so that an error stands alone.
   Notices notices;
   const auto data = std::make_shared<const Dataset>(read(spec, notices));
+  // One column of predictions is counted, and several are the features of a classifier.
+  if (!spec.predictions.empty() && data->text_column >= 0)
+    request.scores = FitRequest::Scores::kPredictions;
   if (!data->info.ordered && !spec.classes.ordered && data->info.classes.size() > 2)
     notices.push_back(
         "note: the classes are taken to have no order; if they have one, list them with " +

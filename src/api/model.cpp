@@ -1,8 +1,6 @@
 #include "api/errors.hpp"
-#include "api/estimation.hpp"
 #include "api/fitting.hpp"
-#include "api/tables.hpp"
-#include "data/unlabelled.hpp"
+#include "api/model_state.hpp"
 #include "store/model_file.hpp"
 
 namespace ordq::api {
@@ -24,81 +22,6 @@ Shares shares_of(const SampleEstimate& found) {
 }
 
 }  // namespace
-
-class Model::State {
- public:
-  explicit State(Quantifier fitted, const Notices& earlier = {})
-      : quantifier_(std::move(fitted)),
-        reader_(quantifier_.preprocessor.layout, quantifier_.preprocessor.spec,
-                {.ignores_others = true}),
-        notices_(texts_of(earlier, as_field)) {
-    std::ranges::copy(texts_of(quantifier_.warnings, as_field), std::back_inserter(notices_));
-    for (const Feature& feature : quantifier_.preprocessor.layout.features)
-      feature_columns_.push_back(feature.column);
-  }
-
-  [[nodiscard]] const Quantifier& quantifier() const { return quantifier_; }
-  [[nodiscard]] const Names& notices() const { return notices_; }
-
-  [[nodiscard]] SampleEstimate estimate(const Data& sample, bool intervals) const {
-    const auto estimator = estimator_for(intervals);
-    const Rows rows = rows_of(sample);
-    Estimation estimation(quantifier_, *estimator);
-    estimation.add(rows, Labels(rows.count(), 0));
-    SampleEstimate found = estimation.estimate(0, "the sample");
-    std::ranges::copy(estimation.notes(), std::back_inserter(found.warnings));
-    return found;
-  }
-
-  [[nodiscard]] Classified classify(const Data& items) const {
-    return classified({rows_of(items)}, false);
-  }
-
-  [[nodiscard]] Classified classify_from_members(const std::vector<Data>& outputs) const {
-    if (!std::holds_alternative<GivenScores>(quantifier_.preprocessor.encoding))
-      throw InputError("the model has its own classifier, so it takes no members' outputs", {},
-                       "call `estimate`, or fit it on `posteriors` or `predictions`");
-    const auto rows =
-        column_of<std::vector<Rows>>(outputs, [&](const Data& output) { return rows_of(output); });
-    if (rows.empty())
-      throw InputError("there are no members' outputs", {}, "give those of at least one");
-    if (std::ranges::count(rows, rows.front().count(), &Rows::count) < std::ssize(rows))
-      throw InputError("the members' outputs differ in their number of rows", {},
-                       "let each member score the same items");
-    return classified(rows, true);
-  }
-
-  [[nodiscard]] SampleEstimate aggregate(const Classified& sample, bool intervals) const {
-    const auto estimator = estimator_for(intervals);
-    const auto width = static_cast<Index>(std::max<std::size_t>(sample.width, 1));
-    SampleSums sums;
-    estimator->add_classified(
-        Matrix::Map(sample.values.data(), std::ssize(sample.values) / width, width), sums);
-    return estimator->estimate(sums, 0, "the sample");
-  }
-
- private:
-  [[nodiscard]] Classified classified(const std::vector<Rows>& outputs, bool of_members) const {
-    const Matrix rows = estimator_for(false)->classify(outputs, of_members);
-    return {.width = static_cast<std::size_t>(rows.cols()),
-            .values = {rows.data(), rows.data() + rows.size()}};
-  }
-
-  [[nodiscard]] std::shared_ptr<const Estimator> estimator_for(bool intervals) const {
-    return estimators_.get(intervals, [&] { return Estimator(quantifier_, intervals); });
-  }
-
-  [[nodiscard]] Rows rows_of(const Data& data) const {
-    Notices ignored;
-    return reader_.rows_of(table_of(data, nullptr, reader_.plan(), feature_columns_), ignored);
-  }
-
-  Quantifier quantifier_;
-  UnlabelledReader reader_;
-  Items feature_columns_;
-  Names notices_;
-  Memo<bool, Estimator> estimators_;
-};
 
 Model Model::fit(const Data& data, const std::vector<std::string>& labels, const Options& options) {
   return with_standard_errors([&] {
@@ -139,11 +62,13 @@ Shares Model::estimate_from_members(const std::vector<Data>& outputs, bool inter
 }
 
 Classified Model::classify(const Data& items) const {
-  return with_standard_errors([&] { return state_->classify(items); });
+  return with_standard_errors([&] { return state_->classify({&items}, false); });
 }
 
 Classified Model::classify_from_members(const std::vector<Data>& outputs) const {
-  return with_standard_errors([&] { return state_->classify_from_members(outputs); });
+  const auto members =
+      column_of<std::vector<const Data*>>(outputs, [](const Data& own) { return &own; });
+  return with_standard_errors([&] { return state_->classify(members, true); });
 }
 
 Shares Model::aggregate(const Classified& sample, bool intervals) const {

@@ -20,14 +20,13 @@ DataSpec spec_of(const TableHeader& header, const Options& options) {
         },
         known->field(spec));
   });
-  if (!spec.text.empty()) {  // Beside a text, only the columns that are listed count.
-    spec.features.assign(header.names.begin(), header.names.end() - 1);
-    std::erase_if(spec.features, [&](const std::string& name) {
-      return casefold(name) == casefold(spec.text) ||
-             (!spec.group.empty() && casefold(name) == casefold(spec.group));
-    });
-  }
-  if (options.predictions) spec.text = header.names.front();
+  spec.weight = options.weight;
+  Names others(header.names.begin(), header.names.end() - 1);
+  std::erase_if(others, [&](const std::string& name) {
+    return !name.empty() && position_in({spec.text, spec.group, spec.weight}, name, casefold);
+  });
+  if (!spec.text.empty()) spec.features = others;  // Beside a text, only listed columns count.
+  if (options.predictions) spec.predictions = others;
   return spec;
 }
 
@@ -39,7 +38,6 @@ FitRequest request_of(const Options& options) {
                      .seed = options.seed,
                      .threads = std::max(options.threads, 1)};
   if (options.posteriors) request.scores = FitRequest::Scores::kPosteriors;
-  if (options.predictions) request.scores = FitRequest::Scores::kPredictions;
   if (options.on_progress) {
     request.monitor = [&tell = options.on_progress](const Status& status) {
       tell({.phase = std::string(status.phase), .share_done = status.share_done});

@@ -27,6 +27,7 @@ void for_each_field(const Visit& visit) {
   visit("text", &Options::text);
   visit("categorical", &Options::categorical);
   visit("group", &Options::group);
+  visit("weight", &Options::weight);
   visit("standardize", &Options::standardize);
 }
 

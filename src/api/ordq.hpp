@@ -48,7 +48,7 @@ struct Options {
   std::string text{};
   std::vector<std::string> categorical{};
   bool posteriors = false;   ///< The columns are another model's held-out probabilities.
-  bool predictions = false;  ///< The one column is another model's held-out labels.
+  bool predictions = false;  ///< The columns are other models' held-out labels.
   bool standardize = true;
   std::int64_t seed = 1;
   int threads = 1;
@@ -57,6 +57,7 @@ struct Options {
   std::vector<double> cuts{};
   /// Is called several times a second on the thread that calls `fit`. What it throws ends the fit.
   std::function<void(const Progress& progress)> on_progress{};
+  std::string weight{};  ///< The column of survey weights.
 };
 
 struct Shares {
@@ -110,8 +111,11 @@ class Model {
   /// What `ordq fit` would print as notes and warnings.
   [[nodiscard]] const std::vector<std::string>& notices() const;
 
- private:
+  /// For ordq's own front ends.
   class State;
+  [[nodiscard]] const State& state() const { return *state_; }
+
+ private:
   explicit Model(std::shared_ptr<const State> state) : state_(std::move(state)) {}
 
   std::shared_ptr<const State> state_;

@@ -76,6 +76,17 @@ Items positions_in(const Data& data, const ColumnPlan& plan, const Items& listed
   return positions;
 }
 
+ordq::Column cells_of(const Column& given, const std::string& name, CellUse use,
+                      std::int64_t rows) {
+  if (length_of(given) != rows)
+    throw InputError(fmt::format("column {} has {}, and the data {}", ticked(name),
+                                 counted(length_of(given), "value"), counted(rows, "row")),
+                     {}, "give each item a value in each column");
+  Array array{.shape = {rows}, .values = {}};
+  std::visit([&](const auto& values) { array.values = values; }, given.values);
+  return column_of_array(name, array, 0, use, kOrigin);
+}
+
 }  // namespace
 
 TableHeader header_of(const Data& data) {
@@ -111,14 +122,8 @@ Table table_of(const Data& data, const Names* labels, const ColumnPlan& plan, co
   if (plan.header.sparse) table.sparse = checked_rows(data.sparse);
   table.columns.resize(plan.uses.size());
   const auto fill = [&](int position, const Column& given) {
-    const std::string& name = plan.header.names[position];
-    if (length_of(given) != rows)
-      throw InputError(fmt::format("column {} has {}, and the data {}", ticked(name),
-                                   counted(length_of(given), "value"), counted(rows, "row")),
-                       {}, "give each item a value in each column");
-    Array array{.shape = {rows}, .values = {}};
-    std::visit([&](const auto& values) { array.values = values; }, given.values);
-    table.columns[position] = column_of_array(name, array, 0, plan.uses[position], kOrigin);
+    table.columns[position] =
+        cells_of(given, plan.header.names[position], plan.uses[position], rows);
   };
   for (int column = 0; const int position : positions_in(data, plan, listed)) {
     if (position >= 0) fill(column, data.columns[position]);
@@ -126,6 +131,14 @@ Table table_of(const Data& data, const Names* labels, const ColumnPlan& plan, co
   }
   if (labels != nullptr) fill(plan.label, {.name = "", .values = *labels});
   return table;
+}
+
+ordq::Column extra_column_of(const Data& data, const ExtraColumn& extra, int rows) {
+  const Names names = names_of(data.columns);
+  const bool takes_other = !extra.other_name.empty() && !position_in(names, extra.name, casefold);
+  const Column& given =
+      data.columns[position_of(takes_other ? extra.other_name : extra.name, names)];
+  return cells_of(given, given.name, extra.use, rows);
 }
 
 }  // namespace ordq::api

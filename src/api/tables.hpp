@@ -3,7 +3,7 @@
 // A caller's columns as the tables that files become.
 
 #include "api/ordq.hpp"
-#include "data/dataset.hpp"
+#include "data/unlabelled.hpp"
 
 namespace ordq::api {
 
@@ -15,5 +15,8 @@ TableHeader header_of(const Data& data);
 /// differ.
 Table table_of(const Data& data, const Names* labels, const ColumnPlan& plan,
                const Items& listed = {});
+
+/// Throws InputError if the data lack it, or it has another number of rows.
+ordq::Column extra_column_of(const Data& data, const ExtraColumn& extra, int rows);
 
 }  // namespace ordq::api

@@ -5,13 +5,19 @@
 
 namespace ordq {
 
-ClassMoments class_moments(const Matrix& rows, const std::vector<Items>& members) {
+ClassMoments class_moments(const Matrix& rows, const std::vector<Items>& members,
+                           const std::vector<double>& weights) {
   constexpr double kPriorItems = 5;
   ClassMoments moments{.means = Matrix(count_of(members), rows.cols()),
                        .variances = Matrix(count_of(members), rows.cols())};
   for (Index label = 0; const Items& items : members) {
     const Matrix own = rows(items, Eigen::all);
-    moments.means.row(label) = own.colwise().mean();
+    const Vector own_weights = vector_of(pick(weights, items));
+    if (weights.empty()) {
+      moments.means.row(label) = own.colwise().mean();
+    } else {
+      moments.means.row(label) = own_weights.transpose() * own / own_weights.sum();
+    }
     const Matrix squares = (own.rowwise() - moments.means.row(label)).colwise().squaredNorm();
     moments.variances.row(label++) =
         (squares.array() + kPriorItems) / (count_of(items) - 1 + kPriorItems);

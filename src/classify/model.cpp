@@ -214,7 +214,9 @@ Labelled labelled_set(const ModelSpec& model, const std::vector<Record>& states,
     } else {
       fitted = restore_all(model, std::span(states).first(parts.size()));
     }
-    labelled.labels = pool.scored(*model.validation).labels;
+    Strata scored = pool.scored(*model.validation);
+    labelled.labels = std::move(scored.labels);
+    labelled.weights = std::move(scored.weights);
     labelled.scores = score_parts(parts, fitted, features);
     require_finite(labelled.scores);
   }
@@ -222,7 +224,7 @@ Labelled labelled_set(const ModelSpec& model, const std::vector<Record>& states,
   if (model.has_probes()) {
     labelled.probes = class_moments(
         restore_probes(states.back())->score(features, all_items(features.items())).features,
-        items_by_label(strata.labels, strata.classes));
+        items_by_label(strata.labels, strata.classes), strata.weights);
   }
   return labelled;
 }

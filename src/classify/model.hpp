@@ -114,12 +114,13 @@ struct Labelled {
   std::optional<ClassMoments> probes{};
   /// Kish's design effect, where items come in groups or copies.
   double design_effect = 1;
+  std::vector<double> weights{};  ///< The survey weight of each item, or empty.
 
   [[nodiscard]] int classes() const { return count_of(training_shares); }
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive & training_shares & labels & scores & probes & design_effect;
+    archive & training_shares & labels & scores & probes & design_effect & weights;
   }
 };
 

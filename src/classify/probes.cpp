@@ -147,13 +147,14 @@ WatchedColumns WatchedColumns::of(const Features& features) {
   return WatchedColumns(std::move(columns));
 }
 
-void WatchedColumns::add(const Features& features, int item, std::span<double> sums) const {
+void WatchedColumns::add(const Features& features, int item, std::span<double> sums,
+                         double weight) const {
   const Index dense = features.values().cols();
   for (int j = 0; j < count_of(columns_) && columns_[j] < dense; ++j)
-    sums[j] += features.values()(item, columns_[j]);
+    sums[j] += weight * features.values()(item, columns_[j]);
   features.sparse().for_each(item, [&](int column, double value) {
     if (dense + column < count_of(positions_) && positions_[dense + column] >= 0)
-      sums[positions_[dense + column]] += value;
+      sums[positions_[dense + column]] += weight * value;
   });
 }
 

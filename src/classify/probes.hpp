@@ -23,7 +23,7 @@ class WatchedColumns {
 
   [[nodiscard]] const Items& columns() const { return columns_; }
   /// Adds the item's values in these columns to `sums`.
-  void add(const Features& features, int item, std::span<double> sums) const;
+  void add(const Features& features, int item, std::span<double> sums, double weight = 1) const;
   /// Items x columns.
   [[nodiscard]] Matrix gather(const Features& features, ItemsView items) const;
 

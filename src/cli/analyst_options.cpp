@@ -3,6 +3,7 @@
 #include "cli/options.hpp"
 
 #include "cli/data_flags.hpp"
+#include "data/dates.hpp"
 #include "report/shares.hpp"
 
 namespace ordq::cli {
@@ -20,6 +21,36 @@ void add_output_format(CLI::App& app, std::string& format) {
 void add_threads(CLI::App& app, int& threads) {
   app.add_option("--threads", threads, "Compute threads (default: all CPUs)")
       ->check(CLI::Range(1, 4096).description(""));
+}
+
+void add_questions(CLI::App& app, Questions& questions) {
+  app.add_option(
+         "--by", questions.by,
+         "A sample for each value of this column, across all files. It can be repeated, and "
+         "COL:day, :week, :month, :quarter or :year groups dates.")
+      ->type_name("COL")
+      ->allow_extra_args(false);
+  app.add_option("--date-order", questions.date_order,
+                 "For dates such as 01/02/2024 (default: found out)")
+      ->transform(CLI::IsMember(date_orders(), CLI::ignore_case));
+  app.add_option("--weight", questions.weight, "A column of survey weights")->type_name("COL");
+  app.add_option("--gold", questions.gold, "A column with the true labels of some random rows")
+      ->type_name("COL");
+  app.add_option("--pooling", questions.pooling, "Let the samples inform each other")
+      ->transform(CLI::IsMember(pooling_kinds(), CLI::ignore_case));
+  app.add_flag("--mean", questions.mean, "Add the mean of the ordered classes");
+  app.add_option("--combine", questions.combine, "Add the sum of these classes; it can be repeated")
+      ->type_name("NAME=A,B")
+      ->allow_extra_args(false);
+  app.add_option("--against", questions.against,
+                 "Give differences from this sample, or from the previous one")
+      ->type_name("SAMPLE|previous");
+  app.add_flag("--interval", questions.intervals,
+               "Add intervals to a method without its own, by bootstrap");
+  app.add_option("--level", questions.level, "The level of the intervals (default: 0.95)");
+  app.add_option("--draws", questions.draws,
+                 "Print this many joint draws as CSV, in place of the estimates")
+      ->check(CLI::PositiveNumber.description(""));
 }
 
 }  // namespace
@@ -43,9 +74,14 @@ void bind_fit(CLI::App& app, FitOptions& options) {
       add_params(app, options.params, "A parameter of the method or the classifier");
   CLI::Option* posteriors = add_list(app, "--posteriors", options.posteriors,
                                      "Columns of another model's held-out probabilities");
-  CLI::Option* predictions = app.add_option("--predictions", options.predictions,
-                                            "A column of another model's held-out labels")
-                                 ->excludes(posteriors);
+  CLI::Option* predictions =
+      app.add_option("--predictions", options.data.predictions,
+                     "Columns of other models' held-out labels, in any words")
+          ->type_name("A,B,..")
+          ->allow_extra_args(false)
+          ->excludes(posteriors);
+  CLI::Option* weight =
+      app.add_option("--weight", options.data.weight, "A column of survey weights");
   for (CLI::Option* given : {posteriors, predictions})
     given->excludes(data.at("text"), data.at("features"), data.at("drop"), data.at("categorical"),
                     classifier);
@@ -56,7 +92,7 @@ void bind_fit(CLI::App& app, FitOptions& options) {
       app.add_option("--from", options.from,
                      "Take the winner of --method in this study, with its data and split")
           ->type_name("OUT.h5")
-          ->excludes(classifier, shift, params, posteriors, predictions, seed);
+          ->excludes(classifier, shift, params, posteriors, predictions, weight, seed);
   for (const auto& [key, flag] : data) {
     if (key != "separator" && key != "decimal") from->excludes(flag);
   }
@@ -74,8 +110,10 @@ void bind_estimate(CLI::App& app, EstimateOptions& options) {
   app.add_option("FILE", options.files,
                  "A sample each; - is standard input, and a folder its numbered files")
       ->required();
-  app.add_option("--by", options.by, "A sample for each value of this column, across all files");
-  app.add_flag("--interval", options.interval, "Add 95% intervals, by bootstrap");
+  add_questions(app, options.questions);
+  app.add_option("--report", options.report,
+                 "Write a page with the trend, the changes and the warnings")
+      ->type_name("FILE.html");
   app.add_option("--plot", options.plot, "Draw the shares along the samples; it implies --interval")
       ->type_name("FILE.svg");
   add_output_format(app, options.format);

@@ -7,6 +7,7 @@
 #include "cluster/launch.hpp"
 #include "core/error.hpp"
 #include "data/data_options.hpp"
+#include "infer/questions.hpp"
 
 namespace ordq::cli {
 
@@ -84,7 +85,6 @@ struct FitOptions {
   std::string output{};
   DataSpec data{};
   Names posteriors{};
-  std::string predictions{};
   std::string classifier{};
   std::string method{};
   std::string shift{};
@@ -102,9 +102,9 @@ int fit_winner(const FitOptions& options);
 struct EstimateOptions {
   std::string model{};
   Names files{};
-  std::string by{};
+  Questions questions{};
   std::string plot{};
-  bool interval = false;
+  std::string report{};
   std::string format = "text";
   DataSpec reading{};
   int threads = 0;

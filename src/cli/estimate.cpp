@@ -7,7 +7,7 @@
 #include "cli/flags.hpp"
 #include "cli/status_line.hpp"
 #include "data/paths.hpp"
-#include "infer/sample_names.hpp"
+#include "report/page/findings_page.hpp"
 #include "report/page/trend.hpp"
 #include "report/shares.hpp"
 #include "store/model_file.hpp"
@@ -25,10 +25,30 @@ Names sample_files(const Names& given) {
     }
     for (const auto& [number, file] : numbered_files(path)) files.push_back(file);
   }
-  if (count_of(files) > SampleNames::kMost)
-    throw InputError(fmt::format("there are more than {}", counted(SampleNames::kMost, "file")), {},
-                     "estimate them in several goes");
+  if (count_of(files) > Grouping::kMostSamples)
+    throw InputError(fmt::format("there are more than {}", counted(Grouping::kMostSamples, "file")),
+                     {}, "estimate them in several goes");
   return files;
+}
+
+Questions checked_questions(const EstimateOptions& options) {
+  Questions questions = options.questions;
+  if (!options.plot.empty()) require_ending(options.plot, {".svg", ".pdf"});
+  if (!options.report.empty()) require_ending(options.report, {".html", ".htm"});
+  if (questions.draws > 0 && options.format != "text" && options.format != "csv")
+    throw InputError("draws are printed as CSV", {}, "remove `--format`");
+  if (questions.derives() && options.format == "lequa")
+    throw InputError("LeQua's format holds only the shares of the classes", {},
+                     "use `--format csv`");
+  questions.intervals = questions.intervals || !options.plot.empty();
+  questions.report = !options.report.empty();
+  return questions;
+}
+
+void write_plot(const std::string& path, const Findings& findings) {
+  const figure::Figure trend = trend_figure(findings, all_items(count_of(findings.samples)),
+                                            all_items(findings.quantities.classes()));
+  replace_file(path, casefold(path).ends_with(".pdf") ? to_pdf(trend) : to_svg(trend));
 }
 
 }  // namespace
@@ -40,30 +60,33 @@ int estimate(const EstimateOptions& options) {
   mallopt(M_MMAP_THRESHOLD, kKeptBytes);  // NOLINT(concurrency-mt-unsafe): no thread runs yet
   mallopt(M_TRIM_THRESHOLD, kKeptBytes);  // NOLINT(concurrency-mt-unsafe)
 #endif
-  if (!options.plot.empty()) require_ending(options.plot, {".svg", ".pdf"});
+  const Questions questions = checked_questions(options);
   const Quantifier quantifier = read_model(options.model);
   const Names files = sample_files(options.files);
   StatusLine line;
   Notices notices;
-  const std::vector<SampleEstimate> estimates =
-      api::estimate_files(quantifier,
-                          {.files = column_of<Names>(files, input_path),
-                           .names = files,
-                           .reading = options.reading,
-                           .by = options.by,
-                           .intervals = options.interval || !options.plot.empty(),
-                           .threads = thread_count(options.threads),
-                           .monitor = line.monitor()},
-                          notices);
+  const Findings findings = api::estimate_files(quantifier,
+                                                {.files = column_of<Names>(files, input_path),
+                                                 .names = files,
+                                                 .reading = options.reading,
+                                                 .questions = questions,
+                                                 .threads = thread_count(options.threads),
+                                                 .monitor = line.monitor()},
+                                                notices);
   line.clear();
   const Names worded = texts_of(notices, as_flag);
   print(worded);
-  print(warnings_of(estimates));
-  write_shares(options.format, quantifier.classes(), estimates, worded, stdout);
-  if (options.plot.empty()) return kDone;
-  const figure::Figure trend = trend_figure(quantifier.classes(), estimates, options.by);
-  replace_file(options.plot,
-               casefold(options.plot).ends_with(".pdf") ? to_pdf(trend) : to_svg(trend));
+  print(warnings_of(findings.samples));
+  if (questions.draws > 0) {
+    write_draws(findings, questions.draws, stdout);
+  } else {
+    write_findings(options.format, findings, worded, stdout);
+  }
+  if (!options.plot.empty()) write_plot(options.plot, findings);
+  if (questions.report) {
+    const Findings shown = api::with_mean_and_changes(findings, quantifier, questions);
+    replace_file(options.report, findings_page(shown, quantifier.recipe.text(), worded).html());
+  }
   return kDone;
 }
 

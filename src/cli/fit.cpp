@@ -65,9 +65,6 @@ int fit_file(const FitOptions& options) {
   if (!options.posteriors.empty()) {
     request.scores = FitRequest::Scores::kPosteriors;
     spec.features = options.posteriors;
-  } else if (!options.predictions.empty()) {
-    request.scores = FitRequest::Scores::kPredictions;
-    spec.text = options.predictions;
   }
   const auto tell = [&](const Notices& notices) {
     line.clear();

@@ -92,7 +92,7 @@ int unfold(const UnfoldOptions& options) {
   const Names worded = texts_of(notices, as_flag);
   print(worded);
   print(warnings_of(estimates));
-  write_shares(options.format, classes, estimates, worded, stdout);
+  write_findings(options.format, plain_findings(classes, estimates), worded, stdout);
   return kDone;
 }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <numbers>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -34,6 +35,19 @@ class Rng {
   double normal() {
     const double radius = std::sqrt(-2 * std::log(1 - uniform()));
     return radius * std::cos(2 * std::numbers::pi * uniform());
+  }
+
+  /// Many standard normal numbers. Marsaglia's polar method gives them in pairs, and so faster.
+  void fill_normal(std::span<double> values) {
+    for (std::size_t i = 0; i < values.size();) {
+      const double x = 2 * uniform() - 1;
+      const double y = 2 * uniform() - 1;
+      const double square = x * x + y * y;
+      if (square >= 1 || square == 0) continue;
+      const double factor = std::sqrt(-2 * std::log(square) / square);
+      values[i++] = factor * x;
+      if (i < values.size()) values[i++] = factor * y;
+    }
   }
 
   /// The logarithm of a gamma variable, by Marsaglia and Tsang; a small shape underflows without

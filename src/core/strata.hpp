@@ -8,17 +8,26 @@ namespace ordq {
 struct Strata {
   int classes = 0;
   Labels labels{};
-  Partition groups{};  ///< Empty if items are not grouped.
+  Partition groups{};             ///< Empty if items are not grouped.
+  std::vector<double> weights{};  ///< Survey weights, or empty. They move no split and no fit.
 
   [[nodiscard]] Strata subset(ItemsView items) const {
-    return {.classes = classes, .labels = pick(labels, items), .groups = pick(groups, items)};
+    return {.classes = classes,
+            .labels = pick(labels, items),
+            .groups = pick(groups, items),
+            .weights = pick(weights, items)};
   }
   [[nodiscard]] std::vector<int> sizes() const { return class_sizes(labels, classes); }
-  [[nodiscard]] Vector shares() const { return as_vector(sizes()) / count_of(labels); }
+  [[nodiscard]] Vector shares() const {
+    Vector sums = Vector::Zero(classes);
+    for (int item = 0; const int label : labels)
+      sums[label] += weights.empty() ? 1 : weights[item++];
+    return sums / sums.sum();
+  }
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive & classes & labels & groups;
+    archive & classes & labels & groups & weights;
   }
 };
 

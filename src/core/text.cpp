@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <iterator>
 #include <memory>
+#include <ranges>
 #include <sstream>
 
 namespace ordq {
@@ -61,6 +62,13 @@ void append_character(std::string& text, std::int32_t code) {
 Names words_of(const std::string& text) {
   std::istringstream stream(text);
   return {std::istream_iterator<std::string>(stream), {}};
+}
+
+Names parts_of(std::string_view text, char mark) {
+  Names parts;
+  for (const auto part : std::views::split(text, mark))
+    parts.emplace_back(trim(std::string_view(part.begin(), part.end())));
+  return parts;
 }
 
 std::string one_line(std::string text) {

@@ -32,6 +32,9 @@ std::string_view pop_line(std::string_view& text);
 /// The parts of `text` between white space.
 Names words_of(const std::string& text);
 
+/// The trimmed parts of `text` between these marks.
+Names parts_of(std::string_view text, char mark);
+
 /// `text` with a space for each control character, for a terminal.
 std::string one_line(std::string text);
 

@@ -34,9 +34,10 @@ inline Items all_items(Index count) {
 }
 
 /// `values[item]` for each item. An empty list, such as that of absent groups, stays empty.
-inline Labels pick(const Labels& values, ItemsView items) {
+template <class Value>
+std::vector<Value> pick(const std::vector<Value>& values, ItemsView items) {
   if (values.empty()) return {};
-  Labels picked;
+  std::vector<Value> picked;
   picked.reserve(items.size());
   for (const int item : items) picked.push_back(values[item]);
   return picked;
@@ -74,6 +75,11 @@ auto span_of(Dense& dense) {
 
 inline Vector vector_of(std::span<const double> values) {
   return Vector::Map(values.data(), count_of(values));
+}
+
+/// Kish's effective sample size, (sum w)^2 / sum w^2.
+inline double effective_size(const Vector& weights) {
+  return 1 / (weights / weights.sum()).squaredNorm();
 }
 
 }  // namespace ordq

@@ -121,6 +121,18 @@ const char* key_of(const ClassRule& rule) {
 
 }  // namespace
 
+Reals cuts_between(const Names& classes) {
+  Reals cuts;
+  for (const std::string_view name : std::span(classes).subspan(1)) {
+    std::optional<double> low;
+    if (name.starts_with(">= ")) low = parse_number(name.substr(3));
+    if (name.starts_with('[')) low = parse_number(name.substr(1, name.find(',') - 1));
+    if (!low) return {};
+    cuts.push_back(*low);
+  }
+  return cuts;
+}
+
 Classes classes_of(const Table& table, const Column& label, const ClassRule& rule,
                    const Places& places, Notices& notices) {
   const ColumnProfile profile = profile_of(label);

@@ -32,4 +32,7 @@ struct Classes {
 Classes classes_of(const Table& table, const Column& label, const ClassRule& rule,
                    const Places& places, Notices& notices);
 
+/// The borders of classes that cuts or bins have named; empty for any other classes.
+Reals cuts_between(const Names& classes);
+
 }  // namespace ordq

@@ -50,6 +50,19 @@ class ColumnFinder {
     return found.empty() ? std::nullopt : std::optional(found.front());
   }
 
+  /// Splits each entry at its commas, unless a column has just that name.
+  Names split_lists(const Names& entries) {
+    Names names;
+    for (const std::string& entry : entries) {
+      if (!by_folded_name_[casefold(entry)].empty()) {
+        names.push_back(entry);
+      } else {
+        std::ranges::move(parts_of(entry, ','), std::back_inserter(names));
+      }
+    }
+    return names;
+  }
+
   /// The column that the job names, or else the one with ordq's own name for it.
   std::optional<int> find_reserved(const std::string& name, const std::string& role) {
     const bool present = !by_folded_name_["ordq_" + role].empty();
@@ -92,11 +105,23 @@ ColumnRoles assign_roles(const TableHeader& header, const DataSpec& spec, const 
   const Items dropped = finder.find(spec.drop, "data.drop");
   ColumnRoles roles{.label = label.front(),
                     .group = finder.find_optional(spec.group, "data.group"),
+                    .weight = finder.find_optional(spec.weight, "data.weight"),
                     .text = finder.find_optional(spec.text, "data.text"),
                     .pool = finder.find_reserved(spec.pool, "pool"),
                     .holdout = finder.find_reserved(spec.holdout, "holdout"),
                     .features = finder.find(spec.features, "data.features"),
                     .categorical = finder.find(spec.categorical, "data.categorical")};
+  const Items answers = finder.find(finder.split_lists(spec.predictions), "data.predictions");
+  if (std::ranges::count(answers, roles.label) > 0) {
+    problems.add("the label is among the predictions", {},
+                 "remove it from " + option("predictions"));
+  } else if (answers.size() == 1) {
+    roles.text = answers.front();
+  } else if (!answers.empty()) {
+    roles.features = roles.answers = answers;
+  }
+  if (roles.weight && (roles.weight == roles.label || roles.weight == roles.text))
+    problems.add("the weight cannot be the label or the text", {}, "name another column");
   if (std::ranges::count(roles.features, roles.label) > 0) {
     problems.add("the label is among the features", places.of("data.features"),
                  "remove it from " + option("features"));
@@ -111,9 +136,10 @@ ColumnRoles assign_roles(const TableHeader& header, const DataSpec& spec, const 
 
   std::ranges::copy(header.categorical, std::back_inserter(roles.categorical));
   if (roles.text) std::erase(roles.features, *roles.text);
-  for (int i = 0; spec.features.empty() && !roles.text && i < count_of(names); ++i) {
-    if (i == roles.label || i == roles.group || i == roles.pool || i == roles.holdout ||
-        std::ranges::count(dropped, i) > 0)
+  for (int i = 0; spec.features.empty() && answers.empty() && !roles.text && i < count_of(names);
+       ++i) {
+    if (i == roles.label || i == roles.group || i == roles.weight || i == roles.pool ||
+        i == roles.holdout || std::ranges::count(dropped, i) > 0)
       continue;
     if (std::ranges::count(header.auxiliary, i) > 0) {
       notices.push_back(fmt::format("note: column {} is left out; ", ticked(names[i])) +

@@ -8,11 +8,13 @@ namespace ordq {
 struct ColumnRoles {
   int label = 0;
   std::optional<int> group{};
-  std::optional<int> text{};
+  std::optional<int> weight{};
+  std::optional<int> text{};  ///< Or the one column of predictions.
   std::optional<int> pool{};
   std::optional<int> holdout{};
   Items features{};  ///< In the job's order if it lists them, or else in the file's.
   Items categorical{};
+  Items answers{};  ///< Several columns of predictions, which are features too.
 };
 
 /// pandas and R write their row numbers under no name, which pandas reads back as `Unnamed: 0`.

@@ -109,6 +109,7 @@ std::optional<std::string> as_flag(const OptionRef& option) {
   const DataOption* known = find_named(data_options(), option.key);
   if (option.key == "bins" || (known != nullptr && known->flag.empty())) return std::nullopt;
   std::string text = known != nullptr ? known->flag : "--" + option.key;
+  std::ranges::replace(text, '_', '-');
   for (char separator = ' '; const Value& value : option.values) {
     if (std::holds_alternative<bool>(value)) continue;
     const std::string word = to_text(value);

@@ -7,6 +7,7 @@
 
 #include <unordered_map>
 
+#include "data/annotations.hpp"
 #include "data/cell_text.hpp"
 #include "data/column_profile.hpp"
 #include "data/feature_types.hpp"
@@ -39,6 +40,28 @@ void restore_decimals(Column& label) {
     if (value != std::rint(value))
       value = parse_number(fmt::format("{}", static_cast<float>(value))).value_or(value);
   }
+}
+
+/// Returns the weights of the rows that it leaves.
+Reals drop_weightless_rows(const Table& table, const Column& column, const Classes& classes,
+                           Items& rows, Notices& notices) {
+  Reals weights = weights_in(table, column, rows);
+  Items kept;
+  for (int i = 0; const int row : rows) {
+    if (weights[i++] > 0) kept.push_back(row);
+  }
+  const std::vector<int> sizes = class_sizes(pick(classes.labels, kept), count_of(classes.names));
+  if (const auto empty = std::ranges::find(sizes, 0); empty != sizes.end()) {
+    const std::string which =
+        kept.empty() ? "" : " of class " + ticked(classes.names[empty - sizes.begin()]);
+    throw InputError(fmt::format("all weights{} in column {} are 0", which, ticked(column.name)),
+                     {.file = table.file}, "give each class some rows with a positive weight");
+  }
+  if (const auto dropped = std::erase(weights, 0.0); dropped > 0)
+    notices.emplace_back(
+        fmt::format("note: {} of weight 0 left out", counted(static_cast<int>(dropped), "row")));
+  rows = std::move(kept);
+  return weights;
 }
 
 Key hash_of(const Dataset& data) {
@@ -107,6 +130,10 @@ Dataset dataset_of(SourceTable source, const DataSpec& spec, const Places& place
   if (classes.labels.back() >= 0 && !table.binary && table.sparse.width == 0) refuse_totals(table);
   Items rows = all_items(table.rows());
   std::erase_if(rows, [&](int row) { return classes.labels[row] < 0; });
+  Reals weights;
+  if (source.roles.weight)
+    weights =
+        drop_weightless_rows(table, table.columns[*source.roles.weight], classes, rows, notices);
 
   Dataset data{.info = {.classes = std::move(classes.names),
                         .ordered = classes.ordered,
@@ -123,6 +150,7 @@ Dataset dataset_of(SourceTable source, const DataSpec& spec, const Places& place
   data.features = type_features(source, spec, places, notices);
   data.text_column = source.roles.text.value_or(-1);
   data.rows = data.rows_of(table, rows);
+  data.rows.weights = std::move(weights);
   data.plan = std::move(source.plan);
   data.info.has_text = data.text_column >= 0;
   data.info.sparse_entries =

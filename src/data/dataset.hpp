@@ -53,8 +53,10 @@ struct Rows {
   Documents texts{};  ///< Empty without a column of text.
   SparseRows sparse{};
   // Only the rank that has read the rows knows these.
-  Table source{};  ///< Their places, without any cells.
-  Names groups{};  ///< The values of a column that divides them into samples, if one does.
+  Table source{};   ///< Their places, without any cells.
+  Reals weights{};  ///< Survey weights, or empty.
+  /// The further columns that were asked for, such as those that divide the rows into samples.
+  std::vector<Column> extras{};
 
   [[nodiscard]] int count() const { return static_cast<int>(values.rows()); }
   [[nodiscard]] Place place(int row) const { return source.place(row); }

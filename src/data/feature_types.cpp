@@ -42,6 +42,16 @@ std::optional<Feature> to_categories(Column& column, bool asked_for, const Place
   return Feature{.name = column.name, .categories = std::move(categories.names)};
 }
 
+/// A language model's answers are categories, even if most are numbers: a new one may be anything.
+/// Only a score of many distinct values stays a number.
+bool are_few_answers(const Column& column) {
+  constexpr int kMostAnswers = 25;
+  const Names answers = categories_of(column).names;
+  return std::ranges::count_if(answers, [](const std::string& answer) {
+           return parse_number(answer).has_value();
+         }) <= kMostAnswers;
+}
+
 bool holds_dates(const Column& column) {
   return std::ranges::all_of(column.spellings, [&](const std::string& spelling) {
     return column.means_missing(spelling) || is_date(spelling);
@@ -56,7 +66,8 @@ std::vector<Feature> type_features(SourceTable& source, const DataSpec& spec, co
   for (const int position : source.roles.features) {
     Column& column = source.table.columns[position];
     const ColumnProfile profile = profile_of(column);
-    const bool declared = std::ranges::count(source.roles.categorical, position) > 0;
+    const bool declared = std::ranges::count(source.roles.categorical, position) > 0 ||
+                          (!source.roles.answers.empty() && are_few_answers(column));
     std::optional<Feature> feature;
     if (profile.missing == source.table.rows()) {
       notices.emplace_back(
@@ -85,7 +96,7 @@ std::vector<Feature> type_features(SourceTable& source, const DataSpec& spec, co
   for (const Feature& feature : features) {
     if (!feature.categories.empty()) categorical.push_back(feature.name);
   }
-  if (!categorical.empty())
+  if (!categorical.empty() && source.roles.answers.empty())
     notices.emplace_back("note: read as categories: " + listed(categorical));
   if (features.empty() && !source.roles.text && source.table.sparse.values.empty()) {
     throw InputError(

@@ -24,6 +24,7 @@ std::vector<CellUse> uses_of(const ColumnRoles& roles, const DataSpec& spec, int
   std::vector<CellUse> uses(columns, CellUse::kSkip);
   if (roles.group) uses[*roles.group] = CellUse::kWords;
   if (roles.pool) uses[*roles.pool] = CellUse::kWords;
+  if (roles.weight) uses[*roles.weight] = CellUse::kValues;
   if (roles.holdout) uses[*roles.holdout] = CellUse::kValues;
   for (const int feature : roles.features) uses[feature] = CellUse::kValues;
   for (const int column : roles.categorical) {
@@ -80,6 +81,9 @@ Items match_by_name(const Names& names, const ColumnPlan& plan, const Place& hea
     }
   }
   for (const auto& [folded, position] : open) {
+    const auto other = plan.alternatives.find(position);
+    if (other != plan.alternatives.end() && std::ranges::count(positions, other->second) > 0)
+      continue;
     if (plan.uses[position] != CellUse::kSkip)
       refuse(fmt::format("the file lacks the column {}", ticked(plan.header.names[position])),
              plan.header.names[position]);
@@ -90,11 +94,12 @@ Items match_by_name(const Names& names, const ColumnPlan& plan, const Place& hea
 void read_into_plan(const std::string& path, const ColumnPlan& plan, const DataSpec& spec,
                     bool in_parts, const std::function<void(Table)>& take) {
   Names wanted;
-  for (std::size_t i = 0; i < plan.uses.size() && wanted.size() < 2; ++i) {
-    if (plan.uses[i] != CellUse::kSkip) wanted.push_back(plan.header.names[i]);
+  for (int i = 0; i < count_of(plan.uses) && wanted.size() < 2; ++i) {
+    if (plan.uses[i] != CellUse::kSkip && !plan.alternatives.contains(i))
+      wanted.push_back(plan.header.names[i]);
   }
   const KnownColumn known{.name = wanted.empty() ? "" : wanted.front(),
-                          .may_stand_alone = wanted.size() == 1};
+                          .may_stand_alone = wanted.size() == 1 && plan.alternatives.empty()};
   const std::unique_ptr<TableReader> reader = format_of(path, spec.format)
                                                   .open({.path = path,
                                                          .known = known,

@@ -13,6 +13,8 @@ struct ColumnPlan {
   std::vector<CellUse> uses{};
   int label = 0;
   bool ignores_others = false;  ///< Whether a further file may have columns that this one lacks.
+  /// A further file may lack such a column if it has the one that this maps it to.
+  std::map<int, int> alternatives{};
 
   [[nodiscard]] const std::string& file() const { return header.place.file; }
 };

@@ -23,18 +23,35 @@ UnlabelledReader::UnlabelledReader(const Dataset& data, DataSpec spec,
   }
   if (data.text_column >= 0) plan_.uses[data.text_column] = CellUse::kWords;
   plan_.ignores_others = options.ignores_others;
-  if (options.by.empty()) return;
+  for (const ExtraColumn& extra : options.extras) {
+    if (extra.other_name.empty() || plan_.header.numbered) {
+      const int only = plan_column(extra.other_name.empty() ? extra.name : extra.other_name, extra);
+      extras_.emplace_back(only, only);
+      continue;
+    }
+    const std::vector<CellUse> before = plan_.uses;
+    const int first = plan_column(extra.name, extra);
+    const int second = plan_column(extra.other_name, extra);
+    extras_.emplace_back(first, second);
+    for (const auto& [own, other] : {std::pair(first, second), std::pair(second, first)}) {
+      if (own >= count_of(before) || before[own] == CellUse::kSkip) plan_.alternatives[own] = other;
+    }
+  }
+}
+
+int UnlabelledReader::plan_column(const std::string& name, const ExtraColumn& extra) {
   Names& names = plan_.header.names;
-  by_ = static_cast<int>(std::ranges::find(names, casefold(options.by), casefold) - names.begin());
-  if (by_ == count_of(names)) {
+  const int position = position_in(names, name, casefold).value_or(count_of(names));
+  if (position == count_of(names)) {
     if (plan_.header.numbered)
-      throw InputError(
-          "the model's files have no header", {},
-          "give " + option("by") + fmt::format(" a column's number, from 1 to {}", names.size()));
-    names.push_back(options.by);
+      throw InputError("the model's files have no header", {},
+                       "give " + option(extra.option) +
+                           fmt::format(" a column's number, from 1 to {}", names.size()));
+    names.push_back(name);
     plan_.uses.push_back(CellUse::kSkip);
   }
-  if (plan_.uses[by_] == CellUse::kSkip) plan_.uses[by_] = CellUse::kWords;
+  if (plan_.uses[position] == CellUse::kSkip) plan_.uses[position] = extra.use;
+  return position;
 }
 
 void UnlabelledReader::recode(Column& column, std::size_t feature) const {
@@ -61,9 +78,12 @@ void UnlabelledReader::read_parts(const std::string& path, Notices& notices,
 }
 
 Rows UnlabelledReader::rows_of(Table table, Notices& notices) const {
-  Names groups;
-  for (int row = 0; row < table.rows() && by_ >= 0; ++row)
-    groups.push_back(table.columns[by_].text(row));
+  std::vector<Column> extras;
+  for (const auto& [first, second] : extras_) {
+    const int position = table.columns[first].numbers.empty() ? second : first;
+    extras.push_back(table.columns[position]);
+    extras.back().name = plan_.header.names[position];
+  }
   std::ranges::copy_if(table.notices, std::back_inserter(notices),
                        [](const Message& notice) { return notice.text().starts_with("warning"); });
   if (!table.binary) refuse_totals(table);
@@ -78,7 +98,7 @@ Rows UnlabelledReader::rows_of(Table table, Notices& notices) const {
     }
   }
   Rows rows = data_.rows_of(table, all_items(table.rows()));
-  rows.groups = std::move(groups);
+  rows.extras = std::move(extras);
   return rows;
 }
 

@@ -6,9 +6,17 @@
 
 namespace ordq {
 
+/// A column that is wanted besides the features.
+struct ExtraColumn {
+  std::string option;  ///< The one that names it.
+  std::string name;
+  std::string other_name{};  ///< It serves in a file without a column of the first name.
+  CellUse use = CellUse::kWords;
+};
+
 struct UnlabelledOptions {
-  std::string by{};             ///< A column whose values go into `Rows::groups`.
-  bool ignores_others = false;  ///< Otherwise a column that the data set lacks is an error.
+  std::vector<ExtraColumn> extras{};  ///< They go into `Rows::extras`, under the names that served.
+  bool ignores_others = false;        ///< Otherwise a column that the data set lacks is an error.
 };
 
 /// Reads further files into the features of a data set. Threads may share it.
@@ -29,12 +37,14 @@ class UnlabelledReader {
   [[nodiscard]] const ColumnPlan& plan() const { return plan_; }
 
  private:
+  /// Returns its position in the plan.
+  int plan_column(const std::string& name, const ExtraColumn& extra);
   void recode(Column& column, std::size_t feature) const;
 
   const Dataset& data_;
   DataSpec spec_;
   ColumnPlan plan_;
-  int by_ = -1;
+  std::vector<std::pair<int, int>> extras_;  ///< The positions of both names of each.
   /// By feature and category, also folded.
   std::vector<std::unordered_map<std::string, int>> codes_;
 };

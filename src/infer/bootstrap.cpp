@@ -3,6 +3,8 @@
 #include <cmath>
 
 #include "core/random.hpp"
+#include "numeric/normal.hpp"
+#include "numeric/products.hpp"
 
 namespace ordq {
 namespace {
@@ -48,13 +50,18 @@ Matrix typical_rows(const Response& response) {
   return response.rows->packed()(typical, Eigen::all);
 }
 
+Matrix covariance_of(const Matrix& replicates) {
+  return gram(replicates.rowwise() - replicates.colwise().mean()) / (replicates.rows() - 1);
+}
+
 }  // namespace
 
 Bootstrap::Bootstrap(const Recipe& recipe, const Response& response, const Labelled& labelled)
-    : solver_(recipe.method->solver(recipe.params, response)),
+    : intervals_(response.intervals),
+      solver_(recipe.method->solver(recipe.params, response)),
       typical_rows_(typical_rows(response)) {
   Rng rng(Key().with("labelled"));
-  for (int replicate = 0; replicate < kReplicates; ++replicate) {
+  for (int replicate = 0; replicate < replicates_for(intervals_.level); ++replicate) {
     resampled_solvers_.push_back(recipe.method->solver(
         recipe.params,
         response_of(response.rows, resample_classes(response.members, labelled.design_effect, rng),
@@ -62,7 +69,7 @@ Bootstrap::Bootstrap(const Recipe& recipe, const Response& response, const Label
   }
 }
 
-Matrix Bootstrap::shares_with_pseudo_items(const ItemRows& rows) const {
+Matrix Bootstrap::shares_with_pseudo_items(const ItemRows& rows, const Reals& weights) const {
   Matrix packed = rows.packed();
   const int items = static_cast<int>(packed.rows());
   const int classes = static_cast<int>(typical_rows_.rows());
@@ -70,11 +77,15 @@ Matrix Bootstrap::shares_with_pseudo_items(const ItemRows& rows) const {
   packed.bottomRows(classes) = typical_rows_.replicate(1, rows.members());
   const ItemRows extended = rows.unpack(std::move(packed));
   Matrix found(classes, classes);
+  Reals extended_weights = weights;
+  if (!weights.empty())  // A pseudo-item weighs as much as one of the effective items.
+    extended_weights.resize(items + kPseudoItems,
+                            vector_of(weights).sum() / effective_size(vector_of(weights)));
   Sample sample;
   for (int label = 0; label < classes; ++label) {
     Items chosen = all_items(items);
     chosen.insert(chosen.end(), kPseudoItems, items + label);
-    sample.assign(extended, chosen);
+    sample.assign(extended, chosen, {.weights = extended_weights});
     found.row(label) = solver_(sample).shares;
   }
   return found;
@@ -82,26 +93,37 @@ Matrix Bootstrap::shares_with_pseudo_items(const ItemRows& rows) const {
 
 // A replicate draws both the labelled set and the sample anew. The effect of drawing a part of the
 // sample is scaled down by the root of the part's share.
-void Bootstrap::add_interval(const ItemRows& rows, int count, const Key& seed,
+void Bootstrap::add_interval(const ItemRows& rows, int count, const Reals& weights, const Key& seed,
                              SampleEstimate& estimate) const {
   const Vector& shares = estimate.shares;
   const Items all = all_items(count);
   const double scale = std::sqrt(count / estimate.size);
   Sample part;
-  part.assign(rows, all);
+  part.assign(rows, all, {.weights = weights});
   const Vector of_part = solver_(part).shares;
-  Matrix found(kReplicates, shares.size());
+  Matrix found(count_of(resampled_solvers_), shares.size());
   Rng rng(seed.with("items"));
   Sample drawn;
   for (int replicate = 0; const Solver& solver : resampled_solvers_) {
     const Items items = resample(all, rng);
-    drawn.assign(rows, items);
+    const Reals drawn_weights = pick(weights, items);
+    drawn.assign(rows, items, {.weights = drawn_weights});
     found.row(replicate++) = scale == 1 ? solver(drawn).shares
                                         : Vector(shares + solver(part).shares - of_part +
                                                  scale * (solver_(drawn).shares - of_part));
   }
-  set_interval(estimate, found,
-               scale * (shares_with_pseudo_items(rows).rowwise() - of_part.transpose()));
+  const Matrix pseudo_effects =
+      scale * (shares_with_pseudo_items(rows, weights).rowwise() - of_part.transpose());
+  set_interval(estimate, found, pseudo_effects, intervals_.level);
+  if (!intervals_.joint) return;
+  Matrix by_labelled_set(found.rows(), found.cols());
+  for (int replicate = 0; const Solver& solver : resampled_solvers_)
+    by_labelled_set.row(replicate++) = solver(part).shares;
+  // The pseudo-items' effect is the half-width of a 95% interval, or about two standard deviations.
+  estimate.posterior = {.mean = shares,
+                        .covariance = covariance_of(found) + gram(pseudo_effects / 2),
+                        .loadings = symmetric_root(covariance_of(by_labelled_set)),
+                        .includes_chance = true};
 }
 
 }  // namespace ordq

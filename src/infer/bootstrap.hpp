@@ -12,14 +12,16 @@ class Bootstrap {
   Bootstrap(const Recipe& recipe, const Response& response, const Labelled& labelled);
 
   /// Sets the interval of an estimate that has its size and its shares. `rows` are the sample's
-  /// items, or a random choice of `count` of them.
-  void add_interval(const ItemRows& rows, int count, const Key& seed,
+  /// items, or a random choice of `count` of them; `weights` has one for each, or none. For joint
+  /// intervals it sets the posterior too.
+  void add_interval(const ItemRows& rows, int count, const Reals& weights, const Key& seed,
                     SampleEstimate& estimate) const;
 
  private:
   /// Row j holds the shares of these items together with the pseudo-items of class j.
-  [[nodiscard]] Matrix shares_with_pseudo_items(const ItemRows& rows) const;
+  [[nodiscard]] Matrix shares_with_pseudo_items(const ItemRows& rows, const Reals& weights) const;
 
+  IntervalOptions intervals_;
   Solver solver_;
   std::vector<Solver> resampled_solvers_;  ///< Each on a replicate of the labelled set.
   Matrix typical_rows_;                    ///< A packed labelled row for each class.

@@ -14,16 +14,6 @@ namespace {
 
 constexpr int kCertaintyLevels = 3;
 
-/// The posteriors, or for a method without a classifier minus the mean distances to the classes.
-Affinities affinities_of(const Labelled& labelled, const ItemRows& labelled_rows) {
-  if (labelled.scores.label_count > 0)
-    return [](const Scores& scores, const ItemRows&) { return scores.posteriors; };
-  if (labelled_rows.dense().size() > 0)  // The representation has them already.
-    return [](const Scores&, const ItemRows& rows) { return Matrix(-rows.dense()); };
-  return [distances = MeanManhattan(labelled.scores.features, labelled.labels, labelled.classes())](
-             const Scores& scores, const ItemRows&) { return Matrix(-distances(scores.features)); };
-}
-
 /// The chance that a random one of `high` exceeds a random one of `low`; a tie counts half.
 double area_under_curve(const Reals& high, Reals low) {
   std::ranges::sort(low);
@@ -65,6 +55,15 @@ FittedRepresentation fit_representation(const Recipe& recipe, const Labelled& la
   return recipe.method->representation(recipe.params).learn(labelled);
 }
 
+Affinities affinities_of(const Labelled& labelled, const ItemRows& labelled_rows) {
+  if (labelled.scores.label_count > 0)
+    return [](const Scores& scores, const ItemRows&) { return scores.posteriors; };
+  if (labelled_rows.dense().size() > 0)  // The representation has them already.
+    return [](const Scores&, const ItemRows& rows) { return Matrix(-rows.dense()); };
+  return [distances = MeanManhattan(labelled.scores.features, labelled.labels, labelled.classes())](
+             const Scores& scores, const ItemRows&) { return Matrix(-distances(scores.features)); };
+}
+
 Notices warn_of_alike_classes(const Labelled& labelled, const ItemRows& rows,
                               const Names& classes) {
   constexpr double kLeastSeparation = 0.55;
@@ -101,13 +100,14 @@ std::string drift_warning(const SampleEstimate& estimate, std::string_view shift
   Names moves;
   if (!risen.empty()) moves.push_back("more of " + listed(risen));
   if (!fallen.empty()) moves.push_back("less of " + listed(fallen));
-  return fmt::format(
-      "it has drifted from the labelled rows by {:.2f} standard deviations{}{}; {}",
-      *estimate.diagnosis->drift, moves.empty() ? "" : ", with ", fmt::join(moves, ", and "),
-      shift == "auto"
-          ? "its intervals allow for that, but labels from this sample would make them surer"
-          : fmt::format("`shift={}` does not allow for that, so its estimate cannot be trusted",
-                        shift));
+  std::string verdict =
+      fmt::format("`shift={}` does not allow for that, so its estimate cannot be trusted", shift);
+  if (shift == "auto")
+    verdict = "its intervals allow for that, but labels from this sample would make them surer";
+  if (estimate.gold > 0) verdict = "its gold labels correct for that";
+  return fmt::format("it has drifted from the labelled rows by {:.2f} standard deviations{}{}; {}",
+                     *estimate.diagnosis->drift, moves.empty() ? "" : ", with ",
+                     fmt::join(moves, ", and "), verdict);
 }
 
 MixtureTest::MixtureTest(const Labelled& labelled, const ItemRows& rows)

@@ -19,6 +19,8 @@ std::string drift_warning(const SampleEstimate& estimate, std::string_view shift
 /// How well each item fits each class, from its scores and their representation. Empty where there
 /// are only labels.
 using Affinities = std::function<Matrix(const Scores& scores, const ItemRows& rows)>;
+/// The posteriors, or for a method without a classifier minus the mean distances to the classes.
+Affinities affinities_of(const Labelled& labelled, const ItemRows& labelled_rows);
 
 /// Tests whether some mix of the labelled classes explains a sample. It counts items in cells:
 /// their likeliest class, and within it how sure the model is.

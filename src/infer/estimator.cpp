@@ -6,6 +6,7 @@
 
 #include "classify/average.hpp"
 #include "core/random.hpp"
+#include "numeric/normal.hpp"
 
 namespace ordq {
 namespace {
@@ -20,19 +21,25 @@ bool leaves_errors_uncorrected(const Recipe& recipe) {
 
 }  // namespace
 
-Estimator::Estimator(const Quantifier& quantifier, bool with_intervals)
+Estimator::Estimator(const Quantifier& quantifier, const Questions& questions)
     : quantifier_(quantifier),
+      questions_(questions),
       classifier_(restore_scorer(quantifier.recipe.model(), quantifier.scorer)),
       represent_(fit_representation(quantifier.recipe, quantifier.labelled)),
       labelled_rows_(represent_.labelled_rows(quantifier.labelled)),
       mixture_test_(quantifier.labelled, *labelled_rows_) {
   const Labelled& labelled = quantifier.labelled;
   const Recipe& recipe = quantifier.recipe;
-  const Response response =
+  Response response =
       response_of(labelled_rows_, items_by_label(labelled.labels, labelled.classes()), labelled);
+  response.intervals = questions.interval_options();
+  class_sizes_ = response.effective_sizes();
   solver_ = recipe.method->solver(recipe.params, response);
-  if (with_intervals && !recipe.method->gives_intervals)
+  if ((questions.intervals || questions.level || response.intervals.joint) &&
+      !recipe.method->gives_intervals)
     bootstrap_.emplace(recipe, response, labelled);
+  if (questions.revises())
+    score_model_ = std::make_unique<ScoreModel>(recipe, labelled, *labelled_rows_);
 }
 
 Features Estimator::encode(const Rows& rows) const {
@@ -49,18 +56,39 @@ Scores Estimator::score(const Rows& rows, const Features& features) const {
   return scores;
 }
 
-void Estimator::add(const Rows& rows, const Partition& samples, SampleSums& kept) const {
+void Estimator::add(const Rows& rows, const RowRoles& roles, SampleSums& kept) const {
   const Features features = encode(rows);
-  const Scores scores = score(rows, features);
-  const ItemRows represented = represent_(scores);
-  add_rows(represented, cells_of(scores, represented), samples, kept);
+  add_scores(score(rows, features), roles, kept);
   if (!quantifier_.profile) return;
   const WatchedColumns& watched = quantifier_.profile->watched();
   for (int row = 0; row < rows.count(); ++row) {
-    if (samples[row] >= kMostWatchedSamples) continue;
-    Vector& sums = kept.sums[samples[row]].watched;
+    if (roles.samples[row] >= kMostWatchedSamples) continue;
+    Vector& sums = kept.sums[roles.samples[row]].watched;
     if (sums.size() == 0) sums.setZero(count_of(watched.columns()));
-    watched.add(features, row, span_of(sums));
+    watched.add(features, row, span_of(sums), roles.weight(row));
+  }
+}
+
+void Estimator::add_from_members(const std::vector<Rows>& outputs, const RowRoles& roles,
+                                 SampleSums& kept) const {
+  add_scores(score_members(outputs), roles, kept);
+}
+
+void Estimator::add_scores(const Scores& scores, const RowRoles& roles, SampleSums& kept) const {
+  const ItemRows represented = represent_(scores);
+  add_rows(represented, cells_of(scores, represented), roles, kept);
+  if (!score_model_) return;
+  const Matrix rows = score_model_->rows_of(scores, represented);
+  Vector entry(rows.cols() + 2);
+  for (int row = 0; row < rows.rows(); ++row) {
+    const double weight = roles.weight(row);
+    auto& sums = kept.sums[roles.samples[row]];
+    if (sums.scores.size() == 0) sums.scores.setZero(rows.cols());
+    sums.scores += weight * rows.row(row);
+    if (roles.gold.empty() || roles.gold[row] < 0 || weight == 0) continue;
+    ++sums.gold;
+    entry << roles.gold[row], weight, rows.row(row).transpose();
+    kept.gold_store.add(roles.samples[row], span_of(entry));
   }
 }
 
@@ -79,21 +107,30 @@ Matrix Estimator::cells_of(const Scores& scores, const ItemRows& represented) co
   return by_item;
 }
 
-void Estimator::add_rows(const ItemRows& represented, const Matrix& cells, const Partition& samples,
+void Estimator::add_rows(const ItemRows& represented, const Matrix& cells, const RowRoles& roles,
                          SampleSums& kept) const {
   const bool keeps_rows = quantifier_.recipe.method->revisits_rows || bootstrap_;
-  const Matrix packed = keeps_rows ? represented.packed() : Matrix();
+  kept.is_weighted = !roles.weights.empty();
+  const Matrix packed =
+      keeps_rows ? side_by_side(represented.packed(),
+                                kept.is_weighted ? Matrix(vector_of(roles.weights)) : Matrix())
+                 : Matrix();
   for (int row = 0; row < cells.rows(); ++row) {
-    if (samples[row] == count_of(kept.sums))
-      kept.sums.push_back({.members = represented.members(),
-                           .rows = Vector::Zero(represented.width()),
-                           .cells = Vector::Zero(mixture_test_.cells())});
-    auto& sums = kept.sums[samples[row]];
+    const int sample = roles.samples[row];
+    if (sample >= count_of(kept.sums))
+      kept.sums.resize(sample + 1, {.members = represented.members(),
+                                    .rows = Vector::Zero(represented.width()),
+                                    .cells = Vector::Zero(mixture_test_.cells())});
+    const double weight = roles.weight(row);
+    if (weight == 0) continue;
+    auto& sums = kept.sums[sample];
     ++sums.items;
+    sums.weight += weight;
+    sums.squared_weight += weight * weight;
     for (const double cell : cells.row(row))
-      sums.cells[static_cast<Index>(cell)] += 1.0 / static_cast<double>(cells.cols());
-    represented.add_row(row, sums.rows);
-    if (keeps_rows) kept.store.add(samples[row], std::span(&packed(row, 0), packed.cols()));
+      sums.cells[static_cast<Index>(cell)] += weight / static_cast<double>(cells.cols());
+    represented.add_row(row, sums.rows, weight);
+    if (keeps_rows) kept.store.add(sample, std::span(&packed(row, 0), packed.cols()));
   }
 }
 
@@ -121,20 +158,20 @@ void Estimator::add_classified(const Matrix& rows, SampleSums& kept) const {
   const Matrix cells = rows.middleCols(1, members);
   Matrix packed = rows.rightCols(rows.cols() - 1 - members);
   require(lie_below(cells, mixture_test_.cells()) && packed.allFinite());
-  const Labels samples(rows.rows(), 0);
+  const RowRoles roles{.samples = Partition(rows.rows(), 0)};
   const std::optional<ClassMoments>& probes = quantifier_.labelled.probes;
   if (probes && probes->means.cols() > 0) {  // They follow the rows of new items only.
     require(packed.cols() == labelled_rows_->width() + probes->means.cols());
-    return add_rows(ItemRows(std::move(packed)), cells, samples, kept);
+    return add_rows(ItemRows(std::move(packed)), cells, roles, kept);
   }
   require(packed.cols() % labelled_rows_->packed_width() == 0 &&
           (labelled_rows_->dense().size() > 0 || lie_below(packed, labelled_rows_->width())));
-  add_rows(labelled_rows_->unpack(std::move(packed)), cells, samples, kept);
+  add_rows(labelled_rows_->unpack(std::move(packed)), cells, roles, kept);
 }
 
 // Knuth's selection sampling: each row is taken with the chance that fills the choice exactly.
-ItemRows Estimator::stored_rows(const SampleSums& kept, int sample, std::int64_t most,
-                                const Key& seed) const {
+std::pair<Matrix, Reals> Estimator::stored_rows(const SampleSums& kept, int sample,
+                                                std::int64_t most, const Key& seed) const {
   std::int64_t left = kept.sums[sample].items;
   std::int64_t wanted = std::min(left, most);
   Matrix chosen;
@@ -146,26 +183,33 @@ ItemRows Estimator::stored_rows(const SampleSums& kept, int sample, std::int64_t
         chosen.row(chosen.rows() - wanted--) = row;
     }
   });
-  return labelled_rows_->unpack(std::move(chosen));
+  if (!kept.is_weighted) return {std::move(chosen), {}};
+  const auto weights = chosen.col(chosen.cols() - 1);
+  return {chosen.leftCols(chosen.cols() - 1), {weights.begin(), weights.end()}};
 }
 
 Estimate Estimator::solve(const SampleSums& kept, int number) const {
   const auto& sums = kept.sums[number];
-  const auto size = static_cast<double>(sums.items);
   Sample sample;
   if (quantifier_.recipe.method->revisits_rows && sums.items <= kMostRowsAtOnce) {
-    const ItemRows rows = stored_rows(kept, number, kMostRowsAtOnce, Key());
+    auto [packed, weights] = stored_rows(kept, number, kMostRowsAtOnce, Key());
+    const ItemRows rows = labelled_rows_->unpack(std::move(packed));
     const Items all = all_items(sums.items);
-    sample.assign(rows, all);
+    sample.assign(rows, all, {.weights = weights});
     return solver_(sample);
   }
   const auto stream = [&](const Sample::Visit& visit) {
+    const auto by_member = [&](const Matrix& packed) {
+      return Matrix::Map(packed.data(), packed.rows() * sums.members, packed.cols() / sums.members);
+    };
     kept.store.for_each_part(number, [&](const Matrix& packed) {
-      visit(Matrix::Map(packed.data(), packed.rows() * sums.members, packed.cols() / sums.members),
-            {});
+      if (!kept.is_weighted) return visit(by_member(packed), {});
+      const Matrix weights =
+          (sums.effective_size() / sums.weight * packed.rightCols(1)).replicate(1, sums.members);
+      visit(by_member(Matrix(packed.leftCols(packed.cols() - 1))), by_member(weights));
     });
   };
-  sample.assign(sums.rows / size, size, stream, sums.members);
+  sample.assign(sums.rows / sums.weight, sums.effective_size(), stream, sums.members);
   return solver_(sample);
 }
 
@@ -176,42 +220,63 @@ void Estimator::report_large_drift(const SampleSums::Sums& sums, SampleEstimate&
       return std::get<Encoder>(preprocessor.encoding).column_names(preprocessor.layout.features);
     });
     for (const auto& [column, deviations] : quantifier_.profile->largest_moves(
-             sums.watched / estimate.size, estimate.shares, estimate.size))
+             sums.watched / sums.weight, estimate.shares, estimate.worth()))
       estimate.moved.push_back({.name = names[column], .deviations = deviations});
   }
   estimate.warnings.push_back(drift_warning(estimate, quantifier_.recipe.params.word("shift")));
 }
 
-SampleEstimate Estimator::estimate(const SampleSums& kept, int sample, std::string name) const {
+void Estimator::warn_of_drift(const SampleSums::Sums& sums, SampleEstimate& estimate) const {
+  if (estimate.diagnosis && estimate.diagnosis->drift) {
+    if (estimate.diagnosis->drift_is_large) report_large_drift(sums, estimate);
+  } else if (const std::optional<double> misfit =
+                 mixture_test_.misfit(estimate.worth() / sums.weight * sums.cells)) {
+    estimate.warnings.push_back(
+        fmt::format("no mix of the training classes explains {:.0f}% of it, so {}", 100 * *misfit,
+                    sums.gold > 0 ? "its estimate rests on its gold labels"
+                                  : "its estimate cannot be trusted"));
+  }
+}
+
+SampleEstimate Estimator::estimate(const SampleSums& kept, int sample, std::string name,
+                                   bool is_pooled) const {
+  const auto& sums = kept.sums[sample];
+  if (sums.items == 0)
+    throw InputError(fmt::format("all weights of sample {} are 0", ticked(name)), {},
+                     "give some of its rows a positive weight, or remove them");
   const Estimate solved = solve(kept, sample);
   if (!solved.shares.allFinite())
     throw std::runtime_error(fmt::format("the estimate of {} is not finite", ticked(name)));
   SampleEstimate estimate{.name = std::move(name),
-                          .size = static_cast<double>(kept.sums[sample].items),
+                          .size = static_cast<double>(sums.items),
                           .shares = solved.shares.cwiseMin(1),
-                          .diagnosis = solved.diagnosis};
-  if (solved.uncertainty) {
-    estimate.low = solved.uncertainty->low;
-    estimate.high = solved.uncertainty->high;
+                          .diagnosis = solved.diagnosis,
+                          .gold = sums.gold};
+  if (kept.is_weighted) estimate.effective_size = sums.effective_size();
+  if (const std::optional<Uncertainty>& own = solved.uncertainty) {
+    estimate.low = own->low;
+    estimate.high = own->high;
+    if (questions_.interval_options().joint) {
+      estimate.belief = solved.belief;
+      estimate.posterior = {.mean = own->mean,
+                            .covariance = own->covariance,
+                            .loadings = symmetric_root(own->labelled_covariance)};
+    }
   }
-  warn_of_size(estimate, solved.stop);
-  if (solved.diagnosis && solved.diagnosis->drift) {
-    if (solved.diagnosis->drift_is_large) report_large_drift(kept.sums[sample], estimate);
-  } else if (const std::optional<double> misfit = mixture_test_.misfit(kept.sums[sample].cells)) {
-    estimate.warnings.push_back(fmt::format(
-        "no mix of the training classes explains {:.0f}% of it, so its estimate cannot be trusted",
-        100 * *misfit));
-  }
-  if (!bootstrap_) return estimate;
-  const std::int64_t items = kept.sums[sample].items;
-  const Key seed = Key().with("sample", items);
-  bootstrap_->add_interval(stored_rows(kept, sample, kMostRowsResampled, seed),
-                           static_cast<int>(std::min(items, kMostRowsResampled)), seed, estimate);
-  if (leaves_errors_uncorrected(quantifier_.recipe)) {
+  if (!is_pooled && sums.gold < sums.items) warn_of_size(estimate);
+  if (!is_pooled) warn_of_termination(estimate, solved.stop);
+  warn_of_drift(sums, estimate);
+  if (!bootstrap_ || is_pooled) return estimate;
+  if (sums.gold == 0 && leaves_errors_uncorrected(quantifier_.recipe)) {
     estimate.warnings.push_back(fmt::format(
         "`{}` does not correct the classifier's errors, so its intervals leave out their bias",
         quantifier_.recipe.method->name));
   }
+  const Key seed = Key().with("sample", sums.items);
+  auto [packed, weights] = stored_rows(kept, sample, kMostRowsResampled, seed);
+  const auto count = static_cast<int>(packed.rows());
+  bootstrap_->add_interval(labelled_rows_->unpack(std::move(packed)), count, weights, seed,
+                           estimate);
   return estimate;
 }
 

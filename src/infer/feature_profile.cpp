@@ -10,15 +10,18 @@ FeatureProfile::FeatureProfile(const Features& features, const Strata& strata)
       class_means_(Matrix::Zero(strata.classes, count_of(watched_.columns()))) {
   Vector row(class_means_.cols());
   Vector squares = Vector::Zero(row.size());
+  Vector sizes = Vector::Zero(strata.classes);
   for (int item = 0; const int label : strata.labels) {
+    const double weight = strata.weights.empty() ? 1 : strata.weights[item];
+    sizes[label] += weight;
     row.setZero();
     watched_.add(features, item++, span_of(row));
-    class_means_.row(label) += row;
-    squares += row.cwiseAbs2();
+    class_means_.row(label) += weight * row;
+    squares += weight * row.cwiseAbs2();
   }
-  const Vector mean = class_means_.colwise().sum() / count_of(strata.labels);
-  deviations_ = (squares / count_of(strata.labels) - mean.cwiseAbs2()).cwiseMax(0).cwiseSqrt();
-  class_means_.array().colwise() /= as_vector(strata.sizes()).array().max(1);
+  const Vector mean = class_means_.colwise().sum() / sizes.sum();
+  deviations_ = (squares / sizes.sum() - mean.cwiseAbs2()).cwiseMax(0).cwiseSqrt();
+  class_means_.array().colwise() /= (sizes.array() > 0).select(sizes.array(), 1);
 }
 
 FeatureProfile::FeatureProfile(const Record& state)

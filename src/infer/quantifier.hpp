@@ -30,6 +30,7 @@ struct Quantifier {
   Notices warnings{};                       ///< They hold for every estimate.
 
   [[nodiscard]] const Names& classes() const { return preprocessor.layout.info.classes; }
+  [[nodiscard]] bool is_ordered() const { return preprocessor.layout.info.ordered; }
   void warn(const Notices& more) { warnings.insert(warnings.end(), more.begin(), more.end()); }
 };
 

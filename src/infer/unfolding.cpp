@@ -41,7 +41,8 @@ Estimate Unfolder::solve(const Vector& counts) const {
 SampleEstimate Unfolder::unfold(const Vector& counts, bool with_interval, int threads) const {
   const Estimate solved = solve(counts);
   SampleEstimate estimate{.size = signal(counts).sum(), .shares = solved.shares};
-  warn_of_size(estimate, solved.stop);
+  warn_of_size(estimate);
+  warn_of_termination(estimate, solved.stop);
   const Vector excess = counts - detector_.background;
   if (const double lost = excess.cwiseMax(0).dot((1 - reached_.array()).matrix()); lost > 0)
     estimate.warnings.push_back(fmt::format(

@@ -24,6 +24,11 @@ inline constexpr Index kGramSlabRows = 96;
 /// Adds slab' slab to the top left of `sums`. Only the lower triangle comes out whole.
 void add_lower_gram(MatrixView slab, Matrix& sums);
 
+/// a b a'
+inline Matrix sandwich(const Matrix& a, const Matrix& b) {
+  return product(product(a, b), a.transpose());
+}
+
 /// a' a
 Matrix gram(const Matrix& a);
 

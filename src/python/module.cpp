@@ -7,6 +7,8 @@
 #include "api/errors.hpp"
 #include "api/fitting.hpp"
 #include "core/version.hpp"
+#include "python/arguments.hpp"
+#include "python/findings.hpp"
 #include "python/studies.hpp"
 
 namespace ordq::api {
@@ -23,19 +25,6 @@ std::vector<Value> copy_of(const py::buffer& array) {
     throw std::invalid_argument("an array is not a contiguous vector of the expected type");
   const auto* first = static_cast<const Value*>(info.ptr);
   return {first, first + info.size};
-}
-
-/// An option as the package's `Quantifier` has it: `ordered=False`.
-std::optional<std::string> as_argument(const OptionRef& option) {
-  if (option.key == "categorical") return "the dtype `category`";
-  if (option.key == "param") return option.values.empty() ? "a keyword argument" : "its parameter";
-  if (!as_field(option) || option.key == "posteriors" || option.key == "predictions")
-    return std::nullopt;
-  if (option.values.empty()) return ticked(option.key);
-  const bool* truth = std::get_if<bool>(&option.values.front());
-  std::string value = to_literal(option.values);
-  if (truth != nullptr) value = *truth ? "True" : "False";
-  return "`" + option.key + '=' + value + '`';
 }
 
 void raise_value_error(std::exception_ptr thrown) {
@@ -131,6 +120,7 @@ PYBIND11_MODULE(_core, module) {
   ordq::api::bind_data(module);
   ordq::api::bind_folds(module);
   ordq::api::bind_model(module);
+  ordq::api::bind_findings(module);
   ordq::api::bind_studies(module);
   module.def("version", ordq::version);
 }

@@ -14,11 +14,30 @@ enum class Termination : std::uint8_t {
   kFallback,  ///< The sample gave it nothing to solve, and it answered with a default.
 };
 
+inline constexpr double kUsualLevel = 0.95;
+
+/// What is asked of a method's intervals.
+struct IntervalOptions {
+  double level = kUsualLevel;
+  bool joint = false;  ///< Whether the estimates of several samples are to be combined.
+};
+
 /// What a method knows of its own error about the sample's shares.
 struct Uncertainty {
-  Vector low;  ///< These bound a 95% interval for each share.
+  Vector low;  ///< These bound an interval for each share.
   Vector high;
-  Matrix covariance{};  ///< Of the posterior. The intervals also allow for what it leaves out.
+  Vector mean{};  ///< These two are of the posterior.
+  Matrix covariance{};
+  /// For joint intervals: the part of the covariance that the labelled set's error causes.
+  Matrix labelled_covariance{};
+};
+
+/// How far a method takes a sample to lie from the labelled set. Both variances are in units of
+/// those of a single item.
+struct ShiftBelief {
+  Vector centre{};
+  double spread = 0;  ///< Of the shares around `centre`.
+  double drift = 0;   ///< Of the classes' mean rows.
 };
 
 /// What a method that measures drift says of one sample.
@@ -40,6 +59,8 @@ struct Estimate {
   Termination stop = Termination::kConverged;
   std::optional<Uncertainty> uncertainty{};
   std::optional<Diagnosis> diagnosis{};
+  std::optional<ShiftBelief>
+      belief{};  ///< Nothing if any shares are as likely, and nothing drifts.
 };
 
 inline Termination stop_of(bool converged) {

@@ -129,6 +129,13 @@ Vector ItemRows::sum_of_bytes(ItemsView items) const {
   return as_vector(counts).head(width_);
 }
 
+Vector ItemRows::mean(ItemsView items, std::span<const double> weights) const {
+  if (weights.empty()) return mean(items);
+  Vector sum = Vector::Zero(width_);
+  for (int i = 0; const double weight : weights) add_row(items[i++], sum, weight);
+  return sum / vector_of(weights).sum();
+}
+
 void ItemRows::add_row(int item, Vector& sum, double weight) const {
   if (sum_) {
     sum += weight * sum_(dense_.middleRows(Index{item} * members_, members_)) / members_;

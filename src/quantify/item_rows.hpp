@@ -32,6 +32,8 @@ class ItemRows {
   [[nodiscard]] Index width() const { return width_; }
   [[nodiscard]] int members() const { return members_; }
   [[nodiscard]] Vector mean(ItemsView items) const;
+  /// `weights` has one for each of the items, or none.
+  [[nodiscard]] Vector mean(ItemsView items, std::span<const double> weights) const;
   void add_row(int item, Vector& sum, double weight = 1) const;
   /// The rows if they are dense, the points if they are not stored, and otherwise empty.
   [[nodiscard]] const Matrix& dense() const { return means_.size() > 0 ? means_ : dense_; }

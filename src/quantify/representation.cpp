@@ -43,6 +43,13 @@ std::shared_ptr<const ItemRows> shared_rows(const FittedRepresentation& represen
       new ItemRows(represent(scores)));  // NOLINT(modernize-make-shared): they cannot move
 }
 
+Vector Response::effective_sizes() const {
+  Vector sizes = class_sizes;
+  for (Index label = 0; label < classes() && !weights.empty(); ++label)
+    sizes[label] = effective_size(vector_of(pick(weights, members[label])));
+  return (sizes / design_effect).cwiseMax(1);
+}
+
 Items Response::reached_rows() const {
   Items reached = all_items(matrix.rows());
   std::erase_if(reached, [&](int row) { return matrix.row(row).isZero(0); });
@@ -62,9 +69,10 @@ Response response_of(std::shared_ptr<const ItemRows> rows, std::vector<Items> me
                     .matrix = Matrix(rows->width(), classes),
                     .class_sizes = Vector(classes),
                     .probes = labelled.probes,
-                    .design_effect = labelled.design_effect};
+                    .design_effect = labelled.design_effect,
+                    .weights = labelled.weights};
   for (int label = 0; label < classes; ++label) {
-    response.matrix.col(label) = rows->mean(members[label]);
+    response.matrix.col(label) = rows->mean(members[label], pick(labelled.weights, members[label]));
     response.class_sizes[label] = count_of(members[label]);
   }
   response.rows = std::move(rows);

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "classify/model.hpp"
+#include "quantify/estimate.hpp"
 #include "quantify/item_rows.hpp"
 
 namespace ordq {
@@ -70,11 +71,13 @@ struct Response {
   /// The represented labelled set, and its items of each class; null where only M is given.
   std::shared_ptr<const ItemRows> rows{};
   std::vector<Items> members{};
-  std::optional<ClassMoments> probes{};  ///< These two are those of `Labelled`.
+  std::optional<ClassMoments> probes{};  ///< These three are those of `Labelled`.
   double design_effect = 1;
+  Reals weights{};
+  IntervalOptions intervals{};
 
   /// The effective sample size of each class.
-  [[nodiscard]] Vector effective_sizes() const { return (class_sizes / design_effect).cwiseMax(1); }
+  [[nodiscard]] Vector effective_sizes() const;
   [[nodiscard]] Index classes() const { return training_shares.size(); }
   /// The rows of M that some labelled item reaches.
   [[nodiscard]] Items reached_rows() const;

@@ -5,10 +5,10 @@
 namespace ordq {
 namespace {
 
-double effective_size(const Vector& weights) {
+double checked_effective_size(const Vector& weights) {
   if (!weights.allFinite() || weights.minCoeff() < 0 || weights.maxCoeff() == 0)
     throw std::invalid_argument("a sample's weights must be finite, not negative, and not all 0");
-  return 1 / (weights / weights.sum()).squaredNorm();
+  return effective_size(weights);
 }
 
 }  // namespace
@@ -22,7 +22,7 @@ void Sample::assign(const ItemRows& rows, ItemsView items, const Annotations& an
   items_ = items;
   width_ = rows.width();
   mean_.reset();
-  size_ = weights().empty() ? count_of(items) : effective_size(vector_of(weights()));
+  size_ = weights().empty() ? count_of(items) : checked_effective_size(vector_of(weights()));
   members_ = rows.members();
   support_ = nullptr;
   gathered_.reset();
@@ -55,10 +55,7 @@ Sample Sample::part(int number, int parts) {
 
 const Vector& Sample::mean() {
   if (mean_) return *mean_;
-  if (weights().empty()) return mean_.emplace(rows_->mean(items_));
-  Vector sum = Vector::Zero(width_);
-  for (int i = 0; const double weight : weights()) rows_->add_row(items_[i++], sum, weight);
-  return mean_.emplace(sum / vector_of(weights()).sum());
+  return mean_.emplace(rows_->mean(items_, weights()));
 }
 
 const Sample::Support& Sample::support() {

@@ -22,7 +22,8 @@ class Sample {
   /// Keeps references to all, until the next call.
   void assign(const ItemRows& rows, ItemsView items, const Annotations& annotations = {});
 
-  /// `weights` has one for each row, with the mean 1 over the sample; or it is empty.
+  /// `weights` has one for each row, and all of the sample's sum to `pooled_size()`; or it is
+  /// empty.
   using Visit = std::function<void(MatrixView rows, const Vector& weights)>;
   /// Shows all of a sample's dense member rows to `visit`, block after block.
   using Stream = std::function<void(const Visit& visit)>;

@@ -3,83 +3,34 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
-#include <cmath>
 #include <filesystem>
 
 #include "data/paths.hpp"
 #include "data/prevalences.hpp"
-#include "report/columns.hpp"
+#include "infer/joint/derived.hpp"
+#include "report/amounts.hpp"
 #include "report/escape.hpp"
+#include "report/shares_text.hpp"
 
 namespace ordq {
 namespace {
 
 using Samples = std::vector<SampleEstimate>;
 
-std::string shown_name(const SampleEstimate& sample) {
-  return sample.name.empty() ? "(empty)" : one_line(sample.name);
-}
-
-/// In eighths of a character.
-std::string bar(double share_of_longest) {
-  constexpr int kLongest = 40;
-  const auto eighths = std::lround(share_of_longest * kLongest * 8);
-  std::string text;
-  for (long i = 0; i < eighths / 8; ++i) text += "█";
-  if (eighths % 8 > 0) append_character(text, static_cast<std::int32_t>(U'█' + 8 - eighths % 8));
-  return text;
-}
-
-std::string diagnosis_text(const Diagnosis& diagnosis) {
-  const auto& [sample_size, labelled_set, drift] = diagnosis.variance;
-  return fmt::format(
-      "  Drift: {}. Uncertainty: {:.0f}% sample size, {:.0f}% labelled set, {:.0f}% drift.\n",
-      diagnosis.drift ? fmt::format("{:.2f} SD", *diagnosis.drift) : "not measurable",
-      100 * sample_size, 100 * labelled_set, 100 * drift);
-}
-
-void write_text(const Names& classes, const Samples& samples, std::FILE* file) {
-  double longest = 0;
-  for (const SampleEstimate& sample : samples)
-    longest = std::max(longest, sample.shares.maxCoeff());
-  for (const SampleEstimate& sample : samples) {
-    std::vector<Names> rows;
-    for (Index j = 0; const std::string& name : classes) {
-      Names& row =
-          rows.emplace_back(Names{one_line(name), fmt::format("{:5.1f}%", 100 * sample.shares[j])});
-      if (sample.low.size() > 0)
-        row.push_back(
-            fmt::format("({:4.1f} to {:4.1f})", 100 * sample.low[j], 100 * sample.high[j]));
-      row.push_back(bar(sample.shares[j++] / longest));
-    }
-    const bool whole = sample.size == std::rint(sample.size) && sample.size < 1e15;
-    fmt::print(
-        file, "{}{}: {}\n{}", &sample == samples.data() ? "" : "\n", shown_name(sample),
-        whole ? counted(std::llround(sample.size), "item") : fmt::format("{:g} items", sample.size),
-        align_columns(rows, "  "));
-    if (sample.diagnosis) fmt::print(file, "{}", diagnosis_text(*sample.diagnosis));
-  }
-  if (samples.front().low.size() > 0) fmt::print(file, "\nIn brackets are 95% intervals.\n");
-  const std::optional<Diagnosis>& first = samples.front().diagnosis;
-  if (!first) return;
-  fmt::print(file, "More labels would shrink only the labelled set's part of the uncertainty.\n");
-  if (!first->drift && first->variance.drift > 0)
-    fmt::print(
-        file,
-        "Labels alone cannot show drift, so the intervals allow for a usual amount. If there "
-        "is none,\nfit with `--shift prior`, or for rows from the same corpus `--shift none`.\n");
-}
-
-void write_csv(const Names& classes, const Samples& samples, std::FILE* file) {
+void write_csv(const Findings& findings, std::FILE* file) {
   fmt::print(file, "sample,class,estimate,low,high\n");
-  for (const SampleEstimate& sample : samples) {
-    for (Index j = 0; j < count_of(classes); ++j) {
-      fmt::print(file, "{},{},{},{}\n", csv_field(sample.name), csv_field(classes[j]),
-                 sample.shares[j],
-                 sample.low.size() > 0 ? fmt::format("{},{}", sample.low[j], sample.high[j]) : ",");
+  const auto write = [&](int sample, const Values& values) {
+    for (Index j = 0; const std::string& name : findings.quantities.names) {
+      fmt::print(file, "{},{},{},{}\n", csv_field(findings.samples[sample].name), csv_field(name),
+                 values.estimate[j],
+                 values.low.size() > 0 ? fmt::format("{},{}", values.low[j], values.high[j]) : ",");
+      ++j;
     }
-  }
+  };
+  for (const Difference& difference : findings.differences)
+    write(difference.sample, difference.values);
+  for (int i = 0; i < count_of(findings.values) && findings.differences.empty(); ++i)
+    write(i, findings.values[i]);
 }
 
 std::string json_list(Names texts) {
@@ -98,10 +49,12 @@ std::string json_diagnosis(const SampleEstimate& sample) {
   for (const auto& [name, deviations] : sample.moved)
     moved.push_back(fmt::format(R"({{"feature": {}, "by": {}}})", json_text(name), deviations));
   const auto& [drift, is_large, variance] = *sample.diagnosis;
-  return fmt::format(
-      R"("drift": {}, "moved": [{}], "uncertainty": {{"sample_size": {}, "labelled_set": {}, "drift": {}}})",
-      drift ? fmt::format("{}", *drift) : "null", fmt::join(moved, ", "), variance.sample_size,
-      variance.labelled_set, variance.drift);
+  const std::string sources =
+      fmt::format(R"({{"sample_size": {}, "labelled_set": {}, "drift": {}}})", variance.sample_size,
+                  variance.labelled_set, variance.drift);
+  return fmt::format(R"("drift": {}, "moved": [{}], "uncertainty": {})",
+                     drift ? fmt::format("{}", *drift) : "null", fmt::join(moved, ", "),
+                     sample.is_revised ? "null" : sources);
 }
 
 /// The notices with this start, without it.
@@ -113,18 +66,31 @@ Names notices_after(std::string_view start, const Names& notices) {
   return texts;
 }
 
-void write_json(const Names& classes, const Samples& samples, const Names& notices,
-                std::FILE* file) {
-  fmt::print(file, "{{\n  \"classes\": {},\n  \"samples\": [\n", json_list(classes));
-  for (const SampleEstimate& sample : samples) {
-    fmt::print(
-        file,
-        R"(    {{"sample": {}, "size": {}, "estimate": {}, "low": {}, "high": {}, "warnings": {}, {}}}{})"
-        "\n",
-        json_text(sample.name), sample.size, json_list(sample.shares), json_list(sample.low),
-        json_list(sample.high), json_list(sample.warnings), json_diagnosis(sample),
-        &sample == &samples.back() ? "" : ",");
+/// `more` are further keys, each after a comma.
+std::string json_sample(const Findings& findings, int i, const Values& values,
+                        const std::string& more) {
+  const SampleEstimate& sample = findings.samples[i];
+  return fmt::format(
+      R"(    {{"sample": {}, "by": {}, "size": {}, "effective_size": {}, "gold": {}, "estimate": {}, "low": {}, "high": {}, "warnings": {}, {}{}}})",
+      json_text(sample.name), json_list(findings.order.keys[i].values), sample.size, sample.worth(),
+      sample.gold, json_list(values.estimate), json_list(values.low), json_list(values.high),
+      json_list(sample.warnings), json_diagnosis(sample), more);
+}
+
+void write_json(const Findings& findings, const Names& notices, std::FILE* file) {
+  Names samples;
+  for (const auto& [sample, against, values, significant] : findings.differences) {
+    const auto truths =
+        column_of<Names>(significant, [](bool holds) { return holds ? "true" : "false"; });
+    samples.push_back(json_sample(
+        findings, sample, values,
+        fmt::format(R"(, "against": {}, "significant": [{}])",
+                    json_text(findings.samples[against].name), fmt::join(truths, ", "))));
   }
+  for (int i = 0; i < count_of(findings.values) && findings.differences.empty(); ++i)
+    samples.push_back(json_sample(findings, i, findings.values[i], ""));
+  fmt::print(file, "{{\n  \"classes\": {},\n  \"level\": {},\n  \"samples\": [\n{}\n",
+             json_list(findings.quantities.names), findings.level, fmt::join(samples, ",\n"));
   fmt::print(file, "  ],\n  \"warnings\": {},\n  \"notes\": {}\n}}\n",
              json_list(notices_after("warning: ", notices)),
              json_list(notices_after("note: ", notices)));
@@ -132,7 +98,9 @@ void write_json(const Names& classes, const Samples& samples, const Names& notic
 
 /// Files that are named by numbers keep them as their ids, whatever their order on the command
 /// line.
-void write_lequa(const Names& classes, const Samples& samples, std::FILE* file) {
+void write_lequa(const Findings& findings, std::FILE* file) {
+  const Names classes = findings.classes();
+  const Samples& samples = findings.samples;
   std::map<std::int64_t, const SampleEstimate*> by_id;
   for (const SampleEstimate& sample : samples) {
     if (const std::optional<std::int64_t> id =
@@ -155,27 +123,40 @@ void write_lequa(const Names& classes, const Samples& samples, std::FILE* file) 
 
 Names share_formats() { return {"text", "csv", "json", "lequa"}; }
 
-void write_shares(const std::string& format, const Names& classes, const Samples& samples,
-                  const Names& notices, std::FILE* file) {
-  if (format == "json") return write_json(classes, samples, notices, file);
-  const std::map<std::string, decltype(&write_text)> writers{
-      {"text", write_text}, {"csv", write_csv}, {"lequa", write_lequa}};
-  writers.at(format)(classes, samples, file);
+void write_findings(const std::string& format, const Findings& findings, const Names& notices,
+                    std::FILE* file) {
+  if (format == "json") return write_json(findings, notices, file);
+  const std::map<std::string, decltype(&write_csv)> writers{
+      {"text", write_as_text}, {"csv", write_csv}, {"lequa", write_lequa}};
+  writers.at(format)(findings, file);
 }
 
-Names warnings_of(const Samples& samples) {
+void write_draws(const Findings& findings, int count, std::FILE* file) {
+  const auto classes = column_of<Names>(findings.quantities.names, csv_field);
+  std::string text = "sample,draw,class,share\n";
+  for_each_draw(findings, count, [&](int sample, const Matrix& draws) {
+    const std::string name = csv_field(findings.samples[sample].name);
+    for (Index draw = 0; draw < draws.rows(); ++draw) {
+      for (Index j = 0; j < draws.cols(); ++j)
+        fmt::format_to(std::back_inserter(text), "{},{},{},{}\n", name, draw, classes[j],
+                       draws(draw, j));
+      fmt::print(file, "{}", std::exchange(text, {}));
+    }
+  });
+}
+
+Names warnings_of(const Samples& samples, std::string_view hint) {
   constexpr int kMostShown = 10;
   Names lines;
   int all = 0;
   for (const SampleEstimate& sample : samples) {
     for (const std::string& warning : sample.warnings) {
       if (++all <= kMostShown)
-        lines.push_back(fmt::format("warning: sample `{}`: {}", shown_name(sample), warning));
+        lines.push_back(fmt::format("warning: sample `{}`: {}", shown_name(sample.name), warning));
     }
   }
   if (all > kMostShown)
-    lines.push_back(
-        fmt::format("warning: and {} more; `--format json` lists them all", all - kMostShown));
+    lines.push_back(fmt::format("warning: and {} more{}", all - kMostShown, hint));
   return lines;
 }
 

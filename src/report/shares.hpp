@@ -5,7 +5,7 @@
 #include <cstdio>
 
 #include "core/error.hpp"
-#include "infer/interval.hpp"
+#include "infer/findings.hpp"
 
 namespace ordq {
 
@@ -13,11 +13,14 @@ namespace ordq {
 Names share_formats();
 
 /// `notices` are the warnings and notes that hold for all samples; only JSON has a place for them.
-void write_shares(const std::string& format, const Names& classes,
-                  const std::vector<SampleEstimate>& samples, const Names& notices,
-                  std::FILE* file);
+void write_findings(const std::string& format, const Findings& findings, const Names& notices,
+                    std::FILE* file);
+
+/// As CSV, in the columns `sample,draw,class,share`.
+void write_draws(const Findings& findings, int count, std::FILE* file);
 
 /// The samples' warnings as whole lines; of very many, the first few and a count.
-Names warnings_of(const std::vector<SampleEstimate>& samples);
+Names warnings_of(const std::vector<SampleEstimate>& samples,
+                  std::string_view hint = "; `--format json` lists them all");
 
 }  // namespace ordq

@@ -162,6 +162,7 @@ Record model_record(const Quantifier& quantifier) {
            Reals(labelled.training_shares.begin(), labelled.training_shares.end()));
   file.set("labelled/class", labelled.labels);
   file.set("labelled/design_effect", labelled.design_effect);
+  if (!labelled.weights.empty()) file.set("survey/weight", labelled.weights);
   if (labelled.probes) {
     file.set("drift/probes/means", labelled.probes->means);
     file.set("drift/probes/variances", labelled.probes->variances);
@@ -177,7 +178,7 @@ Record model_record(const Quantifier& quantifier) {
 
 void write_model(const std::string& path, const Quantifier& quantifier) {
   Record file = model_record(quantifier);
-  write_checked(path, schema_named(kModelFormat, 2), file);
+  write_checked(path, schema_named(kModelFormat, 3), file);
 }
 
 Quantifier read_model(const std::string& path) {
@@ -215,6 +216,7 @@ Quantifier quantifier_in(const Record& file, const std::string& origin) {
                         .warnings = {warnings.begin(), warnings.end()}};
   if (file.has("labelled/design_effect"))
     quantifier.labelled.design_effect = file.reals("labelled/design_effect").front();
+  if (file.has("survey/weight")) quantifier.labelled.weights = file.reals("survey/weight");
   if (file.has("drift/probes/means"))
     quantifier.labelled.probes = {.means = file.matrix("drift/probes/means"),
                                   .variances = file.matrix("drift/probes/variances")};

@@ -43,8 +43,9 @@ Schema parse_schema(std::string_view text, const std::vector<Schema>& earlier) {
                 .version = root["version"].value_or(0),
                 .datasets = {}};
   for (const Schema& base : earlier) {
-    if (base.format == schema.format && base.version == root["extends"].value_or(0))
-      schema.datasets = base.datasets;
+    if (base.format != schema.format || base.version != root["extends"].value_or(0)) continue;
+    schema.datasets = base.datasets;
+    schema.groups = base.groups;
   }
   for (const auto& [name, keys] : *root["datasets"].as_table()) {
     std::erase_if(schema.datasets,

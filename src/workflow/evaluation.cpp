@@ -108,7 +108,7 @@ class Evaluator {
     const Matrix& packed =
         scores_.derived(name_.with(pool, "packed"), [&] { return rows(pool).packed(); });
     SampleEstimate bounded{.size = 1.0 * count_of(items), .shares = estimate.shares.cwiseMin(1)};
-    bootstrap.add_interval(rows(pool).unpack(packed(items, Eigen::all)), count_of(items),
+    bootstrap.add_interval(rows(pool).unpack(packed(items, Eigen::all)), count_of(items), {},
                            Key().with(ItemsView(items)), bounded);
     estimate.uncertainty = {.low = bounded.low, .high = bounded.high};
   }

@@ -32,13 +32,13 @@ TEST_CASE("an estimate is the same whether its rows come at once, in parts or am
   for (const std::string method : {"pacc", "sld", "bayes"}) {
     CAPTURE(method);
     const Quantifier quantifier = quantifier_of(method);
-    const Estimator estimator(quantifier, true);
+    const Estimator estimator(quantifier, {.intervals = true});
     SampleSums whole;
-    estimator.add(all, Labels(200, 0), whole);
+    estimator.add(all, {.samples = Labels(200, 0)}, whole);
     SampleSums parts;
-    estimator.add(first, Labels(70, 0), parts);
-    estimator.add(first, Labels(70, 1), parts);
-    estimator.add(rest, Labels(130, 0), parts);
+    estimator.add(first, {.samples = Labels(70, 0)}, parts);
+    estimator.add(first, {.samples = Labels(70, 1)}, parts);
+    estimator.add(rest, {.samples = Labels(130, 0)}, parts);
     const SampleEstimate expected = estimator.estimate(whole, 0, "");
     const SampleEstimate found = estimator.estimate(parts, 0, "");
     CHECK(found.size == 200);
@@ -69,7 +69,7 @@ TEST_CASE("each way in which a solver can fail to converge gets a warning of its
   for (const Termination stop :
        {Termination::kConverged, Termination::kStepLimit, Termination::kFallback}) {
     SampleEstimate estimate{.size = 1000, .shares = Vector{{0.5, 0.5}}};
-    warn_of_size(estimate, stop);
+    warn_of_termination(estimate, stop);
     CHECK(estimate.warnings.empty() == (stop == Termination::kConverged));
     CHECK(warnings.insert(estimate.warnings).second);
   }

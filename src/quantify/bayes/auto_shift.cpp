@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "numeric/products.hpp"
 #include "numeric/simplex.hpp"
 #include "numeric/simplex_normal.hpp"
 #include "quantify/bayes/drift_prior.hpp"
@@ -20,6 +21,7 @@ class DriftSolver {
         meter_(response),
         prior_(params.real("drift_scale"), params.real("spread_scale")),
         width_scale_(params.real("width_scale")),
+        intervals_(response.intervals),
         training_shares_(response.training_shares),
         training_noise_(1 / response.effective_sizes().sum()),
         hidden_chances_(hidden_class_chances(response)) {}
@@ -27,16 +29,24 @@ class DriftSolver {
   // The noise depends on the shares, so a first posterior supplies them for the second.
   Estimate operator()(Sample& sample) const {
     const Vector start = (training_shares_ + uniform_shares(training_shares_.size())) / 2;
-    Averaged found =
-        average(sample, average(sample, ShareMoments::vaguely(start)).shares.moments());
+    const ShareMoments rough = average(sample, ShareMoments::vaguely(start)).shares.moments();
+    Averaged found = average(sample, rough);
     found.shares.scale_deviations(width_scale_);
     Estimate estimate = found.shares.summary(sample.size());
+    Uncertainty& uncertainty = estimate.uncertainty.value();
+    uncertainty.mean = found.shares.merged().mean;
+    uncertainty.covariance = width_scale_ * width_scale_ * found.covariance;
+    if (intervals_.joint) {
+      uncertainty.labelled_covariance =
+          sandwich(width_scale_ * found.gain,
+                   likelihood_.labelled_precision(sample.mean(), sample.size(), rough));
+    }
     // A rare class can hide much of the sample only if the shares have moved far.
     found.shares.widen_for_hidden_classes(
         std::max(found.far_chance, kLeastFarChance) * hidden_chances_, sample.size(), estimate);
-    estimate.uncertainty.value().covariance = width_scale_ * width_scale_ * found.covariance;
     estimate.stop = std::max(estimate.stop, stop_of(found.converged));
     estimate.diagnosis = found.diagnosis;
+    estimate.belief = found.belief;
     return estimate;
   }
 
@@ -47,17 +57,21 @@ class DriftSolver {
   static constexpr Index kFarPriors = 4;
 
   struct Averaged {
-    ShareMixture shares{};
+    ShareMixture shares;
     Diagnosis diagnosis{};
     double far_chance = 0;  ///< That of the last `kFarPriors` priors, which are the widest.
     bool converged = true;
     Matrix covariance{};
+    Matrix gain{};  ///< How the posterior mean follows the slope of the log likelihood.
+    ShiftBelief belief{};
   };
 
   /// The weighted sums that make the covariance of a mixture.
   struct CovarianceSums {
     Vector along_axes;  ///< Of the components with a normal prior.
     Matrix others;      ///< Of the other components' covariances, and of the squares of all means.
+    Vector gain_along_axes;  ///< The same two, of the covariances without drift.
+    Matrix other_gains;
   };
 
   /// What all hypotheses on one sample have in common.
@@ -103,8 +117,9 @@ class DriftSolver {
     const double inflation = evidence.inflation(level);
     if (prior < level.spreads.size()) {
       const double own_spread = spread(level, prior, evidence.size);
-      sums.along_axes += weight * level.unseen_factor *
-                         evidence.near_training.axis_variances(own_spread, inflation);
+      const Vector variances = evidence.near_training.axis_variances(own_spread, inflation);
+      sums.along_axes += weight * level.unseen_factor * variances;
+      sums.gain_along_axes += weight / inflation * variances;
       return evidence.near_training.posterior(own_spread, inflation);
     }
     const SimplexMoments moments = moments_of({.precision = evidence.precision / inflation,
@@ -112,7 +127,24 @@ class DriftSolver {
                                                .floor = least_share(evidence.size)});
     converged = converged && moments.converged;
     sums.others += weight * level.unseen_factor * moments.covariance;
+    sums.other_gains += weight / inflation * moments.covariance;
     return {.mean = clip(moments.mean), .variances = moments.covariance.diagonal()};
+  }
+
+  /// Geometric means over the hypotheses. The noise is added first, since either variance may be 0.
+  [[nodiscard]] ShiftBelief belief_of(const Matrix& chances, double noise) const {
+    constexpr double kUniformSpread = 0.4;
+    double log_spread = 0;
+    double log_drift = 0;
+    for (Index row = 0; const DriftLevel& level : prior_.levels()) {
+      Vector spreads(chances.cols());
+      spreads << level.spreads, kUniformSpread;
+      log_spread += chances.row(row).dot((spreads.array() + noise).log().matrix());
+      log_drift += chances.row(row++).sum() * std::log(level.drift + noise);
+    }
+    return {.centre = training_shares_,
+            .spread = std::exp(log_spread) - noise + training_noise_,
+            .drift = std::max(std::exp(log_drift) - noise, 0.0)};
   }
 
   Averaged average(Sample& sample, const ShareMoments& shares) const {
@@ -132,11 +164,14 @@ class DriftSolver {
         meter_(sample.mean(), sample.size(), shares, uniform_share_variance(classes));
     const Matrix weights = weights_of(evidence, residual);
 
-    Averaged found{.far_chance = weights.rightCols(kFarPriors).sum() / weights.sum()};
+    Averaged found{.shares = ShareMixture(intervals_.level),
+                   .far_chance = weights.rightCols(kFarPriors).sum() / weights.sum()};
     double variance = 0;
     double without_drift = 0;
     CovarianceSums sums{.along_axes = Vector::Zero(classes),
-                        .others = Matrix::Zero(classes, classes)};
+                        .others = Matrix::Zero(classes, classes),
+                        .gain_along_axes = Vector::Zero(classes),
+                        .other_gains = Matrix::Zero(classes, classes)};
     for (Index prior = 0; prior < weights.cols(); ++prior) {
       ShareMixture over_levels;
       for (Index row = 0; const DriftLevel& level : prior_.levels()) {
@@ -155,6 +190,11 @@ class DriftSolver {
     found.covariance =
         (evidence.near_training.covariance(sums.along_axes) + sums.others) / found.shares.weight() -
         mean * mean.transpose();
+    if (intervals_.joint) {
+      found.gain = (evidence.near_training.covariance(sums.gain_along_axes) + sums.other_gains) /
+                   found.shares.weight();
+      found.belief = belief_of(weights / weights.sum(), evidence.noise);
+    }
     found.diagnosis =
         diagnosis_of(residual, without_drift * sampling / evidence.noise,
                      without_drift * labelling / evidence.noise, variance - without_drift);
@@ -165,6 +205,7 @@ class DriftSolver {
   DriftMeter meter_;
   DriftPrior prior_;
   double width_scale_;
+  IntervalOptions intervals_;
   Vector training_shares_;
   double training_noise_;
   Vector hidden_chances_;

@@ -38,8 +38,8 @@ double Residual::log_likelihood(double variance) const {
 DriftMeter::DriftMeter(const Response& response)
     : whitening_(within_class_whitening(response.rows->dense(), response.members)),
       effective_sizes_(response.effective_sizes()) {
-  const ClassMoments of_rows =
-      class_moments(product(response.rows->dense(), whitening_), response.members);
+  const ClassMoments of_rows = class_moments(product(response.rows->dense(), whitening_),
+                                             response.members, response.weights);
   moments_ = {.means = side_by_side(of_rows.means, response.probes->means),
               .variances = side_by_side(of_rows.variances, response.probes->variances)};
 }

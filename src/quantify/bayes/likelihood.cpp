@@ -17,9 +17,14 @@ Matrix class_covariances(const Response& response) {
   for (Index j = 0; j < response.classes(); ++j) {
     const auto centre = response.matrix.col(j).transpose();
     const Matrix strays = response.matrix.transpose().rowwise() - centre;
-    Matrix covariance = (gram(rows(response.members[j], Eigen::all).rowwise() - centre) +
-                         kStrayItems / count_of(response.members) * gram(strays)) /
-                        (response.class_sizes[j] - 1 + kStrayItems);
+    Matrix deviations = rows(response.members[j], Eigen::all).rowwise() - centre;
+    if (!response.weights.empty()) {  // The variance of a weighted mean takes the squared weights.
+      const Vector weights = vector_of(pick(response.weights, response.members[j]));
+      deviations.array().colwise() *= weights.array() / std::sqrt(weights.cwiseAbs2().mean());
+    }
+    Matrix covariance =
+        (gram(deviations) + kStrayItems / count_of(response.members) * gram(strays)) /
+        (response.class_sizes[j] - 1 + kStrayItems);
     covariance.diagonal().array() += ridge;
     covariances.row(j) = covariance.reshaped<Eigen::RowMajor>();
   }
@@ -41,16 +46,31 @@ Likelihood::Likelihood(const Response& response, double temper, double pooled_it
   }
 }
 
+Matrix Likelihood::covariance(const Vector& weights) const {
+  return product(Matrix(weights.transpose() / temper_), covariances_)
+      .reshaped<Eigen::RowMajor>(response_.rows(), response_.rows());
+}
+
+Matrix Likelihood::whitening(double size, const ShareMoments& shares) const {
+  return Cholesky(covariance(shares.means / size + shares.squares.cwiseQuotient(effective_sizes_)))
+      .inverse_factor();
+}
+
+// On the simplex q - Mp is -(M - q1')p. This form avoids catastrophic cancellation in A.
+Matrix Likelihood::gaps(const Vector& mean_row) const {
+  return response_.colwise() - mean_row.head(response_.rows());
+}
+
 Matrix Likelihood::precision(const Vector& mean_row, double size,
                              const ShareMoments& shares) const {
-  const Index width = response_.rows();
-  const Matrix weights =
-      (shares.means / size + shares.squares.cwiseQuotient(effective_sizes_)).transpose() / temper_;
-  const Matrix whitening =
-      Cholesky(product(weights, covariances_).reshaped<Eigen::RowMajor>(width, width))
-          .inverse_factor();
-  // On the simplex q - Mp is -(M - q1')p. This form avoids catastrophic cancellation in A.
-  return gram(product(whitening, Matrix(response_.colwise() - mean_row.head(width))));
+  return gram(product(whitening(size, shares), gaps(mean_row)));
+}
+
+Matrix Likelihood::labelled_precision(const Vector& mean_row, double size,
+                                      const ShareMoments& shares) const {
+  const Matrix scaled = product(gram(whitening(size, shares)), gaps(mean_row));
+  return product(scaled.transpose(),
+                 product(covariance(shares.squares.cwiseQuotient(effective_sizes_)), scaled));
 }
 
 }  // namespace ordq::bayes

@@ -32,12 +32,22 @@ class Likelihood {
   /// take no part.
   [[nodiscard]] Matrix precision(const Vector& mean_row, double size,
                                  const ShareMoments& shares) const;
+  /// The part of A that the labelled set's error causes. A posterior whose covariance is C takes on
+  /// that error with the covariance C times this times C.
+  [[nodiscard]] Matrix labelled_precision(const Vector& mean_row, double size,
+                                          const ShareMoments& shares) const;
+  /// The sum of `weights[j]` S_j, tempered.
+  [[nodiscard]] Matrix covariance(const Vector& weights) const;
   /// The sum of p_j^2 / L_j, which is to the labelled set what 1 / N is to the sample.
   [[nodiscard]] double labelled_noise(const ShareMoments& shares) const {
     return shares.squares.cwiseQuotient(effective_sizes_).sum();
   }
 
  private:
+  /// The inverse of a root of V.
+  [[nodiscard]] Matrix whitening(double size, const ShareMoments& shares) const;
+  [[nodiscard]] Matrix gaps(const Vector& mean_row) const;
+
   double temper_;
   Matrix response_;
   Vector effective_sizes_;

@@ -40,15 +40,16 @@ void ShareMixture::widen_for_hidden_classes(const Vector& chances, double size,
   if (chances.isZero(0)) return;
   const NormalShares seen = merged();
   ShareMixture all = *this;
+  Uncertainty& own = estimate.uncertainty.value();
   for (Index j = 0; j < chances.size(); ++j) {
     if (chances[j] == 0) continue;
     const Vector move = Vector::Unit(seen.mean.size(), j) - seen.mean;
     all.add(
         weight() * chances[j] / (1 - chances.sum()),
         {.mean = seen.mean + move / 2, .variances = seen.variances / 3 + move.cwiseAbs2() / 12});
+    own.covariance += chances[j] / 3 * move * move.transpose();
   }
   const Uncertainty wider = all.summary(size).uncertainty.value();
-  Uncertainty& own = estimate.uncertainty.value();
   own.low = own.low.cwiseMin(wider.low);
   own.high = own.high.cwiseMax(wider.high);
 }
@@ -74,9 +75,9 @@ Estimate ShareMixture::summary(double size) const {
   Vector medians = Vector::Zero(classes);
   Uncertainty middle{.low = medians, .high = medians};
   for (Index j = 0; j < classes; ++j) {
-    middle.low[j] = quantile(j, 0.025);
+    middle.low[j] = quantile(j, (1 - level_) / 2);
     medians[j] = quantile(j, 0.5);
-    middle.high[j] = quantile(j, 0.975);
+    middle.high[j] = quantile(j, (1 + level_) / 2);
   }
   Estimate estimate = clipped(medians);
   estimate.uncertainty = with_rounded_ends(std::move(middle), estimate.shares, size);

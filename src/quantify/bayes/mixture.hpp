@@ -9,6 +9,9 @@ namespace ordq::bayes {
 /// A posterior of the shares as a weighted mixture of normal distributions.
 class ShareMixture {
  public:
+  /// Its intervals hold this much of it.
+  explicit ShareMixture(double level = kUsualLevel) : level_(level) {}
+
   /// The weights need not sum to 1.
   void add(double weight, NormalShares component);
   /// Multiplies the standard deviations of all components.
@@ -19,16 +22,18 @@ class ShareMixture {
   /// The one normal distribution with the same moments.
   [[nodiscard]] NormalShares merged() const;
 
-  /// The normalised medians, and the middle 95% of each share.
+  /// The normalised medians, and the central interval of each share.
   [[nodiscard]] Estimate summary(double size) const;
   /// A classifier that has seen a class only a few times takes most of its items for others, and
-  /// its few labelled items cannot show how many. So this widens the intervals for the chance that
-  /// such a class also holds a uniformly distributed part of what the others seem to have.
+  /// its few labelled items cannot show how many. So this widens the intervals and the covariance
+  /// for the chance that such a class also holds a uniformly distributed part of what the others
+  /// seem to have.
   void widen_for_hidden_classes(const Vector& chances, double size, Estimate& estimate) const;
 
  private:
   [[nodiscard]] double quantile(Index label, double level) const;
 
+  double level_;
   std::vector<double> weights_;
   std::vector<NormalShares> components_;
 };

@@ -4,16 +4,16 @@
 
 #include <cmath>
 
+#include "numeric/normal.hpp"
 #include "quantify/bayes/mixture.hpp"
 #include "quantify/bayes/shifts.hpp"
 
 namespace ordq::bayes {
 namespace {
 
-/// Wilson's 95% interval for a share that is as precise as one counted in this many items.
-std::pair<double, double> wilson_interval(double share, double items) {
-  constexpr double kNormalQuantile = 1.959964;
-  const double prior = kNormalQuantile * kNormalQuantile / items;
+/// Wilson's interval for a share that is as precise as one counted in this many items.
+std::pair<double, double> wilson_interval(double share, double items, double z) {
+  const double prior = z * z / items;
   const double centre = (share + prior / 2) / (1 + prior);
   const double half = std::sqrt(prior * share * (1 - share) + prior * prior / 4) / (1 + prior);
   return {centre - half, centre + half};
@@ -38,7 +38,8 @@ class NoShiftSolver {
         meter_(response),
         training_{.means = response.training_shares,
                   .squares = response.training_shares.cwiseAbs2()},
-        variance_factor_(variance_factor(response)) {}
+        variance_factor_(variance_factor(response)),
+        critical_value_(critical_value(response.intervals.level)) {}
 
   Estimate operator()(Sample& sample) const {
     const Vector& shares = training_.means;
@@ -49,12 +50,15 @@ class NoShiftSolver {
     const NormalShares posterior = update.posterior(sampling + labelling, 1);
     Uncertainty wilson{.low = shares,
                        .high = shares,
+                       .mean = posterior.mean,
                        .covariance = variance_factor_ * update.covariance(update.axis_variances(
                                                             sampling + labelling, 1))};
+    wilson.labelled_covariance = labelling / (sampling + labelling) * wilson.covariance;
     for (Index j = 0; j < shares.size(); ++j) {
       const double items =
           shares[j] * (1 - shares[j]) / (variance_factor_ * posterior.variances[j]);
-      std::tie(wilson.low[j], wilson.high[j]) = wilson_interval(posterior.mean[j], items);
+      std::tie(wilson.low[j], wilson.high[j]) =
+          wilson_interval(posterior.mean[j], items, critical_value_);
     }
     Estimate estimate{.shares = posterior.mean,
                       .uncertainty = with_rounded_ends(wilson, posterior.mean, sample.size())};
@@ -62,6 +66,7 @@ class NoShiftSolver {
         diagnosis_of(meter_(sample.mean(), sample.size(), training_,
                             (sampling + labelling) / static_cast<double>(shares.size())),
                      sampling, labelling, 0);
+    estimate.belief = {.centre = shares, .spread = labelling};
     return estimate;
   }
 
@@ -70,6 +75,7 @@ class NoShiftSolver {
   DriftMeter meter_;
   ShareMoments training_;
   double variance_factor_;
+  double critical_value_;
 };
 
 }  // namespace

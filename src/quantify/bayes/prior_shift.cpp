@@ -16,6 +16,7 @@ class PriorShiftSolver {
  public:
   PriorShiftSolver(const Params& params, const Response& response)
       : point_(params.word("point")),
+        intervals_(response.intervals),
         likelihood_(response, params.real("temper")),
         prior_precision_(params.real("smoothness") *
                          gram(second_differences(response.classes()) * count_of(response.members))),
@@ -28,8 +29,13 @@ class PriorShiftSolver {
     const Index classes = hidden_chances_.size();
     const SimplexMoments rough = solve(sample, ShareMoments::vaguely(uniform_shares(classes)));
     const SimplexMoments posterior = solve(sample, share_moments(rough));
-    Estimate estimate = summarise(posterior, sample.size(), point_);
-    ShareMixture normal;
+    Estimate estimate = summarise(posterior, sample.size(), point_, intervals_.level);
+    if (intervals_.joint) {
+      estimate.uncertainty.value().labelled_covariance = sandwich(
+          posterior.covariance,
+          likelihood_.labelled_precision(sample.mean(), sample.size(), share_moments(rough)));
+    }
+    ShareMixture normal(intervals_.level);
     normal.add(1, {.mean = clip(posterior.mean), .variances = posterior.covariance.diagonal()});
     normal.widen_for_hidden_classes(hidden_chances_, sample.size(), estimate);
     if (!meter_) return estimate;
@@ -49,6 +55,7 @@ class PriorShiftSolver {
   }
 
   std::string point_;
+  IntervalOptions intervals_;
   Likelihood likelihood_;
   Matrix prior_precision_;
   Vector hidden_chances_;

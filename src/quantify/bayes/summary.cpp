@@ -36,12 +36,12 @@ class Marginal {
   }
 
   /// It starts at the floor where the class may well be absent.
-  [[nodiscard]] std::pair<double, double> shortest_interval() const {
+  [[nodiscard]] std::pair<double, double> shortest_interval(double level) const {
     constexpr int kTries = 20;
-    std::pair best(quantile(0), quantile(0.95));
+    std::pair best(quantile(0), quantile(level));
     for (int i = 1; i <= kTries; ++i) {
-      const double below = 0.05 * i / kTries;
-      const std::pair tried(quantile(below), quantile(below + 0.95));
+      const double below = (100 - 100 * level) / 100 * i / kTries;  // Exact for whole percentages.
+      const std::pair tried(quantile(below), quantile(below + level));
       if (tried.second - tried.first < best.second - best.first) best = tried;
     }
     return best;
@@ -100,14 +100,15 @@ Param point_param() {
                       "the medians that minimise the expected AE, NMD or RAE");
 }
 
-Estimate summarise(const SimplexMoments& posterior, double size, std::string_view point) {
+Estimate summarise(const SimplexMoments& posterior, double size, std::string_view point,
+                   double level) {
   const Index classes = posterior.mean.size();
   Vector shares(classes);
   Vector low(classes);
   Vector high(classes);
   for (Index j = 0; j < classes; ++j) {
     Marginal marginal(posterior, j, least_share(size));
-    std::tie(low[j], high[j]) = marginal.shortest_interval();
+    std::tie(low[j], high[j]) = marginal.shortest_interval(level);
     if (point == "relative") marginal.weigh_relatively(-least_share(size));
     shares[j] = marginal.quantile(0.5);
   }
@@ -119,7 +120,8 @@ Estimate summarise(const SimplexMoments& posterior, double size, std::string_vie
   // The truncations are at 0, so of two classes only the smaller one's marginal reaches the edge.
   if (Index larger = 0; classes == 2 && estimate.shares.maxCoeff(&larger) > 0.5)
     high[larger] = std::max(high[larger], 1 - low[1 - larger]);
-  estimate.uncertainty = {.low = low, .high = high, .covariance = posterior.covariance};
+  estimate.uncertainty = {
+      .low = low, .high = high, .mean = clip(posterior.mean), .covariance = posterior.covariance};
   return estimate;
 }
 

@@ -7,7 +7,8 @@ namespace ordq::bayes {
 
 Param point_param();
 
-/// The estimate that `point` names, and the shortest 95% interval of each share.
-Estimate summarise(const SimplexMoments& posterior, double size, std::string_view point);
+/// The estimate that `point` names, and the shortest interval of each share.
+Estimate summarise(const SimplexMoments& posterior, double size, std::string_view point,
+                   double level);
 
 }  // namespace ordq::bayes

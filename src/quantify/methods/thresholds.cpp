@@ -48,8 +48,10 @@ Vector shares_reaching(const Vector& bins, double items, bool whole = true) {
 }
 
 std::vector<Rates> rates_in(const Response& response) {
-  const Vector negative = shares_reaching(response.matrix.col(0), response.class_sizes[0]);
-  const Vector positive = shares_reaching(response.matrix.col(1), response.class_sizes[1]);
+  const Vector negative =
+      shares_reaching(response.matrix.col(0), response.class_sizes[0], response.weights.empty());
+  const Vector positive =
+      shares_reaching(response.matrix.col(1), response.class_sizes[1], response.weights.empty());
   std::vector<Rates> rates(positive.size());
   for (int i = 0; i < count_of(rates); ++i)
     rates[i] = {.positive = positive[i], .negative = negative[i]};

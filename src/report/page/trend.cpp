@@ -1,42 +1,105 @@
 #include "report/page/trend.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
+#include <cmath>
 
 #include "figure/panel.hpp"
+#include "report/amounts.hpp"
 
 namespace ordq {
+namespace {
 
-figure::Figure trend_figure(const Names& classes, const std::vector<SampleEstimate>& samples,
-                            const std::string& axis) {
-  constexpr int kMostTicks = 24;
-  const int count = count_of(samples);
-  figure::Scale x = figure::category_scale(axis.empty() ? "sample" : axis, names_of(samples));
-  std::erase_if(x.ticks, [&](const figure::Tick& tick) {
-    return static_cast<int>(tick.value) % ((count + kMostTicks - 1) / kMostTicks) != 0;
-  });
-  const auto percent = [&](int label, Vector SampleEstimate::* field) {
-    return column_of<figure::Points>(all_items(count), [&](int i) {
-      const Vector& shares = (samples[i].*field).size() > 0 ? samples[i].*field : samples[i].shares;
-      return figure::Point{1.0 * i, 100 * shares[label]};
+/// A share in percent. Without an interval, both its ends are the estimate.
+double plotted(const Findings& findings, int sample, int row, Vector Values::* field) {
+  const Values& values = findings.values[sample];
+  return (findings.quantities.is_share(row) ? 100 : 1) *
+         ((values.*field).size() > 0 ? values.*field : values.estimate)[row];
+}
+
+figure::Scale value_scale(const Findings& findings, const Items& samples, const Items& rows) {
+  const bool are_shares = findings.quantities.is_share(rows.front());
+  double lowest = are_shares ? 0 : HUGE_VAL;
+  double highest = -HUGE_VAL;
+  for (const int sample : samples) {
+    for (const int row : rows) {
+      lowest = std::min(lowest, plotted(findings, sample, row, &Values::low));
+      highest = std::max(highest, plotted(findings, sample, row, &Values::high));
+    }
+  }
+  figure::Scale scale = figure::linear_scale(
+      fmt::format("{}, with {} intervals", are_shares ? "share in percent" : "mean",
+                  level_text(findings.level)),
+      lowest, highest);
+  scale.grid = true;
+  return scale;
+}
+
+/// With the place of each sample on it.
+std::pair<figure::Scale, Reals> sample_scale(const Findings& findings, const Items& samples) {
+  constexpr double kMostTicks = 24;
+  const std::vector<SampleKey> keys = pick(findings.order.keys, samples);
+  const std::optional<int> time = findings.order.time_column;
+  const bool in_time = time && findings.is_series() && keys.front().series == keys.back().series &&
+                       keys.front().time < keys.back().time;
+  Reals places;
+  for (const SampleKey& key : keys) places.push_back(in_time ? key.time : count_of(places));
+  const double span = std::max(places.back() - places.front(), 1e-9);
+  const double margin = keys.size() > 1 ? span / (count_of(keys) - 1) / 2 : 0.5;
+  figure::Scale scale{
+      .title = findings.by.empty() ? "sample" : fmt::format("{}", fmt::join(findings.by, " / ")),
+      .low = places.front() - margin,
+      .high = places.back() + margin};
+  if (in_time) scale.title = findings.by[*time];
+  for (int i = 0; i < count_of(keys); ++i) {
+    if (scale.ticks.empty() || places[i] - scale.ticks.back().value >= span / kMostTicks)
+      scale.ticks.push_back({places[i], in_time ? keys[i].values[*time] : keys[i].name});
+  }
+  return {scale, places};
+}
+
+}  // namespace
+
+figure::Figure trend_figure(const Findings& findings, const Items& samples, const Items& rows) {
+  const auto axis = sample_scale(findings, samples);
+  const auto points = [&](int row, Vector Values::* field) {
+    return column_of<figure::Points>(all_items(count_of(samples)), [&](int i) {
+      return figure::Point{axis.second[i], plotted(findings, samples[i], row, field)};
     });
   };
-  double highest = 0;
-  for (const SampleEstimate& sample : samples)
-    highest = std::max(highest, (sample.high.size() > 0 ? sample.high : sample.shares).maxCoeff());
-  figure::Scale y = figure::linear_scale("share in percent, with 95% intervals", 0, 100 * highest);
-  y.grid = true;
-
-  figure::Figure drawing{.width = 900,
-                         .height = std::max(440.0, figure::legend_height(count_of(classes)))};
-  figure::Panel panel(drawing, add_legend(drawing, classes), x, y);
-  for (int label = 0; label < count_of(classes); ++label) {
-    const figure::Points low = percent(label, &SampleEstimate::low);
-    const figure::Points high = percent(label, &SampleEstimate::high);
-    if (count == 1) panel.line({low.front(), high.front()}, figure::pen_of_series(label));
-    panel.band(low, high, figure::pen_of_series(label).colour, 0.18);
+  const Names names = pick(findings.quantities.names, rows);
+  figure::Figure drawing{
+      .width = 900,
+      .height = std::max(rows.size() > 1 ? 440.0 : 320.0, figure::legend_height(count_of(names)))};
+  figure::Panel panel(drawing, add_legend(drawing, names), axis.first,
+                      value_scale(findings, samples, rows));
+  for (int series = 0; const int row : rows) {
+    const figure::Pen pen = figure::pen_of_series(series++);
+    const figure::Points low = points(row, &Values::low);
+    const figure::Points high = points(row, &Values::high);
+    if (samples.size() == 1) panel.line({low.front(), high.front()}, pen);
+    panel.band(low, high, pen.colour, 0.18);
   }
-  for (int label = 0; label < count_of(classes); ++label)
-    panel.series(percent(label, &SampleEstimate::shares), label);
+  for (int series = 0; const int row : rows) panel.series(points(row, &Values::estimate), series++);
+  return drawing;
+}
+
+figure::Figure ranking_figure(const Findings& findings, const Items& samples, int row) {
+  figure::Figure drawing{.width = 900, .height = 70.0 + 20 * count_of(samples)};
+  const auto names = column_of<Names>(
+      samples, [&](int sample) { return shown_name(findings.samples[sample].name); });
+  figure::Panel panel(drawing, figure::cell_of_grid(0, 1, drawing.width, drawing.height),
+                      value_scale(findings, samples, {row}), figure::downward_scale("", names));
+  for (double place = 0; const int sample : samples) {
+    const auto at = [&](Vector Values::* field) {
+      return figure::Point{plotted(findings, sample, row, field), place};
+    };
+    panel.line({at(&Values::low), at(&Values::high)}, figure::pen_of_series(0));
+    panel.marker(at(&Values::estimate), 0);
+    ++place;
+  }
   return drawing;
 }
 

@@ -4,6 +4,7 @@
 
 #include "infer/clusters.hpp"
 #include "infer/label_checks.hpp"
+#include "workflow/fit/survey_weights.hpp"
 #include "workflow/suitability.hpp"
 
 namespace ordq {
@@ -119,6 +120,22 @@ Choice choose(LocalEngine& engine, const AskedRecipe& asked,
           .assessment = std::move(assessment)};
 }
 
+/// The choice is made without the weights, and only the final fit takes them.
+void apply_weights(const Dataset& data, const Method& method, CheckedData& checked,
+                   const Listener& tell) {
+  Strata& strata = checked.strata;
+  strata.weights = data.rows.weights;
+  if (rests_on_response(method)) return;
+  const Items drawn = resampled_by_weight(strata);
+  strata.weights.clear();
+  if (drawn == all_items(data.rows.count())) return;
+  if (strata.groups.empty()) strata.groups = all_items(data.rows.count());  // Copies stay together.
+  strata = strata.subset(drawn);
+  checked.rows = EncodedRows::of(checked.rows.preprocessor, data, drawn);
+  tell({"note: method " + ticked(method.name) +
+        " is fitted on rows that are drawn in proportion to their weights"});
+}
+
 Quantifier fit_on(LocalEngine& engine, const Recipe& recipe, const EncodedRows& rows,
                   const Training& training) {
   std::vector<Artifact> singles;
@@ -150,6 +167,7 @@ FitOutcome fit_request(const FitRequest& request, const std::shared_ptr<const Da
   auto [recipe, candidates, assessment] = asked.needs_choice()
                                               ? choose(engine, asked, data, checked, tell)
                                               : Choice{.recipe = asked.recipe};
+  if (!data->rows.weights.empty()) apply_weights(*data, *recipe.method, checked, tell);
   const auto pool = std::make_shared<TrainingPool>(checked.strata, Key().with(request.seed));
   Quantifier quantifier =
       fit_on(engine, recipe, checked.rows, checked.rows.training(pool, data->info));

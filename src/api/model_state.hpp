@@ -1,0 +1,38 @@
+#pragma once
+
+#include "api/estimation.hpp"
+#include "api/ordq.hpp"
+
+namespace ordq::api {
+
+/// What copies of a `Model` share. It takes data in memory, and throws InputError for bad ones.
+class Model::State {
+ public:
+  explicit State(Quantifier fitted, const Notices& earlier = {});
+
+  [[nodiscard]] const Quantifier& quantifier() const { return quantifier_; }
+  [[nodiscard]] const Names& notices() const { return notices_; }
+
+  [[nodiscard]] SampleEstimate estimate(const Data& sample, bool intervals) const;
+  /// `outputs` holds the items, or if it is `of_members`, the output of each member of an ensemble.
+  [[nodiscard]] Classified classify(const std::vector<const Data*>& outputs, bool of_members) const;
+  [[nodiscard]] SampleEstimate aggregate(const Classified& sample, bool intervals) const;
+
+  /// `about` has a row for each item, and the columns that the questions name.
+  [[nodiscard]] Findings answer(const std::vector<const Data*>& outputs, bool of_members,
+                                const Data& about, const Questions& questions,
+                                Notices& notices) const;
+
+ private:
+  [[nodiscard]] std::shared_ptr<const Estimator> estimator_for(bool intervals) const;
+  [[nodiscard]] std::vector<Rows> rows_of(const std::vector<const Data*>& outputs,
+                                          bool of_members) const;
+
+  Quantifier quantifier_;
+  UnlabelledReader reader_;
+  Items feature_columns_;
+  Names notices_;
+  Memo<bool, Estimator> estimators_;
+};
+
+}  // namespace ordq::api

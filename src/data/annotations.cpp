@@ -1,0 +1,64 @@
+#include "data/annotations.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "data/cell_text.hpp"
+#include "data/classes.hpp"
+
+namespace ordq {
+namespace {
+
+std::optional<double> number_at(const Column& column, int row) {
+  return column.is_word(row) ? parse_number(canonical_name(column.text(row))) : column.numbers[row];
+}
+
+}  // namespace
+
+Reals weights_in(const Table& table, const Column& column, const Items& rows) {
+  constexpr double kWidestRange = 1e100;  // Their squares are summed.
+  Reals weights;
+  for (const int row : rows) {
+    const auto refuse = [&](const std::string& fault) {
+      throw InputError(fmt::format("the weight in column {} is {}", ticked(column.name), fault),
+                       table.place(row),
+                       "give each row a positive weight, or 0 to leave the row out");
+    };
+    const std::optional<double> weight = number_at(column, row);
+    if (!weight) {
+      const std::string text = column.text(row);
+      refuse(is_missing(text) ? "missing" : ticked(text) + ", which is not a number");
+    }
+    const double value = weights.emplace_back(weight.value_or(0));
+    if (value < 0) refuse(fmt::format("negative: {}", value));
+    if (value > kWidestRange || (value > 0 && value < 1 / kWidestRange))
+      refuse(fmt::format("{}, which is not between 1e-100 and 1e100", value));
+  }
+  return weights;
+}
+
+Labels gold_labels_in(const Table& table, const Column& column, const Names& classes) {
+  const Reals cuts = cuts_between(classes);
+  const auto class_at = [&](int row) {
+    const std::string text = column.text(row);
+    if (const std::optional<int> found = position_in(classes, text, canonical_name)) return *found;
+    if (is_missing(text)) return -1;
+    if (const std::optional<double> number = number_at(column, row); number && !cuts.empty())
+      return static_cast<int>(std::ranges::upper_bound(cuts, *number) - cuts.begin());
+    throw InputError(
+        fmt::format("the gold label {} is not one of the model's classes", ticked(text)),
+        table.place(row), suggest(text, classes, "leave the cell empty, or use one of"));
+  };
+  std::unordered_map<std::string, int> known;
+  Labels labels;
+  for (int row = 0; row < table.rows(); ++row) {
+    const auto [entry, is_new] = known.try_emplace(column.text(row));
+    if (is_new) entry->second = class_at(row);
+    labels.push_back(entry->second);
+  }
+  return labels;
+}
+
+}  // namespace ordq

@@ -1,0 +1,73 @@
+#include "infer/joint/quantities.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "data/cell_text.hpp"
+
+namespace ordq {
+namespace {
+
+/// A class's name may hold commas, so the longest run of parts that names one wins.
+Vector members_in(const std::string& list, const Names& classes) {
+  const auto without_spaces = [](std::string_view name) {
+    return fmt::format("{}", fmt::join(column_of<Names>(parts_of(name, ','), canonical_name), ","));
+  };
+  const Names parts = parts_of(list, ',');
+  Vector members = Vector::Zero(count_of(classes));
+  for (auto first = parts.begin(); first != parts.end();) {
+    auto end = parts.end();
+    std::optional<int> found;
+    for (; end != first; --end) {
+      found = position_in(classes, fmt::format("{}", fmt::join(first, end, ",")), without_spaces);
+      if (found) break;
+    }
+    if (!found)
+      throw InputError(option("combine") + " names " + ticked(*first) + ", which is not a class",
+                       {}, suggest(*first, classes, "the classes are"));
+    members[*found] = 1;
+    first = end;
+  }
+  return members;
+}
+
+void add_quantity(Quantities& all, const std::string& name, const Vector& coefficients) {
+  if (position_in(all.names, name, canonical_name))
+    throw InputError(fmt::format("two rows would be named {}", ticked(name)), {},
+                     "give each class and each combination a name of its own");
+  all.names.push_back(name);
+  all.coefficients.conservativeResize(count_of(all.names), Eigen::NoChange);
+  all.coefficients.bottomRows(1) = coefficients.transpose();
+}
+
+}  // namespace
+
+Quantities quantities_of(const Names& classes, bool ordered, const Questions& questions) {
+  Quantities all{.names = classes,
+                 .coefficients = Matrix::Identity(count_of(classes), count_of(classes)),
+                 .has_mean = questions.mean};
+  for (const std::string& combination : questions.combine) {
+    const std::size_t sign = combination.find('=');
+    const std::string name(trim(combination.substr(0, sign)));
+    if (sign == std::string::npos || name.empty())
+      throw InputError(
+          ticked(combination) + " is not NAME=A,B", {},
+          "write, for example, " + option("combine", {"low=" + classes[0] + ',' + classes[1]}));
+    add_quantity(all, name, members_in(combination.substr(sign + 1), classes));
+  }
+  if (!questions.mean) return all;
+  if (!ordered)
+    throw InputError(
+        "the model's classes have no order, so they have no mean", {},
+        "remove " + option("mean") + ", or fit with the " + option("classes") + " in their order");
+  Vector values(count_of(classes));
+  for (Index j = 0; const std::string& name : classes)
+    values[j++] = parse_number(canonical_name(name)).value_or(std::nan(""));
+  all.mean_is_of_ranks = values.hasNaN();
+  add_quantity(
+      all, "mean",
+      all.mean_is_of_ranks ? Vector(as_vector(all_items(values.size())).array() + 1) : values);
+  return all;
+}
+
+}  // namespace ordq

@@ -1,0 +1,28 @@
+#pragma once
+
+// Replacing a method's estimate by a posterior that knows more.
+
+#include "infer/interval.hpp"
+
+namespace ordq {
+
+/// The update of a normal prior by a normal observation.
+struct Innovation {
+  Matrix precision;
+  double log_evidence;  ///< Up to a constant.
+};
+/// `covariance` is that of the `surprise`: the observation less its expectation.
+Innovation innovation_of(const Vector& surprise, const Matrix& covariance);
+
+/// The posterior under one hypothesis.
+struct Hypothesis {
+  double log_chance;
+  Posterior posterior;
+};
+
+/// Sets the shares, the intervals and the posterior to those of the mixture. No share falls below
+/// `known`, which is what the gold labels alone amount to.
+void revise(SampleEstimate& estimate, const std::vector<Hypothesis>& hypotheses,
+            const Vector& known, double level);
+
+}  // namespace ordq

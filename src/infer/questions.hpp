@@ -1,0 +1,42 @@
+#pragma once
+
+// What an analyst may ask of new data, beyond the shares of one sample.
+
+#include "core/error.hpp"
+#include "quantify/estimate.hpp"
+
+namespace ordq {
+
+/// As the flags of `ordq estimate`.
+struct Questions {
+  Names by{};  ///< Columns, or `COLUMN:PERIOD`.
+  std::string date_order{};
+  std::string weight{};  ///< These two are columns.
+  std::string gold{};
+  std::string pooling{};  ///< Empty, `groups` or `time`.
+  bool mean = false;
+  Names combine{};         ///< `NAME=A,B`.
+  std::string against{};   ///< A sample, or `previous`.
+  bool intervals = false;  ///< Whether a method without its own is bootstrapped in any case.
+  std::optional<double> level{};
+  int draws = 0;
+  bool report = false;  ///< Whether a report is to follow.
+
+  [[nodiscard]] bool derives() const { return mean || !combine.empty() || !against.empty(); }
+  /// Whether gold labels or other samples change a method's estimates.
+  [[nodiscard]] bool revises() const { return !gold.empty() || !pooling.empty(); }
+  [[nodiscard]] bool needs_time() const {
+    return pooling == "time" || casefold(against) == "previous" || report;
+  }
+  [[nodiscard]] IntervalOptions interval_options() const {
+    return {.level = level.value_or(kUsualLevel),
+            .joint = derives() || revises() || draws > 0 || report};
+  }
+};
+
+const Names& pooling_kinds();
+
+/// Throws InputError for the faults that show without the data.
+void check_questions(const Questions& questions, int classes);
+
+}  // namespace ordq

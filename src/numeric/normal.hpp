@@ -1,0 +1,22 @@
+#pragma once
+
+// Normal distributions of shares. Their covariances are singular, since shares sum to 1.
+
+#include "core/types.hpp"
+
+namespace ordq {
+
+/// z, such that a standard normal variable lies between -z and z with the chance `level`.
+double critical_value(double level);
+
+/// diag p - pp': the covariance of the one-hot class of one item.
+Matrix multinomial_covariance(const Vector& shares);
+
+/// The symmetric square root. Negative eigenvalues count as 0.
+Matrix symmetric_root(const Matrix& covariance);
+
+/// Takes shares that sum to 1 to a nearby point without negative ones. It moves along the columns
+/// of the covariance, which leaves the well-determined combinations of the shares as they are.
+void move_onto_simplex(std::span<double> shares, const Matrix& covariance);
+
+}  // namespace ordq

@@ -1,0 +1,40 @@
+#include "report/amounts.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace ordq {
+
+std::string shown_name(const std::string& sample) {
+  return sample.empty() ? "(empty)" : one_line(sample);
+}
+
+std::string level_text(double level) { return fmt::format("{:.4g}%", 100 * level); }
+
+AmountFormat::AmountFormat(const Quantities& quantities, Index row, bool is_change)
+    : row_(row), is_change_(is_change), is_share_(quantities.is_share(row)) {
+  if (is_share_) return;
+  const auto values = quantities.coefficients.row(row);
+  decimals_ = static_cast<int>(
+      std::clamp(2.5 - std::log10(values.maxCoeff() - values.minCoeff()) + 0.5, 0.0, 12.0));
+}
+
+std::string AmountFormat::number(double value) const {
+  const double shown = is_share_ ? 100 * value : value;
+  return is_change_ ? fmt::format("{:+.{}f}", shown, decimals_)
+                    : fmt::format("{:.{}f}", shown, decimals_);
+}
+
+std::string AmountFormat::estimate(const Values& values) const {
+  return number(values.estimate[row_]) + (is_share_ && !is_change_ ? "%" : "");
+}
+
+std::string AmountFormat::interval(const Values& values, int width) const {
+  if (values.low.size() == 0) return "";
+  return fmt::format("({:>{}} to {:>{}})", number(values.low[row_]), width,
+                     number(values.high[row_]), width);
+}
+
+}  // namespace ordq

@@ -1,0 +1,38 @@
+#pragma once
+
+// Shares, means and their changes, as text for people.
+
+#include "infer/findings.hpp"
+
+namespace ordq {
+
+/// On one line, and never empty.
+std::string shown_name(const std::string& sample);
+
+/// `95%`.
+std::string level_text(double level);
+
+/// Writes the values of one quantity. A share is in percent, and a mean has as many decimals as the
+/// range of the classes calls for.
+class AmountFormat {
+ public:
+  AmountFormat(const Quantities& quantities, Index row, bool is_change = false);
+
+  /// `12.5`, `4.21`, or for a change `+1.5`.
+  [[nodiscard]] std::string number(double value) const;
+  /// The same, and a share has its percent sign.
+  [[nodiscard]] std::string estimate(const Values& values) const;
+  /// `(10.1 to 15.0)`, with each number padded to this width; empty without an interval.
+  [[nodiscard]] std::string interval(const Values& values, int width = 1) const;
+  [[nodiscard]] std::string with_interval(const Values& values) const {
+    return estimate(values) + ' ' + interval(values);
+  }
+
+ private:
+  Index row_;
+  bool is_change_;
+  bool is_share_;
+  int decimals_ = 1;
+};
+
+}  // namespace ordq

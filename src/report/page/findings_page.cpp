@@ -1,0 +1,294 @@
+#include "report/page/findings_page.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "report/amounts.hpp"
+#include "report/page/trend.hpp"
+
+namespace ordq {
+namespace {
+
+constexpr int kMostInList = 20;
+
+/// The first entries, and a count of the rest.
+Names shortened(Names entries) {
+  if (const int further = count_of(entries) - kMostInList; further > 0) {
+    entries.resize(kMostInList);
+    entries.push_back(fmt::format("And {} more.", fmt::group_digits(further)));
+  }
+  return entries;
+}
+
+std::string as_sentence(std::string text) {
+  if (text.front() >= 'a' && text.front() <= 'z') text.front() += 'A' - 'a';
+  return text + '.';
+}
+
+class FindingsPage {
+ public:
+  FindingsPage(const Findings& findings, const Names& notices)
+      : findings_(findings),
+        quantities_(findings.quantities),
+        notices_(notices),
+        all_(all_items(count_of(findings.samples))),
+        last_row_(count_of(quantities_.names) - 1),
+        page_(findings.by.empty()
+                  ? "Estimated shares"
+                  : fmt::format("Estimated shares by {}", fmt::join(findings.by, " and "))) {}
+
+  Page write(const std::string& method) && {
+    add_summary();
+    add_warnings();
+    if (all_.size() > 1) findings_.is_series() ? add_trends() : add_ranking();
+    add_changes();
+    add_drift();
+    add_table();
+    add_method(method);
+    return std::move(page_);
+  }
+
+ private:
+  [[nodiscard]] std::string name_of(int sample) const {
+    return shown_name(findings_.samples[sample].name);
+  }
+
+  /// "the mean", or "the share of 5".
+  [[nodiscard]] std::string subject(int row) const {
+    return quantities_.is_share(row)
+               ? fmt::format("the share of “{}”", one_line(quantities_.names[row]))
+               : "the mean";
+  }
+
+  [[nodiscard]] std::string value_text(int sample, int row) const {
+    return AmountFormat(quantities_, row).with_interval(findings_.values[sample]);
+  }
+
+  /// The mean, or else the last combination, or else the class that varies most.
+  [[nodiscard]] int leading_row() const {
+    if (last_row_ >= quantities_.classes()) return last_row_;
+    return std::ranges::max(all_items(quantities_.classes()), {}, [&](int row) {
+      const Items ranked = ranked_by(row);
+      return findings_.values[ranked.back()].estimate[row] -
+             findings_.values[ranked.front()].estimate[row];
+    });
+  }
+
+  [[nodiscard]] Items ranked_by(int row) const {
+    Items ranked = all_;
+    std::ranges::stable_sort(ranked, {},
+                             [&](int sample) { return findings_.values[sample].estimate[row]; });
+    return ranked;
+  }
+
+  void add_summary() {
+    double items = 0;
+    std::int64_t gold = 0;
+    for (const SampleEstimate& sample : findings_.samples) {
+      items += sample.size;
+      gold += sample.gold;
+    }
+    page_.section("Summary");
+    page_.paragraph(fmt::format(
+        "The data have {} in {}{}. All figures are estimates. In brackets stands the range that "
+        "holds the "
+        "true value with a probability of {}.",
+        counted(std::llround(items), "item"), counted(count_of(all_), "sample"),
+        gold > 0 ? ", and " + counted(gold, "gold label") : "", level_text(findings_.level)));
+    const int row = leading_row();
+    const Items ranked = ranked_by(row);
+    Names points;
+    if (findings_.is_series() && findings_.order.keys.back().series == 0 && all_.size() > 1)
+      points.push_back(as_sentence(
+          fmt::format("{} went from {} in {} to {} in {}", subject(row), value_text(0, row),
+                      name_of(0), value_text(all_.back(), row), name_of(all_.back()))));
+    if (all_.size() == 1) points.push_back(as_sentence(subject(row) + " is " + value_text(0, row)));
+    if (points.empty() || all_.size() > 2)
+      points.push_back(as_sentence(
+          fmt::format("{} is lowest in {}, at {}, and highest in {}, at {}", subject(row),
+                      name_of(ranked.front()), value_text(ranked.front(), row),
+                      name_of(ranked.back()), value_text(ranked.back(), row))));
+    if (!findings_.differences.empty()) {
+      const auto count = std::ranges::count_if(
+          findings_.differences, [&](const Difference& own) { return own.significant[row]; });
+      points.push_back(
+          as_sentence(fmt::format("{} differs significantly in {} of {}", subject(row), count,
+                                  counted(count_of(findings_.differences), "comparison"))));
+    }
+    page_.list(points);
+  }
+
+  void add_warnings() {
+    Names warnings;
+    for (const std::string& notice : notices_) {
+      if (notice.starts_with("warning: "))
+        warnings.push_back(as_sentence(notice.substr(notice.find(' ') + 1)));
+    }
+    for (const int sample : all_) {
+      for (const std::string& warning : findings_.samples[sample].warnings)
+        warnings.push_back(fmt::format("Sample {}: {}.", name_of(sample), warning));
+    }
+    page_.section("Warnings");
+    warnings.empty() ? page_.paragraph("There are no warnings.") : page_.list(shortened(warnings));
+  }
+
+  void add_trends() {
+    constexpr int kMostSeries = 12;
+    const std::vector<SampleKey>& keys = findings_.order.keys;
+    std::vector<Items> all_series =
+        items_by_label(column_of<Partition>(keys, &SampleKey::series), keys.back().series + 1);
+    page_.section("Trend");
+    if (count_of(all_series) > kMostSeries) {
+      page_.paragraph(
+          fmt::format("These are the first {} of {} series.", kMostSeries, all_series.size()));
+      all_series.resize(kMostSeries);
+    }
+    const int classes = static_cast<int>(quantities_.classes());
+    for (const Items& series : all_series) {
+      const std::string span = name_of(series.front()) + " to " + name_of(series.back());
+      if (all_series.size() > 1) page_.heading(span);
+      const auto add = [&](const std::string& what, const Items& rows) {
+        page_.figure({span, what},
+                     as_sentence(what) + " A shaded band is the range of the true value.",
+                     trend_figure(findings_, series, rows));
+      };
+      add("the share of each class", all_items(classes));
+      for (int row = classes; row <= last_row_; ++row) add(subject(row), {row});
+    }
+  }
+
+  void add_ranking() {
+    constexpr int kShownAtEachEnd = 15;
+    const int row = leading_row();
+    Items shown = ranked_by(row);
+    const bool is_cut = count_of(shown) > 2 * kShownAtEachEnd;
+    if (is_cut) shown.erase(shown.begin() + kShownAtEachEnd, shown.end() - kShownAtEachEnd);
+    page_.section("Ranking");
+    page_.figure({"ranking"},
+                 as_sentence(subject(row) +
+                             (is_cut ? fmt::format(" in the {0} lowest and the {0} highest samples",
+                                                   kShownAtEachEnd)
+                                     : " in each sample")) +
+                     " A line is the range of the true value. Where two lines overlap much, their "
+                     "order is uncertain.",
+                 ranking_figure(findings_, shown, row));
+  }
+
+  void add_changes() {
+    if (findings_.differences.empty()) return;
+    std::vector<std::pair<double, std::string>> changes;  // By their size against their intervals.
+    for (const auto& [sample, against, values, significant] : findings_.differences) {
+      for (int row = last_row_; row >= 0; --row) {
+        if (!significant[row]) continue;
+        const AmountFormat format(quantities_, row);
+        const double change = values.estimate[row];
+        changes.emplace_back(-std::abs(change) / (values.high[row] - values.low[row] + 1e-9),
+                             as_sentence(fmt::format(
+                                 "{} is {} in {} than in {}: {} against {}, a difference of {}{}",
+                                 subject(row), change > 0 ? "higher" : "lower", name_of(sample),
+                                 name_of(against), format.estimate(findings_.values[sample]),
+                                 format.estimate(findings_.values[against]),
+                                 AmountFormat(quantities_, row, true).with_interval(values),
+                                 quantities_.is_share(row) ? " percentage points" : "")));
+      }
+    }
+    std::ranges::stable_sort(changes, {}, &std::pair<double, std::string>::first);
+    const int tests = count_of(findings_.differences) * (last_row_ + 1);
+    page_.section("Changes");
+    page_.paragraph(fmt::format(
+        "Of {}, {} significant{}. Neither the error of the estimates nor the chance of which items "
+        "were sampled "
+        "readily explains a significant difference. Even without any true change, up to {} of all "
+        "differences are expected to pass this test.",
+        counted(tests, "difference"),
+        changes.empty() ? "none is"
+                        : fmt::format("{} {}", changes.size(), changes.size() == 1 ? "is" : "are"),
+        changes.size() > 1 ? "; the clearest come first" : "", level_text(1 - findings_.level)));
+    if (!changes.empty())
+      page_.list(shortened(column_of<Names>(changes, &std::pair<double, std::string>::second)));
+  }
+
+  [[nodiscard]] std::optional<double> drift_of(int sample) const {
+    const std::optional<Diagnosis>& diagnosis = findings_.samples[sample].diagnosis;
+    return diagnosis ? diagnosis->drift : std::nullopt;
+  }
+
+  void add_drift() {
+    page_.section("Drift");
+    page_.paragraph(
+        "Drift means that new items look different from the labelled ones, in a way that a change "
+        "of shares cannot "
+        "explain. It makes estimates less certain. A change in what the labels mean shows only in "
+        "gold labels.");
+    const int most = std::ranges::max(all_, {}, [&](int sample) { return drift_of(sample); });
+    const std::optional<double> largest = drift_of(most);
+    if (!largest) return page_.paragraph("This model cannot measure drift.");
+    const auto large = std::ranges::count_if(findings_.samples, [](const SampleEstimate& sample) {
+      return sample.diagnosis && sample.diagnosis->drift_is_large;
+    });
+    page_.paragraph(fmt::format(
+        "{} The largest drift is {:.2f} standard deviations, in {}.",
+        large == 0
+            ? "No sample has clearly drifted."
+            : fmt::format("Of {}, {} {} clearly drifted, and the warnings say how.",
+                          counted(count_of(all_), "sample"), large, large == 1 ? "has" : "have"),
+        *largest, name_of(most)));
+  }
+
+  void add_table() {
+    constexpr int kMostRows = 500;
+    Cells cells{{{"Sample"}, {"Items"}}};
+    for (const std::string& name : quantities_.names) cells.front().push_back({one_line(name)});
+    cells.front().push_back({"Drift"});
+    for (const int sample : std::span(all_).first(std::min(count_of(all_), kMostRows))) {
+      auto& line = cells.emplace_back(std::vector<Cell>{
+          {name_of(sample)}, {fmt::format("{}", findings_.samples[sample].size)}});
+      for (int row = 0; row <= last_row_; ++row) line.push_back({value_text(sample, row)});
+      const std::optional<double> drift = drift_of(sample);
+      line.push_back({drift ? fmt::format("{:.2f}", *drift) : "–"});
+    }
+    page_.section("All estimates");
+    page_.table(count_of(all_) > kMostRows ? fmt::format("The first {} samples.", kMostRows)
+                                           : "The estimates of each sample.",
+                cells);
+  }
+
+  void add_method(const std::string& method) {
+    Names points{"The model is " + method + '.'};
+    if (!findings_.pooling.empty())
+      points.emplace_back(findings_.pooling == "time"
+                              ? "Each estimate also draws on the samples before and after it."
+                              : "Each estimate also draws on the other samples, the more so the "
+                                "smaller its own is.");
+    if (findings_.samples.front().effective_size)
+      points.emplace_back("The items count by their survey weights.");
+    if (quantities_.mean_is_of_ranks)
+      points.push_back(fmt::format("The mean runs from 1 for “{}” to {} for “{}”.",
+                                   quantities_.names.front(), quantities_.classes(),
+                                   quantities_.names[quantities_.classes() - 1]));
+    for (const std::string& notice : notices_) {
+      if (notice.starts_with("note: "))
+        points.push_back(as_sentence(notice.substr(notice.find(' ') + 1)));
+    }
+    page_.section("Method");
+    page_.list(points);
+  }
+
+  const Findings& findings_;
+  const Quantities& quantities_;
+  const Names& notices_;
+  Items all_;
+  int last_row_;
+  Page page_;
+};
+
+}  // namespace
+
+Page findings_page(const Findings& findings, const std::string& method, const Names& notices) {
+  return FindingsPage(findings, notices).write(method);
+}
+
+}  // namespace ordq

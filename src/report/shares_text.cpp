@@ -1,0 +1,103 @@
+#include "report/shares_text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "report/amounts.hpp"
+#include "report/columns.hpp"
+
+namespace ordq {
+namespace {
+
+/// In eighths of a character.
+std::string bar(double share_of_longest) {
+  constexpr int kLongest = 40;
+  const auto eighths = std::lround(share_of_longest * kLongest * 8);
+  std::string text;
+  for (long i = 0; i < eighths / 8; ++i) text += "█";
+  if (eighths % 8 > 0) append_character(text, static_cast<std::int32_t>(U'█' + 8 - eighths % 8));
+  return text;
+}
+
+std::string size_text(const SampleEstimate& sample) {
+  const bool whole = sample.size == std::rint(sample.size) && sample.size < 1e15;
+  std::string text =
+      whole ? counted(std::llround(sample.size), "item") : fmt::format("{:g} items", sample.size);
+  if (sample.effective_size)
+    text += fmt::format(", weighted to an effective {:.0f}", *sample.effective_size);
+  if (sample.gold > 0) text += ", " + counted(sample.gold, "gold label");
+  return text;
+}
+
+std::string diagnosis_text(const Diagnosis& diagnosis, bool is_revised) {
+  const std::string start =
+      fmt::format("  Drift: {}.",
+                  diagnosis.drift ? fmt::format("{:.2f} SD", *diagnosis.drift) : "not measurable");
+  if (is_revised) return start + '\n';
+  const auto& [sample_size, labelled_set, drift] = diagnosis.variance;
+  return fmt::format("{} Uncertainty: {:.0f}% sample size, {:.0f}% labelled set, {:.0f}% drift.\n",
+                     start, 100 * sample_size, 100 * labelled_set, 100 * drift);
+}
+
+std::vector<Names> rows_of(const Quantities& quantities, const Values& values, bool are_changes) {
+  std::vector<Names> rows;
+  for (Index j = 0; const std::string& name : quantities.names) {
+    const AmountFormat format(quantities, j++, are_changes);
+    Names& row =
+        rows.emplace_back(Names{one_line(name), fmt::format("{:>6}", format.estimate(values))});
+    if (values.low.size() > 0) row.push_back(format.interval(values, are_changes ? 5 : 4));
+  }
+  return rows;
+}
+
+void write_samples(const Findings& findings, std::FILE* file) {
+  double longest = 0;
+  for (const SampleEstimate& sample : findings.samples)
+    longest = std::max(longest, sample.shares.maxCoeff());
+  for (int i = 0; const SampleEstimate& sample : findings.samples) {
+    std::vector<Names> rows = rows_of(findings.quantities, findings.values[i], false);
+    for (Index j = 0; j < sample.shares.size(); ++j)
+      rows[j].push_back(bar(sample.shares[j] / longest));
+    fmt::print(file, "{}{}: {}\n{}", i++ > 0 ? "\n" : "", shown_name(sample.name),
+               size_text(sample), align_columns(rows, "  "));
+    if (sample.diagnosis)
+      fmt::print(file, "{}", diagnosis_text(*sample.diagnosis, sample.is_revised));
+  }
+  const SampleEstimate& first = findings.samples.front();
+  if (first.low.size() > 0)
+    fmt::print(file, "\nIn brackets are {} intervals.\n", level_text(findings.level));
+  if (!first.diagnosis || first.is_revised) return;
+  fmt::print(file, "More labels would shrink only the labelled set's part of the uncertainty.\n");
+  if (!first.diagnosis->drift && first.diagnosis->variance.drift > 0)
+    fmt::print(
+        file,
+        "Labels alone cannot show drift, so the intervals allow for a usual amount. If there "
+        "is none,\nfit with `--shift prior`, or for rows from the same corpus `--shift none`.\n");
+}
+
+void write_differences(const Findings& findings, std::FILE* file) {
+  for (const auto& [sample, against, values, significant] : findings.differences) {
+    std::vector<Names> rows = rows_of(findings.quantities, values, true);
+    for (std::size_t j = 0; j < rows.size(); ++j) {
+      if (significant[j]) rows[j].emplace_back("significant");
+    }
+    fmt::print(file, "{} against {}\n{}\n", shown_name(findings.samples[sample].name),
+               shown_name(findings.samples[against].name), align_columns(rows, "  "));
+  }
+  fmt::print(
+      file,
+      "Shares differ by percentage points. In brackets are {} intervals for these very rows.\n"
+      "A difference is significant if the chance of which rows were sampled cannot explain it "
+      "either.\n",
+      level_text(findings.level));
+}
+
+}  // namespace
+
+void write_as_text(const Findings& findings, std::FILE* file) {
+  (findings.differences.empty() ? write_samples : write_differences)(findings, file);
+}
+
+}  // namespace ordq
