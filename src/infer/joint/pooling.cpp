@@ -81,6 +81,20 @@ Variation expected_variation(const ShiftBelief& belief, bool has_gold, double sp
   return {.start = part(0.5), .wander = part(span > 0 ? 0.5 / span : 0), .own = part(0.5)};
 }
 
+/// Without gold labels, other samples cannot tell a sample's drift from a change of its shares. So
+/// its own estimate keeps the part of the weight that drift has in its variance.
+void keep_own_estimate(const SampleEstimate& estimate, std::vector<Hypothesis>& hypotheses) {
+  const double part = estimate.diagnosis ? estimate.diagnosis->variance.drift : 0;
+  if (part <= 0) return;
+  const Vector chances = chances_of(hypotheses);
+  for (Index i = 0; Hypothesis & own : hypotheses)
+    own.log_chance = std::log((1 - part) * chances[i++] + 1e-300);
+  hypotheses.push_back({.log_chance = std::log(part),
+                        .posterior = {.mean = estimate.shares,
+                                      .covariance = estimate.posterior.covariance,
+                                      .loadings = 0 * hypotheses.front().posterior.loadings}});
+}
+
 class Pool {
  public:
   Pool(const Samples& samples, const std::vector<SampleKey>& keys, const SampleSums& kept,
@@ -88,6 +102,7 @@ class Pool {
       : keys_(keys),
         kept_(kept),
         model_(model),
+        has_gold_(std::ranges::any_of(samples, &SampleEstimate::gold)),
         axes_(axes_around(mean_shares(samples), model)),
         predictor_(predictor_from_all_gold()) {
     const ShiftBelief belief = common_belief(samples);
@@ -105,8 +120,7 @@ class Pool {
       if (gap > 0) span = std::max(span, keys[i].time - keys[first].time);
       add_step(i, samples[i], starts ? std::nullopt : std::optional(gap), belief);
     }
-    const bool has_gold = std::ranges::any_of(samples, &SampleEstimate::gold);
-    variations_ = learn_variation(data_, expected_variation(belief, has_gold, span), has_gold);
+    variations_ = learn_variation(data_, expected_variation(belief, has_gold_, span), has_gold_);
     for (int axis = 0; const AxisData& own : data_) {
       const Variation& variation = variations_[axis++];
       levels_.push_back(smoothed_levels(own.prior(variation), own.level_steps(variation)));
@@ -134,6 +148,7 @@ class Pool {
       hypotheses.push_back(updated(i, readings, scale));
       hypotheses.back().log_chance += std::log(chance);
     }
+    if (!has_gold_) keep_own_estimate(estimate, hypotheses);
     revise(estimate, hypotheses, known, level);
   }
 
@@ -238,6 +253,7 @@ class Pool {
   const std::vector<SampleKey>& keys_;
   const SampleSums& kept_;
   const ScoreModel& model_;
+  bool has_gold_;
   ShareAxes axes_;
   ClassPredictor predictor_;
   std::vector<AxisData> data_;  ///< These three go by axis.

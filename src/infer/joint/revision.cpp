@@ -35,10 +35,14 @@ Innovation innovation_of(const Vector& surprise, const Matrix& covariance) {
               whitening.diagonal().array().log().sum() - (whitening * surprise).squaredNorm() / 2};
 }
 
+Vector chances_of(const std::vector<Hypothesis>& hypotheses) {
+  const Vector logs = vector_of(column_of<Reals>(hypotheses, &Hypothesis::log_chance));
+  return clip((logs.array() - logs.maxCoeff()).exp());
+}
+
 void revise(SampleEstimate& estimate, const std::vector<Hypothesis>& hypotheses,
             const Vector& known, double level) {
-  const Vector logs = vector_of(column_of<Reals>(hypotheses, &Hypothesis::log_chance));
-  const Vector chances = clip((logs.array() - logs.maxCoeff()).exp());
+  const Vector chances = chances_of(hypotheses);
   bayes::ShareMixture mixture(level);
   for (int i = 0; const auto& [log_chance, own] : hypotheses) {
     Vector mean = own.mean;

@@ -20,6 +20,9 @@ struct Hypothesis {
   Posterior posterior;
 };
 
+/// They sum to 1.
+Vector chances_of(const std::vector<Hypothesis>& hypotheses);
+
 /// Sets the shares, the intervals and the posterior to those of the mixture. No share falls below
 /// `known`, which is what the gold labels alone amount to.
 void revise(SampleEstimate& estimate, const std::vector<Hypothesis>& hypotheses,
