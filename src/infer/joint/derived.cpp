@@ -11,23 +11,22 @@
 namespace ordq {
 namespace {
 
+/// Draws x classes of standard normal numbers, for the error that a sample does not share.
+using OwnNoise = std::function<Matrix(int sample)>;
+
 /// Draws the samples' quantities in turn.
 class JointDraws {
  public:
-  /// `noise_of` gives draws x classes of standard normal numbers, for the error that a sample does
-  /// not share.
-  JointDraws(const Findings& findings, int count, std::function<Matrix(int sample)> noise_of)
-      : findings_(findings),
-        sources_(findings.shared_errors(count)),
-        noise_of_(std::move(noise_of)) {}
+  JointDraws(const Findings& findings, int count)
+      : findings_(findings), stream_(findings.shared_errors(count)) {}
 
-  /// The samples must come in ascending order.
-  Matrix of(int sample) {
-    while (next_ < sample) sources_(next_++);
+  /// No sample may come before the last one.
+  Matrix of(int sample, const OwnNoise& noise_of) {
+    while (reached_ < sample) sources_ = stream_(++reached_);
     const auto& [mean, covariance, loadings, includes_chance] = findings_.samples[sample].posterior;
     Matrix shares =
-        product(noise_of_(sample), symmetric_root(covariance - gram(loadings.transpose())));
-    add_product(sources_(next_++), loadings.transpose(), shares);
+        product(noise_of(sample), symmetric_root(covariance - gram(loadings.transpose())));
+    add_product(sources_, loadings.transpose(), shares);
     shares.rowwise() += mean.transpose();
     for (auto row : shares.rowwise()) move_onto_simplex(span_of(row), covariance);
     return product(shares, findings_.quantities.coefficients.transpose());
@@ -35,31 +34,29 @@ class JointDraws {
 
  private:
   const Findings& findings_;
-  SourceStream sources_;
-  std::function<Matrix(int sample)> noise_of_;
-  int next_ = 0;
+  SourceStream stream_;
+  int reached_ = -1;
+  Matrix sources_;
 };
 
 /// Calls `take` with each sample's draws, and those of its reference or else an empty matrix.
 template <class Take>
 void with_references(const Findings& findings, const Items& references, int count,
-                     const std::function<Matrix(int sample)>& noise_of,
-                     const std::function<Matrix(int sample)>& reference_noise_of,
+                     const OwnNoise& noise_of, const OwnNoise& reference_noise_of,
                      const Take& take) {
   constexpr double kMostNumbers = 1e8;
   if (count * std::pow(findings.quantities.classes(), 2) > kMostNumbers)
     throw InputError(fmt::format("{} of {} classes take too much memory", counted(count, "draw"),
                                  findings.quantities.classes()),
                      {}, "ask for fewer draws, or for a lower " + option("level"));
-  JointDraws of_samples(findings, count, noise_of);
-  std::optional<JointDraws> of_references;
-  if (!references.empty()) of_references.emplace(findings, count, reference_noise_of);
+  JointDraws draws(findings, count);
   Matrix reference;
   for (int sample = 0, drawn = -1; sample < count_of(findings.samples); ++sample) {
-    const bool is_compared = of_references && references[sample] >= 0;
-    if (is_compared && references[sample] != drawn)
-      reference = of_references->of(drawn = references[sample]);
-    take(sample, of_samples.of(sample), is_compared ? reference : Matrix());
+    const int against = references.empty() ? -1 : references[sample];
+    if (against >= 0 && std::exchange(drawn, against) != against)
+      reference = against < sample ? draws.of(against, reference_noise_of)
+                                   : JointDraws(findings, count).of(against, reference_noise_of);
+    take(sample, draws.of(sample, noise_of), against >= 0 ? reference : Matrix());
   }
 }
 

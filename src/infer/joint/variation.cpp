@@ -23,7 +23,7 @@ class VariationSearch {
         expected_(expected),
         of_axes_(Vector::Zero(count_of(axes))),
         likelihoods_(count_of(axes)) {
-    const LogFactors deviations{{1.5, 1.5, 1.5}, {2.5, 2, 2.5}, {2.5, 1.5, 1.5}};
+    const LogFactors deviations{{1.5, 1.5, 1.5}, {2.5, 2, 2.5}, {2.5, 2.5, 2.5}};
     for (int part = 0; part < 3; ++part) {
       if (part == 1 && expected.wander.shares == 0) continue;
       for (int cause = 0; cause < (has_gold ? 3 : 1); ++cause)
