@@ -141,19 +141,21 @@ def ppi_scores(gold: pd.DataFrame, rest: pd.DataFrame) -> pd.DataFrame:
 
 
 def gold(tool: Tool) -> Results:
-    """`--shift none` on 200 random rows with a language model's labels; the sample is the rest."""
+    """`--shift none` on 200 random rows with language models' labels; the sample is the rest."""
     for name, column in {
         "politeness": "gpt4o_label",
         "summeval": "gpt-4o",
         "trec_relevance": "willia-umbrela1",
     }.items():
         rows = pd.read_csv(DATA / f"natural/llm_{name}.csv.gz")
-        answers = rows[column].replace({"impolite": 0, "polite": 1}).astype(int)
-        rows = pd.DataFrame({"answer": answers, "label": rows["label"]})
+        rows = rows.filter(regex="^(?!Feature_|system|aspect|query)")
+        models = ",".join(rows.columns.drop("label"))
+        rows["answer"] = rows[column].replace({"impolite": 0, "polite": 1}).astype(int)
         for seed in range(300):
             shuffled = rows.sample(frac=1, random_state=seed)
-            tool.fit(shuffled[:200], "--predictions=answer", "--shift=none")
-            yield f"{name}, ordq", tool.scores([shuffled[200:]])
+            for case, columns in {"one model": "answer", "all models": models}.items():
+                tool.fit(shuffled[:200], f"--predictions={columns}", "--shift=none")
+                yield f"{name}, ordq on {case}", tool.scores([shuffled[200:]])
             yield f"{name}, ppi-python", ppi_scores(shuffled[:200], shuffled[200:])
 
 

@@ -19,6 +19,7 @@ class Options:
     ordered: bool | None
     text: str
     group: str
+    weight: str
     categorical: list[str]
     posteriors: bool
     predictions: bool
@@ -50,6 +51,39 @@ class Classified:
     def __init__(self, width: int, values: NDArray[Any], /) -> None: ...
     def values(self) -> bytearray: ...
 
+class Questions:
+    by: list[str]
+    date_order: str
+    weight: str
+    gold: str
+    pooling: str
+    mean: bool
+    combine: list[str]
+    against: str
+    intervals: bool
+    level: float | None
+    draws: int
+    report: bool
+
+class SampleKey:
+    name: str
+    values: list[str]
+
+class Difference:
+    sample: int
+    against: int
+    significant: list[bool]
+
+class Answers:
+    notices: list[str]
+    def quantities(self) -> list[str]: ...
+    def keys(self) -> list[SampleKey]: ...
+    def differences(self) -> list[Difference]: ...
+    def warnings(self) -> list[str]: ...
+    def values(self) -> bytearray: ...
+    def draws(self) -> bytearray: ...
+    def report(self) -> str: ...
+
 class RunRequest:
     def __init__(
         self, job: str, output: str, overrides: list[str], overwrite: bool, text: str, /
@@ -71,6 +105,9 @@ class Model:
 
 Arrays = dict[str, tuple[list[int], str, Any]]
 
+def answer(
+    model: Model, outputs: list[Data], of_members: bool, about: Data, questions: Questions, /
+) -> Answers: ...
 def folds_of(labels: list[str], groups: list[str], options: Options, count: int, /) -> Folds: ...
 def read_result(path: str, /) -> tuple[str, bool, list[tuple[Arrays, str]]]: ...
 def run_study(

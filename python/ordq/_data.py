@@ -77,16 +77,27 @@ def data_of(x: Any) -> Data:
     return data
 
 
-def add_groups(data: Data, x: Any, groups: list[str], name: str) -> str:
-    """Adds a column of groups to the data of `x`, and returns its name or its number."""
+def add_further_column(data: Data, x: Any, values: list[str], name: str, earlier: int) -> str:
+    """Adds a column after those of `x` and some `earlier` ones. Returns its name or its number."""
     named = isinstance(x, pd.DataFrame) and not is_numbered(x)
     if not named and not sparse.issparse(x):
-        data.add_words("", groups)
-        return str(width_of(x) + 1)
+        data.add_words("", values)
+        return str(width_of(x) + earlier + 1)
     while named and name.casefold() in {str(other).casefold() for other in x.columns}:
         name += "_"
-    data.add_words(name, groups)
+    data.add_words(name, values)
     return name
+
+
+def take_column(x: Any, name: str | None, values: Any, option: str) -> tuple[Any, list[str]]:
+    """`x` without the column of this name, and that column or else the values, as texts."""
+    if name is not None:
+        if values is not None:
+            raise ValueError(f"`{option}` and `{option}s` exclude each other; give one of them")
+        if not isinstance(x, pd.DataFrame) or name not in x.columns:
+            raise ValueError(f"X has no column `{name}`; pass `{option}s` to `fit` instead")
+        x, values = x.drop(columns=name), x[name]
+    return x, [] if values is None else [cell(value) for value in values]
 
 
 def categorical_columns(x: Any) -> list[str]:

@@ -5,6 +5,7 @@ import os
 import sys
 import warnings
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -13,21 +14,34 @@ from joblib import effective_n_jobs
 from sklearn.base import BaseEstimator
 from sklearn.model_selection import cross_validate
 from sklearn.utils import _safe_indexing, check_random_state
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
-from ordq._core import Classified, Folds, Model, Options, Shares, folds_of, takes_sparse
+from ordq._core import (
+    Answers,
+    Classified,
+    Data,
+    Folds,
+    Model,
+    Options,
+    Questions,
+    Shares,
+    answer,
+    folds_of,
+    takes_sparse,
+)
 from ordq._data import (
     Array,
-    add_groups,
+    add_further_column,
     as_items,
     categorical_columns,
-    cell,
     classes_of,
     data_of,
     is_texts,
+    take_column,
     width_of,
     word,
 )
+from ordq._questions import Asked, draws_of, estimates_of
 
 FOLDS = 5
 
@@ -66,6 +80,9 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
     ordered : False if the order of the classes means nothing.
     text : the column of a data frame that holds text. A sequence of texts needs no name.
     group : the column of a data frame that says which items belong together, as `--group` does.
+    weight : the column of a data frame that holds survey weights.
+    predictions : the column or columns of a data frame that hold other models' labels, in any
+        words. They are then the only features.
     standardize : whether ordq's own classifiers get numbers of mean 0 and variance 1.
     random_state : the seed of the folds and of ordq's own classifiers.
     n_jobs : the threads that fit, counted as scikit-learn does: -1 for all, -2 for all but one.
@@ -90,6 +107,8 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
         ordered: bool | None = None,
         text: str | None = None,
         group: str | None = None,
+        weight: str | None = None,
+        predictions: str | list[str] | None = None,
         standardize: bool = True,
         random_state: Any = 1,
         n_jobs: int | None = None,
@@ -103,6 +122,8 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
         self.ordered = ordered
         self.text = text
         self.group = group
+        self.weight = weight
+        self.predictions = predictions
         self.standardize = standardize
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -137,13 +158,15 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
                 self._params = {**self._params, key.removeprefix("classifier__"): value}
         return self
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, groups: Any = None, weights: Any = None) -> Self:
         """Learns from items and their labels.
 
-        `X` is an array, a data frame, a sparse matrix or a sequence of texts. `groups` gives each
-        item's group, where `X` has no column for `group` to name.
+        `X` is an array, a data frame, a sparse matrix or a sequence of texts. `groups` and
+        `weights` have a value for each item, where `X` has no column for `group` or `weight`.
         """
-        X, group_names = self._without_groups(as_items(X), groups)
+        X, group_names = take_column(as_items(X), self.group, groups, "group")
+        X, weight_texts = take_column(X, self.weight, weights, "weight")
+        X = self._only_predictions(X)
         labels = np.asarray(y)
         if labels.ndim != 1 or pd.isna(labels).any():
             raise ValueError("y must hold one label for each item, and none may be missing")
@@ -157,16 +180,23 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
         members: list[Any] = []
         if self._is_foreign():
             folds = folds_of(words, group_names, options, self._folds())
-            members, features = self._cross_fit(X, folds)
+            members, features = self._cross_fit(X, folds, weight_texts)
             options.posteriors = hasattr(members[0], "predict_proba")
             options.predictions = not options.posteriors
+        elif self.predictions is not None:
+            features, options.predictions = X, True
         else:
             features = X
             options.text = self.text or ("1" if is_texts(X) else "")
             options.categorical = categorical_columns(X)
         data = data_of(features)
         if group_names:
-            options.group = add_groups(data, features, group_names, self.group or "group")
+            options.group = add_further_column(
+                data, features, group_names, self.group or "group", 0
+            )
+        if weight_texts:
+            name, earlier = self.weight or "weight", int(bool(group_names))
+            options.weight = add_further_column(data, features, weight_texts, name, earlier)
         model = Model.fit(data, words, options)
         self._adopt(model, classes, members)
         self.n_features_in_ = width_of(X)
@@ -209,6 +239,41 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
         shares = self._estimate(X, intervals=True)
         columns = {"estimate": shares.estimate, "low": shares.low, "high": shares.high}
         return pd.DataFrame(columns, index=pd.Index(self.classes_, name="class"))
+
+    def estimate(
+        self, X: Any, *, report: str | os.PathLike[str] | None = None, **questions: Any
+    ) -> pd.DataFrame:
+        """The `estimate`, `low` and `high` of each `sample` and `class`, as in `ordq estimate`.
+
+        Parameters
+        ----------
+        by : what divides the items into samples: a column of `X`, such as "product" or
+            "created:month", a value for each item, or a list of those.
+        date_order : "dmy", "mdy" or "ymd", for dates that could be read in two ways.
+        weight : survey weights, as a column of `X` or a value for each item.
+        gold : in the same form, the true labels of some random items, and missing values elsewhere.
+        pooling : "groups" or "time", to let the samples inform each other.
+        mean : whether to add the mean of ordered classes.
+        combine : sums of classes to add, such as `{"unhappy": [1, 2]}`.
+        against : a sample or "previous". The rows are then differences, and also have the columns
+            `against` and `significant`.
+        level : that of the intervals; 0.95 by default.
+        report : the path of an HTML page to write.
+        """
+        about, asked = Asked(**questions).for_library(X)
+        asked.report = report is not None
+        answers = self._answer(X, about, asked)
+        if report is not None:
+            Path(report).write_text(answers.report(), encoding="utf-8")
+        return estimates_of(answers, asked.by, self.classes_)
+
+    def draws(self, X: Any, count: int, **questions: Any) -> pd.DataFrame:
+        """Joint draws of what `estimate` gives: a `share` by `sample`, `draw` and `class`."""
+        if count < 1:
+            raise ValueError(f"there cannot be {count} draws")
+        about, asked = Asked(**questions).for_library(X)
+        asked.draws = count
+        return draws_of(self._answer(X, about, asked), asked.by, self.classes_, count)
 
     def diagnose(self, X: Any) -> Diagnosis:
         """The drift of `X`, and the sources of its intervals' width. It needs `bayes`."""
@@ -254,15 +319,13 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
         self.description_ = model.description()
         register_with_quapy()
 
-    def _without_groups(self, X: Any, groups: Any) -> tuple[Any, list[str]]:
-        """The features, and each item's group as a text."""
-        if self.group is not None:
-            if groups is not None:
-                raise ValueError("`group` and `groups` exclude each other; give one of them")
-            if not isinstance(X, pd.DataFrame) or self.group not in X.columns:
-                raise ValueError(f"X has no column `{self.group}`; pass `groups` to `fit` instead")
-            X, groups = X.drop(columns=self.group), X[self.group]
-        return X, [] if groups is None else [cell(name) for name in groups]
+    def _only_predictions(self, X: Any) -> Any:
+        if self.predictions is None:
+            return X
+        names = [self.predictions] if isinstance(self.predictions, str) else list(self.predictions)
+        if missing := [name for name in names if name not in getattr(X, "columns", [])]:
+            raise ValueError(f"X has no column `{missing[0]}`; `predictions` needs a data frame")
+        return X[names]
 
     def _options(self) -> Options:
         options = Options()
@@ -288,15 +351,23 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
         options.threads = effective_n_jobs(self.n_jobs or None)
         return options
 
-    def _cross_fit(self, X: Any, folds: Folds) -> tuple[list[Any], pd.DataFrame]:
+    def _cross_fit(
+        self, X: Any, folds: Folds, weights: list[str]
+    ) -> tuple[list[Any], pd.DataFrame]:
         """A fit without each fold, and each item's out-of-fold output."""
         parts = [(np.array(part.fitting), np.array(part.scored)) for part in folds.parts]
         parts = [(fitting, held) for fitting, held in parts if len(held) > 0]
+        # The library refuses a faulty weight afterwards.
+        values = np.nan_to_num(pd.to_numeric(weights, errors="coerce")).clip(0)
+        takes_weights = values.any() and has_fit_parameter(self.classifier, "sample_weight")
+        if values.any() and not takes_weights:
+            parts = [(drawn_by_weight(fitting, values), held) for fitting, held in parts]
         members = cross_validate(
             self.classifier,
             X,
             np.array(folds.labels),
             cv=parts,
+            params={"sample_weight": values / values.mean()} if takes_weights else None,
             n_jobs=self.n_jobs,
             return_estimator=True,
             error_score="raise",
@@ -319,14 +390,26 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
             X = X[columns]
         return X
 
-    def _classify(self, X: Any) -> Classified:
+    def _outputs(self, X: Any) -> list[Data]:
+        """The items, or the output of each fit of a scikit-learn classifier."""
         check_is_fitted(self)
         X = self._as_fitted(as_items(X))
-        if not self.classifiers_:
-            return self.model_.classify(data_of(X))
         classes = self.model_.classes()
-        outputs = [data_of(output_of(member, X, classes)) for member in self.classifiers_]
-        return self.model_.classify_from_members(outputs)
+        outputs = [output_of(member, X, classes) for member in self.classifiers_]
+        return [data_of(output) for output in outputs or [X]]
+
+    def _classify(self, X: Any) -> Classified:
+        outputs = self._outputs(X)
+        if self.classifiers_:
+            return self.model_.classify_from_members(outputs)
+        return self.model_.classify(outputs[0])
+
+    def _answer(self, X: Any, about: Data, questions: Questions) -> Answers:
+        outputs = self._outputs(X)
+        answers = answer(self.model_, outputs, bool(self.classifiers_), about, questions)
+        for notice in answers.notices + answers.warnings():
+            warnings.warn(notice.split(": ", 1)[1], QuantifierWarning, stacklevel=3)
+        return answers
 
     def _estimate(self, X: Any, intervals: bool) -> Shares:
         check_is_fitted(self)
@@ -341,6 +424,13 @@ def warned_of(shares: Shares, stacklevel: int) -> Shares:
     for warning in shares.warnings:
         warnings.warn(f"the sample: {warning}", QuantifierWarning, stacklevel=stacklevel)
     return shares
+
+
+def drawn_by_weight(items: Array, weights: Array) -> Array:
+    """As many items, each as often as its weight says, by systematic sampling."""
+    ends = np.cumsum(weights[items])
+    marks = (np.arange(len(items)) + 0.5) * ends[-1] / len(items)
+    return np.asarray(items[np.searchsorted(ends, marks)])
 
 
 def register_with_quapy() -> None:

@@ -116,7 +116,7 @@ void Estimation::add_notices(const Findings& findings, Notices& notices) const {
   if (!questions_.gold.empty() && std::ranges::none_of(findings.samples, &SampleEstimate::gold))
     notices.emplace_back("warning: column " + ticked(questions_.gold) + " holds no gold label");
   if (missing_ > 0) notices.emplace_back("note: " + filled_in(missing_));
-  if (other_answers_.count > 0) notices.emplace_back("note: " + other_answers_.text());
+  add_if(!other_answers_.text().empty(), "note: " + other_answers_.text());
   if (weightless_ > 0)
     notices.emplace_back("note: " + counted(weightless_, "row") + " of weight 0 left out");
   if (quantities_.mean_is_of_ranks)

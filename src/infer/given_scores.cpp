@@ -89,12 +89,18 @@ Labels predicted_cells(const GivenScores& given, const Rows& rows) {
 }  // namespace
 
 OtherAnswers& OtherAnswers::operator+=(const OtherAnswers& more) {
+  rows += more.rows;
   count += more.count;
   unknown += more.unknown;
   return *this;
 }
 
 std::string OtherAnswers::text() const {
+  if (count == 0) return "";
+  if (count == rows)  // The model answers in other words than the classes.
+    return unknown == 0 ? ""
+                        : counted(unknown, "prediction") +
+                              " with an answer that is new to the model left out";
   std::string note = fmt::format("{} {} blank or not a class", counted(count, "prediction"),
                                  count == 1 ? "is" : "are");
   if (unknown > 0)
@@ -127,9 +133,14 @@ GivenScores GivenScores::of_predictions(const Dataset& data, const Reals& cuts, 
   answers.resize(std::min(count_of(answers), kMostOtherAnswers));
   Names shown = answers;
   std::ranges::replace(shown, std::string(), std::string("(blank)"));
-  std::string note = fmt::format(
-      "note: {}; each such answer is one more kind: {}",
-      OtherAnswers{.count = given.count_other_answers(data.rows).count}.text(), listed(shown));
+  OtherAnswers others = given.count_other_answers(data.rows);
+  others.unknown = 0;
+  std::string note = others.count == others.rows
+                         ? "note: the predictions are in other words than the classes, so their "
+                           "meaning is learnt: " +
+                               listed(shown)
+                         : fmt::format("note: {}; each such answer is one more kind: {}",
+                                       others.text(), listed(shown));
   if (const int pooled = count_of(counts) - count_of(answers); pooled > 0)
     note += fmt::format("; one more kind pools {}", counted(pooled, "rarer answer"));
   notices.emplace_back(note);
@@ -198,7 +209,8 @@ Matrix GivenScores::read(const Rows& rows) const {
 OtherAnswers GivenScores::count_other_answers(const Rows& rows) const {
   if (!are_predictions()) return {};
   const Labels found = predicted_cells(*this, rows);
-  return {.count = std::ranges::count_if(found, [&](int cell) { return cell >= count_of(labels); }),
+  return {.rows = rows.count(),
+          .count = std::ranges::count_if(found, [&](int cell) { return cell >= count_of(labels); }),
           .unknown = std::ranges::count(found, cells() - 1)};
 }
 

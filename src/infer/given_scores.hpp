@@ -6,11 +6,12 @@ namespace ordq {
 
 /// Counts of the predictions that are blank or not a class.
 struct OtherAnswers {
+  std::int64_t rows = 0;  ///< All that were looked at.
   std::int64_t count = 0;
   std::int64_t unknown = 0;  ///< Those of them that fall into the last cell.
 
   OtherAnswers& operator+=(const OtherAnswers& more);
-  /// The text of a note, without `note:`. Needs a positive count.
+  /// The text of a note, without `note:`. Empty if there is nothing to say.
   [[nodiscard]] std::string text() const;
 };
 

@@ -24,8 +24,7 @@ Matrix symmetric_root(const Matrix& covariance) {
 // Each step conditions on one negative share being 0.
 void move_onto_simplex(std::span<double> shares, const Matrix& covariance) {
   constexpr int kSweeps = 6;
-  if (std::ranges::min(shares) >= 0) return;
-  for (int sweep = 0; sweep < kSweeps; ++sweep) {
+  for (int sweep = 0; sweep < kSweeps && std::ranges::min(shares) < 0; ++sweep) {
     for (int j = 0; j < count_of(shares); ++j) {
       if (shares[j] < 0 && covariance(j, j) > 0)
         add_multiple(-shares[j] / covariance(j, j), &covariance(j, 0), count_of(shares),

@@ -1,3 +1,5 @@
+import analyst
+import numpy as np
 import pytest
 from driver import LONGER, SMALL, ordq
 
@@ -26,3 +28,22 @@ def longer(tmp_path_factory):
 @pytest.fixture
 def out(tmp_path):
     return tmp_path / "out.h5"
+
+
+@pytest.fixture(scope="session")
+def stars(tmp_path_factory):
+    """A model of `analyst.ratings` under prior shift."""
+    labelled = analyst.ratings([500, 500, 500], np.random.default_rng(0))
+    return analyst.fit(
+        tmp_path_factory.mktemp("stars"), labelled, "--shift=prior", "--classifier=lr"
+    )
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(1)
+
+
+@pytest.fixture
+def new(tmp_path):
+    return tmp_path / "new.csv"

@@ -88,3 +88,29 @@ def test_the_tutorial_finds_the_trend(tmp_path):
     rows = csv.DictReader((tmp_path / "trend.csv").read_text().splitlines())
     angry = [float(row["estimate"]) for row in rows if row["class"] == "1"]
     assert angry == pytest.approx([0.05, 0.2, 0.4], abs=0.07)
+
+
+def test_the_tutorial_on_labels_corrects_them(tmp_path):
+    run_commands((ROOT / "docs/tutorial-labels.md").read_text(), tmp_path)
+    tickets = tmp_path / "tickets.csv"
+    assert tickets.read_text().count("Yes") / 20_000 == pytest.approx(1 / 3, abs=0.02)
+    widths = []
+    for model in ["one.h5", "all.h5"]:
+        complaints = rows_of("estimate", tmp_path / model, tickets, "--format=csv")[0]
+        low, high = float(complaints["low"]), float(complaints["high"])
+        assert (low + high) / 2 == pytest.approx(0.2, abs=0.04)
+        widths.append(high - low)
+    assert widths[1] < 0.9 * widths[0]
+
+
+def test_the_tutorial_on_a_series_removes_the_drift(tmp_path):
+    run_commands((ROOT / "docs/tutorial-series.md").read_text(), tmp_path)
+
+    def error_of_the_mean(name):
+        rows = csv.DictReader((tmp_path / name).read_text().splitlines())
+        means = [float(row["estimate"]) for row in rows if row["class"] == "mean"]
+        truth = [0.1 + 0.9 * 4.125] * 20 + [0.3 + 0.7 * 4.125] * 10
+        return sum(abs(mean - true) for mean, true in zip(means, truth, strict=True)) / 30
+
+    assert error_of_the_mean("pooled.csv") < 0.6 * error_of_the_mean("alone.csv")
+    assert "The mean is lower in 2026-W22 than in 2026-W21" in (tmp_path / "weeks.html").read_text()

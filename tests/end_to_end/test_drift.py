@@ -44,11 +44,6 @@ def analyst(tmp_path):
     return Analyst(tmp_path)
 
 
-@pytest.fixture
-def rng():
-    return np.random.default_rng(1)
-
-
 def holds(found, truth):
     return (np.array(found["low"]) <= truth) & (truth <= np.array(found["high"]))
 

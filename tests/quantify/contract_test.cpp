@@ -74,7 +74,7 @@ TEST_CASE("a method gives an uncertainty just if it says so, with a covariance o
     const Estimate estimate = ReadyMethod(method, data).estimate(all_items(data.samples.items()));
     CHECK(estimate.uncertainty.has_value() == method.gives_intervals);
     if (!estimate.uncertainty) continue;
-    const auto& [low, high, covariance] = *estimate.uncertainty;
+    const auto& [low, high, mean, covariance, labelled_covariance] = *estimate.uncertainty;
     CHECK(covariance.rowwise().sum().cwiseAbs().maxCoeff() < 1e-9);  // The shares' sum is certain.
     const Vector widths_in_deviations =
         (high - low).cwiseQuotient(covariance.diagonal().cwiseSqrt());

@@ -81,11 +81,15 @@ Variation expected_variation(const ShiftBelief& belief, bool has_gold, double sp
   return {.start = part(0.5), .wander = part(span > 0 ? 0.5 / span : 0), .own = part(0.5)};
 }
 
-/// Without gold labels, other samples cannot tell a sample's drift from a change of its shares. So
-/// its own estimate keeps the part of the weight that drift has in its variance.
-void keep_own_estimate(const SampleEstimate& estimate, std::vector<Hypothesis>& hypotheses) {
-  const double part = estimate.diagnosis ? estimate.diagnosis->variance.drift : 0;
-  if (part <= 0) return;
+/// Adds the method's own estimate as a hypothesis, for samples without any gold labels. The others
+/// then cannot tell its drift from a change of its shares, so it keeps the part of the weight that
+/// drift has in its variance. It is also the more exact one where pooling would hardly shrink it.
+void keep_own_estimate(const SampleEstimate& estimate, double shrinkage,
+                       std::vector<Hypothesis>& hypotheses) {
+  constexpr double kSlightShrinkage = 0.15;
+  if (!estimate.diagnosis) return;
+  const double part = std::lerp(estimate.diagnosis->variance.drift, 1,
+                                1 / (1 + std::pow(shrinkage / kSlightShrinkage, 2)));
   const Vector chances = chances_of(hypotheses);
   for (Index i = 0; Hypothesis & own : hypotheses)
     own.log_chance = std::log((1 - part) * chances[i++] + 1e-300);
@@ -148,7 +152,7 @@ class Pool {
       hypotheses.push_back(updated(i, readings, scale));
       hypotheses.back().log_chance += std::log(chance);
     }
-    if (!has_gold_) keep_own_estimate(estimate, hypotheses);
+    if (!has_gold_) keep_own_estimate(estimate, shrinkage(i), hypotheses);
     revise(estimate, hypotheses, known, level);
   }
 
@@ -221,6 +225,17 @@ class Pool {
            .noise = {seen.covariance(axis, axis), noise * axes_.blurs[axis]},
            .sampling = sampling,
            .drift = drift});
+  }
+
+  /// The part of the way to the level that the sample's reading is moved, at most.
+  [[nodiscard]] double shrinkage(int i) const {
+    double most = 0;
+    for (int axis = 0; const AxisData& own : data_) {
+      const double noise = own.steps[i].noise[1];
+      most = std::max(most,
+                      noise / (noise + own.deviation(own.steps[i], variations_[axis++].own)(1, 1)));
+    }
+    return most;
   }
 
   /// The sample's shares given its level and its readings, averaged over the level's error.

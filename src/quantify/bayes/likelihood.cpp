@@ -18,9 +18,9 @@ Matrix class_covariances(const Response& response) {
     const auto centre = response.matrix.col(j).transpose();
     const Matrix strays = response.matrix.transpose().rowwise() - centre;
     Matrix deviations = rows(response.members[j], Eigen::all).rowwise() - centre;
-    if (!response.weights.empty()) {  // The variance of a weighted mean takes the squared weights.
+    if (!response.weights.empty()) {
       const Vector weights = vector_of(pick(response.weights, response.members[j]));
-      deviations.array().colwise() *= weights.array() / std::sqrt(weights.cwiseAbs2().mean());
+      deviations.array().colwise() *= (weights / weights.mean()).array().sqrt();
     }
     Matrix covariance =
         (gram(deviations) + kStrayItems / count_of(response.members) * gram(strays)) /

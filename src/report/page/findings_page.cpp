@@ -12,12 +12,10 @@
 namespace ordq {
 namespace {
 
-constexpr int kMostInList = 20;
-
 /// The first entries, and a count of the rest.
-Names shortened(Names entries) {
-  if (const int further = count_of(entries) - kMostInList; further > 0) {
-    entries.resize(kMostInList);
+Names shortened(Names entries, int most) {
+  if (const int further = count_of(entries) - most; further > 0) {
+    entries.resize(most);
     entries.push_back(fmt::format("And {} more.", fmt::group_digits(further)));
   }
   return entries;
@@ -26,6 +24,19 @@ Names shortened(Names entries) {
 std::string as_sentence(std::string text) {
   if (text.front() >= 'a' && text.front() <= 'z') text.front() += 'A' - 'a';
   return text + '.';
+}
+
+/// With quotation marks in place of its backticks.
+std::string sentence_of_message(std::string_view message) {
+  std::string text;
+  for (int ticks = 0; const char letter : message) {
+    if (letter != '`') {
+      text += letter;
+    } else {
+      text += ticks++ % 2 == 0 ? "“" : "”";
+    }
+  }
+  return as_sentence(text);
 }
 
 class FindingsPage {
@@ -93,8 +104,8 @@ class FindingsPage {
     }
     page_.section("Summary");
     page_.paragraph(fmt::format(
-        "The data have {} in {}{}. All figures are estimates. In brackets stands the range that "
-        "holds the "
+        "The data have {} in {}{}. All figures are estimates. Brackets give the range that holds "
+        "the "
         "true value with a probability of {}.",
         counted(std::llround(items), "item"), counted(count_of(all_), "sample"),
         gold > 0 ? ", and " + counted(gold, "gold label") : "", level_text(findings_.level)));
@@ -122,17 +133,21 @@ class FindingsPage {
   }
 
   void add_warnings() {
+    constexpr int kMostOfSamples = 6;
     Names warnings;
     for (const std::string& notice : notices_) {
       if (notice.starts_with("warning: "))
-        warnings.push_back(as_sentence(notice.substr(notice.find(' ') + 1)));
+        warnings.push_back(sentence_of_message(notice.substr(notice.find(' ') + 1)));
     }
+    const int most = count_of(warnings) + kMostOfSamples;
     for (const int sample : all_) {
       for (const std::string& warning : findings_.samples[sample].warnings)
-        warnings.push_back(fmt::format("Sample {}: {}.", name_of(sample), warning));
+        warnings.push_back(
+            sentence_of_message(fmt::format("sample {}: {}", name_of(sample), warning)));
     }
     page_.section("Warnings");
-    warnings.empty() ? page_.paragraph("There are no warnings.") : page_.list(shortened(warnings));
+    warnings.empty() ? page_.paragraph("There are no warnings.")
+                     : page_.list(shortened(warnings, most));
   }
 
   void add_trends() {
@@ -178,6 +193,7 @@ class FindingsPage {
   }
 
   void add_changes() {
+    constexpr int kMostChanges = 30;
     if (findings_.differences.empty()) return;
     std::vector<std::pair<double, std::string>> changes;  // By their size against their intervals.
     for (const auto& [sample, against, values, significant] : findings_.differences) {
@@ -208,7 +224,8 @@ class FindingsPage {
                         : fmt::format("{} {}", changes.size(), changes.size() == 1 ? "is" : "are"),
         changes.size() > 1 ? "; the clearest come first" : "", level_text(1 - findings_.level)));
     if (!changes.empty())
-      page_.list(shortened(column_of<Names>(changes, &std::pair<double, std::string>::second)));
+      page_.list(shortened(column_of<Names>(changes, &std::pair<double, std::string>::second),
+                           kMostChanges));
   }
 
   [[nodiscard]] std::optional<double> drift_of(int sample) const {
@@ -241,12 +258,14 @@ class FindingsPage {
   void add_table() {
     constexpr int kMostRows = 500;
     Cells cells{{{"Sample"}, {"Items"}}};
-    for (const std::string& name : quantities_.names) cells.front().push_back({one_line(name)});
+    Items rows = all_items(last_row_ + 1);  // What is derived comes first.
+    std::ranges::rotate(rows, rows.begin() + quantities_.classes());
+    for (const int row : rows) cells.front().push_back({one_line(quantities_.names[row])});
     cells.front().push_back({"Drift"});
     for (const int sample : std::span(all_).first(std::min(count_of(all_), kMostRows))) {
       auto& line = cells.emplace_back(std::vector<Cell>{
           {name_of(sample)}, {fmt::format("{}", findings_.samples[sample].size)}});
-      for (int row = 0; row <= last_row_; ++row) line.push_back({value_text(sample, row)});
+      for (const int row : rows) line.push_back({value_text(sample, row)});
       const std::optional<double> drift = drift_of(sample);
       line.push_back({drift ? fmt::format("{:.2f}", *drift) : "–"});
     }
@@ -271,7 +290,7 @@ class FindingsPage {
                                    quantities_.names[quantities_.classes() - 1]));
     for (const std::string& notice : notices_) {
       if (notice.starts_with("note: "))
-        points.push_back(as_sentence(notice.substr(notice.find(' ') + 1)));
+        points.push_back(sentence_of_message(notice.substr(notice.find(' ') + 1)));
     }
     page_.section("Method");
     page_.list(points);

@@ -1,0 +1,114 @@
+"""The questions of `Quantifier.estimate`, and their answers as data frames."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ordq._core import Answers, Data, Questions
+from ordq._data import Array, add_column, word
+
+
+@dataclass(frozen=True, kw_only=True)
+class Asked:
+    """The keyword arguments that `estimate` and `draws` share."""
+
+    by: Any = None
+    date_order: str | None = None
+    weight: Any = None
+    gold: Any = None
+    pooling: str | None = None
+    mean: bool = False
+    combine: Mapping[str, Iterable[Any]] | None = None
+    against: Any = None
+    level: float | None = None
+
+    def for_library(self, x: Any) -> tuple[Data, Questions]:
+        """The columns that are named or given, and the questions on them."""
+        columns = NamedColumns(x)
+        questions = Questions()
+        lists_names = isinstance(self.by, list | tuple) and (
+            isinstance(x, pd.DataFrame) or any(np.ndim(entry) > 0 for entry in self.by)
+        )
+        if self.by is not None:
+            questions.by = [columns.add(by, "by") for by in (self.by if lists_names else [self.by])]
+        questions.weight = "" if self.weight is None else columns.add(self.weight, "weight")
+        questions.gold = "" if self.gold is None else columns.add(self.gold, "gold")
+        questions.date_order = self.date_order or ""
+        questions.pooling = self.pooling or ""
+        questions.mean = self.mean
+        questions.combine = [
+            f"{name}={','.join(map(word, members))}"
+            for name, members in (self.combine or {}).items()
+        ]
+        questions.against = "" if self.against is None else word(self.against)
+        questions.level = self.level
+        questions.intervals = True
+        return columns.data(), questions
+
+
+class NamedColumns:
+    """Collects columns of `x` by their names, and further ones that come as values."""
+
+    def __init__(self, x: Any) -> None:
+        self._known = dict(x.rename(columns=str).items()) if isinstance(x, pd.DataFrame) else {}
+        self._used: dict[str, pd.Series] = {}
+
+    def add(self, given: Any, role: str) -> str:
+        """Returns the name by which a question can refer to the column."""
+        if np.ndim(given) > 0:
+            name = role if getattr(given, "name", None) is None else str(given.name)
+            while name in self._used:
+                name += "_"
+            self._used[name] = pd.Series(given)
+            return name
+        name = str(given)
+        column = name if name in self._known else name.rpartition(":")[0]
+        if column not in self._known:
+            raise ValueError(f"X has no column `{name}`; name one, or give `{role}` the values")
+        self._used[column] = self._known[column]
+        return name
+
+    def data(self) -> Data:
+        data = Data()
+        for name, values in self._used.items():
+            if values.dtype.kind in "iuf":
+                add_column(data, name, values)
+            else:
+                data.add_words(name, ["" if pd.isna(v) else word(v) for v in values.tolist()])
+        return data
+
+
+def keys_of(answers: Answers, by: list[str]) -> pd.DataFrame:
+    """A row for each sample, or else for each difference."""
+    samples = answers.keys()
+    keys = pd.DataFrame({"sample": [key.name for key in samples]})
+    if len(by) > 1:
+        columns = [f"{name}_" if name == "sample" else name for name in by]
+        keys[columns] = [key.values for key in samples]
+    if not (differences := answers.differences()):
+        return keys
+    compared = keys.iloc[[difference.sample for difference in differences]]
+    return compared.assign(against=[samples[difference.against].name for difference in differences])
+
+
+def quantities_of(answers: Answers, classes: Array) -> pd.DataFrame:
+    return pd.DataFrame({"class": [*classes.tolist(), *answers.quantities()[len(classes) :]]})
+
+
+def estimates_of(answers: Answers, by: list[str], classes: Array) -> pd.DataFrame:
+    quantities = quantities_of(answers, classes)
+    frame = keys_of(answers, by).merge(quantities, how="cross", suffixes=("_", ""))
+    values = np.frombuffer(answers.values()).reshape(-1, 3, len(quantities))
+    frame[["estimate", "low", "high"]] = values.transpose(0, 2, 1).reshape(-1, 3)
+    if differences := answers.differences():
+        frame["significant"] = np.ravel([difference.significant for difference in differences])
+    return frame
+
+
+def draws_of(answers: Answers, by: list[str], classes: Array, count: int) -> pd.DataFrame:
+    draws = pd.DataFrame({"draw": range(count)}).merge(quantities_of(answers, classes), how="cross")
+    frame = keys_of(answers, by).merge(draws, how="cross", suffixes=("_", ""))
+    return frame.assign(share=np.frombuffer(answers.draws()))

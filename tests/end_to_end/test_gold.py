@@ -1,0 +1,95 @@
+"""Gold labels and pooling."""
+
+import numpy as np
+import pytest
+from analyst import answers, coverage, error, fit, ratings, shares_of, width, with_gold, write
+from driver import refusal
+
+GOLD = ["--by=n", "--gold=gold"]
+
+
+def truth_of(parts):
+    return np.array([shares_of(part) for part in parts])
+
+
+@pytest.mark.parametrize("recipe", [["--shift=prior", "--classifier=lr"], ["--method=cc"]])
+def test_the_estimate_moves_from_the_models_to_the_labels(recipe, tmp_path, new, rng):
+    model = fit(tmp_path, ratings([500] * 3, rng), *recipe)
+    parts = [ratings([300, 200, 100], rng, drift=0.8, n=n) for n in range(60)]
+    found = {
+        count: answers(model, write(new, *(with_gold(part, count) for part in parts)), *GOLD)
+        for count in [0, 1, 30, 200, 600]
+    }
+    errors = [error(own, truth_of(parts)) for own in found.values()]
+    assert (found[0]["estimate"] == answers(model, new, "--by=n")["estimate"]).all()
+    assert errors == sorted(errors, reverse=True)
+    assert errors[1] > 0.9 * errors[0] > 0.1
+    assert coverage(found[200], truth_of(parts)).mean() > 0.9
+    assert errors[-1] == pytest.approx(0, abs=1e-12)
+    assert width(found[600]) == pytest.approx(0, abs=1e-12)
+
+
+def test_a_class_without_gold_rows_may_still_be_present(stars, new, rng):
+    found = answers(stars, write(new, with_gold(ratings([0, 2000, 2000], rng, n=0), 200)), *GOLD)
+    assert found["low"][0, 0] == 0
+    assert 0.004 < found["high"][0, 0] < 0.02
+
+
+def test_gold_labels_are_read_as_the_models_labels_were(tmp_path, new, rng):
+    model = fit(tmp_path, ratings([100] * 3, rng), "--cuts=3", "--method=pacc")
+    write(new, {"a": [1, 2, 3, 4], "y": ["1", "2.0", ">= 3", "2"]})
+    assert answers(model, new, "--gold=y")["estimate"][0] == pytest.approx([0.75, 0.25])
+
+
+def test_a_gold_label_outside_the_classes_is_refused(stars, new):
+    message = refusal(
+        "estimate", stars, write(new, {"a": [1, 2, 3], "gold": ["NA", 1, 4]}), "--gold=gold"
+    )
+    assert "the gold label `4` is not one of the model's classes" in message
+    assert "new.csv:4" in message
+
+
+@pytest.mark.parametrize(
+    ("concentration", "size", "most"), [(200, 20, 0.8), (1, 20, 1.1), (1, 1000, 1.05)]
+)
+def test_groups_shrink_as_far_as_they_are_alike(concentration, size, most, stars, new, rng):
+    shares = rng.dirichlet(concentration * np.array([0.4, 0.8, 1.8]), 150)
+    parts = [ratings(own, rng, n=n) for n, own in enumerate(rng.multinomial(size, shares))]
+    alone = answers(stars, write(new, *parts), "--by=n")
+    pooled = answers(stars, new, "--by=n", "--pooling=groups")
+    assert error(pooled, truth_of(parts)) < most * error(alone, truth_of(parts))
+    assert coverage(pooled, truth_of(parts)).mean() > 0.9
+
+
+@pytest.mark.parametrize("recipe", [["--classifier=lr"], ["--method=acc"]])
+def test_gold_labels_inform_other_weeks_despite_gaps_and_uneven_sizes(recipe, tmp_path, new, rng):
+    model = fit(tmp_path, ratings([500] * 3, rng), *recipe)
+    weeks = np.sort(rng.choice(150, 100, replace=False))
+    parts = [
+        ratings(
+            rng.multinomial(rng.integers(30, 600), [0.3, 0.4, 0.3]), rng, np.sin(week / 25), n=week
+        )
+        for week in weeks
+    ]
+    write(new, *(with_gold(part, 20 * (i % 2)) for i, part in enumerate(parts)))
+    alone, pooled = answers(model, new, *GOLD), answers(model, new, *GOLD, "--pooling=time")
+    errors = [abs(own["estimate"] - truth_of(parts))[::2].mean() for own in [alone, pooled]]
+    assert errors[1] < 0.4 * errors[0]
+    assert coverage(pooled, truth_of(parts)).mean() > 0.9
+
+
+def test_a_gap_in_time_loosens_the_tie(stars, new, rng):
+    shares = [[0.5 - 0.015 * n, 0.3, 0.2 + 0.015 * n] for n in range(20)]
+    series = [ratings(rng.multinomial(2000, own), rng, n=n) for n, own in enumerate(shares)]
+    last = ratings([8, 6, 6], rng)
+    near, far = (
+        answers(stars, write(new, *series, last | {"n": [n] * 20}), "--by=n", "--pooling=time")
+        for n in [20, 2000]
+    )
+    assert far["estimate"][-1, 0] > near["estimate"][-1, 0] + 0.015
+
+
+def test_one_sample_is_not_pooled(stars, new, rng):
+    pooled = answers(stars, write(new, ratings([9] * 3, rng)), "--pooling=groups")
+    assert (pooled["estimate"] == answers(stars, new)["estimate"]).all()
+    assert pooled["notes"] == ["there is only one sample, so nothing is pooled"]

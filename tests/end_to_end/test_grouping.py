@@ -1,0 +1,109 @@
+"""`--by`: dates, their periods, and several columns."""
+
+import datetime
+from collections import Counter
+
+import pytest
+from analyst import answers, ratings, write
+from driver import ordq, refusal
+
+DAYS = [
+    datetime.datetime(2020, 12, 20, 15, 4, 5) + datetime.timedelta(days=3 * i) for i in range(600)
+]
+
+
+def dated(path, dates, **more):
+    return write(path, {"t": dates, "a": [3] * len(dates), **more})
+
+
+def sizes(model, file, *flags):
+    found = answers(model, file, *flags)
+    return list(zip(found["sample"], found["size"], strict=True))
+
+
+@pytest.mark.parametrize(
+    ("period", "name"),
+    [
+        ("day", "{0:%F}"),
+        ("week", "{0:%G-W%V}"),
+        ("month", "{0:%Y-%m}"),
+        ("Quarter", "{0:%Y}-Q{1}"),
+        ("year", "{0:%Y}"),
+    ],
+)
+def test_periods_are_those_of_the_calendar(period, name, stars, new):
+    expected = Counter(name.format(day, (day.month + 2) // 3) for day in DAYS)
+    assert sizes(stars, dated(new, DAYS[::-1]), f"--by=t:{period}") == list(expected.items())
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "%FT%T.123+02:00",
+        "%Y/%m/%d",
+        "%Y%m%d",
+        "%d.%m.%Y %H:%M",
+        "%-m/%-d/%Y %I:%M %p",
+        "%-m/%-d/%y",
+        "%d-%b-%y",
+        "%-d %B %Y",
+        "%B %-d, %Y",
+        "%a %b %d %T +0000 %Y",
+    ],
+)
+def test_dates_as_people_write_them_give_the_same_days(form, stars, new):
+    written = [day.strftime(form) for day in DAYS]
+    assert sizes(stars, dated(new, written), "--by=t:day") == [(f"{day:%F}", 1) for day in DAYS]
+
+
+def test_an_ambiguous_date_is_refused_until_something_settles_it(stars, new, tmp_path):
+    dated(new, ["01/02/2024", "03/02/2024"])
+    message = refusal("estimate", stars, new, "--by=t:month")
+    assert "`01/02/2024` is ambiguous: it could be `2024-02-01` or `2024-01-02`" in message
+    assert "new.csv:2" in message
+    assert "`--date-order dmy` or `--date-order mdy`" in message
+    assert "ambiguous" in refusal("estimate", stars, new, "--by=t", "--pooling=time")
+    assert sizes(stars, new, "--by=t:year") == [("2024", 2)]
+    assert sizes(stars, new, "--by=t:month", "--date-order=mdy") == [("2024-01", 1), ("2024-03", 1)]
+    later = dated(tmp_path / "later.csv", ["13/02/2024"])
+    assert sizes(stars, new, later, "--by=t:month") == [("2024-02", 3)]
+
+
+@pytest.mark.parametrize(
+    ("dates", "cause"),
+    [
+        (["13/01/2024", "01/13/2024"], "`01/13/2024` contradicts `13/01/2024`"),
+        (["2024-01-01", "2023-02-29"], "`2023-02-29` in column `t` is not a date"),
+        (["2024-01-01", "45123"], "`45123` in column `t` is not a date"),
+        (["2024-01-01", "2024-02"], "`2024-02` has no day"),
+    ],
+)
+def test_faulty_dates_are_refused_with_their_line(dates, cause, stars, new):
+    message = refusal("estimate", stars, dated(new, dates), "--by=t:week")
+    assert cause in message
+    assert "new.csv:3" in message
+
+
+def test_a_column_of_just_that_name_wins(stars, new):
+    dated(new, DAYS[:2], **{"t:month": ["x", "x"]})
+    assert sizes(stars, new, "--by=t:month") == [("x", 2)]
+    assert "lacks the column" in refusal("estimate", stars, new, "--by=u:month")
+
+
+def test_each_combination_is_a_sample_and_previous_stays_in_its_series(stars, new, rng):
+    cells = [(t, shop) for t in ["2024-02-03", "", "2024-01-09"] for shop in ["north", "east"]]
+    write(new, *(ratings([20] * 3, rng, t=t, shop=shop) for t, shop in cells))
+    flags = ["--by=t:month", "--by=shop"]
+    months = ["", "2024-01", "2024-02"]
+    assert answers(stars, new, *flags)["by"] == [[t, s] for s in ["north", "east"] for t in months]
+    changes = answers(stars, new, *flags, "--against=previous", "--pooling=time")
+    assert changes["sample"] == ["2024-02 / north", "2024-02 / east"]
+    assert changes["against"] == ["2024-01 / north", "2024-01 / east"]
+
+
+def test_thousands_of_timestamps_suggest_a_period_first(stars, new):
+    dated(new, [DAYS[0] + datetime.timedelta(minutes=i) for i in range(2000)])
+    first = ordq("estimate", stars, new, "--by=t", "--format=csv").stderr.splitlines()[0]
+    assert "2,000 samples" in first
+    assert "`--by t:month`" in first
+    assert "timestamp" not in ordq("estimate", stars, new, "--by=t:day").stderr
