@@ -10,6 +10,18 @@ import pandas as pd
 from ordq._core import Answers, Data, Questions
 from ordq._data import Array, add_column, word
 
+OWN_COLUMNS = {
+    "sample",
+    "against",
+    "class",
+    "estimate",
+    "low",
+    "high",
+    "significant",
+    "draw",
+    "share",
+}
+
 
 @dataclass(frozen=True, kw_only=True)
 class Asked:
@@ -29,11 +41,7 @@ class Asked:
         """The columns that are named or given, and the questions on them."""
         columns = NamedColumns(x)
         questions = Questions()
-        lists_names = isinstance(self.by, list | tuple) and (
-            isinstance(x, pd.DataFrame) or any(np.ndim(entry) > 0 for entry in self.by)
-        )
-        if self.by is not None:
-            questions.by = [columns.add(by, "by") for by in (self.by if lists_names else [self.by])]
+        questions.by = [columns.add(by, "by") for by in columns.listed(self.by)]
         questions.weight = "" if self.weight is None else columns.add(self.weight, "weight")
         questions.gold = "" if self.gold is None else columns.add(self.gold, "gold")
         questions.date_order = self.date_order or ""
@@ -54,13 +62,24 @@ class NamedColumns:
 
     def __init__(self, x: Any) -> None:
         self._known = dict(x.rename(columns=str).items()) if isinstance(x, pd.DataFrame) else {}
+        self._rows = x.shape[0] if hasattr(x, "shape") else len(x)
         self._used: dict[str, pd.Series] = {}
+
+    def listed(self, given: Any) -> list[Any]:
+        """A list is one column's values, unless it starts with a column or the name of one."""
+        if not isinstance(given, list | tuple):
+            return [] if given is None else [given]
+        is_values = len(given) == self._rows and np.ndim(given[0]) == 0
+        return [given] if is_values and str(given[0]) not in self._known else list(given)
 
     def add(self, given: Any, role: str) -> str:
         """Returns the name by which a question can refer to the column."""
         if np.ndim(given) > 0:
             name = role if getattr(given, "name", None) is None else str(given.name)
-            while name in self._used:
+            # A series keeps the name of the column from which it was computed.
+            while name in self._used or (
+                name in self._known and not self._known[name].equals(given)
+            ):
                 name += "_"
             self._used[name] = pd.Series(given)
             return name
@@ -74,7 +93,7 @@ class NamedColumns:
     def data(self) -> Data:
         data = Data()
         for name, values in self._used.items():
-            if values.dtype.kind in "iuf":
+            if values.dtype.kind == "f":
                 add_column(data, name, values)
             else:
                 data.add_words(name, ["" if pd.isna(v) else word(v) for v in values.tolist()])
@@ -86,7 +105,7 @@ def keys_of(answers: Answers, by: list[str]) -> pd.DataFrame:
     samples = answers.keys()
     keys = pd.DataFrame({"sample": [key.name for key in samples]})
     if len(by) > 1:
-        columns = [f"{name}_" if name == "sample" else name for name in by]
+        columns = [f"{name}_" if name in OWN_COLUMNS else name for name in by]
         keys[columns] = [key.values for key in samples]
     if not (differences := answers.differences()):
         return keys
@@ -100,7 +119,7 @@ def quantities_of(answers: Answers, classes: Array) -> pd.DataFrame:
 
 def estimates_of(answers: Answers, by: list[str], classes: Array) -> pd.DataFrame:
     quantities = quantities_of(answers, classes)
-    frame = keys_of(answers, by).merge(quantities, how="cross", suffixes=("_", ""))
+    frame = keys_of(answers, by).merge(quantities, how="cross")
     values = np.frombuffer(answers.values()).reshape(-1, 3, len(quantities))
     frame[["estimate", "low", "high"]] = values.transpose(0, 2, 1).reshape(-1, 3)
     if differences := answers.differences():
@@ -110,5 +129,5 @@ def estimates_of(answers: Answers, by: list[str], classes: Array) -> pd.DataFram
 
 def draws_of(answers: Answers, by: list[str], classes: Array, count: int) -> pd.DataFrame:
     draws = pd.DataFrame({"draw": range(count)}).merge(quantities_of(answers, classes), how="cross")
-    frame = keys_of(answers, by).merge(draws, how="cross", suffixes=("_", ""))
+    frame = keys_of(answers, by).merge(draws, how="cross")
     return frame.assign(share=np.frombuffer(answers.draws()))

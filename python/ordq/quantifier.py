@@ -260,6 +260,7 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
         level : that of the intervals; 0.95 by default.
         report : the path of an HTML page to write.
         """
+        X = as_items(X)
         about, asked = Asked(**questions).for_library(X)
         asked.report = report is not None
         answers = self._answer(X, about, asked)
@@ -271,6 +272,7 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
         """Joint draws of what `estimate` gives: a `share` by `sample`, `draw` and `class`."""
         if count < 1:
             raise ValueError(f"there cannot be {count} draws")
+        X = as_items(X)
         about, asked = Asked(**questions).for_library(X)
         asked.draws = count
         return draws_of(self._answer(X, about, asked), asked.by, self.classes_, count)

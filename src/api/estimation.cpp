@@ -68,6 +68,9 @@ Findings Estimation::findings(Notices& notices, int threads, const Monitor& moni
   const Items references =
       questions_.against.empty() ? Items{} : references_in(found.order, questions_.against);
   const std::vector<SampleKey>& keys = found.order.keys;
+  found.is_series =
+      questions_.asks_for_series() ||
+      (questions_.pooling.empty() && (found.order.is_calendar || questions_.by.empty()));
   if (keys.size() == 1) found.pooling.clear();
   found.samples.resize(keys.size());
   const auto estimate = [&](int i) {
@@ -126,11 +129,16 @@ void Estimation::add_notices(const Findings& findings, Notices& notices) const {
          "note: there is only one sample, so nothing is pooled");
   add_if(!findings.pooling.empty() && !quantifier_.recipe.method->diagnoses,
          "note: pooling has its own model of the classifier's scores, which replaces the method");
-  add_if((findings.pooling == "time" || casefold(questions_.against) == "previous") &&
-             !findings.by.empty() && !findings.order.time_column,
-         "note: no column of " + option("by") +
-             " holds dates or numbers, so the samples are taken in the order in which they first "
-             "appear");
+  if (!questions_.asks_for_series() || findings.by.empty()) return;
+  if (const std::optional<int> time = findings.order.time_column) {
+    add_if(
+        findings.by.size() > 1 && !findings.order.is_calendar,
+        "note: column " + ticked(findings.by[*time]) + " is taken for the time, as it comes last");
+  } else {
+    notices.emplace_back("note: no column of " + option("by") +
+                         " holds dates or numbers, so the samples are taken in the order in which "
+                         "they first appear");
+  }
 }
 
 Findings estimate_files(const Quantifier& quantifier, const EstimateRequest& request,
@@ -166,7 +174,7 @@ Findings with_mean_and_changes(Findings findings, const Quantifier& quantifier,
   questions.mean = questions.mean || (quantifier.is_ordered() &&
                                       !position_in(findings.quantities.names, "mean", casefold));
   findings.quantities = quantities_of(quantifier.classes(), quantifier.is_ordered(), questions);
-  if (questions.against.empty() && findings.is_series() && keys.back().series + 1 < count_of(keys))
+  if (questions.against.empty() && findings.is_series && keys.back().series + 1 < count_of(keys))
     questions.against = "previous";
   derive(findings,
          questions.against.empty() ? Items{} : references_in(findings.order, questions.against));

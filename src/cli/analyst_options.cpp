@@ -50,7 +50,7 @@ void add_questions(CLI::App& app, Questions& questions) {
   app.add_option("--level", questions.level, "The level of the intervals (default: 0.95)");
   app.add_option("--draws", questions.draws,
                  "Print this many joint draws as CSV, in place of the estimates")
-      ->check(CLI::PositiveNumber.description(""));
+      ->check(CLI::Range(1, std::numeric_limits<int>::max()).description(""));
 }
 
 }  // namespace

@@ -62,6 +62,7 @@ std::array<std::optional<Date>, 3> readings_in_each_order(std::string text) {
                                        "%a %b %d %H:%M:%S %z %Y"};
   static const std::array<DateFormats, 3> by_order{
       {{"%d/%m/%Y", "%d/%m/%y"}, {"%m/%d/%Y", "%m/%d/%y"}, {"%y/%m/%d"}}};
+  if (text.size() == 10 && text.ends_with(".0")) text.resize(8);    // As pandas writes 20240115.
   if (text.find_first_not_of("0123456789") == std::string::npos) {  // 20240115 or 202401
     if (!text.starts_with("19") && !text.starts_with("20")) return {};
     if (text.size() == 8) text.insert(6, "/");

@@ -41,10 +41,28 @@ double time_of(const std::string& name) {
   return years;
 }
 
-bool is_name_of_month(const std::string& name) {
+/// From 0.
+std::optional<int> month_named(const std::string& name) {
   std::tm fields{};
   const char* rest = strptime(name.c_str(), "%b", &fields);
-  return rest != nullptr && *rest == '\0';
+  return rest != nullptr && *rest == '\0' ? std::optional(fields.tm_mon) : std::nullopt;
+}
+
+/// Months that come in their order may begin with any, and run into the next year. Others are
+/// taken to be of one year.
+Reals with_turn_of_year(const Reals& months) {
+  Reals counted_on = months;
+  for (double& month : counted_on) month += month < months.front() ? 12 : 0;
+  return std::ranges::is_sorted(counted_on) ? counted_on : months;
+}
+
+/// Numbers may count periods or name products, and only their column's name can tell.
+bool is_name_of_time(const std::string& column) {
+  const Names words{"day",  "week", "month",  "quarter", "year",
+                    "date", "time", "period", "step",    "wave"};
+  return std::ranges::any_of(words, [&](const std::string& word) {
+    return casefold(column).find(word) != std::string::npos;
+  });
 }
 
 /// pandas writes whole numbers with `.0` once their column has a gap.
@@ -163,11 +181,11 @@ std::optional<ByColumn::Scale> ByColumn::scale(bool needs_time) {
   if (all_present_are(values_, starts_with_year)) return calendar(places_of(values_, time_of));
   if (all_present_are(values_, [](const std::string& value) { return parse_number(value); })) {
     const auto number = [](const std::string& value) { return parse_number(value).value_or(0); };
-    return Scale{.places = places_of(values_, number), .is_calendar = false};
+    return Scale{.places = places_of(values_, number), .is_calendar = is_name_of_time(given_)};
   }
-  if (!all_present_are(values_, is_name_of_month)) return std::nullopt;
-  const Items appearance = all_items(count_of(values_));  // A year may begin with any month.
-  return calendar({appearance.begin(), appearance.end()});
+  if (!needs_time || !all_present_are(values_, month_named)) return std::nullopt;
+  return calendar(with_turn_of_year(places_of(
+      values_, [](const std::string& value) { return 1.0 * month_named(value).value_or(0); })));
 }
 
 }  // namespace ordq

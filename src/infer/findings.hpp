@@ -29,15 +29,13 @@ struct Findings {
   Names by{};
   std::string pooling{};
   SampleOrder order{};
+  /// Whether the samples follow one another, as months do and products do not.
+  bool is_series = false;
   std::vector<SampleEstimate> samples{};  ///< These two are in that order.
   std::vector<Values> values{};
   std::vector<Difference> differences{};  ///< If there are any, they take the place of the values.
   SharedErrors shared_errors{};           ///< For joint intervals.
 
-  /// Whether the samples follow one another, as months or files do, and products do not.
-  [[nodiscard]] bool is_series() const {
-    return pooling == "time" || (pooling.empty() && (order.time_column || by.empty()));
-  }
   [[nodiscard]] Names classes() const {
     return {quantities.names.begin(), quantities.names.begin() + quantities.classes()};
   }

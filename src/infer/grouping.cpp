@@ -27,6 +27,15 @@ double sorting_place(const std::optional<ByColumn::Scale>& scale, int code) {
 
 }  // namespace
 
+std::vector<Items> by_series(const std::vector<SampleKey>& keys) {
+  std::vector<Items> all;
+  for (int i = 0; i < count_of(keys); ++i) {
+    if (i == 0 || keys[i].series != keys[i - 1].series) all.emplace_back();
+    all.back().push_back(i);
+  }
+  return all;
+}
+
 SampleOrder in_given_order(const Names& names) {
   SampleOrder order;
   for (const int i : all_items(count_of(names)))
@@ -72,7 +81,8 @@ SampleOrder Grouping::order() {
     key.name = fmt::format("{}", fmt::join(key.values, " / "));
     sorted.emplace(std::move(position), std::move(key));
   }
-  SampleOrder order{.time_column = scales[time] ? std::optional(time) : std::nullopt};
+  SampleOrder order{.time_column = scales[time] ? std::optional(time) : std::nullopt,
+                    .is_calendar = scales[time].value_or(ByColumn::Scale{}).is_calendar};
   const Position* before = nullptr;
   int series = -1;
   for (auto& [position, key] : sorted) {

@@ -20,7 +20,11 @@ struct SampleOrder {
   std::vector<SampleKey> keys{};  ///< Series after series, and within each by time.
   /// The column that gives the time. Without one, the samples follow one another as they came.
   std::optional<int> time_column{};
+  bool is_calendar = false;  ///< Otherwise that column's numbers might as well be names.
 };
+
+/// The positions in `keys` of each series that they hold.
+std::vector<Items> by_series(const std::vector<SampleKey>& keys);
 
 /// Samples that follow one another as they are named, such as files.
 SampleOrder in_given_order(const Names& names);

@@ -52,11 +52,31 @@ Problem order_problem(const Dataset& data, const GivenScores& given, const Items
                            clause(": write ", "posteriors", {fitting.begin(), fitting.end()})};
 }
 
+constexpr int kEnoughRows = 10;
+
+Notices warn_of_uneven_weights(const Dataset& data) {
+  if (data.rows.weights.empty()) return {};
+  Names weak;
+  for (int label = 0;
+       const Items& members : items_by_label(data.info.labels, count_of(data.info.classes))) {
+    if (count_of(members) >= kEnoughRows &&
+        effective_size(vector_of(pick(data.rows.weights, members))) < kEnoughRows - 0.5)
+      weak.push_back(data.info.classes[label]);
+    ++label;
+  }
+  if (weak.empty()) return {};
+  return {
+      fmt::format("warning: a few rows carry most of the weight of {}, which leaves an effective "
+                  "size under {}, so the estimates cannot be trusted; cap the largest weights",
+                  listed(weak), kEnoughRows)};
+}
+
 }  // namespace
 
 Notices check_labelled_data(const Dataset& data, const Preprocessor& preprocessor,
                             const Method* method) {
   Notices warnings = warn_of_rare_classes(data, all_items(data.rows.count()));
+  std::ranges::copy(warn_of_uneven_weights(data), std::back_inserter(warnings));
   const auto* given = std::get_if<GivenScores>(&preprocessor.encoding);
   if (given == nullptr) return warnings;
   const bool trusted = method != nullptr && method->trusts_scores;
@@ -78,7 +98,6 @@ Notices check_labelled_data(const Dataset& data, const Preprocessor& preprocesso
 }
 
 Notices warn_of_rare_classes(const Dataset& data, const Items& rows) {
-  constexpr int kEnoughRows = 10;
   constexpr int kMostLinesNamed = 3;
   constexpr int kMostClassesNamed = 5;
   const Names& classes = data.info.classes;

@@ -25,9 +25,10 @@ struct Questions {
   [[nodiscard]] bool derives() const { return mean || !combine.empty() || !against.empty(); }
   /// Whether gold labels or other samples change a method's estimates.
   [[nodiscard]] bool revises() const { return !gold.empty() || !pooling.empty(); }
-  [[nodiscard]] bool needs_time() const {
-    return pooling == "time" || casefold(against) == "previous" || report;
+  [[nodiscard]] bool asks_for_series() const {
+    return pooling == "time" || casefold(against) == "previous";
   }
+  [[nodiscard]] bool needs_time() const { return asks_for_series() || report; }
   [[nodiscard]] IntervalOptions interval_options() const {
     return {.level = level.value_or(kUsualLevel),
             .joint = derives() || revises() || draws > 0 || report};

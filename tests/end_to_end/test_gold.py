@@ -93,3 +93,9 @@ def test_one_sample_is_not_pooled(stars, new, rng):
     pooled = answers(stars, write(new, ratings([9] * 3, rng)), "--pooling=groups")
     assert (pooled["estimate"] == answers(stars, new)["estimate"]).all()
     assert pooled["notes"] == ["there is only one sample, so nothing is pooled"]
+
+
+def test_a_sudden_jump_stays_sudden(stars, new, rng):
+    parts = [ratings([60, 100, 140] if n < 20 else [120, 100, 80], rng, n=n) for n in range(40)]
+    changes = answers(stars, write(new, *parts), "--by=n", "--pooling=time", "--against=previous")
+    assert changes["estimate"][19, 0] == pytest.approx(0.2, abs=0.04)

@@ -42,6 +42,7 @@ def test_periods_are_those_of_the_calendar(period, name, stars, new):
         "%FT%T.123+02:00",
         "%Y/%m/%d",
         "%Y%m%d",
+        "%Y%m%d.0",
         "%d.%m.%Y %H:%M",
         "%-m/%-d/%Y %I:%M %p",
         "%-m/%-d/%y",
@@ -107,3 +108,19 @@ def test_thousands_of_timestamps_suggest_a_period_first(stars, new):
     assert "2,000 samples" in first
     assert "`--by t:month`" in first
     assert "timestamp" not in ordq("estimate", stars, new, "--by=t:day").stderr
+
+
+@pytest.mark.parametrize(
+    ("months", "order"),
+    [("March January April", "January March April"), ("Nov Dec Feb", "Nov Dec Feb")],
+)
+def test_names_of_months_follow_the_calendar(months, order, stars, new):
+    changes = answers(stars, dated(new, months.split()), "--by=t", "--against=previous")
+    assert [changes["against"][0], *changes["sample"]] == order.split()
+
+
+@pytest.mark.parametrize(("column", "part"), [("store", "Ranking"), ("week", "Trend")])
+def test_the_report_takes_numbers_for_a_time_by_their_name(column, part, stars, new, tmp_path):
+    write(new, {column: [101, 102, 103], "a": [1, 2, 3]})
+    ordq("estimate", stars, new, "--by", column, "--report", tmp_path / "page.html")
+    assert f">{part}<" in (tmp_path / "page.html").read_text()

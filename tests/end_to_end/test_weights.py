@@ -61,6 +61,18 @@ def test_weights_undo_a_biased_choice_of_the_labelled_rows(recipe, tmp_path, new
     assert errors[1] < 0.03
 
 
+def test_a_few_heavy_rows_widen_the_intervals_and_draw_a_warning(tmp_path, new, rng):
+    labelled = ratings([300] * 3, rng) | {"w": [1e4] * 9 + [1] * 891}
+    write(new, ratings([500] * 3, rng))
+    flags = ["--shift=prior", "--classifier=lr"]
+    plain = answers(fit(tmp_path, labelled, *flags), new)
+    weighted = answers(fit(tmp_path, labelled, *flags, "--weight=w"), new)
+    assert (width(weighted) > 2 * width(plain)).all()
+    assert (
+        "a few rows carry most of the weight" in ordq("estimate", tmp_path / "model.h5", new).stderr
+    )
+
+
 def test_the_weight_is_no_feature(tmp_path, rng):
     old = write(tmp_path / "old.csv", ratings([50] * 3, rng, w=[0, 1, 2]))
     done = ordq("fit", old, "--label=y", "--weight=w", "--method=pacc", "-o", tmp_path / "m.h5")

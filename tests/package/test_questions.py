@@ -108,3 +108,13 @@ def test_predictions_in_other_words(columns):
 def test_faulty_questions_raise_value_error(questions, cause):
     with pytest.raises(ValueError, match=cause):
         MODEL.estimate(NEW, **questions)
+
+
+def test_columns_that_share_a_name_stay_apart():
+    heavy = NEW["y"].map({1: 5, 2: 1, 3: 1})
+    found = MODEL.estimate(NEW, weight=heavy, gold="y")
+    assert found["estimate"][0] == pytest.approx(2000 / 3400)
+    found = MODEL.estimate(NEW.assign(low=NEW["shop"]), by=["low", 2**60 + NEW["w"]], weight="w")
+    assert set(found["low_"]) == {"north", "east"}
+    assert found["w_"].nunique() == 3
+    assert MODEL.estimate(NEW, by=list(NEW["shop"]))["sample"].nunique() == 2

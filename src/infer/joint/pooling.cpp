@@ -124,7 +124,10 @@ class Pool {
       if (gap > 0) span = std::max(span, keys[i].time - keys[first].time);
       add_step(i, samples[i], starts ? std::nullopt : std::optional(gap), belief);
     }
-    variations_ = learn_variation(data_, expected_variation(belief, has_gold_, span), has_gold_);
+    const Variation expected = expected_variation(belief, has_gold_, span);
+    variations_ = learn_variation(data_, expected, has_gold_);
+    if (allow_for_jumps(data_, variations_))
+      variations_ = learn_variation(data_, expected, has_gold_);
     for (int axis = 0; const AxisData& own : data_) {
       const Variation& variation = variations_[axis++];
       levels_.push_back(smoothed_levels(own.prior(variation), own.level_steps(variation)));

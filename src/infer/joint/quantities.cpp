@@ -31,6 +31,15 @@ Vector members_in(const std::string& list, const Names& classes) {
   return members;
 }
 
+/// The first `=` that is no part of `<=` or `>=`.
+std::size_t sign_in(const std::string& combination) {
+  std::size_t sign = combination.find('=');
+  while (sign != std::string::npos && sign > 0 &&
+         (combination[sign - 1] == '<' || combination[sign - 1] == '>'))
+    sign = combination.find('=', sign + 1);
+  return sign;
+}
+
 void add_quantity(Quantities& all, const std::string& name, const Vector& coefficients) {
   if (position_in(all.names, name, canonical_name))
     throw InputError(fmt::format("two rows would be named {}", ticked(name)), {},
@@ -47,7 +56,7 @@ Quantities quantities_of(const Names& classes, bool ordered, const Questions& qu
                  .coefficients = Matrix::Identity(count_of(classes), count_of(classes)),
                  .has_mean = questions.mean};
   for (const std::string& combination : questions.combine) {
-    const std::size_t sign = combination.find('=');
+    const std::size_t sign = sign_in(combination);
     const std::string name(trim(combination.substr(0, sign)));
     if (sign == std::string::npos || name.empty())
       throw InputError(

@@ -103,6 +103,21 @@ class VariationSearch {
   std::vector<Parameter> parameters_;
 };
 
+/// How far the scores' level moves into each step, in units of the variance of its wander.
+Vector squared_moves(const std::vector<AxisData>& axes, const std::vector<Variation>& variations) {
+  Vector sums = Vector::Zero(count_of(axes.front().steps));
+  for (int number = 0; const AxisData& axis : axes) {
+    const Variation& variation = variations[number++];
+    const LevelPrior prior = axis.prior(variation);
+    const std::vector<SmoothedLevel> levels = smoothed_levels(prior, axis.level_steps(variation));
+    for (Index i = 1; i < sums.size(); ++i) {
+      if (const double variance = axis.steps[i].gap.value_or(0) * prior.wander(1, 1); variance > 0)
+        sums[i] += std::pow(levels[i].mean[1] - levels[i - 1].mean[1], 2) / variance;
+    }
+  }
+  return sums;
+}
+
 }  // namespace
 
 PairCovariance Causes::covariance(double blur) const {
@@ -138,6 +153,33 @@ std::vector<LevelStep> AxisData::level_steps(const Variation& variation) const {
 std::vector<Variation> learn_variation(const std::vector<AxisData>& axes, const Variation& expected,
                                        bool has_gold) {
   return VariationSearch(axes, expected, has_gold).run();
+}
+
+bool allow_for_jumps(std::vector<AxisData>& axes, const std::vector<Variation>& variations) {
+  constexpr int kMostJumps = 20;
+  constexpr double kStretch = 30;
+  constexpr double kLeastLogOdds = 3;
+  const auto likelihood = [&] {
+    double sum = 0;
+    for (int axis = 0; const Variation& own : variations) {
+      sum += log_likelihood(axes[axis].prior(own), axes[axis].level_steps(own));
+      ++axis;
+    }
+    return sum;
+  };
+  const auto stretch = [&](Index step, double factor) {
+    for (AxisData& axis : axes) axis.steps[step].gap = factor * axis.steps[step].gap.value_or(0);
+  };
+  for (int jumps = 0; jumps < kMostJumps; ++jumps) {
+    Index step = 0;
+    if (squared_moves(axes, variations).maxCoeff(&step) == 0) return jumps > 0;
+    const double before = likelihood();
+    stretch(step, kStretch);
+    if (likelihood() - before > kLeastLogOdds) continue;
+    stretch(step, 1 / kStretch);
+    return jumps > 0;
+  }
+  return true;
 }
 
 }  // namespace ordq

@@ -49,4 +49,8 @@ struct AxisData {
 std::vector<Variation> learn_variation(const std::vector<AxisData>& axes, const Variation& expected,
                                        bool has_gold);
 
+/// A random walk would spread a sudden jump over many steps. This finds the clearest jumps, and
+/// lengthens their gaps in time so that the level is free there. Returns whether it found any.
+bool allow_for_jumps(std::vector<AxisData>& axes, const std::vector<Variation>& variations);
+
 }  // namespace ordq

@@ -6,6 +6,14 @@
 namespace ordq::bayes {
 namespace {
 
+/// With the mean 1. A few heavy items would hide the spread of the rest, so the weights are the
+/// more equal the smaller their effective size is.
+Vector moderated(const Vector& weights) {
+  constexpr double kHalfwaySize = 50;
+  const double trust = 1 / (1 + kHalfwaySize / effective_size(weights));
+  return trust / weights.mean() * weights.array() + (1 - trust);
+}
+
 /// Each class gets a fractional pseudo-item of any class, for errors that the labelled set is too
 /// small to show. The ridge discounts directions without variance.
 Matrix class_covariances(const Response& response) {
@@ -18,10 +26,9 @@ Matrix class_covariances(const Response& response) {
     const auto centre = response.matrix.col(j).transpose();
     const Matrix strays = response.matrix.transpose().rowwise() - centre;
     Matrix deviations = rows(response.members[j], Eigen::all).rowwise() - centre;
-    if (!response.weights.empty()) {
-      const Vector weights = vector_of(pick(response.weights, response.members[j]));
-      deviations.array().colwise() *= (weights / weights.mean()).array().sqrt();
-    }
+    if (!response.weights.empty())
+      deviations.array().colwise() *=
+          moderated(vector_of(pick(response.weights, response.members[j]))).array().sqrt();
     Matrix covariance =
         (gram(deviations) + kStrayItems / count_of(response.members) * gram(strays)) /
         (response.class_sizes[j] - 1 + kStrayItems);

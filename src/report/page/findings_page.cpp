@@ -54,7 +54,7 @@ class FindingsPage {
   Page write(const std::string& method) && {
     add_summary();
     add_warnings();
-    if (all_.size() > 1) findings_.is_series() ? add_trends() : add_ranking();
+    if (all_.size() > 1) findings_.is_series ? add_trends() : add_ranking();
     add_changes();
     add_drift();
     add_table();
@@ -112,7 +112,7 @@ class FindingsPage {
     const int row = leading_row();
     const Items ranked = ranked_by(row);
     Names points;
-    if (findings_.is_series() && findings_.order.keys.back().series == 0 && all_.size() > 1)
+    if (findings_.is_series && findings_.order.keys.back().series == 0 && all_.size() > 1)
       points.push_back(as_sentence(
           fmt::format("{} went from {} in {} to {} in {}", subject(row), value_text(0, row),
                       name_of(0), value_text(all_.back(), row), name_of(all_.back()))));
@@ -152,9 +152,7 @@ class FindingsPage {
 
   void add_trends() {
     constexpr int kMostSeries = 12;
-    const std::vector<SampleKey>& keys = findings_.order.keys;
-    std::vector<Items> all_series =
-        items_by_label(column_of<Partition>(keys, &SampleKey::series), keys.back().series + 1);
+    std::vector<Items> all_series = by_series(findings_.order.keys);
     page_.section("Trend");
     if (count_of(all_series) > kMostSeries) {
       page_.paragraph(

@@ -42,7 +42,7 @@ std::pair<figure::Scale, Reals> sample_scale(const Findings& findings, const Ite
   constexpr double kMostTicks = 24;
   const std::vector<SampleKey> keys = pick(findings.order.keys, samples);
   const std::optional<int> time = findings.order.time_column;
-  const bool in_time = time && findings.is_series() && keys.front().series == keys.back().series &&
+  const bool in_time = time && findings.is_series && keys.front().series == keys.back().series &&
                        keys.front().time < keys.back().time;
   Reals places;
   for (const SampleKey& key : keys) places.push_back(in_time ? key.time : count_of(places));
@@ -64,8 +64,8 @@ std::pair<figure::Scale, Reals> sample_scale(const Findings& findings, const Ite
 
 figure::Figure trend_figure(const Findings& findings, const Items& samples, const Items& rows) {
   const auto axis = sample_scale(findings, samples);
-  const auto points = [&](int row, Vector Values::* field) {
-    return column_of<figure::Points>(all_items(count_of(samples)), [&](int i) {
+  const auto points = [&](const Items& stretch, int row, Vector Values::* field) {
+    return column_of<figure::Points>(stretch, [&](int i) {
       return figure::Point{axis.second[i], plotted(findings, samples[i], row, field)};
     });
   };
@@ -75,14 +75,17 @@ figure::Figure trend_figure(const Findings& findings, const Items& samples, cons
       .height = std::max(rows.size() > 1 ? 440.0 : 320.0, figure::legend_height(count_of(names)))};
   figure::Panel panel(drawing, add_legend(drawing, names), axis.first,
                       value_scale(findings, samples, rows));
-  for (int series = 0; const int row : rows) {
-    const figure::Pen pen = figure::pen_of_series(series++);
-    const figure::Points low = points(row, &Values::low);
-    const figure::Points high = points(row, &Values::high);
-    if (samples.size() == 1) panel.line({low.front(), high.front()}, pen);
-    panel.band(low, high, pen.colour, 0.18);
+  for (const Items& stretch : by_series(pick(findings.order.keys, samples))) {
+    for (int number = 0; const int row : rows) {
+      const figure::Pen pen = figure::pen_of_series(number++);
+      const figure::Points low = points(stretch, row, &Values::low);
+      const figure::Points high = points(stretch, row, &Values::high);
+      if (stretch.size() == 1) panel.line({low.front(), high.front()}, pen);
+      panel.band(low, high, pen.colour, 0.18);
+    }
+    for (int number = 0; const int row : rows)
+      panel.series(points(stretch, row, &Values::estimate), number++);
   }
-  for (int series = 0; const int row : rows) panel.series(points(row, &Values::estimate), series++);
   return drawing;
 }
 
