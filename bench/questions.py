@@ -10,13 +10,16 @@ import json
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from harness import ORDQ, Command, output_of
+from numpy.typing import NDArray
 from shift import DATA, Array, Tool, clothing_reviews
 
 Scores = Iterator[dict[str, float | str]]
+Counts = NDArray[np.integer[Any]]
 STARS = np.arange(1, 6)
 
 
@@ -47,12 +50,12 @@ def judged(found: pd.DataFrame, truth: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def true_shares(rows: pd.DataFrame, classes: Array, weights: Array | float = 1) -> pd.DataFrame:
+def true_shares(rows: pd.DataFrame, classes: Counts, weights: Array | float = 1) -> pd.DataFrame:
     sums = rows.assign(w=weights).pivot_table("w", "sample", "label", "sum", fill_value=0)
     return sums.reindex(columns=classes, fill_value=0).div(sums.sum(axis=1), axis=0)
 
 
-def samples_of(pool: pd.DataFrame, counts: Array, rng: np.random.Generator) -> pd.DataFrame:
+def samples_of(pool: pd.DataFrame, counts: Counts, rng: np.random.Generator) -> pd.DataFrame:
     """A sample for each row of counts by class."""
     members = pool.groupby("label").indices.values()
     chosen = [

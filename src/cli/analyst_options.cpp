@@ -1,27 +1,12 @@
-// The options of the commands that need no job.
+// The options of `fit` and `estimate`.
 
 #include "cli/options.hpp"
 
 #include "cli/data_flags.hpp"
 #include "data/dates.hpp"
-#include "report/shares.hpp"
 
 namespace ordq::cli {
 namespace {
-
-CLI::Option* add_params(CLI::App& app, Names& params, const char* help) {
-  return app.add_option("--param", params, help)->type_name("KEY=VALUE")->allow_extra_args(false);
-}
-
-void add_output_format(CLI::App& app, std::string& format) {
-  app.add_option("--format", format, "The form of the output (default: text)")
-      ->transform(CLI::IsMember(share_formats(), CLI::ignore_case));
-}
-
-void add_threads(CLI::App& app, int& threads) {
-  app.add_option("--threads", threads, "Compute threads (default: all CPUs)")
-      ->check(CLI::Range(1, 4096).description(""));
-}
 
 void add_questions(CLI::App& app, Questions& questions) {
   app.add_option(
@@ -118,29 +103,6 @@ void bind_estimate(CLI::App& app, EstimateOptions& options) {
       ->type_name("FILE.svg");
   add_output_format(app, options.format);
   add_data_flags(app, options.reading, {"format", "separator", "decimal"});
-  add_threads(app, options.threads);
-}
-
-void bind_unfold(CLI::App& app, UnfoldOptions& options) {
-  app.add_option("--response", options.response,
-                 "Counts: a row per observed cell, a column per class")
-      ->type_name("R.csv")
-      ->required();
-  app.add_option("--observed", options.observed, "A row of counts per sample")
-      ->type_name("Q.csv")
-      ->required();
-  app.add_option("--method", options.method, "ibu, run, o-acc or acc (default: ibu)");
-  add_params(app, options.params, "A parameter of the method");
-  app.add_option("--efficiencies", options.efficiencies, "Each class's chance to be observed")
-      ->type_name("LIST|FILE");
-  app.add_option("--background", options.background, "The counts to subtract from each cell")
-      ->type_name("LIST|FILE");
-  app.add_option("--prior", options.prior, "The shares from which ibu starts")
-      ->type_name("LIST|FILE");
-  app.add_flag("--interval,!--no-interval", options.interval,
-               "95% intervals, for the noise of the observed counts (default: on)");
-  add_output_format(app, options.format);
-  add_data_flags(app, options.reading, {"separator", "decimal"});
   add_threads(app, options.threads);
 }
 

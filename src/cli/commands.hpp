@@ -8,6 +8,8 @@
 #include "core/error.hpp"
 #include "data/data_options.hpp"
 #include "infer/questions.hpp"
+#include "unfold/events.hpp"
+#include "unfold/spectrum.hpp"
 
 namespace ordq::cli {
 
@@ -112,14 +114,27 @@ struct EstimateOptions {
 int estimate(const EstimateOptions& options);
 
 struct UnfoldOptions {
+  std::string events{};
+  EventColumns columns{};
+  std::string data{};
+  std::string events_where{};
+  std::string data_where{};
   std::string response{};
   std::string observed{};
-  std::string method = "ibu";
+  std::string edges{};
+  std::string measured_edges{};
+  Names variations{};  ///< `NAME=FILE`.
+  std::string method{};
   Names params{};
   std::string efficiencies{};  ///< These three are lists of numbers, or files.
   std::string background{};
   std::string prior{};
+  double background_error = 0;
+  SpectrumUnit unit = SpectrumUnit::kShares;
   bool interval = true;
+  std::string covariance{};
+  std::string plot{};
+  int toys = 0;
   std::string format = "text";
   DataSpec reading{};
   int threads = 0;

@@ -48,7 +48,7 @@ Questions checked_questions(const EstimateOptions& options) {
 void write_plot(const std::string& path, const Findings& findings) {
   const figure::Figure trend = trend_figure(findings, all_items(count_of(findings.samples)),
                                             all_items(findings.quantities.classes()));
-  replace_file(path, casefold(path).ends_with(".pdf") ? to_pdf(trend) : to_svg(trend));
+  save(trend, path);
 }
 
 }  // namespace

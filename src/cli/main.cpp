@@ -31,7 +31,8 @@ class Parser {
     add("fit", "Fit a quantifier on a labelled file", bind_fit, fit, as_flag);
     add("estimate", "Estimate how new files divide into a model's classes", bind_estimate, estimate,
         as_flag);
-    add("unfold", "Unfold observed counts through a response matrix", bind_unfold, unfold, as_flag);
+    add("unfold", "Unfold a spectrum, from events or from a response matrix", bind_unfold, unfold,
+        as_flag);
     add("run", "Run or resume a job, alone or under mpirun, and print its table", bind_run, run);
     add("table", "Print significance-tested tables", bind_table, table);
     add("report", "Write one HTML page of tables and figures", bind_report, report);

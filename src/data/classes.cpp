@@ -133,6 +133,17 @@ Reals cuts_between(const Names& classes) {
   return cuts;
 }
 
+Reals edges_around(const Names& classes) {
+  Reals edges = cuts_between(classes);
+  if (edges.size() < 2 || std::ranges::adjacent_find(edges, std::greater_equal()) != edges.end())
+    return {};
+  edges.push_back(2 * edges.back() - edges[edges.size() - 2]);
+  // A positive axis stays positive.
+  const double below = 2 * edges[0] - edges[1];
+  edges.insert(edges.begin(), below <= 0 && edges[0] > 0 ? edges[0] * edges[0] / edges[1] : below);
+  return edges;
+}
+
 Classes classes_of(const Table& table, const Column& label, const ClassRule& rule,
                    const Places& places, Notices& notices) {
   const ColumnProfile profile = profile_of(label);

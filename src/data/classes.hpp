@@ -34,5 +34,8 @@ Classes classes_of(const Table& table, const Column& label, const ClassRule& rul
 
 /// The borders of classes that cuts or bins have named; empty for any other classes.
 Reals cuts_between(const Names& classes);
+/// The same with both ends, where each end class is as wide as its neighbour. Empty for fewer than
+/// two cuts.
+Reals edges_around(const Names& classes);
 
 }  // namespace ordq

@@ -94,6 +94,7 @@ CountMatrix read_count_matrix(const std::string& path, const CsvOptions& options
       .values = Matrix(table.rows() - first_row, count_of(table.columns) - first_column),
       .lines = {table.lines.begin() + first_row, table.lines.end()},
       .had_empty_columns = table.columns.size() < saved_columns};
+  if (first_row > 0 && first_column > 0) matrix.corner = table.columns.front().text(0);
   for (int row = first_row; row < table.rows() && first_column > 0; ++row)
     matrix.row_names.push_back(table.columns.front().text(row));
   for (int j = first_column; j < count_of(table.columns); ++j) {
@@ -101,7 +102,12 @@ CountMatrix read_count_matrix(const std::string& path, const CsvOptions& options
     if (first_row > 0) matrix.column_names.push_back(column.text(0));
     for (int row = first_row; row < table.rows(); ++row) {
       constexpr double kLargest = 1e100;
-      if (column.is_word(row) || column.numbers[row] < 0 || column.numbers[row] > kLargest) {
+      if (column.numbers[row] < 0)
+        throw InputError(
+            fmt::format("{} in column {} is negative", ticked(column.text(row)), j + 1),
+            table.place(row),
+            "if negative weights left it, set it to 0, or merge bins until no sum is negative");
+      if (column.is_word(row) || column.numbers[row] > kLargest) {
         throw InputError(column.text(row).empty() ? fmt::format("column {} is empty here", j + 1)
                                                   : fmt::format("{} in column {} is no count",
                                                                 ticked(column.text(row)), j + 1),

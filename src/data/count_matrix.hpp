@@ -9,6 +9,7 @@ struct CountMatrix {
   std::string file{};
   Names column_names{};  ///< These two are empty if the file has none.
   Names row_names{};
+  std::string corner{};  ///< The header's field above the row names.
   Matrix values{};
   std::vector<std::int64_t> lines{};
   bool had_empty_columns = false;  ///< After the last of `values`.

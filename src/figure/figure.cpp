@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "core/file.hpp"
+
 namespace ordq::figure {
 
 // Long names tend to differ at one of their ends.
@@ -25,6 +27,10 @@ double widest(const Names& texts, double size) {
   double width = 0;
   for (const std::string& text : texts) width = std::max(width, width_of(text, size));
   return width;
+}
+
+void save(const Figure& figure, const std::string& path) {
+  replace_file(path, casefold(path).ends_with(".pdf") ? to_pdf(figure) : to_svg(figure));
 }
 
 }  // namespace ordq::figure

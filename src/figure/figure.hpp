@@ -75,5 +75,7 @@ double widest(const Names& texts, double size = 12);
 std::string to_svg(const Figure& figure);
 /// One page of the figure's size, with its fonts embedded.
 std::string to_pdf(const Figure& figure);
+/// As PDF if the path ends so, and otherwise as SVG.
+void save(const Figure& figure, const std::string& path);
 
 }  // namespace ordq::figure

@@ -8,8 +8,8 @@
 namespace ordq::figure {
 
 double Scale::share_at(double value) const {
-  const double share =
-      logarithmic ? std::log(value / low) / std::log(high / low) : (value - low) / (high - low);
+  const double share = logarithmic ? std::log(std::max(value, 0.0) / low) / std::log(high / low)
+                                   : (value - low) / (high - low);
   return std::clamp(share, 0.0, 1.0);
 }
 
@@ -27,6 +27,22 @@ Scale linear_scale(std::string title, double low, double high, int ticks) {
   }
   scale.low = scale.ticks.front().value;
   scale.high = scale.ticks.back().value;
+  return scale;
+}
+
+Scale logarithmic_scale(std::string title, double low, double high) {
+  constexpr long kMostTicks = 8;
+  const long first = std::lround(std::floor(std::log10(low) + 1e-9));
+  const long last = std::max(first + 1, std::lround(std::ceil(std::log10(high) - 1e-9)));
+  Scale scale{.title = std::move(title),
+              .low = std::pow(10, first),
+              .high = std::pow(10, last),
+              .logarithmic = true};
+  for (long power = first; power <= last; power += 1 + (last - first) / kMostTicks) {
+    const double value = std::pow(10, power);
+    scale.ticks.push_back(
+        {value, std::abs(power) > 3 ? fmt::format("1e{}", power) : fmt::format("{:g}", value)});
+  }
   return scale;
 }
 

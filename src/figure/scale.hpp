@@ -24,6 +24,8 @@ struct Scale {
 
 /// It holds these ends, and has about this many ticks at round numbers.
 Scale linear_scale(std::string title, double low, double high, int ticks = 6);
+/// It holds these positive ends, and has its ticks at powers of ten.
+Scale logarithmic_scale(std::string title, double low, double high);
 /// A tick at each of these ascending values. It is logarithmic if they span a factor of 8.
 Scale scale_through(std::string title, const std::vector<double>& values);
 /// The names lie at 0, 1 and so on.

@@ -6,6 +6,7 @@
 
 #include "classify/average.hpp"
 #include "core/random.hpp"
+#include "data/classes.hpp"
 #include "numeric/normal.hpp"
 
 namespace ordq {
@@ -33,6 +34,7 @@ Estimator::Estimator(const Quantifier& quantifier, const Questions& questions)
   Response response =
       response_of(labelled_rows_, items_by_label(labelled.labels, labelled.classes()), labelled);
   response.intervals = questions.interval_options();
+  response.edges = vector_of(edges_around(quantifier.classes()));
   class_sizes_ = response.effective_sizes();
   solver_ = recipe.method->solver(recipe.params, response);
   if ((questions.intervals || questions.level || response.intervals.joint) &&

@@ -29,6 +29,7 @@ class Cholesky {
   /// Throws std::runtime_error if the matrix is not finite.
   explicit Cholesky(const Matrix& matrix);
   [[nodiscard]] Vector solve(Vector right_side) const;
+  [[nodiscard]] double log_determinant() const { return 2 * lower_.diagonal().array().log().sum(); }
   /// The inverse of L, where the matrix is LL'.
   [[nodiscard]] Matrix inverse_factor() const;
 

@@ -10,6 +10,7 @@
 #include "python/arguments.hpp"
 #include "python/findings.hpp"
 #include "python/studies.hpp"
+#include "python/unfolding.hpp"
 
 namespace ordq::api {
 namespace {
@@ -122,5 +123,6 @@ PYBIND11_MODULE(_core, module) {
   ordq::api::bind_model(module);
   ordq::api::bind_findings(module);
   ordq::api::bind_studies(module);
+  ordq::api::bind_unfolding(module);
   module.def("version", ordq::version);
 }

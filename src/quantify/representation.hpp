@@ -68,6 +68,7 @@ struct Response {
   Matrix matrix{};       ///< M: column j is the mean row of class j. Empty without a labelled set.
   Vector class_sizes{};  ///< In the labelled set.
   Vector start{};        ///< Shares for IBU to start from, if the user has any.
+  Vector edges{};        ///< Of classes that are bins of a number, where they are known.
   /// The represented labelled set, and its items of each class; null where only M is given.
   std::shared_ptr<const ItemRows> rows{};
   std::vector<Items> members{};

@@ -17,14 +17,18 @@ namespace {
 
 using Samples = std::vector<SampleEstimate>;
 
-void write_csv(const Findings& findings, std::FILE* file) {
-  fmt::print(file, "sample,class,estimate,low,high\n");
+void write_csv(const Findings& findings, const std::vector<SampleExtras>& extras, std::FILE* file) {
+  std::string header = "sample,class,estimate,low,high";
+  for (const auto& [name, numbers] : extras.front().columns) header += ',' + name;
+  fmt::print(file, "{}\n", header);
   const auto write = [&](int sample, const Values& values) {
     for (Index j = 0; const std::string& name : findings.quantities.names) {
+      std::string rest =
+          values.low.size() > 0 ? fmt::format("{},{}", values.low[j], values.high[j]) : ",";
+      for (const auto& [title, numbers] : extras[sample].columns)
+        rest += fmt::format(",{}", numbers[j]);
       fmt::print(file, "{},{},{},{}\n", csv_field(findings.samples[sample].name), csv_field(name),
-                 values.estimate[j],
-                 values.low.size() > 0 ? fmt::format("{},{}", values.low[j], values.high[j]) : ",");
-      ++j;
+                 values.estimate[j++], rest);
     }
   };
   for (const Difference& difference : findings.differences)
@@ -33,13 +37,9 @@ void write_csv(const Findings& findings, std::FILE* file) {
     write(i, findings.values[i]);
 }
 
-std::string json_list(Names texts) {
+std::string json_texts(Names texts) {
   for (std::string& text : texts) text = json_text(text);
   return fmt::format("[{}]", fmt::join(texts, ", "));
-}
-
-std::string json_list(const Vector& numbers) {
-  return numbers.size() > 0 ? fmt::format("[{}]", fmt::join(span_of(numbers), ", ")) : "null";
 }
 
 /// The keys `drift`, `moved` and `uncertainty`.
@@ -72,12 +72,13 @@ std::string json_sample(const Findings& findings, int i, const Values& values,
   const SampleEstimate& sample = findings.samples[i];
   return fmt::format(
       R"(    {{"sample": {}, "by": {}, "size": {}, "effective_size": {}, "gold": {}, "estimate": {}, "low": {}, "high": {}, "warnings": {}, {}{}}})",
-      json_text(sample.name), json_list(findings.order.keys[i].values), sample.size, sample.worth(),
-      sample.gold, json_list(values.estimate), json_list(values.low), json_list(values.high),
-      json_list(sample.warnings), json_diagnosis(sample), more);
+      json_text(sample.name), json_texts(findings.order.keys[i].values), sample.size,
+      sample.worth(), sample.gold, json_list(values.estimate), json_list(values.low),
+      json_list(values.high), json_texts(sample.warnings), json_diagnosis(sample), more);
 }
 
-void write_json(const Findings& findings, const Names& notices, std::FILE* file) {
+void write_json(const Findings& findings, const std::vector<SampleExtras>& extras,
+                const Names& notices, std::FILE* file) {
   Names samples;
   for (const auto& [sample, against, values, significant] : findings.differences) {
     const auto truths =
@@ -87,13 +88,17 @@ void write_json(const Findings& findings, const Names& notices, std::FILE* file)
         fmt::format(R"(, "against": {}, "significant": [{}])",
                     json_text(findings.samples[against].name), fmt::join(truths, ", "))));
   }
-  for (int i = 0; i < count_of(findings.values) && findings.differences.empty(); ++i)
-    samples.push_back(json_sample(findings, i, findings.values[i], ""));
+  for (int i = 0; i < count_of(findings.values) && findings.differences.empty(); ++i) {
+    std::string more = extras[i].json_keys;
+    for (const auto& [name, numbers] : extras[i].columns)
+      more += fmt::format(", {}: {}", json_text(name), json_list(numbers));
+    samples.push_back(json_sample(findings, i, findings.values[i], more));
+  }
   fmt::print(file, "{{\n  \"classes\": {},\n  \"level\": {},\n  \"samples\": [\n{}\n",
-             json_list(findings.quantities.names), findings.level, fmt::join(samples, ",\n"));
+             json_texts(findings.quantities.names), findings.level, fmt::join(samples, ",\n"));
   fmt::print(file, "  ],\n  \"warnings\": {},\n  \"notes\": {}\n}}\n",
-             json_list(notices_after("warning: ", notices)),
-             json_list(notices_after("note: ", notices)));
+             json_texts(notices_after("warning: ", notices)),
+             json_texts(notices_after("note: ", notices)));
 }
 
 /// Files that are named by numbers keep them as their ids, whatever their order on the command
@@ -121,14 +126,18 @@ void write_lequa(const Findings& findings, std::FILE* file) {
 
 }  // namespace
 
+std::string json_list(const Vector& numbers) {
+  return numbers.size() > 0 ? fmt::format("[{}]", fmt::join(span_of(numbers), ", ")) : "null";
+}
+
 Names share_formats() { return {"text", "csv", "json", "lequa"}; }
 
 void write_findings(const std::string& format, const Findings& findings, const Names& notices,
-                    std::FILE* file) {
-  if (format == "json") return write_json(findings, notices, file);
-  const std::map<std::string, decltype(&write_csv)> writers{
-      {"text", write_as_text}, {"csv", write_csv}, {"lequa", write_lequa}};
-  writers.at(format)(findings, file);
+                    std::FILE* file, std::vector<SampleExtras> extras) {
+  extras.resize(findings.samples.size());
+  if (format == "json") return write_json(findings, extras, notices, file);
+  if (format == "csv") return write_csv(findings, extras, file);
+  (format == "lequa" ? write_lequa : write_as_text)(findings, file);
 }
 
 void write_draws(const Findings& findings, int count, std::FILE* file) {

@@ -11,26 +11,6 @@
 namespace ordq {
 namespace {
 
-/// In eighths of a character.
-std::string bar(double share_of_longest) {
-  constexpr int kLongest = 40;
-  const auto eighths = std::lround(share_of_longest * kLongest * 8);
-  std::string text;
-  for (long i = 0; i < eighths / 8; ++i) text += "█";
-  if (eighths % 8 > 0) append_character(text, static_cast<std::int32_t>(U'█' + 8 - eighths % 8));
-  return text;
-}
-
-std::string size_text(const SampleEstimate& sample) {
-  const bool whole = sample.size == std::rint(sample.size) && sample.size < 1e15;
-  std::string text =
-      whole ? counted(std::llround(sample.size), "item") : fmt::format("{:g} items", sample.size);
-  if (sample.effective_size)
-    text += fmt::format(", weighted to an effective {:.0f}", *sample.effective_size);
-  if (sample.gold > 0) text += ", " + counted(sample.gold, "gold label");
-  return text;
-}
-
 std::string diagnosis_text(const Diagnosis& diagnosis, bool is_revised) {
   const std::string start =
       fmt::format("  Drift: {}.",
@@ -59,7 +39,7 @@ void write_samples(const Findings& findings, std::FILE* file) {
   for (int i = 0; const SampleEstimate& sample : findings.samples) {
     std::vector<Names> rows = rows_of(findings.quantities, findings.values[i], false);
     for (Index j = 0; j < sample.shares.size(); ++j)
-      rows[j].push_back(bar(sample.shares[j] / longest));
+      rows[j].push_back(bar_of(sample.shares[j] / longest));
     fmt::print(file, "{}{}: {}\n{}", i++ > 0 ? "\n" : "", shown_name(sample.name),
                size_text(sample), align_columns(rows, "  "));
     if (sample.diagnosis)
@@ -95,6 +75,25 @@ void write_differences(const Findings& findings, std::FILE* file) {
 }
 
 }  // namespace
+
+std::string bar_of(double share_of_longest) {
+  constexpr int kLongest = 40;
+  const auto eighths = std::lround(share_of_longest * kLongest * 8);
+  std::string text;
+  for (long i = 0; i < eighths / 8; ++i) text += "█";
+  if (eighths % 8 > 0) append_character(text, static_cast<std::int32_t>(U'█' + 8 - eighths % 8));
+  return text;
+}
+
+std::string size_text(const SampleEstimate& sample) {
+  const bool whole = sample.size == std::rint(sample.size) && sample.size < 1e15;
+  std::string text =
+      whole ? counted(std::llround(sample.size), "item") : fmt::format("{:g} items", sample.size);
+  if (sample.effective_size)
+    text += fmt::format(", weighted to an effective {:.0f}", *sample.effective_size);
+  if (sample.gold > 0) text += ", " + counted(sample.gold, "gold label");
+  return text;
+}
 
 void write_as_text(const Findings& findings, std::FILE* file) {
   (findings.differences.empty() ? write_samples : write_differences)(findings, file);

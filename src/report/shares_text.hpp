@@ -9,4 +9,10 @@ namespace ordq {
 /// For a terminal: a small table with bars for each sample, or a table for each difference.
 void write_as_text(const Findings& findings, std::FILE* file);
 
+/// In eighths of a character.
+std::string bar_of(double share_of_longest);
+
+/// `1,000 items`, with any weights and gold labels.
+std::string size_text(const SampleEstimate& sample);
+
 }  // namespace ordq

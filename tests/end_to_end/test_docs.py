@@ -5,6 +5,8 @@ import shutil
 import subprocess
 import sys
 
+import h5py
+import numpy as np
 import pytest
 from driver import ORDQ, ROOT, example, ordq, rows_of
 
@@ -88,6 +90,21 @@ def test_the_tutorial_finds_the_trend(tmp_path):
     rows = csv.DictReader((tmp_path / "trend.csv").read_text().splitlines())
     angry = [float(row["estimate"]) for row in rows if row["class"] == "1"]
     assert angry == pytest.approx([0.05, 0.2, 0.4], abs=0.07)
+
+
+@pytest.mark.skipif("ORDQ_DATA" not in os.environ, reason="needs ORDQ_DATA")
+def test_the_tutorial_on_a_spectrum_holds_the_true_energies(tmp_path):
+    events = shutil.copy(f"{os.environ['ORDQ_DATA']}/fact_gamma_1000.hdf5", tmp_path)
+    page = "docs/tutorial-spectrum.md"
+    subprocess.run([sys.executable, "-c", example(page, "python")], cwd=tmp_path, check=True)
+    run_commands((ROOT / page).read_text(), tmp_path)
+    with h5py.File(events) as file:
+        energies = np.log10(file["events/corsika_event_header_total_energy"][600:])
+    truth = np.bincount(np.digitize(energies, np.arange(2.7, 3.8, 0.15))) / 400
+    rows = rows_of("estimate", tmp_path / "fact.h5", tmp_path / "observation.hdf5", "--format=csv")
+    found, low, high = np.array([[r["estimate"], r["low"], r["high"]] for r in rows], float).T
+    assert abs(found - truth).mean() < 0.025
+    assert np.sum((low < truth) & (truth < high)) >= 8
 
 
 def test_the_tutorial_on_labels_corrects_them(tmp_path):

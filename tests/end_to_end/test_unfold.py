@@ -9,7 +9,7 @@ from lequa import write_rows
 
 REFERENCE = ROOT / "tests" / "reference"
 PEER = json.loads((REFERENCE / "pyunfold.json").read_text())
-METHODS = ["ibu", "run", "o-acc"]
+METHODS = ["smooth", "ibu", "run", "o-acc"]
 EXACT = ["--param=factor=0", "--param=tol=0"]
 
 
@@ -72,6 +72,7 @@ def test_counts_give_the_reference_values_of_their_items(files):
             "\ufeffDetector\r\n\r\nbin;low;high\r\n1;80,5;10\r\n2;15;30\r\n3;5;60\r\n",
             "id;1;2;3\n7;50;20;31",
         ),
+        ("measured/true,low,high\na,80.5,10\nb,15,30\nc,5,60\n", "50,20,31\n"),
         ("0,1\n80.5,10\n15,30\n5,60\n", "0,1,2\n50,20,31\n"),
         (",0,1\n0,80.5,10\n1,15,30\n2,5,60\n", ",0,1,2\n0,50,20,31\n"),
         ("80.5\t10\t\n15\t30\t\n\n5\t60\t\n", "count\n50\n20\n31\n"),
@@ -94,9 +95,9 @@ def test_an_empty_last_column_may_be_a_lost_class_unless_a_header_tells(response
 
 
 def test_the_background_is_subtracted_and_adds_to_the_noise(files, tmp_path):
-    (plain,) = samples(*files(PEER["response"], [PEER["observed"]]))
+    (plain,) = samples(*files(PEER["response"], [PEER["observed"]]), "--method=ibu")
     write_rows(tmp_path / "B.csv", [[5000]] * 8)
-    noisy = files(PEER["response"], [np.add(PEER["observed"], 5000)])
+    noisy = [*files(PEER["response"], [np.add(PEER["observed"], 5000)]), "--method=ibu"]
     (found,) = samples(*noisy, "--background", tmp_path / "B.csv")
     assert found["estimate"] == pytest.approx(plain["estimate"])
     assert (
@@ -106,7 +107,61 @@ def test_the_background_is_subtracted_and_adds_to_the_noise(files, tmp_path):
     assert samples(*noisy, "--no-interval")[0]["low"] is None
 
 
-@pytest.mark.parametrize("method", ["acc", "ibu", "run"])
+def steep_spectrum():
+    """A response and its counts for a truth that falls by five orders of magnitude."""
+    response = np.exp(-(((np.arange(10)[:, None] - np.arange(10)) / 0.85) ** 2))
+    truth = 1e6 * 0.35 ** np.arange(10)
+    return response, response / response.sum(axis=0) @ truth, truth
+
+
+def test_the_default_follows_a_steep_spectrum_and_others_warn_that_they_miss(files):
+    response, observed, truth = steep_spectrum()
+    unfold = files(response, [observed])
+    (found,) = samples(*unfold, "--counts")
+    assert found["estimate"] == pytest.approx(truth, rel=1e-3)
+    assert found["warnings"] == []
+    assert "5.12e-03%" in ordq(*unfold).stdout
+    for method in ["ibu", "run"]:
+        assert "refolded estimate misses" in ordq(*unfold, "--method", method).stderr
+
+
+@pytest.mark.parametrize("flag", ["--param=order=0", "--prior=" + listed([1] * 5)])
+def test_a_parameter_or_a_prior_means_ibu(flag, files):
+    unfold = files(PEER["response"], [PEER["observed"]])
+    assert samples(*unfold, flag) == samples(*unfold, flag, "--method=ibu") != samples(*unfold)
+
+
+@pytest.mark.parametrize(
+    ("method", "key", "extremes"),
+    [("run", "tau", [0, 10]), ("o-acc", "tau", [0, 10]), ("ibu", "max_iter", [1, 1000])],
+)
+def test_an_automatic_strength_beats_both_extremes(method, key, extremes, files, rng):
+    bins = np.arange(16)
+    response = np.exp(-(((bins[:, None] - bins) / 2) ** 2))
+    truth = 200 + 1500 * np.exp(-(((bins - 7) / 3) ** 2))
+    unfold = files(response, rng.poisson(response / response.sum(axis=0) @ truth, (10, 16)))
+    unfold += ["--method", method, "--counts", "--no-interval", *EXACT * (method == "ibu")]
+    automatic, *fixed = (samples(*unfold, f"--param={key}={v}") for v in ["auto", *extremes])
+
+    def error(found):
+        return np.linalg.norm([sample["estimate"] - truth for sample in found])
+
+    assert error(automatic) < 0.5 * min(map(error, fixed))
+    again = samples(*unfold, "--param", automatic[0]["chosen"])
+    assert again[0]["estimate"] == automatic[0]["estimate"]
+
+
+def test_a_variation_is_matched_by_its_names(files, tmp_path):
+    unfold = files(",a,b\nx,80,10\ny,20,90\n", "500,300\n")
+    varied = tmp_path / "V.csv"
+    varied.write_text(",b,a\ny,90,20\nx,10,80\n")
+    assert samples(*unfold, f"--variation=v={varied}") == samples(*unfold)
+    for other in [",a,c\nx,80,10\ny,20,90\n", "80,10,1\n20,90,4\n"]:
+        varied.write_text(other)
+        assert "on other bins" in refusal(*unfold, f"--variation=v={varied}")
+
+
+@pytest.mark.parametrize("method", ["smooth", "acc", "ibu", "run"])
 def test_an_empty_cell_leaves_room_for_its_class(method, files):
     """No count in 100 allows 3.6% (Clopper and Pearson), or 4.5% at a sensitivity of 0.8."""
     exact = EXACT if method == "ibu" else []
@@ -147,6 +202,13 @@ def test_awkward_responses_give_shares_and_a_warning(response, observed, warning
     [
         ("a,b\n5,0\n7,0\n", "4,5\n", [], "no count for class `b`"),
         ("5,1\n7,-2\n", "4,5\n", [], "R.csv:2"),
+        ("5,-0.3\n7,2\n", "4,5\n", [], "`-0.3` in column 2 is negative"),
+        ("0,0\n0,0\n", "4,5\n", [], "has no events"),
+        ("true,a,b\na,19,1\nb,3,7\n", "a,b\n82,18\n", [], "transposed"),
+        (",x,y\na,19,1\nb,3,7\n", "x,y\n82,18\n", [], "transposed"),
+        (",reco 0,reco 1\na,19,1\nb,3,7\n", "82,18\n", [], "transposed"),
+        ("9,3,1\n1,4,8\n", "4,5,6\n", [], "transposed"),
+        ("5,1\n2,7\n", "4,5\n", ["--edges=0:3:3"], "the edges make 3 bins"),
         ("5,1\n7,\n8,2\n", "4,5,6\n", [], "R.csv:2"),
         ("5,1\n2,7\n", "4,5,6\n", [], "3 counts, but"),
         ("5,1\n2,7\n", "4,5\n0,0\n", [], "Q.csv:2"),

@@ -2,7 +2,6 @@
 
 #include "infer/clusters.hpp"
 #include "infer/estimator.hpp"
-#include "infer/unfolding.hpp"
 #include "support/friedman.hpp"
 #include "support/support.hpp"
 #include "workflow/fit/fit.hpp"
@@ -14,13 +13,6 @@ Quantifier quantifier_of(const std::string& method) {
   return fit_request({.method = method, .classifier = "lr"}, friedman_data(400), friedman_spec(400),
                      [](const Notices&) {})
       .quantifier;
-}
-
-Unfolder unfolder_of(const Matrix& response, const Vector& efficiencies, const Vector& background) {
-  const Method& acc = method_named("acc");
-  return {{.response = response, .efficiencies = efficiencies, .background = background},
-          acc,
-          with_defaults(acc.params, {})};
 }
 
 }  // namespace
@@ -87,18 +79,6 @@ TEST_CASE("the design effect of rows that come in copies is about the number of 
   }
   CHECK(design_effect(labelled, {}) == 1);
   CHECK(design_effect(labelled, clusters) == doctest::Approx(kCopies).epsilon(0.05));
-}
-
-TEST_CASE("unfolding undoes the response, the efficiencies and the background") {
-  const Matrix response{{0.8, 0.3}, {0.2, 0.7}};
-  const Vector truth{{3000, 1000}};
-  const Vector efficiencies{{0.5, 0.9}};
-  const Vector background{{40, 10}};
-  const Vector counts = response * truth.cwiseProduct(efficiencies) + background;
-  const SampleEstimate found =
-      unfolder_of(response, efficiencies, background).unfold(counts, true, 1);
-  CHECK(largest_gap(found.shares, truth / truth.sum()) < 1e-9);
-  CHECK((found.low[0] < 0.75 && 0.75 < found.high[0]));
 }
 
 }  // namespace ordq::testing

@@ -41,7 +41,8 @@
   METHOD(o_edy)              \
   METHOD(o_kdey)             \
   METHOD(custom)             \
-  METHOD(bayes)
+  METHOD(bayes)              \
+  METHOD(smooth)
 
 namespace ordq::methods {
 

@@ -1,4 +1,4 @@
-#include "data/spectra.hpp"
+#include "unfold/response_files.hpp"
 
 #include <fmt/format.h>
 
@@ -6,8 +6,8 @@
 #include <filesystem>
 
 #include "data/cell_text.hpp"
-#include "data/classes.hpp"
 #include "data/prevalences.hpp"
+#include "unfold/detector.hpp"
 
 namespace ordq {
 namespace {
@@ -52,6 +52,49 @@ void refuse_margins(const CountMatrix& response) {
                      response.place(rows - 1), "remove it");
 }
 
+bool has_word(const std::string& name, const Names& words) {
+  std::string spaced = casefold(name);
+  std::ranges::replace_if(spaced, [](char c) { return c < 'a' || c > 'z'; }, ' ');
+  return std::ranges::any_of(words_of(spaced), [&](const std::string& word) {
+    return position_in(words, word).has_value();
+  });
+}
+
+/// scikit-learn's confusion matrices have the true classes in rows.
+void refuse_transposed(const CountMatrix& response, const CountMatrix& observed) {
+  const Names of_truth{"true", "truth", "actual", "gold", "gen", "generated"};
+  const Names of_cells{"pred", "predicted", "prediction", "observed",
+                       "obs",  "measured",  "reco",       "rec"};
+  const auto all_have = [](const Names& names, const Names& words) {
+    return !names.empty() && std::ranges::all_of(names, [&](const std::string& name) {
+      return has_word(name, words);
+    });
+  };
+  const auto names_samples = [&](const Names& names) {
+    return !names.empty() && !positions_among(observed.column_names, names).empty();
+  };
+  std::string sign;
+  // A corner such as `measured/true` names the rows first.
+  const std::string of_rows = response.corner.substr(0, response.corner.find_first_of("\\/|"));
+  if (has_word(of_rows, of_truth) && !has_word(of_rows, of_cells))
+    sign = "its first column is named " + ticked(response.corner);
+  if (all_have(response.row_names, of_truth))
+    sign = "its rows have names such as " + ticked(response.row_names.front());
+  if (all_have(response.column_names, of_cells))
+    sign = "its columns have names such as " + ticked(response.column_names.front());
+  if (names_samples(response.column_names) && !response.row_names.empty() &&
+      !names_samples(response.row_names) &&
+      response.column_names != numbers_below(count_of(response.column_names)) &&
+      response.row_names != numbers_below(count_of(response.row_names)) &&
+      !all_have(response.row_names, of_cells))
+    sign =
+        fmt::format("the names in {} are those of its columns, and not of its rows", observed.file);
+  if (!sign.empty())
+    throw InputError("the response looks transposed: " + sign, {.file = response.file},
+                     "give it a row for each observed cell and a column for each true class; if it "
+                     "has that form, change the names");
+}
+
 }  // namespace
 
 // A header of numbers looks like counts. The other file's shape tells which it is.
@@ -66,6 +109,7 @@ Spectra read_spectra(const std::string& response_path, const std::string& observ
                        "remove it, or name the column with a word");
     transpose_lone_column(observed);
   }
+  refuse_transposed(response, observed);
   const auto make_header = [&](CountMatrix& counts) {
     notices.emplace_back(
         fmt::format("note: the first row of {} is taken for its header", counts.file));
@@ -84,11 +128,13 @@ Spectra read_spectra(const std::string& response_path, const std::string& observ
     make_header(observed);
   }
   if (cells != response.values.rows()) {
-    throw InputError(fmt::format("the row has {}, but {} has {}", counted(cells, "count"),
-                                 response.file, counted(response.values.rows(), "row")),
-                     observed.place(0),
-                     "give the response a row for each observed cell and a column for each class, "
-                     "and the samples a row each");
+    throw InputError(
+        fmt::format("the row has {}, but {} has {}", counted(cells, "count"), response.file,
+                    counted(response.values.rows(), "row")),
+        observed.place(0),
+        fmt::format("{}give the response a row for each observed cell and a column for each class, "
+                    "and the samples a row each",
+                    cells == response.values.cols() ? "it may be transposed; " : ""));
   }
   // Only a header could tell a stray separator from a class whose counts were lost.
   if (response.had_empty_columns && response.column_names.empty())
@@ -99,17 +145,16 @@ Spectra read_spectra(const std::string& response_path, const std::string& observ
   return {.response = std::move(response), .observed = std::move(observed)};
 }
 
-void require_usable(const CountMatrix& response, const Names& classes, Notices& notices) {
-  constexpr Index kMostEntries = 10'000'000;
+void require_usable(const CountMatrix& response) {
   const Matrix& counts = response.values;
-  if (counts.cols() < 2 || counts.cols() > kMostClasses || counts.size() > kMostEntries) {
-    throw InputError(fmt::format("the response has {} and {}", counted(counts.rows(), "row"),
-                                 counted(counts.cols(), "column")),
-                     response.place(0),
-                     fmt::format("give from 2 to {} classes, and at most {}", kMostClasses,
-                                 counted(kMostEntries, "count")));
-  }
+  require_size_limits(counts.rows(), counts.cols(), response.place(0));
+  if (counts.isZero(0))
+    throw InputError("the response has no events", {.file = response.file},
+                     "fill it with the simulation's counts");
   refuse_margins(response);
+  const Names classes = response.column_names.empty()
+                            ? numbers_below(static_cast<int>(counts.cols()))
+                            : response.column_names;
   for (Index j = 0; j < counts.cols(); ++j) {
     if (std::ranges::count(classes, classes[j]) > 1)
       throw InputError("several classes are named " + ticked(classes[j]), {.file = response.file},
@@ -118,11 +163,41 @@ void require_usable(const CountMatrix& response, const Names& classes, Notices& 
     throw InputError(fmt::format("the response has no count for class {}", ticked(classes[j])),
                      {.file = response.file}, "remove its column, or merge it with a neighbour");
   }
-  if (const Index reached = (counts.rowwise().sum().array() > 0).count(); reached < counts.cols()) {
-    notices.emplace_back(fmt::format(
-        "warning: {} cannot determine {}; the estimate leans on the method's smoothing or start",
-        counted(reached, "cell"), counted(counts.cols(), "class")));
-  }
+}
+
+void note_lost_efficiencies(const CountMatrix& response, Notices& notices) {
+  const Vector sums = response.values.colwise().sum();
+  if (sums.maxCoeff() > 1.001 || sums.minCoeff() > 0.99) return;
+  notices.emplace_back(
+      fmt::format("note: each column of {} is divided by its sum; if those sums are efficiencies, "
+                  "give them to `--efficiencies`",
+                  response.file));
+}
+
+Matrix read_varied_response(const std::string& path, const CountMatrix& nominal,
+                            const CsvOptions& csv) {
+  CountMatrix varied = read_count_matrix(path, csv);
+  if (varied.values.rows() == nominal.values.rows() + 1 && !nominal.column_names.empty() &&
+      (varied.first_row_counts_from(0) || varied.first_row_counts_from(1)))
+    varied.make_header();
+  const auto refuse = [&](const std::string& difference) {
+    throw InputError(
+        fmt::format("the variation is on other bins than {}: {}", nominal.file, difference),
+        {.file = path}, "fill it with the same true bins and observed cells");
+  };
+  if (varied.values.rows() != nominal.values.rows() ||
+      varied.values.cols() != nominal.values.cols())
+    refuse(fmt::format("it has {} and {}", counted(varied.values.rows(), "row"),
+                       counted(varied.values.cols(), "column")));
+  const auto order_of = [&](const Names& own, const Names& wanted, Index size) {
+    if (own.empty() || wanted.empty()) return all_items(size);
+    Items positions = positions_among(own, wanted);
+    if (positions.empty()) refuse("it names them " + listed(own));
+    return positions;
+  };
+  require_usable(varied);
+  return varied.values(order_of(varied.row_names, nominal.row_names, varied.values.rows()),
+                       order_of(varied.column_names, nominal.column_names, varied.values.cols()));
 }
 
 Vector read_vector(const std::string& flag, const std::string& given, const Names& names,

@@ -1,0 +1,185 @@
+"""Unfolding of arrays, and of the histograms of uproot and hist."""
+
+import os
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+from joblib import effective_n_jobs
+
+from ordq import _core
+from ordq._data import Array
+from ordq._histograms import (
+    Response,
+    counts_of,
+    edges_of,
+    is_histogram,
+    numbers_of,
+    refuse_transposed,
+    response_of,
+    same_edges,
+    weights_of,
+)
+from ordq.quantifier import QuantifierWarning
+
+MOST_TOYS = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Spectrum:
+    """The result of `unfold`. Its intervals have a level of 95%.
+
+    Attributes
+    ----------
+    counts, low, high : the events of each true bin, and their interval.
+    shares, share_low, share_high : the same as shares of all bins.
+    edges : those of the true bins; 0, 1, 2 and so on if none were given.
+    parts : the covariance of the counts by its source, which is `data`, `response`, `background`,
+        `smoothing` or the name of a variation.
+    refolded, chi_square : the counts that the estimate predicts for the cells, and their misfit.
+    chosen : an automatic strength, such as `max_iter=7`, or else empty.
+    bias, coverage : those of the counts in the toys; empty without toys. The bias is relative.
+    """
+
+    counts: Array
+    low: Array
+    high: Array
+    shares: Array
+    share_low: Array
+    share_high: Array
+    refolded: Array
+    bias: Array
+    coverage: Array
+    edges: Array
+    parts: dict[str, Array]
+    chi_square: float
+    chosen: str
+
+    @property
+    def covariance(self) -> Array:
+        return np.asarray(sum(self.parts.values()))
+
+    @property
+    def errors(self) -> Array:
+        """The standard deviations of the counts."""
+        return np.asarray(np.sqrt(self.covariance.diagonal().clip(0)))
+
+    @property
+    def densities(self) -> Array:
+        """Events per unit of the true value."""
+        return np.asarray(self.counts / np.diff(self.edges))
+
+    def to_numpy(self) -> tuple[Array, Array]:
+        """Counts and edges, as `numpy.histogram` gives them and uproot writes them."""
+        return self.counts, self.edges
+
+
+def varied_response(name: str, given: Any, nominal: Any, truth: Any, fakes: Any) -> Response:
+    if isinstance(given, tuple):
+        given, truth = given
+    title = f"variation {name}"
+    same_axes = all(same_edges(edges_of(given, axis), edges_of(nominal, axis)) for axis in (0, 1))
+    if (
+        numbers_of(given, title, 2).shape != numbers_of(nominal, "response", 2).shape
+        or not same_axes
+    ):
+        raise ValueError(f"variation `{name}` is on other bins than the response")
+    if is_histogram(given) != is_histogram(nominal):
+        raise ValueError(
+            f"variation `{name}` and the response must both be histograms, or both arrays"
+        )
+    return response_of(given, truth, fakes, title)
+
+
+def unfold(
+    response: Any,
+    observed: Any,
+    *,
+    truth: Any = None,
+    fakes: Any = None,
+    efficiencies: Any = None,
+    edges: Any = None,
+    background: Any = None,
+    background_error: float = 0,
+    variations: Mapping[str, Any] | None = None,
+    method: str | None = None,
+    prior: Any = None,
+    toys: int = 0,
+    plot: str | os.PathLike[str] | None = None,
+    n_jobs: int | None = None,
+    **params: Any,
+) -> Spectrum:
+    """Estimates the spectrum behind the observed counts. Each input is an array or a histogram.
+
+    Parameters
+    ----------
+    response : simulated events by measured cell (rows, or the first axis) and by true bin. A
+        histogram's flow bins hold the events that are measured or generated outside its range.
+    observed : the counts to unfold, by cell.
+    truth : all simulated events by true bin, the lost ones too.
+    fakes : simulated events without a true one, by cell.
+    efficiencies : in place of these two, each bin's exact chance to be observed, for an array.
+    edges : those of the true bins, if the response is an array.
+    background, background_error : counts from other causes, and the relative error of their size.
+    variations : by name, another response, or a pair of a response and its truth.
+    method, prior, params : as for `ordq unfold`, such as `method="ibu", max_iter=4`.
+    toys : the number of toy experiments in a closure test.
+    plot : the path of an SVG or PDF file to write.
+    """
+    cells, bins = numbers_of(response, "response", 2).shape
+    refuse_transposed(response, observed)
+    nominal = response_of(response, truth, fakes, "response")
+    if efficiencies is not None and nominal.is_simulated:
+        raise ValueError(
+            "`efficiencies` is for a plain array; give the simulated events as `truth`"
+        )
+    if not 0 <= toys <= MOST_TOYS:
+        raise ValueError(f"`toys` must be from 0 to {MOST_TOYS}")
+    if plot is not None and Path(plot).suffix.lower() not in {".svg", ".pdf"}:
+        raise ValueError("the name of the plot must end in `.svg` or `.pdf`")
+    known = (
+        edges_of(response, 1),
+        edges_of(truth),
+        None if edges is None else numbers_of(edges, "edges", 1),
+    )
+    true_edges = next((given for given in reversed(known) if given is not None), None)
+    cell_edges = edges_of(response if is_histogram(response) else observed)
+
+    def optional(given: Any, name: str, size: int, its_edges: Array | None) -> Array | None:
+        return None if given is None else counts_of(given, name, size, its_edges)
+
+    task = SimpleNamespace(
+        response=nominal,
+        variations={
+            str(name): varied_response(name, given, response, truth, fakes)
+            for name, given in (variations or {}).items()
+        },
+        observed=counts_of(observed, "observed", cells, cell_edges),
+        cell_edges=cell_edges,
+        edges=true_edges,
+        efficiencies=optional(efficiencies, "efficiencies", bins, true_edges),
+        prior=optional(prior, "prior", bins, true_edges),
+        background=optional(background, "background", cells, cell_edges),
+        background_error=float(background_error),
+        method=method or "",
+        params=[f"{key}={value}" for key, value in params.items()],
+        toys=int(toys),
+        threads=effective_n_jobs(n_jobs),
+        plot="" if plot is None else os.fspath(plot),
+    )
+    vectors, parts, chi_square, chosen, notices = _core.unfold(task)
+    if is_histogram(observed) and not np.allclose(weights_of(observed).squares, task.observed):
+        notices.append("warning: `observed` is weighted, but its errors are taken as Poisson's")
+    for notice in notices:
+        warnings.warn(notice.split(": ", 1)[1], QuantifierWarning, stacklevel=2)
+    return Spectrum(
+        **{name: np.array(values) for name, values in vectors.items()},
+        edges=np.arange(bins + 1.0) if true_edges is None else true_edges,
+        parts={name: np.reshape(entries, (bins, bins)) for name, entries in parts.items()},
+        chi_square=chi_square,
+        chosen=chosen,
+    )

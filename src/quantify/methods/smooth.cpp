@@ -1,0 +1,103 @@
+// The default of `unfold`, for a classifier's scores: ordered classes as the bins of a spectrum.
+
+#include <algorithm>
+
+#include "numeric/products.hpp"
+#include "numeric/simplex.hpp"
+#include "quantify/methods/list.hpp"
+#include "quantify/spectrum/margins.hpp"
+#include "quantify/spectrum/smooth_fit.hpp"
+
+namespace ordq::methods {
+namespace {
+
+Vector expected_classes(const Scores& scores) {
+  const Index classes = scores.posteriors.cols();
+  return scores.posteriors * Vector::LinSpaced(classes, 0, static_cast<double>(classes - 1));
+}
+
+/// Two cells for each class, which the labelled set would fill evenly if its classes were equal.
+FittedRepresentation learn_score_cells(const Labelled& labelled) {
+  const Vector scores = expected_classes(labelled.scores);
+  const std::vector<int> sizes = class_sizes(labelled.labels, labelled.classes());
+  Items order = all_items(scores.size());
+  std::ranges::stable_sort(order, {}, [&](int item) { return scores[item]; });
+  Reals cuts;
+  const int cells = 2 * labelled.classes();
+  for (double filled = 0; const int item : order) {
+    if (filled > count_of(cuts) + 1 - 1e-9 && count_of(cuts) + 1 < cells)
+      cuts.push_back(scores[item]);
+    filled += 2.0 / sizes[labelled.labels[item]];
+  }
+  return [cuts](const Scores& unseen) {
+    Labels ones;
+    for (const double score : expected_classes(unseen))
+      ones.push_back(static_cast<int>(std::ranges::upper_bound(cuts, score) - cuts.begin()));
+    return ItemRows(count_of(cuts) + 1, std::move(ones));
+  };
+}
+
+Representation score_cells(const Params& /*params*/) {
+  return {.name = "cells of the expected class", .learn = learn_score_cells};
+}
+
+Folding folding_of_classes(const Response& response) {
+  Binning bins =
+      response.edges.size() > 0 ? bins_between(response.edges) : unit_bins(response.classes());
+  bins.has_open_ends = true;
+  const Vector inverse_sizes = response.effective_sizes().cwiseInverse();
+  return {.response = response.matrix,
+          .noise = {.fractions = response.matrix,
+                    .variances = response.matrix * inverse_sizes.asDiagonal(),
+                    .total_variances = inverse_sizes,
+                    .factors = Vector::Ones(response.classes())},
+          .bins = std::move(bins)};
+}
+
+Solver fit_class_spectrum(const Params& /*params*/, const Response& response) {
+  return [folding = folding_of_classes(response),
+          level = response.intervals.level](Sample& sample) {
+    const Vector observed = sample.mean() * sample.size();
+    const SpectrumFit fit = fit_smooth_spectrum(folding, observed, Vector::Zero(observed.size()));
+    const Matrix labelled = folding.noise.covariance_after(fit.gain, fit.counts);
+    // The sample's own counts scatter around the smooth spectrum, and the estimate follows them as
+    // far as its resolution G M goes.
+    const Matrix resolved = product(fit.gain, folding.response) * fit.counts.asDiagonal();
+    const Matrix covariance =
+        labelled + fit.smoothing + Matrix(fit.counts.asDiagonal()) - resolved -
+        resolved.transpose() +
+        gram((folding.response * fit.counts).cwiseSqrt().asDiagonal() * fit.gain.transpose());
+    const Margins margins = margins_of_shares(
+        fit.counts, skewed_margins(fit.counts, covariance.diagonal(), folding, observed, level),
+        covariance);
+    const Vector shares = clip(fit.counts);
+    const Matrix derivatives = share_derivatives(fit.counts);
+    return Estimate{
+        .shares = shares,
+        .stop = fit.stop,
+        .uncertainty = Uncertainty{.low = (shares - margins.below).cwiseMax(0),
+                                   .high = (shares + margins.above).cwiseMin(1),
+                                   .mean = shares,
+                                   .covariance = sandwich(derivatives, covariance),
+                                   .labelled_covariance = sandwich(derivatives, labelled)}};
+  };
+}
+
+}  // namespace
+
+Method smooth() {
+  return {.name = "smooth",
+          .label = "Smooth",
+          .help = "Poisson likelihood, with a prior that keeps the log density smooth",
+          .ordinal = true,
+          .params = cross_fitting_params(),
+          .model = cross_validated,
+          .representation = score_cells,
+          .solver = fit_class_spectrum,
+          .gives_intervals = true,
+          .unfolds = true,
+          .most_classes = 100,
+          .cost = 2e-3};
+}
+
+}  // namespace ordq::methods

@@ -1,0 +1,125 @@
+#include "report/spectra.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cmath>
+
+#include "report/amounts.hpp"
+#include "report/columns.hpp"
+#include "report/escape.hpp"
+#include "report/shares.hpp"
+#include "report/shares_text.hpp"
+
+namespace ordq {
+namespace {
+
+/// With one or two decimals, or in scientific notation where those would hide the value.
+std::string number_text(double value) {
+  if (value == 0) return "0";
+  if (value < 0.1 || value >= 1e9) return fmt::format("{:.2e}", value);
+  return fmt::format("{:.{}f}", value, value < 10 ? 2 : 1);
+}
+
+Names value_cells(const Values& values, Index bin, bool are_shares) {
+  const auto text = [&](const Vector& column) {
+    return number_text((are_shares ? 100 : 1) * column[bin]);
+  };
+  Names cells{fmt::format("{:>9}", text(values.estimate) + (are_shares ? "%" : ""))};
+  if (values.low.size() > 0)
+    cells.push_back(fmt::format("({:>4} to {:>4})", text(values.low), text(values.high)));
+  return cells;
+}
+
+std::vector<Names> text_rows(const SpectrumTable& table, const Spectrum& spectrum) {
+  const bool are_shares = table.unit == SpectrumUnit::kShares;
+  const Values values = spectrum.values_in(table.unit, table.edges);
+  const bool adds_densities = table.unit == SpectrumUnit::kCounts && table.edges.size() > 0;
+  const Values densities =
+      adds_densities ? spectrum.values_in(SpectrumUnit::kDensities, table.edges) : Values{};
+  const auto& [bias, coverage] = spectrum.closure;
+  std::vector<Names> rows;
+  if (!are_shares || bias.size() > 0) {
+    const Names units{"share", "events", "density"};
+    Names& header =
+        rows.emplace_back(Names{"bin", fmt::format("{:>9}", units[static_cast<int>(table.unit)])});
+    if (values.low.size() > 0) header.emplace_back();
+    if (adds_densities) header.emplace_back("  density");
+    if (bias.size() > 0) header.insert(header.end(), {"   bias", "coverage"});
+  }
+  for (Index bin = 0; bin < count_of(table.bins); ++bin) {
+    Names& row = rows.emplace_back(value_cells(values, bin, are_shares));
+    row.insert(row.begin(), one_line(table.bins[bin]));
+    if (adds_densities) row.push_back(value_cells(densities, bin, false).front());
+    if (bias.size() > 0)
+      row.insert(row.end(), {fmt::format("{:+6.1f}%", 100 * bias[bin]),
+                             fmt::format("{:7.0f}%", 100 * coverage[bin])});
+    const double longest = values.estimate.maxCoeff();
+    row.push_back(longest > 0 ? bar_of(values.estimate[bin] / longest) : "");
+  }
+  return rows;
+}
+
+void write_spectra_as_text(const SpectrumTable& table, std::FILE* file) {
+  for (int i = 0; const Spectrum& spectrum : table.spectra) {
+    fmt::print(file, "{}{}: {}\n{}  Refolded: a chi-square of {:.1f} on {}.\n", i++ > 0 ? "\n" : "",
+               shown_name(spectrum.sample.name), size_text(spectrum.sample),
+               align_columns(text_rows(table, spectrum), "  "), spectrum.refolding.chi_square(),
+               counted(spectrum.refolding.cells(), "cell"));
+    if (const std::string chosen = spectrum.chosen.text(); !chosen.empty())
+      fmt::print(file, "  Chosen: {}.\n", chosen);
+  }
+  if (table.spectra.front().values_in(table.unit, table.edges).low.size() > 0)
+    fmt::print(file, "\nIn brackets are {} intervals.\n", level_text(kUsualLevel));
+}
+
+std::string spectrum_keys(const SpectrumTable& table, const Spectrum& spectrum) {
+  const auto values_in = [&](SpectrumUnit unit) {
+    const auto [estimate, low, high] = spectrum.values_in(unit, table.edges);
+    return fmt::format(R"({{"estimate": {}, "low": {}, "high": {}}})", json_list(estimate),
+                       json_list(low), json_list(high));
+  };
+  const Refolding& refolding = spectrum.refolding;
+  return fmt::format(
+      R"(, "counts": {}, "densities": {}, "refolded": {}, "chi_square": {}, "cells": {}, "chosen": {})",
+      values_in(SpectrumUnit::kCounts),
+      table.edges.size() > 0 ? values_in(SpectrumUnit::kDensities) : "null",
+      json_list(refolding.expected), refolding.chi_square(), refolding.cells(),
+      json_text(spectrum.chosen.text()));
+}
+
+}  // namespace
+
+void write_spectra(const std::string& format, const SpectrumTable& table, const Names& notices,
+                   std::FILE* file) {
+  if (format == "text") return write_spectra_as_text(table, file);
+  Findings findings = plain_findings(
+      table.bins, column_of<std::vector<SampleEstimate>>(table.spectra, &Spectrum::sample));
+  std::vector<SampleExtras> extras;
+  for (int i = 0; const Spectrum& spectrum : table.spectra) {
+    findings.values[i++] = spectrum.values_in(table.unit, table.edges);
+    SampleExtras& own = extras.emplace_back();
+    if (format == "json") own.json_keys = spectrum_keys(table, spectrum);
+    if (const auto& [bias, coverage] = spectrum.closure; bias.size() > 0)
+      own.columns = {{"bias", bias}, {"coverage", coverage}};
+  }
+  write_findings(format, findings, notices, file, std::move(extras));
+}
+
+std::string covariances_as_csv(const SpectrumTable& table) {
+  const auto bins = column_of<Names>(table.bins, csv_field);
+  std::string text = "sample,part,row,column,covariance\n";
+  for (const Spectrum& spectrum : table.spectra) {
+    for (const auto& [part, covariance] : spectrum.covariances_in(table.unit, table.edges)) {
+      const std::string start = csv_field(spectrum.sample.name) + ',' + csv_field(part);
+      for (Index row = 0; row < covariance.rows(); ++row) {
+        for (Index column = 0; column < covariance.cols(); ++column)
+          fmt::format_to(std::back_inserter(text), "{},{},{},{}\n", start, bins[row], bins[column],
+                         covariance(row, column));
+      }
+    }
+  }
+  return text;
+}
+
+}  // namespace ordq

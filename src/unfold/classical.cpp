@@ -1,0 +1,151 @@
+#include "unfold/classical.hpp"
+
+#include <cmath>
+#include <limits>
+
+#include "core/parallel.hpp"
+#include "core/random.hpp"
+#include "numeric/simplex.hpp"
+
+namespace ordq {
+namespace {
+
+/// From the strongest smoothing to the weakest.
+std::vector<Value> strengths_to_try(const std::string& key) {
+  std::vector<Value> values;
+  if (key == "tau") {
+    for (int halves = 4; halves >= -32; --halves) values.emplace_back(std::pow(10.0, halves / 2.0));
+  } else {
+    for (std::int64_t steps = 1; steps <= 1000; steps += 1 + steps / 4) values.emplace_back(steps);
+  }
+  return values;
+}
+
+/// The trace of the derivative of the refolded counts by the observed ones, from random
+/// directions (Girard, 1989).
+double effective_parameters(const std::function<Vector(const Vector&)>& refold,
+                            const Vector& observed, const Vector& refolded) {
+  constexpr int kDirections = 12;
+  constexpr double kStep = 0.01;
+  const Eigen::ArrayXd steps = kStep * observed.array().sqrt().min(observed.array());
+  Rng rng(Key().with("directions"));
+  double sum = 0;
+  for (int direction = 0; direction < kDirections; ++direction) {
+    const Eigen::ArrayXd moves =
+        steps.unaryExpr([&](double step) { return rng.below(2) == 0 ? step : -step; });
+    const Eigen::ArrayXd changes = refold(observed.array() + moves) - refolded;
+    sum += (steps > 0).select(changes / moves, 0).sum();
+  }
+  return sum / kDirections;
+}
+
+}  // namespace
+
+ClassicalSolver::ClassicalSolver(const Detector& detector, const Method& method,
+                                 const Params& params)
+    : reached_((detector.response.sums.rowwise().sum().array() > 0).cast<double>()) {
+  const Items visible = detector.visible_bins();
+  const Matrix sums = detector.response.sums(Eigen::all, visible);
+  const Vector sizes = sums.colwise().sum();
+  efficiencies_ = detector.efficiencies(visible);
+  Response response{.training_shares = clip(sizes),
+                    .matrix = sums.array().rowwise() / sizes.transpose().array(),
+                    .class_sizes = sizes};
+  if (detector.prior.size() > 0)
+    response.start = clip(detector.prior(visible).cwiseProduct(efficiencies_));
+  solver_ = method.solver(params, response);
+  const Matrix contrasts = class_contrasts(response.matrix);
+  for (const auto contrast : contrasts.colwise()) contrast.maxCoeff(&typical_cells_.emplace_back());
+}
+
+SpectrumFit ClassicalSolver::solve(const Vector& observed, const Vector& others) const {
+  const Vector signal = (observed - others).cwiseMax(0).cwiseProduct(reached_);
+  const double total = signal.sum();
+  Sample sample;
+  sample.assign(total > 0 ? Vector(signal / total) : signal, total);
+  const Estimate estimate = solver_(sample);
+  // A replicate without events still needs shares.
+  return {.counts = std::max(total, kLeastExpected) * estimate.shares.cwiseQuotient(efficiencies_),
+          .stop = estimate.stop};
+}
+
+Matrix ClassicalSolver::gain(const Vector& observed, const Vector& others, int threads) const {
+  const Vector counts = solve(observed, others).counts;
+  Matrix gain(counts.size(), observed.size());
+  for_each_number(count_of(observed), threads, [&](int cell) {
+    const auto slope = [&](double step) -> Vector {
+      Vector moved = observed;
+      moved[cell] += step;
+      return (solve(moved, others).counts - counts) / step;
+    };
+    const double step = 1e-3 * std::sqrt(observed[cell] + 1);
+    gain.col(cell) = slope(step);
+    if (observed[cell] - step < others[cell]) return;
+    // A rule for stopping may make the solution jump, though hardly on both sides.
+    if (const Vector other = slope(-step); other.norm() < gain.col(cell).norm())
+      gain.col(cell) = other;
+  });
+  return gain;
+}
+
+Matrix ClassicalSolver::with_pseudo_events(const Vector& observed, const Vector& others,
+                                           int threads) const {
+  Matrix solutions(efficiencies_.size(), efficiencies_.size());
+  for_each_number(count_of(typical_cells_), threads, [&](int bin) {
+    Vector more = observed.cwiseMax(others);
+    more[typical_cells_[bin]] += kPseudoItems;
+    solutions.row(bin) = solve(more, others).counts;
+  });
+  return solutions;
+}
+
+void ClassicalSolver::bootstrap(const Vector& observed, const Vector& others, int threads,
+                                SampleEstimate& estimate) const {
+  Matrix replicates(kReplicates, efficiencies_.size());
+  const Key seed = Key().with("counts", std::span<const double>(span_of(observed)));
+  for_each_number(kReplicates, threads, [&](int replicate) {
+    Rng rng(seed.with(replicate));
+    Vector drawn = observed;
+    for (double& count : drawn) count = rng.poisson(count);
+    replicates.row(replicate) = clip(solve(drawn, others).counts);
+  });
+  Matrix effects = with_pseudo_events(observed, others, threads);
+  for (auto row : effects.rowwise()) row = clip(row) - estimate.shares;
+  set_interval(estimate, replicates, effects);
+}
+
+Params choose_strength(const Detector& detector, const Folding& folding, const Procedure& procedure,
+                       const Vector& observed) {
+  constexpr int kPatience = 4;  // Strengths that are clearly worse than the best before them.
+  const Vector others = detector.other_causes(observed);
+  const Method& ibu = method_named("ibu");
+  const ClassicalSolver pilot(detector, ibu, with_defaults(ibu.params, {}));
+  const Vector weights = folding.reached().cwiseQuotient(
+      folding.dispersions(pilot.solve(observed, others).counts, others));
+  const double cost_of_parameter = std::max(2.0, std::log(observed.sum()));
+  Params best;
+  double least = std::numeric_limits<double>::infinity();
+  int since_best = 0;
+  for (const Value& strength : strengths_to_try(procedure.automatic)) {
+    Params params = procedure.params;
+    params.set(procedure.automatic, strength);
+    const ClassicalSolver solver(detector, *procedure.method, params);
+    const auto refold = [&](const Vector& counts) -> Vector {
+      return folding.response * solver.solve(counts, others).counts + others;
+    };
+    const Vector refolded = refold(observed);
+    // Least squares may clip a bin to 0, and the few events near it should not decide alone.
+    const double criterion = weights.dot(deviances(observed, refolded.cwiseMax(observed / 100))) +
+                             cost_of_parameter * effective_parameters(refold, observed, refolded);
+    if (criterion < least) {
+      best = params;
+      least = criterion;
+      since_best = 0;
+    } else if (criterion > least + cost_of_parameter && ++since_best == kPatience) {
+      break;
+    }
+  }
+  return best;
+}
+
+}  // namespace ordq

@@ -1,0 +1,178 @@
+#include "unfold/events.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "data/cell_text.hpp"
+#include "data/column_profile.hpp"
+#include "unfold/edges.hpp"
+
+namespace ordq {
+namespace {
+
+/// The bins beyond each end that the unfolding follows.
+constexpr Index kMarginBins = 4;
+
+class EventReader {
+ public:
+  /// It reads the columns of these names as numbers.
+  EventReader(const EventFile& file, const Names& names)
+      : file_(file),
+        reader_(format_of(file.path, file.reading.format)
+                    .open({.path = file.path,
+                           .known = {.name = names.front(), .may_stand_alone = true},
+                           .csv = file.reading.csv,
+                           .table = file.reading.table})),
+        uses_(reader_->header().names.size(), CellUse::kSkip) {
+    for (const std::string& name : names) columns_.push_back(use(name));
+    if (file.where.empty()) return;
+    const std::size_t sign = file.where.find('=');
+    if (sign == std::string::npos)
+      throw InputError(ticked(file.where) + " does not choose rows", {}, "write `COLUMN=VALUE`");
+    filter_ = use(std::string(trim(file.where.substr(0, sign))));
+    wanted_ = canonical_name(trim(file.where.substr(sign + 1)));
+  }
+
+  [[nodiscard]] bool has(const std::string& name) const {
+    return position_in(reader_->header().names, name, casefold).has_value();
+  }
+
+  /// Calls `take(values, table, row)` for each event. A missing value is NaN.
+  template <class Take>
+  void for_each(Notices& notices, const Take& take) {
+    Reals values(columns_.size());
+    bool found = false;
+    reader_->read_parts(uses_, [&](const Table& table) {
+      notices.insert(notices.end(), table.notices.begin(), table.notices.end());
+      for (const int column : columns_)
+        require_numbers(table, table.columns[column], profile_of(table.columns[column]),
+                        "or leave the cell empty");
+      for (const int row : chosen_rows(table)) {
+        for (int i = 0; const int column : columns_)
+          values[i++] = table.columns[column].numbers[row];
+        take(values, table, row);
+        found = true;
+      }
+    });
+    if (!found)
+      throw InputError(filter_ ? "no event has " + ticked(file_.where) : "the file has no events",
+                       {.file = file_.path}, filter_ ? "check the value" : "add a row for each");
+  }
+
+ private:
+  int use(const std::string& name) {
+    const TableHeader& header = reader_->header();
+    const std::optional<int> column = position_in(header.names, name, casefold);
+    if (!column)
+      throw InputError("the file has no column " + ticked(name), header.place,
+                       suggest(name, header.names, "it has"));
+    uses_[*column] = CellUse::kValues;
+    return *column;
+  }
+
+  [[nodiscard]] Items chosen_rows(const Table& table) const {
+    Items rows = all_items(table.rows());
+    if (!filter_) return rows;
+    const Column& column = table.columns[*filter_];
+    const auto spelt = column_of<Names>(column.spellings, canonical_name);
+    const std::optional<double> number = parse_number(wanted_);
+    std::erase_if(rows, [&](int row) {
+      return column.is_word(row) ? spelt[column.words[row]] != wanted_
+                                 : column.numbers[row] != number;
+    });
+    return rows;
+  }
+
+  const EventFile& file_;
+  std::unique_ptr<TableReader> reader_;
+  std::vector<CellUse> uses_;
+  Items columns_;
+  std::optional<int> filter_;
+  std::string wanted_;
+};
+
+/// -1 below the edges, and the number of bins from the last edge on or for NaN.
+Index bin_at(const Vector& edges, double value) {
+  return std::upper_bound(edges.begin(), edges.end(), value) - edges.begin() - 1;
+}
+
+/// A bin of the margin ends where the simulation does, so that its density follows the others.
+void trim_margin(Vector& edges, double lowest, double highest) {
+  const Index last = edges.size() - 1;
+  if (const Index bin = bin_at(edges, lowest); bin >= 0 && bin < kMarginBins) edges[bin] = lowest;
+  if (const Index bin = bin_at(edges, highest);
+      bin < last && bin >= last - kMarginBins && highest > edges[bin])
+    edges[bin + 1] = highest;
+}
+
+}  // namespace
+
+Detector read_simulation(const EventFile& file, const EventColumns& columns, const Vector& edges,
+                         const Vector& cell_edges, Notices& notices) {
+  const Index cells = cell_edges.size() - 1;
+  require_size_limits(cells, edges.size() - 1, {});
+  Vector all_edges = extended(edges, kMarginBins);
+  const Index bins = all_edges.size() - 1;
+  Names names{columns.measured, columns.truth};
+  if (!columns.weight.empty()) names.push_back(columns.weight);
+  Simulation simulation = Simulation::of_size(cells, bins);
+  double lowest = edges[0];
+  double highest = edges[edges.size() - 1];
+  EventReader(file, names).for_each(notices, [&](const Reals& values, const Table& table, int row) {
+    const double weight = values.size() > 2 ? values[2] : 1;
+    if (std::isnan(weight) || std::abs(weight) > 1e100)
+      throw InputError(fmt::format("the weight in column {} is missing, or beyond 1e100",
+                                   ticked(columns.weight)),
+                       table.place(row), "give each event a weight, or 0 to leave it out");
+    const auto fill = [&](auto& histogram, auto... place) {
+      histogram.sums(place...) += weight;
+      histogram.squares(place...) += weight * weight;
+    };
+    const double truth = values[1];
+    const Index cell = bin_at(cell_edges, values[0]);
+    const Index bin = bin_at(all_edges, truth);
+    const bool is_inside = bin >= 0 && bin < bins;
+    lowest = std::fmin(lowest, truth);
+    highest = std::fmax(highest, truth);
+    if (cell < 0 || cell == cells) {
+      if (is_inside) fill(simulation.lost, bin);
+    } else if (std::isnan(truth)) {
+      fill(simulation.fakes, cell);
+    } else if (is_inside) {
+      fill(simulation.observed, cell, bin);
+    } else {
+      fill(simulation.strays, cell, Index{bin < 0 ? 0 : 1});
+    }
+  });
+  trim_margin(all_edges, lowest, highest);
+  Detector detector = detector_of(std::move(simulation), file.path, notices);
+  detector.edges = all_edges;
+  detector.margin = kMarginBins;
+  return detector;
+}
+
+Vector read_measurements(const EventFile& file, const EventColumns& columns,
+                         const Vector& cell_edges, Notices& notices) {
+  Vector counts = Vector::Zero(cell_edges.size() - 1);
+  std::int64_t outside = 0;
+  EventReader reader(file, {columns.measured});
+  reader.for_each(notices, [&](const Reals& values, const Table& /*table*/, int /*row*/) {
+    if (const Index cell = bin_at(cell_edges, values[0]); cell >= 0 && cell < counts.size()) {
+      ++counts[cell];
+    } else if (!std::isnan(values[0])) {
+      ++outside;
+    }
+  });
+  if (outside > 0)
+    notices.emplace_back(
+        fmt::format("note: {} of the data measured outside the edges, and left out",
+                    counted(outside, "event")));
+  if (!columns.weight.empty() && reader.has(columns.weight))
+    notices.emplace_back(fmt::format(
+        "warning: the weights in {} are not used; each event of the data counts once", file.path));
+  return counts;
+}
+
+}  // namespace ordq

@@ -1,0 +1,110 @@
+import hist
+import numpy as np
+import ordq
+import pytest
+import uproot
+from driver import example, rows_of
+
+RNG = np.random.default_rng(1)
+TRUE = RNG.uniform(0, 2, 20_000)
+MEASURED = RNG.normal(TRUE, 0.15)
+WEIGHTS = np.exp(-TRUE)
+DATA = RNG.normal(2 * RNG.beta(1, 2, 5000), 0.15)
+CELLS, BINS = np.linspace(0, 2, 13), np.array([0, 0.2, 0.4, 0.7, 1, 1.5, 2])
+COUNTS = np.histogram2d(MEASURED, TRUE, [CELLS, BINS])[0]
+OBSERVED = np.histogram(DATA, CELLS)[0]
+
+
+def response(cells=CELLS, bins=BINS, **axis):
+    axes = [hist.axis.Variable(edges, **axis) for edges in (cells, bins)]
+    return hist.Hist(*axes, storage=hist.storage.Weight()).fill(MEASURED, TRUE, weight=WEIGHTS)
+
+
+def observed(cells=CELLS):
+    return hist.Hist(hist.axis.Variable(cells)).fill(DATA)
+
+
+def test_histograms_of_hist_and_root_give_what_the_command_gives(tmp_path):
+    for name, columns in {"sim": [TRUE, MEASURED, WEIGHTS], "data": [DATA] * 3}.items():
+        np.savetxt(
+            tmp_path / name, np.transpose(columns), "%.17g", ",", header="t,m,w", comments=""
+        )
+    rows = rows_of(
+        *["unfold", "--events", tmp_path / "sim", "--data", tmp_path / "data", "--counts"],
+        *["--true=t", "--measured=m", "--weight=w", "--measured-edges=0:2:12", "--format=csv"],
+        *["--edges", ",".join(map(str, BINS))],
+    )
+    with uproot.recreate(tmp_path / "a.root") as file:
+        file["response"], file["observed"] = response(), observed()
+    with uproot.open(tmp_path / "a.root") as file:
+        from_root = ordq.unfold(file["response"], file["observed"])
+    truth = hist.Hist(hist.axis.Variable(BINS), storage=hist.storage.Weight())
+    without_flow = ordq.unfold(
+        response(flow=False), OBSERVED, truth=truth.fill(TRUE, weight=WEIGHTS)
+    )
+    for found in [ordq.unfold(response(), observed()), from_root, without_flow]:
+        assert found.counts == pytest.approx([float(row["estimate"]) for row in rows])
+        assert found.high == pytest.approx([float(row["high"]) for row in rows])
+        assert found.densities == pytest.approx(found.counts / np.diff(BINS))
+    with uproot.recreate(tmp_path / "b.root") as file:
+        file["unfolded"] = from_root.to_numpy()
+        assert file["unfolded"].values() == pytest.approx(from_root.counts)
+
+
+def test_arrays_take_every_option(tmp_path):
+    shifted = np.histogram2d(MEASURED + 0.03, TRUE, [CELLS, BINS])[0]
+    found = ordq.unfold(
+        COUNTS,
+        OBSERVED,
+        truth=np.histogram(TRUE, BINS)[0],
+        edges=BINS,
+        background=[3] * 12,
+        variations={"scale": shifted},
+        method="run",
+        tau="auto",
+        toys=20,
+        plot=tmp_path / "spectrum.pdf",
+    )
+    assert list(found.parts) == ["data", "response", "background", "scale"]
+    assert found.counts - found.low == pytest.approx(1.96 * found.errors, rel=1e-3)
+    assert found.chosen.startswith("tau=")
+    assert found.coverage.shape == (6,)
+    assert (tmp_path / "spectrum.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_a_misfit_and_weighted_data_are_warnings():
+    with pytest.warns(ordq.QuantifierWarning, match="refolded estimate misses"):
+        ordq.unfold(COUNTS, OBSERVED[::-1] * np.resize([1, 3], 12))
+    weighted = hist.Hist(hist.axis.Variable(CELLS), storage=hist.storage.Weight())
+    with pytest.warns(ordq.QuantifierWarning, match="is weighted"):
+        ordq.unfold(response(), weighted.fill(DATA, weight=0.5))
+
+
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [
+        ({"response": response(BINS, CELLS)}, "transposed"),
+        ({"observed": observed(CELLS + 0.1)}, "other bins"),
+        ({"observed": OBSERVED[1:]}, "other bins"),
+        ({"observed": -OBSERVED}, "negative"),
+        ({"observed": OBSERVED * np.nan}, "NaN"),
+        ({"observed": OBSERVED * 0}, "no counts"),
+        ({"response": COUNTS * 0}, "only 0 true bins"),
+        ({"response": COUNTS - 1}, "negative cell"),
+        ({"response": COUNTS, "edges": BINS[::-1]}, "out of order"),
+        ({"response": COUNTS, "truth": [1] * 6}, "fewer events"),
+        ({"variations": {"a": response(CELLS, BINS + 0.1)}}, "other bins"),
+        ({"efficiencies": [1] * 6}, "plain array"),
+        ({"method": "ibu", "tau": 1}, "no parameter `tau`"),
+    ],
+)
+def test_bad_input_raises_value_error(given, cause):
+    with pytest.raises(ValueError, match=cause):
+        ordq.unfold(**{"response": response(), "observed": observed()} | given)
+
+
+def test_the_manuals_example_finds_the_spectrum():
+    names = {}
+    exec(example("docs/unfolding.md", "python"), names)
+    spectrum = names["spectrum"]
+    assert spectrum.counts == pytest.approx(-1e5 * np.diff(np.exp(-2 * spectrum.edges)), rel=0.1)
