@@ -21,6 +21,7 @@ dependencies:
   - tsl_robin_map
   - libhwy
   - libutf8proc
+  - icu
   - xxhash
   - zlib
   - libxgboost * cpu*

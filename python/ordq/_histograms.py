@@ -56,6 +56,8 @@ def same_edges(first: Array | None, second: Array | None) -> bool:
 
 
 def numbers_of(given: Any, name: str, dimensions: int) -> Array:
+    if isinstance(given, tuple) and len({np.shape(part) for part in given}) > 1:
+        raise ValueError(f"`{name}` holds counts and edges; give just the counts, and `edges`")
     values = np.ascontiguousarray(given.values() if is_histogram(given) else given, dtype=float)
     if values.ndim != dimensions:
         raise ValueError(f"`{name}` has {values.ndim} dimensions, and needs {dimensions}")
@@ -120,19 +122,33 @@ class Response:
     observed: Weights
     lost: Weights
     fakes: Weights
-    strays: Weights
     is_simulated: bool
+    margin: int = 0  # The bins at each end that stand for the true axis's flow.
+
+
+def lost_with_margin(histogram: Any, observed: Weights, lost: Weights) -> Weights:
+    """A flow bin stands for the next bin of the axis, so its size carries on the simulated
+    spectrum. `observed` has the flow bins, and `lost` does not."""
+    edges = edges_of(histogram, 1)
+    seen = observed.sums.sum(axis=0)
+    widths = np.ones(len(lost.sums)) if edges is None else np.diff(edges)
+    generated = seen[1:-1] + lost.sums
+    ends, inner = [0, -1], [1, -2]
+    slopes = generated[ends] * widths[inner] / (generated[inner] * widths[ends]).clip(1e-100)
+    first, last = (generated[ends] * slopes.clip(0.1, 10) - seen[ends]).clip(0)
+    return Weights(np.r_[first, lost.sums, last], np.pad(lost.squares, 1))
 
 
 def response_of(given: Any, truth: Any, fakes: Any, name: str) -> Response:
     cells, bins = numbers_of(given, name, 2).shape
+    if bins < 2:
+        raise ValueError(f"`{name}` needs at least two true bins")
     is_simulated = is_histogram(given) or truth is not None or fakes is not None
     if is_histogram(given):
         whole = with_flow(given)
-        observed, strays = whole[1:-1, 1:-1], whole[1:-1, [0, -1]]
-        lost = whole[[0, -1], 1:-1].column_sums()
+        observed, lost = whole[1:-1, 1:-1], whole[[0, -1], 1:-1].column_sums()
     else:
-        observed, strays, lost = weights_of(given), Weights.zeros(cells, 2), Weights.zeros(bins)
+        observed, lost = weights_of(given), Weights.zeros(bins)
     if not is_simulated and (observed.sums < 0).any():
         raise ValueError(f"`{name}` has a negative cell; set it to 0, or merge bins")
     if truth is not None:
@@ -153,4 +169,6 @@ def response_of(given: Any, truth: Any, fakes: Any, name: str) -> Response:
             stacklevel=3,
         )
     faked = Weights.zeros(cells) if fakes is None else weights_of(fakes)
-    return Response(observed, lost, faked, strays, is_simulated)
+    if not is_histogram(given):
+        return Response(observed, lost, faked, is_simulated)
+    return Response(whole[1:-1], lost_with_margin(given, whole[1:-1], lost), faked, True, margin=1)

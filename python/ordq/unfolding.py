@@ -146,6 +146,8 @@ def unfold(
         edges_of(truth),
         None if edges is None else numbers_of(edges, "edges", 1),
     )
+    if not same_edges(known[0], known[2]):
+        raise ValueError("`edges` are not those of the response's second axis")
     true_edges = next((given for given in reversed(known) if given is not None), None)
     cell_edges = edges_of(response if is_histogram(response) else observed)
 
@@ -174,6 +176,16 @@ def unfold(
     vectors, parts, chi_square, chosen, notices = _core.unfold(task)
     if is_histogram(observed) and not np.allclose(weights_of(observed).squares, task.observed):
         notices.append("warning: `observed` is weighted, but its errors are taken as Poisson's")
+    sums = nominal.observed.sums.sum(axis=0)
+    if (
+        efficiencies is None
+        and not nominal.is_simulated
+        and sums.max() <= 1.001
+        and sums.min() < 0.99
+    ):
+        notices.append(
+            "note: each column is divided by its sum; if those are efficiencies, pass them too"
+        )
     for notice in notices:
         warnings.warn(notice.split(": ", 1)[1], QuantifierWarning, stacklevel=2)
     return Spectrum(

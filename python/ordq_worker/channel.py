@@ -1,6 +1,6 @@
 """The main program of a worker: it calls the functions that ordq names, one at a time.
 
-A message is a tree of arrays, in the form that src/plugin/frame.hpp describes. Texts arrive as
+A message is a tree of arrays, in the form that src/worker/frame.hpp describes. Texts arrive as
 bytes. Every other module of the worker arrives as a message, so no rank needs a file of it.
 """
 

@@ -16,6 +16,9 @@ DataSpec reading_spec(DataSpec spec, const DataSpec& given) {
   if (!given.format.empty()) spec.format = given.format;
   if (given.csv.separator) spec.csv.separator = given.csv.separator;
   if (given.csv.decimal) spec.csv.decimal = given.csv.decimal;
+  if (!given.table.empty()) spec.table = given.table;
+  spec.csv.encoding = given.csv.encoding;
+  spec.csv.sheet = given.csv.sheet;
   return spec;
 }
 
@@ -35,7 +38,8 @@ Estimation::Estimation(const Quantifier& quantifier, const Estimator& estimator,
       questions_(estimator.questions()),
       quantities_(quantities_of(quantifier.classes(), quantifier.is_ordered(), questions_)),
       sources_(std::move(sources)),
-      grouping_(questions_) {}
+      grouping_(questions_),
+      doubts_(quantifier.preprocessor.layout.features) {}
 
 RowRoles Estimation::roles_of(const Rows& rows, int source, const Rereading& reread) {
   RowRoles roles{.samples = questions_.by.empty() ? Partition(rows.count(), source)
@@ -52,6 +56,7 @@ RowRoles Estimation::roles_of(const Rows& rows, int source, const Rereading& rer
 void Estimation::add(const Rows& rows, int source, const Rereading& reread) {
   estimator_.add(rows, roles_of(rows, source, reread), sums_);
   missing_ += rows.missing();
+  if (std::holds_alternative<Encoder>(quantifier_.preprocessor.encoding)) doubts_.add(rows);
   other_answers_ += quantifier_.preprocessor.count_other_answers(rows);
 }
 
@@ -118,6 +123,7 @@ void Estimation::add_notices(const Findings& findings, Notices& notices) const {
   }
   if (!questions_.gold.empty() && std::ranges::none_of(findings.samples, &SampleEstimate::gold))
     notices.emplace_back("warning: column " + ticked(questions_.gold) + " holds no gold label");
+  std::ranges::move(doubts_.notices(), std::back_inserter(notices));
   if (missing_ > 0) notices.emplace_back("note: " + filled_in(missing_));
   add_if(!other_answers_.text().empty(), "note: " + other_answers_.text());
   if (weightless_ > 0)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "data/doubts.hpp"
 // Estimating, as the command, the C++ interface and Python all do it.
 
 #include "core/status.hpp"
@@ -36,6 +37,7 @@ class Estimation {
   Quantities quantities_;
   Names sources_;
   Grouping grouping_;
+  SampleDoubts doubts_;
   SampleSums sums_;
   std::int64_t missing_ = 0;
   std::int64_t weightless_ = 0;

@@ -21,6 +21,7 @@ DataSpec spec_of(const TableHeader& header, const Options& options) {
         known->field(spec));
   });
   spec.weight = options.weight;
+  spec.terms.tokens = kAnyScript;
   Names others(header.names.begin(), header.names.end() - 1);
   std::erase_if(others, [&](const std::string& name) {
     return !name.empty() && position_in({spec.text, spec.group, spec.weight}, name, casefold);

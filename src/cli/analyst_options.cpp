@@ -102,7 +102,8 @@ void bind_estimate(CLI::App& app, EstimateOptions& options) {
   app.add_option("--plot", options.plot, "Draw the shares along the samples; it implies --interval")
       ->type_name("FILE.svg");
   add_output_format(app, options.format);
-  add_data_flags(app, options.reading, {"format", "separator", "decimal"});
+  add_data_flags(app, options.reading,
+                 {"format", "table", "sheet", "encoding", "separator", "decimal"});
   add_threads(app, options.threads);
 }
 

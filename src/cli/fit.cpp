@@ -49,7 +49,10 @@ std::string assessment_summary(const Assessment& assessment) {
 }
 
 int fit_file(const FitOptions& options) {
-  if (options.file.empty() || options.data.label.empty())
+  DataSpec spec = options.data;
+  if (spec.label.empty()) spec.label = format_of(options.file, spec.format).label;
+  if (spec.terms.tokens.empty()) spec.terms.tokens = kAnyScript;
+  if (options.file.empty() || spec.label.empty())
     throw InputError("`fit` needs a labelled file and the name of its label", {},
                      "write `ordq fit FILE --label COLUMN -o MODEL.h5`");
   StatusLine line;
@@ -60,7 +63,6 @@ int fit_file(const FitOptions& options) {
                      .seed = options.seed,
                      .threads = thread_count(options.threads),
                      .monitor = line.monitor()};
-  DataSpec spec = options.data;
   spec.path = input_path(options.file);
   if (!options.posteriors.empty()) {
     request.scores = FitRequest::Scores::kPosteriors;

@@ -33,9 +33,19 @@ inline void add_threads(CLI::App& app, int& threads) {
       ->check(CLI::Range(1, 4096).description(""));
 }
 
-/// A flag that takes several values, with commas between them.
-template <class List>
-CLI::Option* add_list(CLI::App& app, const char* name, List& list, const char* help) {
+/// A flag that takes several names, as the fields of a CSV record. It can be repeated.
+inline CLI::Option* add_list(CLI::App& app, const char* name, Names& list, const char* help) {
+  const auto take = [&list](const Names& records) {
+    for (const std::string& record : records)
+      std::ranges::move(entries_of_list(record), std::back_inserter(list));
+  };
+  return app.add_option_function<Names>(name, take, help)
+      ->allow_extra_args(false)
+      ->type_name("A,B,..");
+}
+
+/// The same for numbers.
+inline CLI::Option* add_list(CLI::App& app, const char* name, Reals& list, const char* help) {
   return app.add_option(name, list, help)
       ->delimiter(',')
       ->allow_extra_args(false)

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <filesystem>
+
 #include "cli/flags.hpp"
 #include "cli/status_line.hpp"
 #include "core/file.hpp"
@@ -8,6 +10,7 @@
 #include "report/spectra.hpp"
 #include "unfold/edges.hpp"
 #include "unfold/response_files.hpp"
+#include "unfold/reweighting.hpp"
 
 namespace ordq::cli {
 namespace {
@@ -92,12 +95,24 @@ UnfoldingInputs read_inputs(const UnfoldOptions& options, Notices& notices) {
   return inputs;
 }
 
+void refuse_to_overwrite_inputs(const UnfoldOptions& options) {
+  Names inputs{options.events,       options.data,       options.response, options.observed,
+               options.efficiencies, options.background, options.prior};
+  for (const auto& [name, path] : variation_files(options.variations)) inputs.push_back(path);
+  for (const std::string& input : inputs) {
+    if (std::error_code ignored; std::filesystem::equivalent(input, options.covariance, ignored))
+      throw InputError("the covariance would replace an input", {.file = input},
+                       "give `--covariance` another name");
+  }
+}
+
 UnfoldingRequest request_of(const UnfoldOptions& options) {
   if (options.events.empty() && options.response.empty())
     throw InputError("there is nothing to unfold", {},
                      "give `--events` and `--data`, or `--response` and `--observed`");
   if (!options.plot.empty()) require_ending(options.plot, {".svg", ".pdf"});
   if (!options.covariance.empty()) require_ending(options.covariance, {".csv"});
+  refuse_to_overwrite_inputs(options);
   const bool of_shares = options.unit == SpectrumUnit::kShares;
   if (!of_shares && options.format == "lequa")
     throw InputError("LeQua's format holds only shares", {}, "use `--format csv`");
@@ -119,7 +134,8 @@ UnfoldingRequest request_of(const UnfoldOptions& options) {
 int unfold(const UnfoldOptions& options) {
   UnfoldingRequest request = request_of(options);
   Notices notices;
-  const UnfoldingInputs inputs = read_inputs(options, notices);
+  UnfoldingInputs inputs = read_inputs(options, notices);
+  if (!request.procedure.is_classical()) reweight_within_bins(inputs);
   StatusLine line;
   request.monitor = line.monitor();
   const std::vector<Spectrum> spectra = unfold_samples(inputs, request, notices);

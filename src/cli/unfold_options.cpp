@@ -83,7 +83,8 @@ void bind_unfold(CLI::App& app, UnfoldOptions& options) {
   app.add_option("--prior", options.prior, "The shares from which ibu starts")
       ->type_name("LIST|FILE");
   add_outputs(app, options, edges);
-  add_data_flags(app, options.reading, {"separator", "decimal"});
+  add_data_flags(app, options.reading,
+                 {"format", "table", "sheet", "encoding", "separator", "decimal"});
   add_threads(app, options.threads);
 }
 

@@ -6,7 +6,10 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 #include <memory>
+#include <set>
+#include <span>
 #include <string>
 
 #include "core/text.hpp"
@@ -46,6 +49,34 @@ std::string canonical_name(std::string_view text) {
   std::optional<double> number = parse_number(trim(text));
   if (!number && !could_group_thousands(text, ',')) number = parse_number(trim(text), ',');
   return number ? fmt::format("{}", *number) : casefold(text);
+}
+
+Names with_commas_restored(const Names& pieces, const Names& known) {
+  std::set<std::string> whole;
+  std::map<Names, std::string> by_pieces;
+  std::size_t most = 0;
+  for (const std::string& name : known) {
+    whole.insert(canonical_name(name));
+    if (name.find(',') == std::string::npos) continue;
+    most =
+        std::max(most, by_pieces.emplace(parts_of(casefold(name), ','), name).first->first.size());
+  }
+  Names names;
+  for (std::size_t first = 0, taken = 0; first < pieces.size(); first += taken) {
+    names.push_back(pieces[first]);
+    taken = 1;
+    Names run;
+    bool has_unknown = false;
+    for (const std::string& piece :
+         std::span(pieces).subspan(first, std::min(most, pieces.size() - first))) {
+      run.push_back(casefold(piece));
+      has_unknown = has_unknown || !whole.contains(canonical_name(piece));
+      if (!has_unknown || !by_pieces.contains(run)) continue;
+      names.back() = by_pieces[run];
+      taken = run.size();
+    }
+  }
+  return names;
 }
 
 std::vector<double> digit_runs(std::string_view text) {

@@ -18,6 +18,10 @@ bool could_group_thousands(std::string_view number, char mark);
 /// The form in which names of classes are compared: folded, and with `5` equal to `5.0`.
 std::string canonical_name(std::string_view text);
 
+/// Undoes the splitting of a list where that has cut a `known` name at its commas.
+std::vector<std::string> with_commas_restored(const std::vector<std::string>& pieces,
+                                              const std::vector<std::string>& known);
+
 /// The numbers that the runs of digits in `text` spell.
 std::vector<double> digit_runs(std::string_view text);
 

@@ -77,6 +77,27 @@ Classes by_list(const Table& table, const Column& label, const Names& names) {
   return classes;
 }
 
+/// In the order that the file gives them. Empty without one, and for plain numbers.
+Names levels_in_use(const Column& label) {
+  Names levels = label.levels;
+  if (levels.size() > kMostClasses) return {};
+  std::erase_if(levels,
+                [&](const std::string& level) { return !position_in(label.spellings, level); });
+  const bool has_numbers = label.words.empty() || std::ranges::count(label.words, -1) > 0;
+  return has_numbers ? Names{} : levels;
+}
+
+/// Grades are few, and their numbers are round.
+bool are_like_measurements(const Names& classes) {
+  constexpr std::size_t kMostGrades = 50;
+  constexpr std::size_t kMostFractions = 12;
+  return classes.size() > kMostGrades ||
+         (classes.size() > kMostFractions &&
+          std::ranges::any_of(classes, [](const std::string& name) {
+            return name.size() - std::min(name.find('.'), name.size()) > 2;
+          }));
+}
+
 Classes by_value(const Column& label, bool numeric, const Places& places, Notices& notices) {
   Categories categories = categories_of(label);
   if (categories.names.size() > kMostClasses) {
@@ -86,6 +107,7 @@ Classes by_value(const Column& label, bool numeric, const Places& places, Notice
         places.of("data.label"),
         "make classes of them with " + option("cuts") + clause(" or ", "bins"));
   }
+  if (label.merged) categories.merged = label.merged;
   if (categories.merged) {
     notices.push_back(
         fmt::format("note: labels such as {} are one class; ", listed(*categories.merged)) +
@@ -153,12 +175,23 @@ Classes classes_of(const Table& table, const Column& label, const ClassRule& rul
                     "the label must be a number for " + option(rule.bins ? "bins" : "cuts"));
     classes = rule.bins ? by_bins(label, *rule.bins, notices) : by_cuts(label, rule.cuts);
   } else if (!rule.classes.empty()) {
-    classes = by_list(table, label, rule.classes);
+    classes = by_list(table, label, with_commas_restored(rule.classes, label.spellings));
+  } else if (const Names levels = levels_in_use(label); !levels.empty()) {
+    classes = by_list(table, label, levels);
+    classes.ordered = label.ordered;
+    if (label.ordered && !rule.ordered)
+      notices.push_back("note: the classes have the order that the file gives them" +
+                        clause("; if it means nothing, set ", "ordered", {false}));
   } else {
     const bool numeric = profile.is_numeric();
     if (numeric)
       require_numbers(table, label, profile, "if it is a class, list all in " + option("classes"));
     classes = by_value(label, numeric, places, notices);
+    if (numeric && rule.ordered.value_or(true) && are_like_measurements(classes.names))
+      notices.push_back(fmt::format("warning: each of the {} different numbers in column {} is a "
+                                    "class; if it is a measurement, make classes of it with ",
+                                    classes.names.size(), ticked(label.name)) +
+                        option("cuts") + clause(" or ", "bins"));
   }
 
   int unlabelled = 0;

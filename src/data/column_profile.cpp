@@ -40,12 +40,14 @@ ColumnProfile profile_of(const Column& column) {
     if (column.means_missing(spelling)) {
       tallies.push_back(&ColumnProfile::missing);
     } else {
-      tallies.push_back(is_formatted_number(spelling) ? &ColumnProfile::formatted_numbers
-                                                      : &ColumnProfile::other_words);
+      tallies.push_back(!column.textual && is_formatted_number(spelling)
+                            ? &ColumnProfile::formatted_numbers
+                            : &ColumnProfile::other_words);
     }
   }
   ColumnProfile profile{.numbers = count_of(column.numbers),
-                        .like_measurements = !column.words.empty() && is_like_measurements(column)};
+                        .like_measurements = !column.words.empty() && !column.textual &&
+                                             is_like_measurements(column)};
   for (int row = 0; row < count_of(column.words); ++row) {
     if (!column.is_word(row)) continue;
     const auto progress = tallies[column.words[row]];

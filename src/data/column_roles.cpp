@@ -26,7 +26,7 @@ class ColumnFinder {
   Items find(const Names& wanted, const std::string& key, bool several = true) {
     Items found;
     std::set<int> seen;
-    for (const std::string& name : wanted) {
+    for (const std::string& name : with_commas_restored(wanted, names_)) {
       Items matches = by_folded_name_[casefold(name)];
       if (matches.size() > 1) std::erase_if(matches, [&](int i) { return names_[i] != name; });
       if (matches.size() == 1) {
@@ -57,7 +57,7 @@ class ColumnFinder {
       if (!by_folded_name_[casefold(entry)].empty()) {
         names.push_back(entry);
       } else {
-        std::ranges::move(parts_of(entry, ','), std::back_inserter(names));
+        std::ranges::move(entries_of_list(entry), std::back_inserter(names));
       }
     }
     return names;

@@ -75,10 +75,12 @@ void CountMatrix::make_header() {
 }
 
 CountMatrix read_count_matrix(const std::string& path, const CsvOptions& options) {
-  const std::unique_ptr<TableReader> reader = formats::csv_format().open(
-      {.path = path,
-       .known = {.name = "", .may_stand_alone = true},
-       .csv = {.header = false, .separator = options.separator, .decimal = options.decimal}});
+  const bool is_workbook = format_of(path, "").name == "excel";
+  CsvOptions headless = options;
+  headless.header = false;
+  const std::unique_ptr<TableReader> reader =
+      (is_workbook ? formats::excel_format() : formats::csv_format())
+          .open({.path = path, .known = {.name = "", .may_stand_alone = true}, .csv = headless});
   Table table = reader->read(std::vector(reader->header().names.size(), CellUse::kValues));
   const std::size_t saved_columns = table.columns.size();
   while (table.columns.size() > 1 && std::ranges::all_of(all_items(table.rows()), [&](int row) {

@@ -5,9 +5,14 @@
 
 namespace ordq {
 
+/// The rules that divide a text into tokens.
+inline constexpr const char* kPlainWords = "plain";
+inline constexpr const char* kAnyScript = "unicode";
+
 struct TextOptions {
-  int min_df = 5;  ///< The fewest training texts that hold a term.
-  int ngrams = 2;  ///< 1 for tokens alone, 2 for pairs of successive ones too.
+  int min_df = 5;        ///< The fewest training texts that hold a term.
+  int ngrams = 2;        ///< 1 for tokens alone, 2 for pairs of successive ones too.
+  std::string tokens{};  ///< One of those rules. Empty means plain words.
 };
 
 /// A job's [data] table. Columns go by name, or without a header by their number from 1.

@@ -10,6 +10,7 @@
 #include "data/annotations.hpp"
 #include "data/cell_text.hpp"
 #include "data/column_profile.hpp"
+#include "data/doubts.hpp"
 #include "data/feature_types.hpp"
 #include "data/given_pools.hpp"
 #include "data/label_map.hpp"
@@ -148,9 +149,13 @@ Dataset dataset_of(SourceTable source, const DataSpec& spec, const Places& place
         locate(spec.label_map, spec.folder, places.of("data.label_map")), data.info.classes);
   }
   data.features = type_features(source, spec, places, notices);
+  drop_row_numbers(table, !spec.features.empty(), data.features, notices);
   data.text_column = source.roles.text.value_or(-1);
   data.rows = data.rows_of(table, rows);
   data.rows.weights = std::move(weights);
+  find_wild_values(data.rows, data.features, notices);
+  if (spec.predictions.empty())
+    std::ranges::move(note_blank_texts(count_blank_texts(data.rows)), std::back_inserter(notices));
   data.plan = std::move(source.plan);
   data.info.has_text = data.text_column >= 0;
   data.info.sparse_entries =

@@ -40,6 +40,10 @@ struct Feature {
   std::string name{};
   Names categories{};  ///< Empty for a numeric feature.
   int column = 0;      ///< In the file.
+  /// The range of its usual numbers; both are 0 if it is unknown. They do not travel to other
+  /// ranks.
+  double low = 0;
+  double high = 0;
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {

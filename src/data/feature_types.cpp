@@ -72,7 +72,9 @@ std::vector<Feature> type_features(SourceTable& source, const DataSpec& spec, co
     if (profile.missing == source.table.rows()) {
       notices.emplace_back(
           fmt::format("note: column {} is empty and is left out", ticked(column.name)));
-    } else if (profile.numbers == 0 && !declared && holds_dates(column)) {
+    } else if (profile.numbers == 0 && !declared &&
+               (holds_dates(column) ||
+                std::ranges::count(source.plan.header.dates, position) > 0)) {
       if (spec.features.empty()) {  // Dates are left out, as those of new rows lie outside the
                                     // training range.
         notices.emplace_back(

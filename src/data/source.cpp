@@ -20,8 +20,9 @@ Names labelled_files(const std::string& given, const DataSpec& spec, const Place
   return files_in_sequence(files, files.rbegin()->first + 1, [&](int) { return place; });
 }
 
-std::vector<CellUse> uses_of(const ColumnRoles& roles, const DataSpec& spec, int columns) {
-  std::vector<CellUse> uses(columns, CellUse::kSkip);
+std::vector<CellUse> uses_of(const ColumnRoles& roles, const DataSpec& spec,
+                             const TableHeader& header) {
+  std::vector<CellUse> uses(header.names.size(), CellUse::kSkip);
   if (roles.group) uses[*roles.group] = CellUse::kWords;
   if (roles.pool) uses[*roles.pool] = CellUse::kWords;
   if (roles.weight) uses[*roles.weight] = CellUse::kValues;
@@ -29,6 +30,9 @@ std::vector<CellUse> uses_of(const ColumnRoles& roles, const DataSpec& spec, int
   for (const int feature : roles.features) uses[feature] = CellUse::kValues;
   for (const int column : roles.categorical) {
     if (uses[column] != CellUse::kSkip) uses[column] = CellUse::kWords;
+  }
+  for (const int column : header.textual) {
+    if (std::ranges::count(roles.features, column) > 0) uses[column] = CellUse::kWords;
   }
   if (roles.text) uses[*roles.text] = CellUse::kWords;
   uses[roles.label] = spec.classes.classes.empty() ? CellUse::kValues : CellUse::kWords;
@@ -145,9 +149,7 @@ SourceTable plan_source(const TableHeader& header, const DataSpec& spec, const P
   const ColumnRoles roles = assign_roles(header, spec, places, notices);
   return {.table = {},
           .roles = roles,
-          .plan = {.header = header,
-                   .uses = uses_of(roles, spec, count_of(header.names)),
-                   .label = roles.label}};
+          .plan = {.header = header, .uses = uses_of(roles, spec, header), .label = roles.label}};
 }
 
 SourceTable read_source(const DataSpec& spec, const Key& seed, const Places& places,

@@ -15,6 +15,10 @@ struct Column {
   Labels words{};   ///< Places in `spellings`, and -1 for a number. Empty if all are numbers.
   Names spellings{};
   bool declared = false;  ///< If so, the file lists its values: `NA` is one, and `a` is not `A`.
+  bool textual = false;   ///< If so, the file says that `007` is text and no number.
+  Names levels{};         ///< The categories in the file's own order, if it has one.
+  bool ordered = false;   ///< Whether the file says that this order means something.
+  std::optional<Names> merged{};  ///< Two spellings that were read as one number.
 
   [[nodiscard]] bool is_word(int row) const { return !words.empty() && words[row] >= 0; }
   [[nodiscard]] std::string text(int row) const;

@@ -6,12 +6,20 @@
 #include <string>
 #include <string_view>
 
+#include "data/decoder.hpp"
+
 namespace ordq {
 
 /// A file, gzipped or plain, that is read piece by piece. Throws InputError if it cannot be read.
 class TextFile {
  public:
-  explicit TextFile(std::string path);
+  /// Without an `encoding` or a byte order mark, the bytes stay as they are.
+  explicit TextFile(std::string path, const std::string& encoding = "");
+  /// The text that another reader has made of the file.
+  struct Contents {
+    std::string text;
+  };
+  TextFile(std::string path, Contents contents);
 
   [[nodiscard]] const std::string& path() const { return path_; }
   /// The text that is read but not yet consumed, without a byte order mark. A NUL follows it.
@@ -33,6 +41,7 @@ class TextFile {
 
   std::string path_;
   std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
+  std::unique_ptr<Decoder> decoder_;
   std::string buffer_;
   std::size_t start_ = 0;
   bool complete_ = false;

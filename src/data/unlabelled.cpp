@@ -84,8 +84,13 @@ Rows UnlabelledReader::rows_of(Table table, Notices& notices) const {
     extras.push_back(table.columns[position]);
     extras.back().name = plan_.header.names[position];
   }
-  std::ranges::copy_if(table.notices, std::back_inserter(notices),
-                       [](const Message& notice) { return notice.text().starts_with("warning"); });
+  // A study's thousands of sample files would repeat the notes on its labelled one.
+  for (const Message& notice : table.notices) {
+    const std::string text = notice.text();
+    if (text.starts_with("warning") ||
+        (plan_.ignores_others && !position_in(texts_of(notices), text)))
+      notices.push_back(notice);
+  }
   if (!table.binary) refuse_totals(table);
   for (std::size_t i = 0; i < data_.features.size(); ++i) {
     Column& column = table.columns[data_.features[i].column];

@@ -59,6 +59,7 @@ Names Encoder::column_names(const std::vector<Feature>& features) const {
 
 Key encoding_key(const DatasetInfo& data, const DataSpec& spec) {
   Key key = Key().with(spec.standardize, spec.terms.min_df, spec.terms.ngrams);
+  if (spec.terms.tokens == kAnyScript) key = key.with(spec.terms.tokens);
   for (const TransformerKind& kind : all_transformers()) {
     if (kind.applies(data, spec)) key = key.with(kind.name, kind.revision);
   }
@@ -70,7 +71,7 @@ void require_terms(const Dataset& data, const Items& training_rows, const TextOp
   if (data.text_column < 0) return;
   std::map<std::string, int> texts_with;
   for (const int row : training_rows) {
-    const Names tokens = tokens_of(data.rows.texts[row]);
+    const Names tokens = Tokeniser(terms.tokens).tokens_of(data.rows.texts[row]);
     for (const std::string& token : std::set(tokens.begin(), tokens.end())) {
       if (++texts_with[token] >= terms.min_df) return;
     }
@@ -78,7 +79,10 @@ void require_terms(const Dataset& data, const Items& training_rows, const TextOp
   throw InputError(
       fmt::format("no word stands in {} of the training texts", terms.min_df),
       places.of("data.text"),
-      "check that " + option("text") + " names the right column" + clause(", or lower ", "min_df"));
+      "check that " + option("text") + " names the right column" + clause(", or lower ", "min_df") +
+          (terms.tokens == kAnyScript
+               ? Message()
+               : clause("; for scripts without spaces, set ", "tokens", {kAnyScript})));
 }
 
 }  // namespace ordq

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <utf8proc.h>
 
 #include <algorithm>
 
@@ -13,52 +12,10 @@ namespace {
 
 constexpr unsigned kTokenBits = 32;
 
-bool is_word_character(std::int32_t code) {
-  const utf8proc_category_t category = utf8proc_category(code);
-  return (category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_LO) ||
-         (category >= UTF8PROC_CATEGORY_ND && category <= UTF8PROC_CATEGORY_NO) || code == '_';
-}
-
-/// Calls `visit` with each token.
-template <class Visit>
-void scan_tokens(std::string_view text, const Visit& visit) {
-  std::string token;
-  int length = 0;
-  bool ends_in_capital_sigma = false;
-  const auto end_token = [&] {
-    // The only lower-case mapping that depends on context: at the end of a word, σ is written ς.
-    if (ends_in_capital_sigma) token.replace(token.size() - 2, 2, "ς");
-    if (length >= 2) visit(token);
-    token.clear();
-    length = 0;
-    ends_in_capital_sigma = false;
-  };
-  while (!text.empty()) {
-    std::int32_t code = static_cast<unsigned char>(text.front());
-    if (code >= 'a' && code <= 'z') {  // Most characters need no table.
-      token += static_cast<char>(code);
-      text.remove_prefix(1);
-    } else if (code = pop_character(text); is_word_character(code)) {
-      append_character(token, utf8proc_tolower(code));
-    } else {
-      end_token();
-      continue;
-    }
-    ++length;
-    ends_in_capital_sigma = code == U'Σ';
-  }
-  end_token();
-}
-
 }  // namespace
 
-Names tokens_of(std::string_view text) {
-  Names tokens;
-  scan_tokens(text, [&](const std::string& token) { tokens.push_back(token); });
-  return tokens;
-}
-
-TfIdf::TfIdf(const Documents& texts, ItemsView training, const TextOptions& options) {
+TfIdf::TfIdf(const Documents& texts, ItemsView training, const TextOptions& options)
+    : tokeniser_(options.tokens) {
   struct Use {
     int texts = 0;
     int last_text = -1;
@@ -71,7 +28,7 @@ TfIdf::TfIdf(const Documents& texts, ItemsView training, const TextOptions& opti
       use.texts += std::exchange(use.last_text, row) == row ? 0 : 1;
     };
     Term previous = 0;
-    scan_tokens(texts[row], [&](const std::string& token) {
+    tokeniser_.scan(texts[row], [&](const std::string& token) {
       const auto [entry, is_new] = tokens_.try_emplace(token, spellings.size());
       if (is_new) spellings.push_back(token);
       count(entry->second);
@@ -98,7 +55,9 @@ TfIdf::TfIdf(const Documents& texts, ItemsView training, const TextOptions& opti
     token = columns_.contains(token->second) ? std::next(token) : tokens_.erase(token);
 }
 
-TfIdf::TfIdf(const Record& state) : idf_(state.reals("idf")) {
+TfIdf::TfIdf(const Record& state)
+    : tokeniser_(state.has("tokens") ? state.text("tokens") : kPlainWords),
+      idf_(state.reals("idf")) {
   terms_.reserve(idf_.size());
   for (std::string_view rest = state.text("terms"); !rest.empty();)
     terms_.emplace_back(pop_line(rest));
@@ -118,6 +77,7 @@ Record TfIdf::state() const {
   state.set("terms",
             fmt::format("{}", fmt::join(terms_, "\n")));  // HDF5 reads many small texts slowly.
   state.set("idf", idf_);
+  if (tokeniser_.knows_scripts()) state.set("tokens", std::string(kAnyScript));
   return state;
 }
 
@@ -131,7 +91,7 @@ SparseRows TfIdf::encode(const Documents& texts, ItemsView rows) const {
         found.push_back(entry->second);
     };
     Term previous = 0;
-    scan_tokens(texts[row], [&](const std::string& token) {
+    tokeniser_.scan(texts[row], [&](const std::string& token) {
       const auto entry = tokens_.find(token);
       const Term current = entry == tokens_.end() ? 0 : entry->second;
       if (current != 0) find(current);

@@ -4,12 +4,9 @@
 
 #include "core/record.hpp"
 #include "core/sparse.hpp"
-#include "data/data_spec.hpp"
+#include "features/tokeniser.hpp"
 
 namespace ordq {
-
-/// The lower-cased runs of two or more letters, digits and underscores.
-Names tokens_of(std::string_view text);
 
 /// Turns texts into rows of TF-IDF values. Threads may share it.
 class TfIdf {
@@ -36,6 +33,7 @@ class TfIdf {
     std::size_t operator()(Term term) const { return term * 0x9e3779b97f4a7c15U >> 32U; }
   };
 
+  Tokeniser tokeniser_;
   tsl::robin_map<std::string, std::uint32_t> tokens_;
   tsl::robin_map<Term, int, TermHash> columns_;
   Names terms_;

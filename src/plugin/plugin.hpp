@@ -3,8 +3,8 @@
 // Methods and classifiers that are written in Python.
 
 #include "core/error.hpp"
-#include "plugin/python_worker.hpp"
 #include "quantify/method.hpp"
+#include "worker/python_worker.hpp"
 
 namespace ordq {
 

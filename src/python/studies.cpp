@@ -4,9 +4,9 @@
 
 #include "api/running.hpp"
 #include "engine/worker_pool.hpp"
-#include "plugin/python_worker.hpp"
 #include "report/tables.hpp"
 #include "store/result_file.hpp"
+#include "worker/python_worker.hpp"
 
 namespace ordq::api {
 namespace {

@@ -31,13 +31,16 @@ Histogram<Dense> histogram_in(const py::handle& histogram) {
 
 Detector detector_in(const py::handle& given, const std::string& name, Notices& notices) {
   const Histogram<Matrix> observed = histogram_in<Matrix>(given.attr("observed"));
-  require_size_limits(observed.sums.rows(), observed.sums.cols(), {});
+  const auto margin = given.attr("margin").cast<Index>();
+  require_size_limits(observed.sums.rows(), observed.sums.cols() - 2 * margin, {});
   if (!given.attr("is_simulated").cast<bool>()) return detector_of(observed.sums);
-  return detector_of({.observed = observed,
-                      .lost = histogram_in<Vector>(given.attr("lost")),
-                      .fakes = histogram_in<Vector>(given.attr("fakes")),
-                      .strays = histogram_in<Matrix>(given.attr("strays"))},
-                     name, notices);
+  Simulation simulation = Simulation::of_size(observed.sums.rows(), observed.sums.cols());
+  simulation.observed = observed;
+  simulation.lost = histogram_in<Vector>(given.attr("lost"));
+  simulation.fakes = histogram_in<Vector>(given.attr("fakes"));
+  Detector detector = detector_of(std::move(simulation), name, notices);
+  detector.margin = margin;
+  return detector;
 }
 
 UnfoldingInputs inputs_in(const py::handle& task, Notices& notices) {

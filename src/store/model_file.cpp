@@ -55,6 +55,8 @@ void add_intake(const Preprocessor& preprocessor, Record& file) {
   }
   file.set("features/column", columns);
   file.set("features/as_words", as_words);
+  file.set("features/low", column_of<Reals>(layout.features, &Feature::low));
+  file.set("features/high", column_of<Reals>(layout.features, &Feature::high));
   file.set("categories/name", categories);
   file.set("categories/feature", category_features);
   const auto* given = std::get_if<GivenScores>(&preprocessor.encoding);
@@ -101,6 +103,9 @@ Preprocessor intake_in(const Record& file, const std::string& path) {
     if (file.integers("features/as_words")[layout.features.size()] != 0)
       layout.plan.uses[column] = CellUse::kWords;
     layout.features.push_back({.name = columns[column], .column = column});
+    if (!file.has("features/low")) continue;
+    layout.features.back().low = file.reals("features/low")[layout.features.size() - 1];
+    layout.features.back().high = file.reals("features/high")[layout.features.size() - 1];
   }
   for (int i = 0; const int feature : file.ints("categories/feature"))
     layout.features[feature].categories.push_back(file.texts("categories/name")[i++]);

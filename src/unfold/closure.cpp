@@ -10,7 +10,8 @@ Closure closure_test(const Detector& detector, const Procedure& procedure, const
   const Unfolder unfolder(detector, procedure);
   const Folding& folding = unfolder.folding();
   const Vector others = detector.other_causes(observed);
-  const Vector counts = fit_smooth_spectrum(folding, observed, others).counts;
+  const Vector counts =
+      fit_smooth_spectrum(folding, observed, detector.background_of(observed)).counts;
   const bool of_shares = unit == SpectrumUnit::kShares;
   const Eigen::ArrayXd truth =
       of_shares ? clip(unfolder.reported(counts)) : unfolder.reported(counts);

@@ -39,6 +39,11 @@ Vector Detector::other_causes(const Vector& observed) const {
   return background + std::max((observed - background).sum(), 0.0) * fakes.sums;
 }
 
+Background Detector::background_of(const Vector& observed) const {
+  return {.counts = other_causes(observed),
+          .error = background_error > 0 ? Vector(background_error * background) : Vector()};
+}
+
 Simulation Simulation::of_size(Index cells, Index bins) {
   return {.observed = {Matrix::Zero(cells, bins), Matrix::Zero(cells, bins)},
           .lost = {Vector::Zero(bins), Vector::Zero(bins)},
@@ -70,6 +75,15 @@ Detector detector_of(Simulation simulation, const std::string& source, Notices& 
   if (visible.empty())
     throw InputError("the response has no event that is observed within the bins", {.file = source},
                      "check the edges, and that the events have a true and a measured value");
+  if (generated.maxCoeff() < 1e-80)
+    throw InputError("the weights are too small to be squared", {.file = source},
+                     "multiply them all by a power of ten");
+  if (const double share = strays.sums.sum() / (strays.sums.sum() + detector.response.sums.sum());
+      share > 0.1)
+    notices.emplace_back(
+        fmt::format("warning: {:.0f}% of the observed events in {} have a true value far outside "
+                    "the edges; check its unit, or widen the edges",
+                    100 * share, source));
   for (Index side = 0; const int end : {visible.front(), visible.back()}) {
     detector.response.sums.col(end) += strays.sums.col(side);
     detector.response.squares.col(end) += strays.squares.col(side++);

@@ -12,6 +12,12 @@ struct Histogram {
   Dense squares{};
 };
 
+/// The simulated events that lie in one equal part of each true bin.
+struct BinSlice {
+  Histogram<Matrix> observed{};
+  Histogram<Vector> lost{};
+};
+
 /// A detector, as physicists describe it.
 struct Detector {
   /// A row per observed cell, and a column per true bin. Without squares it is exact.
@@ -28,6 +34,8 @@ struct Detector {
   Vector edges{};  ///< Of the true bins. Empty if they are unknown, and then count as equal.
   /// At each end, the bins that stand for underflow or overflow. They are fitted and not reported.
   Index margin = 0;
+  std::vector<BinSlice>
+      slices{};  ///< From the low end of each bin to its high one, if they are known.
 
   [[nodiscard]] Index bins() const { return response.sums.cols(); }
   [[nodiscard]] Index reported_bins() const { return bins() - 2 * margin; }
@@ -38,6 +46,8 @@ struct Detector {
   [[nodiscard]] Folding folding() const;
   /// The background and the fakes within these counts.
   [[nodiscard]] Vector other_causes(const Vector& observed) const;
+  /// The same with their error.
+  [[nodiscard]] Background background_of(const Vector& observed) const;
 };
 
 /// What a simulation says of a detector.

@@ -14,6 +14,7 @@ namespace {
 
 /// The bins beyond each end that the unfolding follows.
 constexpr Index kMarginBins = 4;
+constexpr int kSlices = 6;
 
 class EventReader {
  public:
@@ -48,7 +49,7 @@ class EventReader {
       notices.insert(notices.end(), table.notices.begin(), table.notices.end());
       for (const int column : columns_)
         require_numbers(table, table.columns[column], profile_of(table.columns[column]),
-                        "or leave the cell empty");
+                        "only the columns that are named need numbers");
       for (const int row : chosen_rows(table)) {
         for (int i = 0; const int column : columns_)
           values[i++] = table.columns[column].numbers[row];
@@ -118,6 +119,17 @@ Detector read_simulation(const EventFile& file, const EventColumns& columns, con
   Names names{columns.measured, columns.truth};
   if (!columns.weight.empty()) names.push_back(columns.weight);
   Simulation simulation = Simulation::of_size(cells, bins);
+  // Where bins are very many they are narrow too, and slices would only take memory.
+  std::vector<BinSlice> slices(cells * bins > 1'000'000 ? 0 : kSlices,
+                               {simulation.observed, simulation.lost});
+  const bool by_ratios = is_geometric(edges);
+  const auto slice_at = [&](Index bin, double truth) -> BinSlice& {
+    const double low = all_edges[bin];
+    const double high = all_edges[bin + 1];
+    const double share =
+        by_ratios ? std::log(truth / low) / std::log(high / low) : (truth - low) / (high - low);
+    return slices[std::min(static_cast<int>(share * kSlices), kSlices - 1)];
+  };
   double lowest = edges[0];
   double highest = edges[edges.size() - 1];
   EventReader(file, names).for_each(notices, [&](const Reals& values, const Table& table, int row) {
@@ -138,10 +150,12 @@ Detector read_simulation(const EventFile& file, const EventColumns& columns, con
     highest = std::fmax(highest, truth);
     if (cell < 0 || cell == cells) {
       if (is_inside) fill(simulation.lost, bin);
+      if (is_inside && !slices.empty()) fill(slice_at(bin, truth).lost, bin);
     } else if (std::isnan(truth)) {
       fill(simulation.fakes, cell);
     } else if (is_inside) {
       fill(simulation.observed, cell, bin);
+      if (!slices.empty()) fill(slice_at(bin, truth).observed, cell, bin);
     } else {
       fill(simulation.strays, cell, Index{bin < 0 ? 0 : 1});
     }
@@ -150,6 +164,7 @@ Detector read_simulation(const EventFile& file, const EventColumns& columns, con
   Detector detector = detector_of(std::move(simulation), file.path, notices);
   detector.edges = all_edges;
   detector.margin = kMarginBins;
+  detector.slices = std::move(slices);
   return detector;
 }
 
@@ -169,7 +184,7 @@ Vector read_measurements(const EventFile& file, const EventColumns& columns,
     notices.emplace_back(
         fmt::format("note: {} of the data measured outside the edges, and left out",
                     counted(outside, "event")));
-  if (!columns.weight.empty() && reader.has(columns.weight))
+  if (reader.has(columns.weight.empty() ? "weight" : columns.weight))
     notices.emplace_back(fmt::format(
         "warning: the weights in {} are not used; each event of the data counts once", file.path));
   return counts;

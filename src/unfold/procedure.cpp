@@ -54,6 +54,9 @@ Procedure procedure_of(const ProcedureRequest& request) {
   Names pairs = request.params;
   std::string automatic = take_automatic(table, pairs);
   Params given = take_params(table, pairs);
+  if (request.method.empty() && !pairs.empty() && pairs.front().starts_with("tau"))
+    throw InputError("`tau` belongs to the methods `run` and `o-acc`", {},
+                     "name one with " + option("method"));
   refuse_other_params(pairs, names_of(table));
   if (method.takes_start && (request.has_simulation || !automatic.empty())) {
     if (!given.has("max_iter") && !given.has("tol")) automatic = "max_iter";

@@ -49,8 +49,8 @@ Vector Unfolder::reported(const Vector& visible) const {
 }
 
 SpectrumFit Unfolder::solve(const ClassicalSolver* solver, const Vector& observed) const {
-  const Vector others = detector_.other_causes(observed);
-  SpectrumFit fit = solver != nullptr ? solver->solve(observed, others)
+  const Background others = detector_.background_of(observed);
+  SpectrumFit fit = solver != nullptr ? solver->solve(observed, others.counts)
                                       : fit_smooth_spectrum(folding_, observed, others);
   if (!fit.counts.allFinite() || !fit.smoothing.allFinite())
     throw std::runtime_error(
@@ -59,14 +59,13 @@ SpectrumFit Unfolder::solve(const ClassicalSolver* solver, const Vector& observe
 }
 
 Refolding Unfolder::refold(const Vector& counts, const Vector& observed) const {
-  const Vector others = detector_.other_causes(observed);
-  const Vector expected = folding_.response * counts + others;
-  const Eigen::ArrayXd dispersions =
-      folding_.dispersions(counts, others).array() +
-      (detector_.background_error * detector_.background).array().square() /
-          expected.array().max(kLeastExpected);
-  const Eigen::ArrayXd squares =
-      deviances(observed, expected).cwiseProduct(folding_.reached()).array() / dispersions;
+  const Background others = detector_.background_of(observed);
+  const Vector weights =
+      folding_.reached().cwiseQuotient(folding_.dispersions(counts, others.counts));
+  Vector expected = folding_.response * counts + others.counts;
+  if (const double pull = others.pull(observed, expected, weights); pull != 0)
+    expected += pull * others.error;
+  const Eigen::ArrayXd squares = deviances(observed, expected).cwiseProduct(weights);
   return {.observed = observed,
           .expected = expected,
           .residuals = (observed - expected).array().sign() * squares.max(0).sqrt()};
@@ -80,7 +79,7 @@ std::vector<CovariancePart> Unfolder::noise_parts(const SpectrumFit& fit,
   const Vector others = detector_.other_causes(observed);
   // RooUnfold and TUnfold take the observed counts for their variances.
   const Vector variances =
-      procedure_.is_classical() ? observed : folding_.response * fit.counts + others;
+      procedure_.is_classical() ? observed : refold(fit.counts, observed).expected;
   Matrix gain = fit.gain;
   Vector other_variances = others.cwiseMin(variances);
   const Vector signal_variances = variances - other_variances;
@@ -100,7 +99,9 @@ std::vector<CovariancePart> Unfolder::noise_parts(const SpectrumFit& fit,
 Margins Unfolder::noise_margins(const ClassicalSolver* solver, const Vector& counts,
                                 const Vector& variances, const Vector& observed,
                                 int threads) const {
-  if (solver == nullptr) return skewed_margins(counts, variances, folding_, observed, kUsualLevel);
+  if (solver == nullptr)
+    return skewed_margins(counts, variances, folding_, observed, detector_.background_of(observed),
+                          kUsualLevel);
   // An empty cell has no variance, so the bin behind it gets room for a few events.
   const Matrix raised =
       solver->with_pseudo_events(observed, detector_.other_causes(observed), threads);

@@ -52,6 +52,19 @@ Names invisible_bins(const Detector& detector, const Names& bins) {
   return invisible;
 }
 
+/// Those that have some observed events in the simulation, but very few in effect.
+Names thinly_simulated_bins(const Detector& detector, const Names& bins) {
+  constexpr double kFewEvents = 5;
+  Names thin;
+  for (Index bin = detector.margin; const std::string& name : bins) {
+    const double sum = detector.response.sums.col(bin).sum();
+    if (sum > 0 && sum * sum < kFewEvents * detector.response.squares.col(bin).sum())
+      thin.push_back(name);
+    ++bin;
+  }
+  return thin;
+}
+
 void check_detector(const UnfoldingInputs& inputs, const Procedure& procedure, Notices& notices) {
   const Names invisible = invisible_bins(inputs.detector, inputs.bins);
   const Index visible = count_of(inputs.bins) - count_of(invisible);
@@ -69,11 +82,19 @@ void check_detector(const UnfoldingInputs& inputs, const Procedure& procedure, N
     notices.emplace_back(fmt::format(
         "warning: {} cannot determine {}; the estimate leans on the method's smoothing or start",
         counted(reached, "cell"), counted(visible, "class")));
+  if (const Names thin = inputs.detector.is_simulated()
+                             ? thinly_simulated_bins(inputs.detector, inputs.bins)
+                             : Names{};
+      !thin.empty())
+    notices.emplace_back(
+        fmt::format("warning: in effect the simulation has under 5 observed events of {}, too few "
+                    "to know their response or its error",
+                    listed(thin)));
   if (inputs.detector.response.squares.size() == 0 && !procedure.is_classical())
     notices.emplace_back("note: the response does not count whole events, so it is taken as exact");
 }
 
-void check_variations(const UnfoldingInputs& inputs) {
+void check_variations(const UnfoldingInputs& inputs, Notices& notices) {
   Names taken{"", "total", "data", "response", "background", "smoothing"};
   const Names invisible = invisible_bins(inputs.detector, inputs.bins);
   for (const auto& [name, detector] : inputs.variations) {
@@ -87,6 +108,14 @@ void check_variations(const UnfoldingInputs& inputs) {
       throw InputError(
           fmt::format("variation {} has no observed event of {}", ticked(name), listed(lacking)),
           {}, "simulate it on the same bins, or merge bins that have few events");
+    if (detector.is_simulated()) continue;
+    const Vector ratios = detector.response.sums.colwise().sum().cwiseQuotient(
+        inputs.detector.response.sums.colwise().sum());
+    if (ratios.maxCoeff() > 1.05 * ratios.minCoeff())
+      notices.emplace_back(fmt::format(
+          "warning: the columns of variation {} have other sums than the response's, but it keeps "
+          "the same efficiencies; only a simulation with its lost events can vary those",
+          ticked(name)));
   }
 }
 
@@ -100,7 +129,7 @@ Vector UnfoldingInputs::edges() const {
 void apply_settings(const DetectorSettings& settings, UnfoldingInputs& inputs) {
   check_settings(settings, inputs.detector.reported_bins());
   const auto apply_to = [&](Detector& detector) {
-    if (settings.edges.size() > 0) detector.edges = settings.edges;
+    if (settings.edges.size() > 0) detector.edges = extended(settings.edges, detector.margin);
     if (settings.efficiencies.size() > 0) detector.efficiencies = settings.efficiencies;
     if (settings.background.size() > 0) detector.background = settings.background;
     if (settings.prior.size() > 0) set_prior(settings.prior, detector);
@@ -117,7 +146,7 @@ void apply_settings(const DetectorSettings& settings, UnfoldingInputs& inputs) {
 std::vector<Spectrum> unfold_samples(const UnfoldingInputs& inputs, const UnfoldingRequest& request,
                                      Notices& notices) {
   check_detector(inputs, request.procedure, notices);
-  check_variations(inputs);
+  check_variations(inputs, notices);
   const Unfolder unfolder(inputs.detector, request.procedure);
   std::vector<std::pair<std::string, Unfolder>> variations;
   variations.reserve(inputs.variations.size());

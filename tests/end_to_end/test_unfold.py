@@ -151,6 +151,23 @@ def test_an_automatic_strength_beats_both_extremes(method, key, extremes, files,
     assert again[0]["estimate"] == automatic[0]["estimate"]
 
 
+def test_the_size_of_the_background_is_fitted_and_hides_no_misfit(files):
+    response = np.exp(-(((np.arange(20)[:, None] / 2 - np.arange(10)) / 0.85) ** 2))
+    truth = 2e4 * 0.6 ** np.arange(10)
+    observed = response / response.sum(axis=0) @ truth + 4500
+    flags = ["--background", listed([5000] * 20), "--background-error=0.1", "--counts"]
+    (found,) = samples(*files(response, [observed]), *flags)
+    assert found["estimate"] == pytest.approx(truth, rel=0.1)
+    assert found["warnings"] == []
+    observed[15] += 900
+    assert "estimate misses" in ordq(*files(response, [observed]), *flags).stderr
+
+
+def test_an_empty_tail_may_have_no_share(files):
+    (found,) = samples(*files(np.eye(6) + 0.01 * np.eye(6, k=1), [[900, 500, 100, 0, 0, 0]]))
+    assert found["low"][-2:] == [0, 0]
+
+
 def test_a_variation_is_matched_by_its_names(files, tmp_path):
     unfold = files(",a,b\nx,80,10\ny,20,90\n", "500,300\n")
     varied = tmp_path / "V.csv"

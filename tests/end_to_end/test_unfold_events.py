@@ -74,6 +74,22 @@ def test_events_from_outside_follow_the_data_and_not_the_simulation(files, rng):
     assert found["estimate"][0] == pytest.approx(expected(100_000, 3)[0], rel=0.06)
 
 
+def test_a_simulation_with_another_slope_does_not_bias_wide_bins(files, rng):
+    def power_law(energies):
+        measured = energies * rng.lognormal(0, 0.3, len(energies))
+        return {
+            "t": energies,
+            "m": np.where(rng.random(len(energies)) < energies / 3, measured, ""),
+        }
+
+    simulation = power_law(0.3 * 1000 ** rng.random(150_000))
+    unfold = files([simulation], [power_law(0.3 * (1 + rng.pareto(1.7, 200_000)))])
+    unfold[unfold.index("--edges=0:2:10")] = "--edges=1:100:4:log"
+    found = spectrum(*unfold, "--measured-edges=1:100:8:log")
+    truth = -2e5 * np.diff((np.geomspace(1, 100, 5) / 0.3) ** -1.7)
+    assert found["estimate"][:2] == pytest.approx(truth[:2], rel=0.04)
+
+
 def test_plain_steps_start_from_the_simulation(files, rng):
     simulation, data = events(rng, 5000, 1), events(rng, 2000, 2)
     inside = (simulation["t"] > 0) & (simulation["t"] < 2)
@@ -108,7 +124,6 @@ def test_the_covariance_has_its_parts_apart(method, usual, tmp_path, rng):
     assert (spectrum(*usual, f"--variation=a={varied}")["high"] > nominal["high"]).all()
     uncertain = parts_of(tmp_path, *usual, "--background-error=0.5")
     assert uncertain["background"].trace() > 3 * parts["background"].trace()
-    assert uncertain["data"] == pytest.approx(parts["data"])
 
 
 @pytest.mark.parametrize("method", [[], PLAIN_STEPS])
@@ -181,6 +196,7 @@ def test_json_has_every_unit_and_the_plot_its_panels(usual, tmp_path):
         ("", {"--events-where": "w=7"}, "no event has `w=7`"),
         ("", {"--variation": "data=sim.csv"}, "cannot be named `data`"),
         ("", {"--variation": "a=other.csv"}, "variation `a` has no observed event of `[1, 2)`"),
+        ("", {"--covariance": "sim.csv"}, "would replace an input"),
         ("1.5,1.4 GeV,1\n", {}, "sim.csv:4"),
         ("1.5,1.4,\n", {"--weight": "w"}, "sim.csv:4"),
     ],

@@ -34,7 +34,7 @@ TEST_CASE("TF-IDF matches scikit-learn") {
 }
 
 TEST_CASE("tokens are Unicode's words, in lower case") {
-  CHECK(tokens_of("Größe—ÉTÉ, ΟΔΟΣ 東京 é x2 ½½ 🙂ok\u00a0_a") ==
+  CHECK(Tokeniser(kPlainWords).tokens_of("Größe—ÉTÉ, ΟΔΟΣ 東京 é x2 ½½ 🙂ok\u00a0_a") ==
         Names{"größe", "été", "οδος", "東京", "x2", "½½", "ok", "_a"});
 }
 
@@ -45,6 +45,16 @@ TEST_CASE("terms come from the training texts alone, and pairs only if asked for
   // An unknown word still parts its neighbours.
   CHECK(TfIdf(texts, Items{0, 1}, {.min_df = 2}).encode({"red big fox"}, Items{0}).columns ==
         Items{0, 1});
+}
+
+TEST_CASE("the rule for any script keeps marks, segments words and takes emoji") {
+  const Tokeniser any(kAnyScript);
+  CHECK(any.tokens_of("हिन्दी की भाषा") == Names{"हिन्दी", "की", "भाषा"});
+  CHECK(any.tokens_of("CAFE\u0301 Café ＯＫ") == Names{"café", "café", "ok"});
+  CHECK(any.tokens_of("质量很好。ภาษาไทย") == Names{"质量", "很好", "ภาษา", "ไทย"});
+  CHECK(any.tokens_of("ok👍🏽❤️🇩🇪🇫🇷 a 맛") == Names{"ok", "👍", "❤", "🇩🇪", "🇫🇷", "맛"});
+  CHECK(any.tokens_of("Don't stop_2 a 3.14 —") ==
+        Tokeniser(kPlainWords).tokens_of("Don't stop_2 a 3.14"));
 }
 
 }  // namespace ordq::testing

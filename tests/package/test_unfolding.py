@@ -31,18 +31,25 @@ def test_histograms_of_hist_and_root_give_what_the_command_gives(tmp_path):
         )
     rows = rows_of(
         *["unfold", "--events", tmp_path / "sim", "--data", tmp_path / "data", "--counts"],
-        *["--true=t", "--measured=m", "--weight=w", "--measured-edges=0:2:12", "--format=csv"],
+        *[
+            "--true=t",
+            "--measured=m",
+            "--weight=w",
+            "--param=max_iter=3",
+            "--measured-edges=0:2:12",
+            "--format=csv",
+        ],
         *["--edges", ",".join(map(str, BINS))],
     )
     with uproot.recreate(tmp_path / "a.root") as file:
         file["response"], file["observed"] = response(), observed()
     with uproot.open(tmp_path / "a.root") as file:
-        from_root = ordq.unfold(file["response"], file["observed"])
+        from_root = ordq.unfold(file["response"], file["observed"], max_iter=3)
     truth = hist.Hist(hist.axis.Variable(BINS), storage=hist.storage.Weight())
     without_flow = ordq.unfold(
-        response(flow=False), OBSERVED, truth=truth.fill(TRUE, weight=WEIGHTS)
+        response(flow=False), OBSERVED, truth=truth.fill(TRUE, weight=WEIGHTS), max_iter=3
     )
-    for found in [ordq.unfold(response(), observed()), from_root, without_flow]:
+    for found in [ordq.unfold(response(), observed(), max_iter=3), from_root, without_flow]:
         assert found.counts == pytest.approx([float(row["estimate"]) for row in rows])
         assert found.high == pytest.approx([float(row["high"]) for row in rows])
         assert found.densities == pytest.approx(found.counts / np.diff(BINS))
@@ -72,6 +79,16 @@ def test_arrays_take_every_option(tmp_path):
     assert (tmp_path / "spectrum.pdf").read_bytes().startswith(b"%PDF")
 
 
+def test_underflow_follows_the_data_and_not_the_simulation():
+    rng = np.random.default_rng(2)
+    true = rng.uniform(0, 4, 500_000)
+    cells, bins = hist.axis.Regular(16, 1, 3), hist.axis.Regular(8, 1, 3)
+    simulated = hist.Hist(cells, bins).fill(rng.normal(true, 0.15), true)
+    data = hist.Hist(cells).fill(rng.normal(rng.exponential(1, 300_000), 0.15))
+    found = ordq.unfold(simulated, data)
+    assert found.counts == pytest.approx(-3e5 * np.diff(np.exp(-found.edges)), rel=0.05)
+
+
 def test_a_misfit_and_weighted_data_are_warnings():
     with pytest.warns(ordq.QuantifierWarning, match="refolded estimate misses"):
         ordq.unfold(COUNTS, OBSERVED[::-1] * np.resize([1, 3], 12))
@@ -96,6 +113,8 @@ def test_a_misfit_and_weighted_data_are_warnings():
         ({"variations": {"a": response(CELLS, BINS + 0.1)}}, "other bins"),
         ({"efficiencies": [1] * 6}, "plain array"),
         ({"method": "ibu", "tau": 1}, "no parameter `tau`"),
+        ({"tau": "auto"}, "`run` and `o-acc`"),
+        ({"edges": BINS + 1}, "not those of the response"),
     ],
 )
 def test_bad_input_raises_value_error(given, cause):

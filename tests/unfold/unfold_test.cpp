@@ -58,7 +58,8 @@ TEST_CASE("a power law and an exponential cost no penalty, on bins of any width"
   const Folding folding = blurring(edges);
   for (const Vector& tails : {power_law, exponential}) {
     const Vector truth = 1e5 * (tails.head(8) - tails.tail(8));
-    const SpectrumFit fit = fit_smooth_spectrum(folding, folding.response * truth, Vector::Zero(8));
+    const SpectrumFit fit =
+        fit_smooth_spectrum(folding, folding.response * truth, {Vector::Zero(8)});
     CHECK(largest_relative_gap(fit.counts, truth) < 0.005);
   }
 }
@@ -71,7 +72,7 @@ TEST_CASE("the smooth spectrum stays finite for counts of any size and shape") {
     Vector observed = Vector::Zero(12);
     for (int cell = 0; cell <= trial % 12; ++cell)
       observed[rng.below(12)] = std::pow(10, rng.below(trial / 3 + 2) - 1);
-    const SpectrumFit fit = fit_smooth_spectrum(folding, observed, Vector::Zero(12));
+    const SpectrumFit fit = fit_smooth_spectrum(folding, observed, {Vector::Zero(12)});
     CHECK((fit.counts.allFinite() && fit.gain.allFinite() && fit.smoothing.allFinite()));
     CHECK((fit.smoothing.diagonal().array() >= -1e-6 * fit.counts.array().square()).all());
   }

@@ -38,8 +38,10 @@ class ArffTokens {
     if (!at_end()) refuse("the end of the line");
   }
 
+  bool at_quote() { return !at_end() && (rest_.front() == '\'' || rest_.front() == '"'); }
+
   std::string word() {
-    if (!at_end() && (rest_.front() == '\'' || rest_.front() == '"')) return quoted();
+    if (at_quote()) return quoted();
     const std::size_t length = std::ranges::find_if(rest_,
                                                     [](char c) {
                                                       return c == ',' || c == ' ' || c == '\t' ||
@@ -90,7 +92,7 @@ struct Attribute {
 class ArffReader final : public TableReader {
  public:
   explicit ArffReader(const FileRequest& request)
-      : lines_(request.path), header_{.place = {.file = request.path}} {
+      : lines_(request), known_(request.known.name), header_{.place = {.file = request.path}} {
     while (lines_.next()) {
       ArffTokens tokens(lines_);
       if (tokens.at_end()) continue;
@@ -114,6 +116,7 @@ class ArffReader final : public TableReader {
 
   Table read(const std::vector<CellUse>& uses) override {
     TableBuilder builder(header_, uses, '.');
+    builder.watch_spellings_of(known_);
     Notices notices;
     while (lines_.next()) {
       ArffTokens tokens(lines_);
@@ -130,6 +133,10 @@ class ArffReader final : public TableReader {
     Table table = builder.take();
     table.notices = std::move(notices);
     for (const int column : header_.categorical) table.columns[column].declared = true;
+    for (const int column : header_.textual) {
+      table.columns[column].declared = true;
+      table.columns[column].textual = uses[column] == CellUse::kWords;
+    }
     return table;
   }
 
@@ -138,7 +145,7 @@ class ArffReader final : public TableReader {
     header_.names.push_back(tokens.word());
     require_column_limit(count_of(header_.names), lines_.place());
     if (!is_text(header_.names.back()))
-      lines_.refuse("the name is not UTF-8 text", "save the file as UTF-8");
+      lines_.refuse("the name is not UTF-8 text", name_the_encoding());
     Attribute& attribute = attributes_.emplace_back();
     if (tokens.take('{')) {
       attribute.omitted = tokens.word();
@@ -151,6 +158,8 @@ class ArffReader final : public TableReader {
     const std::string type = casefold(tokens.word());
     attribute.numeric = type == "numeric" || type == "real" || type == "integer";
     if (attribute.numeric) attribute.omitted = "0";
+    if (type == "string" || type == "date") header_.textual.push_back(count_of(attributes_) - 1);
+    if (type == "date") header_.dates.push_back(count_of(attributes_) - 1);
     if (attribute.numeric || type == "string" || type == "date") return;
     lines_.refuse(fmt::format("{} is no type that ordq reads", ticked(type)),
                   "give `numeric`, `string`, `date`, or values in braces");
@@ -158,8 +167,12 @@ class ArffReader final : public TableReader {
 
   std::string value(ArffTokens& tokens, std::size_t column) const {
     const Attribute& attribute = attributes_[column];
+    const bool is_quoted = tokens.at_quote();
     std::string text = tokens.word();
-    if (text == "?") return "";
+    // Some writers quote every field. Where no value can be `?`, it can only be a missing one.
+    const bool may_be_value =
+        !attribute.numeric && (attribute.values.empty() || attribute.values.contains("?"));
+    if (text == "?" && !(is_quoted && may_be_value)) return "";
     if (attribute.numeric ? parse_number(text) || is_missing(text)
                           : attribute.values.empty() || attribute.values.contains(text))
       return text;
@@ -206,6 +219,7 @@ class ArffReader final : public TableReader {
   }
 
   Lines lines_;
+  std::string known_;
   TableHeader header_;
   std::vector<Attribute> attributes_;
 };

@@ -10,7 +10,7 @@
 namespace ordq {
 
 Column column_of_array(std::string name, const Array& array, std::int64_t column, CellUse use,
-                       const std::string& file) {
+                       const std::string& file, std::int64_t first_row) {
   const std::int64_t rows = use == CellUse::kSkip ? 0 : array.shape.front();
   const std::int64_t stride = array.shape.size() > 1 ? array.shape[1] : 1;
   ColumnBuilder builder(std::move(name), file, '.');
@@ -19,7 +19,8 @@ Column column_of_array(std::string name, const Array& array, std::int64_t column
       const double value = (*reals)[at];
       if (std::isinf(value)) {
         throw InputError(fmt::format("column {} holds an infinite number", ticked(builder.name())),
-                         place_of_row(file, row), "correct it, or write NaN if it is unknown");
+                         place_of_row(file, first_row + row),
+                         "correct it, or write NaN if it is unknown");
       }
       std::isnan(value) ? builder.add_word("", 0) : builder.add_number(value);
     } else if (const auto* integers = std::get_if<Integers>(&array.values)) {

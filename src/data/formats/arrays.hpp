@@ -6,9 +6,10 @@
 
 namespace ordq {
 
-/// Column `column` of a matrix, or a vector itself. NaN is a missing value.
+/// Column `column` of a matrix, or a vector itself. NaN is a missing value. Messages count the rows
+/// from `first_row`.
 Column column_of_array(std::string name, const Array& array, std::int64_t column, CellUse use,
-                       const std::string& file);
+                       const std::string& file, std::int64_t first_row = 0);
 
 /// A table of `rows` rows without columns yet, whose places are row numbers.
 /// Throws InputError if there are none, or too many.

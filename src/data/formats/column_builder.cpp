@@ -29,6 +29,14 @@ void grow_to(Reals& numbers, std::size_t size) {
 #endif
 }
 
+/// Survey tools list the ticked options in ascending order: `1,3`.
+bool could_list_options(std::string_view cell) {
+  constexpr double kMostOptions = 30;
+  const std::vector<double> runs = digit_runs(cell);
+  return runs.size() == 2 && runs[0] >= 1 && runs[0] < runs[1] && runs[1] <= kMostOptions &&
+         cell == fmt::format("{},{}", runs[0], runs[1]);
+}
+
 }  // namespace
 
 void ColumnBuilder::MarkUse::note(std::string_view number, char mark, std::int64_t at_line) {
@@ -61,12 +69,28 @@ void ColumnBuilder::add_value(std::string_view cell, std::int64_t line) {
   } else if (!decimal_) {
     number = parse_number(cell, ',');
     if (number) commas_.note(cell, ',', line);
+    like_ticked_boxes_ = like_ticked_boxes_ && (!number || could_list_options(cell));
   }
   if (number) {
     add_number(*number);
+    note_spelling(*number, cell);
   } else {
     add_word(cell, line);
   }
+}
+
+void ColumnBuilder::note_spelling(double number, std::string_view spelling) {
+  constexpr std::size_t kMostWatched = 1000;  // More numbers are measurements, and not codes.
+  if (!spelt_) return;
+  // Programs write whole numbers as `5` or as `5.0`.
+  if (const std::size_t last = spelling.find_last_not_of('0');
+      last != std::string_view::npos && (spelling[last] == '.' || spelling[last] == ','))
+    spelling = spelling.substr(0, last);
+  if (spelling.starts_with('+')) spelling.remove_prefix(1);
+  const std::string text = spelling.empty() ? fmt::format("{:.0f}", number) : std::string(spelling);
+  const std::string& first = spelt_->try_emplace(number, text).first->second;
+  if (first != text) column_.merged = Names{first, text};
+  if (column_.merged || spelt_->size() > kMostWatched) spelt_.reset();
 }
 
 void ColumnBuilder::add_word(std::string_view cell, std::int64_t line) {
@@ -76,7 +100,7 @@ void ColumnBuilder::add_word(std::string_view cell, std::int64_t line) {
     if (!is_text(cell)) {
       throw InputError(
           fmt::format("{} in column {} is not UTF-8 text", ticked(cell), ticked(column_.name)),
-          {.file = *file_, .line = line}, "save the file as `CSV UTF-8`");
+          {.file = *file_, .line = line}, name_the_encoding());
     }
     column_.spellings.emplace_back(cell);
   }
@@ -102,13 +126,19 @@ void ColumnBuilder::MarkUse::require_certain(char mark, const std::string& file)
           clause("; if it is a fraction, set ", "decimal", {std::string(1, mark)}));
 }
 
-void require_one_decimal_mark(const std::vector<ColumnBuilder>& builders, char separator) {
+void require_one_decimal_mark(const std::vector<ColumnBuilder>& builders, char separator,
+                              Notices& notices) {
   ColumnBuilder::MarkUse points;
   ColumnBuilder::MarkUse commas;
   for (const ColumnBuilder& builder : builders) {
     if (!builder.numeric_) continue;
     // Decimal commas are rare in a file that commas separate, so there each column must prove them.
     if (separator == ',') builder.commas_.require_certain(',', *builder.file_);
+    if (builder.commas_.line > 0 && (separator == ',' || builder.like_ticked_boxes_))
+      notices.push_back(
+          fmt::format("note: in column {}, {} is read as a number with a decimal comma",
+                      ticked(builder.name()), ticked(builder.commas_.example)) +
+          clause("; if it lists ticked boxes, fit with ", "categorical", {builder.name()}));
     points.merge(builder.points_);
     commas.merge(builder.commas_);
   }
@@ -144,6 +174,11 @@ void TableBuilder::reserve(std::size_t rows) {
   }
 }
 
+void TableBuilder::watch_spellings_of(const std::string& column) {
+  watched_ = position_in(header_.names, column, casefold);
+  if (watched_) columns_[*watched_].watch_spellings();
+}
+
 void TableBuilder::add_line(std::int64_t line) {
   if (lines_.size() == std::numeric_limits<int>::max())
     throw InputError("the file has 2^31 rows or more", {.file = header_.place.file, .line = line},
@@ -167,6 +202,8 @@ void TableBuilder::add_row(const NumberRecord& record, std::int64_t line) {
   std::erase_if(unproven_, [&](int i) {
     return !record.spelling(i).empty() && columns_[i].note_point(record.spelling(i), line);
   });
+  if (watched_)
+    columns_[*watched_].note_spelling(record.numbers()[*watched_], record.spelling(*watched_));
   waiting_.insert(waiting_.end(), record.numbers().begin(), record.numbers().end());
   if (waiting_.size() == kMostWaitingRows * uses_.size()) deal_waiting_rows();
 }

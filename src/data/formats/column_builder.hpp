@@ -30,12 +30,17 @@ class ColumnBuilder {
     return points_.certain;
   }
   void add_word(std::string_view cell, std::int64_t line);
+  /// From now on, it looks out for two spellings of one number, such as `1.1` and `1.10`.
+  void watch_spellings() { spelt_.emplace(); }
+  /// An empty spelling stands for the plain digits.
+  void note_spelling(double number, std::string_view spelling);
   /// Hands over the cells so far. What they have shown of decimal marks stays.
   Column take();
 
   /// For cells that were handed over: throws InputError unless the numbers agree on the decimal
-  /// mark and leave no doubt about it.
-  friend void require_one_decimal_mark(const std::vector<ColumnBuilder>& builders, char separator);
+  /// mark and leave no doubt about it. Notes decimal commas that could be lists instead.
+  friend void require_one_decimal_mark(const std::vector<ColumnBuilder>& builders, char separator,
+                                       Notices& notices);
 
  private:
   /// The first number that had a certain mark, and whether any proved the mark to be decimal.
@@ -57,6 +62,8 @@ class ColumnBuilder {
   bool numeric_ = false;  ///< Whether some cells that were handed over were mostly numbers.
   MarkUse points_;
   MarkUse commas_;
+  bool like_ticked_boxes_ = true;  ///< Whether each number with a comma could list two options.
+  std::optional<std::unordered_map<double, std::string>> spelt_;
 };
 
 /// Makes a Table from the text of its rows. It keeps references to the header and the uses.
@@ -67,6 +74,8 @@ class TableBuilder {
 
   /// Makes room for so many rows in all.
   void reserve(std::size_t rows);
+  /// See `ColumnBuilder::watch_spellings`.
+  void watch_spellings_of(const std::string& column);
   /// Cells that a short row lacks are empty.
   void add_row(const std::vector<std::string_view>& cells, std::int64_t line);
   /// Whether the uses and the decimal mark allow rows of the following kind.
@@ -89,6 +98,7 @@ class TableBuilder {
   std::vector<std::int64_t> lines_;
   Reals
       waiting_;  ///< Rows of numbers. They are transposed in batches, which is kinder to the cache.
+  std::optional<int> watched_;
   Items unproven_;  ///< The columns of values in which no point has proved to be decimal.
 };
 

@@ -1,3 +1,5 @@
+#include "data/formats/csv.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -6,6 +8,7 @@
 #include "data/formats/column_builder.hpp"
 #include "data/formats/csv_record.hpp"
 #include "data/formats/list.hpp"
+#include "data/formats/signatures.hpp"
 
 namespace ordq::formats {
 namespace {
@@ -18,8 +21,9 @@ bool next_record(TextFile& file, char separator, std::int64_t line, CsvRecord& r
   using enum CsvRecord::Status;
   while (!file.text().empty() || !file.complete()) {
     const CsvRecord::Status status = record.parse(file.text(), separator, file.complete());
-    if (status == kComplete) return true;
+    if (status == kComplete && record.bytes() <= kMostRecordBytes) return true;
     const Place place{.file = file.path(), .line = line};
+    if (status == kTooWide) require_column_limit(std::ssize(record.fields()), place);
     if (status == kStrayQuote) {
       throw InputError("text follows a closing quote", place, std::string(kQuoteFix));
     }
@@ -72,9 +76,10 @@ class WidthCheck {
 
 class CsvReader final : public TableReader {
  public:
-  explicit CsvReader(const FileRequest& request)
-      : file_(request.path),
+  CsvReader(TextFile file, const FileRequest& request)
+      : file_(std::move(file)),
         options_(request.csv),
+        known_(request.known.name),
         layout_(find_layout(file_, options_, request.known)),
         header_{.names = layout_.names,
                 .place = {.file = request.path,
@@ -82,8 +87,7 @@ class CsvReader final : public TableReader {
                 .numbered = !options_.header} {
     require_column_limit(count_of(header_.names), header_.place);
     if (!std::ranges::all_of(layout_.names, is_text))
-      throw InputError("the header is not UTF-8 text", header_.place,
-                       "save the file as `CSV UTF-8`");
+      throw InputError("the header is not UTF-8 text", header_.place, name_the_encoding());
   }
 
   [[nodiscard]] const TableHeader& header() const override { return header_; }
@@ -116,6 +120,7 @@ class CsvReader final : public TableReader {
     constexpr std::size_t kProbedBytes = std::size_t{1} << 19U;
     std::size_t bytes = 0;
     TableBuilder builder(header_, uses, options_.decimal);
+    builder.watch_spellings_of(known_);
     WidthCheck check_width(layout_);
     CsvRecord record;
     NumberRecord numbers(uses.size(), layout_.separator);
@@ -146,15 +151,21 @@ class CsvReader final : public TableReader {
       }
     }
     Table table = builder.take();
-    if (!options_.decimal) require_one_decimal_mark(builder.columns(), layout_.separator);
+    if (!options_.decimal)
+      require_one_decimal_mark(builder.columns(), layout_.separator, table.notices);
     if (layout_.title_lines > 0)
       table.notices.emplace_back(
           fmt::format("note: {} above the table skipped", counted(layout_.title_lines, "line")));
+    if (layout_.last_header_line > 0)
+      table.notices.emplace_back(
+          fmt::format("note: the header goes on to line {}, so the data start below that",
+                      layout_.last_header_line));
     take(std::move(table));
   }
 
   TextFile file_;
   CsvOptions options_;
+  std::string known_;
   CsvLayout layout_;
   TableHeader header_;
 };
@@ -163,10 +174,16 @@ std::unique_ptr<TableReader> open_csv(const FileRequest& request) {
   if (!request.table.empty())
     throw InputError(option("table") + " is for HDF5, and this file is read as CSV",
                      {.file = request.path}, "remove it, or set " + option("format"));
-  return open_with<CsvReader>(request);
+  TextFile file(request.path, request.csv.encoding);
+  refuse_other_format(file);
+  return csv_reader(std::move(file), request);
 }
 
 }  // namespace
+
+std::unique_ptr<TableReader> csv_reader(TextFile file, const FileRequest& request) {
+  return std::make_unique<CsvReader>(std::move(file), request);
+}
 
 Format csv_format() { return {.name = "csv", .open = open_csv}; }
 

@@ -8,21 +8,24 @@
 
 namespace ordq {
 
-/// What the user says about a CSV file; the rest is found out.
+/// What the user says about a file of text or a workbook; the rest is found out.
 struct CsvOptions {
   bool header = true;
   std::optional<char> separator{};
   std::optional<char> decimal{};
+  std::string encoding{};
+  std::string sheet{};
 };
 
 /// How the table lies in a CSV file.
 struct CsvLayout {
   char separator = ',';
-  Names names{};                 ///< Without a header, the column numbers from 1.
-  std::size_t data_offset = 0;   ///< The bytes before the first row.
-  std::int64_t first_line = 1;   ///< The line at that offset.
-  std::int64_t header_line = 0;  ///< 0 without a header.
-  int title_lines = 0;           ///< Lines with text that stand above the table.
+  Names names{};                      ///< Without a header, the column numbers from 1.
+  std::size_t data_offset = 0;        ///< The bytes before the first row.
+  std::int64_t first_line = 1;        ///< The line at that offset.
+  std::int64_t header_line = 0;       ///< 0 without a header.
+  int title_lines = 0;                ///< Lines with text that stand above the table.
+  std::int64_t last_header_line = 0;  ///< Of further header rows, which are skipped; or 0.
 };
 
 /// A column that the file must have.

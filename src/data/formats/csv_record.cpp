@@ -63,6 +63,7 @@ CsvRecord::Status CsvRecord::parse(std::string_view text, char separator, bool l
   unescaped_.clear();
   lines_ = 1;
   for (bytes_ = 0;; ++bytes_) {
+    if (fields_.size() > kMostColumns) return Status::kTooWide;
     bytes_ = skip_spaces(text, bytes_);
     if (bytes_ < text.size() && text[bytes_] == '"') {
       if (!take_quoted(text)) return last ? Status::kOpenQuote : Status::kCutShort;
@@ -79,6 +80,16 @@ CsvRecord::Status CsvRecord::parse(std::string_view text, char separator, bool l
   if (!last && bytes_ + 2 > text.size()) return Status::kCutShort;  // A CR may await its LF.
   bytes_ = std::min(text.size(), bytes_ + (text.substr(bytes_).starts_with("\r\n") ? 2 : 1));
   return Status::kComplete;
+}
+
+Names entries_of_list(std::string_view list) {
+  CsvRecord record;
+  const bool is_record = record.parse(list, ',', true) == CsvRecord::Status::kComplete &&
+                         record.bytes() == list.size();
+  Names entries =
+      is_record ? Names(record.fields().begin(), record.fields().end()) : parts_of(list, ',');
+  std::erase(entries, "");
+  return entries;
 }
 
 }  // namespace ordq

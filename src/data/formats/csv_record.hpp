@@ -8,6 +8,8 @@
 
 namespace ordq {
 
+inline constexpr int kMostColumns = 100'000;
+
 /// One record of a CSV file (RFC 4180, with any line ending and spaces around the fields).
 class CsvRecord {
  public:
@@ -16,6 +18,7 @@ class CsvRecord {
     kCutShort,    ///< More of the file is needed.
     kOpenQuote,   ///< The file ends within quotes.
     kStrayQuote,  ///< Text follows a closing quote.
+    kTooWide,     ///< It has more than `kMostColumns` fields.
   };
 
   /// Splits off the record at the start of `text`. `last` says that the file ends with `text`.
@@ -37,5 +40,9 @@ class CsvRecord {
   std::size_t bytes_ = 0;
   int lines_ = 0;
 };
+
+/// The entries of a list such as `a,"b, c"`, without empty ones. Quotes that CSV does not allow
+/// are text.
+std::vector<std::string> entries_of_list(std::string_view list);
 
 }  // namespace ordq

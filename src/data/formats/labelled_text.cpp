@@ -10,8 +10,7 @@ namespace {
 class LabelledTextReader final : public TableReader {
  public:
   explicit LabelledTextReader(const FileRequest& request)
-      : lines_(request.path),
-        header_{.names = {"label", "text"}, .place = {.file = request.path}} {}
+      : lines_(request), header_{.names = {"label", "text"}, .place = {.file = request.path}} {}
 
   [[nodiscard]] const TableHeader& header() const override { return header_; }
 
@@ -36,7 +35,7 @@ class LabelledTextReader final : public TableReader {
 }  // namespace
 
 Format labelled_text_format() {
-  return {.name = "labelled-text", .open = open_with<LabelledTextReader>};
+  return {.name = "labelled-text", .open = open_with<LabelledTextReader>, .label = "label"};
 }
 
 }  // namespace ordq::formats

@@ -2,11 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "data/formats/reader.hpp"
-
 namespace ordq {
 
-Lines::Lines(const std::string& path) : file_(path), place_{.file = path} {
+Lines::Lines(const FileRequest& request)
+    : file_(request.path, request.csv.encoding), place_{.file = request.path} {
   constexpr auto kNone = std::string_view::npos;
   if (file_.text().find('\n') == kNone && file_.text().find('\r') != kNone) ending_ = '\r';
 }
@@ -15,12 +14,12 @@ bool Lines::next() {
   do {
     ++place_.line;
     std::size_t end = 0;
-    while (end = file_.text().find(ending_), end == std::string_view::npos && !file_.complete()) {
-      if (file_.text().size() > kMostRecordBytes)
-        refuse(fmt::format("the line is longer than {} MiB", kMostRecordBytes >> 20U),
-               "give each item a line of its own");
+    while (end = file_.text().find(ending_), end == std::string_view::npos && !file_.complete() &&
+                                                 file_.text().size() <= kMostRecordBytes)
       file_.read_more();
-    }
+    if (std::min(end, file_.text().size()) > kMostRecordBytes)
+      refuse(fmt::format("the line is longer than {} MiB", kMostRecordBytes >> 20U),
+             "give each item a line of its own");
     if (file_.text().empty()) return false;
     ended_ = end != std::string_view::npos;
     line_ = file_.text().substr(0, end);
@@ -28,7 +27,7 @@ bool Lines::next() {
     if (line_.ends_with('\r')) line_.remove_suffix(1);
   } while (trim(line_).empty());
   if (line_.find('\0') != std::string_view::npos)
-    refuse("the file is not UTF-8 text", "save it as UTF-8" + clause(", and check ", "format"));
+    refuse("the file is not UTF-8 text", name_the_encoding() + clause("; and check ", "format"));
   return true;
 }
 

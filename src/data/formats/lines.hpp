@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/error.hpp"
-#include "data/text_file.hpp"
+#include "data/formats/reader.hpp"
 
 namespace ordq {
 
@@ -9,7 +8,7 @@ namespace ordq {
 /// the start of the file has no LF.
 class Lines {
  public:
-  explicit Lines(const std::string& path);
+  explicit Lines(const FileRequest& request);
 
   /// Moves to the next line that is not blank; false at the end of the file.
   bool next();

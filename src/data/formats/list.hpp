@@ -10,7 +10,12 @@
   FORMAT(labelled_text_format) \
   FORMAT(npy_format)           \
   FORMAT(hdf5_format)          \
-  FORMAT(fact_format)
+  FORMAT(fact_format)          \
+  FORMAT(excel_format)         \
+  FORMAT(parquet_format)       \
+  FORMAT(jsonl_format)         \
+  FORMAT(stata_format)         \
+  FORMAT(spss_format)
 
 namespace ordq::formats {
 

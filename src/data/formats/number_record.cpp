@@ -42,7 +42,9 @@ Scanned scan_number(const char* first) {
   if (whole == 0 || whole + decimals > kMostDigits || *end == 'e' || *end == 'E')
     return scan_any_number(first);
   const auto integer = static_cast<double>(static_cast<std::int64_t>(digits) * (1 - 2 * negative));
-  return {.value = integer / kPowersOfTen[decimals], .end = end, .digits_alone = end == point};
+  return {.value = integer / kPowersOfTen[decimals],
+          .end = end,
+          .digits_alone = end == point && (whole == 1 || first[negative] != '0')};
 }
 
 }  // namespace

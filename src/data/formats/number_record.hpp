@@ -20,7 +20,7 @@ class NumberRecord {
   bool parse(const TextFile& file);
 
   [[nodiscard]] std::span<const double> numbers() const { return numbers_; }
-  /// The text of a field, but empty for one of digits alone.
+  /// The text of a field, but empty for one of digits alone, without a leading 0.
   [[nodiscard]] std::string_view spelling(std::size_t field) const { return spellings_[field]; }
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
 

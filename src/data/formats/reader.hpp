@@ -4,11 +4,11 @@
 #include <memory>
 
 #include "data/formats/csv_layout.hpp"
+#include "data/formats/csv_record.hpp"
 #include "data/table.hpp"
 
 namespace ordq {
 
-inline constexpr int kMostColumns = 100'000;
 inline constexpr std::size_t kMostRecordBytes = std::size_t{64} << 20U;
 
 /// What to make of a column's cells.
@@ -24,6 +24,8 @@ struct TableHeader {
   Place place{};
   bool numbered = false;  ///< If so, the file names no columns, and `names` counts them from 1.
   Items categorical{};    ///< The columns that the file declares to be categories.
+  Items textual{};        ///< Those that it declares to be text, even if that looks like numbers.
+  Items dates{};          ///< Those of them that it declares to be dates, in any form.
   Items auxiliary{};      ///< Those that are features only if a job lists them.
   bool sparse = false;    ///< Whether sparse features stand beside the columns.
   std::optional<int> first_index{};  ///< Only svmlight has one: 0 or 1.
@@ -59,6 +61,7 @@ struct Format {
   std::string_view name;
   Names extensions{};
   std::unique_ptr<TableReader> (*open)(const FileRequest& request);
+  std::string_view label{};  ///< The name of the label's column, if the format fixes it.
 };
 
 template <class Reader>

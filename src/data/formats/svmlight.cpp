@@ -30,7 +30,7 @@ class SvmlightReader final : public TableReader {
  public:
   explicit SvmlightReader(const FileRequest& request)
       : header_{.names = {"label"}, .place = {.file = request.path}} {
-    for (Lines lines(request.path); lines.next();) add_line(lines);
+    for (Lines lines(request); lines.next();) add_line(lines);
     header_.first_index = std::ranges::count(entries_.columns, 0) > 0 ? 0 : 1;
     if (request.earlier != nullptr) {
       follow(*request.earlier);
@@ -156,7 +156,8 @@ class SvmlightReader final : public TableReader {
 Format svmlight_format() {
   return {.name = "svmlight",
           .extensions = {".svm", ".svmlight", ".libsvm"},
-          .open = open_with<SvmlightReader>};
+          .open = open_with<SvmlightReader>,
+          .label = "label"};
 }
 
 }  // namespace ordq::formats

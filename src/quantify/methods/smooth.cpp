@@ -55,32 +55,34 @@ Folding folding_of_classes(const Response& response) {
 }
 
 Solver fit_class_spectrum(const Params& /*params*/, const Response& response) {
-  return [folding = folding_of_classes(response),
-          level = response.intervals.level](Sample& sample) {
-    const Vector observed = sample.mean() * sample.size();
-    const SpectrumFit fit = fit_smooth_spectrum(folding, observed, Vector::Zero(observed.size()));
-    const Matrix labelled = folding.noise.covariance_after(fit.gain, fit.counts);
-    // The sample's own counts scatter around the smooth spectrum, and the estimate follows them as
-    // far as its resolution G M goes.
-    const Matrix resolved = product(fit.gain, folding.response) * fit.counts.asDiagonal();
-    const Matrix covariance =
-        labelled + fit.smoothing + Matrix(fit.counts.asDiagonal()) - resolved -
-        resolved.transpose() +
-        gram((folding.response * fit.counts).cwiseSqrt().asDiagonal() * fit.gain.transpose());
-    const Margins margins = margins_of_shares(
-        fit.counts, skewed_margins(fit.counts, covariance.diagonal(), folding, observed, level),
-        covariance);
-    const Vector shares = clip(fit.counts);
-    const Matrix derivatives = share_derivatives(fit.counts);
-    return Estimate{
-        .shares = shares,
-        .stop = fit.stop,
-        .uncertainty = Uncertainty{.low = (shares - margins.below).cwiseMax(0),
-                                   .high = (shares + margins.above).cwiseMin(1),
-                                   .mean = shares,
-                                   .covariance = sandwich(derivatives, covariance),
-                                   .labelled_covariance = sandwich(derivatives, labelled)}};
-  };
+  return
+      [folding = folding_of_classes(response), level = response.intervals.level](Sample& sample) {
+        const Vector observed = sample.mean() * sample.size();
+        const Background none{.counts = Vector::Zero(observed.size())};
+        const SpectrumFit fit = fit_smooth_spectrum(folding, observed, none);
+        const Matrix labelled = folding.noise.covariance_after(fit.gain, fit.counts);
+        // The sample's own counts scatter around the smooth spectrum, and the estimate follows them
+        // as far as its resolution G M goes.
+        const Matrix resolved = product(fit.gain, folding.response) * fit.counts.asDiagonal();
+        const Matrix covariance =
+            labelled + fit.smoothing + Matrix(fit.counts.asDiagonal()) - resolved -
+            resolved.transpose() +
+            gram((folding.response * fit.counts).cwiseSqrt().asDiagonal() * fit.gain.transpose());
+        const Margins margins = margins_of_shares(
+            fit.counts,
+            skewed_margins(fit.counts, covariance.diagonal(), folding, observed, none, level),
+            covariance);
+        const Vector shares = clip(fit.counts);
+        const Matrix derivatives = share_derivatives(fit.counts);
+        return Estimate{
+            .shares = shares,
+            .stop = fit.stop,
+            .uncertainty = Uncertainty{.low = (shares - margins.below).cwiseMax(0),
+                                       .high = (shares + margins.above).cwiseMin(1),
+                                       .mean = shares,
+                                       .covariance = sandwich(derivatives, covariance),
+                                       .labelled_covariance = sandwich(derivatives, labelled)}};
+      };
 }
 
 }  // namespace

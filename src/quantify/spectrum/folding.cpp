@@ -52,6 +52,27 @@ Vector Folding::dispersions(const Vector& truth, const Vector& background) const
   return 1 + noise.cell_variances(truth).array() / expected.array();
 }
 
+// Newton's method on a convex function of one variable, whose pull never takes all of the
+// background.
+double Background::pull(const Vector& observed, const Vector& expected,
+                        const Vector& weights) const {
+  if (error.size() == 0 || error.isZero(0)) return 0;
+  const double lowest =
+      -(error.array() > 0).select(counts.array() / error.array(), 1e100).minCoeff();
+  double pull = 0;
+  for (int step = 0; step < 50; ++step) {
+    const Eigen::ArrayXd relative =
+        error.array() / (expected + pull * error).array().max(kLeastExpected);
+    const double slope =
+        pull + (weights.array() * (error.array() - observed.array() * relative)).sum();
+    const double curvature = 1 + (weights.array() * observed.array() * relative.square()).sum();
+    const double change = std::max(-slope / curvature, (lowest - pull) / 2);
+    pull += change;
+    if (change * change * curvature < 1e-10) break;
+  }
+  return pull;
+}
+
 Vector deviances(const Vector& observed, const Vector& expected) {
   return observed.binaryExpr(expected.cwiseMax(kLeastExpected), [](double n, double mu) {
     if (n == 0) return 2 * mu;

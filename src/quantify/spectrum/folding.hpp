@@ -50,6 +50,17 @@ struct Folding {
   [[nodiscard]] Vector dispersions(const Vector& truth, const Vector& background) const;
 };
 
+/// The counts that other causes add to the cells.
+struct Background {
+  Vector counts{};
+  Vector error{};  ///< One standard deviation, in all cells at once. It may be empty.
+
+  /// The most likely number of those deviations. `expected` includes `counts`, and `weights` are
+  /// the cells' powers in the likelihood.
+  [[nodiscard]] double pull(const Vector& observed, const Vector& expected,
+                            const Vector& weights) const;
+};
+
 /// For each cell 2 (mu - n + n ln(n / mu)), which is about (n - mu)^2 / mu.
 Vector deviances(const Vector& observed, const Vector& expected);
 

@@ -1,5 +1,7 @@
 #include "quantify/spectrum/laplace.hpp"
 
+#include <cmath>
+
 #include "numeric/products.hpp"
 
 namespace ordq {
@@ -15,7 +17,7 @@ Matrix without_negligible(const Matrix& values) {
 Matrix Laplace::covariance() const { return gram(without_negligible(precision.inverse_factor())); }
 
 CountLikelihood::CountLikelihood(const Folding& folding, const Vector& observed,
-                                 const Vector& background)
+                                 const Background& background)
     : folding_(folding),
       observed_(observed),
       background_(background),
@@ -23,21 +25,40 @@ CountLikelihood::CountLikelihood(const Folding& folding, const Vector& observed,
       weights_(reached_) {}
 
 void CountLikelihood::allow_for_noise(const Vector& log_counts) {
-  weights_ = reached_.cwiseQuotient(folding_.dispersions(log_counts.array().exp(), background_));
+  weights_ =
+      reached_.cwiseQuotient(folding_.dispersions(log_counts.array().exp(), background_.counts));
 }
 
-Vector CountLikelihood::expected(const Vector& log_counts) const {
-  return (folding_.response * log_counts.array().exp().matrix() + background_)
-      .cwiseMax(kLeastExpected);
+CountLikelihood::Expectation CountLikelihood::expect(const Vector& log_counts) const {
+  Vector counts = folding_.response * log_counts.array().exp().matrix() + background_.counts;
+  const double pull = background_.pull(observed_, counts, weights_);
+  if (pull != 0) counts += pull * background_.error;
+  counts = counts.cwiseMax(kLeastExpected);
+  return {.counts = counts,
+          .pull = pull,
+          .inverse_deviations = weights_.cwiseQuotient(counts).cwiseSqrt()};
 }
 
-Vector CountLikelihood::inverse_deviations(const Vector& log_counts) const {
-  return weights_.cwiseQuotient(expected(log_counts)).cwiseSqrt();
+// The background's error u adds uu' to the identity, and this is the inverse root of that sum.
+Matrix CountLikelihood::whitened(Matrix changes, const Expectation& expected) const {
+  if (background_.error.size() == 0) return changes;
+  const Vector common = expected.inverse_deviations.cwiseProduct(background_.error);
+  const double total = 1 + common.squaredNorm();
+  changes -= common * (common.transpose() * changes).eval() / (total + std::sqrt(total));
+  return changes;
 }
 
 Matrix CountLikelihood::sensitivities(const Vector& log_counts) const {
-  return without_negligible(inverse_deviations(log_counts).asDiagonal() * folding_.response *
-                            log_counts.array().exp().matrix().asDiagonal());
+  const Expectation expected = expect(log_counts);
+  return without_negligible(whitened(expected.inverse_deviations.asDiagonal() * folding_.response *
+                                         log_counts.array().exp().matrix().asDiagonal(),
+                                     expected));
+}
+
+Matrix CountLikelihood::per_count(const Matrix& derivatives, const Vector& log_counts) const {
+  const Expectation expected = expect(log_counts);
+  return whitened(derivatives.transpose(), expected).transpose() *
+         expected.inverse_deviations.asDiagonal();
 }
 
 Laplace CountLikelihood::posterior(const DensityPrior::Normal& prior, Vector start) const {
@@ -46,7 +67,8 @@ Laplace CountLikelihood::posterior(const DensityPrior::Normal& prior, Vector sta
   constexpr double kLongestStep = 4;
   constexpr double kLeastGain = 1e-3;
   const auto loss_at = [&](const Vector& point) {
-    return (weights_.dot(deviances(observed_, expected(point))) +
+    const Expectation expected = expect(point);
+    return (weights_.dot(deviances(observed_, expected.counts)) + expected.pull * expected.pull +
             (prior.root * (point - prior.mean)).squaredNorm()) /
            2;
   };
@@ -54,11 +76,11 @@ Laplace CountLikelihood::posterior(const DensityPrior::Normal& prior, Vector sta
   Vector mode = std::move(start);
   double loss = loss_at(mode);
   for (int number = 1;; ++number) {
-    const Matrix slopes = sensitivities(mode);
+    const Vector excess = weights_.array() * (observed_.array() / expect(mode).counts.array() - 1);
     const Vector descent =
-        slopes.transpose() * inverse_deviations(mode).cwiseProduct(observed_ - expected(mode)) -
+        (folding_.response.transpose() * excess).cwiseProduct(mode.array().exp().matrix()) -
         prior.root.transpose() * (prior.root * (mode - prior.mean));
-    Cholesky precision(gram(slopes) + prior_precision);
+    Cholesky precision(gram(sensitivities(mode)) + prior_precision);
     Vector step = precision.solve(descent);
     step /= std::max(1.0, step.cwiseAbs().maxCoeff() / kLongestStep);
     const Vector last_start = mode;

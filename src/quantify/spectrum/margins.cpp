@@ -9,12 +9,9 @@
 namespace ordq {
 namespace {
 
-/// The count from `low` to `high` at which a bin alone overfills the cells by this deviance.
-double largest_count(const Vector& column, const Vector& observed, double deviance, double low,
-                     double high) {
-  const auto overfills = [&](double count) {
-    return deviances(observed, (count * column).cwiseMax(observed)).sum() > deviance;
-  };
+/// The count from `low` to `high` at which a bin first overfills the cells.
+template <class Test>
+double largest_count(const Test& overfills, double low, double high) {
   if (!overfills(high)) return high;
   for (int halving = 0; halving < 30; ++halving) {
     const double middle = std::sqrt(low) * std::sqrt(high);
@@ -31,9 +28,14 @@ void Margins::widen(const Vector& distances) {
 }
 
 Margins skewed_margins(const Vector& counts, const Vector& variances, const Folding& folding,
-                       const Vector& observed, double level) {
+                       const Vector& observed, const Background& background, double level) {
   const double z = critical_value(level);
   const double deviance = -2 * std::log((1 - level) / 2);  // Empty cells may expect 3.69 at 95%.
+  const Vector weights =
+      folding.reached().cwiseQuotient(folding.dispersions(counts, background.counts));
+  Vector least_background = background.counts;
+  if (background.error.size() > 0)
+    least_background = (least_background - z * background.error).cwiseMax(0);
   Margins margins{.below = counts, .above = counts};
   for (Index j = 0; j < counts.size(); ++j) {
     const double count = std::max(counts[j], kLeastExpected);
@@ -42,9 +44,12 @@ Margins skewed_margins(const Vector& counts, const Vector& variances, const Fold
     margins.below[j] *= 1 - std::pow(std::max(1 - reach / 3, 0.0), 3);  // Wilson and Hilferty
     const Vector column = folding.response.col(j);
     const double least = std::max(count * (1 + std::min(reach, 1.0)), 1 / column.sum());
+    const auto overfills = [&](double larger) {
+      return weights.dot(deviances(
+                 observed, (larger * column + least_background).cwiseMax(observed))) > deviance;
+    };
     margins.above[j] =
-        largest_count(column, observed, deviance, least, std::max(least, count * std::exp(reach))) -
-        counts[j];
+        largest_count(overfills, least, std::max(least, count * std::exp(reach))) - counts[j];
   }
   return margins;
 }
@@ -67,7 +72,11 @@ Margins margins_of_shares(const Vector& counts, const Margins& margins, const Ma
         .cwiseMax(0)
         .cwiseSqrt();
   };
-  return {.below = side(margins.below, margins.above), .above = side(margins.above, margins.below)};
+  // A bin that may be empty may have no share.
+  return {
+      .below =
+          (margins.below.array() < counts.array()).select(side(margins.below, margins.above), 1),
+      .above = side(margins.above, margins.below)};
 }
 
 Matrix correlations_of(const Matrix& covariance) {

@@ -19,7 +19,7 @@ struct Margins {
 /// one is that of a log-normal one, but allows at least one observed event, and at most what the
 /// cells could hold of that bin alone.
 Margins skewed_margins(const Vector& counts, const Vector& variances, const Folding& folding,
-                       const Vector& observed, double level);
+                       const Vector& observed, const Background& background, double level);
 
 /// The derivatives of the shares by the counts.
 Matrix share_derivatives(const Vector& counts);

@@ -63,7 +63,7 @@ std::vector<std::pair<const Laplace*, double>> mixture_of(const std::vector<Prio
 }  // namespace
 
 SpectrumFit fit_smooth_spectrum(const Folding& folding, const Vector& observed,
-                                const Vector& background) {
+                                const Background& background) {
   CountLikelihood likelihood(folding, observed, background);
   const Vector rough = rough_fit(likelihood, folding, std::max(observed.sum(), 1.0));
   likelihood.allow_for_noise(rough);
@@ -86,8 +86,7 @@ SpectrumFit fit_smooth_spectrum(const Folding& folding, const Vector& observed,
   const Vector counts = mean.array().exp();
   return {.counts = counts,
           .stop = stop_of(leader.best().posterior.converged),
-          .gain = counts.asDiagonal() * noise_effects *
-                  likelihood.inverse_deviations(mean).asDiagonal(),
+          .gain = counts.asDiagonal() * likelihood.per_count(noise_effects, mean),
           .smoothing = counts.asDiagonal() * (covariance - gram(noise_effects.transpose())) *
                        counts.asDiagonal()};
 }

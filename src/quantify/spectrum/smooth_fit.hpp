@@ -18,6 +18,6 @@ struct SpectrumFit {
 /// The posterior under Poisson's likelihood and a `DensityPrior`. The marginal likelihood averages
 /// over the prior's kind and strength, and over whether that adapts along the axis.
 SpectrumFit fit_smooth_spectrum(const Folding& folding, const Vector& observed,
-                                const Vector& background);
+                                const Background& background);
 
 }  // namespace ordq

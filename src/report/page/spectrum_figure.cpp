@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "figure/panel.hpp"
@@ -47,6 +48,16 @@ struct BinAxis {
   }
 };
 
+/// A histogram's outline, which breaks off where it lies below the scale.
+void draw_steps(figure::Panel& panel, const figure::Points& steps, const figure::Scale& scale) {
+  const auto is_shown = [&](figure::Point point) { return point.y >= scale.low; };
+  for (auto start = steps.begin();
+       (start = std::find_if(start, steps.end(), is_shown)) != steps.end();) {
+    const auto end = std::find_if_not(start, steps.end(), is_shown);
+    panel.line({std::exchange(start, end), end}, figure::pen_of_series(0));
+  }
+}
+
 /// It is logarithmic if the values that matter span a factor of 50.
 figure::Scale height_scale(const std::string& title, const Eigen::ArrayXd& values, double highest) {
   const double lowest = (values > 0).select(values, highest).minCoeff();
@@ -66,13 +77,12 @@ void draw_spectrum(figure::Figure& drawing, const BinAxis& axis, const Spectrum&
   // Bins of less than an event in ten, and those that nothing measures, do not stretch the axis.
   const Eigen::ArrayXd counts = spectrum.counts.estimate;
   const auto matters = counts >= std::min(0.1, counts.maxCoeff());
-  figure::Panel panel(
-      drawing, quarter(0), axis.scale,
+  const figure::Scale heights =
       height_scale(has_edges ? "events per unit" : "events", matters.select(estimate, 0),
-                   std::max(matters.select(high, 0).maxCoeff(), kLeastExpected)),
-      "Spectrum, with 95% intervals");
+                   std::max(matters.select(high, 0).maxCoeff(), kLeastExpected));
+  figure::Panel panel(drawing, quarter(0), axis.scale, heights, "Spectrum, with 95% intervals");
   panel.band(axis.steps(low), axis.steps(high), figure::kBlue, 0.25);
-  panel.line(axis.steps(estimate), figure::pen_of_series(0));
+  draw_steps(panel, axis.steps(estimate), heights);
 }
 
 void draw_correlations(figure::Figure& drawing, const BinAxis& axis, const Spectrum& spectrum) {
@@ -96,13 +106,16 @@ void draw_correlations(figure::Figure& drawing, const BinAxis& axis, const Spect
 
 void draw_refolding(figure::Figure& drawing, const BinAxis& axis, const Refolding& refolding) {
   const auto& [observed, expected, residuals] = refolding;
-  figure::Panel counts(
-      drawing, quarter(2), axis.scale,
-      height_scale("events per cell", observed / 2, observed.cwiseMax(expected).maxCoeff()),
-      "Observed (points) and refolded (line)");
-  counts.line(axis.steps(expected), figure::pen_of_series(0));
+  const figure::Scale heights =
+      height_scale("events per cell", observed / 2, observed.cwiseMax(expected).maxCoeff());
+  figure::Panel counts(drawing, quarter(2), axis.scale, heights,
+                       "Observed (points) and refolded (line)");
+  draw_steps(counts, axis.steps(expected), heights);
   for (Index cell = 0; cell < observed.size(); ++cell) {
-    if (observed[cell] > 0) counts.marker({axis.middle(cell), observed[cell]}, 1);
+    const auto [x, y] = figure::Point{axis.middle(cell), observed[cell]};
+    if (y == 0) continue;
+    counts.line({{x, y - std::sqrt(y)}, {x, y + std::sqrt(y)}}, {.colour = figure::kVermilion});
+    counts.marker({x, y}, 1);
   }
   const double reach = std::max(3.0, residuals.cwiseAbs().maxCoeff());
   figure::Panel pulls(drawing, quarter(3), axis.scale,

@@ -100,10 +100,9 @@ DataSpec read_data(JobSection data) {
   check_class_rule(spec.classes, data.places(), data.problems());
   for (const Names& keys : exclusive_data_keys()) data.allow_one_of(keys);
 
-  const std::string_view kind = format_of(spec.path, spec.format).name;
-  if (spec.label.empty() &&
-      (!spec.label_path.empty() || kind == "svmlight" || kind == "labelled-text"))
-    spec.label = "label";
+  const Format& format = format_of(spec.path, spec.format);
+  const std::string_view kind = format.name;
+  if (spec.label.empty()) spec.label = spec.label_path.empty() ? format.label : "label";
   if (!spec.label_path.empty() && kind != "npy")
     data.reject("label_path", "`label_path` is for a NumPy matrix only",
                 "name a column with `label`");

@@ -1,4 +1,4 @@
-#include "plugin/child_process.hpp"
+#include "worker/child_process.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>

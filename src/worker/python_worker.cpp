@@ -1,11 +1,11 @@
-#include "plugin/python_worker.hpp"
+#include "worker/python_worker.hpp"
 
 #include <algorithm>
 #include <atomic>
 #include <stdexcept>
 
 #include "core/environment.hpp"
-#include "plugin/frame.hpp"
+#include "worker/frame.hpp"
 #include "worker_texts.hpp"
 
 namespace ordq {

@@ -1,4 +1,4 @@
-#include "plugin/frame.hpp"
+#include "worker/frame.hpp"
 
 #include <cstring>
 #include <stdexcept>

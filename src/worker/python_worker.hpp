@@ -3,7 +3,7 @@
 #include <deque>
 
 #include "core/key.hpp"
-#include "plugin/child_process.hpp"
+#include "worker/child_process.hpp"
 
 namespace ordq {
 

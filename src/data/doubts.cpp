@@ -1,0 +1,194 @@
+#include "data/doubts.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+namespace ordq {
+namespace {
+
+constexpr int kMostColumnsNamed = 3;
+
+bool is_name_of_index(const std::string& name) {
+  const Names usual{"x",     "x1",     "v1",        "...1",       "#",   "i",     "n",       "no",
+                    "no.",   "nr",     "nr.",       "id",         "idx", "index", "level_0", "row",
+                    "rowid", "row_id", "row.names", "row_number", "obs", "case"};
+  return position_in(usual, casefold(name)).has_value();
+}
+
+/// Whole numbers that differ from row to row and leave no gaps; or with few gaps, if they ascend.
+bool numbers_rows(const Reals& numbers) {
+  constexpr int kFewestRows = 20;
+  if (count_of(numbers) < kFewestRows ||
+      std::ranges::any_of(numbers, [](double value) { return value != std::rint(value); }))
+    return false;
+  const auto [low, high] = std::ranges::minmax(numbers);
+  const auto rows = static_cast<double>(numbers.size());
+  if (std::ranges::adjacent_find(numbers, std::greater_equal()) == numbers.end())
+    return high - low < 5 * rows;
+  return high - low + 1 == rows &&
+         std::set(numbers.begin(), numbers.end()).size() == numbers.size();
+}
+
+/// 99, -999 and so on, and the limits of integer types.
+bool is_like_sentinel(double value) {
+  const double size = std::abs(value);
+  const std::string digits = fmt::format("{}", size);
+  return (digits.size() > 1 && digits.starts_with('9') &&
+          digits.find_first_not_of("9.") >= digits.size() - 1 && digits.back() >= '7') ||
+         size == 32'767 || size == 32'768 || size == 65'535 || size == 2'147'483'647 ||
+         size == 2'147'483'648;
+}
+
+/// Whether a value lies too far beyond a range, in widths of that range.
+bool is_wild(double value, double low, double high, double widths) {
+  constexpr double kWidthsOfSentinel = 3;
+  const double beyond = std::max(value - high, low - value);
+  return high > low && beyond > kWidthsOfSentinel * (high - low) &&
+         (beyond > widths * (high - low) || is_like_sentinel(value));
+}
+
+/// The few lowest and highest of a feature's different values.
+class Extremes {
+ public:
+  void add(double value) {
+    if (std::isnan(value) || (value >= inner_low_ && value <= inner_high_)) return;
+    values_.insert(value);
+    if (values_.size() <= 2 * kEach) return;
+    values_.erase(std::next(values_.begin(), kEach));
+    inner_low_ = *std::next(values_.begin(), kEach - 1);
+    inner_high_ = *std::next(values_.begin(), kEach);
+  }
+
+  [[nodiscard]] bool has_any_beyond(double low, double high) const {
+    return !values_.empty() && (*values_.begin() < low || *values_.rbegin() > high);
+  }
+
+  /// The narrowest range that leaves only wild values outside.
+  [[nodiscard]] std::pair<double, double> tame_range() const {
+    constexpr double kWidths = 30;
+    const Reals values(values_.begin(), values_.end());
+    if (values.empty()) return {0, 0};
+    std::pair best(values.front(), values.back());
+    for (int first = 0; first < std::min(kEach, count_of(values)); ++first) {
+      for (int last = std::max(count_of(values) - kEach, first + 1); last < count_of(values);
+           ++last) {
+        const auto is_out = [&](int i) {
+          return i < 0 || i == count_of(values) ||
+                 is_wild(values[i], values[first], values[last], kWidths);
+        };
+        // Two values are no bulk to judge others by, unless those are sentinels.
+        const bool is_bulk = last - first > 1 || std::ranges::count_if(values, is_like_sentinel) ==
+                                                     count_of(values) - 2;
+        if (is_bulk && is_out(first - 1) && is_out(last + 1) &&
+            values[last] - values[first] < best.second - best.first)
+          best = {values[first], values[last]};
+      }
+    }
+    return best;
+  }
+
+ private:
+  static constexpr int kEach = 4;
+  std::set<double> values_;
+  double inner_low_ = 1;  ///< No value between these two is extreme.
+  double inner_high_ = 0;
+};
+
+std::string wild_value_warning(const Feature& feature, double value, const Place& place,
+                               std::int64_t count, std::string_view others) {
+  return fmt::format(
+      "warning: column {} has {} at {}{}, far from {}, {:.6g} to {:.6g}; if it stands for a "
+      "missing value, leave the cell empty",
+      ticked(feature.name), value,
+      place.line > 0 ? fmt::format("{}:{}", place.file, place.line) : place.file,
+      count > 1 ? fmt::format(", and the like in {} more", counted(count - 1, "row")) : "", others,
+      feature.low, feature.high);
+}
+
+void keep_first_few(Notices& warnings) {
+  if (count_of(warnings) <= kMostColumnsNamed) return;
+  const int more = count_of(warnings) - kMostColumnsNamed;
+  warnings.resize(kMostColumnsNamed);
+  warnings.emplace_back("warning: such values also stand in " + counted(more, "further column"));
+}
+
+}  // namespace
+
+void drop_row_numbers(const Table& table, bool are_listed, std::vector<Feature>& features,
+                      Notices& notices) {
+  const bool may_drop = !are_listed && features.size() > 1;
+  std::erase_if(features, [&](const Feature& feature) {
+    if (!feature.categories.empty() || !numbers_rows(table.columns[feature.column].numbers))
+      return false;
+    const std::string finding = fmt::format("column {} numbers the rows", ticked(feature.name));
+    const bool drops = may_drop && is_name_of_index(feature.name);
+    notices.push_back(drops ? "note: " + finding + " and is left out" +
+                                  clause("; to use it, list it in ", "features")
+                            : "warning: " + finding +
+                                  ", so the model may learn their order; leave it out" +
+                                  clause(" with ", "drop") + " unless it is a measurement");
+    return drops;
+  });
+}
+
+void find_wild_values(const Rows& rows, std::vector<Feature>& features, Notices& notices) {
+  constexpr int kFewestRows = 20;
+  std::vector<Extremes> extremes(features.size());
+  for (const auto row : rows.values.rowwise()) {
+    for (Index j = 0; j < row.size(); ++j) extremes[j].add(row[j]);
+  }
+  Notices warnings;
+  for (int j = 0; j < count_of(features) && rows.count() >= kFewestRows; ++j) {
+    Feature& feature = features[j];
+    if (!feature.categories.empty()) continue;
+    std::tie(feature.low, feature.high) = extremes[j].tame_range();
+    if (!extremes[j].has_any_beyond(feature.low, feature.high)) continue;
+    const auto values = rows.values.col(j).array();
+    const Eigen::ArrayXi wild = (values < feature.low || values > feature.high).cast<int>();
+    int first = 0;
+    wild.maxCoeff(&first);
+    warnings.emplace_back(wild_value_warning(feature, values[first], rows.place(first), wild.sum(),
+                                             "its other values"));
+  }
+  keep_first_few(warnings);
+  notices.insert(notices.end(), warnings.begin(), warnings.end());
+}
+
+void SampleDoubts::add(const Rows& rows) {
+  constexpr double kWidths = 10;
+  blank_texts_ += count_blank_texts(rows);
+  for (int row = 0; row < rows.count(); ++row) {
+    for (int j = 0; j < count_of(features_); ++j) {
+      const double value = rows.values(row, j);
+      if (!is_wild(value, features_[j].low, features_[j].high, kWidths)) continue;
+      ++wild_.try_emplace(j, Wild{value, rows.place(row), 0}).first->second.count;
+    }
+  }
+}
+
+Notices SampleDoubts::notices() const {
+  Notices notices;
+  for (const auto& [j, wild] : wild_)
+    notices.emplace_back(wild_value_warning(features_[j], wild.value, wild.place, wild.count,
+                                            "the labelled rows' values"));
+  keep_first_few(notices);
+  std::ranges::move(note_blank_texts(blank_texts_), std::back_inserter(notices));
+  return notices;
+}
+
+std::int64_t count_blank_texts(const Rows& rows) {
+  return std::ranges::count_if(rows.texts,
+                               [](const std::string& text) { return trim(text).empty(); });
+}
+
+Notices note_blank_texts(std::int64_t count) {
+  if (count == 0) return {};
+  return {fmt::format(
+      "note: the text is blank in {}; such rows count too, but have no words to tell their class",
+      counted(count, "row"))};
+}
+
+}  // namespace ordq
