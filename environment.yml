@@ -17,6 +17,7 @@ dependencies:
   - fmt
   - cli11
   - tomlplusplus
+  - nlohmann_json
   - fast_float
   - tsl_robin_map
   - libhwy

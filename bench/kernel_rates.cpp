@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "numeric/instruction_sets.hpp"
 #include "numeric/kernels.hpp"
 #include "numeric/weighted_rows.hpp"
 #include "timing.hpp"

@@ -12,6 +12,7 @@ find_package(fmt 9 CONFIG REQUIRED)
 find_package(FastFloat CONFIG REQUIRED)
 find_package(tsl-robin-map CONFIG REQUIRED)
 find_package(tomlplusplus 3 CONFIG REQUIRED)
+find_package(nlohmann_json 3.10 CONFIG REQUIRED)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(cairo REQUIRED IMPORTED_TARGET cairo-pdf)

@@ -52,6 +52,9 @@ void work_through(const Plans& plans, TaskGraph& graph, const Output& output, Ru
     host.show(status);
     since_forecast.lap();
   }
+  // An orderly stop would promise that the same command carries on.
+  if (!graph.done() && output.has_lost_journal())
+    throw std::runtime_error("the run was stopped before its end");
   host.end_work(scheduler, graph.done());
 }
 
@@ -98,6 +101,12 @@ std::optional<RunOutcome> run_job(const RunRequest& request, RunHost& host) {
   } catch (const InputError&) {
     throw;
   } catch (const std::runtime_error& error) {
+    if (output.has_lost_journal()) {
+      throw std::runtime_error(fmt::format(
+          "{}\nhelp: the journal {} was removed during the run, so the work is lost; see that the "
+          "folder exists, and run the same command again",
+          error.what(), output.paths().journal));
+    }
     throw std::runtime_error(fmt::format(
         "{}\nhelp: finished work is saved; once this is mended, the same command carries on",
         error.what()));

@@ -6,12 +6,20 @@
 #include "store/result_file.hpp"
 
 namespace ordq::cli {
+namespace {
+
+std::string study_in(const std::string& path) {
+  const ResultFile file = read_result_file(path);
+  print(file.warnings);
+  return "the study " + ticked(file.name);
+}
+
+}  // namespace
 
 int check(const std::string& file) {
   const Schema& schema = schema_of(file);
-  const std::string content = schema.format == kModelFormat
-                                  ? read_model(file).recipe.text()
-                                  : "the study " + ticked(read_result_file(file).name);
+  const std::string content =
+      schema.format == kModelFormat ? read_model(file).recipe.text() : study_in(file);
   fmt::print("{}: a valid {} file, version {}, of {}\n", file, schema.format, schema.version,
              content);
   return kDone;

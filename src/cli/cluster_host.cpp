@@ -7,6 +7,7 @@
 #include "cli/commands.hpp"
 #include "cli/summaries.hpp"
 #include "cluster/signals.hpp"
+#include "core/console.hpp"
 
 namespace ordq::cli {
 namespace {
@@ -24,14 +25,14 @@ void ClusterHost::show(const Status& status) {
 
 void ClusterHost::announce(const Studies& studies, const Notices& notices, const Progress& saved) {
   line_.clear();
-  fmt::print(stderr, "{}", study_summary(studies));
+  print_message("{}", study_summary(studies));
   print(texts_of(notices));
   if (const std::optional<std::string> advice = binding_advice(cluster_.placements()))
     print({*advice});
   if (saved.fits.done == 0) return;
-  fmt::print(stderr, "resuming: the journal has {} of {} and {} of {}\n",
-             fmt::group_digits(saved.fits.done), counted(saved.fits.total, "fit"),
-             fmt::group_digits(saved.validated.done), counted(saved.validated.total, "trial"));
+  print_message("resuming: the journal has {} of {} and {} of {}\n",
+                fmt::group_digits(saved.fits.done), counted(saved.fits.total, "fit"),
+                fmt::group_digits(saved.validated.done), counted(saved.validated.total, "trial"));
 }
 
 Runner& ClusterHost::start_work() {
@@ -51,10 +52,10 @@ void ClusterHost::end_work(Scheduler& scheduler, bool done) {
   const double seconds = working_.value_or(clock_).seconds();
   const std::vector<int> threads = cluster_.threads_per_rank();
   const int workers = std::reduce(threads.begin(), threads.end());
-  fmt::print(stderr, "{} in {}; {} on {}, {:.0f}% busy\n",
-             counted(scheduler.finished_bundles(), "task"), duration_text(seconds),
-             counted(workers, "worker thread"), counted(count_of(threads), "rank"),
-             100 * scheduler.busy_seconds() / (workers * seconds));
+  print_message("{} in {}; {} on {}, {:.0f}% busy\n", counted(scheduler.finished_bundles(), "task"),
+                duration_text(seconds), counted(workers, "worker thread"),
+                counted(count_of(threads), "rank"),
+                100 * scheduler.busy_seconds() / (workers * seconds));
   cluster_.release();
 }
 
@@ -65,9 +66,8 @@ std::map<std::string, std::string> ClusterHost::software() const {
 void ClusterHost::announce_stop() {
   line_.clear();
   if (std::exchange(announced_stop_, true)) return;
-  fmt::print(stderr,
-             "stopping early on {}: finished work is saved, and the same command carries on\n",
-             cluster_.signal() != 0 ? signal_name(cluster_.signal()) : "the time limit");
+  print_message("stopping early on {}: finished work is saved, and the same command carries on\n",
+                cluster_.signal() != 0 ? signal_name(cluster_.signal()) : "the time limit");
 }
 
 }  // namespace ordq::cli

@@ -4,12 +4,13 @@
 #include <system_error>
 
 #include "cli/commands.hpp"
+#include "core/console.hpp"
 #include "core/error.hpp"
 
 namespace ordq::cli {
 
 void print(const Names& notices) {
-  for (const std::string& notice : notices) fmt::print(stderr, "{}\n", notice);
+  for (const std::string& notice : notices) print_message("{}\n", notice);
 }
 
 int report_errors(const std::function<int()>& command, const Wording& wording) {
@@ -19,13 +20,12 @@ int report_errors(const std::function<int()>& command, const Wording& wording) {
       throw std::system_error(errno, std::generic_category(), "cannot write the output");
     return status;
   } catch (const InputError& error) {
-    fmt::print(stderr, "{}", error.report(wording));
+    print_message("{}", error.report(wording));
     return kBadInput;
   } catch (const std::bad_alloc&) {
-    fmt::print(stderr,
-               "error: out of memory\nhelp: `ordq run --dry-run` estimates what a job needs\n");
+    print_message("error: out of memory\nhelp: `ordq run --dry-run` estimates what a job needs\n");
   } catch (const std::exception& error) {
-    fmt::print(stderr, "error: {}\n", error.what());
+    print_message("error: {}\n", error.what());
   }
   return kFailed;
 }

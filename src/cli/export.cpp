@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "cli/flags.hpp"
+#include "core/console.hpp"
 #include "core/error.hpp"
 #include "data/prevalences.hpp"
 #include "report/estimates.hpp"
@@ -48,13 +49,13 @@ void export_submission(const Result& result, const ExportOptions& options) {
                                  result.protocols()[contest.protocol]),
                      place, "choose another with `--protocol`");
   }
-  fmt::print(stderr, "note: {} of {} with {}, chosen by {}\n",
-             counted(count_of(samples), "estimate"), result.methods()[contest.method],
-             result.setting(winner), result.selection_measures()[contest.selection]);
+  print_message("note: {} of {} with {}, chosen by {}\n", counted(count_of(samples), "estimate"),
+                result.methods()[contest.method], result.setting(winner),
+                result.selection_measures()[contest.selection]);
   Names columns;
   for (const int label : submission_order(result)) columns.push_back(result.classes()[label]);
   if (columns != numbers_below(count_of(columns)))
-    fmt::print(stderr, "note: the columns from 0 on are the classes {}\n", listed(columns));
+    print_message("note: the columns from 0 on are the classes {}\n", listed(columns));
   write_submission(result, contest, stdout);
 }
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "store/result_file.hpp"
+#include "cli/results.hpp"
 
 namespace ordq::cli {
 
@@ -37,7 +37,7 @@ std::optional<int> chosen_from(const Names& names, const std::string& wanted, st
 }
 
 std::vector<Result> chosen_results(const std::string& file, const std::string& wanted) {
-  std::vector<Result> results = read_result_file(file).results;
+  std::vector<Result> results = read_results({file});
   if (const std::optional<int> chosen =
           chosen_from(column_of<Names>(results, &Result::name), wanted, "data set", file)) {
     std::swap(results.front(), results[*chosen]);

@@ -1,4 +1,6 @@
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <CLI/CLI.hpp>
 
@@ -6,6 +8,7 @@
 #include "cluster/launch.hpp"
 #include "core/error.hpp"
 #include "core/version.hpp"
+#include "hdf5/hdf5.hpp"
 
 namespace ordq::cli {
 namespace {
@@ -20,6 +23,13 @@ void bind_file(CLI::App& app, std::string& file) {
 
 void bind_name(CLI::App& app, std::string& name) {
   app.add_option("NAME", name, "A method or a classifier");
+}
+
+/// Otherwise a file would get the number of a closed stream, and with it that stream's messages.
+void occupy_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);  // Writing to it still fails.
+  }
 }
 
 /// Binds the command line to the subcommand that it names.
@@ -85,6 +95,8 @@ class Parser {
 }  // namespace ordq::cli
 
 int main(int argc, char** argv) {
+  ordq::cli::occupy_closed_streams();
+  ordq::hdf5::skip_exit_handler();
   const int status =
       ordq::cli::report_errors([&] { return ordq::cli::Parser().dispatch(argc, argv); });
   // After a stop or a failure, threads may still compute with what the destructors would free.

@@ -5,8 +5,8 @@
 #include <filesystem>
 
 #include "cli/flags.hpp"
+#include "cli/results.hpp"
 #include "core/file.hpp"
-#include "store/result_file.hpp"
 
 namespace ordq::cli {
 

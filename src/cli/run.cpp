@@ -7,6 +7,7 @@
 #include "cli/summaries.hpp"
 #include "cli/time_limit.hpp"
 #include "cluster/signals.hpp"
+#include "core/console.hpp"
 #include "report/tables.hpp"
 #include "store/output.hpp"
 
@@ -38,12 +39,12 @@ int dry_run(const RunOptions& options, ClusterHost& host) {
 int print_outcome(const std::vector<Result>& results, const Progress& progress) {
   const std::string failures = failure_list(progress.failures, 5);
   if (count_of(progress.failures) == progress.validated.total) {
-    fmt::print(stderr, "error: every trial failed{}", failures);
+    print_message("error: every trial failed{}", failures);
     return kFailed;
   }
-  if (!failures.empty()) fmt::print(stderr, "warning: {}", failures.substr(1));
+  if (!failures.empty()) print_message("warning: {}", failures.substr(1));
   const bool tested = std::ranges::all_of(results, &Result::has_test_errors);
-  if (!tested) fmt::print(stderr, "note: without test prevalences there are no test errors\n");
+  if (!tested) print_message("note: without test prevalences there are no test errors\n");
   fmt::print(
       "{}", text_tables(compare_all(results, {}, tested ? usual_rows(results) : RowKind::kTrials)));
   return kDone;

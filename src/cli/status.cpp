@@ -71,7 +71,9 @@ int status(const std::string& output) {
   if (const std::optional<std::string> holder = Lock::holder(paths.lock)) {
     fmt::print("{}: running, as {}, and still reading its data\n", output, *holder);
   } else if (fs::exists(paths.result, ignored)) {
-    print_from_result(read_result_file(paths.result));
+    const ResultFile file = read_result_file(paths.result);
+    print(file.warnings);
+    print_from_result(file);
   } else if (fs::exists(paths.journal, ignored)) {
     fmt::print(
         "{}: unfinished; this release of ordq has saved no work in its journal, so `ordq run` "

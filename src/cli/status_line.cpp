@@ -6,6 +6,7 @@
 #include <cstdio>
 
 #include "cluster/launch.hpp"
+#include "core/console.hpp"
 #include "core/phrases.hpp"
 
 namespace ordq::cli {
@@ -39,7 +40,7 @@ void StatusLine::show(const Status& status) {
   phase_ = status.phase;
   since_line_.lap();
   const std::string line = fmt::format("{}: {}", phase_, text_of(status, since_start_.seconds()));
-  fmt::print(stderr, "{}", terminal_ ? kEraseLine + line : line + '\n');
+  print_message("{}", terminal_ ? kEraseLine + line : line + '\n');
   visible_ = terminal_;
 }
 

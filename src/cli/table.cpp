@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
 #include "cli/commands.hpp"
+#include "cli/results.hpp"
 #include "core/error.hpp"
 #include "report/tables.hpp"
-#include "store/result_file.hpp"
 
 namespace ordq::cli {
 

@@ -7,6 +7,7 @@
 
 #include "cluster/signals.hpp"
 #include "cluster/watchdog.hpp"
+#include "core/console.hpp"
 #include "core/error.hpp"
 
 namespace ordq {
@@ -131,8 +132,7 @@ int run_on_cluster(const Launch& launch, int threads, const Program& program,
     cluster.dismiss(status);
     return status;
   } catch (const std::exception& error) {
-    fmt::print(
-        stderr,
+    print_message(
         "error: rank {} failed: {}\nhelp: finished work is saved; run the same command again\n",
         world.rank(), error.what());
     World::abort(1);

@@ -6,6 +6,7 @@
 
 #include "cluster/signals.hpp"
 #include "core/archive.hpp"
+#include "core/console.hpp"
 #include "core/environment.hpp"
 #include "core/stopwatch.hpp"
 #include "engine/worker_pool.hpp"
@@ -59,8 +60,7 @@ class Worker {
     }
     if (speaks_for_leader_ && stop_signal() == SIGTERM && since_signal_ &&
         since_signal_->seconds() > kAnswerToSigterm) {
-      fmt::print(
-          stderr,
+      print_message(
           "rank 0 does not answer: finished work is saved, and the same command carries on\n");
       speaks_for_leader_ = false;
     }

@@ -15,15 +15,6 @@ void fail() {
   throw std::runtime_error(innermost);
 }
 
-Handle file_access() {
-  H5dont_atexit();  // HDF5's exit handler prints pages of errors after a damaged file.
-  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
-  Handle access(H5Pcreate(H5P_FILE_ACCESS));
-  // A finished file never changes, and many cluster file systems have no locks.
-  checked(H5Pset_file_locking(access, false, true));
-  return access;
-}
-
 Handle text_type() {
   Handle type(H5Tcopy(H5T_C_S1));
   checked(H5Tset_size(type, H5T_VARIABLE));

@@ -31,9 +31,6 @@ class Handle {
   hid_t id_;
 };
 
-/// Settings for opening or creating a file. Also stops HDF5 from printing errors by itself.
-Handle file_access();
-
 /// Variable-length UTF-8, which h5py reads as text.
 Handle text_type();
 

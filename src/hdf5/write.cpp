@@ -1,11 +1,10 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <ranges>
 
-#include "hdf5/handle.hpp"
 #include "hdf5/hdf5.hpp"
+#include "hdf5/library.hpp"
+#include "hdf5/seal.hpp"
 
 namespace ordq::hdf5 {
 namespace {
@@ -120,11 +119,14 @@ void keep_file_in(Bytes& image, hid_t access) {
 void write_record(const Record& record, hid_t access, bool compressed) {
   const Handle creation(H5Pcreate(H5P_FILE_CREATE));
   checked(H5Pset_obj_track_times(creation, false));
+  checked(H5Pset_userblock(creation, kSealBytes));
   const Handle file(H5Fcreate("ordq-image-in-memory", H5F_ACC_TRUNC, creation, access));
   for (const auto& [path, array] : record.arrays()) {  // A dataset sorts before its attributes.
     const std::size_t at = path.find('@');
     if (at == std::string::npos) {
       Buffer(array).write_dataset(file, path, compressed && is_worth_compressing(array));
+      const Array checksum{.shape = {}, .values = Integers{checksum_of(array)}};
+      Buffer(checksum).write_attribute(file, '/' + path, kChecksumAttribute);
     } else {
       Buffer(array).write_attribute(file, '/' + path.substr(0, at), path.substr(at + 1));
     }
@@ -141,19 +143,15 @@ Bytes file_image(const Record& record, bool compressed) {
     values += std::visit([](const auto& own) { return own.size(); }, array.values);
   Bytes image;
   image.reserve(values * sizeof(double) * 5 / 4);
-  const Handle access = file_access();
-  keep_file_in(image, access);
-  checked(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));  // Checksums on metadata.
-  write_record(record, access, compressed);
+  run_exclusively([&] {
+    const Handle access(H5Pcreate(H5P_FILE_ACCESS));
+    keep_file_in(image, access);
+    // This version has checksums on its metadata.
+    checked(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
+    write_record(record, access, compressed);
+  });
+  seal(image);
   return image;
-}
-
-std::string library_version() {
-  unsigned major = 0;
-  unsigned minor = 0;
-  unsigned release = 0;
-  checked(H5get_libversion(&major, &minor, &release));
-  return fmt::format("{}.{}.{}", major, minor, release);
 }
 
 }  // namespace ordq::hdf5

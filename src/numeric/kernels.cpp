@@ -4,6 +4,8 @@
 #include <array>
 #include <cmath>
 
+#include "numeric/instruction_sets.hpp"
+
 // Highway includes this file once for each instruction set.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "numeric/kernels.cpp"

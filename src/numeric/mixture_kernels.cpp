@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "numeric/instruction_sets.hpp"
+
 // Highway includes this file once for each instruction set.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "numeric/mixture_kernels.cpp"

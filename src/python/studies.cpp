@@ -31,6 +31,8 @@ py::dict arrays_of(const Record& record) {
 /// The job's name, whether it has several data sets, and for each its arrays and its table as CSV.
 py::tuple read_result(const std::string& path) {
   ResultFile file = read_result_file(path);
+  for (const std::string& warning : file.warnings)
+    py::module_::import("warnings").attr("warn")(warning.substr(warning.find(' ') + 1));
   const bool several = file.results.front().one_of_several();
   py::list parts;
   for (Result& result : file.results) {

@@ -18,6 +18,16 @@ std::string how_to_rewrite(const Schema& schema) {
              : "run its job again with `--overwrite`; the journal spares the work";
 }
 
+[[noreturn]] void refuse_file(const std::runtime_error& error, const std::string& path,
+                              const std::string& how_to_replace) {
+  const auto* refusal = dynamic_cast<const hdf5::Refusal*>(&error);
+  if (refusal != nullptr && !refusal->fix().empty())
+    throw InputError(fmt::format("cannot read the file: {}", error.what()), {.file = path},
+                     refusal->fix());
+  throw InputError(fmt::format("the file is damaged: {}", error.what()), {.file = path},
+                   how_to_replace);
+}
+
 }  // namespace
 
 const Schema& schema_of(const std::string& path) {
@@ -35,6 +45,9 @@ const Schema& schema_of(const std::string& path) {
     const Record marks = hdf5::read(path, {"@format", "@format_version"});
     format = marks.text("@format");
     version = marks.integer("@format_version");
+  } catch (const hdf5::Refusal& refusal) {
+    refuse_file(refusal, path,
+                "copy it again, or write it again by `ordq fit` or `ordq run --overwrite`");
   } catch (const std::exception& error) {
     throw InputError(
         fmt::format("this is not an HDF5 file of ordq, or it is damaged ({})", error.what()), place,
@@ -60,11 +73,21 @@ Record read_checked(const std::string& path, std::string_view format) {
     paths.insert(paths.end(), schema.groups.begin(), schema.groups.end());
     record = hdf5::read(path, paths);
   } catch (const std::runtime_error& error) {
-    throw InputError(fmt::format("the file is damaged: {}", error.what()), {.file = path},
-                     how_to_rewrite(schema));
+    refuse_file(error, path, how_to_rewrite(schema));
   }
   require_valid(schema, record, path);
   return record;
+}
+
+Names warnings_of_changes(const Record& record, const std::string& path) {
+  try {
+    const Names changed = hdf5::changed_datasets(path, record);
+    if (changed.empty()) return {};
+    return {fmt::format("warning: {} was edited or is damaged: ordq wrote other values in {}", path,
+                        listed(changed))};
+  } catch (const std::runtime_error& error) {
+    refuse_file(error, path, how_to_rewrite(schema_of(path)));
+  }
 }
 
 void require_valid(const Schema& schema, const Record& record, const std::string& path,

@@ -12,6 +12,9 @@ const Schema& schema_of(const std::string& path);
 /// Throws InputError if the file is of another format, is damaged or breaks its schema.
 Record read_checked(const std::string& path, std::string_view format);
 
+/// A warning if values that `read_checked` gave have changed since ordq wrote the file.
+Names warnings_of_changes(const Record& record, const std::string& path);
+
 /// Throws InputError if the record, which was read from this group of the file, breaks the schema.
 void require_valid(const Schema& schema, const Record& record, const std::string& path,
                    const std::string& group = "");

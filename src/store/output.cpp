@@ -180,6 +180,11 @@ Journal& Output::open_journal(const Studies& studies, bool overwrite, Notices& n
   return *journal_;
 }
 
+bool Output::has_lost_journal() const {
+  std::error_code ignored;
+  return journal_ && fs::status(paths_.journal, ignored).type() == fs::file_type::not_found;
+}
+
 void Output::require_lock() const {
   if (lock_->lost()) throw std::runtime_error("another run has taken over " + paths_.result);
 }

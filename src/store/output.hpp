@@ -30,6 +30,9 @@ class Output {
 
   [[nodiscard]] const OutputPaths& paths() const { return paths_; }
 
+  /// Whether the journal was opened and has since been removed, with all the work in it.
+  [[nodiscard]] bool has_lost_journal() const;
+
   /// Throws if another run has taken the output over.
   void require_lock() const;
 

@@ -36,7 +36,9 @@ void upgrade_version_1(Record& record) {
 
 ResultFile read_result_file(const std::string& path) {
   Record record = read_checked(path, kResultFormat);
-  ResultFile file{.name = record.text("study/name"), .results = {}};
+  ResultFile file{.name = record.text("study/name"),
+                  .results = {},
+                  .warnings = warnings_of_changes(record, path)};
   if (!record.has("datasets/name")) {
     if (!record.has("test/size")) upgrade_version_1(record);
     file.results.emplace_back(path, std::move(record));
@@ -52,14 +54,6 @@ ResultFile read_result_file(const std::string& path) {
     throw InputError("`/datasets` does not list the results", {.file = path},
                      "run the job again to rewrite the file");
   return file;
-}
-
-std::vector<Result> read_results(const Names& paths) {
-  std::vector<Result> results;
-  for (const std::string& path : paths) {
-    for (Result& result : read_result_file(path).results) results.push_back(std::move(result));
-  }
-  return results;
 }
 
 Result write_result(const std::string& path, Record record) {

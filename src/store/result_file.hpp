@@ -9,13 +9,11 @@ namespace ordq {
 struct ResultFile {
   std::string name;  ///< The job's.
   std::vector<Result> results;
+  Names warnings;  ///< Whole lines, `warning:` first.
 };
 
-// These throw InputError unless each file follows its schema and agrees with itself.
-
+/// Throws InputError unless the file follows its schema and agrees with itself.
 ResultFile read_result_file(const std::string& path);
-/// Those of all files, one after the other.
-std::vector<Result> read_results(const Names& paths);
 
 Result write_result(const std::string& path, Record record);
 std::vector<Result> write_several_results(const std::string& path, const std::string& name,

@@ -139,7 +139,9 @@ TEST_CASE("boosted trees as arrays give XGBoost's own outputs, also for items th
     CHECK(largest_gap(outputs, boosting.watched_outputs()) < 1e-4);
     CHECK((outputs - targets).norm() < targets.norm() / 2);
   }
-  CHECK_THROWS(Booster(1).add("0:[f0:{1,2}] yes=1,no=2", Matrix::Zero(1, 1)));
+  const GrownTree swapped{
+      .lefts = {2, -1, -1}, .rights = {1, -1, -1}, .features = {0, 0, 0}, .values = {0, 1, 2}};
+  CHECK_THROWS(Booster(1).add(swapped, Matrix::Zero(1, 1)));
 }
 
 TEST_CASE("the immediate thresholds stay in order around a rare class, at their optimum") {

@@ -6,6 +6,7 @@ from driver import LONGER, SMALL, ordq
 
 def pytest_addoption(parser):
     parser.addoption("--kills", type=int, default=4, help="runs to kill at random moments")
+    parser.addoption("--damages", type=int, default=30, help="damaged copies of each file")
     parser.addoption("--huge", action="store_true", help="send over 2 GiB; needs 16 GB")
 
 

@@ -5,6 +5,7 @@ import csv
 import io
 import os
 import re
+import resource
 import signal
 import subprocess
 import sys
@@ -42,6 +43,7 @@ def command(arguments, ranks=None):
 
 
 def ordq(*arguments, ranks=None, status=0, env=None, **options):
+    """A `status` of None allows any."""
     done = subprocess.run(
         command(arguments, ranks),
         capture_output=True,
@@ -50,7 +52,7 @@ def ordq(*arguments, ranks=None, status=0, env=None, **options):
         env=os.environ | (env or {}),
         **options,
     )
-    assert done.returncode == status, done.stderr
+    assert status in (None, done.returncode), done.stderr
     return done
 
 
@@ -62,6 +64,12 @@ def refusal(*arguments, **options):
     assert done.stderr.count("error: ") == 1
     assert "\nhelp: " in done.stderr
     return done.stderr
+
+
+def cap_resources():
+    """For `preexec_fn`: a gigabyte, and few enough seconds of CPU that a loop ends soon."""
+    resource.setrlimit(resource.RLIMIT_AS, (10**9, 10**9))
+    resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
 
 
 def rows_of(*arguments):

@@ -1,5 +1,6 @@
 import os
 import resource
+import shutil
 import signal
 import subprocess
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-from driver import LONGER, SMALL, Running, differences, ordq, rows_of
+from driver import LONGER, SMALL, Running, command, differences, ordq, rows_of
 
 
 @pytest.mark.parametrize("victim", [0, 2])
@@ -58,6 +59,33 @@ def test_a_full_disk_under_mpirun(small, out):
     assert message.count("No space left on device") == 1
     ordq("run", *SMALL, "-o", out, ranks=2)
     assert differences(small, out) == []
+
+
+@pytest.mark.parametrize("redirection", ["2>/dev/full", "2>&-"])
+def test_an_unwritable_standard_error_changes_nothing(small, out, redirection):
+    def status(*arguments):
+        shell = ["sh", "-c", f'exec "$@" {redirection}', "sh", *command(arguments)]
+        return subprocess.run(shell, stdout=subprocess.DEVNULL).returncode
+
+    assert status("estimate", "no.h5", "no.csv") == 2
+    assert status("run", *SMALL, "-o", out) == 0
+    assert differences(small, out) == []
+    assert "dropped" not in ordq("run", *SMALL, "-o", out).stderr
+
+
+@pytest.mark.parametrize("stopped", [False, True])
+def test_a_removed_folder_is_not_said_to_hold_the_work(tmp_path, stopped):
+    folder = tmp_path / "folder"
+    folder.mkdir()
+    with Running(LONGER, folder / "out.h5") as run:
+        run.await_journal()
+        shutil.rmtree(folder)
+        if stopped:
+            run.process.send_signal(signal.SIGUSR1)
+        status, messages = run.end()
+    assert status == 1
+    assert "the work is lost" in messages
+    assert "saved" not in messages
 
 
 def test_a_throwing_trial_is_recorded_and_the_run_goes_on(tmp_path, out):

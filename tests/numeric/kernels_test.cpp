@@ -1,5 +1,7 @@
 #include "numeric/kernels.hpp"
 
+#include "numeric/instruction_sets.hpp"  // Must precede Highway.
+
 #include <hwy/targets.h>
 
 #include "core/sparse.hpp"

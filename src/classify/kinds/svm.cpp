@@ -14,22 +14,18 @@
 #include "classify/fitting.hpp"
 #include "classify/kinds/list.hpp"
 #include "classify/linear/linear.hpp"
+#include "classify/linear/serial_blas.hpp"
 #include "classify/radial.hpp"
 #include "core/cancellation.hpp"
-
-/// Null unless the system's BLAS, which LIBLINEAR calls, is OpenBLAS.
-extern "C" [[gnu::weak]] void openblas_set_num_threads(int threads);
 
 namespace ordq::kinds {
 namespace {
 
-void configure_libraries() {
+void silence_libraries() {
 #ifdef ORDQ_HAS_LIBLINEAR
   set_print_string_function([](const char*) {});
 #endif
   svm_set_print_string_function([](const char*) {});
-  // Its sums would depend on the number of its threads.
-  if (openblas_set_num_threads != nullptr) openblas_set_num_threads(1);
 }
 
 /// The items as both libraries take them: lists of indices from 1 and values, each ending in -1.
@@ -81,6 +77,7 @@ std::vector<Sides> sides_of(const TrainingSet& set, const Params& params) {
 
 #ifdef ORDQ_HAS_LIBLINEAR
 Record fit_linear_svm(const TrainingSet& set, const Params& params) {
+  const SerialBlas serial;
   NodeRows<feature_node> rows(set.features, set.items, true);
   std::vector<Sides> all = sides_of(set, params);
   Matrix coefficients(count_of(all), set.features.width() + 1);
@@ -156,8 +153,8 @@ Record fit_radial_svm(const TrainingSet& set, const Params& params) {
 bool is_linear(const Params& params) { return params.word("kernel") == "linear"; }
 
 Record fit_svm(const TrainingSet& set, const Params& params, const Key& /*seed*/) {
-  static std::once_flag configured;
-  std::call_once(configured, configure_libraries);
+  static std::once_flag silenced;
+  std::call_once(silenced, silence_libraries);
   return is_linear(params) ? fit_linear_svm(set, params) : fit_radial_svm(set, params);
 }
 

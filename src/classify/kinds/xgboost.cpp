@@ -22,10 +22,11 @@ class BoostedTrees final : public SoftmaxClassifier {
 
 Record fit_xgboost(const TrainingSet& set, const Params& params, const Key& /*seed*/) {
   const bool binary = set.strata.classes == 2;
-  std::vector<std::pair<const char*, Value>> options{
-      {"objective", binary ? "binary:logistic" : "multi:softprob"},
-      {"base_score", 0.5}};  // Its default differs between releases.
+  std::vector<std::pair<const char*, Value>> options;
+  // A release that checks each option as it is set needs the classes before the objective.
   if (!binary) options.emplace_back("num_class", std::int64_t{set.strata.classes});
+  options.emplace_back("objective", binary ? "binary:logistic" : "multi:softprob");
+  options.emplace_back("base_score", 0.5);  // Its default differs between releases.
   for (const char* name : {"max_depth", "eta", "lambda"})
     options.emplace_back(name, *params.find(name));
   Boosting boosting(set, as_vector(set.strata.labels),

@@ -2,28 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <stdexcept>
 
-#include "core/phrases.hpp"
-
 namespace ordq {
 namespace {
-
-[[noreturn]] void refuse_node(std::string_view line) {
-  throw std::runtime_error("XGBoost describes a node in an unknown form: " + ticked(line));
-}
-
-template <class Number>
-Number number_after(std::string_view mark, std::string_view line) {
-  const std::size_t at = line.find(mark);
-  Number number{};
-  if (at == std::string_view::npos ||
-      std::from_chars(line.begin() + at + mark.size(), line.end(), number).ec != std::errc())
-    refuse_node(line);
-  return number;
-}
 
 /// The highest x that XGBoost sends left, as it does if float(x - origin) < cut.
 double threshold_below(float cut, double origin) {
@@ -56,23 +39,25 @@ Record Booster::state() const {
   return state;
 }
 
-// A line is `4:leaf=0.25` or `1:[f2<0.5] yes=3,no=4,missing=3`, indented by its depth.
-void Booster::add(std::string_view dump, const Matrix& origin) {
+void Booster::add(const GrownTree& tree, const Matrix& origin) {
   const int root = roots_.emplace_back(count_of(nodes_));
-  while (!dump.empty()) {
-    const std::string_view line = trim(pop_line(dump));
-    const int at = root + number_after<int>("", line);
-    nodes_.resize(std::max(count_of(nodes_), at + 1));
-    if (line.find("leaf=") != std::string_view::npos) {
-      nodes_[at] = {.value = number_after<float>("leaf=", line), .left = at};
+  // From the root down, since the arrays may also hold nodes that were pruned.
+  for (Items pending{0}; !pending.empty();) {
+    const int node = pending.back();
+    pending.pop_back();
+    const int left = tree.lefts.at(node);
+    nodes_.resize(std::max(count_of(nodes_), root + node + 1));
+    if (left < 0) {
+      nodes_[root + node] = {.value = tree.values.at(node), .left = root + node};
       continue;
     }
-    const int feature = number_after<int>("[f", line);
-    const int left = number_after<int>("yes=", line);
-    if (number_after<int>("no=", line) != left + 1) refuse_node(line);
-    nodes_[at] = {.value = threshold_below(number_after<float>("<", line), origin(0, feature)),
-                  .feature = feature,
-                  .left = root + left};
+    if (left <= node || tree.rights.at(node) != left + 1)
+      throw std::runtime_error("XGBoost numbers a tree's nodes in an unknown way");
+    const int feature = tree.features.at(node);
+    nodes_[root + node] = {.value = threshold_below(tree.values.at(node), origin(0, feature)),
+                           .feature = feature,
+                           .left = root + left};
+    pending.insert(pending.end(), {left, left + 1});
   }
 }
 

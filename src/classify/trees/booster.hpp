@@ -1,11 +1,17 @@
 #pragma once
 
-#include <string_view>
-
 #include "classify/features.hpp"
 #include "core/record.hpp"
 
 namespace ordq {
+
+/// A tree as XGBoost's JSON model has it: an entry for each node, the root first.
+struct GrownTree {
+  Items lefts;  ///< -1 for a leaf.
+  Items rights;
+  Items features;
+  std::vector<float> values;  ///< A leaf's, or the cut below which an item goes left.
+};
 
 /// Boosted trees. They are plain arrays, so a model does not depend on the release of XGBoost that
 /// grew it. Threads may share it.
@@ -16,8 +22,8 @@ class Booster {
   explicit Booster(const Record& state);
   [[nodiscard]] Record state() const;
 
-  /// Adds a tree from XGBoost's dump as text. It grew on the features less `origin`.
-  void add(std::string_view dump, const Matrix& origin);
+  /// Adds a tree that grew on the features less `origin`.
+  void add(const GrownTree& tree, const Matrix& origin);
 
   /// Items x outputs: the sums of the leaves' values.
   [[nodiscard]] Matrix operator()(const Features& features, ItemsView items) const;

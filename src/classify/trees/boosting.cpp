@@ -4,6 +4,7 @@
 #include <xgboost/c_api.h>
 
 #include <limits>
+#include <nlohmann/json.hpp>
 #include <stdexcept>
 
 #include "core/cancellation.hpp"
@@ -52,13 +53,26 @@ BoostHandle make_matrix(const Features& features, ItemsView items, const Matrix&
   return {handle, XGDMatrixFree};
 }
 
+/// The model's JSON in its binary form, which keeps every bit of a float, and allows infinities.
+nlohmann::json model_of(const BoostHandle& grown) {
+  bst_ulong size = 0;
+  const char* bytes = nullptr;
+  require_success(XGBoosterSaveModelToBuffer(grown.get(), R"({"format": "ubj"})", &size, &bytes));
+  return nlohmann::json::from_ubjson(bytes, bytes + size);
+}
+
 Booster trees_of(const BoostHandle& grown, int most, int outputs, const Matrix& origin) {
-  bst_ulong count = 0;
-  const char** dumps = nullptr;
-  require_success(XGBoosterDumpModel(grown.get(), "", 0, &count, &dumps));
+  const nlohmann::json model = model_of(grown);
+  const nlohmann::json& trees = model.at("learner").at("gradient_booster").at("model").at("trees");
   Booster booster(outputs);
-  for (const char* dump : std::span(dumps, std::min<bst_ulong>(count, most)))
-    booster.add(dump, origin);
+  for (int number = 0; number < std::min(count_of(trees), most); ++number) {
+    const nlohmann::json& tree = trees[number];
+    booster.add({.lefts = tree.at("left_children").get<Items>(),
+                 .rights = tree.at("right_children").get<Items>(),
+                 .features = tree.at("split_indices").get<Items>(),
+                 .values = tree.at("split_conditions").get<std::vector<float>>()},
+                origin);
+  }
   return booster;
 }
 

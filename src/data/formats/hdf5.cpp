@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "data/formats/arrays.hpp"
 #include "data/formats/list.hpp"
@@ -15,11 +16,9 @@ namespace {
 class Hdf5Reader final : public TableReader {
  public:
   explicit Hdf5Reader(const FileRequest& request) : header_{.place = {.file = request.path}} {
-    std::vector<hdf5::Entry> entries =
-        guarded([&] { return hdf5::list(request.path, request.table); });
+    std::vector<hdf5::Entry> entries = entries_at(request.table);
     // A file that is just one group, or one matrix, needs no `table`.
-    if (entries.size() == 1 && entries.front().is_group)
-      entries = guarded([&] { return hdf5::list(request.path, entries.front().path); });
+    if (entries.size() == 1 && entries.front().is_group) entries = entries_at(entries.front().path);
     header_.numbered = entries.size() == 1 && entries.front().shape.size() == 2;
 
     for (const hdf5::Entry& entry : entries) {
@@ -67,11 +66,31 @@ class Hdf5Reader final : public TableReader {
   [[nodiscard]] std::invoke_result_t<Call> guarded(const Call& call) const {
     try {
       return call();
+    } catch (const hdf5::Refusal& refusal) {
+      throw InputError(
+          fmt::format("cannot read it as HDF5: {}", refusal.what()), header_.place,
+          refusal.fix().empty() ? "the file is damaged, so copy or write it again" : refusal.fix());
     } catch (const std::runtime_error& error) {
       throw InputError(fmt::format("cannot read it as HDF5: {}", error.what()), header_.place,
                        "check that the file is whole and " + option("table") + " is right, and " +
                            option("drop") + " what is no column");
     }
+  }
+
+  [[nodiscard]] std::vector<hdf5::Entry> entries_at(const std::string& path) const {
+    // The path may also lead into a group of pandas, as `df/table` does.
+    for (std::filesystem::path group = path; group.has_relative_path();
+         group = group.parent_path()) {
+      if (!guarded([&] { return hdf5::has_attribute(header_.place.file, group, "pandas_type"); }))
+        continue;
+      throw InputError(
+          "pandas wrote this file in a layout of its own, with pickled Python objects, which ordq "
+          "never loads",
+          header_.place,
+          "if you trust the file, convert it: `pandas.read_hdf(FILE).to_parquet(NEW)`, or "
+          "`.to_csv(NEW, index=False)`");
+    }
+    return guarded([&] { return hdf5::list(header_.place.file, path); });
   }
 
   void add_dataset(const hdf5::Entry& entry) {

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <stdexcept>
 
 #include "classify/fitting.hpp"
@@ -15,11 +16,10 @@ constexpr double kMostTrials = 100'000;
 void check_settings(JobSection& section, const MethodGrid& grid,
                     const std::vector<ClassifierGrid>& classifiers, double& trials) {
   double classifier_settings = 0;
+  const std::set<std::string_view> chosen(grid.classifiers.begin(), grid.classifiers.end());
   for (const ClassifierGrid& classifier : classifiers) {
-    if (std::ranges::count(grid.classifiers, classifier.name) == 0) continue;
-    classifier_settings += count_settings(classifier.axes);
+    if (chosen.contains(classifier.name)) classifier_settings += count_settings(classifier.axes);
   }
-  const bool was_within_limit = trials <= kMostTrials;
   Axes axes = grid.axes;
   if (grid.method->own_grid != nullptr) {  // At its largest, as the data are not known yet.
     const OwnGrid own = grid.method->own_grid(
@@ -29,7 +29,6 @@ void check_settings(JobSection& section, const MethodGrid& grid,
   }
   trials += count_settings(axes) * std::max(classifier_settings, 1.0);
   if (trials > kMostTrials) {
-    if (!was_within_limit) return;
     section.reject(
         "",
         fmt::format("the grid has more than {}", counted(static_cast<int>(kMostTrials), "trial")),
@@ -145,6 +144,7 @@ std::vector<MethodGrid> read_methods(JobSection all, const std::vector<Classifie
     section.reject_unknown_keys();
     check_settings(section, grid, classifiers, trials);
     grids.push_back(std::move(grid));
+    if (trials > kMostTrials) break;  // Each further method would list every classifier again.
   }
   return grids;
 }

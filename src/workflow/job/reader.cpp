@@ -93,13 +93,13 @@ JobNode tree_of(const DatasetTable& dataset, JobNode tree) {
 
 void add_jobs(const JobNode& tree, bool named, const std::string& path, Inspector& inspector,
               JobFile& file) {
-  for (const auto& [own, sweep] : sweeps_of(tree)) {
+  for_each_sweep(tree, [&](const JobNode& own, const Sweep& sweep) {
     Job& job = file.jobs.emplace_back(job_in(own, path, &inspector));
     job.one_of_several = named || !sweep.keys.empty();
     job.sweep = {.dataset = job.name, .keys = sweep.keys, .values = sweep.values};
     for (int i = 0; const std::string& key : sweep.keys)
       job.name += fmt::format(" {}={}", key, sweep.values[i++]);
-  }
+  });
 }
 
 }  // namespace

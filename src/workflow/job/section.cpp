@@ -25,6 +25,9 @@ JobSection::JobSection(const JobNode& node, std::string path, std::string title,
       places_(&places),
       problems_(&problems) {
   if (!node.key_place.file.empty()) places.set(path_, node.key_place);
+  // Each key would hold a copy of a huge name. Without a place of its own it has the table's.
+  constexpr std::size_t kLongestPath = 1000;
+  if (path_.size() > kLongestPath) return;
   for (const JobNode& child : node.children) {
     places.set(path_of(child.name), child.kind == kTable ? child.key_place : child.value_place);
   }

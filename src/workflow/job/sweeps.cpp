@@ -28,33 +28,45 @@ Reals numbers_in(const JobNode& list) {
   return numbers;
 }
 
+/// A list, and the node of the job in which its entries take turns.
+struct SweptKey {
+  JobNode* node;
+  JobNode list;
+  Reals numbers;
+};
+
+void visit_combinations(const JobNode& job, std::span<const SweptKey> keys, const Sweep& sweep,
+                        const SweepVisitor& visit) {
+  if (keys.empty()) return visit(job, sweep);
+  const auto& [node, list, numbers] = keys.front();
+  for (int i = 0; const JobNode& entry : list.children) {
+    *node = entry;
+    node->name = list.name;
+    Sweep longer = sweep;
+    longer.keys.push_back(list.name);
+    longer.values.push_back(numbers[i++]);
+    visit_combinations(job, keys.subspan(1), longer, visit);
+  }
+}
+
 }  // namespace
 
-std::vector<SweptJob> sweeps_of(const JobNode& job) {
-  std::vector<SweptJob> all{{.tree = job}};
+void for_each_sweep(JobNode job, const SweepVisitor& visit) {
+  std::vector<SweptKey> keys;
+  std::size_t studies = 1;
   for (const auto& [table, key] : {std::pair("data", "train"),
                                    {"data", "train_subset"},
                                    {"data", "label_noise"},
                                    {"samples", "size"}}) {
-    const JobNode* found = node_at(all.front().tree, table, key);
-    if (found == nullptr || found->kind != JobNode::Kind::kList || found->children.empty())
-      continue;
-    const JobNode list = *found;
-    if (all.size() * list.children.size() > kMostDatasets)
+    JobNode* list = node_at(job, table, key);
+    if (list == nullptr || list->kind != JobNode::Kind::kList || list->children.empty()) continue;
+    studies *= list->children.size();
+    if (studies > kMostDatasets)
       throw InputError(fmt::format("the lists make more than {} studies", kMostDatasets),
-                       list.value_place, "list fewer values");
-    const Reals numbers = numbers_in(list);
-    for (const SweptJob& shorter : std::exchange(all, {})) {
-      for (int i = 0; const JobNode& entry : list.children) {
-        auto& [tree, sweep] = all.emplace_back(shorter);
-        JobNode& node = *node_at(tree, table, key) = entry;
-        node.name = key;
-        sweep.keys.emplace_back(key);
-        sweep.values.push_back(numbers[i++]);
-      }
-    }
+                       list->value_place, "list fewer values");
+    keys.push_back({.node = list, .list = *list, .numbers = numbers_in(*list)});
   }
-  return all;
+  visit_combinations(job, keys, {}, visit);
 }
 
 }  // namespace ordq

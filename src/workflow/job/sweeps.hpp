@@ -7,12 +7,10 @@
 
 namespace ordq {
 
-struct SweptJob {
-  JobNode tree;   ///< With one value in place of each list.
-  Sweep sweep{};  ///< Without the name of its data set.
-};
+/// Gets the job with one value in place of each list, and a sweep without the name of its data set.
+using SweepVisitor = std::function<void(const JobNode& job, const Sweep& sweep)>;
 
-/// Just the job itself if it has no such list. Throws InputError.
-std::vector<SweptJob> sweeps_of(const JobNode& job);
+/// Visits just the job itself if it has no such list. Throws InputError.
+void for_each_sweep(JobNode job, const SweepVisitor& visit);
 
 }  // namespace ordq

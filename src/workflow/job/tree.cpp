@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <sstream>
 
+#include "workflow/job/nesting.hpp"
+
 namespace ordq {
 namespace {
 
@@ -91,8 +93,21 @@ void merge(JobNode& into, JobNode from) {
   }
 }
 
+[[noreturn]] void refuse_nesting(const Place& place) {
+  throw InputError(
+      fmt::format("keys, lists or tables nest more than {} deep", kDeepestNesting), place,
+      "use keys such as `methods.sld.tol`, and put quotes around text with dots or brackets");
+}
+
+/// Each value of a list keeps a copy of its place, so a long assignment is cut short.
+std::string name_of_override(std::string_view assignment) {
+  std::size_t end = std::min<std::size_t>(assignment.size(), 160);
+  while (end < assignment.size() && end > 0 && (assignment[end] & 0xC0) == 0x80) --end;  // UTF-8
+  return fmt::format("--set {}{}", assignment.substr(0, end), end < assignment.size() ? "..." : "");
+}
+
 JobNode parse_override(const std::string& assignment) {
-  const Source source(assignment, "--set " + assignment, false);
+  const Source source(assignment, name_of_override(assignment), false);
   const std::size_t equals = assignment.find('=');
   Names attempts{assignment};
   if (equals != std::string::npos && is_text(assignment)) {
@@ -110,7 +125,9 @@ JobNode parse_override(const std::string& assignment) {
       attempts.push_back(key + toml_value(std::string(value)));
     }
   }
+  if (find_deep_nesting(attempts.back())) refuse_nesting(source.place({}));
   for (const std::string& attempt : attempts) {
+    if (find_deep_nesting(attempt)) continue;
     try {
       return convert(toml::parse(attempt), source);
     } catch (const toml::parse_error&) {
@@ -125,6 +142,8 @@ JobNode parse_override(const std::string& assignment) {
 
 JobNode parse_job_tree(std::string_view text, const std::string& path, const Names& overrides) {
   const Source source(text, path, true);
+  if (const std::optional<std::size_t> at = find_deep_nesting(text))
+    refuse_nesting({.file = path, .line = 1 + std::ranges::count(text.substr(0, *at), '\n')});
   JobNode root;
   try {
     root = convert(toml::parse(text), source);

@@ -1,21 +1,18 @@
+#include "hdf5/values.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>
-#include <functional>
 #include <memory>
-#include <mutex>
-#include <stdexcept>
 
 #include "core/phrases.hpp"
-#include "hdf5/handle.hpp"
 #include "hdf5/hdf5.hpp"
 
 namespace ordq::hdf5 {
 namespace {
 
 constexpr double kMostValues = 1e9;
-std::mutex library_mutex;
 
 /// Reads all values, converted to a memory type.
 using ReadInto = std::function<herr_t(hid_t memory_type, void* values)>;
@@ -47,6 +44,11 @@ Values read_numbers(hid_t memory_type, std::size_t count, const ReadInto& read_i
   return values;
 }
 
+Integers read_bytes(std::size_t count, const ReadInto& read_into) {
+  const auto bytes = read_numbers<std::vector<std::uint8_t>>(H5T_NATIVE_B8, count, read_into);
+  return {bytes.begin(), bytes.end()};
+}
+
 /// An enumeration's numbers as its names. Truth values, which h5py writes as one, stay 0 and 1.
 Array with_member_names(hid_t type, Array numbers) {
   const Handle base(H5Tget_super(type));
@@ -67,19 +69,11 @@ Array with_member_names(hid_t type, Array numbers) {
   return {.shape = numbers.shape, .values = std::move(texts)};
 }
 
-Shape shape_of(const Handle& space) {
-  std::vector<hsize_t> dimensions(checked(H5Sget_simple_extent_ndims(space)));
-  checked(H5Sget_simple_extent_dims(space, dimensions.data(), nullptr));
-  if (std::ranges::any_of(dimensions, [](hsize_t extent) { return extent >> 62U != 0; }))
-    throw std::runtime_error("its shape is damaged");
-  return {dimensions.begin(), dimensions.end()};
-}
-
 Array read_array(const Handle& type, const Handle& space, const ReadInto& read_into) {
   const Shape shape = shape_of(space);
-  double size = 1;
-  for (const std::int64_t extent : shape) size *= static_cast<double>(extent);
-  if (size > kMostValues) throw std::runtime_error("it has more than a billion values");
+  const double size = count_of_values(shape);
+  if (size > kMostValues || size * static_cast<double>(H5Tget_size(type)) > 16 * kMostValues)
+    throw Refusal("it has more than a billion values, or more than 16 GB", "split it into files");
   if (H5Sget_simple_extent_type(space) == H5S_NULL) throw std::runtime_error("it has no value");
   const auto count = static_cast<std::size_t>(size);
 
@@ -92,11 +86,35 @@ Array read_array(const Handle& type, const Handle& space, const ReadInto& read_i
           {.shape = shape, .values = read_numbers<Integers>(H5T_NATIVE_INT64, count, read_into)});
     case H5T_INTEGER:
       return {.shape = shape, .values = read_numbers<Integers>(H5T_NATIVE_INT64, count, read_into)};
+    case H5T_BITFIELD:  // PyTables writes truth values so.
+      if (H5Tget_size(type) != 1) break;
+      return {.shape = shape, .values = read_bytes(count, read_into)};
+    case H5T_COMPOUND:
+      throw Refusal(
+          "it holds neither numbers nor text, but records with several fields",
+          "write each field as a dataset of its own, or save the table as Parquet or CSV");
     case H5T_STRING:
       return {.shape = shape, .values = count > 0 ? read_texts(type, count, read_into) : Names{}};
     default:
-      throw std::runtime_error("it holds neither numbers nor text");
+      break;
   }
+  throw std::runtime_error("it holds neither numbers nor text");
+}
+
+}  // namespace
+
+Shape shape_of(const Handle& space) {
+  std::vector<hsize_t> dimensions(checked(H5Sget_simple_extent_ndims(space)));
+  checked(H5Sget_simple_extent_dims(space, dimensions.data(), nullptr));
+  if (std::ranges::any_of(dimensions, [](hsize_t extent) { return extent >> 62U != 0; }))
+    throw std::runtime_error("its shape is damaged");
+  return {dimensions.begin(), dimensions.end()};
+}
+
+double count_of_values(const Shape& shape) {
+  double count = 1;
+  for (const std::int64_t extent : shape) count *= static_cast<double>(extent);
+  return count;
 }
 
 Array values_of_dataset(hid_t dataset) {
@@ -106,11 +124,10 @@ Array values_of_dataset(hid_t dataset) {
                     });
 }
 
-Entry entry_of(hid_t object, std::string path) {
-  const H5I_type_t type = H5Iget_type(object);
-  return {.path = std::move(path),
-          .is_group = type == H5I_GROUP,
-          .shape = type == H5I_DATASET ? shape_of(Handle(H5Dget_space(object))) : Shape{}};
+Array values_of_attribute(hid_t object, const char* name) {
+  const Handle attribute(H5Aopen(object, name, H5P_DEFAULT));
+  return read_array(Handle(H5Aget_type(attribute)), Handle(H5Aget_space(attribute)),
+                    [&](hid_t type, void* values) { return H5Aread(attribute, type, values); });
 }
 
 Names member_names(hid_t group) {
@@ -127,77 +144,17 @@ Names member_names(hid_t group) {
   return names;
 }
 
-/// Calls `use` with the open object, while no other thread does.
-template <class Use>
-auto with_object(const std::string& file, const std::string& path, const Use& use) {
-  const std::scoped_lock lock(library_mutex);
-  const Handle opened(H5Fopen(file.c_str(), H5F_ACC_RDONLY, file_access()));
+void naming_failures(const std::string& path, const std::function<void()>& calls) {
+  const auto named = [&](const std::exception& error) {
+    return fmt::format("{}: {}", ticked(path.empty() ? "/" : path), error.what());
+  };
   try {
-    return use(Handle(H5Oopen(opened, ('/' + path).c_str(), H5P_DEFAULT)));
+    calls();
+  } catch (const Refusal& refusal) {
+    throw Refusal(named(refusal), refusal.fix());
   } catch (const std::runtime_error& error) {
-    throw std::runtime_error(
-        fmt::format("{}: {}", ticked(path.empty() ? "/" : path), error.what()));
+    throw std::runtime_error(named(error));
   }
-}
-
-/// H5Lexists fails, rather than says no, if a group on the way is missing.
-bool exists(hid_t file, const std::string& path) {
-  for (std::size_t end = 0; end != std::string::npos && !path.empty();) {
-    end = path.find('/', end + 1);
-    if (checked(H5Lexists(file, path.substr(0, end).c_str(), H5P_DEFAULT)) == 0) return false;
-  }
-  return true;
-}
-
-void read_path(hid_t file, const std::string& path, Record& record) {
-  constexpr int kDeepest = 32;  // Links may form a circle.
-  const std::size_t at = path.find('@');
-  if (!exists(file, path.substr(0, at))) return;
-  const Handle object(H5Oopen(file, ('/' + path.substr(0, at)).c_str(), H5P_DEFAULT));
-  if (at == std::string::npos && H5Iget_type(object) == H5I_GROUP) {
-    if (std::ranges::count(path, '/') > kDeepest)
-      throw std::runtime_error("its groups nest too deeply");
-    for (const std::string& name : member_names(object))
-      read_path(file, fmt::format("{}/{}", path, name), record);
-  } else if (at == std::string::npos) {
-    record.set(path, values_of_dataset(object));
-  } else if (checked(H5Aexists(object, &path[at + 1])) > 0) {
-    const Handle attribute(H5Aopen(object, &path[at + 1], H5P_DEFAULT));
-    record.set(path, read_array(Handle(H5Aget_type(attribute)), Handle(H5Aget_space(attribute)),
-                                [&](hid_t type, void* values) {
-                                  return H5Aread(attribute, type, values);
-                                }));
-  }
-}
-
-}  // namespace
-
-Record read(const std::string& file, const Names& paths) {
-  const Handle opened(H5Fopen(file.c_str(), H5F_ACC_RDONLY, file_access()));
-  Record record;
-  for (const std::string& path : paths) {
-    try {
-      read_path(opened, path, record);
-    } catch (const std::runtime_error& error) {
-      throw std::runtime_error(fmt::format("`{}`: {}", path, error.what()));
-    }
-  }
-  return record;
-}
-
-std::vector<Entry> list(const std::string& file, const std::string& path) {
-  return with_object(file, path, [&](hid_t object) {
-    if (H5Iget_type(object) != H5I_GROUP) return std::vector{entry_of(object, path)};
-    std::vector<Entry> entries;
-    for (const std::string& name : member_names(object))
-      entries.push_back(entry_of(Handle(H5Oopen(object, name.c_str(), H5P_DEFAULT)),
-                                 path.empty() ? name : fmt::format("{}/{}", path, name)));
-    return entries;
-  });
-}
-
-Array read_dataset(const std::string& file, const std::string& path) {
-  return with_object(file, path, values_of_dataset);
 }
 
 }  // namespace ordq::hdf5

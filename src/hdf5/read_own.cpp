@@ -1,0 +1,122 @@
+// Reads results and models, which may be damaged, or come from anyone.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "hdf5/hdf5.hpp"
+#include "hdf5/library.hpp"
+#include "hdf5/seal.hpp"
+#include "hdf5/storage.hpp"
+#include "hdf5/text_heaps.hpp"
+#include "hdf5/values.hpp"
+
+namespace ordq::hdf5 {
+namespace {
+
+class OwnFile {
+ public:
+  explicit OwnFile(const std::string& path)
+      : sealed_(has_intact_seal(path)),
+        file_(open_file(path)),
+        members_left_(std::filesystem::file_size(path)) {
+    checked(H5Pset_elink_cb(links_, stop_at_external_link, &met_external_link_));
+    if (!sealed_ && TextHeaps::can_check(file_)) heaps_.emplace(file_).require_all_sound();
+  }
+
+  void read(const std::string& path, Record& record) {
+    const std::size_t at = path.find('@');
+    const std::optional<Handle> object = open(path.substr(0, at));
+    if (!object) return;
+    if (at != std::string::npos) {
+      if (checked(H5Aexists(*object, &path[at + 1])) > 0)
+        record.set(path, values_of_attribute(*object, &path[at + 1]));
+    } else if (H5Iget_type(*object) == H5I_GROUP) {
+      read_group(*object, path, record);
+    } else {
+      record.set(path, checked_values_of(*object));
+    }
+  }
+
+ private:
+  static herr_t stop_at_external_link(const char* /*parent_file*/, const char* /*parent_group*/,
+                                      const char* /*file*/, const char* /*object*/,
+                                      unsigned* /*flags*/, hid_t /*access*/, void* met) {
+    *static_cast<bool*>(met) = true;
+    return -1;
+  }
+
+  std::optional<Handle> open(const std::string& path) {
+    try {
+      // H5Lexists fails, rather than says no, if a group on the way is missing.
+      for (std::size_t end = 0; end != std::string::npos && !path.empty();) {
+        end = path.find('/', end + 1);
+        if (checked(H5Lexists(file_, path.substr(0, end).c_str(), links_)) == 0) return {};
+      }
+      return Handle(H5Oopen(file_, ('/' + path).c_str(), links_));
+    } catch (const std::runtime_error&) {
+      if (met_external_link_) refuse_other_file("an external link");
+      throw;
+    }
+  }
+
+  void read_group(hid_t group, const std::string& path, Record& record) {
+    constexpr int kDeepest = 32;
+    for (const std::string& name : member_names(group)) {
+      // Links may form a circle, or lead to one group in countless ways.
+      if (std::ranges::count(path, '/') > kDeepest || members_left_-- == 0)
+        throw Refusal("its groups nest too deeply");
+      read(fmt::format("{}/{}", path, name), record);
+    }
+  }
+
+  Array checked_values_of(hid_t dataset) {
+    require_values_within_file(dataset);
+    if (!sealed_) require_every_chunk(dataset);
+    if (heaps_ && heaps_->follow_references(dataset) > 0)
+      throw Refusal("some of its text is missing");
+    try {
+      return values_of_dataset(dataset);
+    } catch (const std::runtime_error&) {
+      require_known_filters(dataset);
+      throw;
+    }
+  }
+
+  bool sealed_;
+  Handle file_;
+  std::uintmax_t members_left_;
+  Handle links_{H5Pcreate(H5P_LINK_ACCESS)};
+  bool met_external_link_ = false;
+  std::optional<TextHeaps> heaps_;
+};
+
+}  // namespace
+
+Record read(const std::string& file, const Names& paths) {
+  return exclusively([&] {
+    OwnFile opened(file);
+    Record record;
+    for (const std::string& path : paths) naming_failures(path, [&] { opened.read(path, record); });
+    return record;
+  });
+}
+
+Names changed_datasets(const std::string& file, const Record& record) {
+  if (has_intact_seal(file)) return {};
+  Names attributes;
+  for (const auto& [path, array] : record.arrays())
+    attributes.push_back(fmt::format("{}@{}", path, kChecksumAttribute));
+  const Record checksums = read(file, attributes);
+  Names changed;
+  for (const auto& [attribute, checksum] : checksums.arrays()) {
+    const std::string path = attribute.substr(0, attribute.find('@'));
+    const auto* written = std::get_if<Integers>(&checksum.values);
+    if (written != nullptr && *written != Integers{checksum_of(record.array(path))})
+      changed.push_back(path);
+  }
+  return changed;
+}
+
+}  // namespace ordq::hdf5

@@ -1,0 +1,101 @@
+"""The Python module in a process whose h5py and BLAS are the libraries that it uses itself."""
+
+import ctypes
+import importlib.util
+import shutil
+
+import h5py
+import numpy as np
+import pytest
+from driver import ORDQ
+
+JOB = """
+data = {{ path = "{data}", label = "y" }}
+samples = {{ size = 10, validation = 3, test = 3 }}
+classifiers.svm.C = [0.1, 1]
+methods.cc = {{}}
+"""
+
+
+@pytest.fixture(scope="module")
+def core():
+    """`ordq._core` alone, as the package needs more than these tests have."""
+    path = next((ORDQ.parent / "python" / "ordq").glob("_core*.so"), None)
+    if path is None:
+        pytest.skip("needs a build with ORDQ_PYTHON")
+    spec = importlib.util.spec_from_file_location("_core", path)
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+@pytest.fixture
+def libraries(core):
+    """Finds a function in any library that the module is linked to."""
+    return ctypes.CDLL(core.__file__)
+
+
+def run_study(core, folder):
+    """On a file that h5py still holds, with text that it has not flushed."""
+    with h5py.File(folder / "data.h5", "w") as file:
+        file["x"] = np.arange(120) % 3 + np.random.default_rng(0).normal(size=120)
+        file["y"] = ["a", "b", "c"] * 40
+        job = JOB.format(data=folder / "data.h5")
+        request = core.RunRequest("job.toml", str(folder / "out.h5"), [], False, job)
+        _, failures, trials = core.run_study(request, 2, lambda *_: None)
+    assert (failures, trials) == ([], 2)
+
+
+@pytest.mark.parametrize("mode", ["r", "r+"])
+@pytest.mark.parametrize("locking", [None, True, False])
+def test_files_that_h5py_holds_open_are_read(core, small, stars, out, mode, locking):
+    for original, read in [
+        (small, core.read_result),
+        (stars, lambda path: core.Model.load(path).description()),
+    ]:
+        shutil.copy(original, out)
+        with h5py.File(out, mode, locking=locking) as file:
+            if mode == "r+":
+                file.attrs["note"] = "not yet on disk"
+            assert read(str(out)) == read(str(original))
+            assert file.attrs["format"].startswith("ordq-")
+
+
+def test_an_edited_result_warns(core, small, out):
+    shutil.copy(small, out)
+    with h5py.File(out, "r+") as file:
+        file["classes"][0] = "lowest"
+    with pytest.warns(UserWarning, match="other values in `classes`"):
+        core.read_result(str(out))
+
+
+def test_the_hosts_handler_of_hdf5_errors_stays(core, libraries, tmp_path):
+    def handler():
+        function, argument = ctypes.c_void_p(), ctypes.c_void_p()
+        libraries.H5Eget_auto2(stack, ctypes.byref(function), ctypes.byref(argument))
+        return function, argument
+
+    stack, calls = ctypes.c_int64(0), []
+    own = ctypes.CFUNCTYPE(ctypes.c_int)(lambda: calls.append(1) or 0)
+    before = handler()
+    libraries.H5Eset_auto2(stack, own, None)
+    try:
+        run_study(core, tmp_path)
+        calls.clear()  # h5py has made its own errors.
+        with pytest.raises(ValueError, match="not an HDF5 file"):
+            core.read_result(__file__)
+        assert handler()[0].value == ctypes.cast(own, ctypes.c_void_p).value
+        assert calls == []
+    finally:
+        libraries.H5Eset_auto2(stack, *before)
+
+
+def test_the_hosts_threads_of_openblas_stay(core, libraries, tmp_path):
+    if not hasattr(libraries, "openblas_get_num_threads"):
+        pytest.skip("the system's BLAS is not OpenBLAS")
+    before = libraries.openblas_get_num_threads()
+    libraries.openblas_set_num_threads(3)
+    run_study(core, tmp_path)
+    after = libraries.openblas_get_num_threads()
+    libraries.openblas_set_num_threads(before)
+    assert after == 3
