@@ -63,6 +63,11 @@ Handle open_file(const std::string& path) {
   }
 }
 
+Handle open_file_as_source(const std::string& path) {
+  const hid_t file = H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT);
+  return file >= 0 ? Handle(file) : open_file(path);
+}
+
 bool is_open_in_host(hid_t file) { return checked(H5Fget_obj_count(file, H5F_OBJ_FILE)) > 1; }
 
 std::string file_name_of(hid_t object) {

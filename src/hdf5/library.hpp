@@ -25,6 +25,10 @@ auto exclusively(const Calls& calls) {
 /// Opens a file for reading, also if this process or another one holds it open.
 Handle open_file(const std::string& path);
 
+/// HDF5 opens the sources of a virtual dataset with its default locks. So a source within the same
+/// file can be read only if the file was opened with those too.
+Handle open_file_as_source(const std::string& path);
+
 /// Whether the host has the file open too. HDF5 may then hold changes that are not on disk.
 bool is_open_in_host(hid_t file);
 

@@ -25,6 +25,13 @@ Entry entry_at(hid_t file, const std::string& path) {
   return entry;
 }
 
+bool is_virtual(hid_t file, const std::string& path) {
+  H5D_layout_t layout = H5D_LAYOUT_ERROR;
+  with_object(file, path,
+              [&](hid_t dataset) { layout = H5Pget_layout(Handle(H5Dget_create_plist(dataset))); });
+  return layout == H5D_VIRTUAL;
+}
+
 Array values_of_foreign_dataset(hid_t dataset) {
   require_sources(dataset);
   if (const Handle file(H5Iget_file_id(dataset)); TextHeaps::can_check(file))
@@ -54,7 +61,8 @@ std::vector<Entry> list(const std::string& file, const std::string& path) {
 Array read_dataset(const std::string& file, const std::string& path) {
   Array values;
   run_exclusively([&] {
-    with_object(open_file(file), path,
+    const bool has_sources = is_virtual(open_file(file), path);
+    with_object(has_sources ? open_file_as_source(file) : open_file(file), path,
                 [&](hid_t dataset) { values = values_of_foreign_dataset(dataset); });
   });
   return values;

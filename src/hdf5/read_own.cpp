@@ -15,12 +15,14 @@
 namespace ordq::hdf5 {
 namespace {
 
+constexpr std::uintmax_t kLeastObjectBytes = 32;  // Of a header, and the link to it.
+
 class OwnFile {
  public:
   explicit OwnFile(const std::string& path)
       : sealed_(has_intact_seal(path)),
         file_(open_file(path)),
-        members_left_(std::filesystem::file_size(path)) {
+        members_left_(std::filesystem::file_size(path) / kLeastObjectBytes) {
     checked(H5Pset_elink_cb(links_, stop_at_external_link, &met_external_link_));
     if (!sealed_ && TextHeaps::can_check(file_)) heaps_.emplace(file_).require_all_sound();
   }
@@ -29,14 +31,9 @@ class OwnFile {
     const std::size_t at = path.find('@');
     const std::optional<Handle> object = open(path.substr(0, at));
     if (!object) return;
-    if (at != std::string::npos) {
-      if (checked(H5Aexists(*object, &path[at + 1])) > 0)
-        record.set(path, values_of_attribute(*object, &path[at + 1]));
-    } else if (H5Iget_type(*object) == H5I_GROUP) {
-      read_group(*object, path, record);
-    } else {
-      record.set(path, checked_values_of(*object));
-    }
+    if (at == std::string::npos) return read_object(*object, path, record);
+    if (checked(H5Aexists(*object, &path[at + 1])) > 0)
+      record.set(path, values_of_attribute(*object, &path[at + 1]));
   }
 
  private:
@@ -47,27 +44,31 @@ class OwnFile {
     return -1;
   }
 
-  std::optional<Handle> open(const std::string& path) {
-    try {
-      // H5Lexists fails, rather than says no, if a group on the way is missing.
-      for (std::size_t end = 0; end != std::string::npos && !path.empty();) {
-        end = path.find('/', end + 1);
-        if (checked(H5Lexists(file_, path.substr(0, end).c_str(), links_)) == 0) return {};
-      }
-      return Handle(H5Oopen(file_, ('/' + path).c_str(), links_));
-    } catch (const std::runtime_error&) {
-      if (met_external_link_) refuse_other_file("an external link");
-      throw;
-    }
+  /// Checks the status of a call that has followed links.
+  template <class Status>
+  [[nodiscard]] Status within_file(Status status) const {
+    if (met_external_link_) refuse_other_file("an external link");
+    return checked(status);
   }
 
-  void read_group(hid_t group, const std::string& path, Record& record) {
+  std::optional<Handle> open(const std::string& path) {
+    // H5Lexists fails, rather than says no, if a group on the way is missing.
+    for (std::size_t end = 0; end != std::string::npos && !path.empty();) {
+      end = path.find('/', end + 1);
+      if (within_file(H5Lexists(file_, path.substr(0, end).c_str(), links_)) == 0) return {};
+    }
+    return Handle(within_file(H5Oopen(file_, ('/' + path).c_str(), links_)));
+  }
+
+  void read_object(hid_t object, const std::string& path, Record& record) {
     constexpr int kDeepest = 32;
-    for (const std::string& name : member_names(group)) {
+    if (H5Iget_type(object) != H5I_GROUP) return record.set(path, checked_values_of(object));
+    for (const std::string& name : member_names(object)) {
       // Links may form a circle, or lead to one group in countless ways.
       if (std::ranges::count(path, '/') > kDeepest || members_left_-- == 0)
         throw Refusal("its groups nest too deeply");
-      read(fmt::format("{}/{}", path, name), record);
+      read_object(Handle(within_file(H5Oopen(object, name.c_str(), links_))),
+                  fmt::format("{}/{}", path, name), record);
     }
   }
 

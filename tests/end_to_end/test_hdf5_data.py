@@ -34,15 +34,17 @@ def add_virtual(path, source, name="x", part=...):
         file.create_virtual_dataset("x", layout)
 
 
-@pytest.mark.parametrize("name", ["source.h5", "/moved/since/source.h5"])
+@pytest.mark.parametrize("name", ["source.h5", "/moved/since/source.h5", ".", "./data.h5"])
 def test_a_virtual_dataset_reads_as_its_source(data, fit, out, name):
     plain = data.with_name("plain.h5")
     with h5py.File(plain, "w") as file:
         file["x"], file["y"] = X, Y
     ordq(*fit(plain))
     expected = out.rename(out.with_name("expected.h5"))
-    write_source(data.with_name("source.h5"))
-    add_virtual(data, name)
+    write_source(data.with_name("source.h5"), "raw/x")
+    with h5py.File(data, "r+") as file:
+        file["raw/x"] = X
+    add_virtual(data, name, "raw/x")
     ordq(*fit(data))
     assert differences(out, expected) == []
 

@@ -3,6 +3,8 @@
 import ctypes
 import importlib.util
 import shutil
+import subprocess
+from pathlib import Path
 
 import h5py
 import numpy as np
@@ -18,8 +20,16 @@ methods.cc = {{}}
 
 
 @pytest.fixture(scope="module")
-def core():
-    """`ordq._core` alone, as the package needs more than these tests have."""
+def openblas(tmp_path_factory):
+    library = tmp_path_factory.mktemp("blas") / "fake_openblas.so"
+    source = Path(__file__).with_name("fake_openblas.c")
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", library, source], check=True)
+    return ctypes.CDLL(library, ctypes.RTLD_GLOBAL)
+
+
+@pytest.fixture(scope="module")
+def core(openblas):
+    """`ordq._core` alone, as the package needs more than these tests have. It finds `openblas`."""
     path = next((ORDQ.parent / "python" / "ordq").glob("_core*.so"), None)
     if path is None:
         pytest.skip("needs a build with ORDQ_PYTHON")
@@ -27,12 +37,6 @@ def core():
     module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
-
-
-@pytest.fixture
-def libraries(core):
-    """Finds a function in any library that the module is linked to."""
-    return ctypes.CDLL(core.__file__)
 
 
 def run_study(core, folder):
@@ -69,33 +73,22 @@ def test_an_edited_result_warns(core, small, out):
         core.read_result(str(out))
 
 
-def test_the_hosts_handler_of_hdf5_errors_stays(core, libraries, tmp_path):
-    def handler():
-        function, argument = ctypes.c_void_p(), ctypes.c_void_p()
-        libraries.H5Eget_auto2(stack, ctypes.byref(function), ctypes.byref(argument))
-        return function, argument
-
-    stack, calls = ctypes.c_int64(0), []
-    own = ctypes.CFUNCTYPE(ctypes.c_int)(lambda: calls.append(1) or 0)
-    before = handler()
-    libraries.H5Eset_auto2(stack, own, None)
+def test_the_hosts_handler_of_hdf5_errors_stays(core, stars, out):
+    hdf5, stack, calls = ctypes.CDLL(core.__file__), ctypes.c_int64(0), []
+    handler = ctypes.CFUNCTYPE(ctypes.c_int)(lambda: calls.append("error") or 0)
+    hdf5.H5Eset_auto2(stack, handler, None)
     try:
-        run_study(core, tmp_path)
-        calls.clear()  # h5py has made its own errors.
+        core.Model.load(str(stars)).save(str(out))
         with pytest.raises(ValueError, match="not an HDF5 file"):
             core.read_result(__file__)
-        assert handler()[0].value == ctypes.cast(own, ctypes.c_void_p).value
         assert calls == []
+        hdf5.H5Fclose(ctypes.c_int64(-1))
+        assert calls == ["error"]
     finally:
-        libraries.H5Eset_auto2(stack, *before)
+        hdf5.H5Eset_auto2(stack, None, None)  # As h5py has it.
 
 
-def test_the_hosts_threads_of_openblas_stay(core, libraries, tmp_path):
-    if not hasattr(libraries, "openblas_get_num_threads"):
-        pytest.skip("the system's BLAS is not OpenBLAS")
-    before = libraries.openblas_get_num_threads()
-    libraries.openblas_set_num_threads(3)
+def test_the_hosts_threads_of_openblas_are_restored(core, openblas, tmp_path):
     run_study(core, tmp_path)
-    after = libraries.openblas_get_num_threads()
-    libraries.openblas_set_num_threads(before)
-    assert after == 3
+    assert ctypes.c_int.in_dll(openblas, "fewest_threads").value == 1
+    assert openblas.openblas_get_num_threads() == 3

@@ -3,7 +3,7 @@
 import pytest
 from driver import cap_resources, ordq, refusal
 
-JOB = 'data = { generator = "friedman", label = "Y", bins.count = 3 }\nmethods.cc = {}\n'
+JOB = 'data = { generator = "friedman", label = "Y", cuts = [10, 18] }\nmethods.cc = {}\n'
 
 
 @pytest.fixture
@@ -18,9 +18,9 @@ def job(tmp_path):
         "a." * 30_000 + "a = 1",
         "'a'." * 30_000 + "a = 1",
         "[" + "a." * 30_000 + "a]",
-        "x = { y = '''.'''', " + "a." * 30_000 + "a = 1 }",
-        "x = " + ("{" + "a." * 200 + "a = ") * 200 + "1" + "}" * 200,
-        "x = " + "[" * 30_000 + "]" * 30_000,
+        "seed = { y = '''.'''', " + "a." * 30_000 + "a = 1 }",
+        "seed = " + ("{" + "a." * 200 + "a = ") * 200 + "1" + "}" * 200,
+        "seed = " + "[" * 30_000 + "]" * 30_000,
     ],
     ids=["key", "quoted key", "table", "key after a string", "inline tables", "lists"],
 )
