@@ -18,6 +18,7 @@ class Options:
     cuts: list[float]
     ordered: bool | None
     text: str
+    encoder: str
     group: str
     weight: str
     categorical: list[str]

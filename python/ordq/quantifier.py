@@ -79,6 +79,8 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
     cuts : thresholds that make ordered classes of a numeric `y`, in place of `classes`.
     ordered : False if the order of the classes means nothing.
     text : the column of a data frame that holds text. A sequence of texts needs no name.
+    encoder : a pretrained model that embeds the text, by its name on the Hugging Face hub or its
+        folder. It needs the extra `ordq[text]`.
     group : the column of a data frame that says which items belong together, as `--group` does.
     weight : the column of a data frame that holds survey weights.
     predictions : the column or columns of a data frame that hold other models' labels, in any
@@ -106,6 +108,7 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
         cuts: Any = None,
         ordered: bool | None = None,
         text: str | None = None,
+        encoder: str | os.PathLike[str] | None = None,
         group: str | None = None,
         weight: str | None = None,
         predictions: str | list[str] | None = None,
@@ -121,6 +124,7 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
         self.cuts = cuts
         self.ordered = ordered
         self.text = text
+        self.encoder = encoder
         self.group = group
         self.weight = weight
         self.predictions = predictions
@@ -177,6 +181,7 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
             classes, ordered = classes_of(y, self.classes)
             options.classes = [word(label) for label in classes.tolist()]
             options.ordered = ordered if self.ordered is None else self.ordered
+        options.encoder = os.fspath(self.encoder or "")
         members: list[Any] = []
         if self._is_foreign():
             folds = folds_of(words, group_names, options, self._folds())

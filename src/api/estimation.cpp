@@ -22,6 +22,17 @@ DataSpec reading_spec(DataSpec spec, const DataSpec& given) {
   return spec;
 }
 
+/// `moved` is its new place, if it has one. The revision stays the model's.
+std::optional<PretrainedEncoder> pretrained_encoder(const Preprocessor& preprocessor,
+                                                    const std::string& moved) {
+  std::optional<PretrainedEncoder> encoder = preprocessor.pretrained();
+  if (moved.empty()) return encoder;
+  if (!encoder)
+    throw InputError("the model has no pretrained encoder", {}, "remove " + option("encoder"));
+  encoder->name = PretrainedEncoder::named(moved).name;
+  return encoder;
+}
+
 }  // namespace
 
 std::vector<ExtraColumn> extra_columns(const Questions& questions) {
@@ -161,10 +172,18 @@ Findings estimate_files(const Quantifier& quantifier, const EstimateRequest& req
   };
   const Estimator estimator(quantifier, request.questions);
   Estimation estimation(quantifier, estimator, request.names);
+  const std::optional<PretrainedEncoder> encoder =
+      pretrained_encoder(quantifier.preprocessor, request.reading.encoder);
   Status reading{.phase = "reading"};
   for (int number = 0; number < count_of(request.files); ++number) {
     reader.read_parts(request.files[number], notices, [&](const Rows& rows) {
-      estimation.add(rows, number, reread);
+      if (encoder) {
+        Rows embedded = rows;
+        embedded.embeddings = embed(*encoder, rows.texts, request.threads, request.monitor);
+        estimation.add(embedded, number, reread);
+      } else {
+        estimation.add(rows, number, reread);
+      }
       reading.rows += rows.count();
       if (request.monitor) request.monitor(reading);
     });

@@ -16,6 +16,12 @@ void check_spec(DataSpec& spec) {
   if (!spec.classes.cuts.empty() && !spec.classes.classes.empty())
     problems.add(option("cuts") + " and " + option("classes") + " exclude each other", {},
                  "remove one of them");
+  if (!spec.encoder.empty() && spec.text.empty())
+    problems.add(option("encoder") + " reads a column of text", {},
+                 "name it with " + option("text"));
+  if (spec.terms.tfidf && spec.encoder.empty())
+    problems.add("without TF-IDF, a text needs a pretrained encoder", {},
+                 "add " + option("encoder"));
   problems.throw_if_any();
 }
 

@@ -25,6 +25,7 @@ void for_each_field(const Visit& visit) {
   visit("cuts", &Options::cuts);
   visit("ordered", &Options::ordered);
   visit("text", &Options::text);
+  visit("encoder", &Options::encoder);
   visit("categorical", &Options::categorical);
   visit("group", &Options::group);
   visit("weight", &Options::weight);

@@ -57,7 +57,8 @@ struct Options {
   std::vector<double> cuts{};
   /// Is called several times a second on the thread that calls `fit`. What it throws ends the fit.
   std::function<void(const Progress& progress)> on_progress{};
-  std::string weight{};  ///< The column of survey weights.
+  std::string weight{};   ///< The column of survey weights.
+  std::string encoder{};  ///< A pretrained model for the text, which Python runs.
 };
 
 struct Shares {

@@ -104,6 +104,9 @@ void bind_estimate(CLI::App& app, EstimateOptions& options) {
   add_output_format(app, options.format);
   add_data_flags(app, options.reading,
                  {"format", "table", "sheet", "encoding", "separator", "decimal"});
+  app.add_option("--encoder", options.reading.encoder,
+                 "The folder of the model's pretrained encoder, if it has moved")
+      ->type_name("FOLDER");
   add_threads(app, options.threads);
 }
 

@@ -144,5 +144,7 @@ int unfold(const UnfoldOptions& options);
 int check(const std::string& file);
 int status(const std::string& output);
 int methods(const std::string& name);
+/// Replaces this process with Python.
+int run_text_tool(const std::string& name, const Names& arguments);
 
 }  // namespace ordq::cli

@@ -27,6 +27,14 @@ std::string data_summary(const Dataset& data, const DataSpec& given) {
   return text + '\n';
 }
 
+std::string encoder_summary(const Preprocessor& preprocessor) {
+  const std::optional<PretrainedEncoder> encoder = preprocessor.pretrained();
+  if (!encoder) return "";
+  const bool has_terms = std::get<Encoder>(preprocessor.encoding).state().has("text/terms");
+  return fmt::format("Encoder:  {}, {} TF-IDF\n", one_line(encoder->text()),
+                     has_terms ? "beside" : "without");
+}
+
 std::string assessment_summary(const Assessment& assessment) {
   constexpr const char* kIndent = "          ";
   if (assessment.expectations.empty()) return "";
@@ -76,7 +84,8 @@ int fit_file(const FitOptions& options) {
   const auto& [quantifier, candidates, assessment] = outcome;
   write_model(options.output, quantifier);
   tell(quantifier.warnings);
-  fmt::print("{}Method:   {}", data_summary(*data, options.data), quantifier.recipe.text());
+  fmt::print("{}{}Method:   {}", data_summary(*data, options.data),
+             encoder_summary(quantifier.preprocessor), quantifier.recipe.text());
   if (candidates > 1) fmt::print(", the best of {}", counted(candidates, "setting"));
   fmt::print("\n{}", assessment ? assessment_summary(*assessment) : "");
   return kDone;

@@ -8,6 +8,7 @@
 #include "cli/status_line.hpp"
 #include "store/model_file.hpp"
 #include "workflow/fit/fit.hpp"
+#include "workflow/fit/text_features.hpp"
 #include "workflow/study.hpp"
 
 namespace ordq::cli {
@@ -61,6 +62,7 @@ int fit_winner(const FitOptions& options) {
 
   const Items rows = final_training_rows(job, pools_of(job, data->info, 0));
   StatusLine line;
+  data = with_embeddings(data, job.data, thread_count(options.threads), line.monitor());
   LocalEngine engine(thread_count(options.threads), line.monitor());
   const Quantifier quantifier =
       fit_recipe(engine, recipe, data, job.data, rows, training_pool(job, data->info, 0, rows));

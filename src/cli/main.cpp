@@ -52,6 +52,9 @@ class Parser {
     add("check", "Check a file against its schema", bind_file, check);
     add("status", "Say what is done, what is left and what failed", bind_output, status);
     add("methods", "List the methods and classifiers, or describe one", bind_name, methods);
+    add_text_tool("fine-tune",
+                  "Fine-tune a pretrained model, and write its embeddings for a study");
+    add_text_tool("prepare-amazon", "Draw the pools of Amazon-OQ-BK from raw reviews");
   }
 
   int dispatch(int argc, const char* const* argv) {
@@ -83,6 +86,16 @@ class Parser {
     bind(*app, *options);
     app->callback([this, command, options, wording] {
       command_ = [=] { return report_errors([&] { return command(*options); }, wording); };
+    });
+  }
+
+  /// Python reads all its arguments, `--help` too.
+  void add_text_tool(const std::string& name, const std::string& help) {
+    names_.push_back(name);
+    CLI::App* app = app_.add_subcommand(name, help)->prefix_command();
+    app->set_help_flag();
+    app->callback([this, app, name] {
+      command_ = [name, arguments = app->remaining()] { return run_text_tool(name, arguments); };
     });
   }
 

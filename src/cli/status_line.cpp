@@ -23,6 +23,14 @@ std::string text_of(const Status& status, double seconds) {
              : done;
 }
 
+std::string bar_of(const Status& status) {
+  constexpr int kWidth = 20;
+  if (!status.share_done) return "";
+  std::string bar = "  ";
+  for (int cell = 1; cell <= kWidth; ++cell) bar += cell <= kWidth * *status.share_done ? "█" : "░";
+  return bar;
+}
+
 }  // namespace
 
 StatusLine::StatusLine() : terminal_(reports_to_terminal(detect_launch())) {}
@@ -40,7 +48,7 @@ void StatusLine::show(const Status& status) {
   phase_ = status.phase;
   since_line_.lap();
   const std::string line = fmt::format("{}: {}", phase_, text_of(status, since_start_.seconds()));
-  print_message("{}", terminal_ ? kEraseLine + line : line + '\n');
+  print_message("{}", terminal_ ? kEraseLine + line + bar_of(status) : line + '\n');
   visible_ = terminal_;
 }
 

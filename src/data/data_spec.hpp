@@ -13,6 +13,9 @@ struct TextOptions {
   int min_df = 5;        ///< The fewest training texts that hold a term.
   int ngrams = 2;        ///< 1 for tokens alone, 2 for pairs of successive ones too.
   std::string tokens{};  ///< One of those rules. Empty means plain words.
+  /// Whether the terms' TF-IDF stands beside an encoder's embedding. Unset, it does in a job, and
+  /// `fit` tries both.
+  std::optional<bool> tfidf{};
 };
 
 /// A job's [data] table. Columns go by name, or without a header by their number from 1.
@@ -41,6 +44,7 @@ struct DataSpec {
   std::string holdout{};
   std::string text{};
   TextOptions terms{};
+  std::string encoder{};  ///< A pretrained model for the text: `NAME` or `NAME@REVISION`.
 
   bool standardize = true;
 };

@@ -159,7 +159,7 @@ Dataset dataset_of(SourceTable source, const DataSpec& spec, const Places& place
   data.plan = std::move(source.plan);
   data.info.has_text = data.text_column >= 0;
   data.info.sparse_entries =
-      terms_per_text(data.rows.texts) +
+      (spec.terms.tfidf.value_or(true) ? terms_per_text(data.rows.texts) : 0) +
       (std::ssize(data.rows.sparse.values) + data.rows.count() - 1) / data.rows.count();
   if (const Index missing = data.rows.missing(); missing > 0) {
     notices.emplace_back(

@@ -56,6 +56,7 @@ struct Rows {
   Matrix values{};    ///< Rows x features: a number, or a category's position. NaN if missing.
   Documents texts{};  ///< Empty without a column of text.
   SparseRows sparse{};
+  Matrix embeddings{};  ///< Of the texts, once a pretrained encoder has read them.
   // Only the rank that has read the rows knows these.
   Table source{};   ///< Their places, without any cells.
   Reals weights{};  ///< Survey weights, or empty.
@@ -71,7 +72,7 @@ struct Rows {
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive & values & texts & sparse;
+    archive & values & texts & sparse & embeddings;
   }
 };
 

@@ -9,8 +9,8 @@
 namespace ordq {
 
 Registry<TransformerKind>& all_transformers() {
-  static Registry<TransformerKind> all{transformers::columns(), transformers::sparse_indices(),
-                                       transformers::tfidf()};
+  static Registry<TransformerKind> all{transformers::columns(), transformers::embedding(),
+                                       transformers::sparse_indices(), transformers::tfidf()};
   return all;
 }
 
@@ -33,6 +33,12 @@ Record Encoder::state() const {
   for (const TransformerPtr& transformer : dense_) transformer->save(state);
   for (const TransformerPtr& transformer : sparse_) transformer->save(state);
   return state;
+}
+
+std::optional<PretrainedEncoder> Encoder::pretrained() const {
+  Record state;
+  for (const TransformerPtr& transformer : dense_) transformer->save(state);
+  return transformers::pretrained_in(state);
 }
 
 FeatureRows Encoder::encode(const Rows& rows, const Items& chosen) const {
@@ -60,6 +66,7 @@ Names Encoder::column_names(const std::vector<Feature>& features) const {
 Key encoding_key(const DatasetInfo& data, const DataSpec& spec) {
   Key key = Key().with(spec.standardize, spec.terms.min_df, spec.terms.ngrams);
   if (spec.terms.tokens == kAnyScript) key = key.with(spec.terms.tokens);
+  if (!spec.encoder.empty()) key = key.with(PretrainedEncoder::pinned(spec.encoder).revision);
   for (const TransformerKind& kind : all_transformers()) {
     if (kind.applies(data, spec)) key = key.with(kind.name, kind.revision);
   }
@@ -68,7 +75,7 @@ Key encoding_key(const DatasetInfo& data, const DataSpec& spec) {
 
 void require_terms(const Dataset& data, const Items& training_rows, const TextOptions& terms,
                    const Places& places) {
-  if (data.text_column < 0) return;
+  if (data.text_column < 0 || !terms.tfidf.value_or(true)) return;
   std::map<std::string, int> texts_with;
   for (const int row : training_rows) {
     const Names tokens = Tokeniser(terms.tokens).tokens_of(data.rows.texts[row]);

@@ -13,6 +13,8 @@ class Encoder {
   explicit Encoder(const Record& state);
   [[nodiscard]] Record state() const;
 
+  [[nodiscard]] std::optional<PretrainedEncoder> pretrained() const;
+  /// Rows without the embeddings of a pretrained encoder get them here, on one thread.
   [[nodiscard]] FeatureRows encode(const Rows& rows, const Items& chosen) const;
 
   /// For each column of the features, dense and then sparse: a column's name, `name=category`, a

@@ -26,7 +26,10 @@ TransformerKind tfidf() {
   return {
       .name = "tfidf",
       .sparse = true,
-      .applies = [](const DatasetInfo& data, const DataSpec&) { return data.has_text; },
+      .applies =
+          [](const DatasetInfo& data, const DataSpec& spec) {
+            return data.has_text && spec.terms.tfidf.value_or(true);
+          },
       .fit =
           [](const Dataset& data, const Items& training_rows, const DataSpec& spec) {
             return std::make_shared<TextTerms>(TfIdf(data.rows.texts, training_rows, spec.terms));

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "core/registry.hpp"
-#include "data/dataset.hpp"
+#include "features/pretrained.hpp"
 
 namespace ordq {
 
@@ -45,6 +45,10 @@ TransformerKind columns();
 /// The sparse features that training has, numbered without gaps.
 TransformerKind sparse_indices();
 TransformerKind tfidf();
+/// A pretrained encoder's vectors, centred, and scaled to the mean square norm of TF-IDF's rows.
+TransformerKind embedding();
+/// The encoder of such a transformer, if the state has one.
+std::optional<PretrainedEncoder> pretrained_in(const Record& state);
 
 }  // namespace transformers
 }  // namespace ordq

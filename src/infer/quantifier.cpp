@@ -11,6 +11,11 @@ FeatureRows Preprocessor::encode(const Rows& rows, const Items& chosen) const {
   return {.dense = std::get<GivenScores>(encoding).read(rows)(chosen, Eigen::all)};
 }
 
+std::optional<PretrainedEncoder> Preprocessor::pretrained() const {
+  const auto* encoder = std::get_if<Encoder>(&encoding);
+  return encoder != nullptr ? encoder->pretrained() : std::nullopt;
+}
+
 OtherAnswers Preprocessor::count_other_answers(const Rows& rows) const {
   const auto* given = std::get_if<GivenScores>(&encoding);
   return given != nullptr ? given->count_other_answers(rows) : OtherAnswers{};

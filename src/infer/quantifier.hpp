@@ -16,6 +16,7 @@ struct Preprocessor {
   std::variant<Encoder, GivenScores> encoding;
 
   [[nodiscard]] FeatureRows encode(const Rows& rows, const Items& chosen) const;
+  [[nodiscard]] std::optional<PretrainedEncoder> pretrained() const;
   /// All zero unless the rows are another model's predictions.
   [[nodiscard]] OtherAnswers count_other_answers(const Rows& rows) const;
 };

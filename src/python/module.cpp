@@ -11,6 +11,7 @@
 #include "python/findings.hpp"
 #include "python/studies.hpp"
 #include "python/unfolding.hpp"
+#include "worker/python_worker.hpp"
 
 namespace ordq::api {
 namespace {
@@ -118,6 +119,9 @@ void bind_model(py::module_& module) {
 
 PYBIND11_MODULE(_core, module) {
   pybind11::register_local_exception_translator(ordq::api::raise_value_error);
+  if (const pybind11::object own = pybind11::module_::import("sys").attr("executable");
+      pybind11::bool_(own))
+    ordq::default_interpreter() = own.cast<std::string>();
   ordq::api::bind_data(module);
   ordq::api::bind_folds(module);
   ordq::api::bind_model(module);

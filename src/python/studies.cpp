@@ -6,7 +6,6 @@
 #include "engine/worker_pool.hpp"
 #include "report/tables.hpp"
 #include "store/result_file.hpp"
-#include "worker/python_worker.hpp"
 
 namespace ordq::api {
 namespace {
@@ -84,7 +83,6 @@ class PythonHost final : public RunHost, public Runner {
 
 /// Returns the notices, the failed trials, and the number of all trials.
 py::tuple run_study(const RunRequest& request, int threads, const py::function& show) {
-  default_interpreter() = py::module_::import("sys").attr("executable").cast<std::string>();
   PythonHost host(threads, show);
   try {
     const ordq::Progress progress = run_job(request, host).value_or(RunOutcome{}).progress;

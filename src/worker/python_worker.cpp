@@ -29,6 +29,11 @@ Names worker_variables() {
   for (const char* name : {"OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"}) {
     if (!environment(name)) variables.push_back(std::string(name) + "=1");
   }
+  for (const char* name : {"OMPI_COMM_WORLD_LOCAL_RANK", "SLURM_LOCALID"}) {
+    if (!environment(name)) continue;
+    variables.push_back("ORDQ_LOCAL_RANK=" + std::to_string(number_in_environment(name, 0)));
+    break;
+  }
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view variable = *entry;  // A worker is no rank.
     if (!variable.starts_with("OMPI_") && !variable.starts_with("PMI") &&

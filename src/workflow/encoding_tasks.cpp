@@ -34,6 +34,7 @@ constexpr Operation kEncode{.name = "encode", .run = each_call<encode_rows>};
 
 EncodingTasks encoding_tasks(const Study& study, const Pools& pools, const Fitting& fitting,
                              const std::shared_ptr<const Dataset>& data,
+                             const std::shared_ptr<const TextBlocks>& texts,
                              const TaskContext& context) {
   constexpr double kSecondsPerNumber = 5e-9;
   const auto task = [&](const Operation& operation, EncodingArguments arguments,
@@ -51,11 +52,18 @@ EncodingTasks encoding_tasks(const Study& study, const Pools& pools, const Fitti
                                    Urgency::kEncoding, "encode"),
                      std::move(inputs));
   };
-  const TaskPtr rows = make_task(study.info.hash.with("rows"),
-                                 {.source = [data] { return Artifact::sharing(data); }});
+  TaskPtr rows = make_task(study.info.hash.with("rows"),
+                           {.source = [data] { return Artifact::sharing(data); }});
+  std::vector<TaskPtr> embeddings;
+  if (texts) {
+    embeddings = embedding_tasks(study.job.data.encoder, texts, context);
+    rows = embedded_dataset(rows, embeddings, context);
+  }
   const TaskPtr encoder =
       task(kFitEncoder, {.rows = fitting.rows, .data_table = to_toml(study.job.data)}, {rows});
-  return {.training = task(kEncode, {.rows = fitting.rows}, {rows, encoder}),
+  return {.embeddings = std::move(embeddings),
+          .encoder = encoder,
+          .training = task(kEncode, {.rows = fitting.rows}, {rows, encoder}),
           .pools = {.validation = task(kEncode, {.rows = pools.validation}, {rows, encoder}),
                     .test = task(kEncode, {.rows = pools.test}, {rows, encoder})}};
 }

@@ -2,20 +2,23 @@
 
 // The tasks that turn the pools of a study into features.
 
+#include "workflow/embedding_tasks.hpp"
 #include "workflow/study.hpp"
-#include "workflow/task_context.hpp"
 
 namespace ordq {
 
-/// Each gives `Features`. Only they need the rows of the data set.
+/// Only they need the rows of the data set.
 struct EncodingTasks {
-  TaskPtr training;
+  std::vector<TaskPtr> embeddings;  ///< Those of a pretrained encoder.
+  TaskPtr encoder;
+  TaskPtr training;  ///< This and the pools give `Features`.
   ByStage<TaskPtr> pools;
 };
 
-/// `data` may be null for a plan that is not run.
+/// `data` and `texts` are null for a plan that is not run, and `texts` without an encoder.
 EncodingTasks encoding_tasks(const Study& study, const Pools& pools, const Fitting& fitting,
                              const std::shared_ptr<const Dataset>& data,
+                             const std::shared_ptr<const TextBlocks>& texts,
                              const TaskContext& context);
 
 std::vector<const Operation*> encoding_operations();

@@ -27,19 +27,22 @@ auto naming_dataset(const Job& job, const Work& work) {
 
 }  // namespace
 
-JobInputs::JobInputs(const JobFile& job, int threads, CarryOn carry_on)
-    : job_(job),
+JobInputs::JobInputs(JobFile job, int threads, CarryOn carry_on)
+    : job_(std::move(job)),
       threads_(threads),
       carry_on_(std::move(carry_on)),
-      inputs_(job.jobs.size()),
-      files_(job.jobs.size()),
-      notices_(job.jobs.size()) {}
+      inputs_(job_.jobs.size()),
+      files_(job_.jobs.size()),
+      notices_(job_.jobs.size()) {}
 
 void JobInputs::read_dataset(int number) {
-  const Job& job = job_.jobs[number];
+  Job& job = job_.jobs[number];
   Notices& notices = notices_[number];
-  auto& [study, data, spool, imports] = inputs_[number];
-  data = std::make_shared<Dataset>(load_dataset(job.data, job.seed_key(), job.places, notices));
+  auto& [study, data, spool, imports, texts] = inputs_[number];
+  Dataset loaded = load_dataset(job.data, job.seed_key(), job.places, notices);
+  pin_encoder(job.data, loaded.info, job.places);
+  data = std::make_shared<Dataset>(std::move(loaded));
+  if (!job.data.encoder.empty()) texts = std::make_shared<TextBlocks>(data->rows.texts);
   files_[number] = std::make_unique<SampleFiles>(job, *data, notices);
   study = std::make_shared<Study>(make_study(job, data->info, files_[number]->given()));
   check_sample_supply(*study, notices);

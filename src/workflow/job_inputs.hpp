@@ -6,12 +6,12 @@
 
 namespace ordq {
 
-/// What rank 0 reads for a run. It keeps a reference to the job.
+/// What rank 0 reads for a run.
 class JobInputs {
  public:
   /// Is told how far the reading has come, and says whether to go on.
   using CarryOn = std::function<bool(const Status& status)>;
-  JobInputs(const JobFile& job, int threads, CarryOn carry_on);
+  JobInputs(JobFile job, int threads, CarryOn carry_on);
 
   // These return false if they were stopped.
 
@@ -28,7 +28,7 @@ class JobInputs {
  private:
   void read_dataset(int number);
 
-  const JobFile& job_;
+  JobFile job_;  ///< Its encoders are pinned as the data sets are read.
   int threads_;
   CarryOn carry_on_;
   // By data set.

@@ -30,6 +30,9 @@ class Plan {
   [[nodiscard]] const std::vector<Key>& single_fits(int repeat) const {
     return repeats_[repeat].tasks.single_fits();
   }
+  [[nodiscard]] const std::vector<TaskPtr>& embeddings(int repeat) const {
+    return repeats_[repeat].tasks.embeddings();
+  }
   [[nodiscard]] const TrialState& trial(int repeat, int trial) const {
     return repeats_[repeat].trials[trial];
   }

@@ -29,6 +29,8 @@ void count_row(const Plan& plan, int repeat, int row, Progress& progress) {
 
 void count_repeat(const Plan& plan, int repeat, Progress& progress) {
   const Study& study = plan.study();
+  for (const TaskPtr& block : plan.embeddings(repeat))
+    progress.embedded.add(plan.graph().has_ended(block->key));
   for (const Key& fit : plan.single_fits(repeat)) progress.fits.add(plan.graph().has_ended(fit));
   for (int trial = 0; trial < count_of(study.grid.trials); ++trial) {
     const TrialState& state = plan.trial(repeat, trial);
@@ -46,6 +48,7 @@ void count_repeat(const Plan& plan, int repeat, Progress& progress) {
 }  // namespace
 
 std::string_view Progress::phase() const {
+  if (!embedded.complete()) return "embedding";
   if (!fits.complete()) return "fitting";
   return validated.complete() ? "testing" : "validating";
 }

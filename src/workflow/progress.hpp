@@ -18,6 +18,7 @@ struct Count {
 
 /// How far a job's plans have come, over all repeats.
 struct Progress {
+  Count embedded{};   ///< Blocks of texts.
   Count fits{};       ///< Single fits.
   Count validated{};  ///< Trials.
   Count tested{};     ///< Winners, one for each row, protocol and selection measure.
@@ -31,7 +32,7 @@ struct Progress {
   std::vector<RowProgress> rows{};
   Names failures{};  ///< Each failed trial with its cause.
 
-  /// "fitting", "validating" or "testing".
+  /// "embedding", "fitting", "validating" or "testing".
   [[nodiscard]] std::string_view phase() const;
 };
 

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <filesystem>
 
+#include "core/archive.hpp"
 #include "core/parallel.hpp"
 #include "core/stopwatch.hpp"
 #include "data/cell_text.hpp"
@@ -173,7 +174,8 @@ void SampleFiles::note_sizes(Notices& notices) const {
 bool SampleFiles::read(Spool* spool, int threads, const std::function<bool(int done)>& carry_on,
                        Notices& notices) {
   if (count() == 0) return true;
-  const Encoder encoder(data_, all_items(data_.rows.count()), job_.data);
+  std::optional<Encoder> encoder;
+  if (job_.data.encoder.empty()) encoder.emplace(data_, all_items(data_.rows.count()), job_.data);
   std::atomic<std::int64_t> missing = 0;
   std::atomic<std::uintmax_t> bytes = 0;
   std::vector<Notices> warnings(count());
@@ -189,7 +191,9 @@ bool SampleFiles::read(Spool* spool, int threads, const std::function<bool(int d
     std::error_code sizeless;  // As a pipe is.
     if (const auto size = std::filesystem::file_size(paths_[stage][sample], sizeless); !sizeless)
       bytes += size;
-    if (spool != nullptr) spool->put(stage, sample, encoder.encode(rows, all_items(rows.count())));
+    if (spool == nullptr) return;
+    spool->put(stage, sample,
+               encoder ? to_bytes(encoder->encode(rows, all_items(rows.count()))) : to_bytes(rows));
   };
   if (!for_each_number(count(), threads, read_one, carry_on)) return false;
   for (const Notices& own : warnings) notices.insert(notices.end(), own.begin(), own.end());

@@ -21,9 +21,9 @@ class SampleFiles {
   [[nodiscard]] const ByStage<GivenSamples>& given() const { return given_; }
   [[nodiscard]] int count() const { return count_of(paths_.validation) + count_of(paths_.test); }
 
-  /// Parses each file once, and if there is a spool, puts its features there. One thread reports
-  /// the number of finished files to `carry_on`; if that returns false, so does this.
-  /// Throws InputError for the first bad file.
+  /// Parses each file once, and if there is a spool, puts its features there, or its rows if a
+  /// pretrained encoder has yet to read them. One thread reports the number of finished files to
+  /// `carry_on`; if that returns false, so does this. Throws InputError for the first bad file.
   bool read(Spool* spool, int threads, const std::function<bool(int done)>& carry_on,
             Notices& notices);
 

@@ -1,13 +1,12 @@
 #include "workflow/spool.hpp"
 
-#include "core/archive.hpp"
+#include <utility>
 
 namespace ordq {
 
 Spool::Spool(const std::string& path) : file_(File::Nameless{path}) {}
 
-void Spool::put(Stage stage, int sample, const FeatureRows& rows) {
-  const Bytes bytes = to_bytes(rows);
+void Spool::put(Stage stage, int sample, const Bytes& bytes) {
   std::unique_lock lock(mutex_);
   const std::int64_t offset = std::exchange(end_, end_ + std::ssize(bytes));
   extents_[stage][sample] = {.offset = offset, .bytes = bytes.size()};

@@ -4,18 +4,16 @@
 
 #include "core/file.hpp"
 #include "core/record.hpp"
-#include "core/sparse.hpp"
 #include "workflow/stage.hpp"
 
 namespace ordq {
 
-/// The encoded samples of a run, in a nameless file beside `path`. Threads may share it.
+/// The samples of a run, packed for travel, in a nameless file beside `path`. Threads may share it.
 class Spool {
  public:
   explicit Spool(const std::string& path);
 
-  void put(Stage stage, int sample, const FeatureRows& rows);
-  /// The sample's rows, packed for travel.
+  void put(Stage stage, int sample, const Bytes& bytes);
   [[nodiscard]] Bytes get(Stage stage, int sample) const;
 
  private:

@@ -30,7 +30,8 @@ RepeatTasks::RepeatTasks(StudyInputs inputs, int repeat, Stage stage, int group)
                .attribution = {.dataset = inputs_.study->job.name,
                                .data_hash = inputs_.study->info.hash.hex(),
                                .repeat = repeat}},
-      encoding_(encoding_tasks(*inputs_.study, repeat_->pools, *fitting_, inputs_.data, context_)) {
+      encoding_(encoding_tasks(*inputs_.study, repeat_->pools, *fitting_, inputs_.data,
+                               inputs_.texts, context_)) {
   const Study& study = *inputs_.study;
   const Grid& grid = study.grid;
   SoleUsers of_trial(grid.trials.size());
@@ -80,9 +81,16 @@ TaskPtr RepeatTasks::scores(int model, Stage stage, int block) {
     for (int i = 0; i < part.count; ++i) encoded.files.push_back(spool->get(stage, part.first + i));
     return Artifact::of(std::move(encoded));
   };
-  return task = models_[model].scores_of_files(
-             make_task(part.key, {.source = read, .retention = Retention::kNever}),
-             part.count * samples.sample_size());
+  TaskPtr files = make_task(part.key, {.source = read, .retention = Retention::kNever});
+  const int items = part.count * samples.sample_size();
+  if (const std::string& encoder = inputs_.study->job.data.encoder; !encoder.empty()) {
+    Key contents;
+    for (int i = 0; i < part.count; ++i)
+      contents = contents.with(inputs_.study->given[stage].hashes[part.first + i]);
+    files = embedded_files(encoder, {.rows = files, .contents = contents, .items = items},
+                           encoding_.encoder, context_);
+  }
+  return task = models_[model].scores_of_files(files, items);
 }
 
 std::vector<TaskPtr> RepeatTasks::evaluation(int trial, Stage stage) {
@@ -101,6 +109,7 @@ std::vector<TaskPtr> RepeatTasks::evaluation(int trial, Stage stage) {
 const std::vector<const Operation*>& study_operations() {
   static const std::vector<const Operation*> all = [] {
     std::vector<const Operation*> operations = model_operations();
+    std::ranges::copy(embedding_operations(), std::back_inserter(operations));
     std::ranges::copy(encoding_operations(), std::back_inserter(operations));
     std::ranges::copy(evaluation_operations(), std::back_inserter(operations));
     return operations;

@@ -14,6 +14,7 @@ struct StudyInputs {
   std::shared_ptr<const Dataset> data{};
   std::shared_ptr<const Spool> spool{};  ///< If the samples are files.
   std::shared_ptr<const Imports> imports{};
+  std::shared_ptr<const TextBlocks> texts{};  ///< If a pretrained encoder is to read them.
 };
 
 /// Makes the tasks of one repeat of a study, on the rows that are fitted for one stage.
@@ -22,6 +23,7 @@ class RepeatTasks {
   RepeatTasks(StudyInputs inputs, int repeat, Stage stage, int group);
 
   [[nodiscard]] const std::vector<Key>& single_fits() const { return single_fits_; }
+  [[nodiscard]] const std::vector<TaskPtr>& embeddings() const { return encoding_.embeddings; }
   /// One for each block of the stage; none for an imported trial.
   std::vector<TaskPtr> evaluation(int trial, Stage stage);
 

@@ -53,6 +53,8 @@ def ordq(*arguments, ranks=None, status=0, env=None, **options):
         **options,
     )
     assert status in (None, done.returncode), done.stderr
+    if status == 2:  # On a busy machine, lines of progress may precede an error.
+        done.stderr = re.sub(r"(?m)^[a-z ]+: (.* so far|\d+% done.*)\n", "", done.stderr)
     return done
 
 

@@ -72,7 +72,7 @@ def test_a_terminal_gets_one_status_line_and_a_log_plain_ones(tmp_path, ranks):
     env = os.environ | {"TERM": "xterm"}
     subprocess.run(run, stdout=subprocess.PIPE, stderr=terminal, env=env, timeout=PATIENCE)
     shown = os.read(screen, 100_000).decode()
-    assert re.search(r"\r\x1b\[Kfitting: 0% done\r\x1b\[K", shown)
+    assert re.search(r"\r\x1b\[Kfitting: 0% done  ░{20}\r\x1b\[K", shown)
 
 
 @pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two CPUs")

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 import transformers
-from encoder import BATCH_SIZE, Encoder, Examples, shuffled_batches
+from ordq_text.encoder import BATCH_SIZE, Encoder, Examples, shuffled_batches
 from reviews import WORDS, make_rows
 
 CLASSES, TEXTS = zip(*make_rows(labels=(0, 1, 2))[:100], strict=True)

@@ -109,14 +109,16 @@ TEST_CASE("a transformer's features change only with its revision") {
   const std::vector<DataSpec> specs{
       {.path = scratch.write("table.csv", table), .label = "y"},
       {.path = scratch.write("sparse.svm", sparse), .label = "label"},
-      {.path = ORDQ_REFERENCE "/texts.csv", .label = "split", .text = "text"}};
+      {.path = ORDQ_REFERENCE "/texts.csv", .label = "split", .text = "text", .encoder = "any"}};
   for (const TransformerKind& kind : all_transformers()) {
     Fingerprint found;
     for (const DataSpec& spec : specs) {
       Notices notices;
-      const Dataset data = load_dataset(spec, Key(), {}, notices);
+      Dataset data = load_dataset(spec, Key(), {}, notices);
       if (!kind.applies(data.info, spec)) continue;
       const int rows = data.rows.count();
+      data.rows.embeddings = Matrix::NullaryExpr(
+          rows, 3, [](Index row, Index axis) { return std::sin((row + 1) * (axis + 2)); });
       const FeatureRows features =
           kind.fit(data, all_items(rows * 3 / 4), spec)->transform(data.rows, all_items(rows));
       found.add(features.dense);

@@ -5,12 +5,15 @@
 #include "infer/clusters.hpp"
 #include "infer/label_checks.hpp"
 #include "workflow/fit/survey_weights.hpp"
+#include "workflow/fit/text_features.hpp"
 #include "workflow/suitability.hpp"
 
 namespace ordq {
 namespace {
 
 constexpr int kMostRowsToChooseOn = 30'000;
+
+Key selection_seed() { return Key().with("selection"); }
 
 /// Some rows of the data as features.
 struct EncodedRows {
@@ -21,9 +24,8 @@ struct EncodedRows {
   static EncodedRows of(std::shared_ptr<const Preprocessor> preprocessor, const Dataset& data,
                         const Items& rows) {
     auto features = std::make_shared<const Features>(preprocessor->encode(data.rows, rows));
-    return {.preprocessor = std::move(preprocessor),
-            .features = std::move(features),
-            .key = Key().with(ItemsView(rows))};
+    const Key key = Key().with(ItemsView(rows), features->sparse().width);
+    return {.preprocessor = std::move(preprocessor), .features = std::move(features), .key = key};
   }
 
   /// Pools with the same seed share their fits.
@@ -90,6 +92,30 @@ Training training_to_choose_on(LocalEngine& engine, const std::shared_ptr<const 
       checked.strata.subset(part));
 }
 
+/// With an encoder, it tries the embedding alone and beside TF-IDF, unless `spec` says which.
+CheckedData best_encoding(LocalEngine& engine, const std::shared_ptr<const Dataset>& data,
+                          DataSpec spec, FitRequest::Scores scores, const Method* method) {
+  const auto encoded = [&] {
+    return engine.call("encoding", [=] { return encode_and_check(*data, spec, scores, method); });
+  };
+  if (spec.encoder.empty() || spec.terms.tfidf) return encoded();
+  std::vector<CheckedData> alternatives;
+  for (const bool tfidf : {false, true}) {
+    spec.terms.tfidf = tfidf;
+    try {
+      alternatives.push_back(encoded());
+    } catch (const InputError&) {
+      if (!tfidf) throw;
+      return alternatives.front();  // No word is frequent enough to be a term.
+    }
+  }
+  const auto trainings =
+      column_of<std::vector<Training>>(alternatives, [&](const CheckedData& own) {
+        return training_to_choose_on(engine, data, own, selection_seed());
+      });
+  return alternatives[best_features(engine, trainings)];
+}
+
 struct Choice {
   Recipe recipe;
   int candidates = 1;
@@ -101,11 +127,13 @@ Choice choose(LocalEngine& engine, const AskedRecipe& asked,
               const Listener& tell) {
   const SelectionOptions options{.ordered = data->info.ordered,
                                  .has_groups = !data->info.groups.empty(),
-                                 .seed = Key().with("selection")};
+                                 .seed = selection_seed()};
   Constraints fixed{.method = asked.recipe.method, .params = asked.given};
   if (asked.recipe.classifier.kind != nullptr) fixed.classifier = asked.recipe.classifier;
   DataTraits traits = traits_of(data->info);
-  traits.sparse = checked.rows.features->sparse().width > 0;
+  // An embedding gets the classifiers for text, with or without the terms.
+  traits.sparse = checked.rows.features->sparse().width > 0 ||
+                  (data->rows.embeddings.size() > 0 && takes_terms(asked.recipe, data->info));
   const Candidates candidates = candidates_for(fixed, traits, options.has_groups, checked.warnings);
   Selector selector(engine, candidates, training_to_choose_on(engine, data, checked, options.seed),
                     options);
@@ -154,15 +182,14 @@ Quantifier fit_on(LocalEngine& engine, const Recipe& recipe, const EncodedRows& 
 
 }  // namespace
 
-FitOutcome fit_request(const FitRequest& request, const std::shared_ptr<const Dataset>& data,
-                       const DataSpec& spec, const Listener& tell) {
+FitOutcome fit_request(const FitRequest& request, std::shared_ptr<const Dataset> data,
+                       DataSpec spec, const Listener& tell) {
   const AskedRecipe asked = asked_recipe(request);
+  if (!spec.encoder.empty() && !takes_terms(asked.recipe, data->info)) spec.terms.tfidf = false;
   require_suitable(asked.recipe, *data, spec);
+  data = with_embeddings(data, spec, request.threads, request.monitor);
   LocalEngine engine(request.threads, request.monitor);
-  CheckedData checked =
-      engine.call("encoding", [data, spec, scores = request.scores, method = asked.recipe.method] {
-        return encode_and_check(*data, spec, scores, method);
-      });
+  CheckedData checked = best_encoding(engine, data, spec, request.scores, asked.recipe.method);
   tell(checked.notices);
   auto [recipe, candidates, assessment] = asked.needs_choice()
                                               ? choose(engine, asked, data, checked, tell)

@@ -17,8 +17,8 @@ struct FitOutcome {
 using Listener = std::function<void(const Notices& notices)>;
 
 /// Calls `tell` when the checks are over, and again with the candidates that failed.
-FitOutcome fit_request(const FitRequest& request, const std::shared_ptr<const Dataset>& data,
-                       const DataSpec& spec, const Listener& tell);
+FitOutcome fit_request(const FitRequest& request, std::shared_ptr<const Dataset> data,
+                       DataSpec spec, const Listener& tell);
 
 /// Fits one recipe on these rows of the data, which are the pool's items.
 Quantifier fit_recipe(LocalEngine& engine, const Recipe& recipe,

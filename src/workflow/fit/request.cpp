@@ -121,7 +121,8 @@ void require_suitable(const Recipe& asked, const Dataset& data, const DataSpec& 
     if (fault) throw InputError(fault->cause, {}, fix_for(fault->need, data.info));
   };
   const auto& [method, setting, classifier] = asked;
-  const DataTraits traits = traits_of(data.info);
+  DataTraits traits = traits_of(data.info);
+  traits.sparse = traits.sparse && spec.terms.tfidf.value_or(true);
   if (method != nullptr) refuse(unsuitability(*method, setting, method->name, traits));
   if (classifier.kind == nullptr) return;
   refuse(unsuitability(classifier, classifier.kind->name, traits));

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from command_line import InputError
+from ordq_text.command_line import InputError
 
 GZIP_MAGIC = b"\x1f\x8b"
 

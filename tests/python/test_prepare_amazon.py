@@ -6,9 +6,9 @@ import tracemalloc
 from collections import Counter
 
 import pytest
-from amazon_oq import Reservoir, main
-from corpus import read_documents
-from stratify import POOLS
+from ordq_text.corpus import read_documents
+from ordq_text.prepare_amazon import Reservoir, main
+from ordq_text.stratify import POOLS
 
 LONG = "x" * 200
 

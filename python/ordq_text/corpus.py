@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from command_line import InputError, note
-from files import read_lines
+from ordq_text.command_line import InputError, note
+from ordq_text.files import read_lines
 
 # The spellings that ordq takes for a missing value.
 MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?"}

@@ -9,9 +9,9 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-from encoder import Encoder
+from ordq_text.encoder import Encoder
+from ordq_text.fine_tune import main
 from reviews import make_rows, write_csv
-from roberta_embeddings import main
 
 ROOT = Path(__file__).resolve().parents[2]
 ORDQ = Path(os.environ.get("ORDQ_BUILD", ROOT / "build")) / "ordq"

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 import transformers
-from command_line import InputError, note
 from numpy.typing import NDArray
 from tqdm import tqdm
+
+from ordq_text.command_line import InputError, note
 
 LEARNING_RATE = 2e-5
 WEIGHT_DECAY = 0.01
