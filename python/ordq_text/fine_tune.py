@@ -1,4 +1,4 @@
-"""Fine-tunes a pretrained model on labelled texts, and writes their embeddings as a data set for ordq."""
+"""Fine-tunes a pretrained model on labelled texts, and writes a data set of their embeddings."""
 
 import argparse
 from collections.abc import Sequence
