@@ -1,4 +1,4 @@
-"""Times jobs/fried.toml alone and on several ranks, and then grows the finished study."""
+"""Times jobs/ordinal/fried.toml alone and on several ranks, and then grows the finished study."""
 
 import statistics
 import tempfile
@@ -15,7 +15,7 @@ def one_round() -> dict[str, Timing]:
     with tempfile.TemporaryDirectory() as folder:
 
         def run(name: str) -> Command:
-            return [ORDQ, "run", ROOT / "jobs" / "fried.toml", "-o", Path(folder, name)]
+            return [ORDQ, "run", ROOT / "jobs/ordinal/fried.toml", "-o", Path(folder, name)]
 
         timings = {
             "one thread": timed([*run("1.h5"), "--threads", "1"]),

@@ -73,7 +73,7 @@ def sld(train: dict[str, Array], test: Pool, weights: str | None, steps: int) ->
 
 def main() -> None:
     warnings.simplefilter("ignore")
-    train, _, test = split_of(ROOT / "jobs" / "fried.toml")
+    train, _, test = split_of(ROOT / "jobs/ordinal/fried.toml")
     estimates = {
         "IBU": ibu(train, test),
         **acc(train, test),

@@ -26,7 +26,7 @@ from threadpoolctl import threadpool_limits
 
 TREE_ROUNDS = 3
 PEER = f"scikit-learn {sklearn.__version__}"
-BLOG = tomllib.loads((ROOT / "jobs" / "blog.toml").read_text())
+BLOG = tomllib.loads((ROOT / "jobs/ordinal/blog.toml").read_text())
 
 Table = dict[str, Any]
 
@@ -59,7 +59,7 @@ def toml_of(value: object) -> str:
 
 
 def fit_with_ordq(data: Table, classifier: str, folder: Path, rounds: int) -> Fits:
-    """The grid is that of jobs/blog.toml. Each round is a new process."""
+    """The grid is that of jobs/ordinal/blog.toml. Each round is a new process."""
     grid = BLOG["classifiers"][classifier]
     job = {
         "seed": BLOG["seed"],

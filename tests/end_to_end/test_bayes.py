@@ -150,7 +150,7 @@ def test_more_classes_than_bayes_takes_are_refused(tmp_path, out):
 
 @pytest.mark.skipif("ORDQ_DATA" not in os.environ, reason="needs ORDQ_DATA")
 def test_bayes_halves_the_error_of_the_papers_best_on_fried(out):
-    paper = (ROOT / "jobs" / "fried.toml").read_text()
+    paper = (ROOT / "jobs/ordinal/fried.toml").read_text()
     job = out.with_name("fried.toml")
     job.write_text(paper[: paper.index("[select]")] + "[methods.bayes]\n")
     ordq("run", job, "-o", out, "--set=samples={ validation = 100, test = 500 }", ranks=2)

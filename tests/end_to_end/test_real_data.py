@@ -25,7 +25,7 @@ SWINGING = {
 
 
 def test_fried_reproduces_the_paper_over_three_splits(out):
-    ordq("run", ROOT / "jobs" / "fried.toml", "--set", "repeats=3", "-o", out, ranks=2)
+    ordq("run", ROOT / "jobs/ordinal/fried.toml", "--set", "repeats=3", "-o", out, ranks=2)
     rows = rows_of("table", out, "--measure", "nmd", "--format", "csv")
     assert len(rows) == 24
     for row in rows:
