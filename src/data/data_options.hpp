@@ -26,7 +26,9 @@ struct DataOption {
   std::string help{};  ///< Of the flag.
   Range range{};
   Names choices{};
-  std::string needs{};  ///< The key without which it has no effect.
+  std::string needs{};         ///< The key without which it has no effect.
+  std::string description{};   ///< Of the key, in the reference; without one, `help` serves.
+  std::string default_text{};  ///< In words, where the field's initial value does not tell it.
 };
 
 /// All but `bins`, which is a table of its own in a job, and the keys of a study's training pool.
