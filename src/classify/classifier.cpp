@@ -22,7 +22,7 @@ void require_finite(const Scores& scores) {
 }
 
 Param data_weight_param() {
-  return real_param("C", 1, kPositive, "weight of the data against the penalty");
+  return real_param("C", 1, kPositive, "inverse of the regularisation strength");
 }
 
 Param penalty_param() { return real_param("alpha", 1, kPositive, "weight of the penalty"); }

@@ -14,8 +14,9 @@ void lend_missing_classes(const Strata& strata, Items& items) {
 }
 
 Param holdout_param() {
-  return real_param("holdout", kDefaultHoldout, {.low = 0, .high = 1, .open_high = true},
-                    "share of the training pool that measures the classifier; 0 reuses all");
+  return real_param(
+      "holdout", kDefaultHoldout, {.low = 0, .high = 1, .open_high = true},
+      "share of the training pool that is held out from the classifier; 0 reuses all");
 }
 
 ParamTable validation_params() {
@@ -24,7 +25,7 @@ ParamTable validation_params() {
     return given.has("folds") ? std::nullopt : std::optional<Value>(kDefaultHoldout);
   };
   Param folds = integer_param("folds", 2, {.low = 2, .high = 100},
-                              "measure by cross-fitting, in place of `holdout`");
+                              "number of cross-validation folds, in place of `holdout`");
   folds.derive = [](const Params&) { return std::optional<Value>(); };
   folds.derived_default = "unset";
   return {holdout, folds};

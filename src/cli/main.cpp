@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/options.hpp"
+#include "cli/reference.hpp"
 #include "cluster/launch.hpp"
 #include "core/error.hpp"
 #include "core/version.hpp"
@@ -55,6 +56,7 @@ class Parser {
     add_text_tool("fine-tune",
                   "Fine-tune a pretrained model, and write its embeddings for a study");
     add_text_tool("prepare-amazon", "Draw the pools of Amazon-OQ-BK from raw reviews");
+    add_reference();
   }
 
   int dispatch(int argc, const char* const* argv) {
@@ -76,6 +78,13 @@ class Parser {
   }
 
  private:
+  /// It serves `scripts/docs`, so the help does not list it.
+  void add_reference() {
+    CLI::App* app = app_.add_subcommand("reference", "Write the manual's generated pages");
+    app->group("")->add_option("FOLDER", folder_, "Where to write them")->required();
+    app->callback([this] { command_ = [this] { return write_reference(app_, folder_); }; });
+  }
+
   /// `wording` is how the command's messages name an option.
   template <class Options>
   void add(const std::string& name, const std::string& help, void (*bind)(CLI::App&, Options&),
@@ -101,6 +110,7 @@ class Parser {
 
   CLI::App app_{"ordq estimates how a sample divides into classes, ordinal ones first.", "ordq"};
   Names names_;
+  std::string folder_;
   std::function<int()> command_;
 };
 

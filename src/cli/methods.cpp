@@ -1,9 +1,10 @@
+#include "cli/methods.hpp"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "cli/commands.hpp"
 #include "core/error.hpp"
-#include "quantify/method.hpp"
 #include "report/columns.hpp"
 
 namespace ordq::cli {
@@ -11,16 +12,6 @@ namespace {
 
 std::string default_text(const Param& param) {
   return param.derived_default.empty() ? to_text(param.default_value) : param.derived_default;
-}
-
-std::string summary_of(const Method& method) {
-  std::string text = method.help;
-  if (!method.aliases.empty()) text += fmt::format("; also named {}", listed(method.aliases));
-  return method.ordinal ? text + " (ordered classes only)" : text;
-}
-
-std::string summary_of(const ClassifierKind& kind) {
-  return kind.ordinal ? kind.help + " (ordered classes only)" : kind.help;
 }
 
 void add_entry(const std::string& name, const std::string& summary, const ParamTable& params,
@@ -53,6 +44,16 @@ void describe(const std::string& name, const std::string& summary, const ParamTa
 }
 
 }  // namespace
+
+std::string summary_of(const Method& method) {
+  std::string text = method.help;
+  if (!method.aliases.empty()) text += fmt::format("; also named {}", listed(method.aliases));
+  return method.ordinal ? text + " (ordered classes only)" : text;
+}
+
+std::string summary_of(const ClassifierKind& kind) {
+  return kind.ordinal ? kind.help + " (ordered classes only)" : kind.help;
+}
 
 int methods(const std::string& name) {
   if (name.empty()) {

@@ -8,21 +8,24 @@ void bind_run(CLI::App& app, RunOptions& options) {
   app.add_option("JOB", options.job, "The job, a TOML file")->required();
   app.add_option("-o,--output", options.output, "The result; its journal is kept beside it")
       ->type_name("OUT.h5");
-  app.add_option(
-         "--set", options.overrides,
-         "Override a key of the job, such as samples.test=500; methods.cc=false removes a row")
+  app.add_option("--set", options.overrides,
+                 "Override a key of the job, such as samples.test=500. methods.sld={} adds a row, "
+                 "and methods.sld=false removes one.")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
   app.add_option("--threads", options.threads,
-                 "Compute threads of each rank (default: its share of the CPUs)")
+                 "Compute threads of each rank (default: its share of the CPUs that it may use, "
+                 "within the CPU quota of its cgroup)")
       ->check(CLI::Range(1, 4096));
-  app.add_option("--time-limit", options.time_limit,
-                 "Stop with the work saved after 90, 90s, 30m, 2h or 1:30:00")
+  app.add_option(
+         "--time-limit", options.time_limit,
+         "Stop with the work saved after 90 or 90s, 30m, 2h, 1d, MM:SS, HH:MM:SS or D-HH:MM:SS")
       ->type_name("TIME");
-  app.add_flag("--dry-run", options.dry_run,
-               "Print the plan and a memory estimate, and write nothing");
+  app.add_flag(
+      "--dry-run", options.dry_run,
+      "Check the job and the data, print the plan and a memory estimate, and write nothing");
   app.add_flag("--overwrite", options.overwrite,
-               "Replace the output even if it holds a different study");
+               "Replace the output even if it holds a different study, or is no result at all");
   CLI::Option* mpi = app.add_flag_callback(
       "--mpi", [&] { options.mpi = MpiUse::kAlways; },
       "Start MPI, even if no launcher is detected");
@@ -33,7 +36,8 @@ void bind_run(CLI::App& app, RunOptions& options) {
 }
 
 void bind_table(CLI::App& app, TableOptions& options) {
-  app.add_option("OUT.h5", options.files, "Results; each adds its columns")->required();
+  app.add_option("OUT.h5", options.files, "Result files of `ordq run`; each adds its columns")
+      ->required();
   add_list(app, "--measure", options.measures,
            "Measures to show side by side, such as rae,ae (default: those that chose winners)");
   app.add_option("--format", options.format, "The form of the tables (default: text)")
@@ -58,18 +62,23 @@ void bind_table(CLI::App& app, TableOptions& options) {
   app.add_flag("--deviation,!--no-deviation", options.deviation,
                "Show or hide all that follows a mean, such as the ±");
   app.add_option("--label", options.label,
-                 "With LaTeX, the key of \\label; further tables add -2 and so on")
+                 "With LaTeX, the key of `\\label`; further tables add -2 and so on")
       ->type_name("KEY");
-  app.add_option("--rename", options.renamings, "Print a method or a data set under another name")
+  app.add_option("--rename", options.renamings,
+                 "Print a method or a data set under another name; it can be repeated")
       ->type_name("OLD=NEW")
       ->allow_extra_args(false);
 }
 
 void bind_report(CLI::App& app, ReportOptions& options) {
-  app.add_option("OUT.h5", options.files, "Results")->required();
-  app.add_option("-o,--output", options.output, "The page")->type_name("FILE.html")->required();
-  app.add_option("--measure", options.measure, "The measure to show (default: each job's first)");
-  app.add_option("--figures", options.figures, "Also save each figure there, as SVG and as PDF")
+  app.add_option("OUT.h5", options.files, "Result files of `ordq run`")->required();
+  app.add_option("-o,--output", options.output, "The page to write")
+      ->type_name("FILE.html")
+      ->required();
+  app.add_option("--measure", options.measure,
+                 "The measure of the tables and figures (default: each job's first)");
+  app.add_option("--figures", options.figures,
+                 "Also save each figure in this folder, as SVG and as PDF")
       ->type_name("FOLDER");
 }
 
@@ -96,11 +105,14 @@ void bind_export(CLI::App& app, ExportOptions& options) {
 
 void bind_score(CLI::App& app, ScoreOptions& options) {
   app.add_option("TRUE.csv", options.truth, "The true prevalences")->required();
-  app.add_option("ESTIMATE.csv", options.estimates, "The submission")->required();
+  app.add_option("ESTIMATE.csv", options.estimates,
+                 "The estimated prevalences, such as a submission to LeQua")
+      ->required();
   add_list(app, "--measure", options.measures, "One measure, or several with commas between")
       ->required();
-  app.add_option("--sample-size", options.sample_size,
-                 "The items in a sample; measures that smooth need it")
+  app.add_option(
+         "--sample-size", options.sample_size,
+         "The number of items in a sample, which rae, nrae, kld and nkld need for smoothing")
       ->check(CLI::Range(1, 2'000'000'000));
 }
 

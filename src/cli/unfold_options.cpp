@@ -11,11 +11,11 @@ CLI::Option* add_events(CLI::App& app, UnfoldOptions& options, CLI::Option* edge
   const auto add = [&](const char* flag, std::string& field, const char* type, const char* help) {
     return app.add_option(flag, field, help)->type_name(type)->needs(events);
   };
-  events->needs(
-      add("--true", options.columns.truth, "COL", "Their true values; an empty one is a fake"));
+  events->needs(add("--true", options.columns.truth, "COL",
+                    "The column of true values; an empty one is a fake event"));
   events->needs(add("--measured", options.columns.measured, "COL",
-                    "Their measured values; an empty one is a lost event"));
-  add("--weight", options.columns.weight, "COL", "Their weights");
+                    "The column of measured values; an empty one is a lost event"));
+  add("--weight", options.columns.weight, "COL", "The column of the simulated events' weights");
   events->needs(
       add("--data", options.data, "DATA.csv", "The events to unfold, with the measured column"));
   add("--events-where", options.events_where, "COL=VALUE", "Use just these rows of the simulation");
@@ -48,10 +48,10 @@ void add_outputs(CLI::App& app, UnfoldOptions& options, CLI::Option* edges) {
 void bind_unfold(CLI::App& app, UnfoldOptions& options) {
   CLI::Option* edges =
       app.add_option("--edges", options.edges,
-                     "Of the true bins: E0,E1,.., LOW:HIGH:BINS, or LOW:HIGH:BINS:log")
+                     "The edges of the true bins: E0,E1,.., LOW:HIGH:BINS, or LOW:HIGH:BINS:log")
           ->type_name("EDGES");
   app.add_option("--measured-edges", options.measured_edges,
-                 "Of the observed cells (default: the same)")
+                 "The edges of the observed cells (default: those of the true bins)")
       ->type_name("EDGES");
   CLI::Option* events = add_events(app, options, edges);
   CLI::Option* response =
@@ -69,7 +69,7 @@ void bind_unfold(CLI::App& app, UnfoldOptions& options) {
                                            "The counts to expect in each cell from other causes")
                                 ->type_name("LIST|FILE");
   app.add_option("--background-error", options.background_error,
-                 "The relative error of their size, such as 0.1")
+                 "The relative error of the background's size, such as 0.1")
       ->needs(background);
   app.add_option(
          "--variation", options.variations,
@@ -78,7 +78,7 @@ void bind_unfold(CLI::App& app, UnfoldOptions& options) {
       ->allow_extra_args(false);
   app.add_option(
       "--method", options.method,
-      "smooth, ibu, run, o-acc or acc (default: smooth, but ibu with --prior or --param)");
+      "One of smooth, ibu, run, o-acc or acc (default: smooth, but ibu with --prior or --param)");
   add_params(app, options.params, "A parameter of the method; tau and max_iter can be auto");
   app.add_option("--prior", options.prior, "The shares from which ibu starts")
       ->type_name("LIST|FILE");

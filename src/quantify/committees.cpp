@@ -174,7 +174,8 @@ Param left_out_by_default(Param param) {
 }
 
 ParamTable ensemble_params() {
-  Param keep = integer_param("keep", 1, {.low = 1, .high = 1000}, "members that `ptr` keeps");
+  Param keep = integer_param("keep", 1, {.low = 1, .high = 1000},
+                             "number of members that the policy `ptr` keeps");
   keep.derive = [](const Params& given) -> std::optional<Value> {
     if (!keeps_nearest(given)) return std::nullopt;
     return std::int64_t{std::max(members_asked(given) / 2, 1)};

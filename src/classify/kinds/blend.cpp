@@ -37,18 +37,19 @@ double blend_cost(const ProblemSize& size, const Params& params) {
 }  // namespace
 
 ClassifierKind regression_and_forest() {
-  return {.name = "blend",
-          .help = "mean posteriors of a logistic regression and a random forest",
-          .params = ParamTable{data_weight_param(),
-                               integer_param("trees", 50, {.low = 1, .high = 10'000},
-                                             "trees of the forest"),
-                               integer_param("max_depth", 16, {.low = 1, .high = 1000},
-                                             "most cuts from the root to a leaf"),
-                               class_weight_param()} +
-                    wrapper_params(),
-          .fit = fit_blend,
-          .restore = restore_blend,
-          .cost = blend_cost};
+  return {
+      .name = "blend",
+      .help = "mean posteriors of a logistic regression and a random forest",
+      .params =
+          ParamTable{
+              data_weight_param(),
+              integer_param("trees", 50, {.low = 1, .high = 10'000}, "trees of the forest"),
+              integer_param("max_depth", 16, {.low = 1, .high = 1000}, "maximum depth of a tree"),
+              class_weight_param()} +
+          wrapper_params(),
+      .fit = fit_blend,
+      .restore = restore_blend,
+      .cost = blend_cost};
 }
 
 }  // namespace ordq::kinds

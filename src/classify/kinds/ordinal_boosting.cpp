@@ -110,28 +110,30 @@ double ordinal_boosting_cost(const ProblemSize& size, const Params& params) {
 
 ClassifierKind ordinal_boosting() {
   constexpr Range kShare{.low = 0, .high = 1, .open_low = true};
-  return {.name = "oboost",
-          .help = "boosted regression of the class's number, with a normal link to the classes",
-          .params =
-              ParamTable{
-                  choice_param("start", {"linear", "mean"},
-                               "what the trees correct: a ridge regression, or a constant"),
-                  integer_param("rounds", 1000, {.low = 1, .high = 100'000},
-                                "most rounds; it stops once held-out items gain no more"),
-                  integer_param("max_depth", 6, {.low = 1, .high = 30}, "depth of each tree"),
-                  real_param("eta", 0.1, kShare, "learning rate"),
-                  real_param("min_leaf", 20, kNonNegative, "least weight of a leaf's items"),
-                  real_param("item_share", 0.8, kShare, "share of the items that a tree sees"),
-                  real_param("feature_share", 0.5, kShare, "share of the features tried at a node"),
-                  real_param("balance", 0.5, {.low = 0, .high = 1},
-                             "an item weighs its class's size to minus this power"),
-                  class_weight_param()} +
-              wrapper_params(),
-          .library = boosting_library(),
-          .ordinal = true,
-          .fit = fit_ordinal_boosting,
-          .restore = restore<OrdinalBoosting>,
-          .cost = ordinal_boosting_cost};
+  return {
+      .name = "oboost",
+      .help = "boosted regression of the class's number, with a normal link to the classes",
+      .params =
+          ParamTable{
+              choice_param("start", {"linear", "mean"},
+                           "what the trees correct: a ridge regression, or a constant"),
+              integer_param(
+                  "rounds", 1000, {.low = 1, .high = 100'000},
+                  "maximum number of boosting rounds, with early stopping on held-out items"),
+              integer_param("max_depth", 6, {.low = 1, .high = 30}, "depth of each tree"),
+              real_param("eta", 0.1, kShare, "learning rate"),
+              real_param("min_leaf", 20, kNonNegative, "least weight of a leaf's items"),
+              real_param("item_share", 0.8, kShare, "share of the items that a tree sees"),
+              real_param("feature_share", 0.5, kShare, "share of the features tried at a node"),
+              real_param("balance", 0.5, {.low = 0, .high = 1},
+                         "an item's weight is the size of its class to the power of minus this"),
+              class_weight_param()} +
+          wrapper_params(),
+      .library = boosting_library(),
+      .ordinal = true,
+      .fit = fit_ordinal_boosting,
+      .restore = restore<OrdinalBoosting>,
+      .cost = ordinal_boosting_cost};
 }
 
 }  // namespace ordq::kinds

@@ -63,11 +63,11 @@ class CellTree final : public Classifier {
 constexpr int kDeepest = 1000;
 
 ParamTable tree_params(int depth) {
-  return {integer_param("max_depth", depth, {.low = 1, .high = kDeepest},
-                        "most cuts from the root to a leaf"),
-          choice_param("criterion", {"gini", "entropy"}, "measure of impurity"),
-          choice_param("max_features", {"sqrt", "all"}, "features tried at a node"),
-          class_weight_param()};
+  return {
+      integer_param("max_depth", depth, {.low = 1, .high = kDeepest}, "maximum depth of a tree"),
+      choice_param("criterion", {"gini", "entropy"}, "measure of impurity"),
+      choice_param("max_features", {"sqrt", "all"}, "features tried at a node"),
+      class_weight_param()};
 }
 
 int features_tried(double features, const Params& params) {

@@ -97,7 +97,7 @@ Vector in_whole_items(const Vector& shares, double size) {
 
 Param point_param() {
   return choice_param("point", {"median", "cumulative", "relative"},
-                      "the medians that minimise the expected AE, NMD or RAE");
+                      "point estimate: the one that minimises the expected AE, NMD or RAE");
 }
 
 Estimate summarise(const SimplexMoments& posterior, double size, std::string_view point,

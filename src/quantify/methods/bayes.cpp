@@ -31,8 +31,7 @@ ParamTable posterior_params() {
                                     "multiplies how far the shares are expected to move")),
       only_under("auto", real_param("width_scale", 1, kScale,
                                     "multiplies the standard deviations of the posterior")),
-      integer_param("folds", 5, {.low = 2, .high = 100},
-                    "fits of the classifier, each without one fold")};
+      integer_param("folds", 5, {.low = 2, .high = 100}, "number of cross-validation folds")};
 }
 
 ModelRecipe cross_fitted_members(const Params& params) {

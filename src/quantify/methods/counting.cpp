@@ -40,35 +40,38 @@ Method cc() {
 }
 
 Method pcc() {
-  return with_committees({.name = "pcc",
-                          .label = "PCC",
-                          .help = "mean of the posteriors",
-                          .model = fit_only,
-                          .representation = posteriors,
-                          .solver = plain_mean,
-                          .trusts_scores = true,
-                          .trusts_priors = true});
+  return with_committees(
+      {.name = "pcc",
+       .label = "PCC",
+       .help = "probabilistic classify and count: the mean posterior probabilities",
+       .model = fit_only,
+       .representation = posteriors,
+       .solver = plain_mean,
+       .trusts_scores = true,
+       .trusts_priors = true});
 }
 
 Method acc() {
-  return with_committees({.name = "acc",
-                          .label = "ACC",
-                          .help = "CC, adjusted by the classifier's confusion rates",
-                          .params = validation_params(),
-                          .model = cross_validated,
-                          .representation = one_hot,
-                          .solver = invert_counts,
-                          .unfolds = true});
+  return with_committees(
+      {.name = "acc",
+       .label = "ACC",
+       .help = "adjusted classify and count: CC, corrected by the confusion matrix",
+       .params = validation_params(),
+       .model = cross_validated,
+       .representation = one_hot,
+       .solver = invert_counts,
+       .unfolds = true});
 }
 
 Method pacc() {
-  return with_committees({.name = "pacc",
-                          .label = "PACC",
-                          .help = "PCC, adjusted by each class's mean posteriors",
-                          .params = validation_params(),
-                          .model = cross_validated,
-                          .representation = posteriors,
-                          .solver = inversion});
+  return with_committees(
+      {.name = "pacc",
+       .label = "PACC",
+       .help = "probabilistic ACC: PCC, corrected by each class's mean posteriors",
+       .params = validation_params(),
+       .model = cross_validated,
+       .representation = posteriors,
+       .solver = inversion});
 }
 
 Method acc_qp() {

@@ -125,7 +125,7 @@ ParamTable choice_of_parts() {
   };
   penalty.derived_default = "none, or curvature with `tau`";
   return {
-      choice_param("embedding", choices_of(&Pairing::representation), "what an item's row holds"),
+      choice_param("embedding", choices_of(&Pairing::representation), "representation of an item"),
       choice_param("input", {"posteriors", "features"},
                    "what histograms and distances are taken of"),
       loss, penalty, tikhonov_params().front()};

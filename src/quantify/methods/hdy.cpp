@@ -32,7 +32,7 @@ Method pdfy() {
 
 Method dys() {
   const Param divergence =
-      choice_param("divergence", {"hellinger", "topsoe"}, "between the histograms");
+      choice_param("divergence", {"hellinger", "topsoe"}, "divergence between the histograms");
   return binary_with_committees(
       {.name = "dys",
        .label = "DyS",

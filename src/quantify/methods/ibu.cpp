@@ -38,18 +38,19 @@ Solver reweigh_cells(const Params& params, const Response& response) {
 }  // namespace
 
 Method ibu() {
-  return {.name = "ibu",
-          .label = "IBU",
-          .help = "iterative Bayesian unfolding of the counts in cells",
-          .ordinal = true,
-          .params = smoothing_params() + cell_params() +
-                    stopping_params(1e-6, "stop once a step's chi-square distance is less"),
-          .model = cell_model,
-          .representation = one_hot,
-          .solver = reweigh_cells,
-          .unfolds = true,
-          .takes_start = true,
-          .cost = 2e-5};
+  return {
+      .name = "ibu",
+      .label = "IBU",
+      .help = "iterative Bayesian unfolding of the counts in cells",
+      .ordinal = true,
+      .params = smoothing_params() + cell_params() +
+                stopping_params(1e-6, "stop once the chi-square distance of a step is below this"),
+      .model = cell_model,
+      .representation = one_hot,
+      .solver = reweigh_cells,
+      .unfolds = true,
+      .takes_start = true,
+      .cost = 2e-5};
 }
 
 }  // namespace ordq::methods

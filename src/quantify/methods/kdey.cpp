@@ -29,22 +29,23 @@ ParamTable kdey_params() { return ParamTable{bandwidth_param()} + cross_fitting_
 }  // namespace
 
 Method kdey_ml() {
-  return with_committees({.name = "kdey-ml",
-                          .label = "KDEy-ML",
-                          .help = "likeliest mixture of kernel densities of the posteriors",
-                          .aliases = {"kdey", "kdeyml"},
-                          .params = kdey_params(),
-                          .model = cross_validated,
-                          .representation = class_densities,
-                          .solver = likeliest_mixture,
-                          .revisits_rows = true,
-                          .cost = 2e-4});
+  return with_committees(
+      {.name = "kdey-ml",
+       .label = "KDEy-ML",
+       .help = "maximum-likelihood mixture of kernel densities of the posteriors",
+       .aliases = {"kdey", "kdeyml"},
+       .params = kdey_params(),
+       .model = cross_validated,
+       .representation = class_densities,
+       .solver = likeliest_mixture,
+       .revisits_rows = true,
+       .cost = 2e-4});
 }
 
 Method kdey_hd() {
   return {.name = "kdey-hd",
           .label = "KDEy-HD",
-          .help = "least Hellinger distance between such densities, by Monte Carlo",
+          .help = "least Hellinger distance between kernel densities, by Monte Carlo",
           .aliases = {"kdeyhd"},
           .params = ParamTable{draws_param()} + kdey_params(),
           .model = cross_validated,
@@ -56,7 +57,7 @@ Method kdey_hd() {
 Method kdey_cs() {
   return with_committees({.name = "kdey-cs",
                           .label = "KDEy-CS",
-                          .help = "least Cauchy-Schwarz divergence between such densities",
+                          .help = "least Cauchy-Schwarz divergence between kernel densities",
                           .aliases = {"kdeycs"},
                           .params = kdey_params(),
                           .model = cross_validated,

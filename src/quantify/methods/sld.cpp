@@ -22,7 +22,9 @@ Solver reweigh_posteriors(const Params& params, const Response& response) {
              Sample& sample) { return em.solve(sample.support()); };
 }
 
-ParamTable stopping() { return stopping_params(1e-4, "stop once the mean share moves by less"); }
+ParamTable stopping() {
+  return stopping_params(1e-4, "stop once the mean change of the prevalences is below this");
+}
 
 Method recalibrated(std::string label, const std::string& scaling_name, Scaling scaling) {
   return with_committees(

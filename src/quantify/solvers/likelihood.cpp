@@ -7,13 +7,13 @@ namespace ordq {
 
 ParamTable stopping_params(double tolerance, std::string tolerance_help) {
   return {real_param("tol", tolerance, kNonNegative, std::move(tolerance_help)),
-          integer_param("max_iter", 1000, {.low = 1, .high = 1e9}, "most steps")};
+          integer_param("max_iter", 1000, {.low = 1, .high = 1e9}, "maximum number of iterations")};
 }
 
 ParamTable smoothing_params() {
-  return {
-      integer_param("order", 0, {.low = 0, .high = 1000}, "degree of the smoothing polynomial"),
-      real_param("factor", 0.01, {.low = 0, .high = 1}, "weight of that polynomial in each step")};
+  return {integer_param("order", 0, {.low = 0, .high = 1000}, "degree of the smoothing polynomial"),
+          real_param("factor", 0.01, {.low = 0, .high = 1},
+                     "weight of the smoothing polynomial in each step")};
 }
 
 ExpectationMaximisation::ExpectationMaximisation(const Params& params, Vector prior, Change change,

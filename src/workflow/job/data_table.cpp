@@ -11,10 +11,18 @@ namespace {
 
 Bins read_bins(JobSection section) {
   const Bins bins{
-      .count = section.integer(integer_param("count", 10, {.low = 2, .high = kMostClasses})),
-      .from = section.real(real_param("from", 0, {})),
-      .to = section.real(real_param("to", 1, {})),
-      .drop_outside = section.word(choice_param("outside", {"clip", "drop"})) == "drop"};
+      .count = section.integer(
+          integer_param("count", 10, {.low = 2, .high = kMostClasses},
+                        "The number of bins of equal width into which a numeric label is divided. "
+                        "Each bin includes its left edge, and the last includes both edges")),
+      .from = section.real(
+          described(real_param("from", 0, {}), "The left edge of the first bin", "required")),
+      .to = section.real(
+          described(real_param("to", 1, {}), "The right edge of the last bin", "required")),
+      .drop_outside =
+          section.word(choice_param(
+              "outside", {"clip", "drop"},
+              "Whether a row outside the bins joins the nearest bin or is dropped")) == "drop"};
   if (!section.has("from") || !section.has("to") || bins.from >= bins.to) {
     section.reject("", "`bins` needs a `from` that is below its `to`",
                    "for example `bins = { count = 10, from = 0, to = 30 }`");
@@ -28,25 +36,31 @@ struct OptionReader {
   JobSection& data;
   const DataOption& option;
 
+  [[nodiscard]] Param param(Value default_value) const {
+    return {.name = option.name,
+            .default_value = std::move(default_value),
+            .help = option.description.empty() ? option.help : option.description,
+            .range = option.range,
+            .derived_default = option.default_text};
+  }
+
   void operator()(std::string* word) const {
-    *word = data.word({.name = option.name, .default_value = *word, .choices = option.choices});
+    Param choice = param(*word);
+    choice.choices = option.choices;
+    *word = data.word(choice);
   }
-  void operator()(ColumnName column) const { *column = data.single_name(option.name); }
-  void operator()(Names* names) const { *names = data.names(option.name); }
+  void operator()(ColumnName column) const { *column = data.single_name(param(std::string())); }
+  void operator()(Names* names) const { *names = data.names(param(std::string())); }
   void operator()(Reals* numbers) const {
-    for (const Value& value : data.values(real_param(option.name, 0, option.range)))
-      numbers->push_back(std::get<double>(value));
+    for (const Value& value : data.values(param(0.0))) numbers->push_back(std::get<double>(value));
   }
-  void operator()(int* number) const {
-    *number = data.integer(integer_param(option.name, *number, option.range));
-  }
-  void operator()(bool* flag) const { *flag = data.flag(flag_param(option.name, *flag)); }
+  void operator()(int* number) const { *number = data.integer(param(std::int64_t{*number})); }
+  void operator()(bool* flag) const { *flag = data.flag(param(*flag)); }
   void operator()(std::optional<bool>* flag) const {
-    if (const bool given = data.flag(flag_param(option.name, true)); data.has(option.name))
-      *flag = given;
+    if (const bool given = data.flag(param(true)); data.has(option.name)) *flag = given;
   }
   void operator()(std::optional<char>* mark) const {
-    const std::string given = data.word(text_param(option.name));
+    const std::string given = data.word(param(std::string()));
     if (given.empty()) return;
     if (position_in(option.choices, given)) {
       *mark = given.front();
@@ -57,8 +71,10 @@ struct OptionReader {
   }
 };
 
-double read_size(JobSection& data, const std::string& key) {
-  const double size = data.real(real_param(key, 0, {.low = 0, .high = 2e9, .open_low = true}));
+double read_size(JobSection& data, const std::string& key, const char* help,
+                 const char* default_text) {
+  const double size = data.real(
+      described(real_param(key, 0, {.low = 0, .high = 2e9, .open_low = true}), help, default_text));
   if (size < 1 || (size >= 2 && size == std::rint(size))) return size;
   data.reject(key, fmt::format("`{}` cannot be `{}`", key, size),
               "give a whole number of rows from 2 on, or a share below 1");
@@ -69,14 +85,28 @@ double read_size(JobSection& data, const std::string& key) {
 
 TrainingSpec read_training(JobSection& data) {
   TrainingSpec spec{
-      .size = read_size(data, "train"),
-      .subset = read_size(data, "train_subset"),
-      .prevalences =
-          data.reals(real_param("train_prevalences", 1, {.low = 0, .high = 1, .open_low = true})),
-      .label_noise =
-          data.real(real_param("label_noise", 0, {.low = 0, .high = 1, .open_high = true})),
+      .size = read_size(data, "train",
+                        "The number of rows in the training pool, or below 1 their share. The "
+                        "other rows are halved into a validation and a test pool. All pools are "
+                        "stratified; with `group`, as nearly as whole groups allow",
+                        "half of the rows"),
+      .subset = read_size(data, "train_subset",
+                          "Uses only this many rows of the training pool, or below 1 this share of "
+                          "it. The other pools and the samples stay the same",
+                          "all rows"),
+      .prevalences = data.reals(real_param(
+          "train_prevalences", 1, {.low = 0, .high = 1, .open_low = true},
+          "A list with a prevalence for each class. The training rows that are used have these "
+          "prevalences, and are as many as the pool allows, or as `train_subset` says")),
+      .label_noise = data.real(
+          real_param("label_noise", 0, {.low = 0, .high = 1, .open_high = true},
+                     "The probability that a label is replaced by one of the other classes before "
+                     "fitting. The true prevalences of the samples have no noise")),
       .leaves_group_out =
-          data.word(choice_param("split", {"random", "leave-one-group-out"})) != "random"};
+          data.word(choice_param("split", {"random", "leave-one-group-out"},
+                                 "With `leave-one-group-out` there is a repeat for each group, "
+                                 "which is its test pool. `train` is then the share of the other "
+                                 "rows that is used for training, 0.75 by default")) != "random"};
   if (const double sum = vector_of(spec.prevalences).sum();
       sum > 0 && std::abs(sum - 1) > kShareTolerance)
     data.reject("train_prevalences", fmt::format("the shares sum to {:.6g}, not to 1", sum),

@@ -47,7 +47,9 @@ void check_settings(JobSection& section, const MethodGrid& grid,
 
 bool read_kind(JobSection& section, Inspector* inspector, ClassifierGrid& grid) {
   section.allow_one_of({"classifier", "python"});
-  const std::string kind = section.word(text_param("classifier", section.name()));
+  const std::string kind = section.word(described(
+      text_param("classifier", section.name()),
+      "The built-in classifier behind a table that has a name of its own", "the table's name"));
   if (section.has("python")) {
     const PluginTable table =
         read_plugin(section, PluginRole::kClassifier, wrapper_params(), inspector);
@@ -67,7 +69,9 @@ bool read_kind(JobSection& section, Inspector* inspector, ClassifierGrid& grid) 
 }
 
 bool read_method(JobSection& section, Inspector* inspector, MethodGrid& grid) {
-  const std::string method = section.word(text_param("method", section.name()));
+  const std::string method = section.word(
+      described(text_param("method", section.name()),
+                "The built-in method behind a row that has a name of its own", "the table's name"));
   if (section.has("python")) {
     const PluginTable table =
         read_plugin(section, PluginRole::kMethod, cross_fitting_params(), inspector);
@@ -93,9 +97,12 @@ bool read_method(JobSection& section, Inspector* inspector, MethodGrid& grid) {
 }
 
 MethodGrid read_imported_row(JobSection& section) {
-  MethodGrid grid{.name = section.name(),
-                  .method = &imported_method(),
-                  .estimates = section.word(text_param("estimates"))};
+  MethodGrid grid{
+      .name = section.name(),
+      .method = &imported_method(),
+      .estimates = section.word(described(text_param("estimates"),
+                                          "A CSV file with another program's estimates of the test "
+                                          "samples. Such a row takes no other key"))};
   if (grid.estimates.empty())
     section.reject("estimates", "`estimates` names no file", "give a CSV file");
   section.reject_unknown_keys();
@@ -129,10 +136,19 @@ std::vector<MethodGrid> read_methods(JobSection all, const std::vector<Classifie
       continue;
     }
     section.allow_one_of({"method", "python"});
-    MethodGrid grid{.name = section.name(),
-                    .classifiers = section.names("classifiers"),
-                    .per_classifier = section.flag(flag_param("per_classifier", false)),
-                    .intervals = section.flag(flag_param("intervals", false))};
+    MethodGrid grid{
+        .name = section.name(),
+        .classifiers = section.names(described(text_param("classifiers"),
+                                               "A list of the job's classifiers that the row tries",
+                                               "all, but `bayes` brings its own")),
+        .per_classifier = section.flag(
+            flag_param("per_classifier", false,
+                       "Gives each classifier a row of its own, named `NAME/CLASSIFIER`")),
+        .intervals =
+            section.flag(flag_param("intervals", false,
+                                    "Gives the test estimates of a built-in method the bootstrap "
+                                    "confidence intervals of `ordq estimate --interval`, at 200 "
+                                    "times the cost. They play no part in choosing the winner"))};
     if (!read_method(section, inspector, grid)) continue;
     for (const std::string& name : grid.classifiers) {
       if (std::ranges::count(classifier_names, name) > 0) continue;

@@ -77,15 +77,29 @@ Plugin inspected(JobSection& section, const Plugin& plugin, const Axes& axes,
 
 PluginTable read_plugin(JobSection& section, PluginRole role, const ParamTable& own,
                         Inspector* inspector) {
-  Plugin plugin{.target = section.word(text_param("python")),
-                .timeout = section.real(real_param("timeout", kUsualTimeout, kPositive)),
-                .revision = section.word(text_param("revision"))};
+  Plugin plugin{
+      .target = section.word(
+          described(text_param("python"),
+                    "A plug-in in Python: `file.py:Class`, with the file beside the job, or "
+                    "`module:Class`. Keys that ordq does not know go to its constructor")),
+      .timeout = section.real(real_param(
+          "timeout", kUsualTimeout, kPositive,
+          "With `python`, the seconds that one fit, or one block of 50 samples, may take")),
+      .revision =
+          section.word(described(text_param("revision"),
+                                 "With `python`, the hash of the plug-in's source. ordq writes it "
+                                 "into the result's copy of the job, and you need not set it"))};
   if (!plugin.revision.empty() && plugin.revision.size() != kRevisionLength)
     section.reject("revision", "`revision` is ordq's hash of the plug-in",
                    "write `revision_` for an argument of the constructor");
   const bool is_method = role == PluginRole::kMethod;
   const bool takes_features =
-      is_method && section.word(choice_param("input", {"posteriors", "features"})) == "features";
+      is_method &&
+      section.word(choice_param(
+          "input", {"posteriors", "features"},
+          "With `python`, what the method gets. For `features`, no classifier is fitted, and it "
+          "gets the encoded features as an array, or for text as a CSR matrix of SciPy. A class "
+          "attribute `input` sets the default")) == "features";
   std::string arguments;
   const Axes axes = read_arguments(section, own, arguments);
   plugin.arguments = names_of(axes);

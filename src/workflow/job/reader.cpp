@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
+#include <array>
 #include <filesystem>
+#include <set>
 
 #include "data/text_file.hpp"
 #include "workflow/job/datasets.hpp"
@@ -48,18 +50,19 @@ void require_essentials(const Job& job) {
 }
 
 std::string read_name(JobSection& root, const std::string& path) {
-  std::string name = root.word(text_param("name", std::filesystem::path(path).stem()));
+  std::string name = root.word(described(text_param("name", std::filesystem::path(path).stem()),
+                                         "The name of the study in tables", "the file's name"));
   root.require_name("name", name);
   return name;
 }
 
-Job job_in(const JobNode& tree, const std::string& path, Inspector* inspector) {
-  Job job;
-  Problems problems;
-  JobSection root(tree, "", "a job", job.places, problems);
+void read_tables(JobSection root, const std::string& path, Inspector* inspector, Job& job) {
   job.name = read_name(root, path);
-  job.seed = std::get<std::int64_t>(root.value(integer_param("seed", 1, {})));
-  job.repeats = root.integer(integer_param("repeats", 1, {.low = 1, .high = kMostRepeats}));
+  job.seed = std::get<std::int64_t>(
+      root.value(integer_param("seed", 1, {}, "The source of all random numbers")));
+  job.repeats = root.integer(integer_param(
+      "repeats", 1, {.low = 1, .high = kMostRepeats},
+      "Repeats the study on this many random splits, each with its own samples and winners"));
   JobSection data = root.section("data");
   job.training = read_training(data);
   job.data = read_data(data);
@@ -67,12 +70,25 @@ Job job_in(const JobNode& tree, const std::string& path, Inspector* inspector) {
   job.data.folder = std::filesystem::path(path).parent_path();
   job.samples = read_samples(root.section("samples"));
   JobSection select = root.section("select");
-  job.selection = select.choices("measure", all_measures());
-  job.refit = select.flag(flag_param("refit", false));
+  job.selection = select.choices(
+      described(text_param("measure"),
+                "The error measure by which hyperparameters are selected, or a list of them. Each "
+                "gets its own winners, and a table can show any other measure for those winners",
+                "`nmd`, or `ae` for unordered classes"),
+      all_measures());
+  job.refit = select.flag(flag_param(
+      "refit", false,
+      "Fits each winner again before its test, on the training and the validation pool together"));
   select.reject_unknown_keys();
   job.classifiers = read_classifiers(root.section("classifiers"), inspector);
   job.methods = read_methods(root.section("methods"), job.classifiers, inspector);
   root.reject_unknown_keys();
+}
+
+Job job_in(const JobNode& tree, const std::string& path, Inspector* inspector) {
+  Job job;
+  Problems problems;
+  read_tables({tree, "", "a job", job.places, problems}, path, inspector, job);
   problems.throw_if_any();
   require_essentials(job);
   return job;
@@ -106,6 +122,28 @@ void add_jobs(const JobNode& tree, bool named, const std::string& path, Inspecto
 
 Job parse_job(std::string_view text, const std::string& path, const Names& overrides) {
   return job_in(parse_job_tree(text, path, overrides), path, nullptr);
+}
+
+std::vector<JobKey> job_keys() {
+  // The first job leads the reader to all keys but that of an imported row.
+  constexpr std::array kSpecimens{
+      "data.bins = {}\nclassifiers.NAME.python = 'a:B'\nmethods.NAME.python = 'a:B'",
+      "methods.NAME.estimates = 'a.csv'"};
+  std::vector<JobKey> asked;
+  for (const char* text : kSpecimens) {
+    const JobNode tree = parse_job_tree(text, "", {});
+    Job job;
+    Problems ignored;
+    JobSection root(tree, "", "", job.places, ignored);
+    root.record_keys(asked);
+    read_tables(root, "", nullptr, job);
+  }
+  std::set<std::pair<std::string, std::string>> seen;
+  std::vector<JobKey> keys;
+  for (const JobKey& key : asked) {
+    if (seen.emplace(key.table, key.param.name).second) keys.push_back(key);
+  }
+  return keys;
 }
 
 DataSpec parse_data_table(std::string_view text) {

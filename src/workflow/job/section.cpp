@@ -17,6 +17,12 @@ std::string describe(const JobNode& node) {
 
 }  // namespace
 
+Param described(Param param, std::string help, std::string default_text) {
+  param.help = std::move(help);
+  param.derived_default = std::move(default_text);
+  return param;
+}
+
 JobSection::JobSection(const JobNode& node, std::string path, std::string title, Places& places,
                        Problems& problems)
     : node_(&node),
@@ -42,6 +48,16 @@ const JobNode* JobSection::ask(const std::string& key) {
   return find_named(node_->children, key);
 }
 
+void JobSection::record(const Param& param, bool is_list) {
+  if (keys_ == nullptr) return;
+  const bool shows_value =
+      param.derived_default.empty() && !is_list && !to_text(param.default_value).empty();
+  keys_->push_back({.table = path_,
+                    .param = param,
+                    .default_text = shows_value ? ticked(toml_value(param.default_value))
+                                                : param.derived_default});
+}
+
 bool JobSection::holds_number(std::string_view key) const {
   const JobNode* node = find_named(node_->children, key);
   return node != nullptr && std::holds_alternative<std::int64_t>(node->value);
@@ -64,6 +80,7 @@ std::optional<Value> JobSection::accept(const Param& param, const JobNode& node)
 }
 
 Value JobSection::value(const Param& param) {
+  record(param, false);
   const JobNode* node = ask(param.name);
   return node == nullptr ? param.default_value : accept(param, *node).value_or(param.default_value);
 }
@@ -81,6 +98,11 @@ std::vector<const JobNode*> JobSection::elements(const std::string& key) {
 }
 
 std::vector<Value> JobSection::values(const Param& param) {
+  record(param, true);
+  return distinct_values(param);
+}
+
+std::vector<Value> JobSection::distinct_values(const Param& param) {
   std::vector<Value> found;
   std::set<Value> seen;
   for (const JobNode* element : elements(param.name)) {
@@ -91,6 +113,7 @@ std::vector<Value> JobSection::values(const Param& param) {
 }
 
 Reals JobSection::reals(const Param& param) {
+  record(param, true);
   return column_of<Reals>(elements(param.name), [&](const JobNode* element) {
     return std::get<double>(accept(param, *element).value_or(param.default_value));
   });
@@ -104,7 +127,9 @@ std::vector<const JobNode*> JobSection::unasked() const {
   return nodes;
 }
 
-Names JobSection::names(const std::string& key) {
+Names JobSection::names(const Param& param) {
+  record(param, true);
+  const std::string& key = param.name;
   Names found;
   std::set<std::string> seen;
   for (const JobNode* element : elements(key)) {
@@ -122,16 +147,17 @@ Names JobSection::names(const std::string& key) {
   return found;
 }
 
-std::string JobSection::single_name(const std::string& key) {
-  const Names found = names(key);
-  if (found.size() > 1) reject(key, fmt::format("`{}` cannot be a list", key), "name one column");
+std::string JobSection::single_name(const Param& param) {
+  const Names found = names(param);
+  if (found.size() > 1)
+    reject(param.name, fmt::format("`{}` cannot be a list", param.name), "name one column");
   return found.empty() ? "" : found.front();
 }
 
 Axes JobSection::axes(const ParamTable& table) {
   Axes found;
   for (const Param& param : table) {
-    std::vector<Value> given = values(param);
+    std::vector<Value> given = distinct_values(param);
     if (given.empty()) continue;
     if (param.only_with) {
       const auto& [other, needed] = *param.only_with;
@@ -154,8 +180,10 @@ JobSection JobSection::section(const std::string& key) {
            fmt::format("put its keys under a line `[{}]`", path_of(toml_key(key))));
     node = nullptr;
   }
-  return {node != nullptr ? *node : empty, path_of(key), fmt::format("[{}]", path_of(key)),
-          *places_, *problems_};
+  JobSection inner(node != nullptr ? *node : empty, path_of(key), fmt::format("[{}]", path_of(key)),
+                   *places_, *problems_);
+  inner.keys_ = keys_;
+  return inner;
 }
 
 std::vector<JobSection> JobSection::subsections(std::string_view noun) {

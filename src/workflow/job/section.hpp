@@ -1,9 +1,13 @@
 #pragma once
 
 #include "workflow/job/job.hpp"
+#include "workflow/job/keys.hpp"
 #include "workflow/job/tree.hpp"
 
 namespace ordq {
+
+/// `param` with its text for the reference. `default_text` words a default that is no plain value.
+Param described(Param param, std::string help, std::string default_text = "");
 
 /// Reads the keys of one table of a job. A bad value is noted as a problem and read as absent, so
 /// that one pass finds all problems.
@@ -12,6 +16,9 @@ class JobSection {
   /// `title` names the table in messages.
   JobSection(const JobNode& node, std::string path, std::string title, Places& places,
              Problems& problems);
+
+  /// From now on, this table and those within it add each key that is asked for to `keys`.
+  void record_keys(std::vector<JobKey>& keys) { keys_ = &keys; }
 
   [[nodiscard]] const std::string& name() const { return node_->name; }
   [[nodiscard]] bool has(std::string_view key) const {
@@ -34,14 +41,14 @@ class JobSection {
   /// One value or a list of distinct ones; empty if the key is absent.
   std::vector<Value> values(const Param& param);
   /// The same for names of columns or classes, which may be written as numbers.
-  Names names(const std::string& key);
-  std::string single_name(const std::string& key);
+  Names names(const Param& param);
+  std::string single_name(const Param& param);
   /// The entries of `known` that the key lists.
   template <class Entry>
-  std::vector<Entry> choices(std::string key, const std::vector<Entry>& known) {
+  std::vector<Entry> choices(Param param, const std::vector<Entry>& known) {
+    param.choices = names_of(known);
     std::vector<Entry> chosen;
-    for (const Value& name : values(choice_param(std::move(key), names_of(known))))
-      chosen.push_back(*find_named(known, to_text(name)));
+    for (const Value& name : values(param)) chosen.push_back(*find_named(known, to_text(name)));
     return chosen;
   }
   /// The key's value, or the entries of its list.
@@ -74,6 +81,8 @@ class JobSection {
 
  private:
   const JobNode* ask(const std::string& key);
+  void record(const Param& param, bool is_list);
+  std::vector<Value> distinct_values(const Param& param);
   [[nodiscard]] std::string path_of(const std::string& key) const;
   std::optional<Value> accept(const Param& param, const JobNode& node);
 
@@ -83,6 +92,7 @@ class JobSection {
   Places* places_;
   Problems* problems_;
   Names known_;
+  std::vector<JobKey>* keys_ = nullptr;
 };
 
 }  // namespace ordq
