@@ -56,10 +56,13 @@ class Diagnosis:
 
     Attributes
     ----------
-    drift : how far the sample lies from every mix of the classes, in standard deviations; None if
-        that cannot be measured.
-    moved : where the drift is large, the features that moved most, in standard deviations.
-    uncertainty : the parts of the variance due to `sample_size`, `labelled_set` and `drift`.
+    drift
+        How far the sample lies from every mix of the classes, in standard deviations; None if that
+        cannot be measured.
+    moved
+        Where the drift is large, the features that moved most, in standard deviations.
+    uncertainty
+        The parts of the variance due to `sample_size`, `labelled_set` and `drift`.
     """
 
     drift: float | None
@@ -68,34 +71,55 @@ class Diagnosis:
 
 
 class Quantifier(BaseEstimator):  # type: ignore[misc]
-    """Estimates how a sample divides into the classes of a labelled set.
+    """Estimates the class prevalences of a sample, after learning from labelled items.
 
     Parameters
     ----------
-    method : a name from `ordq methods`, or None for `bayes` with `shift="auto"`.
-    classifier : such a name, any scikit-learn classifier, or None to leave the choice to ordq.
-    shift : how samples differ from the labelled set: "auto", "prior" or "none", as for `ordq fit`.
-    classes : the labels in their order. Numbers and ordered categories have one without it.
-    cuts : thresholds that make ordered classes of a numeric `y`, in place of `classes`.
-    ordered : False if the order of the classes means nothing.
-    text : the column of a data frame that holds text. A sequence of texts needs no name.
-    encoder : a pretrained model that embeds the text, by its name on the Hugging Face hub or its
-        folder. It needs the extra `ordq[text]`.
-    group : the column of a data frame that says which items belong together, as `--group` does.
-    weight : the column of a data frame that holds survey weights.
-    predictions : the column or columns of a data frame that hold other models' labels, in any
-        words. They are then the only features.
-    standardize : whether ordq's own classifiers get numbers of mean 0 and variance 1.
-    random_state : the seed of the folds and of ordq's own classifiers.
-    n_jobs : the threads that fit, counted as scikit-learn does: -1 for all, -2 for all but one.
-    **params : of the method or of ordq's own classifier, such as `tau=0.01` or `C=10`. With a
-        scikit-learn classifier, `folds` is the number of its fits, 5 by default.
+    method
+        The quantification method, as a name from `ordq methods`, or None for `bayes` with
+        `shift="auto"`.
+    classifier
+        The name of a built-in classifier, any scikit-learn classifier, or None to leave the choice
+        to ordq.
+    shift
+        How samples differ from the labelled set: "auto", "prior" or "none", as for `ordq fit`.
+    classes
+        The labels in their order. Numbers and ordered categories have one without it.
+    cuts
+        Thresholds that make ordered classes of a numeric `y`, in place of `classes`.
+    ordered
+        False if the order of the classes means nothing.
+    text
+        The column of a data frame that holds text. A sequence of texts needs no name.
+    encoder
+        A pretrained model that embeds the text, by its name on the Hugging Face hub or its folder.
+        It needs the extra `ordq[text]`.
+    group
+        The column of a data frame that says which items belong together, as `--group` does.
+    weight
+        The column of a data frame that holds survey weights.
+    predictions
+        The column or columns of a data frame that hold other models' labels, in any words. They are
+        then the only features.
+    standardize
+        Whether ordq's own classifiers get numbers of mean 0 and variance 1.
+    random_state
+        The seed of the folds and of ordq's own classifiers.
+    n_jobs
+        The number of threads that fit: -1 for all, and -2 for all but one, as in scikit-learn.
+    **params
+        Hyperparameters of the method or of ordq's own classifier, such as `tau=0.01` or `C=10`.
+        With a scikit-learn classifier, `folds` is the number of cross-validation folds, 5 by
+        default.
 
     Attributes
     ----------
-    classes_ : the classes, in the order of the estimates.
-    feature_names_in_ : the columns, if `fit` got a data frame with names.
-    description_ : the method and the classifier that were fitted.
+    classes_
+        The classes, in the order of the estimates.
+    feature_names_in_
+        The columns, if `fit` got a data frame with names.
+    description_
+        The method and the classifier that were fitted.
     """
 
     def __init__(
@@ -215,7 +239,7 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
         return self
 
     def predict(self, X: Any) -> Array:
-        """The share of each of `classes_` among the items of `X`."""
+        """The prevalence of each of `classes_` among the items of `X`."""
         return np.array(self._estimate(X, intervals=False).estimate)
 
     quantify = predict
@@ -226,7 +250,7 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
         return np.frombuffer(rows.values()).reshape(-1, rows.width)
 
     def aggregate(self, rows: Any) -> Array:
-        """The shares among items that `classify` has seen, as `predict` would give them."""
+        """The prevalences among items that `classify` has seen, as `predict` would give them."""
         check_is_fitted(self)
         matrix = np.ascontiguousarray(rows, dtype=float)
         sample = Classified(matrix.shape[-1], matrix.ravel())
@@ -252,18 +276,28 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
 
         Parameters
         ----------
-        by : what divides the items into samples: a column of `X`, such as "product" or
+        by
+            What divides the items into samples: a column of `X`, such as "product" or
             "created:month", a value for each item, or a list of those.
-        date_order : "dmy", "mdy" or "ymd", for dates that could be read in two ways.
-        weight : survey weights, as a column of `X` or a value for each item.
-        gold : in the same form, the true labels of some random items, and missing values elsewhere.
-        pooling : "groups" or "time", to let the samples inform each other.
-        mean : whether to add the mean of ordered classes.
-        combine : sums of classes to add, such as `{"unhappy": [1, 2]}`.
-        against : a sample or "previous". The rows are then differences, and also have the columns
+        date_order
+            "dmy", "mdy" or "ymd", for dates that could be read in two ways.
+        weight
+            Survey weights, as a column of `X` or a value for each item.
+        gold
+            In the same form, the true labels of some random items, and missing values elsewhere.
+        pooling
+            "groups" or "time", to let the samples inform each other.
+        mean
+            Whether to add the mean of ordered classes.
+        combine
+            Sums of classes to add, such as `{"unhappy": [1, 2]}`.
+        against
+            A sample or "previous". The rows are then differences, and also have the columns
             `against` and `significant`.
-        level : that of the intervals; 0.95 by default.
-        report : the path of an HTML page to write.
+        level
+            The confidence level of the intervals, 0.95 by default.
+        report
+            The path of an HTML page to write.
         """
         X = as_items(X)
         about, asked = Asked(**questions).for_library(X)

@@ -53,13 +53,18 @@ def run(
 
     Parameters
     ----------
-    job : the path of a job, or a dictionary with its tables. In a dictionary, `data` and each entry
+    job
+        The path of a job, or a dictionary with its tables. In a dictionary, `data` and each entry
         of `datasets` may have `items` in place of `path`, or may be just those items: a data frame,
         a pair `(X, y)`, or a `LabelledCollection` or `Dataset` of QuaPy. `python` may be a class.
-    output : the result file. Its journal is kept beside it.
-    n_jobs : the threads, counted as scikit-learn does.
-    overwrite : whether to replace an output that holds a different study.
-    progress : whether to show a status line; by default in a terminal or a notebook.
+    output
+        The result file. Its journal is kept beside it.
+    n_jobs
+        The number of threads, counted as scikit-learn does.
+    overwrite
+        Whether to replace an output that holds a different study.
+    progress
+        Whether to show a status line; by default in a terminal or a notebook.
     """
     is_watched = "ipykernel" in sys.modules or sys.stderr.isatty()
     line = StatusLine(is_watched if progress is None else progress)

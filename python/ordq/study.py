@@ -104,8 +104,10 @@ class Study:
 
     Attributes
     ----------
-    datasets : the result of each data set, by its name. A name that repeats gets a number.
-    arrays : the HDF5 datasets of the results, by their paths in the file.
+    datasets
+        The result of each data set, by its name. A name that repeats gets a number.
+    arrays
+        The HDF5 datasets of the results, by their paths in the file.
     """
 
     def __init__(self, path: FilePath, *more: FilePath) -> None:

@@ -35,14 +35,22 @@ class Spectrum:
 
     Attributes
     ----------
-    counts, low, high : the events of each true bin, and their interval.
-    shares, share_low, share_high : the same as shares of all bins.
-    edges : those of the true bins; 0, 1, 2 and so on if none were given.
-    parts : the covariance of the counts by its source, which is `data`, `response`, `background`,
+    counts, low, high
+        The events of each true bin, and their interval.
+    shares, share_low, share_high
+        The counts and their interval as shares of all bins.
+    edges
+        The edges of the true bins; 0, 1, 2 and so on if none were given.
+    parts
+        The covariance of the counts by its source, which is `data`, `response`, `background`,
         `smoothing` or the name of a variation.
-    refolded, chi_square : the counts that the estimate predicts for the cells, and their misfit.
-    chosen : an automatic strength, such as `max_iter=7`, or else empty.
-    bias, coverage : those of the counts in the toys; empty without toys. The bias is relative.
+    refolded, chi_square
+        The counts that the estimate predicts for the cells, and their misfit.
+    chosen
+        An automatic strength, such as `max_iter=7`, or else empty.
+    bias, coverage
+        The relative bias of the counts and the coverage of their intervals in the toy experiments;
+        empty without toys.
     """
 
     counts: Array
@@ -61,6 +69,7 @@ class Spectrum:
 
     @property
     def covariance(self) -> Array:
+        """The covariance matrix of the counts, which is the sum of `parts`."""
         return np.asarray(sum(self.parts.values()))
 
     @property
@@ -117,18 +126,34 @@ def unfold(
 
     Parameters
     ----------
-    response : simulated events by measured cell (rows, or the first axis) and by true bin. A
-        histogram's flow bins hold the events that are measured or generated outside its range.
-    observed : the counts to unfold, by cell.
-    truth : all simulated events by true bin, the lost ones too.
-    fakes : simulated events without a true one, by cell.
-    efficiencies : in place of these two, each bin's exact chance to be observed, for an array.
-    edges : those of the true bins, if the response is an array.
-    background, background_error : counts from other causes, and the relative error of their size.
-    variations : by name, another response, or a pair of a response and its truth.
-    method, prior, params : as for `ordq unfold`, such as `method="ibu", max_iter=4`.
-    toys : the number of toy experiments in a closure test.
-    plot : the path of an SVG or PDF file to write.
+    response
+        Simulated events by measured cell (rows, or the first axis) and by true bin. A histogram's
+        flow bins hold the events that are measured or generated outside its range.
+    observed
+        The counts to unfold, by cell.
+    truth
+        All simulated events by true bin, the lost ones too.
+    fakes
+        Simulated events without a true one, by cell.
+    efficiencies
+        For an array, each bin's exact probability of being observed, in place of `truth` and
+        `fakes`.
+    edges
+        The edges of the true bins, if the response is an array.
+    background, background_error
+        Counts from other causes, and the relative error of their size.
+    variations
+        Systematic variations by name. Each is another response, or a pair of a response and its
+        truth.
+    method, prior, params
+        The method, its starting spectrum and its hyperparameters, as for `ordq unfold`. An example
+        is `method="ibu", max_iter=4`.
+    toys
+        The number of toy experiments in a closure test.
+    n_jobs
+        The number of threads, counted as scikit-learn does.
+    plot
+        The path of an SVG or PDF file to write.
     """
     cells, bins = numbers_of(response, "response", 2).shape
     refuse_transposed(response, observed)
