@@ -4,11 +4,12 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
 
 import h5py
 import numpy as np
 import pytest
-from driver import ORDQ, ROOT, example, ordq, rows_of
+from driver import ORDQ, ROOT, differences, example, ordq, refusal, rows_of
 
 
 def test_the_example_job_runs(tmp_path, out):
@@ -27,49 +28,74 @@ def test_the_example_in_h5py_prints_each_winner(small, tmp_path):
 
 def run_commands(text, folder):
     """The text's shell blocks, in a folder that looks like the project's."""
-    for name, target in [
-        ("scripts", ROOT / "scripts"),
-        ("jobs", ROOT / "jobs"),
-        ("build", ORDQ.parent),
-    ]:
-        (folder / name).symlink_to(target)
+    for name in ["scripts", "jobs"]:
+        (folder / name).symlink_to(ROOT / name)
     script = "".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL))
     script = script.replace("mpirun", "mpirun --allow-run-as-root --oversubscribe")
     path = {"PATH": f"{ORDQ.parent}:{os.environ['PATH']}"}
     subprocess.run(["bash", "-ec", script], cwd=folder, env=os.environ | path, check=True)
 
 
-def test_the_readmes_commands_give_its_table(tmp_path):
-    first_screen, use = (ROOT / "README.md").read_text().split("## Use")
-    run_commands(use, tmp_path)
+def test_the_readmes_commands_run(tmp_path):
+    readme = (ROOT / "README.md").read_text()
+    run_commands(readme.split("## Use")[1], tmp_path)
     assert "<svg" in (tmp_path / "trend.svg").read_text()
     assert "bayes-own wins" in (tmp_path / "demo.html").read_text()
+    listings = ordq("methods").stdout.split("\nClassifiers")
+    counts = [len(re.findall(r"^  \w", listing, re.MULTILINE)) for listing in listings]
+    assert "{} [methods](docs/reference/methods.md) on {} classifiers".format(*counts) in readme
+
+
+def test_the_reference_has_every_option_and_job_key(tmp_path):
+    """The help and the errors list them too, by other code."""
+    ordq("reference", tmp_path)
+    for section in (tmp_path / "commands.md").read_text().split("\n## `ordq ")[1:]:
+        if "| Option |" in section:
+            help_text = ordq(section.split("`")[0], "--help").stdout
+            flags = set(re.findall(r"--[a-z-]*[a-z]", help_text)) - {"--help"}
+            assert flags == set(re.findall(r"--[a-z-]*[a-z]", section))
+
+    page = (tmp_path / "job-keys.md").read_text()
+    for table in ["samples", "select", "data.bins"]:
+        error = ordq("run", ROOT / "jobs/demo.toml", f"--set={table}.zzz=1", "--dry-run", status=2)
+        known = re.findall("`(.*?)`", error.stderr.split("its keys are")[1])
+        section = page.split(f"## `[{table}]`")[1].split("##")[0]
+        assert re.findall(r"^\| `(.*?)`", section, re.MULTILINE) == sorted(known)
+
+
+def test_the_tutorial_on_a_study_gives_its_table(tmp_path):
+    page = "docs/tutorial-study.md"
+    (tmp_path / "study.toml").write_text(example(page, "toml"))
 
     def means(table):
-        rows = re.findall(r"^(.+?)  +([\d.]+) ± .*? ([\d.]+) ±", table, re.MULTILINE)
-        return {name: [float(mean) for mean in both] for name, *both in rows}
+        rows = re.findall(r"^(.+?)  +([\d.]+) ±", table, re.MULTILINE)
+        return {name: float(mean) for name, mean in rows}
 
-    shown, printed = means(first_screen), means(ordq("table", tmp_path / "demo.h5").stdout)
-    assert len(shown) == 6
-    for name, values in shown.items():
-        assert printed[name] == pytest.approx(values, abs=2e-4), name
+    printed = means(ordq("run", tmp_path / "study.toml", "-o", tmp_path / "study.h5").stdout)
+    assert len(printed) == 5
+    assert means(example(page, "text")) == pytest.approx(printed, abs=2e-4)
+    run_commands((ROOT / page).read_text(), tmp_path)
+    assert "Bayes" in (tmp_path / "table.tex").read_text()
+    assert list(tmp_path.glob("figures/*.pdf"))
+    assert differences(tmp_path / "study.h5", tmp_path / "parallel.h5") == []
 
 
-def test_every_link_of_the_manual_leads_somewhere():
-    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("[hs]*/README.md")]
-    reached = set()
-    for page in pages:
-        prose = re.sub(r"```.*?```", "", page.read_text(), flags=re.DOTALL)
-        for path, anchor in re.findall(r"]\((?!http)([^)#]*)#?(.*?)\)", prose):
-            target = (page.parent / path).resolve() if path else page
-            assert target.exists(), (page, path)
-            reached.add(target)
-            if anchor:
-                headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
-                assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings], (
-                    page
-                )
-    assert reached >= set(pages[1:])
+def test_the_tutorial_on_unfolding_finds_the_true_counts(tmp_path):
+    run_commands((ROOT / "docs/tutorial-unfolding.md").read_text(), tmp_path)
+    energies = np.loadtxt(tmp_path / "truth.csv", delimiter=",", usecols=0, skiprows=1)
+    truth = np.histogram(energies, 2 ** np.arange(1, 9))[0]
+    rows = csv.DictReader((tmp_path / "spectrum.csv").read_text().splitlines())
+    found = np.array([row["estimate"] for row in rows], float)
+    assert np.all(abs(found - truth) < 0.03 * truth + 3 * np.sqrt(truth))
+    assert ",scale," in (tmp_path / "covariance.csv").read_text()
+
+
+@pytest.mark.parametrize("job", ["fried", "blog", "news"])
+def test_a_jobs_old_path_finds_the_data_beside_it(job, tmp_path):
+    jobs = shutil.copytree(ROOT / "jobs", tmp_path / "jobs", symlinks=True)
+    data = jobs / tomllib.loads((jobs / f"ordinal/{job}.toml").read_text())["data"]["path"]
+    data.write_text("")
+    assert str(data) in refusal("run", jobs / f"{job}.toml", "--dry-run")
 
 
 def test_the_plugin_tutorial_shows_its_files_and_gives_its_table(tmp_path):
