@@ -67,6 +67,7 @@ nav:
       - Your own data:
           - docs/own-data.md
           - docs/data.md
+          - docs/encoders.md
           - docs/questions.md
           - docs/drift.md
           - docs/libraries.md
@@ -101,3 +102,4 @@ nav:
       - CONTRIBUTING.md
       - docs/architecture.md
       - docs/extending.md
+      - tests/reference/README.md
