@@ -87,13 +87,13 @@ nav:
           - docs/lequa.md
   - Reference:
       - Interfaces:
-          - docs/reference/commands.md
-          - docs/reference/job-keys.md
-          - docs/reference/methods.md
+          - Command-line options: docs/reference/commands.md
+          - Job keys: docs/reference/job-keys.md
+          - Methods and classifiers: docs/reference/methods.md
           - docs/reference/python.md
           - hdf5schemas/README.md
       - Definitions and measurements:
-          - docs/methods.md
+          - Definitions of the methods: docs/methods.md
           - docs/bayes.md
           - docs/performance.md
   - Project:

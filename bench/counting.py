@@ -12,11 +12,11 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-import matplotlib.pyplot as plt
+import matplotlib.pyplot as plt  # type: ignore[import-not-found]
 import numpy as np
 import pandas as pd
 from harness import ORDQ, ROOT, output_of
-from matplotlib.dates import ConciseDateFormatter
+from matplotlib.dates import ConciseDateFormatter  # type: ignore[import-not-found]
 
 DATA = Path(os.environ.get("ORDQ_DATA", "."))
 
@@ -30,10 +30,18 @@ class Series:
 
 SENTIMENTS = {-1: "negative", 0: "neutral", 1: "positive"}
 SERIES = {
-    "Bike rentals": Series("time_bike", "Share of hours with {} 100 bike rentals", {0: "up to", 1: "over"}),
-    "Appliances energy": Series("time_energy", "Share of readings with a {} use of energy", {0: "low", 1: "medium", 2: "high"}),
+    "Bike rentals": Series(
+        "time_bike", "Share of hours with {} 100 bike rentals", {0: "up to", 1: "over"}
+    ),
+    "Appliances energy": Series(
+        "time_energy",
+        "Share of readings with a {} use of energy",
+        {0: "low", 1: "medium", 2: "high"},
+    ),
     "COVID tweets": Series("time_covid_tweets", "Share of {} tweets on COVID-19", SENTIMENTS),
-    "Nepali tweets": Series("time_nepali_tweets", "Share of {} Nepali tweets on COVID-19", SENTIMENTS),
+    "Nepali tweets": Series(
+        "time_nepali_tweets", "Share of {} Nepali tweets on COVID-19", SENTIMENTS
+    ),
 }
 
 

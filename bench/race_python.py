@@ -15,7 +15,9 @@ from split import Array, split_of
 
 
 def races() -> Iterator[Race]:
-    train, pool, _ = split_of(ROOT / "jobs/ordinal/fried.toml", "samples.validation=50", "samples.test=5")
+    train, pool, _ = split_of(
+        ROOT / "jobs/ordinal/fried.toml", "samples.validation=50", "samples.test=5"
+    )
     x, y, samples = train["features"], train["labels"], pool.features[pool.samples]
     ours = ordq.Quantifier("sld", standardize=False).fit(x, y)
     theirs = EMQ(LogisticRegression(tol=1e-8, solver="newton-cholesky")).fit(x, y)

@@ -17,7 +17,7 @@ PAGES_OUTSIDE_DOCS = ["README.md", "CHANGELOG.md", "CONTRIBUTING.md"]
 RELATIVE_LINK = re.compile(r"]\(([^)#:]+)[)#]")
 
 
-class Listing(File):  # type: ignore[misc]
+class Listing(File):
     """A page with the text of a file, or with the entries of a folder."""
 
     def __init__(self, name: str, site: str) -> None:
@@ -43,7 +43,7 @@ def site_file(name: str, site: str) -> File:
     return File(name, str(ROOT), site, False, dest_uri=destination)
 
 
-@event_priority(100)  # type: ignore[untyped-decorator]
+@event_priority(100)
 def on_files(files: Files, config: MkDocsConfig) -> Files:
     manual = [file for file in files if file.src_dir == config.docs_dir]
     of_theme = [file for file in files if file not in manual]

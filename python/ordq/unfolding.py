@@ -140,14 +140,20 @@ def unfold(
         `fakes`.
     edges
         The edges of the true bins, if the response is an array.
-    background, background_error
-        Counts from other causes, and the relative error of their size.
+    background
+        The counts to expect in each cell from other causes.
+    background_error
+        The relative error of the background's size.
     variations
         Systematic variations by name. Each is another response, or a pair of a response and its
         truth.
-    method, prior, params
-        The method, its starting spectrum and its hyperparameters, as for `ordq unfold`. An example
-        is `method="ibu", max_iter=4`.
+    method
+        One of "smooth", "ibu", "run", "o-acc" and "acc". The default is "smooth", but "ibu" if
+        `prior` or a hyperparameter is given.
+    prior
+        The shares from which "ibu" starts.
+    **params
+        Hyperparameters of the method, such as `max_iter=4`.
     toys
         The number of toy experiments in a closure test.
     n_jobs
