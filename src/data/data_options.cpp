@@ -177,7 +177,9 @@ const std::vector<DataOption>& data_options() {
        .field = ORDQ_FIELD(terms.tfidf),
        .flag = "--no-tfidf",
        .help = "Use the encoder's embedding without the TF-IDF of the words",
-       .needs = "encoder"},
+       .needs = "encoder",
+       .description =
+           "Whether the TF-IDF features of the words stand beside the encoder's embedding"},
       {.name = "standardize",
        .field = ORDQ_FIELD(standardize),
        .flag = "--no-standardize",

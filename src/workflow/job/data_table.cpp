@@ -37,9 +37,13 @@ struct OptionReader {
   const DataOption& option;
 
   [[nodiscard]] Param param(Value default_value) const {
+    // The flag of a truth value turns it off.
+    const std::string of_flag = std::holds_alternative<bool>(default_value)
+                                    ? "Set it to `false` for this: " + option.help
+                                    : option.help;
     return {.name = option.name,
             .default_value = std::move(default_value),
-            .help = option.description.empty() ? option.help : option.description,
+            .help = option.description.empty() ? of_flag : option.description,
             .range = option.range,
             .derived_default = option.default_text};
   }
