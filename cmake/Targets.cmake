@@ -25,10 +25,13 @@ function(require_only_includes_of name uses)
   endforeach()
 endfunction()
 
-# ordq_library(NAME USES folder... [LINKS library...]) makes src/NAME the target ordq_NAME.
+# ordq_library(NAME USES folder... [LINKS library...] [EXCEPT file...]) makes src/NAME the target
+# ordq_NAME.
 function(ordq_library name)
-  cmake_parse_arguments(ARG "" "" "USES;LINKS" ${ARGN})
+  cmake_parse_arguments(ARG "" "" "USES;LINKS;EXCEPT" ${ARGN})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  list(TRANSFORM ARG_EXCEPT PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/${name}/)
+  list(REMOVE_ITEM sources ${ARG_EXCEPT})
   require_only_includes_of(${name} "${ARG_USES}")
   list(TRANSFORM ARG_USES PREPEND ordq_)
   add_library(ordq_${name} STATIC ${sources})

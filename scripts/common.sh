@@ -33,8 +33,10 @@ install_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
 
-# At most one compiler for each CPU, and for each 2 GB of free memory.
+# At most one compiler for each CPU, and for each 2 GB of free memory, unless CMake's own variable
+# gives the number.
 compilers() {
+  [[ -z ${CMAKE_BUILD_PARALLEL_LEVEL:-} ]] || { echo "$CMAKE_BUILD_PARALLEL_LEVEL" && return; }
   awk -v cpus="$(nproc)" '/MemAvailable/ { n = int($2 / 2e6); print n < 1 ? 1 : n < cpus ? n : cpus }' /proc/meminfo
 }
 
@@ -62,6 +64,11 @@ build_sanitized() {
 python_environment() {
   [[ -x build/$1/bin/pip ]] || /usr/bin/python3 -m venv "build/$1"
   "build/$1/bin/pip" install --quiet --no-compile --requirement "$2" >&2
+}
+
+# block PAGE HEADING LANGUAGE: the first block of that language below the heading.
+block() {
+  sed -n "/^## $2/,\$p" "$1" | sed -n "/^\`\`\`$3/,/^\`\`\`\$/{/^\`\`\`\$/q;/^\`\`\`/!p}"
 }
 
 # expect WHAT COMMAND...: ends the script if the command fails.

@@ -18,6 +18,8 @@ ordq_library(store USES workflow hdf5)
 ordq_library(figure USES core LINKS PkgConfig::cairo)
 ordq_library(report USES store figure unfold)
 ordq_library(api USES store)
+ordq_library(cluster USES engine EXCEPT world.cpp no_mpi.cpp) # Each user links one of the two.
+ordq_library(cli USES api cluster report LINKS CLI11::CLI11)
 
 # Methods are edited most often, so they compile in units of a few files.
 set_target_properties(ordq_quantify PROPERTIES UNITY_BUILD_BATCH_SIZE 4)
@@ -38,10 +40,8 @@ embed_texts(ordq_store schema_texts.hpp kSchemaTexts hdf5schemas/*.toml)
 embed_texts(ordq_worker worker_texts.hpp kWorkerTexts python/ordq_worker/*.py)
 
 if(ORDQ_PROGRAM)
-  ordq_library(cluster USES engine LINKS Boost::mpi MPI::MPI_CXX)
-  file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
-  add_executable(ordq ${cli_sources})
-  target_link_libraries(ordq PRIVATE ordq_api ordq_cluster ordq_report CLI11::CLI11)
+  add_executable(ordq program/main.cpp cluster/world.cpp)
+  target_link_libraries(ordq PRIVATE ordq_cli Boost::mpi MPI::MPI_CXX)
 
   # libordq holds the other folders within it, so a program that uses it needs no other package.
   add_library(ordq_shared SHARED $<TARGET_OBJECTS:ordq_api>)
@@ -54,8 +54,8 @@ endif()
 
 if(ORDQ_PYTHON)
   file(GLOB python_sources CONFIGURE_DEPENDS python/*.cpp)
-  Python_add_library(ordq_python MODULE WITH_SOABI ${python_sources})
-  target_link_libraries(ordq_python PRIVATE ordq_api ordq_report pybind11::headers -Wl,--exclude-libs,ALL)
+  Python_add_library(ordq_python MODULE WITH_SOABI ${python_sources} cluster/no_mpi.cpp)
+  target_link_libraries(ordq_python PRIVATE ordq_cli pybind11::headers -Wl,--exclude-libs,ALL)
   set_target_properties(ordq_python PROPERTIES
     OUTPUT_NAME _core CXX_VISIBILITY_PRESET hidden INSTALL_RPATH_USE_LINK_PATH ON
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/python/ordq)

@@ -8,8 +8,8 @@ target_compile_definitions(ordq_test_settings INTERFACE
 target_link_libraries(ordq_test_settings INTERFACE doctest::doctest)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS */*.cpp)
-add_executable(ordq_tests main.cpp ${sources})
-set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+add_executable(ordq_tests main.cpp ${sources} ../src/cluster/no_mpi.cpp)
+set_source_files_properties(main.cpp ../src/cluster/no_mpi.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_target_properties(ordq_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 10)
 target_link_libraries(ordq_tests PRIVATE ordq_cluster ordq_report ordq_test_settings)
 

@@ -60,7 +60,8 @@ void ClusterHost::end_work(Scheduler& scheduler, bool done) {
 }
 
 std::map<std::string, std::string> ClusterHost::software() const {
-  return {{"MPI", World::library_version()}};
+  if (const std::optional<std::string> library = mpi_version()) return {{"MPI", *library}};
+  return {};
 }
 
 void ClusterHost::announce_stop() {

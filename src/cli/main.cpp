@@ -1,3 +1,5 @@
+#include "cli/main.hpp"
+
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
@@ -117,7 +119,7 @@ class Parser {
 }  // namespace
 }  // namespace ordq::cli
 
-int main(int argc, char** argv) {
+int ordq::cli::main(int argc, const char* const* argv) {
   ordq::cli::occupy_closed_streams();
   ordq::hdf5::skip_exit_handler();
   const int status =

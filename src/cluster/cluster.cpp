@@ -17,7 +17,17 @@ constexpr double kLongestWait = 0.1;
 constexpr double kLongestSleep = 1e-3;
 constexpr int kBeatsPerLimit = 8;
 
-/// Rank 0 reports it; the other copies leave quietly, so the message appears once.
+// Rank 0 reports a refusal; the other copies leave quietly, so the message appears once.
+
+int refuse_without_mpi(const Launch& launch) {
+  if (launch.rank > 0) return 0;
+  throw InputError(
+      "this ordq came with the Python package, which has no MPI, so it cannot run on several ranks",
+      {},
+      "start it without a launcher or with `--no-mpi`, to use the cores of one machine; for the "
+      "MPI build, run `scripts/demo` in ordq's sources, or follow docs/install.md there");
+}
+
 int refuse_unconnected(const Launch& launch) {
   if (launch.rank > 0) return 0;
   throw InputError(
@@ -71,7 +81,7 @@ std::optional<BundleReport> Cluster::receive() {
     if (topic == Topic::kGoodbye) silence_.erase(source);
     if (topic == Topic::kSignal) {
       from_bytes(packet.body, worker_signal_);
-      world_->send(source, Topic::kAlive);
+      world_->send(source, Topic::kAlive, {});
     }
     if (topic == Topic::kReport) return unpack_report(std::move(packet));
   }
@@ -105,7 +115,7 @@ void Cluster::dismiss(int status) {
     }
   } catch (const std::runtime_error&) {
     watch_over_mpirun();
-    World::abort(status);  // MPI cannot end in order without the silent rank.
+    world_->abort(status);  // MPI cannot end in order without the silent rank.
   }
 }
 
@@ -115,9 +125,11 @@ int run_on_cluster(const Launch& launch, int threads, const Program& program,
     Cluster alone(nullptr, {own_placement(launch)}, threads);
     return lead(alone);
   };
-  if (!launch.connected) return refuse_unconnected(launch);
   if (launch.size == 1) return lead_alone();
-  World world;
+  if (!mpi_version()) return refuse_without_mpi(launch);
+  if (!launch.connected) return refuse_unconnected(launch);
+  const std::unique_ptr<World> started = start_world();
+  World& world = *started;
   if (launch.size ? world.size() != *launch.size : world.rank() != launch.rank && world.size() == 1)
     return refuse_unconnected(launch);
   if (world.size() == 1) return lead_alone();
@@ -135,7 +147,8 @@ int run_on_cluster(const Launch& launch, int threads, const Program& program,
     print_message(
         "error: rank {} failed: {}\nhelp: finished work is saved; run the same command again\n",
         world.rank(), error.what());
-    World::abort(1);
+    world.abort(1);
+    return 1;
   }
 }
 

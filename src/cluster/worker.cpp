@@ -65,7 +65,7 @@ class Worker {
       speaks_for_leader_ = false;
     }
     if (since_beat_.seconds() > beat_seconds_) {
-      world_.send(0, Topic::kAlive);
+      world_.send(0, Topic::kAlive, {});
       since_beat_.lap();
     }
   }
@@ -83,7 +83,7 @@ class Worker {
 
   int say_goodbye(const Bytes& orders) {
     pool_.reset();
-    world_.send(0, Topic::kGoodbye);
+    world_.send(0, Topic::kGoodbye, {});
     while (world_.poll(), world_.is_transferring()) rest();
     int status = 0;
     from_bytes(orders, status);

@@ -26,9 +26,60 @@ std::size_t chunk_bytes() {
 /// A chunk's tag is twice its topic, plus 1 if more chunks follow.
 int tag_of(Topic topic, bool more) { return 2 * static_cast<int>(topic) + (more ? 1 : 0); }
 
-}  // namespace
+/// MPI counts bytes in an `int`, so everything travels in chunks.
+class MpiWorld final : public World {
+ public:
+  MpiWorld() {
+    if (mpi::environment::thread_level() < mpi::threading::funneled) {
+      throw std::runtime_error("this MPI library does not allow threads beside its own");
+    }
+    mpi::broadcast(ranks_, chunk_, 0);  // Hosts may differ in their variables.
+  }
 
-struct World::State {
+  [[nodiscard]] int rank() const override { return ranks_.rank(); }
+  [[nodiscard]] int size() const override { return ranks_.size(); }
+
+  [[nodiscard]] std::vector<std::string> gather(const std::string& bytes) const override {
+    std::vector<std::string> all;
+    mpi::gather(ranks_, bytes, all, 0);
+    return all;
+  }
+
+  void send(int destination, Topic topic, Packet packet) override {
+    for (SharedBytes& bytes : packet.attachments)
+      send_chunks(destination, Topic::kAttachment, std::move(bytes));
+    send_chunks(destination, topic, std::make_shared<const Bytes>(std::move(packet.body)));
+  }
+
+  [[nodiscard]] bool is_transferring() const override {
+    return !outgoing_.empty() || !inboxes_.empty();
+  }
+
+  std::optional<Delivery> poll() override {
+    outgoing_.remove_if([](Outgoing& transfer) {
+      while (!transfer.chunks.empty() && transfer.chunks.front().test())
+        transfer.chunks.pop_front();
+      return transfer.chunks.empty();
+    });
+    do {
+      for (auto& [source, inbox] : inboxes_) {
+        const std::optional<Topic> topic = assemble(inbox);
+        if (!topic) continue;
+        Delivery delivery{
+            .source = source, .topic = *topic, .packet = std::exchange(inbox.packet, {})};
+        if (inbox.chunks.empty()) inboxes_.erase(delivery.source);
+        return delivery;
+      }
+    } while (receive_chunk());
+    return std::nullopt;
+  }
+
+  void abort(int status) override {
+    mpi::environment::abort(status);
+    std::_Exit(status);
+  }
+
+ private:
   struct Outgoing {
     SharedBytes bytes;
     std::list<mpi::request> chunks{};
@@ -44,27 +95,27 @@ struct World::State {
     Packet packet{};
   };
 
-  void send(int destination, Topic topic, SharedBytes bytes) {
-    Outgoing& transfer = outgoing.emplace_back(Outgoing{.bytes = std::move(bytes)});
+  void send_chunks(int destination, Topic topic, SharedBytes bytes) {
+    Outgoing& transfer = outgoing_.emplace_back(Outgoing{.bytes = std::move(bytes)});
     std::string_view rest = *transfer.bytes;
     do {
-      const std::string_view part = rest.substr(0, chunk);
+      const std::string_view part = rest.substr(0, chunk_);
       rest.remove_prefix(part.size());
-      transfer.chunks.push_back(ranks.isend(destination, tag_of(topic, !rest.empty()), part.data(),
-                                            static_cast<int>(part.size())));
+      transfer.chunks.push_back(ranks_.isend(destination, tag_of(topic, !rest.empty()), part.data(),
+                                             static_cast<int>(part.size())));
     } while (!rest.empty());
   }
 
   /// Starts to receive the next chunk that is announced; false if there is none.
   bool receive_chunk() {
     // Open MPI's probe looks before it takes in new messages, so only a second one sees those.
-    boost::optional<mpi::status> status = ranks.iprobe();
-    if (!status) status = ranks.iprobe();
+    boost::optional<mpi::status> status = ranks_.iprobe();
+    if (!status) status = ranks_.iprobe();
     if (!status) return false;
     const int count = status->count<char>().value_or(0);
-    IncomingChunk& part = inboxes[status->source()].chunks.emplace_back(
+    IncomingChunk& part = inboxes_[status->source()].chunks.emplace_back(
         IncomingChunk{.tag = status->tag(), .bytes = Bytes(count, '\0')});
-    part.request = ranks.irecv(status->source(), part.tag, part.bytes.data(), count);
+    part.request = ranks_.irecv(status->source(), part.tag, part.bytes.data(), count);
     return true;
   }
 
@@ -83,69 +134,22 @@ struct World::State {
     return std::nullopt;
   }
 
-  mpi::environment environment{mpi::threading::funneled, false};
-  mpi::communicator ranks;
-  std::size_t chunk = chunk_bytes();
-  std::list<Outgoing> outgoing;
-  std::map<int, Inbox> inboxes;
+  mpi::environment environment_{mpi::threading::funneled, false};
+  mpi::communicator ranks_;
+  std::size_t chunk_ = chunk_bytes();
+  std::list<Outgoing> outgoing_;
+  std::map<int, Inbox> inboxes_;
 };
 
-World::World() : state_(std::make_unique<State>()) {
-  if (mpi::environment::thread_level() < mpi::threading::funneled) {
-    throw std::runtime_error("this MPI library does not allow threads beside its own");
-  }
-  mpi::broadcast(state_->ranks, state_->chunk, 0);  // Hosts may differ in their variables.
-}
+}  // namespace
 
-World::~World() = default;
+std::unique_ptr<World> start_world() { return std::make_unique<MpiWorld>(); }
 
-int World::rank() const { return state_->ranks.rank(); }
-int World::size() const { return state_->ranks.size(); }
-
-std::string World::library_version() {
+std::optional<std::string> mpi_version() {
   std::string text(MPI_MAX_LIBRARY_VERSION_STRING, '\0');
   int length = 0;
   MPI_Get_library_version(text.data(), &length);
   return text.substr(0, text.find_first_of(std::string_view(",\n\0", 3)));
-}
-
-std::vector<std::string> World::gather(const std::string& bytes) const {
-  std::vector<std::string> all;
-  mpi::gather(state_->ranks, bytes, all, 0);
-  return all;
-}
-
-void World::send(int destination, Topic topic, Packet packet) {
-  for (SharedBytes& bytes : packet.attachments)
-    state_->send(destination, Topic::kAttachment, std::move(bytes));
-  state_->send(destination, topic, std::make_shared<const Bytes>(std::move(packet.body)));
-}
-
-bool World::is_transferring() const {
-  return !state_->outgoing.empty() || !state_->inboxes.empty();
-}
-
-std::optional<Delivery> World::poll() {
-  state_->outgoing.remove_if([](State::Outgoing& transfer) {
-    while (!transfer.chunks.empty() && transfer.chunks.front().test()) transfer.chunks.pop_front();
-    return transfer.chunks.empty();
-  });
-  do {
-    for (auto& [source, inbox] : state_->inboxes) {
-      const std::optional<Topic> topic = State::assemble(inbox);
-      if (!topic) continue;
-      Delivery delivery{
-          .source = source, .topic = *topic, .packet = std::exchange(inbox.packet, {})};
-      if (inbox.chunks.empty()) state_->inboxes.erase(delivery.source);
-      return delivery;
-    }
-  } while (state_->receive_chunk());
-  return std::nullopt;
-}
-
-void World::abort(int status) {
-  mpi::environment::abort(status);
-  std::_Exit(status);
 }
 
 }  // namespace ordq

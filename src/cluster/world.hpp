@@ -27,38 +27,37 @@ struct Delivery {
   Packet packet;
 };
 
-/// The MPI ranks, as a way to pass bytes. The only code that calls MPI, from one thread.
-/// MPI counts bytes in an `int`, so everything travels in chunks.
+/// The MPI ranks, as a way to pass bytes. One thread calls it.
 class World {
  public:
-  /// Starts MPI. `ORDQ_CHUNK_BYTES` lowers the size of a chunk from 256 MiB.
-  World();
-  ~World();
-  World(const World&) = delete;
-  World& operator=(const World&) = delete;
+  virtual ~World() = default;
 
-  [[nodiscard]] int rank() const;
-  [[nodiscard]] int size() const;
-  static std::string library_version();
+  [[nodiscard]] virtual int rank() const = 0;
+  [[nodiscard]] virtual int size() const = 0;
 
   /// It involves all ranks, and MPI spins while it waits for them.
-  [[nodiscard]] std::vector<std::string> gather(const std::string& bytes) const;
+  [[nodiscard]] virtual std::vector<std::string> gather(const std::string& bytes) const = 0;
 
   /// Returns at once; `poll` moves the transfer along.
-  void send(int destination, Topic topic, Packet packet = {});
+  virtual void send(int destination, Topic topic, Packet packet) = 0;
   /// Whether a message is on its way in or out.
-  [[nodiscard]] bool is_transferring() const;
+  [[nodiscard]] virtual bool is_transferring() const = 0;
   /// The next packet, if one has arrived whole. A rank's packets keep their order. It never waits,
   /// so a link that fails within a message does not block it.
-  std::optional<Delivery> poll();
+  virtual std::optional<Delivery> poll() = 0;
 
-  /// Ends all ranks at once.
-  [[noreturn]] static void abort(int status);
-
- private:
-  struct State;
-  std::unique_ptr<State> state_;
+  /// Ends all ranks at once, and does not return.
+  virtual void abort(int status) = 0;
 };
+
+// The program links these two from world.cpp, the only code that calls MPI. The Python module links
+// them from no_mpi.cpp.
+
+/// Starts MPI; null in a build without it. `ORDQ_CHUNK_BYTES` lowers the size of the chunks in
+/// which messages travel from 256 MiB.
+std::unique_ptr<World> start_world();
+/// Nothing in a build without MPI.
+std::optional<std::string> mpi_version();
 
 /// How long to sleep between polls: briefly after a message or during a transfer, and ever longer
 /// while nothing happens.

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "figure/figure.hpp"
+#include "figure/font.hpp"
 
 namespace ordq::figure {
 namespace {
@@ -15,8 +16,7 @@ class Painter {
  public:
   explicit Painter(cairo_surface_t* surface) : context_(cairo_create(surface), cairo_destroy) {
     cairo_scale(cairo(), kPointsPerPixel, kPointsPerPixel);
-    cairo_select_font_face(cairo(), "sans-serif", CAIRO_FONT_SLANT_NORMAL,
-                           CAIRO_FONT_WEIGHT_NORMAL);
+    select_font(cairo());
   }
 
   [[nodiscard]] cairo_t* cairo() const { return context_.get(); }

@@ -6,7 +6,9 @@
 
 #include "api/errors.hpp"
 #include "api/fitting.hpp"
+#include "cli/main.hpp"
 #include "core/version.hpp"
+#include "figure/font.hpp"
 #include "python/arguments.hpp"
 #include "python/findings.hpp"
 #include "python/studies.hpp"
@@ -114,6 +116,17 @@ void bind_model(py::module_& module) {
                       [](const py::bytes& bytes) { return Model::from_bytes(bytes); }));
 }
 
+/// Paths and arguments come as bytes, since they need not be UTF-8.
+void bind_process(py::module_& module) {
+  module.def("set_interpreter", [](std::string path) { default_interpreter() = std::move(path); });
+  module.def("set_font", [](std::string path) { figure::font_file() = std::move(path); });
+  module.def("main", [](const Names& arguments) {
+    std::vector<const char*> words{"ordq"};
+    for (const std::string& argument : arguments) words.push_back(argument.c_str());
+    return cli::main(count_of(words), words.data());
+  });
+}
+
 }  // namespace
 }  // namespace ordq::api
 
@@ -128,5 +141,6 @@ PYBIND11_MODULE(_core, module) {
   ordq::api::bind_findings(module);
   ordq::api::bind_studies(module);
   ordq::api::bind_unfolding(module);
+  ordq::api::bind_process(module);
   module.def("version", ordq::version);
 }
