@@ -288,10 +288,10 @@ void simulate(const JobFile& job, const std::string& recording_path) {
   const double reading = watch.seconds();
 
   std::vector<StudyInputs> first_repeats = studies;
-  for (auto& [study, data, spool, imports] : first_repeats) {
-    Job once = study->job;
+  for (StudyInputs& inputs : first_repeats) {
+    Job once = inputs.study->job;
     once.repeats = 1;
-    study = std::make_shared<Study>(make_study(std::move(once), study->info));
+    inputs.study = std::make_shared<Study>(make_study(std::move(once), inputs.study->info));
   }
   Journal recording(recording_path, Journal::Mode::kAppend);
   TaskGraph graph(recording);
