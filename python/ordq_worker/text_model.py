@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import logging
 import os
 import sys
 from collections.abc import Sequence
@@ -126,8 +127,8 @@ class TextModel:
     """`name` is an absolute path, or a name on the hub. An empty `revision` takes any."""
 
     def __init__(self, name: str, revision: str) -> None:
-        transformers.logging.set_verbosity(transformers.logging.ERROR)  # It reports unused heads.
-        transformers.logging.disable_progress_bar()
+        transformers.logging.set_verbosity(logging.ERROR)  # It reports unused heads.
+        transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
         torch.set_num_threads(1)
         self.device = best_device()
         try:
