@@ -104,7 +104,7 @@ std::string wild_value_warning(const Feature& feature, double value, const Place
       "missing value, leave the cell empty",
       ticked(feature.name), value,
       place.line > 0 ? fmt::format("{}:{}", place.file, place.line) : place.file,
-      count > 1 ? fmt::format(", and the like in {} more", counted(count - 1, "row")) : "", others,
+      count > 1 ? fmt::format(", and the like in {}", counted(count - 1, "more row")) : "", others,
       feature.low, feature.high);
 }
 

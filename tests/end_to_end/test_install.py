@@ -21,7 +21,7 @@ def prefix(tmp_path_factory):
 
 def commands():
     listing = re.split("subcommands:", ordq("--help").stdout, flags=re.IGNORECASE)[1]
-    return re.findall(r"^  ([a-z]+)", listing, re.MULTILINE)
+    return re.findall(r"^  ([a-z-]+) ", listing, re.MULTILINE)
 
 
 def test_the_installed_program_runs_an_installed_job(prefix, tmp_path):
@@ -47,7 +47,8 @@ def test_the_example_in_cpp_finds_the_library(prefix, tmp_path):
 def test_the_manual_page_has_every_command(prefix):
     page = (prefix / "share/man/man1/ordq.1").read_text()
     assert len(commands()) >= 11
-    assert re.findall(r'^\.B[IR] "([a-z]+) ', page, re.MULTILINE) == commands()
+    described = re.findall(r'^\.B[IR] "([a-z-]+) ', page.replace("\\-", "-"), re.MULTILINE)
+    assert list(dict.fromkeys(described)) == commands()
 
 
 @pytest.mark.parametrize(

@@ -155,7 +155,8 @@ def test_check_enforces_the_schema(small, out, damage, message):
 def test_a_cut_or_corrupted_file_is_refused(small, out):
     whole = small.read_bytes()
     with h5py.File(small) as file:
-        inside = file["test/estimate"].id.get_chunk_info(0).byte_offset + 100
+        chunk = file["test/estimate"].id.read_direct_chunk((0,) * file["test/estimate"].ndim)[1]
+    inside = whole.index(chunk) + len(chunk) // 2
     for damaged in [b"", whole[: len(whole) // 2], whole[:inside] + bytes(8) + whole[inside + 8 :]]:
         out.write_bytes(damaged)
         assert "damaged" in refusal("check", out)
