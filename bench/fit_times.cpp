@@ -1,5 +1,6 @@
 // Prints the CPU seconds of encoding a job's training pool, and of each of its fits, on one thread.
-// With `-o`, it also writes each fit's state and its posteriors of the validation pool to HDF5.
+// With `-o`, it also writes each fit's state and its posteriors of the validation pool to HDF5,
+// and prints the time of that scoring last.
 
 #include <fmt/format.h>
 
@@ -39,12 +40,14 @@ void time_fits(const Job& job, const std::string& output) {
   if (output.empty()) return;
   const Features validation(encoder.encode(data.rows, repeat.pools.validation));
   Record record;
+  start = std::clock();
   for (int i = 0; const FitSpec& fit : repeat.fittings.test->fits) {
     const ClassifierPtr classifier = restore_committee(fit.classifier, states[i]);
     record.set(fmt::format("{}/state", i), states[i]);
     record.set(fmt::format("{}/posteriors", i++),
                classifier->score(validation, all_items(validation.items())).posteriors);
   }
+  report("scoring");
   replace_file(output, hdf5::file_image(record));
 }
 

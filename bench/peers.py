@@ -1,6 +1,6 @@
 """Races ordq against its peers on the same work, checks that they agree, and prints the ratios.
 
-Arguments choose among study, samples, fits, parsing and python; without any, all run.
+Arguments choose among study, samples, fits, default, parsing and python; without any, all run.
 """
 
 import importlib
@@ -16,16 +16,15 @@ def duration(seconds: float) -> str:
 
 
 def main() -> None:
-    names = sys.argv[1:] or ["study", "samples", "fits", "parsing", "python"]
+    names = sys.argv[1:] or ["study", "samples", "fits", "default", "parsing", "python"]
     modules = [importlib.import_module(f"race_{name}") for name in names]
-    print("| Work | Peer | ordq | The peer | Ratio | Target | Agreement |\n" + "|---" * 7 + "|")
+    print("| Work | Peer | ordq | The peer | Ratio | Agreement |\n" + "|---" * 6 + "|")
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
         for race in (race for module in modules for race in module.races()):
             ratio = race.theirs / race.ours
             print(
                 f"| {race.work} | {race.peer} | {duration(race.ours)} | {duration(race.theirs)} "
                 f"| {ratio:,.{0 if ratio >= 20 else 1}f} "
-                f"| {race.target:g}{'' if ratio >= race.target else ', missed'} "
                 f"| {race.agreement} |",
                 flush=True,
             )

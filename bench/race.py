@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Race:
-    """`ours` and `theirs` are CPU seconds for the same work; `target` is the ratio to reach."""
+    """`ours` and `theirs` are CPU seconds for the same work."""
 
     work: str
     peer: str
-    target: float
     ours: float
     theirs: float
     agreement: str

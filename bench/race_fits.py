@@ -1,5 +1,5 @@
-"""Grids of logistic regressions and of calibrated trees, in ordq and in scikit-learn, on the same
-encoded pool and one thread."""
+"""Grids of logistic regressions and of calibrated trees, and forests, in ordq and in scikit-learn,
+on the same encoded pool and one thread."""
 
 import itertools
 import json
@@ -18,6 +18,7 @@ import sklearn
 from harness import BUILD, ROOT, output_of
 from race import Race
 from sklearn.calibration import CalibratedClassifierCV
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold
 from sklearn.tree import DecisionTreeClassifier
@@ -27,6 +28,8 @@ from threadpoolctl import threadpool_limits
 TREE_ROUNDS = 3
 PEER = f"scikit-learn {sklearn.__version__}"
 BLOG = tomllib.loads((ROOT / "jobs/ordinal/blog.toml").read_text())
+LETTER = tomllib.loads((ROOT / "jobs/lequa/letter.toml").read_text())
+GRIDS = BLOG["classifiers"] | {"forest": {"trees": [100]}}
 
 Table = dict[str, Any]
 
@@ -43,6 +46,7 @@ class Fits:
 
     settings: list[Table]
     seconds: float
+    scoring_seconds: float
     file: Path
     train: Pool
     validation: Pool
@@ -59,8 +63,8 @@ def toml_of(value: object) -> str:
 
 
 def fit_with_ordq(data: Table, classifier: str, folder: Path, rounds: int) -> Fits:
-    """The grid is that of jobs/ordinal/blog.toml. Each round is a new process."""
-    grid = BLOG["classifiers"][classifier]
+    """Each round is a new process."""
+    grid = GRIDS[classifier]
     job = {
         "seed": BLOG["seed"],
         "data": data,
@@ -71,9 +75,10 @@ def fit_with_ordq(data: Table, classifier: str, folder: Path, rounds: int) -> Fi
     path, pools, fits = folder / "job.toml", folder / "pools.h5", folder / "fits.h5"
     path.write_text("".join(f"{key} = {toml_of(value)}\n" for key, value in job.items()))
 
-    def seconds() -> float:
-        _encoding, *lines = output_of([BUILD / "bench_fit_times", path, "-o", fits]).splitlines()
-        return sum(float(line.split()[0]) for line in lines)
+    def seconds() -> tuple[float, float]:
+        report = output_of([BUILD / "bench_fit_times", path, "-o", fits])
+        _encoding, *fitting, scoring = (float(line.split()[0]) for line in report.splitlines())
+        return sum(fitting), scoring
 
     output_of([BUILD / "bench_dump_study", path, pools])
     with h5py.File(pools) as file:
@@ -82,7 +87,7 @@ def fit_with_ordq(data: Table, classifier: str, folder: Path, rounds: int) -> Fi
             for name in ["train", "validation"]
         )
     settings = [dict(zip(grid, row, strict=True)) for row in itertools.product(*grid.values())]
-    return Fits(settings, min(seconds() for _ in range(rounds)), fits, train, validation)
+    return Fits(settings, *min(seconds() for _ in range(rounds)), fits, train, validation)
 
 
 def for_peer(setting: Table) -> Table:
@@ -134,7 +139,7 @@ def race_regressions(data: Table, name: str, folder: Path, peers_largest_c: floa
     peer = f"{PEER}, newton-cg in float32"
     if settings != fits.settings:
         peer += f", only its {len(settings)} fits with C up to {peers_largest_c}"
-    return Race(f"Ten LR fits on {name}", peer, 4, fits.seconds, seconds, agreement)
+    return Race(f"Ten LR fits on {name}", peer, fits.seconds, seconds, agreement)
 
 
 def brier_score(posteriors: list[np.ndarray], labels: np.ndarray) -> float:
@@ -143,8 +148,17 @@ def brier_score(posteriors: list[np.ndarray], labels: np.ndarray) -> float:
     return float(np.square(np.array(posteriors) - truth).sum(axis=2).mean())
 
 
+def alike_in_quality(fits: Fits, their_posteriors: list[np.ndarray]) -> str:
+    """Items and features are drawn at random, so trees agree only in their quality."""
+    ours = brier_score(fits.arrays("posteriors"), fits.validation.labels)
+    theirs = brier_score(their_posteriors, fits.validation.labels)
+    agreement = f"mean Brier scores {ours:.4f} and {theirs:.4f} on the validation pool"
+    if abs(ours / theirs - 1) > 0.02:
+        raise SystemExit(f"the trees differ: {agreement}")
+    return agreement
+
+
 def race_trees(folder: Path) -> Race:
-    """Folds and features are drawn at random, so the trees agree only in their quality."""
     fits = fit_with_ordq(BLOG["data"], "tree", folder, TREE_ROUNDS)
     features = np.asfortranarray(fits.train.features, np.float32)
 
@@ -160,13 +174,24 @@ def race_trees(folder: Path) -> Race:
         with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
             models = [fit(setting) for setting in fits.settings]
         rounds.append(time.process_time() - start)
-    pool = fits.validation
-    ours = brier_score(fits.arrays("posteriors"), pool.labels)
-    theirs = brier_score([model.predict_proba(pool.features) for model in models], pool.labels)
-    agreement = f"mean Brier scores {ours:.4f} and {theirs:.4f} on the validation pool"
-    if abs(ours / theirs - 1) > 0.02:
-        raise SystemExit(f"the trees differ: {agreement}")
-    return Race("20 calibrated trees on blog", PEER, 5, fits.seconds, min(rounds), agreement)
+    posteriors = [model.predict_proba(fits.validation.features) for model in models]
+    agreement = alike_in_quality(fits, posteriors)
+    return Race("20 calibrated trees on blog", PEER, fits.seconds, min(rounds), agreement)
+
+
+def race_forest(data: Table, name: str, folder: Path) -> Race:
+    """Each side fits on the training pool, and then scores the validation pool."""
+    fits = fit_with_ordq(data, "forest", folder, TREE_ROUNDS)
+    features = np.asfortranarray(fits.train.features, np.float32)
+    new = np.ascontiguousarray(fits.validation.features, np.float32)
+    start = time.process_time()
+    with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
+        forest = RandomForestClassifier(100, random_state=0).fit(features, fits.train.labels)
+        posteriors = forest.predict_proba(new)
+    seconds = time.process_time() - start
+    agreement = alike_in_quality(fits, [posteriors])
+    work = f"A forest of 100 trees on {name}, fitted and applied"
+    return Race(work, PEER, fits.seconds + fits.scoring_seconds, seconds, agreement)
 
 
 def write_embeddings(path: Path, rows: int, width: int = 768) -> None:
@@ -189,6 +214,8 @@ def races() -> Iterator[Race]:
     ):
         folder = Path(name)
         yield race_trees(folder)
+        yield race_forest(LETTER["data"], "letter", folder)
+        yield race_forest(BLOG["data"], "blog", folder)
         # On blog, each fit from C = 1 on would take the peer a minute or more.
         yield race_regressions(BLOG["data"], "blog", folder, peers_largest_c=0.1)
         path = folder / "embeddings.npy"

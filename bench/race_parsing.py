@@ -68,7 +68,6 @@ def race_on(path: Path, content: str) -> Race:
     return Race(
         work=f"Parsing {content}, {path.stat().st_size / 1e6:.0f} MB of CSV",
         peer=f"pandas {pd.__version__}, engine {engine}",
-        target=3,
         ours=best.seconds,
         theirs=peer.seconds,
         agreement=f"equal checksums of the bits in {best.rows:,} rows",

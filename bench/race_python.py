@@ -34,4 +34,4 @@ def races() -> Iterator[Race]:
         for side in [ours, theirs]
     )
     work = "SLD from Python, a call on 1,000 rows of fried"
-    yield Race(work, "QuaPy", 10, our_time, their_time, f"shares within {gap:.0e}")
+    yield Race(work, "QuaPy", our_time, their_time, f"shares within {gap:.0e}")

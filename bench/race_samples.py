@@ -28,7 +28,6 @@ Peer = Callable[[Array], Array]
 def race(
     work: Work,
     names: tuple[str, str],
-    target: float,
     method: str,
     peer: Peer,
     tolerance: float,
@@ -52,7 +51,7 @@ def race(
     gap = np.abs(np.array(answers) - found["estimates"]).max()
     if gap > tolerance:
         raise SystemExit(f"{names[0]}: the estimates differ by {gap}")
-    return Race(*names, target, ours, theirs, f"shares within {gap:.0e}")
+    return Race(*names, ours, theirs, f"shares within {gap:.0e}")
 
 
 def first(count: int, work: Work) -> Work:
@@ -63,13 +62,13 @@ def race_sld(work: Work) -> Race:
     prior = np.bincount(work.labels) / len(work.labels)
     names = f"SLD per sample, {len(prior)} classes", "QuaPy"
     # Rounding can move the stop by one step, which moves the mean share by the method's 1e-4.
-    return race(work, names, 60, "sld", lambda sample: EMQ.EM(prior, sample)[0], 1e-3)
+    return race(work, names, "sld", lambda sample: EMQ.EM(prior, sample)[0], 1e-3)
 
 
 def race_kdey(work: Work) -> Race:
     peer = KDEyML(LogisticRegression().fit(work.labelled, work.labels), fit_classifier=False)
     peer.aggregation_fit(work.labelled, work.labels)
-    return race(work, ("KDEy-ML per sample, letter", "QuaPy"), 100, "kdey-ml", peer.aggregate, 1e-3)
+    return race(work, ("KDEy-ML per sample, letter", "QuaPy"), "kdey-ml", peer.aggregate, 1e-3)
 
 
 def race_matching(work: Work, peer: HDy | EDy) -> Race:
@@ -89,7 +88,7 @@ def race_matching(work: Work, peer: HDy | EDy) -> Race:
     peer.fit(work.labelled, work.labels, predictions_train=work.labelled)
     name = type(peer).__name__
     names = f"{name} per sample, letter", "quantificationlib"
-    return race(work, names, 200, name.lower(), predict, 1e-3, converged if name == "HDy" else None)
+    return race(work, names, name.lower(), predict, 1e-3, converged if name == "HDy" else None)
 
 
 def race_ibu(work: Work) -> Race:
@@ -116,7 +115,7 @@ def race_ibu(work: Work) -> Race:
         return np.asarray(found / found.sum())
 
     method = f"ibu factor=0 tol=0 max_iter={steps}"
-    return race(work, ("IBU per sample, ten steps", "PyUnfold"), 100, method, unfold, 1e-9)
+    return race(work, ("IBU per sample, ten steps", "PyUnfold"), method, unfold, 1e-9)
 
 
 def races() -> Iterator[Race]:

@@ -91,4 +91,4 @@ def races() -> Iterator[Race]:
     if gap > 2e-5:
         raise SystemExit(f"the mean NMDs differ by {gap:.0e}")
     work = "fried: ten LR settings, five methods, 1,000 + 5,000 samples"
-    yield Race(work, "QuaPy", 60, ours, seconds, f"mean NMDs within {gap:.0e}")
+    yield Race(work, "QuaPy", ours, seconds, f"mean NMDs within {gap:.0e}")

@@ -23,9 +23,12 @@ class Refusal : public std::runtime_error {
 
 // ordq's own files.
 
+/// How numbers are stored. No value changes, but those who compute with narrow ones risk overflow.
+enum class Widths : std::uint8_t { k64Bits, kNarrowest };
+
 /// The bytes of an HDF5 file that holds the record, with checksums. They are built
 /// in memory because HDF5 cannot recover from a failed write.
-Bytes file_image(const Record& record, bool compressed = true);
+Bytes file_image(const Record& record, Widths widths = Widths::k64Bits);
 
 /// Those of `paths` that the file has, a group with all within it. It reads no other file.
 /// Throws std::runtime_error if it is not HDF5 or is damaged.

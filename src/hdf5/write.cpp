@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <ranges>
 
@@ -32,11 +33,30 @@ bool is_worth_compressing(const Array& array) {
   return 10 * repeats >= reals->size();
 }
 
+/// The narrowest type that holds all values of a large array exactly; otherwise `wide`.
+hid_t narrowest_type(const Array& array, hid_t wide) {
+  constexpr std::size_t kLeastValues = 1024;
+  if (const auto* integers = std::get_if<Integers>(&array.values);
+      integers != nullptr && integers->size() >= kLeastValues) {
+    const auto [least, most] = std::ranges::minmax(*integers);
+    const auto bits = std::bit_width(static_cast<std::uint64_t>(std::max(most, -(least + 1))));
+    if (bits < 8) return H5T_NATIVE_INT8;
+    if (bits < 16) return H5T_NATIVE_INT16;
+    if (bits < 32) return H5T_NATIVE_INT32;
+  }
+  const auto* reals = std::get_if<Reals>(&array.values);
+  const auto is_single = [](double value) { return static_cast<float>(value) == value; };
+  return reals != nullptr && reals->size() >= kLeastValues && std::ranges::all_of(*reals, is_single)
+             ? H5T_NATIVE_FLOAT
+             : wide;
+}
+
 /// An array in the form that HDF5 takes.
 class Buffer {
  public:
   explicit Buffer(const Array& array)
-      : dimensions_(array.shape.begin(), array.shape.end()),
+      : array_(array),
+        dimensions_(array.shape.begin(), array.shape.end()),
         space_(H5Screate_simple(count_of(dimensions_), dimensions_.data(), nullptr)),
         type_(type_of(array)) {
     std::visit([&](const auto& values) { data_ = values.data(); }, array.values);
@@ -46,10 +66,11 @@ class Buffer {
     }
   }
 
-  void write_dataset(hid_t file, const std::string& path, bool compressed) const {
+  void write_dataset(hid_t file, const std::string& path, Widths widths) const {
     create_groups_above(file, path);
-    const Handle dataset(H5Dcreate2(file, path.c_str(), type_, space_, H5P_DEFAULT,
-                                    layout(compressed), H5P_DEFAULT));
+    const hid_t stored = widths == Widths::kNarrowest ? narrowest_type(array_, type_) : type_;
+    const Handle dataset(
+        H5Dcreate2(file, path.c_str(), stored, space_, H5P_DEFAULT, layout(), H5P_DEFAULT));
     if (!empty()) checked(H5Dwrite(dataset, type_, H5S_ALL, H5S_ALL, H5P_DEFAULT, data_));
   }
 
@@ -68,7 +89,7 @@ class Buffer {
 
   [[nodiscard]] bool empty() const { return std::ranges::count(dimensions_, 0) > 0; }
 
-  [[nodiscard]] Handle layout(bool compressed) const {
+  [[nodiscard]] Handle layout() const {
     Handle properties(H5Pcreate(H5P_DATASET_CREATE));
     checked(H5Pset_obj_track_times(properties, false));
     if (dimensions_.empty() || empty() || !pointers_.empty()) return properties;
@@ -80,7 +101,7 @@ class Buffer {
       room /= extent;
     }
     checked(H5Pset_chunk(properties, count_of(chunk), chunk.data()));
-    if (compressed) {
+    if (is_worth_compressing(array_)) {
       checked(H5Pset_shuffle(properties));
       checked(H5Pset_deflate(properties, 1));
     }
@@ -88,6 +109,7 @@ class Buffer {
     return properties;
   }
 
+  const Array& array_;
   std::vector<hsize_t> dimensions_;
   Handle space_;
   Handle type_;
@@ -116,7 +138,7 @@ void keep_file_in(Bytes& image, hid_t access) {
   checked(H5Pset_file_image_callbacks(access, &callbacks));
 }
 
-void write_record(const Record& record, hid_t access, bool compressed) {
+void write_record(const Record& record, hid_t access, Widths widths) {
   const Handle creation(H5Pcreate(H5P_FILE_CREATE));
   checked(H5Pset_obj_track_times(creation, false));
   checked(H5Pset_userblock(creation, kSealBytes));
@@ -124,7 +146,7 @@ void write_record(const Record& record, hid_t access, bool compressed) {
   for (const auto& [path, array] : record.arrays()) {  // A dataset sorts before its attributes.
     const std::size_t at = path.find('@');
     if (at == std::string::npos) {
-      Buffer(array).write_dataset(file, path, compressed && is_worth_compressing(array));
+      Buffer(array).write_dataset(file, path, widths);
       const Array checksum{.shape = {}, .values = Integers{checksum_of(array)}};
       Buffer(checksum).write_attribute(file, '/' + path, kChecksumAttribute);
     } else {
@@ -136,7 +158,7 @@ void write_record(const Record& record, hid_t access, bool compressed) {
 
 }  // namespace
 
-Bytes file_image(const Record& record, bool compressed) {
+Bytes file_image(const Record& record, Widths widths) {
   // Room for all values as they are avoids copies as the image grows. Unused pages cost nothing.
   std::size_t values = 0;
   for (const auto& [path, array] : record.arrays())
@@ -148,7 +170,7 @@ Bytes file_image(const Record& record, bool compressed) {
     keep_file_in(image, access);
     // This version has checksums on its metadata.
     checked(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
-    write_record(record, access, compressed);
+    write_record(record, access, widths);
   });
   seal(image);
   return image;

@@ -36,66 +36,31 @@ Matrix SquaredDistances::operator()(Matrix rows) const {
   return result;
 }
 
-PairTiles::PairTiles(const Matrix& points, const Partition& groups, int group_count)
+MeanEuclidean::MeanEuclidean(const Matrix& points, const Partition& groups, int group_count)
     : sizes_(as_vector(class_sizes(groups, group_count))) {
-  constexpr int kTilePoints = 240;
+  constexpr int kBatchPoints = 240;
   for (int group = 0; const Items& members : items_by_label(groups, group_count)) {
-    for (int first = 0; first < count_of(members); first += kTilePoints) {
+    for (int first = 0; first < count_of(members); first += kBatchPoints) {
       const ItemsView batch =
-          ItemsView(members).subspan(first, std::min(kTilePoints, count_of(members) - first));
-      batches_.push_back({.group = group,
-                          .first_point = first,
-                          .distances = SquaredDistances(points(batch, Eigen::all))});
+          ItemsView(members).subspan(first, std::min(kBatchPoints, count_of(members) - first));
+      batches_.push_back(
+          {.group = group, .distances = SquaredDistances(points(batch, Eigen::all))});
     }
     ++group;
   }
 }
 
-void PairTiles::for_each(const Matrix& rows, const std::function<void(Tile&)>& visit) const {
-  constexpr Index kTileRows = 64;
-  for (Index first = 0; first < rows.rows(); first += kTileRows) {
-    const Index count = std::min(kTileRows, rows.rows() - first);
-    for (const auto& [group, first_point, distances] : batches_) {
-      Tile tile{.first_row = first,
-                .group = group,
-                .first_point = first_point,
-                .squares = distances(rows.middleRows(first, count))};
-      visit(tile);
+Matrix MeanEuclidean::operator()(const Matrix& rows) const {
+  constexpr Index kBatchRows = 64;
+  Matrix sums = Matrix::Zero(rows.rows(), sizes_.size());
+  for (Index first = 0; first < rows.rows(); first += kBatchRows) {
+    const Index count = std::min(kBatchRows, rows.rows() - first);
+    for (const auto& [group, distances] : batches_) {
+      const Matrix squares = distances(rows.middleRows(first, count));
+      for (Index i = 0; i < count; ++i) sums(first + i, group) += squares.row(i).cwiseSqrt().sum();
     }
   }
-}
-
-Matrix MeanEuclidean::operator()(const Matrix& rows) const {
-  Matrix sums = Matrix::Zero(rows.rows(), pairs_.group_sizes().size());
-  pairs_.for_each(rows, [&](const PairTiles::Tile& tile) {
-    for (Index i = 0; i < tile.squares.rows(); ++i)
-      sums(tile.first_row + i, tile.group) += tile.squares.row(i).cwiseSqrt().sum();
-  });
-  return sums * pairs_.group_sizes().cwiseInverse().asDiagonal();
-}
-
-void GaussianKernel::apply(Matrix& squares) const {
-  squares *= factor_;
-  kernels::exponentiate(span_of(squares));
-}
-
-Matrix GaussianKernel::group_means(const Matrix& rows) const {
-  Matrix sums = Matrix::Zero(rows.rows(), pairs_.group_sizes().size());
-  pairs_.for_each(rows, [&](PairTiles::Tile& tile) {
-    apply(tile.squares);
-    for (Index i = 0; i < tile.squares.rows(); ++i)
-      sums(tile.first_row + i, tile.group) += tile.squares.row(i).sum();
-  });
-  return sums * pairs_.group_sizes().cwiseInverse().asDiagonal();
-}
-
-Vector GaussianKernel::point_sums(const Matrix& rows) const {
-  Vector sums = Vector::Zero(static_cast<Index>(pairs_.group_sizes()[0]));
-  pairs_.for_each(rows, [&](PairTiles::Tile& tile) {
-    apply(tile.squares);
-    for (const auto row : tile.squares.rowwise()) sums.segment(tile.first_point, row.size()) += row;
-  });
-  return sums;
+  return sums * sizes_.cwiseInverse().asDiagonal();
 }
 
 MeanManhattan::MeanManhattan(const Matrix& points, const Partition& groups, int group_count)

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-
 #include "core/types.hpp"
 
 namespace ordq {
@@ -21,60 +19,22 @@ class SquaredDistances {
   Eigen::RowVectorXd squares_;
 };
 
-/// The squared distances of all pairs of a row and a fixed point, in tiles that fit the cache.
-class PairTiles {
- public:
-  PairTiles(const Matrix& points, const Partition& groups, int group_count);
-
-  /// Some successive rows, against some successive points of one group.
-  struct Tile {
-    Index first_row;
-    int group;
-    Index first_point;  ///< Within the group.
-    Matrix squares;
-  };
-  void for_each(const Matrix& rows, const std::function<void(Tile& tile)>& visit) const;
-  [[nodiscard]] const Vector& group_sizes() const { return sizes_; }
-
- private:
-  struct Batch {
-    int group;
-    Index first_point;
-    SquaredDistances distances;
-  };
-  std::vector<Batch> batches_;
-  Vector sizes_;
-};
-
 /// The mean Euclidean distance from a row to each group of points, in time rows x points.
 class MeanEuclidean {
  public:
-  MeanEuclidean(const Matrix& points, const Partition& groups, int group_count)
-      : pairs_(points, groups, group_count) {}
+  MeanEuclidean(const Matrix& points, const Partition& groups, int group_count);
 
   /// Rows x groups.
   [[nodiscard]] Matrix operator()(const Matrix& rows) const;
 
  private:
-  PairTiles pairs_;
-};
-
-/// The kernel exp(-|row - point|^2 / (2 bandwidth^2)), for fixed points.
-class GaussianKernel {
- public:
-  GaussianKernel(const Matrix& points, const Partition& groups, int group_count, double bandwidth)
-      : pairs_(points, groups, group_count), factor_(-0.5 / (bandwidth * bandwidth)) {}
-
-  /// Rows x groups: its mean over the points of each group.
-  [[nodiscard]] Matrix group_means(const Matrix& rows) const;
-  /// Its sum over the rows, at each point. Needs all points in one group.
-  [[nodiscard]] Vector point_sums(const Matrix& rows) const;
-
- private:
-  void apply(Matrix& squares) const;
-
-  PairTiles pairs_;
-  double factor_;
+  /// Some points of one group, few enough for the cache.
+  struct Batch {
+    int group;
+    SquaredDistances distances;
+  };
+  std::vector<Batch> batches_;
+  Vector sizes_;
 };
 
 /// The mean Manhattan distance from a row to each group. It is a sum over the coordinates, and in

@@ -11,7 +11,6 @@
 #define HWY_TARGET_INCLUDE "numeric/kernels.cpp"
 #include <hwy/foreach_target.h>  // Must precede the other Highway headers.
 
-#include <hwy/contrib/math/math-inl.h>
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
@@ -145,20 +144,6 @@ void add_transposed_sparse_product(const SparseBlock& s, Size width, const doubl
   sparse_columns<true, kWidth>(s, width, b, c, 0);
 }
 
-void exponentiate(double* values, Size count) {
-  const Tag<kWidth> tag;
-  const auto lowest = hn::Set(tag, -700.0);  // Keeps results clear of slow subnormal numbers.
-  const auto apply = [&](double* first) HWY_ATTR {
-    hn::StoreU(hn::Exp(tag, hn::Max(hn::LoadU(tag, first), lowest)), tag, first);
-  };
-  Size i = 0;
-  for (; i + kWidth <= count; i += kWidth) apply(values + i);
-  double rest[kWidth] = {};
-  std::copy(values + i, values + count, rest);
-  apply(rest);
-  std::copy(rest, rest + (count - i), values + i);
-}
-
 // NOLINTEND(modernize-avoid-c-arrays)
 
 const char* instruction_set() { return hwy::TargetName(HWY_TARGET); }
@@ -173,7 +158,6 @@ namespace ordq::kernels {
 HWY_EXPORT(multiply_add);
 HWY_EXPORT(add_sparse_product);
 HWY_EXPORT(add_transposed_sparse_product);
-HWY_EXPORT(exponentiate);
 HWY_EXPORT(instruction_set);
 
 void multiply_add(const Product& product) { HWY_DYNAMIC_DISPATCH(multiply_add)(product); }
@@ -184,10 +168,6 @@ void add_sparse_product(const SparseBlock& s, Size width, const double* b, doubl
 
 void add_transposed_sparse_product(const SparseBlock& s, Size width, const double* b, double* c) {
   HWY_DYNAMIC_DISPATCH(add_transposed_sparse_product)(s, width, b, c);
-}
-
-void exponentiate(std::span<double> values) {
-  HWY_DYNAMIC_DISPATCH(exponentiate)(values.data(), std::ssize(values));
 }
 
 std::string instruction_set() { return HWY_DYNAMIC_DISPATCH(instruction_set)(); }

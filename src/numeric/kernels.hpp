@@ -38,6 +38,18 @@ void add_transposed_sparse_product(const SparseBlock& s, Size width, const doubl
 /// Replaces each value, none of them positive, by its exponential.
 void exponentiate(std::span<double> values);
 
+inline constexpr Size kMostLossRows = 64;
+/// Returns sum_i weight_i (-ln softmax(row_i)_label_i), and replaces the rows by its derivatives.
+/// If there is one output less than classes, that of class 0 is 0.
+struct CrossEntropy {
+  double* values;
+  Size rows, stride, outputs, classes;
+  const int* labels;
+  const double* weights;
+  double* scratch;  ///< `kMostLossRows` numbers for each class.
+};
+double cross_entropy(const CrossEntropy& block);
+
 /// Sets `sum` to the sum of the chosen rows of a matrix that has `sum.size()` columns.
 void sum_rows(const double* matrix, std::span<const int> rows, std::span<double> sum);
 
@@ -82,6 +94,17 @@ struct Mixture {
 };
 void add_support(const Mixture<float>& mixture);
 void add_support(const Mixture<double>& mixture);
+
+/// For each row x of one tile of floats: the least |x - y|^2 over the `count` points y, and the sum
+/// of exp(least - |x - y|^2).
+struct Gaussians {
+  const float* tile;
+  const float* points;
+  Size count, width;
+  float* nearest;
+  float* sums;
+};
+void sum_gaussians(const Gaussians& gaussians);
 
 /// The instruction set in use, such as "AVX2".
 std::string instruction_set();

@@ -109,8 +109,9 @@ void write_checked(const std::string& path, const Schema& schema, Record& record
   check_and_annotate(schema, record);
   record.set("@format", schema.format);
   record.set("@format_version", schema.version);
-  // A model's weights hardly compress, and decompression would slow `estimate`.
-  replace_file(path, hdf5::file_image(record, schema.format != "ordq-model"));
+  using enum hdf5::Widths;
+  replace_file(path,
+               hdf5::file_image(record, schema.format == "ordq-model" ? kNarrowest : k64Bits));
 }
 
 }  // namespace ordq

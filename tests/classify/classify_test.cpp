@@ -47,15 +47,25 @@ Scores fit_and_score(const ClassifierSpec& spec, const TrainingSet& set) {
   return restore_classifier(spec, fit_classifier(spec, set, Key()))->score(set.features, set.items);
 }
 
-/// Of the cuts at these thresholds, in three classes.
-double least_impurity(const CutFinder& finder, std::span<const NodeItem> members,
-                      const Vector& values, const std::set<double>& thresholds) {
+/// Weight times impurity, from the class masses.
+double impurity_of(const Vector& masses, Criterion criterion) {
+  const Eigen::ArrayXd shares = masses / masses.sum();
+  return masses.sum() * (criterion == Criterion::kGini ? 1 - shares.square().sum()
+                                                       : -(shares * (shares + 1e-300).log()).sum());
+}
+
+/// Of the cuts at these thresholds.
+double least_impurity(std::span<const NodeItem> members, const Vector& values,
+                      const std::set<double>& thresholds, const Vector& weights,
+                      Criterion criterion) {
   double least = std::numeric_limits<double>::infinity();
   for (const double threshold : thresholds) {
-    std::array sides{std::vector(3, 0), std::vector(3, 0)};
-    for (const auto [item, label] : members) ++sides[values[item] <= threshold ? 0 : 1][label];
-    if (std::ranges::max(sides[0]) > 0 && std::ranges::max(sides[1]) > 0)
-      least = std::min(least, finder.impurity(sides[0]) + finder.impurity(sides[1]));
+    Matrix sides = Matrix::Zero(2, weights.size());
+    for (const auto [item, label, times] : members)
+      sides(values[item] <= threshold ? 0 : 1, label) += times * weights[label];
+    if (sides.rowwise().sum().minCoeff() > 0)
+      least = std::min(least,
+                       impurity_of(sides.row(0), criterion) + impurity_of(sides.row(1), criterion));
   }
   return least;
 }
@@ -162,25 +172,30 @@ TEST_CASE("the best cut is that of a plain search, for any kind of column and si
     strata.labels.push_back(values.row(i).tail(3).sum() + rng.normal() > 0 ? 0 : 1 + rng.below(2));
   const Features features(values);
   const TrainingSet set{.features = features, .items = all_items(kItems), .strata = strata};
-  std::vector<NodeItem> drawn(20'001);  // With replacement, as for a forest.
-  for (NodeItem& member : drawn) {
-    const int item = rng.below(kItems);
-    member = {.item = item, .label = strata.labels[item]};
-  }
-  for (const Criterion criterion : {Criterion::kGini, Criterion::kEntropy}) {
-    CutFinder finder(set, Vector{{1, 2, 0.5}}, criterion);
-    for (const int size : {20'001, 16'002, 303, 60}) {
+  Items order = all_items(kItems);
+  rng.shuffle(order);
+  const auto drawn = column_of<std::vector<NodeItem>>(order, [&](int item) {
+    return NodeItem{.item = item, .label = strata.labels[item], .times = 1 + rng.below(2)};
+  });
+  const Vector uneven{{1, 2, 0.5}};
+  for (const auto& [criterion, weights] :
+       {std::pair(Criterion::kGini, Vector(Vector::Ones(3))), std::pair(Criterion::kGini, uneven),
+        std::pair(Criterion::kEntropy, uneven)}) {
+    CutFinder finder(set, weights, criterion);
+    for (const int size : {30'001, 6002, 303, 60, 5, 2}) {
       const auto members = std::span(drawn).last(size);
-      std::vector counts(3, 0);
-      for (const NodeItem& member : members) ++counts[member.label];
-      finder.turn_to(members, counts);
+      finder.turn_to(members);
       for (int feature = size > 1000 ? 2 : 0; feature < 5; ++feature) {
         const Vector column = values.col(feature);
         std::set<double> thresholds;
         for (const NodeItem& member : members) thresholds.insert(column[member.item]);
-        const Cut cut = finder.best(feature).value_or(Cut{});
-        CHECK(cut.impurity == least_impurity(finder, members, column, thresholds));
-        CHECK(cut.impurity == least_impurity(finder, members, column, {cut.threshold}));
+        const std::optional<Cut> found = finder.best(feature);
+        REQUIRE(found.has_value() == (thresholds.size() > 1));
+        if (!found) continue;
+        for (const std::set<double>& tried : {thresholds, {threshold_of(*found, features)}}) {
+          const double least = least_impurity(members, column, tried, weights, criterion);
+          CHECK(std::abs(found->impurity - least) < 1e-8);
+        }
       }
     }
   }

@@ -1,5 +1,6 @@
 #include "numeric/distances.hpp"
 
+#include "numeric/gaussian_kernel.hpp"
 #include "support/support.hpp"
 
 namespace ordq::testing {
@@ -24,24 +25,22 @@ TEST_CASE("mean distances equal those of all pairs, with ties and far from the o
   CHECK(largest_gap(MeanEuclidean(points, groups, 3)(rows), euclidean) < 1e-8);
 }
 
-TEST_CASE("a Gaussian kernel's means and sums equal those of all pairs, across tiles") {
+TEST_CASE("a Gaussian kernel's sums equal those of all pairs, even far below a float's range") {
   Rng rng(std::uint64_t{12});
-  const Matrix points = random_matrix(rng, 600, 3);
-  const Matrix rows = random_matrix(rng, 70, 3);
-  Labels groups(600);
-  for (int& group : groups) group = std::min(rng.below(4), 1);
-  const std::vector<int> sizes = class_sizes(groups, 2);
-  Matrix means = Matrix::Zero(70, 2);
-  Vector sums = Vector::Zero(600);
-  for (int i = 0; i < 70; ++i) {
-    for (int j = 0; j < 600; ++j) {
-      const double kernel = std::exp(-2 * (rows.row(i) - points.row(j)).squaredNorm());
-      means(i, groups[j]) += kernel / sizes[groups[j]];
-      sums[j] += kernel;
+  const Matrix points = random_matrix(rng, 601, 3) / 4;
+  const Matrix rows = random_matrix(rng, 70, 3) / 2;
+  for (const double bandwidth : {0.5, 0.04}) {
+    const GaussianKernel kernel(bandwidth);
+    const Vector sums = GaussianKernel::sums(kernel.rows(rows), kernel.points(points));
+    for (Index i = 0; i < rows.rows(); ++i) {
+      const Eigen::ArrayXd squares = (points.rowwise() - rows.row(i)).rowwise().squaredNorm();
+      const double exact = (-squares / (2 * bandwidth * bandwidth)).exp().sum();
+      CHECK(std::abs(sums[i] / exact - 1) < 3e-7 / (bandwidth * bandwidth));
     }
+    CHECK((sums.minCoeff() < 1e-50) == (bandwidth < 0.1));
+    const Matrix last = rows.bottomRows(1);  // A row's sum does not depend on the others.
+    CHECK(GaussianKernel::sums(kernel.rows(last), kernel.points(points))[0] == sums[69]);
   }
-  CHECK(largest_gap(GaussianKernel(points, groups, 2, 0.5).group_means(rows), means) < 1e-13);
-  CHECK(largest_gap(GaussianKernel(points, Labels(600), 1, 0.5).point_sums(rows), sums) < 1e-12);
 }
 
 }  // namespace ordq::testing

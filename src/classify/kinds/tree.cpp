@@ -1,7 +1,5 @@
 // Decision trees: alone, as a random forest, and as a partition into cells.
 
-#include <fmt/format.h>
-
 #include <cmath>
 
 #include "classify/fitting.hpp"
@@ -14,50 +12,32 @@
 namespace ordq::kinds {
 namespace {
 
-/// The mean, over one tree or many, of the class shares in an item's leaf.
-class Forest final : public Classifier {
+class LeafShares final : public Classifier {
  public:
-  explicit Forest(const Record& state) {
-    for (int i = 0; i < state.integer("trees"); ++i)
-      trees_.push_back(Tree::from(state.branch(fmt::format("tree/{}", i))));
-  }
-
-  static Record state_of(const std::vector<Tree>& trees) {
-    Record state;
-    state.set("trees", trees.size());
-    for (int i = 0; const Tree& tree : trees) state.set(fmt::format("tree/{}", i++), tree.record());
-    return state;
-  }
+  explicit LeafShares(const Record& state) : forest_(state) {}
 
   [[nodiscard]] Scores score(const Features& features, ItemsView items) const override {
     return scores_from(margins(features, items));
   }
 
   [[nodiscard]] Matrix margins(const Features& features, ItemsView items) const override {
-    Matrix sums = Matrix::Zero(count_of(items), trees_.front().shares.width);
-    for (const Tree& tree : trees_) {
-      for (Index i = 0; const int leaf : tree.leaves(features, items)) {
-        tree.shares.for_each(leaf, [&](int label, double share) { sums(i, label) += share; });
-        ++i;
-      }
-    }
-    return sums / count_of(trees_);
+    return forest_.shares(features, items);
   }
 
  private:
-  std::vector<Tree> trees_;
+  Forest forest_;
 };
 
 class CellTree final : public Classifier {
  public:
-  explicit CellTree(const Record& state) : tree_(Tree::from(state)) {}
+  explicit CellTree(const Record& state) : tree_(state) {}
 
   [[nodiscard]] Scores score(const Features& features, ItemsView items) const override {
     return {.labels = tree_.leaves(features, items), .label_count = tree_.leaf_count()};
   }
 
  private:
-  Tree tree_;
+  Forest tree_;
 };
 
 constexpr int kDeepest = 1000;
@@ -81,28 +61,35 @@ TreeOptions tree_options(const TrainingSet& set, const Params& params) {
           .features_tried = features_tried(static_cast<double>(set.features.width()), params)};
 }
 
+Record single_tree(const TrainingSet& set, const TreeOptions& options, const Key& seed) {
+  PackedTrees tree;
+  grow_tree(set, options, seed, tree);
+  return tree.state(options.class_weights);
+}
+
 Record fit_tree(const TrainingSet& set, const Params& params, const Key& seed) {
-  return Forest::state_of({grow_tree(set, tree_options(set, params), seed)});
+  return single_tree(set, tree_options(set, params), seed);
 }
 
 /// Breiman (2001): each tree grows on its own draw of the items, with replacement.
 Record fit_forest(const TrainingSet& set, const Params& params, const Key& seed) {
-  const TreeOptions options = tree_options(set, params);
-  std::vector<Tree> trees;
+  TreeOptions options = tree_options(set, params);
+  options.breaks_ties_at_random = true;
+  PackedTrees trees;
   for (int number = 0; number < params.integer("trees"); ++number) {
     throw_if_cancelled();
     Rng rng(seed.with("bootstrap", number));
     Items drawn(set.items.size());
     for (int& position : drawn) position = rng.below(count_of(drawn));
-    trees.push_back(grow_tree(set.subset(drawn), options, seed.with("tree", number)));
+    grow_tree(set.subset(drawn), options, seed.with("tree", number), trees);
   }
-  return Forest::state_of(trees);
+  return trees.state(options.class_weights);
 }
 
 Record fit_cells(const TrainingSet& set, const Params& params, const Key& seed) {
   const TreeOptions options{.class_weights = Vector::Ones(set.strata.classes),
                             .max_leaves = params.integer("cells")};
-  return grow_tree(set, options, seed).record();
+  return single_tree(set, options, seed);
 }
 
 constexpr double kSecondsPerVisit = 1e-8;
@@ -127,7 +114,7 @@ ClassifierKind decision_tree() {
           .help = "decision tree, calibrated by default",
           .params = tree_params(8) + wrapper_params("isotonic", 3),
           .fit = fit_tree,
-          .restore = restore<Forest>,
+          .restore = restore<LeafShares>,
           .cost = tree_cost};
 }
 
@@ -137,7 +124,7 @@ ClassifierKind random_forest() {
           .help = "random forest",
           .params = ParamTable{trees} + tree_params(kDeepest) + wrapper_params(),
           .fit = fit_forest,
-          .restore = restore<Forest>,
+          .restore = restore<LeafShares>,
           .cost = forest_cost};
 }
 

@@ -11,8 +11,11 @@ namespace ordq {
 /// It is whole where that fits, and otherwise the diagonal that centred features would have.
 class Curvature {
  public:
-  /// `outputs` is the number of these that the model has.
-  Curvature(const Design& design, const Vector& item_weights, const Vector& floor, Index outputs);
+  /// For a model with one output.
+  static Curvature of(const Design& design, const Vector& item_weights, const Vector& floor);
+  /// A diagonal one for each column of `item_weights`.
+  static std::vector<Curvature> diagonals(const Design& design, const Matrix& item_weights,
+                                          const Vector& floor);
   /// A whole one, from its first term.
   Curvature(Matrix gram, const Vector& floor);
 
@@ -22,6 +25,8 @@ class Curvature {
   static int steps_per_update(const Design& design, Index outputs);
 
  private:
+  Curvature(const Design& design, const Vector& sums, const Vector& squares, const Vector& floor);
+
   std::optional<Cholesky> whole_;
   Index intercept_ = 0;
   Vector means_;
@@ -29,17 +34,22 @@ class Curvature {
 };
 
 /// The same for each output of a model. Gram matrices are expensive, so they are formed only when
-/// the steps since the last ones have cost as much; in between they are rescaled.
+/// the steps since the last ones have cost as much; in between they are rescaled. If even the first
+/// would cost many steps, diagonals serve until then.
 class OutputCurvatures {
  public:
+  /// Keeps a reference to the design.
+  OutputCurvatures(const Design& design, Index outputs);
+
   /// `item_weights` is items x outputs. Its first Gram matrix serves all outputs, which is exact at
   /// a point that ignores the features. Returns the steps after which it should be called again.
-  int update(const Design& design, const Matrix& item_weights, const Vector& floor);
+  int update(const Eigen::MatrixXd& item_weights, const Vector& floor);
   void count_step() { --steps_left_; }
 
   [[nodiscard]] const Curvature& operator[](Index output) const { return curvatures_[output]; }
 
  private:
+  const Design& design_;
   std::vector<Matrix> grams_;  ///< For weights that sum to 1.
   std::vector<Curvature> curvatures_;
   int steps_left_ = 0;

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "numeric/products.hpp"
-
 namespace ordq {
 namespace {
 
@@ -65,7 +63,7 @@ kernels::SparseBlock Design::sparse_block(Index first, Index count) const {
           .values = sparse_.values.data()};
 }
 
-void Design::apply(Index first, const Matrix& weights, Matrix& outputs) const {
+void Design::apply(Index first, const Matrix& weights, MatrixBlock outputs) const {
   if (outputs.cols() == 1) {
     kernels::add_dots(&dense_(first, 0), all_items(outputs.rows()),
                       span_of(weights).first(dense_.cols()), outputs.data());
@@ -77,7 +75,7 @@ void Design::apply(Index first, const Matrix& weights, Matrix& outputs) const {
                               outputs.data());
 }
 
-void Design::apply_transposed(Index first, const Matrix& outputs, Matrix& sums) const {
+void Design::apply_transposed(Index first, MatrixView outputs, Matrix& sums) const {
   const auto block = dense_.middleRows(first, outputs.rows());
   if (outputs.cols() == 1) {  // As a row, the sums fill the vector lanes.
     add_transposed_product(outputs, block, Eigen::Map<Matrix>(sums.data(), 1, dense_.cols()));
@@ -89,18 +87,30 @@ void Design::apply_transposed(Index first, const Matrix& outputs, Matrix& sums) 
                                          outputs.data(), sums.data());
 }
 
+// Systematic sampling in proportion to the weights: light items pass theirs on, until it makes a
+// row worth adding. A rare feature may rest on a few light items, so all of those are kept.
 Matrix Design::weighted_gram(const Vector& item_weights) const {
-  const double negligible = 1e-4 * item_weights.mean();
+  constexpr double kRowsPerColumn = 50;
+  const double least_weight =
+      has_rare_features() ? 1e-4 * item_weights.mean()
+                          : item_weights.sum() / kRowsPerColumn / static_cast<double>(columns());
   const Index width = dense_.cols();
   Matrix lower = Matrix::Zero(columns(), columns());
   Matrix slab(kGramSlabRows, width);
   Index filled = 0;
+  double passed_on = 0;
   for (Index i = 0; i < rows(); ++i) {
-    if (item_weights[i] <= negligible) continue;
-    slab.row(filled++) = std::sqrt(item_weights[i]) * dense_.row(i);
+    double weight = item_weights[i];
+    if (weight <= least_weight) {
+      passed_on += weight;
+      if (passed_on <= least_weight) continue;
+      weight = least_weight;
+      passed_on -= weight;
+    }
+    slab.row(filled++) = std::sqrt(weight) * dense_.row(i);
     if (filled == slab.rows()) add_lower_gram(slab.topRows(std::exchange(filled, 0)), lower);
     for (std::int64_t a = sparse_.starts[i]; a < sparse_.starts[i + 1]; ++a) {
-      const double factor = item_weights[i] * sparse_.values[a];
+      const double factor = weight * sparse_.values[a];
       double* sums = &lower(sparse_.columns[a], 0);
       add_multiple(factor, &dense_(i, 0), width, sums);
       for (std::int64_t b = sparse_.starts[i]; b <= a; ++b)
@@ -111,16 +121,22 @@ Matrix Design::weighted_gram(const Vector& item_weights) const {
   return lower.selfadjointView<Eigen::Lower>();
 }
 
-std::pair<Vector, Vector> Design::weighted_moments(const Vector& item_weights) const {
-  Eigen::Matrix2Xd moments = Eigen::Matrix2Xd::Zero(2, columns());
-  for (Index i = 0; i < rows(); ++i) {
-    const auto add = [&, weight = item_weights[i]](Index column, double value) {
-      moments.col(column) += weight * value * Eigen::Vector2d(1, value);
-    };
-    for (Index column = 0; column < dense_.cols(); ++column) add(column, dense_(i, column));
-    sparse_.for_each(i, add);
+std::pair<Matrix, Matrix> Design::weighted_moments(const Matrix& item_weights) const {
+  Matrix sums = Matrix::Zero(columns(), item_weights.cols());
+  Matrix squares = sums;
+  Matrix squared_rows;
+  for (Index first = 0; first < rows(); first += block_rows()) {
+    const auto weights = item_weights.middleRows(first, std::min(block_rows(), rows() - first));
+    apply_transposed(first, weights, sums);
+    squared_rows = dense_.middleRows(first, weights.rows()).cwiseAbs2();
+    add_transposed_product(squared_rows, weights, squares.topRows(dense_.cols()));
   }
-  return {moments.row(0), moments.row(1)};
+  for (Index i = 0; i < rows(); ++i) {
+    sparse_.for_each(i, [&](int column, double value) {
+      add_multiple(value * value, &item_weights(i, 0), squares.cols(), &squares(column, 0));
+    });
+  }
+  return {std::move(sums), std::move(squares)};
 }
 
 Vector Design::origin() const {

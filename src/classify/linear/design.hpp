@@ -2,6 +2,7 @@
 
 #include "classify/classifier.hpp"
 #include "numeric/kernels.hpp"
+#include "numeric/products.hpp"
 
 namespace ordq {
 
@@ -19,21 +20,24 @@ class Design {
   [[nodiscard]] Index columns() const { return dense_.cols() + count_of(sparse_features_); }
   [[nodiscard]] Index intercept() const { return count_of(dense_features_); }
   /// So many rows stay in the cache from one product to the next.
-  [[nodiscard]] Index block_rows() const { return dense_.cols() > 512 ? 16 : 64; }
+  [[nodiscard]] Index block_rows() const {
+    return dense_.cols() > 512 ? 16 : kernels::kMostLossRows;
+  }
 
   [[nodiscard]] bool has_rare_features() const { return !sparse_.values.empty(); }
   /// The last so many columns were sparse from the start.
   [[nodiscard]] Index given_sparse() const { return given_sparse_; }
 
-  /// outputs += X weights, for as many rows of X as `outputs` has, from `first` on.
-  void apply(Index first, const Matrix& weights, Matrix& outputs) const;
+  /// outputs += X weights, for as many rows of X as `outputs` has, from `first` on. Its rows are
+  /// contiguous.
+  void apply(Index first, const Matrix& weights, MatrixBlock outputs) const;
   /// sums += X' outputs, for the same rows.
-  void apply_transposed(Index first, const Matrix& outputs, Matrix& sums) const;
+  void apply_transposed(Index first, MatrixView outputs, Matrix& sums) const;
 
-  /// X' diag(item_weights) X, without the items whose weight is negligible.
+  /// About X' diag(item_weights) X, for a preconditioner.
   [[nodiscard]] Matrix weighted_gram(const Vector& item_weights) const;
-  /// For each column, the weighted sum of its entries, and that of their squares.
-  [[nodiscard]] std::pair<Vector, Vector> weighted_moments(const Vector& item_weights) const;
+  /// Columns x weightings: the weighted sums of a column's entries, and those of their squares.
+  [[nodiscard]] std::pair<Matrix, Matrix> weighted_moments(const Matrix& item_weights) const;
   /// The row that an item would have whose features are all 0.
   [[nodiscard]] Vector origin() const;
   /// The entries that a row stores, on average.

@@ -36,9 +36,9 @@ double ScoreLoss::evaluate(const Vector& x, Vector& gradient) {
 
 int ScoreLoss::update_curvature() {
   // The intercept gets a floor too, as at some points no item has a curvature.
-  preconditioner_.emplace(
+  preconditioner_ = Curvature::of(
       design_, curvatures_,
-      Vector::Constant(size(), std::min(penalties_.maxCoeff(), 1e-3)).cwiseMax(penalties_), 1);
+      Vector::Constant(size(), std::min(penalties_.maxCoeff(), 1e-3)).cwiseMax(penalties_));
   return Curvature::steps_per_update(design_, 1);
 }
 

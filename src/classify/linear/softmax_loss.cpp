@@ -3,110 +3,153 @@
 #include <algorithm>
 #include <cmath>
 
+#include "classify/linear/curvature.hpp"
 #include "numeric/kernels.hpp"
+#include "numeric/lbfgs.hpp"
 #include "numeric/products.hpp"
-#include "numeric/softmax.hpp"
 
 namespace ordq {
+namespace {
+
+/// The preconditioner is the Hessian's diagonal block for each output. It absorbs the scales and
+/// correlations of the features, and the rarity of classes.
+class SoftmaxLoss final : public PreconditionedObjective {
+ public:
+  explicit SoftmaxLoss(const TrainingSet& set)
+      : strata_(set.strata),
+        outputs_(strata_.classes == 2 ? 1 : strata_.classes),
+        design_(set.features, set.items),
+        residuals_(design_.rows(), padded_width(outputs_)),
+        scratch_(strata_.classes * kernels::kMostLossRows),
+        blocks_(design_, outputs_) {}
+
+  [[nodiscard]] const Design& design() const { return design_; }
+  void set_weights(const Vector& item_weights) { item_weights_ = item_weights; }
+  void set_c(double c) {
+    penalty_.setConstant(design_.columns(), 1 / c);
+    penalty_[design_.intercept()] = 0;
+  }
+
+  /// The best point that ignores the features.
+  [[nodiscard]] Vector start() const {
+    Vector masses = Vector::Zero(strata_.classes);
+    for (Index i = 0; const int label : strata_.labels) masses[label] += item_weights_[i++];
+    const Vector logs = masses.array().log();
+    Vector x = Vector::Zero(design_.columns() * outputs_);
+    x.segment(design_.intercept() * outputs_, outputs_) =
+        logs.tail(outputs_).array() - (outputs_ == 1 ? logs[0] : logs.mean());
+    return x;
+  }
+
+  [[nodiscard]] Matrix coefficients(const Vector& x) const {
+    return design_.coefficients(weights_in(x));
+  }
+
+  double evaluate(const Vector& x, Vector& gradient) override {
+    blocks_.count_step();
+    weights_.setZero(design_.columns(), residuals_.cols());
+    weights_.leftCols(outputs_) = weights_in(x);
+    slopes_ = penalty_.asDiagonal() * weights_;
+    double value = slopes_.cwiseProduct(weights_).sum() / 2;
+    for (Index first = 0; first < design_.rows(); first += design_.block_rows()) {
+      const Index count = std::min(design_.block_rows(), design_.rows() - first);
+      auto block = residuals_.middleRows(first, count);
+      std::fill_n(block.data(), block.size(), 0);
+      design_.apply(first, weights_, block);
+      value += kernels::cross_entropy({.values = block.data(),
+                                       .rows = count,
+                                       .stride = block.cols(),
+                                       .outputs = outputs_,
+                                       .classes = strata_.classes,
+                                       .labels = &strata_.labels[first],
+                                       .weights = &item_weights_[first],
+                                       .scratch = scratch_.data()});
+      design_.apply_transposed(first, block, slopes_);
+    }
+    gradient.resize(x.size());
+    Matrix::Map(gradient.data(), design_.columns(), outputs_) = slopes_.leftCols(outputs_);
+    return value;
+  }
+
+  // A residual is r = weight (s - y), so the curvature weight s (1 - s) is |r| (1 - |r| / weight).
+  int update_curvature() override {
+    Vector floor = penalty_;
+    floor[design_.intercept()] = 1e-8;
+    Eigen::MatrixXd curvatures = residuals_.leftCols(outputs_).cwiseAbs();
+    const Eigen::ArrayXd inverses = item_weights_.cwiseMax(1e-100).cwiseInverse();
+    for (auto own : curvatures.colwise()) own.array() *= (1 - own.array() * inverses).max(0);
+    return blocks_.update(curvatures, floor);
+  }
+
+  [[nodiscard]] Vector precondition(const Vector& vector) const override {
+    Vector result(vector.size());
+    Eigen::Map<Matrix> weights(result.data(), design_.columns(), outputs_);
+    for (Index k = 0; k < outputs_; ++k)
+      weights.col(k) = blocks_[k].solve(weights_in(vector).col(k));
+    // Adding one vector to all outputs changes no posterior, so at the optimum they sum to 0.
+    if (outputs_ > 1) weights.colwise() -= weights.rowwise().mean().eval();
+    return result;
+  }
+
+ private:
+  /// A point is a matrix with a row for each column of the design, and a column per output.
+  [[nodiscard]] Eigen::Map<const Matrix> weights_in(const Vector& x) const {
+    return {x.data(), design_.columns(), outputs_};
+  }
+
+  const Strata& strata_;
+  Index outputs_;
+  Design design_;
+  Vector item_weights_;
+  Vector penalty_;  ///< For each column of the design.
+  // These hold the last point, with padded outputs.
+  Matrix weights_;
+  Matrix slopes_;
+  Matrix residuals_;  ///< The loss's derivatives by each item's outputs.
+  Vector scratch_;
+  OutputCurvatures blocks_;
+};
 
 // Among many dense features a weak penalty lets rare ones separate classes, and the loss is then
 // far from quadratic. Warm starts along a fixed path of C get near the optimum in far fewer steps.
 // Without rare features a short path suffices.
-Matrix fit_softmax(const TrainingSet& set, Vector class_weights, double c) {
+Vector start_along_path(SoftmaxLoss& loss, Index dense_features, double c) {
   constexpr Index kFewFeatures = 32;
   constexpr double kRoughTolerance = 1e-3;
-  SoftmaxLoss loss(set, std::move(class_weights));
   Vector x = loss.start();
   const int stride = loss.design().has_rare_features() ? 1 : 4;
-  for (int rung = -4; rung <= 12 && set.features.values().cols() > kFewFeatures; rung += stride) {
+  for (int rung = -4; rung <= 12 && dense_features > kFewFeatures; rung += stride) {
     const double lower_c = std::pow(10, rung / 2.0);
     if (1.5 * lower_c > c) break;
     loss.set_c(lower_c);
     x = minimise_lbfgs(loss, std::move(x), kRoughTolerance);
   }
-  loss.set_c(c);
-  // With a diagonal preconditioner the last digits converge slowly, and do not affect the
-  // posteriors.
-  return loss.coefficients(
-      minimise_lbfgs(loss, std::move(x), set.features.sparse().width > 0 ? 1e-10 : 1e-12));
-}
-
-SoftmaxLoss::SoftmaxLoss(const TrainingSet& set, Vector class_weights)
-    : labels_(set.strata.labels),
-      class_weights_(std::move(class_weights)),
-      outputs_(set.strata.classes == 2 ? 1 : set.strata.classes),
-      design_(set.features, set.items),
-      curvatures_(design_.rows(), outputs_) {}
-
-void SoftmaxLoss::set_c(double c) {
-  penalty_.setConstant(design_.columns(), 1 / c);
-  penalty_[design_.intercept()] = 0;
-}
-
-Vector SoftmaxLoss::start() const {
-  const Vector sizes = as_vector(class_sizes(labels_, count_of(class_weights_)));
-  const Vector logs = sizes.cwiseProduct(class_weights_).array().log();
-  Vector x = Vector::Zero(design_.columns() * outputs_);
-  x.segment(design_.intercept() * outputs_, outputs_) =
-      logs.tail(outputs_).array() - (outputs_ == 1 ? logs[0] : logs.mean());
   return x;
 }
 
-double SoftmaxLoss::loss_of_block(Index first, Matrix& outputs) {
-  const Index count = outputs.rows();
-  const Index classes = class_weights_.size();
-  Matrix odds = Matrix::Zero(count, classes);
-  odds.rightCols(outputs_) = outputs.leftCols(outputs_);
-  subtract_row_maxima(odds);
-  double loss = 0;
-  for (Index i = 0; i < count; ++i) {
-    loss -= class_weights_[labels_[first + i]] * odds(i, labels_[first + i]);
+}  // namespace
+
+std::vector<Matrix> fit_softmax_in_turn(const TrainingSet& set, std::span<const Vector> weightings,
+                                        double c, double tolerance) {
+  SoftmaxLoss loss(set);
+  Vector x;
+  std::vector<Matrix> fits;
+  for (const Vector& item_weights : weightings) {
+    loss.set_weights(item_weights);
+    if (fits.empty()) x = start_along_path(loss, set.features.values().cols(), c);
+    loss.set_c(c);
+    x = minimise_lbfgs(loss, std::move(x), tolerance);
+    fits.push_back(loss.coefficients(x));
   }
-  kernels::exponentiate(span_of(odds));
-  for (Index i = 0; i < count; ++i) {
-    const int label = labels_[first + i];
-    const double weight = class_weights_[label];
-    const double sum = odds.row(i).sum();
-    const double scale = 1 / sum;
-    loss += weight * std::log(sum);
-    for (Index k = 0, j = classes - outputs_; k < outputs_; ++k, ++j) {
-      const double posterior = odds(i, j) * scale;
-      outputs(i, k) = weight * (posterior - (j == label ? 1 : 0));
-      curvatures_(first + i, k) = weight * posterior * (1 - posterior);
-    }
-  }
-  return loss;
+  return fits;
 }
 
-double SoftmaxLoss::evaluate(const Vector& x, Vector& gradient) {
-  blocks_.count_step();
-  Matrix weights = Matrix::Zero(design_.columns(), padded_width(outputs_));
-  weights.leftCols(outputs_) = weights_in(x);
-  Matrix slopes = penalty_.asDiagonal() * weights;
-  double value = slopes.cwiseProduct(weights).sum() / 2;
-  Matrix outputs;
-  for (Index first = 0; first < design_.rows(); first += design_.block_rows()) {
-    outputs.setZero(std::min(design_.block_rows(), design_.rows() - first), weights.cols());
-    design_.apply(first, weights, outputs);
-    value += loss_of_block(first, outputs);
-    design_.apply_transposed(first, outputs, slopes);
-  }
-  gradient = slopes.leftCols(outputs_).reshaped<Eigen::RowMajor>();
-  return value;
-}
-
-int SoftmaxLoss::update_curvature() {
-  Vector floor = penalty_;
-  floor[design_.intercept()] = 1e-8;
-  return blocks_.update(design_, curvatures_, floor);
-}
-
-Vector SoftmaxLoss::precondition(const Vector& vector) const {
-  Matrix weights = weights_in(vector);
-  for (Index k = 0; k < outputs_; ++k) weights.col(k) = blocks_[k].solve(weights.col(k));
-  // Adding one vector to all outputs changes no posterior, so at the optimum they sum to 0.
-  if (outputs_ > 1) weights.colwise() -= weights.rowwise().mean().eval();
-  return weights.reshaped<Eigen::RowMajor>();
+Matrix fit_softmax(const TrainingSet& set, const Vector& class_weights, double c) {
+  // With a diagonal preconditioner the last digits converge slowly, and do not affect the
+  // posteriors.
+  const double tolerance = set.features.sparse().width > 0 ? 1e-10 : 1e-12;
+  const Vector item_weights = class_weights(set.strata.labels);
+  return fit_softmax_in_turn(set, {&item_weights, 1}, c, tolerance).front();
 }
 
 }  // namespace ordq

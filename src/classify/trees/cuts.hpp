@@ -4,22 +4,25 @@
 #include <optional>
 
 #include "classify/classifier.hpp"
+#include "classify/trees/impurity.hpp"
 
 namespace ordq {
 
-enum class Criterion : std::uint8_t { kGini, kEntropy };
-
-/// A way to split a tree's node: items whose feature is at most `threshold` go left.
+/// A way to split a tree's node: items whose feature has at most the first rank go left.
 struct Cut {
   int feature = 0;
   std::uint32_t last_left_rank = 0;
-  double threshold = 0;
+  std::uint32_t first_right_rank = 0;
   double impurity = 0;  ///< Weight times impurity, summed over both sides.
 };
+
+/// Midway between the cut's two values.
+double threshold_of(const Cut& cut, const Features& features);
 
 struct NodeItem {
   int item;
   int label;
+  int times = 1;  ///< How often the item was drawn.
 };
 
 /// Finds the best cut of a node on one feature.
@@ -27,44 +30,48 @@ class CutFinder {
  public:
   CutFinder(const TrainingSet& set, Vector class_weights, Criterion criterion);
 
-  /// Weight times impurity, for a node with these class counts.
-  [[nodiscard]] double impurity(std::span<const int> counts) const;
+  /// Makes these distinct items the node to cut.
+  void turn_to(std::span<const NodeItem> members);
+  [[nodiscard]] const NodeClasses& node() const { return node_; }
 
-  /// Makes these members, with these class counts, the node to cut. Until the next call, their
-  /// storage may only be reordered.
-  void turn_to(std::span<const NodeItem> members, std::span<const int> counts);
-
-  /// The first cut of least impurity, midway between two neighbouring values; nothing if the
-  /// feature is constant.
+  /// The first cut of least impurity; nothing if the feature is constant.
   std::optional<Cut> best(int feature);
 
  private:
-  /// How often an item of the pool is in the node, and its class if it is.
-  struct Presence {
-    int times = 0;
-    int label = 0;
+  /// So many items of one class have this rank.
+  struct Tally {
+    std::uint32_t rank;
+    int slot;
+    int times;
   };
 
-  /// Fills the histogram, which has the class counts for each rank.
+  template <class Add>
+  void tally_members(const RankedColumn& column, Add add) const;
+  /// Calls `add` with tallies that make up the node, or not at all if its items all have the
+  /// usual rank. The counts at that rank follow by subtraction.
+  template <class Add>
+  void tally(const RankedColumn& column, Add add);
+  void mark_presence();
+  /// Fills the histogram, which has the count of each slot for each rank.
   void count_classes(const RankedColumn& column);
-  /// These call `reach(rank)` for each rank in the node, ascending, and then move its items left.
-  template <class Reach>
-  void sweep_histogram(const RankedColumn& column, Reach reach);
-  template <class Reach>
-  void sweep_sorted(const RankedColumn& column, Reach reach);
+  /// The first `count` of the tallies by rank, of which only these bits vary.
+  std::span<const Tally> sorted(int count, std::uint32_t varying_bits);
+
+  /// These give an infinite impurity if the feature is constant.
+  Cut sweep_histogram(const RankedColumn& column);
+  Cut sweep_sorted(const RankedColumn& column);
 
   const std::vector<RankedColumn>& columns_;
-  Vector weights_;
-  Vector weighted_logs_;  ///< w ln w for each class.
-  Criterion criterion_;
-  std::vector<double> count_logs_;  ///< c ln c for each count.
-  std::span<const NodeItem> members_;
-  std::vector<int> counts_;
-  std::vector<Presence> presence_;
-  std::vector<int> left_;
-  std::vector<int> right_;
+  NodeClasses node_;
+  std::vector<NodeItem> members_;  ///< Their labels are the node's slots.
+  /// By item of the pool. `times` is 0 for all but the `marked_` ones.
+  std::vector<NodeItem> presence_;
+  Items marked_;
+  bool presence_is_current_ = false;
+  std::vector<int> rest_;
   std::vector<int> histogram_;
-  std::vector<std::uint64_t> sorted_;
+  std::vector<Tally> tallies_;
+  std::vector<Tally> spare_;
 };
 
 }  // namespace ordq

@@ -12,109 +12,134 @@ struct Node {
   std::span<NodeItem> members;
   int depth = 0;
   std::uint64_t seed = 0;  ///< From its parent, so that the order of growth does not matter.
-  std::vector<int> counts{};
   Cut cut{};
   int left_child = -1;
 };
 
+/// In ascending order, so that columns are read in order.
+std::vector<NodeItem> distinct_items(const TrainingSet& set) {
+  std::vector<NodeItem> members(set.features.items(), {.item = 0, .label = 0, .times = 0});
+  for (int i = 0; const int item : set.items)
+    members[item] = {
+        .item = item, .label = set.strata.labels[i++], .times = members[item].times + 1};
+  std::erase_if(members, [](const NodeItem& member) { return member.times == 0; });
+  return members;
+}
+
 class Grower {
  public:
   Grower(const TrainingSet& set, const TreeOptions& options)
-      : set_(set), options_(options), finder_(set, options.class_weights, options.criterion) {
-    for (int i = 0; i < count_of(set.items); ++i) {
-      members_.push_back({.item = set.items[i], .label = set.strata.labels[i]});
-    }
-  }
+      : set_(set),
+        options_(options),
+        finder_(set, options.class_weights, options.criterion),
+        members_(distinct_items(set)),
+        going_right_(members_.size()),
+        features_(all_items(set.features.width())) {}
 
-  Tree grow(const Key& seed) {
+  void grow(const Key& seed) {
     add({.members = members_, .seed = seed.low});
     for (int leaves = 1; leaves < options_.max_leaves && !candidates_.empty(); ++leaves) {
       const int node = -candidates_.top().second;
       candidates_.pop();
       split(node);
     }
-    return flatten();
+  }
+
+  void pack(PackedTrees& trees) {
+    Items level_order{0};
+    for (std::size_t i = 0; i < level_order.size(); ++i) {
+      const Node& node = nodes_[level_order[i]];
+      if (node.left_child >= 0) {
+        trees.add_cut(node.cut.feature, threshold_of(node.cut, set_.features));
+        level_order.insert(level_order.end(), {node.left_child, node.left_child + 1});
+      } else {
+        finder_.turn_to(node.members);
+        trees.add_leaf(finder_.node().labels(), finder_.node().counts());
+      }
+    }
   }
 
  private:
   void add(Node node) {
-    node.counts.resize(set_.strata.classes);
-    for (const NodeItem& member : node.members) ++node.counts[member.label];
-    const bool pure = std::ranges::max(node.counts) == count_of(node.members);
-    if (!pure && node.depth < options_.max_depth) {
+    const auto differs = [&](const NodeItem& own) { return own.label != node.members[0].label; };
+    if (node.depth < options_.max_depth && std::ranges::any_of(node.members, differs)) {
       if (const std::optional<Cut> cut = best_cut(node)) {
         node.cut = *cut;
-        candidates_.emplace(finder_.impurity(node.counts) - cut->impurity, -count_of(nodes_));
+        // Without a limit any order gives the same tree, and the deepest node is still in the
+        // cache.
+        candidates_.emplace(options_.max_leaves == TreeOptions::kUnlimited
+                                ? node.depth
+                                : finder_.node().impurity() - cut->impurity,
+                            -count_of(nodes_));
       }
     }
-    nodes_.push_back(std::move(node));
+    nodes_.push_back(node);
+  }
+
+  [[nodiscard]] bool is_better(const Cut& later, const Cut& earlier) const {
+    if (later.impurity != earlier.impurity) return later.impurity < earlier.impurity;
+    return !options_.breaks_ties_at_random && later.feature < earlier.feature;
   }
 
   std::optional<Cut> best_cut(Node& node) {
     Rng rng(node.seed);
     node.seed = rng.next();
-    Items features = all_items(set_.features.width());
-    finder_.turn_to(node.members, node.counts);
+    finder_.turn_to(node.members);
     std::optional<Cut> best;
-    for (int i = 0; i < count_of(features) && (i < options_.features_tried || !best); ++i) {
-      rng.shuffle_step(features, i);
-      const std::optional<Cut> cut = finder_.best(features[i]);
-      if (cut && (!best || std::pair(cut->impurity, cut->feature) <
-                               std::pair(best->impurity, best->feature))) {
-        best = cut;
-      }
+    for (int i = 0; i < count_of(features_) && (i < options_.features_tried || !best); ++i) {
+      swapped_.push_back(rng.shuffle_step(features_, i));
+      const std::optional<Cut> cut = finder_.best(features_[i]);
+      if (cut && (!best || is_better(*cut, *best))) best = cut;
     }
+    for (; !swapped_.empty(); swapped_.pop_back())
+      std::swap(features_[swapped_.size() - 1], features_[swapped_.back()]);
     return best;
+  }
+
+  /// A stable partition without a branch. Returns the number of members that go left.
+  std::size_t partition(std::span<NodeItem> members, const Cut& cut) {
+    std::size_t lefts = 0;
+    std::size_t rights = 0;
+    const auto sort_out = [&](const auto& ranks) {
+      for (const NodeItem member : members) {
+        const auto goes_left = static_cast<std::size_t>(ranks[member.item] <= cut.last_left_rank);
+        members[lefts] = going_right_[rights] = member;
+        lefts += goes_left;
+        rights += 1 - goes_left;
+      }
+    };
+    std::visit(sort_out, set_.features.ranked()[cut.feature].ranks);
+    std::copy_n(going_right_.begin(), rights, members.subspan(lefts).begin());
+    return lefts;
   }
 
   void split(int index) {
     nodes_[index].left_child = count_of(nodes_);
     const Node node = nodes_[index];
-    const auto divide_members = [&](const auto& ranks) {
-      return std::ranges::stable_partition(node.members, [&](const NodeItem& member) {
-        return ranks[member.item] <= node.cut.last_left_rank;
-      });
-    };
-    const auto right = std::visit(divide_members, set_.features.ranked()[node.cut.feature].ranks);
+    const std::size_t lefts = partition(node.members, node.cut);
     Rng rng(node.seed);
-    add({.members = {node.members.begin(), right.begin()},
-         .depth = node.depth + 1,
-         .seed = rng.next()});
-    add({.members = {right.begin(), right.end()}, .depth = node.depth + 1, .seed = rng.next()});
-  }
-
-  [[nodiscard]] Tree flatten() const {
-    Tree tree{.shares = {.width = set_.strata.classes}};
-    int leaves = 0;
-    for (const Node& node : nodes_) {
-      const bool leaf = node.left_child < 0;
-      tree.features.push_back(leaf ? -1 : node.cut.feature);
-      tree.thresholds.push_back(leaf ? 0 : node.cut.threshold);
-      tree.targets.push_back(leaf ? leaves : node.left_child);
-      if (!leaf) continue;
-      const Vector masses = as_vector(node.counts).cwiseProduct(options_.class_weights);
-      const double total = masses.sum();
-      for (int label = 0; label < masses.size(); ++label) {
-        if (masses[label] > 0) tree.shares.add(label, masses[label] / total);
-      }
-      tree.shares.end_row();
-      ++leaves;
-    }
-    return tree;
+    for (const auto side : {node.members.first(lefts), node.members.subspan(lefts)})
+      add({.members = side, .depth = node.depth + 1, .seed = rng.next()});
   }
 
   const TrainingSet& set_;
   const TreeOptions& options_;
   CutFinder finder_;
   std::vector<NodeItem> members_;
+  std::vector<NodeItem> going_right_;
+  Items features_;  ///< In ascending order between nodes: `swapped_` undoes their shuffle.
+  Items swapped_;
   std::vector<Node> nodes_;
-  std::priority_queue<std::pair<double, int>> candidates_;  ///< Gain, and minus the node's index.
+  std::priority_queue<std::pair<double, int>> candidates_;  ///< Priority, and minus the index.
 };
 
 }  // namespace
 
-Tree grow_tree(const TrainingSet& set, const TreeOptions& options, const Key& seed) {
-  return Grower(set, options).grow(seed);
+void grow_tree(const TrainingSet& set, const TreeOptions& options, const Key& seed,
+               PackedTrees& trees) {
+  Grower grower(set, options);
+  grower.grow(seed);
+  grower.pack(trees);
 }
 
 }  // namespace ordq

@@ -3,20 +3,26 @@
 #include <limits>
 
 #include "classify/trees/cuts.hpp"
-#include "classify/trees/tree.hpp"
+#include "classify/trees/forest.hpp"
 
 namespace ordq {
 
 struct TreeOptions {
+  static constexpr int kUnlimited = std::numeric_limits<int>::max();
+
   Vector class_weights;
   Criterion criterion = Criterion::kGini;
-  int max_depth = std::numeric_limits<int>::max();
-  int max_leaves = std::numeric_limits<int>::max();
+  int max_depth = kUnlimited;
+  int max_leaves = kUnlimited;
   /// Random features to try at each node; more are tried if none of them has a cut.
-  int features_tried = std::numeric_limits<int>::max();
+  int features_tried = kUnlimited;
+  /// Between equal cuts; otherwise the first feature wins, which makes a forest's trees too alike.
+  bool breaks_ties_at_random = false;
 };
 
-/// Grows best first: the leaf whose cut lowers the total impurity most is split next.
-Tree grow_tree(const TrainingSet& set, const TreeOptions& options, const Key& seed);
+/// Adds a tree to `trees`. It grows best first: the leaf whose cut lowers the total impurity most
+/// is split next.
+void grow_tree(const TrainingSet& set, const TreeOptions& options, const Key& seed,
+               PackedTrees& trees);
 
 }  // namespace ordq

@@ -32,20 +32,33 @@ Link ordinal_link(const Matrix& posteriors, const Strata& strata) {
   };
 }
 
-/// Logistic regression on the roots of all posteriors. The classes get equal weights, but
-/// one of under `least_size` items gets less, so that a few items cannot dominate the fit.
-Link full_link(const Matrix& posteriors, const Strata& strata, double least_size) {
+/// Equal weights for the classes among the `seen` items, and 0 for other items. A class of under
+/// `least_size` items gets less, so that a few items cannot dominate the fit.
+Vector link_weights(const Strata& strata, const Items& seen, double least_size) {
+  const Strata own = strata.subset(seen);
+  const Vector of_class = balancing_weights(own).cwiseProduct(
+      (as_vector(own.sizes()).cwiseMax(1) / least_size).cwiseMin(1));
+  Vector weights = Vector::Zero(count_of(strata.labels));
+  weights(seen) = of_class(own.labels);
+  return weights;
+}
+
+/// Logistic regression on the roots of all posteriors, for each weighting. The response is measured
+/// through the same link, so a link need not be exactly the best one.
+std::vector<Link> full_links(const Matrix& posteriors, const Strata& strata,
+                             const std::vector<Vector>& weightings) {
   constexpr double kDataWeight = 10;
+  constexpr double kTolerance = 1e-7;
   const Features roots(Matrix(posteriors.cwiseSqrt()));
   const TrainingSet set{.features = roots, .items = all_items(roots.items()), .strata = strata};
-  const Vector weights = balancing_weights(strata).cwiseProduct(
-      (as_vector(strata.sizes()).cwiseMax(1) / least_size).cwiseMin(1));
-  const std::shared_ptr<const Classifier> regression =
-      restore_linear(linear_state(fit_softmax(set, weights, kDataWeight)));
-  return [regression](const Matrix& others) {
-    return regression->score(Features(Matrix(others.cwiseSqrt())), all_items(others.rows()))
-        .posteriors;
-  };
+  return column_of<std::vector<Link>>(
+      fit_softmax_in_turn(set, weightings, kDataWeight, kTolerance), [](const Matrix& fit) {
+        const std::shared_ptr<const Classifier> regression = restore_linear(linear_state(fit));
+        return [regression](const Matrix& others) {
+          return regression->score(Features(Matrix(others.cwiseSqrt())), all_items(others.rows()))
+              .posteriors;
+        };
+      });
 }
 
 // A full link is overconfident on its own training items. Cross-fitting removes that bias, but is
@@ -56,14 +69,15 @@ Links learn_links(const std::string& kind, const Labelled& labelled) {
   const Matrix& posteriors = labelled.scores.posteriors;
   const Strata strata{.classes = labelled.classes(), .labels = labelled.labels};
   if (kind == "ordinal") return {.links = {ordinal_link(posteriors, strata)}};
-  if (kind == "full") return {.links = {full_link(posteriors, strata, 1)}};
-  Links crossed{.links = {}, .folds = assign_folds(strata, kFolds, Key().with("link"))};
-  for (int fold = 0; fold < kFolds; ++fold) {
-    const Items seen = part_without(strata, crossed.folds, fold).fitting;
-    crossed.links.push_back(
-        full_link(posteriors(seen, Eigen::all), strata.subset(seen), kLeastClassSize));
+  if (kind == "full") {
+    const Vector weights = link_weights(strata, all_items(posteriors.rows()), 1);
+    return {.links = full_links(posteriors, strata, {weights})};
   }
-  return crossed;
+  const Partition folds = assign_folds(strata, kFolds, Key().with("link"));
+  const auto weightings = column_of<std::vector<Vector>>(all_items(kFolds), [&](int fold) {
+    return link_weights(strata, part_without(strata, folds, fold).fitting, kLeastClassSize);
+  });
+  return {.links = full_links(posteriors, strata, weightings), .folds = folds};
 }
 
 Matrix rows_of(const Matrix& linked, int levels) {

@@ -7,14 +7,32 @@
 #include <numbers>
 
 #include "core/random.hpp"
-#include "numeric/distances.hpp"
+#include "numeric/gaussian_kernel.hpp"
 
 namespace ordq {
 namespace {
 
-GaussianKernel class_kernel(const Labelled& labelled, double bandwidth) {
-  return {labelled.scores.posteriors, labelled.labels, labelled.classes(), bandwidth};
-}
+/// The kernel's mean over the labelled items of each class.
+class ClassDensities {
+ public:
+  ClassDensities(const Labelled& labelled, double bandwidth) : kernel_(bandwidth) {
+    for (const Items& members : items_by_label(labelled.labels, labelled.classes()))
+      classes_.push_back(kernel_.points(labelled.scores.posteriors(members, Eigen::all)));
+  }
+
+  /// Rows x classes.
+  Matrix operator()(const Matrix& posteriors) const {
+    const GaussianKernel::Rows rows = kernel_.rows(posteriors);
+    Matrix means(posteriors.rows(), count_of(classes_));
+    for (Index label = 0; const GaussianKernel::Points& own : classes_)
+      means.col(label++) = GaussianKernel::sums(rows, own) / own.coordinates.rows();
+    return means;
+  }
+
+ private:
+  GaussianKernel kernel_;
+  std::vector<GaussianKernel::Points> classes_;
+};
 
 /// QuaPy adds 1e-12 to each density, so that an item far from all classes favours none. This is
 /// that in units of the kernel's peak, kept above underflow and far below the peak.
@@ -25,9 +43,9 @@ double density_floor(double bandwidth, int dimensions) {
 
 Representation densities_with(double bandwidth) {
   const auto learn = [=](const Labelled& labelled) -> FittedRepresentation {
-    return [kernel = class_kernel(labelled, bandwidth),
+    return [densities = ClassDensities(labelled, bandwidth),
             floor = density_floor(bandwidth, labelled.classes())](const Scores& scores) {
-      return ItemRows(kernel.group_means(scores.posteriors).array() + floor);
+      return ItemRows(densities(scores.posteriors).array() + floor);
     };
   };
   return {.name = fmt::format("densities {}", bandwidth), .learn = learn};
@@ -74,15 +92,14 @@ Representation kernel_at_draws(const Params& params) {
   const int draws = params.integer("draws");
   const auto learn = [=](const Labelled& labelled) -> FittedRepresentation {
     const Matrix points = draw_points(labelled, bandwidth, draws);
-    const Vector drawn_density =
-        class_kernel(labelled, bandwidth).group_means(points).rowwise().mean();
+    const Vector drawn_density = ClassDensities(labelled, bandwidth)(points).rowwise().mean();
     const Vector weights = (count_of(drawn_density) * drawn_density).cwiseInverse();
-    const auto kernel =
-        std::make_shared<const GaussianKernel>(points, Labels(points.rows()), 1, bandwidth);
-    const ItemRows::RowSum sum = [kernel, weights](const Matrix& posteriors) -> Vector {
-      constexpr double kLeastMass =
-          1e-30;  // Products of smaller values would be slow subnormal numbers.
-      return kernel->point_sums(posteriors).cwiseProduct(weights).array() +
+    const GaussianKernel kernel(bandwidth);
+    const auto drawn = std::make_shared<const GaussianKernel::Rows>(kernel.rows(points));
+    const ItemRows::RowSum sum = [kernel, drawn, weights](const Matrix& posteriors) -> Vector {
+      // Products of smaller values would be slow subnormal numbers.
+      constexpr double kLeastMass = 1e-30;
+      return GaussianKernel::sums(*drawn, kernel.points(posteriors)).cwiseProduct(weights).array() +
              kLeastMass * static_cast<double>(posteriors.rows());
     };
     return [sum, width = points.rows()](const Scores& scores) {

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/types.hpp"
+
+namespace ordq {
+
+/// The kernel exp(-|row - point|^2 / (2 bandwidth^2)), for coordinates of at most about 1. It works
+/// in single precision, but keeps the range of a double: the relative error of a sum is about 1e-7
+/// times the nearest point's distance over the squared bandwidth.
+class GaussianKernel {
+ public:
+  using Floats = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+  /// The two sides of the kernel, each laid out for `sums`.
+  struct Rows {
+    Index count;
+    Floats tiles;
+  };
+  struct Points {
+    Floats coordinates;
+  };
+
+  explicit GaussianKernel(double bandwidth);
+
+  [[nodiscard]] Rows rows(const Matrix& matrix) const;
+  [[nodiscard]] Points points(const Matrix& matrix) const;
+  /// For each row, the sum over the points.
+  [[nodiscard]] static Vector sums(const Rows& rows, const Points& points);
+
+ private:
+  double scale_;
+};
+
+}  // namespace ordq
