@@ -55,21 +55,24 @@ class Extremes {
  public:
   void add(double value) {
     if (std::isnan(value) || (value >= inner_low_ && value <= inner_high_)) return;
-    values_.insert(value);
-    if (values_.size() <= 2 * kEach) return;
-    values_.erase(std::next(values_.begin(), kEach));
-    inner_low_ = *std::next(values_.begin(), kEach - 1);
-    inner_high_ = *std::next(values_.begin(), kEach);
+    // Counting has no branch, and a column with few values comes here for every row.
+    const auto place = std::ranges::count_if(values_, [&](double own) { return own < value; });
+    if (place < count_of(values_) && values_[place] == value) return;
+    values_.insert(values_.begin() + place, value);
+    if (count_of(values_) <= 2 * kEach) return;
+    values_.erase(values_.begin() + kEach);
+    inner_low_ = values_[kEach - 1];
+    inner_high_ = values_[kEach];
   }
 
   [[nodiscard]] bool has_any_beyond(double low, double high) const {
-    return !values_.empty() && (*values_.begin() < low || *values_.rbegin() > high);
+    return !values_.empty() && (values_.front() < low || values_.back() > high);
   }
 
   /// The narrowest range that leaves only wild values outside.
   [[nodiscard]] std::pair<double, double> tame_range() const {
     constexpr double kWidths = 30;
-    const Reals values(values_.begin(), values_.end());
+    const Reals& values = values_;
     if (values.empty()) return {0, 0};
     std::pair best(values.front(), values.back());
     for (int first = 0; first < std::min(kEach, count_of(values)); ++first) {
@@ -92,7 +95,7 @@ class Extremes {
 
  private:
   static constexpr int kEach = 4;
-  std::set<double> values_;
+  Reals values_;          ///< Ascending.
   double inner_low_ = 1;  ///< No value between these two is extreme.
   double inner_high_ = 0;
 };

@@ -41,6 +41,14 @@ void add_lower_gram(MatrixView slab, Matrix& sums) {
   constexpr Index kPanel = 12;
   const Index size = slab.cols();
   const Index depth = slab.rows();
+  if (constexpr Index kMostUnpacked = 48; size <= kMostUnpacked) {
+    for (Index column = 0; column < size; column += kPanel) {
+      const Index width = std::min(kPanel, size - column);
+      add_transposed_product(slab.rightCols(size - column), slab.middleCols(column, width),
+                             sums.block(column, column, size - column, width));
+    }
+    return;
+  }
   // Each panel of columns is copied to one place, so that the kernel reads it in order.
   Matrix panels((size + kPanel - 1) / kPanel * depth, kPanel);
   const auto panel = [&](Index first) {

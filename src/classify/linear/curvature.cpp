@@ -55,10 +55,10 @@ Curvature::Curvature(const Design& design, const Vector& sums, const Vector& squ
   means_ = sums / total;
   means_[intercept_] = 0;
   Vector spread = (squares - sums.cwiseProduct(means_)).cwiseMax(0);
-  // Terms of a text share one scale. Treating them alike keeps the steps within the span of the
-  // items, where the optimum lies, which matters once the features outnumber them.
+  // Terms of a text share one scale. Treating the rare ones alike keeps the steps near the span of
+  // the items, where the optimum lies, which matters once the features outnumber them.
   if (auto given = spread.tail(design.given_sparse()); given.size() > 0)
-    given.setConstant(given.mean());
+    given.array() += given.mean();
   inverse_diagonal_ = (spread + floor).cwiseInverse();
 }
 

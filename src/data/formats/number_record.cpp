@@ -47,20 +47,54 @@ Scanned scan_number(const char* first) {
           .digits_alone = end == point && (whole == 1 || first[negative] != '0')};
 }
 
+/// How a row spells 0, with the separator after it. Wide tables are mostly zeros, and one
+/// comparison recognises the next.
+struct Zero {
+  std::uint32_t bytes = 1;
+  std::uint32_t mask = 0;
+  std::size_t length = 0;
+  std::size_t spelled = 0;  ///< As in `NumberRecord::spelling`.
+
+  Zero() = default;
+  Zero(const char* first, const char* end, bool digits_alone)
+      : length(end - first), spelled(digits_alone ? 0 : length) {
+    if (length >= sizeof bytes) return;
+    bytes = 0;
+    std::memcpy(&bytes, first, length + 1);
+    std::memset(&mask, 0xff, length + 1);
+  }
+
+  [[nodiscard]] bool stands_at(const char* first, const char* text_end) const {
+    std::uint32_t found = 0;
+    if (text_end - first < 4) return false;
+    std::memcpy(&found, first, sizeof found);
+    return (found & mask) == bytes;
+  }
+};
+
 }  // namespace
 
 // The NUL after the text ends every scan.
 bool NumberRecord::parse(const TextFile& file) {
   const char* const start = std::to_address(file.text().begin());
+  const char* const text_end = start + file.text().size();
   const char* next = start;
+  Zero zero;
   std::string_view* spelling = spellings_.data();
   for (double& number : numbers_) {
     if (next != start) {
       if (*next != separator_) return false;
       ++next;
     }
+    if (zero.stands_at(next, text_end)) {
+      number = 0;
+      *spelling++ = {next, zero.spelled};
+      next += zero.length;
+      continue;
+    }
     const auto [value, end, digits_alone] = scan_number(next);
     if (end == nullptr) return false;
+    if (value == 0 && *end == separator_) zero = Zero(next, end, digits_alone);
     number = value;
     *spelling++ = {next, digits_alone ? next : end};
     next = end;
