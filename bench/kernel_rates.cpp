@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "numeric/gaussian_kernel.hpp"
 #include "numeric/instruction_sets.hpp"
 #include "numeric/kernels.hpp"
 #include "numeric/weighted_rows.hpp"
@@ -133,25 +134,36 @@ Workload matrix_product(Index rows, Index depth, Index columns) {
           .bytes_held = bytes};
 }
 
+/// Only the squared differences count as necessary, and neither the differences nor the
+/// exponentials.
+Workload gaussian_sums(Index rows, Index points, Index width) {
+  const GaussianKernel kernel(0.1);
+  const Index bytes = (rows + points) * width * 4;
+  return {.name = fmt::format("Kernel density, {} × {} × {}", rows, points, width),
+          .call = [tiles = kernel.rows(Matrix::Constant(rows, width, 0.1)),
+                   others = kernel.points(Matrix::Constant(points, width, 0.2)),
+                   sums = Vector()]() mutable { sums = GaussianKernel::sums(tiles, others); },
+          .float_multiply_adds = static_cast<double>(rows * points * width),
+          .bytes_read = bytes,
+          .bytes_held = bytes};
+}
+
+/// A row for each instruction set, against that set's own peak and bandwidth.
 void report(const Workload& work) {
-  std::vector<std::pair<std::string, double>> times;  // The best instruction set comes first.
   for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
     hwy::SetSupportedTargetsForTest(target);
-    times.emplace_back(kernels::instruction_set(), seconds_per_call(work.call));
+    const double seconds = seconds_per_call(work.call);
+    const double peak = multiply_adds_per_second();
+    const double bandwidth = bytes_per_second(work.bytes_held);
+    const double computing = work.float_multiply_adds / peak;
+    const double reading = static_cast<double>(work.bytes_read) / bandwidth;
+    fmt::print("| {} | {} | {:.2f} µs | {} | {:.0f}% |\n", work.name, kernels::instruction_set(),
+               1e6 * seconds,
+               computing > reading ? fmt::format("FMA, {:.0f} GFLOP/s of floats", 2e-9 * peak)
+                                   : fmt::format("cache, {:.0f} GB/s", 1e-9 * bandwidth),
+               100 * std::max(computing, reading) / seconds);
   }
   hwy::SetSupportedTargetsForTest(0);
-  const double peak = multiply_adds_per_second();
-  const double bandwidth = bytes_per_second(work.bytes_held);
-  const double computing = work.float_multiply_adds / peak;
-  const double reading = static_cast<double>(work.bytes_read) / bandwidth;
-  const double seconds = times.front().second;
-  fmt::print("| {} | {:.2f} µs | {} | {:.0f}% |", work.name, 1e6 * seconds,
-             computing > reading ? fmt::format("FMA, {:.0f} GFLOP/s of floats", 2e-9 * peak)
-                                 : fmt::format("cache, {:.0f} GB/s", 1e-9 * bandwidth),
-             100 * std::max(computing, reading) / seconds);
-  for (const auto& [name, own] : std::span(times).first(times.size() - 1))
-    fmt::print(" {} {:.1f}", name, times.back().second / own);
-  fmt::print(" |\n");
 }
 
 }  // namespace
@@ -160,11 +172,11 @@ void report(const Workload& work) {
 int main() try {
   using namespace ordq;
   fmt::print(
-      "| Kernel | A call | Bound | Share of it | Gain over scalar code |\n|---|---|---|---|---|\n");
+      "| Kernel | Instruction set | A call | Bound | Share of it |\n|---|---|---|---|---|\n");
   report(em_step<float>("EM step on items", 1000, 10));
   report(em_step<float>("EM step on items", 1000, 28));
   report(matrix_product(64, 280, 12));
-  report(em_step<double>("EM step on cells", 120, 10));
+  report(gaussian_sums(64, 300, 26));
 } catch (const std::exception& error) {
   static_cast<void>(std::fputs(error.what(), stderr));
   return 1;

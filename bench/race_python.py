@@ -1,17 +1,68 @@
-"""One call of `predict` from Python, beside QuaPy's. Both classify the sample and run SLD."""
+"""Single calls from Python, beside QuaPy's. Both sides classify the sample."""
 
 import time
 import timeit
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import ordq
 from harness import ROOT
-from quapy.method.aggregative import EMQ
+from joblib import parallel_config
+from quapy.method.aggregative import EMQ, PACC
+from quapy.method.confidence import AggregativeBootstrap
 from race import Race
 from sklearn.linear_model import LogisticRegression
 from split import Array, split_of
+
+REPLICATES = 200  # As many as ordq draws for a 95% interval.
+
+
+def converged_regression() -> LogisticRegression:
+    return LogisticRegression(tol=1e-8, solver="newton-cholesky")
+
+
+def race_calls(
+    names: tuple[str, str], calls: list[Callable[[Array], Array]], samples: Array, tolerance: float
+) -> Race:
+    """`names` are those of the work, and of what the two calls return."""
+
+    def answers(call: Callable[[Array], Array]) -> Array:
+        return np.array([call(sample) for sample in samples])
+
+    def seconds(call: Callable[[Array], Array]) -> float:
+        rounds = timeit.repeat(lambda: answers(call), timer=time.process_time, number=1)
+        return min(rounds) / len(samples)
+
+    ours, theirs = calls
+    gap = np.abs(answers(ours) - answers(theirs)).max()
+    if gap > tolerance:
+        raise SystemExit(f"{names[0]}: the {names[1]} differ by {gap}")
+    return Race(names[0], "QuaPy", seconds(ours), seconds(theirs), f"{names[1]} within {gap:.0e}")
+
+
+def race_sld(x: Array, y: Array, samples: Array) -> Race:
+    sides = [ordq.Quantifier("sld", standardize=False), EMQ(converged_regression())]
+    names = "SLD from Python, a call on 1,000 rows of fried", "shares"
+    return race_calls(names, [side.fit(x, y).predict for side in sides], samples, 1e-3)
+
+
+def race_bootstrap(method: str, peer: EMQ | PACC, x: Array, y: Array, samples: Array) -> Race:
+    """QuaPy resamples only the sample, and ordq also the labelled set. So ordq's intervals are
+    wider, and the two agree only roughly."""
+    ours = ordq.Quantifier(method, standardize=False).fit(x, y)
+    theirs = AggregativeBootstrap(peer, n_test_samples=REPLICATES, random_state=0).fit(x, y)
+
+    def our_ends(sample: Array) -> Array:
+        table = ours.predict_interval(sample)
+        return np.array([table["low"], table["high"]])
+
+    def their_ends(sample: Array) -> Array:
+        region = theirs.predict_conf(sample)[1]
+        return np.array([region.I_low, region.I_high])
+
+    work = f"Bootstrap intervals of {method.upper()} from Python, 1,000 rows of fried"
+    with parallel_config("sequential"):
+        return race_calls((work, "ends"), [our_ends, their_ends], samples, 0.15)
 
 
 def races() -> Iterator[Race]:
@@ -19,19 +70,6 @@ def races() -> Iterator[Race]:
         ROOT / "jobs/ordinal/fried.toml", "samples.validation=50", "samples.test=5"
     )
     x, y, samples = train["features"], train["labels"], pool.features[pool.samples]
-    ours = ordq.Quantifier("sld", standardize=False).fit(x, y)
-    theirs = EMQ(LogisticRegression(tol=1e-8, solver="newton-cholesky")).fit(x, y)
-
-    def estimates(quantifier: ordq.Quantifier | EMQ) -> Array:
-        return np.array([quantifier.predict(sample) for sample in samples])
-
-    gap = np.abs(estimates(ours) - estimates(theirs)).max()
-    if gap > 1e-3:
-        raise SystemExit(f"the estimates differ by {gap}")
-    our_time, their_time = (
-        min(timeit.repeat(partial(estimates, side), timer=time.process_time, number=1))
-        / len(samples)
-        for side in [ours, theirs]
-    )
-    work = "SLD from Python, a call on 1,000 rows of fried"
-    yield Race(work, "QuaPy", our_time, their_time, f"shares within {gap:.0e}")
+    yield race_sld(x, y, samples)
+    yield race_bootstrap("sld", EMQ(converged_regression()), x, y, samples[:3])
+    yield race_bootstrap("pacc", PACC(converged_regression(), val_split=0.334), x, y, samples[:3])

@@ -32,6 +32,7 @@ def race(
     peer: Peer,
     tolerance: float,
     judge: Peer | None = None,
+    pool_samples: int = STUDY_SAMPLES,
 ) -> Race:
     """`method` may have parameters after a space. `judge` gives the peer's answer, if its timed
     call stops short of it. The sides take turns for three rounds, and the fastest counts."""
@@ -44,7 +45,7 @@ def race(
         theirs = min(theirs, (time.process_time() - start) / len(samples))
         found = run_ordq(work, name, parameters)
         ours = min(
-            ours, float(found["embedding"] / STUDY_SAMPLES + found["solving"] / len(samples))
+            ours, float(found["embedding"] / pool_samples + found["solving"] / len(samples))
         )
     if judge is not None:
         answers = [judge(sample) for sample in samples]
@@ -65,10 +66,23 @@ def race_sld(work: Work) -> Race:
     return race(work, names, "sld", lambda sample: EMQ.EM(prior, sample)[0], 1e-3)
 
 
-def race_kdey(work: Work) -> Race:
+def fitted_kdey(work: Work) -> KDEyML:
     peer = KDEyML(LogisticRegression().fit(work.labelled, work.labels), fit_classifier=False)
     peer.aggregation_fit(work.labelled, work.labels)
-    return race(work, ("KDEy-ML per sample, letter", "QuaPy"), "kdey-ml", peer.aggregate, 1e-3)
+    return peer
+
+
+def race_kdey(work: Work) -> Race:
+    names = "KDEy-ML per sample, letter", "QuaPy"
+    return race(work, names, "kdey-ml", fitted_kdey(work).aggregate, 1e-3)
+
+
+def race_kdey_on_new_items(work: Work) -> Race:
+    """No item is in a pool, so the sample bears all the cost of its densities."""
+    items = work.samples[0]
+    alone = replace(work, pool=work.pool[items], samples=np.arange(len(items))[None])
+    names = "KDEy-ML on a sample of new items, letter", "QuaPy"
+    return race(alone, names, "kdey-ml", fitted_kdey(work).aggregate, 1e-3, pool_samples=1)
 
 
 def race_matching(work: Work, peer: HDy | EDy) -> Race:
@@ -123,6 +137,7 @@ def races() -> Iterator[Race]:
     yield race_sld(fried)
     yield race_sld(blurred_classes(28, 20_000))
     yield race_kdey(first(4, letter))
+    yield race_kdey_on_new_items(letter)
     yield race_matching(first(20, letter), EDy())
     yield race_matching(first(50, letter), HDy(n_bins=8))
     yield race_ibu(first(20, fried))

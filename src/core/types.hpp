@@ -60,6 +60,10 @@ inline Vector as_vector(std::span<const int> counts) {
   return Eigen::Map<const Eigen::VectorXi>(counts.data(), count_of(counts)).cast<double>();
 }
 
+inline Matrix in_single_precision(const Matrix& matrix) {
+  return matrix.cast<float>().cast<double>();
+}
+
 /// The columns of `left`, and then those of `right`, which may be empty.
 inline Matrix side_by_side(const Matrix& left, const Matrix& right) {
   Matrix both(left.rows(), left.cols() + right.cols());

@@ -23,18 +23,40 @@ class LocalEngine {
   /// Works until these saved tasks have ended. Returns the result or the failure of each.
   std::vector<Outcome> run(std::string_view phase, std::span<const TaskPtr> tasks);
 
-  /// Returns or throws what the function does, which must own all that it uses.
+  template <class Result>
+  struct Started {
+    TaskPtr task;
+    std::future<Result> result;
+  };
+
+  /// Leaves `function(results of the inputs)` to run beside the tasks of the next phase. It must
+  /// own all that it uses.
+  template <class Function, class Result = std::invoke_result_t<Function, Inputs>>
+  Started<Result> start(std::string_view activity, std::vector<TaskPtr> inputs, Function function) {
+    const auto work = std::make_shared<std::packaged_task<Result(Inputs)>>(std::move(function));
+    const auto call = [work](Inputs own) {
+      (*work)(own);
+      return Artifact();
+    };
+    const TaskPtr task =
+        local_task(Key().with("call", calls_++), activity, call, std::move(inputs));
+    graph_.request({&task, 1});
+    return {.task = task, .result = work->get_future()};
+  }
+
+  /// Returns or throws what the function did. Throws std::runtime_error if an input has failed.
+  template <class Result>
+  Result finish(std::string_view phase, Started<Result> started) {
+    if (const auto failure = run(phase, {&started.task, 1}).front().failure)
+      throw std::runtime_error(*failure);
+    return started.result.get();
+  }
+
+  /// Both in one, without inputs.
   template <class Function>
   auto call(std::string_view phase, Function function) {
-    const auto work =
-        std::make_shared<std::packaged_task<std::invoke_result_t<Function>()>>(std::move(function));
-    auto result = work->get_future();
-    const TaskPtr task = local_task(Key().with("call", calls_++), phase, [work](Inputs) {
-      (*work)();
-      return Artifact();
-    });
-    run(phase, {&task, 1});
-    return result.get();
+    return finish(phase,
+                  start(phase, {}, [own = std::move(function)](Inputs) mutable { return own(); }));
   }
 
  private:

@@ -174,7 +174,7 @@ TEST_CASE("the best cut is that of a plain search, for any kind of column and si
   const TrainingSet set{.features = features, .items = all_items(kItems), .strata = strata};
   Items order = all_items(kItems);
   rng.shuffle(order);
-  const auto drawn = column_of<std::vector<NodeItem>>(order, [&](int item) {
+  const auto drawn = ordq::column_of<std::vector<NodeItem>>(order, [&](int item) {
     return NodeItem{.item = item, .label = strata.labels[item], .times = 1 + rng.below(2)};
   });
   const Vector uneven{{1, 2, 0.5}};

@@ -146,10 +146,11 @@ std::vector<Matrix> fit_softmax_in_turn(const TrainingSet& set, std::span<const 
 
 Matrix fit_softmax(const TrainingSet& set, const Vector& class_weights, double c) {
   // With a diagonal preconditioner the last digits converge slowly, and do not affect the
-  // posteriors.
+  // posteriors. So a vocabulary's many weights may as well take half the room in a model file.
   const double tolerance = set.features.sparse().width > 0 ? 1e-10 : 1e-12;
   const Vector item_weights = class_weights(set.strata.labels);
-  return fit_softmax_in_turn(set, {&item_weights, 1}, c, tolerance).front();
+  const Matrix fit = fit_softmax_in_turn(set, {&item_weights, 1}, c, tolerance).front();
+  return set.features.values().cols() == 0 ? in_single_precision(fit) : fit;
 }
 
 }  // namespace ordq

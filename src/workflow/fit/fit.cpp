@@ -11,7 +11,10 @@
 namespace ordq {
 namespace {
 
+// Past the first number, the winner's fits on a part cannot serve as the final ones. The part is
+// smaller to make up for that, so that the time does not jump.
 constexpr int kMostRowsToChooseOn = 30'000;
+constexpr double kRowsOfPart = 15'000;
 
 Key selection_seed() { return Key().with("selection"); }
 
@@ -84,8 +87,7 @@ Training training_to_choose_on(LocalEngine& engine, const std::shared_ptr<const 
   };
   const int count = data->rows.count();
   if (count <= kMostRowsToChooseOn) return training(checked.rows, checked.strata);
-  const Items part =
-      divide(checked.strata, {.holdout = 1.0 * kMostRowsToChooseOn / count}, seed).front().scored;
+  const Items part = divide(checked.strata, {.holdout = kRowsOfPart / count}, seed).front().scored;
   return training(
       engine.call("encoding", [preprocessor = checked.rows.preprocessor, data,
                                part] { return EncodedRows::of(preprocessor, *data, part); }),
@@ -116,36 +118,14 @@ CheckedData best_encoding(LocalEngine& engine, const std::shared_ptr<const Datas
   return alternatives[best_features(engine, trainings)];
 }
 
-struct Choice {
-  Recipe recipe;
-  int candidates = 1;
-  std::optional<Assessment> assessment{};
-};
-
-Choice choose(LocalEngine& engine, const AskedRecipe& asked,
-              const std::shared_ptr<const Dataset>& data, CheckedData& checked,
-              const Listener& tell) {
-  const SelectionOptions options{.ordered = data->info.ordered,
-                                 .has_groups = !data->info.groups.empty(),
-                                 .seed = selection_seed()};
+Candidates candidates_of(const AskedRecipe& asked, const Dataset& data, CheckedData& checked) {
   Constraints fixed{.method = asked.recipe.method, .params = asked.given};
   if (asked.recipe.classifier.kind != nullptr) fixed.classifier = asked.recipe.classifier;
-  DataTraits traits = traits_of(data->info);
+  DataTraits traits = traits_of(data.info);
   // An embedding gets the classifiers for text, with or without the terms.
   traits.sparse = checked.rows.features->sparse().width > 0 ||
-                  (data->rows.embeddings.size() > 0 && takes_terms(asked.recipe, data->info));
-  const Candidates candidates = candidates_for(fixed, traits, options.has_groups, checked.warnings);
-  Selector selector(engine, candidates, training_to_choose_on(engine, data, checked, options.seed),
-                    options);
-  const int best = selector.choose(all_items(count_of(selector.strata().labels)), "choosing");
-  const Recipe& recipe = candidates.grid.trials[best].recipe;
-  Assessment assessment = assess(selector);
-  std::ranges::copy(warn_of_low_coverage(assessment, recipe.params),
-                    std::back_inserter(checked.warnings));
-  tell(selector.failures());
-  return {.recipe = recipe,
-          .candidates = count_of(candidates.trials()),
-          .assessment = std::move(assessment)};
+                  (data.rows.embeddings.size() > 0 && takes_terms(asked.recipe, data.info));
+  return candidates_for(fixed, traits, !data.info.groups.empty(), checked.warnings);
 }
 
 /// The choice is made without the weights, and only the final fit takes them.
@@ -164,20 +144,15 @@ void apply_weights(const Dataset& data, const Method& method, CheckedData& check
         " is fitted on rows that are drawn in proportion to their weights"});
 }
 
-Quantifier fit_on(LocalEngine& engine, const Recipe& recipe, const EncodedRows& rows,
-                  const Training& training) {
-  std::vector<Artifact> singles;
-  for (const Outcome& outcome :
-       engine.run("fitting", ModelTasks(training, recipe.model()).single_fits())) {
-    if (outcome.failure) throw std::runtime_error(*outcome.failure);
-    singles.push_back(outcome.result);
-  }
-  return engine.call("finishing", [recipe, rows, singles, pool = training.pool] {
-    return assemble_quantifier(
-        *rows.preprocessor, recipe,
-        fit_states(fits_of(recipe.model(), *pool), pool->strata().classes, singles), *pool,
-        *rows.features);
-  });
+LocalEngine::Started<Quantifier> start_fit(LocalEngine& engine, const Recipe& recipe,
+                                           const EncodedRows& rows, const Training& training) {
+  return engine.start("finishing", ModelTasks(training, recipe.model()).single_fits(),
+                      [recipe, rows, pool = training.pool](Inputs singles) {
+                        return assemble_quantifier(*rows.preprocessor, recipe,
+                                                   fit_states(fits_of(recipe.model(), *pool),
+                                                              pool->strata().classes, singles),
+                                                   *pool, *rows.features);
+                      });
 }
 
 }  // namespace
@@ -191,19 +166,35 @@ FitOutcome fit_request(const FitRequest& request, std::shared_ptr<const Dataset>
   LocalEngine engine(request.threads, request.monitor);
   CheckedData checked = best_encoding(engine, data, spec, request.scores, asked.recipe.method);
   tell(checked.notices);
-  auto [recipe, candidates, assessment] = asked.needs_choice()
-                                              ? choose(engine, asked, data, checked, tell)
-                                              : Choice{.recipe = asked.recipe};
+
+  Recipe recipe = asked.recipe;
+  Candidates candidates;
+  std::optional<Selector> selector;
+  if (asked.needs_choice()) {
+    candidates = candidates_of(asked, *data, checked);
+    selector.emplace(engine, candidates,
+                     training_to_choose_on(engine, data, checked, selection_seed()),
+                     SelectionOptions{.ordered = data->info.ordered,
+                                      .has_groups = !data->info.groups.empty(),
+                                      .seed = selection_seed()});
+    const Items all = all_items(count_of(selector->strata().labels));
+    recipe = candidates.grid.trials[selector->choose(all, "choosing")].recipe;
+  }
+
   if (!data->rows.weights.empty()) apply_weights(*data, *recipe.method, checked, tell);
   const auto pool = std::make_shared<TrainingPool>(checked.strata, Key().with(request.seed));
-  Quantifier quantifier =
-      fit_on(engine, recipe, checked.rows, checked.rows.training(pool, data->info));
+  auto fit = start_fit(engine, recipe, checked.rows, checked.rows.training(pool, data->info));
+  const auto assessment = selector ? std::optional(assess(*selector)) : std::nullopt;
+  if (selector) tell(selector->failures());
+
+  Quantifier quantifier = engine.finish("fitting", std::move(fit));
   quantifier.labelled.design_effect =
       design_effect(quantifier.labelled, pool->scored(recipe.model().division()).groups);
   quantifier.warn(checked.warnings);
+  if (assessment) quantifier.warn(warn_of_low_coverage(*assessment, recipe.params));
   return {.quantifier = std::move(quantifier),
-          .candidates = candidates,
-          .assessment = std::move(assessment)};
+          .candidates = selector ? count_of(candidates.trials()) : 1,
+          .assessment = assessment};
 }
 
 Quantifier fit_recipe(LocalEngine& engine, const Recipe& recipe,
@@ -214,8 +205,8 @@ Quantifier fit_recipe(LocalEngine& engine, const Recipe& recipe,
         std::make_shared<Preprocessor>(preprocessor_of(*data, spec, Encoder(*data, rows, spec))),
         *data, rows);
   });
-  Quantifier quantifier =
-      fit_on(engine, recipe, encoded, encoded.training(std::move(pool), data->info));
+  Quantifier quantifier = engine.finish(
+      "fitting", start_fit(engine, recipe, encoded, encoded.training(std::move(pool), data->info)));
   quantifier.warn(warn_of_rare_classes(*data, rows));
   return quantifier;
 }
