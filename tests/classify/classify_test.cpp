@@ -3,6 +3,7 @@
 #include "classify/calibrated.hpp"
 #include "classify/fitting.hpp"
 #include "classify/kinds/stand_ins.hpp"
+#include "classify/linear/softmax_loss.hpp"
 #include "classify/trees/cuts.hpp"
 #include "support/reference_features.hpp"
 
@@ -122,6 +123,30 @@ TEST_CASE("logistic regression reaches its optimum on wide, sparse and badly sca
     CHECK(gradient.cwiseAbs().maxCoeff() < 1e-3);
     CHECK(residuals.colwise().sum().cwiseAbs().maxCoeff() < 1e-3);
   }
+}
+
+TEST_CASE("fits that start from one another equal those on their own items") {
+  const ReferenceFeatures data(5);
+  const TrainingSet set = data.whole_set();
+  std::vector<Vector> weightings;
+  for (const int fold : {0, 1, 2})
+    weightings.emplace_back((as_vector(data.folds).array() != fold).cast<double>());
+  for (int fold = 0; const Matrix& fit : fit_softmax_in_turn(set, weightings, 1, 1e-13)) {
+    const TrainingSet seen = set.subset(part_without(set.strata, data.folds, fold++).fitting);
+    CHECK(largest_gap(fit, fit_softmax(seen, Vector::Ones(5), 1)) < 1e-4);
+  }
+}
+
+TEST_CASE("a forest favours none of several equal features") {
+  Rng rng(std::uint64_t{4});
+  const Features features(Matrix(random_matrix(rng, 200, 1).replicate(1, 4)));
+  Strata strata{.classes = 2, .labels = Labels(200)};
+  for (int& label : strata.labels) label = rng.below(2);
+  const Record state =
+      fit_classifier(classifier_from("forest", "trees=10"),
+                     {.features = features, .items = all_items(200), .strata = strata}, Key());
+  const std::vector<int> cuts = class_sizes(state.ints("inner/features"), 4);
+  CHECK(std::ranges::max(cuts) < 2 * std::ranges::min(cuts));
 }
 
 TEST_CASE("an absent class has posterior 0, and a fit on one class predicts it") {

@@ -55,6 +55,12 @@ TEST_CASE("files as people save them read as the clean one") {
         clean);
 }
 
+TEST_CASE("a number that starts like an earlier zero keeps its value") {
+  const Dataset data =
+      load_text("a,b,c,d,e,y\n1,2,3,4,5,1\n0,0.5,0,05,0,2\n0.0,0.01,0.0,0.0e1,0,1\n");
+  CHECK(data.rows.values.bottomRows(2) == Matrix{{0, 0.5, 0, 5, 0}, {0, 0.01, 0, 0, 0}});
+}
+
 TEST_CASE("a faulty or ambiguous file is refused at its line") {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"x,y\n1,1\n2\n", "has 1 field, but the header has 2\n"},
@@ -85,9 +91,9 @@ TEST_CASE("a faulty or ambiguous file is refused at its line") {
 }
 
 TEST_CASE("a gzipped file that spans many buffers reads whole, and a cut one is refused") {
-  std::string text = "x,note,y\r\n";
+  std::string text = "mass,note,y\r\n";
   for (int i = 0; i < 250'000; ++i)
-    text += std::to_string(3 * i) + ",\"a\"\"\r\nb\"," + std::to_string(i % 2) + "\r\n";
+    text += std::to_string(i) + ",\"a\"\"\r\nb\"," + std::to_string(i % 2) + "\r\n";
   const Scratch scratch;
   const DataSpec spec{.path = scratch.path("data.csv.gz"), .label = "y"};
   gzFile file = gzopen(spec.path.c_str(), "wb1");
@@ -95,7 +101,7 @@ TEST_CASE("a gzipped file that spans many buffers reads whole, and a cut one is 
   gzclose(file);
   Notices notices;
   const Dataset data = load_dataset(spec, Key(), {}, notices);
-  CHECK(largest_gap(data.rows.values.col(0), Vector::LinSpaced(250'000, 0, 749'997)) == 0);
+  CHECK(largest_gap(data.rows.values.col(0), Vector::LinSpaced(250'000, 0, 249'999)) == 0);
   CHECK(data.features[1].categories == Names{"a\"\r\nb"});
   CHECK_CONTAINS(refusal_of_file(text + "1\r\n"), "data.csv:500002\n");
   std::filesystem::resize_file(spec.path, std::filesystem::file_size(spec.path) - 4);

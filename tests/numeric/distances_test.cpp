@@ -1,6 +1,5 @@
 #include "numeric/distances.hpp"
 
-#include "numeric/gaussian_kernel.hpp"
 #include "support/support.hpp"
 
 namespace ordq::testing {
@@ -23,24 +22,6 @@ TEST_CASE("mean distances equal those of all pairs, with ties and far from the o
   }
   CHECK(largest_gap(MeanManhattan(points, groups, 3)(rows), manhattan) < 1e-10);
   CHECK(largest_gap(MeanEuclidean(points, groups, 3)(rows), euclidean) < 1e-8);
-}
-
-TEST_CASE("a Gaussian kernel's sums equal those of all pairs, even far below a float's range") {
-  Rng rng(std::uint64_t{12});
-  const Matrix points = random_matrix(rng, 601, 3) / 4;
-  const Matrix rows = random_matrix(rng, 70, 3) / 2;
-  for (const double bandwidth : {0.5, 0.04}) {
-    const GaussianKernel kernel(bandwidth);
-    const Vector sums = GaussianKernel::sums(kernel.rows(rows), kernel.points(points));
-    for (Index i = 0; i < rows.rows(); ++i) {
-      const Eigen::ArrayXd squares = (points.rowwise() - rows.row(i)).rowwise().squaredNorm();
-      const double exact = (-squares / (2 * bandwidth * bandwidth)).exp().sum();
-      CHECK(std::abs(sums[i] / exact - 1) < 3e-7 / (bandwidth * bandwidth));
-    }
-    CHECK((sums.minCoeff() < 1e-50) == (bandwidth < 0.1));
-    const Matrix last = rows.bottomRows(1);  // A row's sum does not depend on the others.
-    CHECK(GaussianKernel::sums(kernel.rows(last), kernel.points(points))[0] == sums[69]);
-  }
 }
 
 }  // namespace ordq::testing

@@ -5,6 +5,7 @@
 #include <hwy/targets.h>
 
 #include "core/sparse.hpp"
+#include "numeric/gaussian_kernel.hpp"
 #include "numeric/padded_rows.hpp"
 #include "numeric/products.hpp"
 #include "numeric/weighted_rows.hpp"
@@ -90,6 +91,58 @@ TEST_CASE("the vector exponential is accurate down to where it stops") {
     Vector tiny = Vector::Constant(1, -1e9);
     kernels::exponentiate(span_of(tiny));
     CHECK((tiny[0] >= 0 && tiny[0] < 1e-300));
+  });
+}
+
+TEST_CASE("a Gaussian kernel's sums equal those of all pairs, even far below a float's range") {
+  on_each_instruction_set([](Rng& rng) {
+    const Matrix points = random_matrix(rng, 601, 3) / 4;
+    const Matrix rows = random_matrix(rng, 70, 3) / 2;
+    for (const double bandwidth : {0.5, 0.04}) {
+      const GaussianKernel kernel(bandwidth);
+      const Vector sums = GaussianKernel::sums(kernel.rows(rows), kernel.points(points));
+      for (Index i = 0; i < rows.rows(); ++i) {
+        const Eigen::ArrayXd squares = (points.rowwise() - rows.row(i)).rowwise().squaredNorm();
+        const double exact = (-squares / (2 * bandwidth * bandwidth)).exp().sum();
+        CHECK(std::abs(sums[i] / exact - 1) < 3e-7 / (bandwidth * bandwidth));
+      }
+      CHECK((sums.minCoeff() < 1e-50) == (bandwidth < 0.1));
+      const Matrix last = rows.bottomRows(1);  // A row's sum does not depend on the others.
+      CHECK(GaussianKernel::sums(kernel.rows(last), kernel.points(points))[0] == sums[69]);
+    }
+  });
+}
+
+TEST_CASE("the cross-entropy and its derivatives equal the plain ones") {
+  on_each_instruction_set([](Rng& rng) {
+    for (const auto& [outputs, classes] : {std::pair(1, 2), std::pair(3, 3), std::pair(26, 26)}) {
+      constexpr Index kRows = 61;
+      Matrix values = 30 * random_matrix(rng, kRows, outputs + 1);
+      const Vector weights = random_matrix(rng, kRows, 1).cwiseAbs();
+      Labels labels(kRows);
+      Matrix slopes = values;
+      double loss = 0;
+      for (Index i = 0; i < kRows; ++i) {
+        Eigen::ArrayXd logs = Eigen::ArrayXd::Zero(classes);
+        logs.tail(outputs) = values.row(i).head(outputs);
+        logs -= std::log(logs.exp().sum());
+        labels[i] = rng.below(classes);
+        loss -= weights[i] * logs[labels[i]];
+        slopes.row(i).head(outputs) =
+            weights[i] * (logs.exp().matrix() - Vector::Unit(classes, labels[i])).tail(outputs);
+      }
+      Vector scratch(classes * kernels::kMostLossRows);
+      const double found = kernels::cross_entropy({.values = values.data(),
+                                                   .rows = kRows,
+                                                   .stride = values.cols(),
+                                                   .outputs = outputs,
+                                                   .classes = classes,
+                                                   .labels = labels.data(),
+                                                   .weights = weights.data(),
+                                                   .scratch = scratch.data()});
+      CHECK(std::abs(found / loss - 1) < 1e-13);
+      CHECK(largest_gap(values, slopes) < 1e-12);
+    }
   });
 }
 

@@ -29,6 +29,24 @@ TEST_CASE("arrays and attributes survive HDF5") {
       hdf5::read(scratch.write("cut.h5", content_of(path).substr(0, 5000)), {"a/b/matrix"}));
 }
 
+TEST_CASE("the narrowest types change no value, also at their limits") {
+  Record record;
+  for (const int bits : {7, 15, 31, 62}) {
+    const std::int64_t limit = std::int64_t{1} << unsigned(bits);
+    for (const std::int64_t value : {-limit - 1, -limit, limit - 1, limit})
+      record.set("all/" + std::to_string(value),
+                 Array{.shape = {2000}, .values = Integers(2000, value)});
+  }
+  for (int i = 0; const double value : {0.25, 0.1, 1e-60, 1e60, HUGE_VAL})
+    record.set("all/real " + std::to_string(i++), Reals(2000, value));
+  Rng rng(std::uint64_t{8});
+  record.set("all/singles", in_single_precision(random_matrix(rng, 100'000, 2)));
+  const Bytes image = hdf5::file_image(record, hdf5::Widths::kNarrowest);
+  CHECK(image.size() < 0.7 * hdf5::file_image(record).size());
+  const Scratch scratch;
+  CHECK((pack(hdf5::read(scratch.write("file.h5", image), {"all"})) == pack(record)));
+}
+
 TEST_CASE("a journal that is cut or damaged anywhere keeps the records before, and grows on") {
   const Scratch scratch;
   const std::string path = scratch.path("journal");

@@ -47,6 +47,7 @@ ClassifierKind regression_and_forest() {
               integer_param("max_depth", 16, {.low = 1, .high = 1000}, "maximum depth of a tree"),
               class_weight_param()} +
           wrapper_params(),
+      .revision = 2,
       .fit = fit_blend,
       .restore = restore_blend,
       .cost = blend_cost};

@@ -123,6 +123,7 @@ ClassifierKind random_forest() {
   return {.name = "forest",
           .help = "random forest",
           .params = ParamTable{trees} + tree_params(kDeepest) + wrapper_params(),
+          .revision = 2,
           .fit = fit_forest,
           .restore = restore<LeafShares>,
           .cost = forest_cost};
