@@ -1,4 +1,4 @@
-"""The default `ordq fit`: how its time grows, what a second core gains, and what the model costs."""
+"""The default `ordq fit`: how its time grows, what a second core gains, and its models."""
 
 import os
 import tempfile

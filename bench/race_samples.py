@@ -44,9 +44,7 @@ def race(
         answers = [peer(sample) for sample in samples]
         theirs = min(theirs, (time.process_time() - start) / len(samples))
         found = run_ordq(work, name, parameters)
-        ours = min(
-            ours, float(found["embedding"] / pool_samples + found["solving"] / len(samples))
-        )
+        ours = min(ours, float(found["embedding"] / pool_samples + found["solving"] / len(samples)))
     if judge is not None:
         answers = [judge(sample) for sample in samples]
     gap = np.abs(np.array(answers) - found["estimates"]).max()
