@@ -20,7 +20,8 @@ class LocalEngine {
  public:
   LocalEngine(int threads, Monitor monitor);
 
-  /// Works until these saved tasks have ended. Returns the result or the failure of each.
+  /// Works until these saved tasks, and any that `start` has left, have ended. Returns the result
+  /// or the failure of each of `tasks`.
   std::vector<Outcome> run(std::string_view phase, std::span<const TaskPtr> tasks);
 
   template <class Result>
@@ -52,7 +53,7 @@ class LocalEngine {
     return started.result.get();
   }
 
-  /// Both in one, without inputs.
+  /// Runs the function on a worker, and returns or throws what it does.
   template <class Function>
   auto call(std::string_view phase, Function function) {
     return finish(phase,

@@ -23,7 +23,8 @@ class Refusal : public std::runtime_error {
 
 // ordq's own files.
 
-/// How numbers are stored. No value changes, but those who compute with narrow ones risk overflow.
+/// Whether an array is stored in the narrowest type that holds its values exactly. Results keep 64
+/// bits, because users compute with them, and NumPy's arithmetic on narrow integers overflows.
 enum class Widths : std::uint8_t { k64Bits, kNarrowest };
 
 /// The bytes of an HDF5 file that holds the record, with checksums. They are built

@@ -48,7 +48,7 @@ Quantifier assemble_quantifier(Preprocessor preprocessor, const Recipe& recipe,
   fitted.scorer = scorer_state(model, std::move(states), pool, &features);
   if (model.has_probes()) {
     fitted.profile.emplace(features, pool.strata());
-    // They only fit a link, and take half the room in single precision.
+    // These posteriors only serve to fit a link, so single precision suffices and halves the room.
     Matrix& posteriors = fitted.labelled.scores.posteriors;
     posteriors = in_single_precision(posteriors);
   }

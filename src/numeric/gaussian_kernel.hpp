@@ -5,8 +5,8 @@
 namespace ordq {
 
 /// The kernel exp(-|row - point|^2 / (2 bandwidth^2)), for coordinates of at most about 1. It works
-/// in single precision, but keeps the range of a double: the relative error of a sum is about 1e-7
-/// times the nearest point's distance over the squared bandwidth.
+/// in single precision, but keeps the range of a double. The relative error of a sum is about
+/// 1e-7 (1 + d / bandwidth^2), where d is the distance to the nearest point.
 class GaussianKernel {
  public:
   using Floats = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;

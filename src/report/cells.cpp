@@ -35,7 +35,7 @@ struct Numerals {
     return latex && text.starts_with("0.") ? text.substr(1) : text;
   }
 
-  /// "0.0330 ± 0.008", then the spread in brackets if there are repeats; or "0.0330 (+4.4%)".
+  /// "0.0330 ± 0.008", then the spread in parentheses if there are repeats; or "0.0330 (+4.4%)".
   [[nodiscard]] Cell cell(const std::optional<Score>& score) const {
     if (!score) return dash();
     const char* percent = latex ? "\\%" : "%";

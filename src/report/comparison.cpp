@@ -113,6 +113,20 @@ Comparison compare_methods(const std::vector<Result>& results,
   return table;
 }
 
+/// "C=10 (5 of 8); C=1 (3 of 8)" for the winners of eight repeats, and "C=10" for that of one.
+std::string tally_of_winners(Names chosen) {
+  if (chosen.size() == 1) return chosen.front();
+  const std::size_t repeats = chosen.size();
+  Names parts;
+  while (!chosen.empty()) {
+    const std::string commonest = std::ranges::max(
+        chosen, {}, [&](const std::string& own) { return std::ranges::count(chosen, own); });
+    const std::size_t wins = std::erase(chosen, commonest);
+    parts.push_back(fmt::format("{} ({} of {})", commonest, wins, repeats));
+  }
+  return fmt::format("{}", fmt::join(parts, "; "));
+}
+
 Comparison compare_settings(const ColumnSource& source) {
   const Result& result = *source.result;
   const ScoreColumn unsorted = test_scores(source, result.methods());
@@ -133,7 +147,7 @@ Comparison compare_settings(const ColumnSource& source) {
          ++contest.repeat)
       chosen.push_back(settings[result.winner(contest)]);
     if (std::ranges::count(chosen, "") > 0) chosen.clear();  // There was nothing to choose.
-    table.settings.push_back(fmt::format("{}", fmt::join(chosen, "; ")));
+    table.settings.push_back(tally_of_winners(std::move(chosen)));
   }
   return table;
 }

@@ -44,7 +44,7 @@ Names notes_on_tests(const Comparison& table, const Dialect& dialect) {
   if (repeats == 1) return notes;
   if (deviation)
     notes.emplace_back(
-        "A number in brackets is the spread between repeats: the standard deviation of their "
+        "A number in parentheses is the spread between repeats: the standard deviation of their "
         "means.");
   if (table.kind == RowKind::kTrials) return notes;
   notes.push_back(repeats >= kLeastUnitsForTest

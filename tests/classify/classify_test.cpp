@@ -97,6 +97,27 @@ TEST_CASE("classifiers match scikit-learn and mord") {
   CHECK(checked == 300);
 }
 
+TEST_CASE("logistic regression keeps all digits of the weights of large sparse features") {
+  Rng rng(std::uint64_t{7});
+  Strata strata{.classes = 2};
+  Matrix seconds(400, 1);
+  SparseRows timestamps{.width = 1};
+  for (Index i = 0; i < seconds.rows(); ++i) {
+    strata.labels.push_back(rng.below(2));
+    seconds(i, 0) = strata.labels[i] + rng.normal();
+    timestamps.add(0, 1e6 + seconds(i, 0));
+    timestamps.end_row();
+  }
+  const auto posteriors = [&](const Features& features) {
+    const TrainingSet set{.features = features, .items = all_items(400), .strata = strata};
+    const ClassifierSpec spec = classifier_from("lr", "C=1");
+    const Record state = fit_classifier(spec, set, Key());
+    return restore_classifier(spec, state)->score(features, set.items).posteriors;
+  };
+  const Features sparse(FeatureRows{.dense = Matrix(400, 0), .sparse = timestamps});
+  CHECK((posteriors(sparse) - posteriors(Features(seconds))).cwiseAbs().maxCoeff() < 1e-4);
+}
+
 TEST_CASE("logistic regression reaches its optimum on wide, sparse and badly scaled features") {
   for (const Index width : {12, 60, 1600}) {
     CAPTURE(width);

@@ -342,6 +342,11 @@ def test_models_of_version_1_give_their_estimates():
         assert shares(FILES / name, FILES / "model-v1.csv")[0] == pytest.approx(values, abs=1e-6)
 
 
+def test_a_model_of_version_3_keeps_its_packed_forest():
+    found = shares(FILES / "model-v3-forest.h5", FILES / "model-v1.csv")[0]
+    assert found == pytest.approx([0.3288889, 0.2977778, 0.3733333], abs=1e-6)
+
+
 @pytest.mark.skipif("ORDQ_DATA" not in os.environ, reason="needs ORDQ_DATA")
 def test_on_the_reviews_the_default_beats_counting(tmp_path, out):
     with gzip.open(os.environ["ORDQ_DATA"] + "/clothing_reviews.csv.gz", "rt") as file:

@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 from collections import defaultdict
@@ -22,6 +23,14 @@ def exported_nmd(path):
     for (protocol, method, repeat, _), gap in gaps.items():
         errors[protocol, method][repeat].append(np.abs(np.cumsum(gap)[:-1]).mean())
     return errors
+
+
+def test_the_settings_of_repeats_are_tallied(longer):
+    text = ordq("table", longer, "--settings", "--measure=nmd", "--protocol=app").stdout
+    lines = [re.findall(r"\((\d+) of 10\)", line) for line in text.splitlines()]
+    tallies = [[int(wins) for wins in line] for line in lines if line]
+    assert max(map(len, tallies)) > 1
+    assert all(sum(wins) == 10 and wins == sorted(wins, reverse=True) for wins in tallies)
 
 
 def test_the_table_follows_from_the_export(longer):

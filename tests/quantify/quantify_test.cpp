@@ -155,6 +155,20 @@ TEST_CASE("matching methods give classes that look alike equal shares") {
   }
 }
 
+TEST_CASE("kernel densities tell classes apart whose posteriors differ little") {
+  const ReferenceRows rows = read_reference("post3_labelled.csv");
+  const Labels labels = column_of(rows, "label");
+  const Items first_class = items_by_label(labels, 3).front();
+  const Method& method = *find_method("kdey-cs");
+  for (const double contrast : {1.0, 1e-2, 3e-4}) {
+    const Matrix posteriors = contrast * numbered_columns(rows, "p").array() + (1 - contrast) / 3;
+    const Estimate estimate = quantify(method, params_from(method.params, "bandwidth=0.5"),
+                                       labelled_with(scores_from(posteriors), labels, 3),
+                                       scores_from(posteriors), first_class);
+    CHECK_MESSAGE(largest_gap(estimate.shares, Eigen::Vector3d(1, 0, 0)) < 0.01, contrast);
+  }
+}
+
 TEST_CASE("the mean of rows of ones is the same however crowded they are") {
   Rng rng(std::uint64_t{5});
   for (const auto& [parts, bins] :

@@ -127,6 +127,12 @@ Vector start_along_path(SoftmaxLoss& loss, Index dense_features, double c) {
   return x;
 }
 
+/// True of TF-IDF. The terms of large values, such as timestamps, may cancel, and need all digits.
+bool tolerates_rounded_weights(const Features& features) {
+  const auto is_small = [](double value) { return std::abs(value) <= 1; };
+  return features.values().cols() == 0 && std::ranges::all_of(features.sparse().values, is_small);
+}
+
 }  // namespace
 
 std::vector<Matrix> fit_softmax_in_turn(const TrainingSet& set, std::span<const Vector> weightings,
@@ -146,11 +152,12 @@ std::vector<Matrix> fit_softmax_in_turn(const TrainingSet& set, std::span<const 
 
 Matrix fit_softmax(const TrainingSet& set, const Vector& class_weights, double c) {
   // With a diagonal preconditioner the last digits converge slowly, and do not affect the
-  // posteriors. So a vocabulary's many weights may as well take half the room in a model file.
+  // posteriors.
   const double tolerance = set.features.sparse().width > 0 ? 1e-10 : 1e-12;
   const Vector item_weights = class_weights(set.strata.labels);
   const Matrix fit = fit_softmax_in_turn(set, {&item_weights, 1}, c, tolerance).front();
-  return set.features.values().cols() == 0 ? in_single_precision(fit) : fit;
+  // A vocabulary's many weights then take half the room in a model file.
+  return tolerates_rounded_weights(set.features) ? in_single_precision(fit) : fit;
 }
 
 }  // namespace ordq

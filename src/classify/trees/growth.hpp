@@ -16,7 +16,8 @@ struct TreeOptions {
   int max_leaves = kUnlimited;
   /// Random features to try at each node; more are tried if none of them has a cut.
   int features_tried = kUnlimited;
-  /// Between equal cuts; otherwise the first feature wins, which makes a forest's trees too alike.
+  /// Whether chance decides between equally good cuts. If not, the first feature wins, which would
+  /// make a forest's trees too alike.
   bool breaks_ties_at_random = false;
 };
 

@@ -8,6 +8,7 @@
 
 #include "core/random.hpp"
 #include "numeric/gaussian_kernel.hpp"
+#include "numeric/kernels.hpp"
 
 namespace ordq {
 namespace {
@@ -34,6 +35,43 @@ class ClassDensities {
   std::vector<GaussianKernel::Points> classes_;
 };
 
+/// The same in double precision, and several times slower.
+class ExactClassDensities {
+ public:
+  ExactClassDensities(const Labelled& labelled, double bandwidth)
+      : factor_(-1 / (2 * bandwidth * bandwidth)) {
+    for (const Items& members : items_by_label(labelled.labels, labelled.classes()))
+      classes_.emplace_back(labelled.scores.posteriors(members, Eigen::all));
+  }
+
+  Matrix operator()(const Matrix& posteriors) const {
+    Matrix means(posteriors.rows(), count_of(classes_));
+    for (Index label = 0; label < means.cols(); ++label) {
+      for (Index i = 0; i < means.rows(); ++i) {
+        const auto differences = classes_[label].rowwise() - posteriors.row(i);
+        Vector values = factor_ * differences.rowwise().squaredNorm();
+        kernels::exponentiate(span_of(values));
+        means(i, label) = values.mean();
+      }
+    }
+    return means;
+  }
+
+ private:
+  double factor_;
+  std::vector<Matrix> classes_;
+};
+
+/// If all posteriors lie within a small part of the bandwidth, the classes' densities differ only
+/// in digits that single precision lacks.
+std::function<Matrix(const Matrix&)> accurate_densities(const Labelled& labelled,
+                                                        double bandwidth) {
+  const Matrix& posteriors = labelled.scores.posteriors;
+  const double range = (posteriors.colwise().maxCoeff() - posteriors.colwise().minCoeff()).norm();
+  if (range < 0.1 * bandwidth) return ExactClassDensities(labelled, bandwidth);
+  return ClassDensities(labelled, bandwidth);
+}
+
 /// QuaPy adds 1e-12 to each density, so that an item far from all classes favours none. This is
 /// that in units of the kernel's peak, kept above underflow and far below the peak.
 double density_floor(double bandwidth, int dimensions) {
@@ -43,7 +81,7 @@ double density_floor(double bandwidth, int dimensions) {
 
 Representation densities_with(double bandwidth) {
   const auto learn = [=](const Labelled& labelled) -> FittedRepresentation {
-    return [densities = ClassDensities(labelled, bandwidth),
+    return [densities = accurate_densities(labelled, bandwidth),
             floor = density_floor(bandwidth, labelled.classes())](const Scores& scores) {
       return ItemRows(densities(scores.posteriors).array() + floor);
     };

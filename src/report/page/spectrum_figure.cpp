@@ -91,7 +91,7 @@ void draw_correlations(figure::Figure& drawing, const BinAxis& axis, const Spect
   const Index bins = correlations.rows();
   const Index stride = (bins + kMostSquares - 1) / kMostSquares;
   figure::Panel panel(drawing, quarter(1), axis.scale, axis.scale,
-                      "Correlations: red is +1, blue is -1");
+                      "Correlations: orange is +1, blue is -1");
   for (Index row = 0; row < bins; row += stride) {
     for (Index column = 0; column < bins; column += stride) {
       const double value = correlations(row, column);

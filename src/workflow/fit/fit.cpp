@@ -11,9 +11,9 @@
 namespace ordq {
 namespace {
 
-// Past the first number, the winner's fits on a part cannot serve as the final ones. The part is
-// smaller to make up for that, so that the time does not jump.
 constexpr int kMostRowsToChooseOn = 30'000;
+// A larger file chooses on a random part, and the winner is then fitted again on all rows. A part
+// of half the limit pays for that further fit, so the time does not jump at the limit.
 constexpr double kRowsOfPart = 15'000;
 
 Key selection_seed() { return Key().with("selection"); }
