@@ -219,6 +219,9 @@ Labelled labelled_set(const ModelSpec& model, const std::vector<Record>& states,
     labelled.weights = std::move(scored.weights);
     labelled.scores = score_parts(parts, fitted, features);
     require_finite(labelled.scores);
+    // The members' posteriors only serve to fit a link, and take half the room in single precision.
+    if (model.keeps_members && !model.classifier.is_given())
+      labelled.scores.posteriors = in_single_precision(labelled.scores.posteriors);
   }
   if (model.measures_drift) labelled.probes.emplace();
   if (model.has_probes()) {

@@ -46,12 +46,7 @@ Quantifier assemble_quantifier(Preprocessor preprocessor, const Recipe& recipe,
                     .labelled = labelled_set(model, states, pool, features)};
   states.erase(states.begin(), states.end() - scoring_fits(model, count_of(states)));
   fitted.scorer = scorer_state(model, std::move(states), pool, &features);
-  if (model.has_probes()) {
-    fitted.profile.emplace(features, pool.strata());
-    // These posteriors only serve to fit a link, so single precision suffices and halves the room.
-    Matrix& posteriors = fitted.labelled.scores.posteriors;
-    posteriors = in_single_precision(posteriors);
-  }
+  if (model.has_probes()) fitted.profile.emplace(features, pool.strata());
   const auto rows = fit_representation(recipe, fitted.labelled).labelled_rows(fitted.labelled);
   fitted.warn(warn_of_alike_classes(fitted.labelled, *rows, fitted.classes()));
   fitted.warn(warn_of_rank_deficiency(*recipe.method, fitted.labelled, rows, fitted.classes()));

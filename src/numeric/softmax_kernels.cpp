@@ -33,7 +33,8 @@ HWY_INLINE Lanes exponential(Lanes x) {
   constexpr double kLowest = -700;  // Keeps results clear of slow subnormal numbers.
   // Adding it rounds to an integer, and leaves the exponent field of 2^n in the lowest bits.
   constexpr double kRounder = 0x1.8p52 + 1023;
-  constexpr double kLn2High = 0x1.62e42fee00000p-1;
+  // ln 2 in two parts, of which the first has so few digits that its product with n is exact.
+  constexpr double kLn2High = 0x1.62e42fee00000p-1;  // NOLINT(modernize-use-std-numbers)
   constexpr double kLn2Low = 0x1.a39ef35793c76p-33;
   const Tag tag;
   const auto of = [&](double value) HWY_ATTR { return hn::Set(tag, value); };
@@ -49,7 +50,7 @@ HWY_INLINE Lanes exponential(Lanes x) {
   for (const double factorial : {362'880, 5040, 120, 6, 1})
     odd = hn::MulAdd(odd, square, of(1 / factorial));
   const auto power = hn::ShiftLeft<52>(hn::BitCast(hn::RebindToUnsigned<Tag>(), rounded));
-  return hn::MulAdd(odd, r, even) * hn::BitCast(tag, power);
+  return hn::MulAdd(r, odd, even) * hn::BitCast(tag, power);
 }
 
 void exponentiate(double* values, Size count) {

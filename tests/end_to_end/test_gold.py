@@ -21,7 +21,9 @@ def test_the_estimate_moves_from_the_models_to_the_labels(recipe, tmp_path, new,
         for count in [0, 1, 30, 200, 600]
     }
     errors = [error(own, truth_of(parts)) for own in found.values()]
-    assert (found[0]["estimate"] == answers(model, new, "--by=n")["estimate"]).all()
+    # Files of other lengths are summed in other blocks, so the last bit may differ.
+    without = answers(model, new, "--by=n")["estimate"]
+    assert found[0]["estimate"] == pytest.approx(without, abs=1e-14)
     assert errors == sorted(errors, reverse=True)
     assert errors[1] > 0.9 * errors[0] > 0.1
     assert coverage(found[200], truth_of(parts)).mean() > 0.9
