@@ -58,6 +58,24 @@ bool has_row_names(const Table& table, int first) {
   return false;
 }
 
+double count_at(const Table& table, int row, int j) {
+  constexpr double kLargest = 1e100;
+  const Column& column = table.columns[j];
+  if (column.numbers[row] < 0)
+    throw InputError(
+        fmt::format("{} in column {} is negative", ticked(column.text(row)), j + 1),
+        table.place(row),
+        "if negative weights left it, set it to 0, or merge bins until no sum is negative");
+  if (column.is_word(row) || column.numbers[row] > kLargest)
+    throw InputError(column.text(row).empty() ? fmt::format("column {} is empty here", j + 1)
+                                              : fmt::format("{} in column {} is no count",
+                                                            ticked(column.text(row)), j + 1),
+                     table.place(row),
+                     "give every cell a plain number, 0 included, and put names first" +
+                         clause("; for spaces between the numbers, set ", "separator", {" "}));
+  return column.numbers[row];
+}
+
 }  // namespace
 
 bool CountMatrix::first_row_counts_from(int start) const {
@@ -102,23 +120,8 @@ CountMatrix read_count_matrix(const std::string& path, const CsvOptions& options
   for (int j = first_column; j < count_of(table.columns); ++j) {
     const Column& column = table.columns[j];
     if (first_row > 0) matrix.column_names.push_back(column.text(0));
-    for (int row = first_row; row < table.rows(); ++row) {
-      constexpr double kLargest = 1e100;
-      if (column.numbers[row] < 0)
-        throw InputError(
-            fmt::format("{} in column {} is negative", ticked(column.text(row)), j + 1),
-            table.place(row),
-            "if negative weights left it, set it to 0, or merge bins until no sum is negative");
-      if (column.is_word(row) || column.numbers[row] > kLargest) {
-        throw InputError(column.text(row).empty() ? fmt::format("column {} is empty here", j + 1)
-                                                  : fmt::format("{} in column {} is no count",
-                                                                ticked(column.text(row)), j + 1),
-                         table.place(row),
-                         "give every cell a plain number, 0 included, and put names first" +
-                             clause("; for spaces between the numbers, set ", "separator", {" "}));
-      }
-      matrix.values(row - first_row, j - first_column) = column.numbers[row];
-    }
+    for (int row = first_row; row < table.rows(); ++row)
+      matrix.values(row - first_row, j - first_column) = count_at(table, row, j);
   }
   const auto is_total = [](const Names& names) {
     return !names.empty() && std::ranges::count(Names{"all", "total", "grand total", "sum"},

@@ -32,8 +32,8 @@ std::optional<Date> date_in(const std::string& text, const DateFormats& formats)
   for (const std::string_view format : formats) {
     std::tm fields{};
     fields.tm_mday = 1;
-    const char* rest = strptime(text.c_str(), format.data(),
-                                &fields);  // NOLINT(*-stringview-data-usage): a literal
+    // NOLINTNEXTLINE(*-stringview-data-usage): the formats are literals.
+    const char* rest = strptime(text.c_str(), format.data(), &fields);
     if (rest == nullptr) continue;
     const auto day = chrono::year(fields.tm_year + 1900) / (fields.tm_mon + 1) / fields.tm_mday;
     const std::optional<double> time = time_of_day_in(rest);

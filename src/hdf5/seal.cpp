@@ -77,7 +77,8 @@ std::int64_t checksum_of(const Array& array) {
   if (const auto* integers = std::get_if<Integers>(&array.values))
     key = key.with(std::span<const std::int64_t>(*integers));
   if (const auto* texts = std::get_if<Names>(&array.values)) {
-    for (const std::string& text : *texts) key = key.with(std::string_view(text.c_str()));
+    // HDF5 ends a text at its first NUL.
+    for (const std::string_view text : *texts) key = key.with(text.substr(0, text.find('\0')));
   }
   return static_cast<std::int64_t>(key.low);
 }

@@ -20,6 +20,26 @@ bool leaves_errors_uncorrected(const Recipe& recipe) {
   return !recipe.method->model(recipe.params).validation && !recipe.method->revisits_rows;
 }
 
+/// All of the sample's stored rows with their weights, or if it has more than `most`, a random
+/// choice of them. By Knuth's selection sampling, each row has the chance that fills it exactly.
+std::pair<Matrix, Reals> stored_rows(const SampleSums& kept, int sample, std::int64_t most,
+                                     const Key& seed) {
+  std::int64_t left = kept.sums[sample].items;
+  std::int64_t wanted = std::min(left, most);
+  Matrix chosen;
+  Rng rng(seed);
+  kept.store.for_each_part(sample, [&](const Matrix& part) {
+    if (chosen.size() == 0) chosen.resize(wanted, part.cols());
+    for (const auto row : part.rowwise()) {
+      if (rng.uniform() * static_cast<double>(left--) < static_cast<double>(wanted))
+        chosen.row(chosen.rows() - wanted--) = row;
+    }
+  });
+  if (!kept.is_weighted) return {std::move(chosen), Reals()};
+  const auto weights = chosen.col(chosen.cols() - 1);
+  return {chosen.leftCols(chosen.cols() - 1), {weights.begin(), weights.end()}};
+}
+
 }  // namespace
 
 Estimator::Estimator(const Quantifier& quantifier, const Questions& questions)
@@ -169,25 +189,6 @@ void Estimator::add_classified(const Matrix& rows, SampleSums& kept) const {
   require(packed.cols() % labelled_rows_->packed_width() == 0 &&
           (labelled_rows_->dense().size() > 0 || lie_below(packed, labelled_rows_->width())));
   add_rows(labelled_rows_->unpack(std::move(packed)), cells, roles, kept);
-}
-
-// Knuth's selection sampling: each row is taken with the chance that fills the choice exactly.
-std::pair<Matrix, Reals> Estimator::stored_rows(const SampleSums& kept, int sample,
-                                                std::int64_t most, const Key& seed) const {
-  std::int64_t left = kept.sums[sample].items;
-  std::int64_t wanted = std::min(left, most);
-  Matrix chosen;
-  Rng rng(seed);
-  kept.store.for_each_part(sample, [&](const Matrix& part) {
-    if (chosen.size() == 0) chosen.resize(wanted, part.cols());
-    for (const auto row : part.rowwise()) {
-      if (rng.uniform() * static_cast<double>(left--) < static_cast<double>(wanted))
-        chosen.row(chosen.rows() - wanted--) = row;
-    }
-  });
-  if (!kept.is_weighted) return {std::move(chosen), {}};
-  const auto weights = chosen.col(chosen.cols() - 1);
-  return {chosen.leftCols(chosen.cols() - 1), {weights.begin(), weights.end()}};
 }
 
 Estimate Estimator::solve(const SampleSums& kept, int number) const {

@@ -59,10 +59,6 @@ class Estimator {
                 SampleSums& kept) const;
   [[nodiscard]] Estimate solve(const SampleSums& kept, int number) const;
   void warn_of_drift(const SampleSums::Sums& sums, SampleEstimate& estimate) const;
-  /// All of the sample's stored rows with their weights, or if it has more than `most`, a random
-  /// choice of them.
-  [[nodiscard]] std::pair<Matrix, Reals> stored_rows(const SampleSums& kept, int sample,
-                                                     std::int64_t most, const Key& seed) const;
 
   const Quantifier& quantifier_;
   Questions questions_;

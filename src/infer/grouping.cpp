@@ -50,6 +50,7 @@ Grouping::Grouping(const Questions& questions) : needs_time_(questions.needs_tim
 
 Partition Grouping::samples_of(const Rows& rows, const Rereading& reread) {
   std::vector<Partition> by_column;
+  by_column.reserve(columns_.size());
   for (ByColumn& column : columns_) by_column.push_back(column.codes_of(rows, reread));
   Partition samples;
   Partition codes(columns_.size());

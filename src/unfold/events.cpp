@@ -96,7 +96,8 @@ class EventReader {
 
 /// -1 below the edges, and the number of bins from the last edge on or for NaN.
 Index bin_at(const Vector& edges, double value) {
-  return std::upper_bound(edges.begin(), edges.end(), value) - edges.begin() - 1;
+  const std::span<const double> all(edges.data(), edges.size());
+  return std::ranges::upper_bound(all, value) - all.begin() - 1;
 }
 
 /// A bin of the margin ends where the simulation does, so that its density follows the others.
@@ -108,64 +109,90 @@ void trim_margin(Vector& edges, double lowest, double highest) {
     edges[bin + 1] = highest;
 }
 
+/// Sorts simulated events into the histograms of a detector.
+class SimulatedEvents {
+ public:
+  SimulatedEvents(const Vector& edges, const Vector& cell_edges)
+      : edges_(extended(edges, kMarginBins)),
+        cell_edges_(cell_edges),
+        by_ratios_(is_geometric(edges)),
+        lowest_(edges[0]),
+        highest_(edges[edges.size() - 1]),
+        simulation_(Simulation::of_size(cells(), bins())),
+        // Where bins are very many they are narrow too, and slices would only take memory.
+        slices_(cells() * bins() > 1'000'000 ? 0 : kSlices,
+                {simulation_.observed, simulation_.lost}) {}
+
+  void add(double measured, double truth, double weight) {
+    const auto fill = [&](auto& histogram, auto... place) {
+      histogram.sums(place...) += weight;
+      histogram.squares(place...) += weight * weight;
+    };
+    const Index cell = bin_at(cell_edges_, measured);
+    const Index bin = bin_at(edges_, truth);
+    const bool is_inside = bin >= 0 && bin < bins();
+    lowest_ = std::fmin(lowest_, truth);
+    highest_ = std::fmax(highest_, truth);
+    if (cell < 0 || cell == cells()) {
+      if (is_inside) fill(simulation_.lost, bin);
+      if (is_inside && !slices_.empty()) fill(slice_at(bin, truth).lost, bin);
+    } else if (std::isnan(truth)) {
+      fill(simulation_.fakes, cell);
+    } else if (is_inside) {
+      fill(simulation_.observed, cell, bin);
+      if (!slices_.empty()) fill(slice_at(bin, truth).observed, cell, bin);
+    } else {
+      fill(simulation_.strays, cell, Index{bin < 0 ? 0 : 1});
+    }
+  }
+
+  Detector detector(const std::string& path, Notices& notices) && {
+    trim_margin(edges_, lowest_, highest_);
+    Detector detector = detector_of(std::move(simulation_), path, notices);
+    detector.edges = edges_;
+    detector.margin = kMarginBins;
+    detector.slices = std::move(slices_);
+    return detector;
+  }
+
+ private:
+  [[nodiscard]] Index cells() const { return cell_edges_.size() - 1; }
+  [[nodiscard]] Index bins() const { return edges_.size() - 1; }
+
+  BinSlice& slice_at(Index bin, double truth) {
+    const double low = edges_[bin];
+    const double high = edges_[bin + 1];
+    const double share =
+        by_ratios_ ? std::log(truth / low) / std::log(high / low) : (truth - low) / (high - low);
+    return slices_[std::min(static_cast<int>(share * kSlices), kSlices - 1)];
+  }
+
+  Vector edges_;  ///< With those of the margins.
+  Vector cell_edges_;
+  bool by_ratios_;
+  double lowest_;
+  double highest_;
+  Simulation simulation_;
+  std::vector<BinSlice> slices_;
+};
+
 }  // namespace
 
 Detector read_simulation(const EventFile& file, const EventColumns& columns, const Vector& edges,
                          const Vector& cell_edges, Notices& notices) {
-  const Index cells = cell_edges.size() - 1;
-  require_size_limits(cells, edges.size() - 1, {});
-  Vector all_edges = extended(edges, kMarginBins);
-  const Index bins = all_edges.size() - 1;
+  require_size_limits(cell_edges.size() - 1, edges.size() - 1, {});
   Names names{columns.measured, columns.truth};
   if (!columns.weight.empty()) names.push_back(columns.weight);
-  Simulation simulation = Simulation::of_size(cells, bins);
-  // Where bins are very many they are narrow too, and slices would only take memory.
-  std::vector<BinSlice> slices(cells * bins > 1'000'000 ? 0 : kSlices,
-                               {simulation.observed, simulation.lost});
-  const bool by_ratios = is_geometric(edges);
-  const auto slice_at = [&](Index bin, double truth) -> BinSlice& {
-    const double low = all_edges[bin];
-    const double high = all_edges[bin + 1];
-    const double share =
-        by_ratios ? std::log(truth / low) / std::log(high / low) : (truth - low) / (high - low);
-    return slices[std::min(static_cast<int>(share * kSlices), kSlices - 1)];
-  };
-  double lowest = edges[0];
-  double highest = edges[edges.size() - 1];
+  SimulatedEvents events(edges, cell_edges);
   EventReader(file, names).for_each(notices, [&](const Reals& values, const Table& table, int row) {
     const double weight = values.size() > 2 ? values[2] : 1;
     if (std::isnan(weight) || std::abs(weight) > 1e100)
       throw InputError(fmt::format("the weight in column {} is missing, or beyond 1e100",
                                    ticked(columns.weight)),
                        table.place(row), "give each event a weight, or 0 to leave it out");
-    const auto fill = [&](auto& histogram, auto... place) {
-      histogram.sums(place...) += weight;
-      histogram.squares(place...) += weight * weight;
-    };
-    const double truth = values[1];
-    const Index cell = bin_at(cell_edges, values[0]);
-    const Index bin = bin_at(all_edges, truth);
-    const bool is_inside = bin >= 0 && bin < bins;
-    lowest = std::fmin(lowest, truth);
-    highest = std::fmax(highest, truth);
-    if (cell < 0 || cell == cells) {
-      if (is_inside) fill(simulation.lost, bin);
-      if (is_inside && !slices.empty()) fill(slice_at(bin, truth).lost, bin);
-    } else if (std::isnan(truth)) {
-      fill(simulation.fakes, cell);
-    } else if (is_inside) {
-      fill(simulation.observed, cell, bin);
-      if (!slices.empty()) fill(slice_at(bin, truth).observed, cell, bin);
-    } else {
-      fill(simulation.strays, cell, Index{bin < 0 ? 0 : 1});
-    }
+    events.add(values[0], values[1], weight);
   });
-  trim_margin(all_edges, lowest, highest);
-  Detector detector = detector_of(std::move(simulation), file.path, notices);
-  detector.edges = all_edges;
-  detector.margin = kMarginBins;
-  detector.slices = std::move(slices);
-  return detector;
+  return std::move(events).detector(file.path, notices);
 }
 
 Vector read_measurements(const EventFile& file, const EventColumns& columns,

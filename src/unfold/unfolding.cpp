@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/parallel.hpp"
 #include "data/prevalences.hpp"
@@ -39,7 +40,7 @@ void check_settings(const DetectorSettings& settings, Index bins) {
         fmt::format("the edges make {}, but the response has {}",
                     counted(settings.edges.size() - 1, "bin"), counted(bins, "column")),
         {}, "give one edge more than there are true bins");
-  if (!(settings.background_error >= 0 && settings.background_error <= 1))
+  if (const double error = settings.background_error; std::isnan(error) || error < 0 || error > 1)
     throw InputError("the background's error is not from 0 to 1", {},
                      "give 0.1 for an error of 10%");
 }

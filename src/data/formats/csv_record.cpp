@@ -23,6 +23,8 @@ void drop_end_of_spaces(std::string_view line, char separator,
   if (separator == ' ' && fields.size() > 1 && line.ends_with(' ')) fields.pop_back();
 }
 
+std::size_t bytes_of_line_break(std::string_view rest) { return rest.starts_with("\r\n") ? 2 : 1; }
+
 int line_breaks(std::string_view text) {
   int breaks = 0;
   for (std::size_t i = 0; i < text.size(); ++i) {
@@ -78,7 +80,7 @@ CsvRecord::Status CsvRecord::parse(std::string_view text, char separator, bool l
   }
   drop_end_of_spaces(text.substr(0, bytes_), separator, fields_);
   if (!last && bytes_ + 2 > text.size()) return Status::kCutShort;  // A CR may await its LF.
-  bytes_ = std::min(text.size(), bytes_ + (text.substr(bytes_).starts_with("\r\n") ? 2 : 1));
+  bytes_ = std::min(text.size(), bytes_ + bytes_of_line_break(text.substr(bytes_)));
   return Status::kComplete;
 }
 

@@ -28,10 +28,10 @@ double log_hyperprior(double log_scale) {
 
 }  // namespace
 
-PriorFamily::PriorFamily(const CountLikelihood& likelihood, DensityPrior prior, const Vector& start)
+PriorFamily::PriorFamily(const CountLikelihood& likelihood, DensityPrior prior, Vector start)
     : likelihood_(likelihood),
       prior_(std::move(prior)),
-      mode_(start),
+      mode_(std::move(start)),
       deviations_(Vector::Ones(prior_.innovations())) {
   scan_strengths(kStraight, 4, 0);
   double total = 0;

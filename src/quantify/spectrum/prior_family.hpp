@@ -16,7 +16,7 @@ struct WeightedPosterior {
 class PriorFamily {
  public:
   /// With the same strength along the whole axis.
-  PriorFamily(const CountLikelihood& likelihood, DensityPrior prior, const Vector& start);
+  PriorFamily(const CountLikelihood& likelihood, DensityPrior prior, Vector start);
 
   /// Adds priors whose strength adapts along the axis.
   void add_adapted();
