@@ -186,14 +186,17 @@ TEST_CASE("padded rows and small systems equal their plain twins") {
   });
 }
 
-TEST_CASE("single precision keeps six digits of an EM step over a million rows") {
+TEST_CASE("single precision keeps about five digits of an EM step over a million rows") {
   constexpr int kRows = 1'000'000;
   WeightedRows<float> rows;
   rows.assign(WeightedRows<float>::rounded(Eigen::RowVector2d(0.3, 0.7)), Items(kRows, 0),
               std::vector(kRows, 1.0 / kRows));
-  Vector support;
-  rows.support(Eigen::Vector2d(1, 1), support);
-  CHECK(largest_gap(support, Eigen::Vector2d(0.3, 0.7)) < 2e-6);
+  // Narrower vectors add more rows in each lane, and lose more.
+  on_each_instruction_set([&](Rng& /*rng*/) {
+    Vector support;
+    rows.support(Eigen::Vector2d(1, 1), support);
+    CHECK(largest_gap(support, Eigen::Vector2d(0.3, 0.7)) < 2e-5);
+  });
 }
 
 TEST_CASE("row sums, dot products and the EM step equal their plain twins") {
