@@ -15,6 +15,9 @@ std::mutex library_mutex;
 Handle open_with(const std::string& path, unsigned mode, bool locks, bool locks_are_optional) {
   const Handle access(H5Pcreate(H5P_FILE_ACCESS));
   checked(H5Pset_file_locking(access, locks, locks_are_optional));
+  // Under SWMR, HDF5 rereads metadata whose checksum is wrong, after pauses that double from 1 ns.
+  // Its default of 100 attempts would never end on a damaged file.
+  checked(H5Pset_metadata_read_attempts(access, 24));
   return Handle(H5Fopen(path.c_str(), mode, access));
 }
 

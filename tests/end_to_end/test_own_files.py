@@ -81,6 +81,13 @@ def test_damage_gives_the_same_answer_or_is_reported(request, answer, out, edit)
     assert refused > 0
 
 
+def test_a_damaged_superblock_is_not_read_again_for_ever(answer, out):
+    add_attribute(out)
+    whole = out.read_bytes()
+    out.write_bytes(patched(whole, whole.index(b"\x89HDF") + 44, bytes(4)))  # Its checksum.
+    assert str(out) in refusal(*answer)
+
+
 @pytest.mark.parametrize("edit", [only_open, add_attribute, repack, repack_with_gzip])
 def test_a_file_that_hdf5_has_rewritten_keeps_its_answer(answer, out, edit):
     before = ordq(*answer)
