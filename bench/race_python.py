@@ -46,7 +46,9 @@ def race_sld(x: Array, y: Array, samples: Array) -> Race:
     return race_calls(names, [side.fit(x, y).predict for side in sides], samples, 1e-3)
 
 
-def race_bootstrap(method: str, peer: EMQ | PACC, x: Array, y: Array, samples: Array) -> Race:
+def race_bootstrap(
+    method: str, peer: EMQ | PACC, data: str, x: Array, y: Array, samples: Array
+) -> Race:
     """QuaPy resamples only the sample, and ordq also the labelled set. So ordq's intervals are
     wider, and the two agree only roughly."""
     ours = ordq.Quantifier(method, standardize=False).fit(x, y)
@@ -60,16 +62,22 @@ def race_bootstrap(method: str, peer: EMQ | PACC, x: Array, y: Array, samples: A
         region = theirs.predict_conf(sample)[1]
         return np.array([region.I_low, region.I_high])
 
-    work = f"Bootstrap intervals of {method.upper()} from Python, 1,000 rows of fried"
+    work = f"Bootstrap intervals of {method.upper()} from Python, 1,000 rows of {data}"
     with parallel_config("sequential"):
         return race_calls((work, "ends"), [our_ends, their_ends], samples, 0.15)
 
 
+def work_of(job: str, *overrides: str) -> tuple[Array, Array, Array]:
+    """The labelled features, their labels, and the features of 50 samples."""
+    train, pool, _ = split_of(ROOT / job, *overrides, "samples.validation=50", "samples.test=5")
+    return train["features"], train["labels"], pool.features[pool.samples]
+
+
 def races() -> Iterator[Race]:
-    train, pool, _ = split_of(
-        ROOT / "jobs/ordinal/fried.toml", "samples.validation=50", "samples.test=5"
-    )
-    x, y, samples = train["features"], train["labels"], pool.features[pool.samples]
+    x, y, samples = work_of("jobs/ordinal/fried.toml")
     yield race_sld(x, y, samples)
-    yield race_bootstrap("sld", EMQ(converged_regression()), x, y, samples[:3])
-    yield race_bootstrap("pacc", PACC(converged_regression(), val_split=0.334), x, y, samples[:3])
+    yield race_bootstrap("sld", EMQ(converged_regression()), "fried", x, y, samples[:3])
+    # On fried, PACC's matrix is almost singular, so that two hold-outs give unrelated answers.
+    x, y, samples = work_of("bench/uci-lr.toml", "data.path=uci/digits.csv.gz", "samples.size=1000")
+    peer = PACC(converged_regression(), val_split=0.334, solver="exact-cc")
+    yield race_bootstrap("pacc", peer, "digits", x, y, samples[:3])
