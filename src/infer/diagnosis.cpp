@@ -51,10 +51,6 @@ double separation(const Labelled& labelled, const Matrix& affinity, int a, int b
 
 }  // namespace
 
-FittedRepresentation fit_representation(const Recipe& recipe, const Labelled& labelled) {
-  return recipe.method->representation(recipe.params).learn(labelled);
-}
-
 Affinities affinities_of(const Labelled& labelled, const ItemRows& labelled_rows) {
   if (labelled.scores.label_count > 0)
     return [](const Scores& scores, const ItemRows&) { return scores.posteriors; };

@@ -7,8 +7,6 @@
 
 namespace ordq {
 
-FittedRepresentation fit_representation(const Recipe& recipe, const Labelled& labelled);
-
 /// A warning for the pairs of classes whose labelled items the model scores alike. `rows`
 /// are those items, represented.
 Notices warn_of_alike_classes(const Labelled& labelled, const ItemRows& rows, const Names& classes);

@@ -46,7 +46,7 @@ Estimator::Estimator(const Quantifier& quantifier, const Questions& questions)
     : quantifier_(quantifier),
       questions_(questions),
       classifier_(restore_scorer(quantifier.recipe.model(), quantifier.scorer)),
-      represent_(fit_representation(quantifier.recipe, quantifier.labelled)),
+      represent_(quantifier.fitted_representation()),
       labelled_rows_(represent_.labelled_rows(quantifier.labelled)),
       mixture_test_(quantifier.labelled, *labelled_rows_) {
   const Labelled& labelled = quantifier.labelled;

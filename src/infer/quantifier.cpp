@@ -21,6 +21,12 @@ OtherAnswers Preprocessor::count_other_answers(const Rows& rows) const {
   return given != nullptr ? given->count_other_answers(rows) : OtherAnswers{};
 }
 
+FittedRepresentation Quantifier::fitted_representation() const {
+  const Representation kind = recipe.method->representation(recipe.params);
+  const bool is_stored = kind.restore && !representation.arrays().empty();
+  return is_stored ? kind.restore(labelled, representation) : kind.learn(labelled);
+}
+
 Preprocessor preprocessor_of(const Dataset& data, const DataSpec& spec,
                              std::variant<Encoder, GivenScores> encoding) {
   Dataset layout{.info = {.classes = data.info.classes, .ordered = data.info.ordered},
@@ -47,7 +53,9 @@ Quantifier assemble_quantifier(Preprocessor preprocessor, const Recipe& recipe,
   states.erase(states.begin(), states.end() - scoring_fits(model, count_of(states)));
   fitted.scorer = scorer_state(model, std::move(states), pool, &features);
   if (model.has_probes()) fitted.profile.emplace(features, pool.strata());
-  const auto rows = fit_representation(recipe, fitted.labelled).labelled_rows(fitted.labelled);
+  const FittedRepresentation represent = fitted.fitted_representation();
+  fitted.representation = represent.state();
+  const auto rows = represent.labelled_rows(fitted.labelled);
   fitted.warn(warn_of_alike_classes(fitted.labelled, *rows, fitted.classes()));
   fitted.warn(warn_of_rank_deficiency(*recipe.method, fitted.labelled, rows, fitted.classes()));
   fitted.warn(warn_of_balanced_weights(recipe, fitted.labelled.training_shares));

@@ -27,11 +27,13 @@ struct Quantifier {
   Recipe recipe;
   Record scorer{};  ///< For `restore_scorer`.
   Labelled labelled{};
+  Record representation{};                  ///< Its state, which models of formats 1 and 2 lack.
   std::optional<FeatureProfile> profile{};  ///< If it has probes.
   Notices warnings{};                       ///< They hold for every estimate.
 
   [[nodiscard]] const Names& classes() const { return preprocessor.layout.info.classes; }
   [[nodiscard]] bool is_ordered() const { return preprocessor.layout.info.ordered; }
+  [[nodiscard]] FittedRepresentation fitted_representation() const;
   void warn(const Notices& more) { warnings.insert(warnings.end(), more.begin(), more.end()); }
 };
 

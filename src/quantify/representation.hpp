@@ -21,6 +21,8 @@ struct RepresentationOptions {
   bool keeps_member_rows = true;
   /// Whether a new item's dense row is followed by its probes, if the scores have any.
   bool appends_probes = false;
+  /// What was slow to learn, if anything. A model file keeps it for `Representation::restore`.
+  Record state{};
 };
 
 /// g: takes each item's scores to a row. Threads may share it.
@@ -40,6 +42,7 @@ class FittedRepresentation {
   ItemRows operator()(const Scores& scores) const;
   /// The rows of the labelled set that it was learnt from.
   [[nodiscard]] std::shared_ptr<const ItemRows> labelled_rows(const Labelled& labelled) const;
+  [[nodiscard]] const Record& state() const { return options_.state; }
 
  private:
   [[nodiscard]] ItemRows over_members(const Scores& scores) const;
@@ -52,6 +55,8 @@ struct Representation {
   std::string name;  ///< Trials on one model share the rows of representations with equal names.
   std::function<FittedRepresentation(const Labelled& labelled)> learn;
   bool counts_labels = false;  ///< If so, it needs no posteriors.
+  /// Gives what `learn` gave for the same labelled set, if that has a state.
+  std::function<FittedRepresentation(const Labelled& labelled, const Record& state)> restore{};
 };
 
 /// The one-hot label or cell.

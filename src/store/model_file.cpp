@@ -163,6 +163,7 @@ Record model_record(const Quantifier& quantifier) {
   file.set("warnings", texts_of(quantifier.warnings, as_flag));
   add_intake(quantifier.preprocessor, file);
   file.set("scorer", quantifier.scorer);
+  file.set("representation", quantifier.representation);
   file.set("labelled/training_shares",
            Reals(labelled.training_shares.begin(), labelled.training_shares.end()));
   file.set("labelled/class", labelled.labels);
@@ -218,6 +219,7 @@ Quantifier quantifier_in(const Record& file, const std::string& origin) {
                                                 .labels = file.ints("scores/labels"),
                                                 .label_count = label_count,
                                                 .features = file.matrix("scores/features")}},
+                        .representation = file.branch("representation"),
                         .warnings = {warnings.begin(), warnings.end()}};
   if (file.has("labelled/design_effect"))
     quantifier.labelled.design_effect = file.reals("labelled/design_effect").front();

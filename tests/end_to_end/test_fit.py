@@ -342,6 +342,15 @@ def test_models_of_version_1_give_their_estimates():
         assert shares(FILES / name, FILES / "model-v1.csv")[0] == pytest.approx(values, abs=1e-6)
 
 
+@pytest.mark.parametrize(("link", "count"), [("full", 1), ("crossed", 5), ("ordinal", 1)])
+def test_a_model_keeps_its_links(link, count, out):
+    options = ["--method=bayes", "--classifier=lr", f"--param=link={link}"]
+    ordq("fit", FILES / "model-v1.csv", "--label=y", "--features=x", *options, "-o", out)
+    with h5py.File(out) as file:
+        assert len(file["representation/link"]) == count
+    assert shares(out, FILES / "model-v1.csv")[0] == pytest.approx([1 / 3] * 3, abs=0.1)
+
+
 def test_a_model_of_version_3_keeps_its_packed_forest():
     found = shares(FILES / "model-v3-forest.h5", FILES / "model-v1.csv")[0]
     assert found == pytest.approx([0.3288889, 0.2977778, 0.3733333], abs=1e-6)

@@ -12,23 +12,44 @@
 namespace ordq::bayes {
 namespace {
 
+constexpr int kFolds = 5;
+
 /// From a classifier's posteriors to new ones.
 using Link = std::function<Matrix(const Matrix& posteriors)>;
 
 /// One link, or cross-fitted ones: link k is fitted without fold k of the labelled set.
 struct Links {
-  std::vector<Link> links;
+  std::vector<Link> links{};
   Partition folds{};
 };
 
+Strata strata_of(const Labelled& labelled) {
+  return {.classes = labelled.classes(), .labels = labelled.labels};
+}
+
+Partition link_folds(const Strata& strata) {
+  return assign_folds(strata, kFolds, Key().with("link"));
+}
+
+Vector expected_classes(const Matrix& posteriors) {
+  return posteriors * as_vector(all_items(posteriors.cols()));
+}
+
 /// It looks at one number, the expected class, and so learns from few items.
-Link ordinal_link(const Matrix& posteriors, const Strata& strata) {
-  const Vector numbers = as_vector(all_items(strata.classes));
-  const Matrix link = fit_normal_link(posteriors * numbers, strata, strata.classes);
-  return [=](const Matrix& others) {
-    Matrix linked = apply_link(link, others * numbers);
+Link ordinal_link(const Matrix& coefficients) {
+  return [=](const Matrix& posteriors) {
+    Matrix linked = apply_link(coefficients, expected_classes(posteriors));
     softmax_rows(linked);
     return linked;
+  };
+}
+
+/// Logistic regression on the roots of all posteriors.
+Link full_link(const Matrix& coefficients) {
+  const std::shared_ptr<const Classifier> regression = restore_linear(linear_state(coefficients));
+  return [regression](const Matrix& posteriors) {
+    const Features roots(Matrix(posteriors.cwiseSqrt()));
+    return regression->score(roots, all_items(roots.items())).posteriors;
   };
 }
 
@@ -43,41 +64,47 @@ Vector link_weights(const Strata& strata, const Items& seen, double least_size) 
   return weights;
 }
 
-/// Logistic regression on the roots of all posteriors, for each weighting. The response is measured
-/// through the same link, so a link need not be exactly the best one.
-std::vector<Link> full_links(const Matrix& posteriors, const Strata& strata,
-                             const std::vector<Vector>& weightings) {
-  constexpr double kDataWeight = 10;
-  constexpr double kTolerance = 1e-7;
-  const Features roots(Matrix(posteriors.cwiseSqrt()));
-  const TrainingSet set{.features = roots, .items = all_items(roots.items()), .strata = strata};
-  return column_of<std::vector<Link>>(
-      fit_softmax_in_turn(set, weightings, kDataWeight, kTolerance), [](const Matrix& fit) {
-        const std::shared_ptr<const Classifier> regression = restore_linear(linear_state(fit));
-        return [regression](const Matrix& others) {
-          return regression->score(Features(Matrix(others.cwiseSqrt())), all_items(others.rows()))
-              .posteriors;
-        };
-      });
-}
-
 // A full link is overconfident on its own training items. Cross-fitting removes that bias, but is
 // underconfident for a class with few items, so both forms are offered.
-Links learn_links(const std::string& kind, const Labelled& labelled) {
-  constexpr int kFolds = 5;
+std::vector<Vector> weightings_of(const std::string& kind, const Strata& strata) {
   constexpr double kLeastClassSize = 20;
-  const Matrix& posteriors = labelled.scores.posteriors;
-  const Strata strata{.classes = labelled.classes(), .labels = labelled.labels};
-  if (kind == "ordinal") return {.links = {ordinal_link(posteriors, strata)}};
-  if (kind == "full") {
-    const Vector weights = link_weights(strata, all_items(posteriors.rows()), 1);
-    return {.links = full_links(posteriors, strata, {weights})};
-  }
-  const Partition folds = assign_folds(strata, kFolds, Key().with("link"));
-  const auto weightings = column_of<std::vector<Vector>>(all_items(kFolds), [&](int fold) {
+  if (kind == "full") return {link_weights(strata, all_items(count_of(strata.labels)), 1)};
+  const Partition folds = link_folds(strata);
+  return column_of<std::vector<Vector>>(all_items(kFolds), [&](int fold) {
     return link_weights(strata, part_without(strata, folds, fold).fitting, kLeastClassSize);
   });
-  return {.links = full_links(posteriors, strata, weightings), .folds = folds};
+}
+
+std::string path_of_link(int number) { return fmt::format("link/{}", number); }
+
+/// The coefficients of each link. The response is measured through the same links, so they need
+/// not be exactly the best ones.
+Record fit_links(const std::string& kind, const Labelled& labelled) {
+  constexpr double kDataWeight = 10;
+  constexpr double kTolerance = 1e-7;
+  const Matrix& posteriors = labelled.scores.posteriors;
+  const Strata strata = strata_of(labelled);
+  Record state;
+  if (kind == "ordinal") {
+    state.set(path_of_link(0),
+              fit_normal_link(expected_classes(posteriors), strata, strata.classes));
+    return state;
+  }
+  const Features roots(Matrix(posteriors.cwiseSqrt()));
+  const TrainingSet set{.features = roots, .items = all_items(roots.items()), .strata = strata};
+  const std::vector<Matrix> fits =
+      fit_softmax_in_turn(set, weightings_of(kind, strata), kDataWeight, kTolerance);
+  for (int k = 0; k < count_of(fits); ++k) state.set(path_of_link(k), fits[k]);
+  return state;
+}
+
+Links restore_links(const std::string& kind, const Labelled& labelled, const Record& state) {
+  if (kind == "ordinal") return {.links = {ordinal_link(state.matrix(path_of_link(0)))}};
+  if (kind == "full") return {.links = {full_link(state.matrix(path_of_link(0)))}};
+  Links crossed{.folds = link_folds(strata_of(labelled))};
+  for (int k = 0; k < kFolds; ++k)
+    crossed.links.push_back(full_link(state.matrix(path_of_link(k))));
+  return crossed;
 }
 
 Matrix rows_of(const Matrix& linked, int levels) {
@@ -117,17 +144,19 @@ ParamTable link_params() {
 }
 
 Matrix balanced_posteriors(const Labelled& labelled) {
-  return out_of_fold_rows(learn_links("crossed", labelled), labelled.scores.posteriors, 1);
+  const Links links = restore_links("crossed", labelled, fit_links("crossed", labelled));
+  return out_of_fold_rows(links, labelled.scores.posteriors, 1);
 }
 
 Representation linked_posteriors(const Params& params) {
   const int levels = params.integer("rarities");
-  const auto learn =
-      [levels, kind = params.word("link")](const Labelled& labelled) -> FittedRepresentation {
-    RepresentationOptions options{.keeps_member_rows = false, .appends_probes = true};
+  const std::string kind = params.word("link");
+  const auto restore = [=](const Labelled& labelled, const Record& state) -> FittedRepresentation {
+    RepresentationOptions options{
+        .keeps_member_rows = false, .appends_probes = true, .state = state};
     if (labelled.scores.posteriors.size() == 0)
       return {[](const Scores& scores) { return ItemRows(one_hot_labels(scores)); }, options};
-    const Links learnt = learn_links(kind, labelled);
+    const Links learnt = restore_links(kind, labelled, state);
     if (!learnt.folds.empty()) {
       options.of_labelled = [=](const Scores& scores) {
         return ItemRows(out_of_fold_rows(learnt, scores.posteriors, levels));
@@ -138,7 +167,11 @@ Representation linked_posteriors(const Params& params) {
             },
             options};
   };
-  return {.name = fmt::format("link {} {}", params.word("link"), levels), .learn = learn};
+  const auto learn = [=](const Labelled& labelled) {
+    const bool has_posteriors = labelled.scores.posteriors.size() > 0;
+    return restore(labelled, has_posteriors ? fit_links(kind, labelled) : Record());
+  };
+  return {.name = fmt::format("link {} {}", kind, levels), .learn = learn, .restore = restore};
 }
 
 }  // namespace ordq::bayes
