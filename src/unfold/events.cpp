@@ -112,9 +112,9 @@ void trim_margin(Vector& edges, double lowest, double highest) {
 /// Sorts simulated events into the histograms of a detector.
 class SimulatedEvents {
  public:
-  SimulatedEvents(const Vector& edges, const Vector& cell_edges)
+  SimulatedEvents(const Vector& edges, Vector cell_edges)
       : edges_(extended(edges, kMarginBins)),
-        cell_edges_(cell_edges),
+        cell_edges_(std::move(cell_edges)),
         by_ratios_(is_geometric(edges)),
         lowest_(edges[0]),
         highest_(edges[edges.size() - 1]),

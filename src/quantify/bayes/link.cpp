@@ -150,7 +150,7 @@ Matrix balanced_posteriors(const Labelled& labelled) {
 
 Representation linked_posteriors(const Params& params) {
   const int levels = params.integer("rarities");
-  const std::string kind = params.word("link");
+  const std::string& kind = params.word("link");
   const auto restore = [=](const Labelled& labelled, const Record& state) -> FittedRepresentation {
     RepresentationOptions options{
         .keeps_member_rows = false, .appends_probes = true, .state = state};
