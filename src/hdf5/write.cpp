@@ -70,7 +70,7 @@ class Buffer {
     create_groups_above(file, path);
     const hid_t stored = widths == Widths::kNarrowest ? narrowest_type(array_, type_) : type_;
     const Handle dataset(
-        H5Dcreate2(file, path.c_str(), stored, space_, H5P_DEFAULT, layout(), H5P_DEFAULT));
+        H5Dcreate2(file, path.c_str(), stored, space_, H5P_DEFAULT, layout(widths), H5P_DEFAULT));
     if (!empty()) checked(H5Dwrite(dataset, type_, H5S_ALL, H5S_ALL, H5P_DEFAULT, data_));
   }
 
@@ -89,7 +89,7 @@ class Buffer {
 
   [[nodiscard]] bool empty() const { return std::ranges::count(dimensions_, 0) > 0; }
 
-  [[nodiscard]] Handle layout() const {
+  [[nodiscard]] Handle layout(Widths widths) const {
     Handle properties(H5Pcreate(H5P_DATASET_CREATE));
     checked(H5Pset_obj_track_times(properties, false));
     if (dimensions_.empty() || empty() || !pointers_.empty()) return properties;
@@ -97,11 +97,13 @@ class Buffer {
     std::vector<hsize_t> chunk = dimensions_;
     hsize_t room = 65536;
     for (hsize_t& extent : std::views::reverse(chunk)) {
-      extent = std::min(extent, room);
+      // Equal parts, because HDF5 pads the last chunk to the full size.
+      const hsize_t parts = (extent + room - 1) / room;
+      extent = (extent + parts - 1) / parts;
       room /= extent;
     }
     checked(H5Pset_chunk(properties, count_of(chunk), chunk.data()));
-    if (is_worth_compressing(array_)) {
+    if (widths == Widths::kNarrowest || is_worth_compressing(array_)) {
       checked(H5Pset_shuffle(properties));
       checked(H5Pset_deflate(properties, 1));
     }

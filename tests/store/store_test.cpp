@@ -47,6 +47,13 @@ TEST_CASE("the narrowest types change no value, also at their limits") {
   CHECK((pack(hdf5::read(scratch.write("file.h5", image), {"all"})) == pack(record)));
 }
 
+TEST_CASE("an array that just exceeds a chunk takes little more room than its values") {
+  Rng rng(std::uint64_t{9});
+  Record record;
+  record.set("noise", random_matrix(rng, 33'000, 2));
+  CHECK(hdf5::file_image(record).size() < 1.05 * 66'000 * sizeof(double));
+}
+
 TEST_CASE("a journal that is cut or damaged anywhere keeps the records before, and grows on") {
   const Scratch scratch;
   const std::string path = scratch.path("journal");
