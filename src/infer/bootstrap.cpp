@@ -58,8 +58,20 @@ Matrix covariance_of(const Matrix& replicates) {
 
 Bootstrap::Bootstrap(const Recipe& recipe, const Response& response, const Labelled& labelled)
     : intervals_(response.intervals),
-      solver_(recipe.method->solver(recipe.params, response)),
-      typical_rows_(typical_rows(response)) {
+      coarsen_(recipe.method->coarsening ? recipe.method->coarsening(*response.rows) : nullptr) {
+  if (!coarsen_) {
+    fit_solvers(recipe, response, labelled);
+    return;
+  }
+  // NOLINTNEXTLINE(modernize-make-shared): rows cannot move
+  std::shared_ptr<const ItemRows> narrow(new ItemRows(coarsen_(*response.rows)));
+  fit_solvers(recipe, response_of(std::move(narrow), response.members, labelled), labelled);
+}
+
+void Bootstrap::fit_solvers(const Recipe& recipe, const Response& response,
+                            const Labelled& labelled) {
+  solver_ = recipe.method->solver(recipe.params, response);
+  typical_rows_ = typical_rows(response);
   Rng rng(Key().with("labelled"));
   for (int replicate = 0; replicate < replicates_for(intervals_.level); ++replicate) {
     resampled_solvers_.push_back(recipe.method->solver(
@@ -91,10 +103,16 @@ Matrix Bootstrap::shares_with_pseudo_items(const ItemRows& rows, const Reals& we
   return found;
 }
 
-// A replicate draws both the labelled set and the sample anew. The effect of drawing a part of the
-// sample is scaled down by the root of the part's share.
 void Bootstrap::add_interval(const ItemRows& rows, int count, const Reals& weights, const Key& seed,
                              SampleEstimate& estimate) const {
+  if (coarsen_) return resample_rows(coarsen_(rows), count, weights, seed, estimate);
+  resample_rows(rows, count, weights, seed, estimate);
+}
+
+// A replicate draws both the labelled set and the sample anew. The effect of drawing a part of the
+// sample is scaled down by the root of the part's share.
+void Bootstrap::resample_rows(const ItemRows& rows, int count, const Reals& weights,
+                              const Key& seed, SampleEstimate& estimate) const {
   const Vector& shares = estimate.shares;
   const Items all = all_items(count);
   const double scale = std::sqrt(count / estimate.size);
@@ -108,10 +126,12 @@ void Bootstrap::add_interval(const ItemRows& rows, int count, const Reals& weigh
     const Items items = resample(all, rng);
     const Reals drawn_weights = pick(weights, items);
     drawn.assign(rows, items, {.weights = drawn_weights});
-    found.row(replicate++) = scale == 1 ? solver(drawn).shares
-                                        : Vector(shares + solver(part).shares - of_part +
-                                                 scale * (solver_(drawn).shares - of_part));
+    found.row(replicate++) =
+        scale == 1 ? solver(drawn).shares
+                   : Vector(solver(part).shares + scale * (solver_(drawn).shares - of_part));
   }
+  // A part of the sample, or its coarse rows, have an estimate of their own.
+  if (scale != 1 || coarsen_) found.rowwise() += (shares - of_part).transpose();
   const Matrix pseudo_effects =
       scale * (shares_with_pseudo_items(rows, weights).rowwise() - of_part.transpose());
   set_interval(estimate, found, pseudo_effects, intervals_.level);

@@ -10,6 +10,9 @@ namespace ordq {
 /// Estimates the class shares of one sample. It keeps no state, so threads may share it.
 using Solver = std::function<Estimate(Sample& sample)>;
 
+/// Takes rows to narrower ones of the same items, whose estimates vary in nearly the same way.
+using Coarsening = std::function<ItemRows(const ItemRows& rows)>;
+
 /// What a method asks of the training pool.
 struct ModelRecipe {
   std::optional<Validation> validation{};
@@ -58,6 +61,8 @@ struct Method {
   std::function<ModelRecipe(const Params& params)> model;
   std::function<Representation(const Params& params)> representation;
   std::function<Solver(const Params& params, const Response& response)> solver;
+  /// For a method whose rows may be too wide to bootstrap. It returns null if they are not.
+  std::function<Coarsening(const ItemRows& labelled_rows)> coarsening{};
   bool revisits_rows = false;  ///< Whether the solver needs more of a sample than its mean row.
   /// Whether it takes a class's score as that class's own, and learns no response that would undo a
   /// mix-up of the classes.

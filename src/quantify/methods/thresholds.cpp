@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <limits>
 
 #include "numeric/kernels.hpp"
@@ -84,6 +85,28 @@ FittedRepresentation represent_by_thresholds(const ThresholdRule& rule, const La
   return [thresholds](const Scores& scores) { return threshold_bins(thresholds, scores); };
 }
 
+/// Keeps evenly spaced thresholds of each binary problem, by merging the bins between them.
+Coarsening fewer_thresholds(const ItemRows& labelled_rows) {
+  constexpr Index kKept = 250;
+  const Index problems = labelled_rows.packed_width();
+  const Index bins = labelled_rows.width() / problems;
+  if (bins <= kKept) return nullptr;
+  std::vector<Index> thresholds(problems, kKept);
+  const Matrix columns = labelled_rows.packed();
+  for (const double column : span_of(columns)) {
+    const auto [problem, bin] = std::div(static_cast<Index>(column), bins);
+    thresholds[problem] = std::max(thresholds[problem], bin);
+  }
+  return [=](const ItemRows& rows) {
+    const ItemRows narrow(problems * (kKept + 1), Labels(), static_cast<int>(problems));
+    return narrow.unpack(rows.packed().unaryExpr([&](double column) {
+      const auto [problem, bin] = std::div(static_cast<Index>(column), bins);
+      const Index merged = bin * kKept / thresholds[problem];
+      return static_cast<double>(problem * (kKept + 1) + merged);
+    }));
+  };
+}
+
 double median_of(Reals values) {
   const auto middle = values.begin() + count_of(values) / 2;
   std::ranges::nth_element(values, middle);
@@ -114,6 +137,7 @@ Method threshold_method(std::string label, std::string help, ThresholdRule rule)
       {.name = name,
        .label = std::move(label),
        .help = std::move(help),
+       .revision = 2,
        .params = cross_fitting_params(),
        .model = cross_validated,
        .representation =
@@ -125,6 +149,7 @@ Method threshold_method(std::string label, std::string help, ThresholdRule rule)
            },
        .solver = [=](const Params&,
                      const Response& response) { return median_adjusted_count(rule, response); },
+       .coarsening = fewer_thresholds,
        .cost = rule.cost != nullptr ? 2e-5 : 5e-4});
 }
 

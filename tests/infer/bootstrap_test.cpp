@@ -1,0 +1,65 @@
+#include "infer/bootstrap.hpp"
+#include "classify/average.hpp"
+#include "numeric/softmax.hpp"
+#include "support/quantifying.hpp"
+
+namespace ordq::testing {
+namespace {
+
+constexpr int kBlurredClasses = 3;
+
+Labels classes_in_turn(int items) {
+  Labels labels(items);
+  for (int item = 0; item < items; ++item) labels[item] = item % kBlurredClasses;
+  return labels;
+}
+
+/// Rounding the logits to multiples of `step` leaves few distinct posteriors, as a tree does.
+Scores blurred_scores(const Labels& labels, double step, Rng& rng) {
+  Matrix logits(count_of(labels), kBlurredClasses);
+  for (double& logit : span_of(logits)) logit = step * std::rint(rng.normal() / step);
+  for (Index item = 0; const int label : labels) logits(item++, label) += 2;
+  softmax_rows(logits);
+  return scores_from(logits);
+}
+
+SampleEstimate bootstrapped(const Method& method, const Labelled& labelled, const Scores& scores) {
+  Recipe recipe;
+  recipe.method = &method;
+  recipe.params = params_from(method.params, "");
+  const FittedRepresentation represent = method.representation(recipe.params).learn(labelled);
+  const int items = count_of(scores.labels);
+  SampleEstimate estimate;
+  estimate.size = items;
+  estimate.shares = quantify(method, recipe.params, labelled, scores, all_items(items)).shares;
+  Bootstrap(recipe, response_of(represent, labelled), labelled)
+      .add_interval(represent(scores), items, {}, Key(), estimate);
+  return estimate;
+}
+
+}  // namespace
+
+TEST_CASE("a median sweep over fewer thresholds gives the intervals of one over all") {
+  Rng rng(std::uint64_t{3});
+  const Labels labels = classes_in_turn(1500);
+  const Labels hidden = classes_in_turn(300);
+  for (const double step : {1e-6, 2.0}) {
+    const Labelled labelled =
+        labelled_with(blurred_scores(labels, step, rng), labels, kBlurredClasses);
+    const Scores single = blurred_scores(hidden, step, rng);
+    for (const Scores& scores :
+         {single, ensemble_scores({single, blurred_scores(hidden, step, rng)})}) {
+      for (const char* name : {"ms", "ms2"}) {
+        Method method = *find_method(name);
+        const SampleEstimate coarse = bootstrapped(method, labelled, scores);
+        method.coarsening = nullptr;
+        const SampleEstimate fine = bootstrapped(method, labelled, scores);
+        CHECK(largest_gap(coarse.low, fine.low) < 0.003);
+        CHECK(largest_gap(coarse.high, fine.high) < 0.003);
+        CHECK((coarse.high == fine.high) == (step > 1));  // Few thresholds are all kept.
+      }
+    }
+  }
+}
+
+}  // namespace ordq::testing
