@@ -116,4 +116,9 @@ def classes_of(y: Any, listed: Any) -> tuple[Array, bool]:
     if isinstance(kind, pd.CategoricalDtype) and kind.ordered:
         return np.asarray(kind.categories), True
     classes = np.unique(np.array(np.asarray(y).tolist()))  # Numbers may come as objects.
+    if len(classes) > max(30, len(y) // 5):  # The same limit as in `ordq fit`.
+        raise ValueError(
+            f"y has {len(classes):,} distinct values in {len(y):,} items; make classes of numbers "
+            "with `cuts`, or list the classes with `classes`"
+        )
     return classes, classes.dtype.kind in "biuf"

@@ -44,6 +44,7 @@ from ordq._data import (
 from ordq._questions import Asked, draws_of, estimates_of
 
 FOLDS = 5
+MOST_GRADES = 50
 
 
 class QuantifierWarning(UserWarning):
@@ -205,6 +206,14 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
             classes, ordered = classes_of(y, self.classes)
             options.classes = [word(label) for label in classes.tolist()]
             options.ordered = ordered if self.ordered is None else self.ordered
+            are_numbers = classes.dtype.kind in "iuf" and self.classes is None
+            if are_numbers and options.ordered and len(classes) > MOST_GRADES:
+                warnings.warn(
+                    f"each of the {len(classes)} different numbers in y is a class; if it is a "
+                    "measurement, make classes of it with `cuts`",
+                    QuantifierWarning,
+                    stacklevel=2,
+                )
         options.encoder = os.fspath(self.encoder or "")
         members: list[Any] = []
         if self._is_foreign():

@@ -188,6 +188,9 @@ def test_intervals_hold_the_shares():
         (lambda: ordq.Quantifier(group="author").fit(frame(X), Y), "no column `author`"),
         (lambda: ordq.Quantifier().fit(X, Y, groups=[1, 2]), "2 values"),
         (lambda: ordq.Quantifier(cuts=[2], classes=[1, 2]).fit(X, Y), "`cuts` and `classes`"),
+        (lambda: ordq.Quantifier().fit(X[:90], X[:90, 0]), "90 distinct values.*`cuts`"),
+        (lambda: ordq.Quantifier().fit(X, X[:, 0].astype(str)), "distinct values"),
+        (lambda: ordq.Quantifier("sld", LogisticRegression()).fit(X, X[:, 0]), "`cuts`"),
         (lambda: ordq.Quantifier().fit(texts(X), Y).predict("one text"), "list of texts"),
         (lambda: ordq.load(driver.FILES / "model-v1-tree.h5"), "ordq-model"),
     ],
@@ -195,6 +198,12 @@ def test_intervals_hold_the_shares():
 def test_bad_input_is_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_many_whole_numbers_as_labels_suggest_cuts():
+    with pytest.warns(ordq.QuantifierWarning) as caught:
+        ordq.Quantifier("pcc").fit(X, np.arange(len(Y)) % 60)
+    assert any("60 different numbers" in str(warning.message) for warning in caught)
 
 
 def test_columns_keep_their_meaning_in_another_order(tmp_path):
