@@ -64,8 +64,10 @@ SpectrumFit ClassicalSolver::solve(const Vector& observed, const Vector& others)
   Sample sample;
   sample.assign(total > 0 ? Vector(signal / total) : signal, total);
   const Estimate estimate = solver_(sample);
+  constexpr double kRoundingError = 1e-15;
+  const Vector shares = (estimate.shares.array() < kRoundingError).select(0, estimate.shares);
   // A replicate without events still needs shares.
-  return {.counts = std::max(total, kLeastExpected) * estimate.shares.cwiseQuotient(efficiencies_),
+  return {.counts = std::max(total, kLeastExpected) * shares.cwiseQuotient(efficiencies_),
           .stop = estimate.stop};
 }
 

@@ -187,6 +187,11 @@ def test_an_empty_cell_leaves_room_for_its_class(method, files):
     assert found["low"][0] == pytest.approx(1 - found["high"][1])
 
 
+def test_rounding_error_is_no_share(files):
+    (found,) = samples(*files("1,0.2\n0,0.8\n", "100,0\n"), "--method=acc")
+    assert (found["estimate"][1], found["low"][1]) == (0, 0)
+
+
 @pytest.mark.threaded
 def test_intervals_cover_the_spectrum(files):
     truth = np.array([0.4, 0.25, 0.15, 0.12, 0.08])
