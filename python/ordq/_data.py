@@ -122,3 +122,9 @@ def classes_of(y: Any, listed: Any) -> tuple[Array, bool]:
             "with `cuts`, or list the classes with `classes`"
         )
     return classes, classes.dtype.kind in "biuf"
+
+
+def are_like_measurements(classes: Array) -> bool:
+    """Grades are few. The library checks this only for classes that it finds itself."""
+    most_grades = 50
+    return classes.dtype.kind in "iuf" and len(classes) > most_grades

@@ -12,15 +12,13 @@ import numpy as np
 import pandas as pd
 from joblib import effective_n_jobs
 from sklearn.base import BaseEstimator
-from sklearn.model_selection import cross_validate
-from sklearn.utils import _safe_indexing, check_random_state
-from sklearn.utils.validation import check_is_fitted, has_fit_parameter
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted
 
 from ordq._core import (
     Answers,
     Classified,
     Data,
-    Folds,
     Model,
     Options,
     Questions,
@@ -32,6 +30,7 @@ from ordq._core import (
 from ordq._data import (
     Array,
     add_further_column,
+    are_like_measurements,
     as_items,
     categorical_columns,
     classes_of,
@@ -41,10 +40,8 @@ from ordq._data import (
     width_of,
     word,
 )
+from ordq._foreign import cross_fit, fold_count, output_of
 from ordq._questions import Asked, draws_of, estimates_of
-
-FOLDS = 5
-MOST_GRADES = 50
 
 
 class QuantifierWarning(UserWarning):
@@ -206,8 +203,7 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
             classes, ordered = classes_of(y, self.classes)
             options.classes = [word(label) for label in classes.tolist()]
             options.ordered = ordered if self.ordered is None else self.ordered
-            are_numbers = classes.dtype.kind in "iuf" and self.classes is None
-            if are_numbers and options.ordered and len(classes) > MOST_GRADES:
+            if self.classes is None and options.ordered and are_like_measurements(classes):
                 warnings.warn(
                     f"each of the {len(classes)} different numbers in y is a class; if it is a "
                     "measurement, make classes of it with `cuts`",
@@ -217,8 +213,8 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
         options.encoder = os.fspath(self.encoder or "")
         members: list[Any] = []
         if self._is_foreign():
-            folds = folds_of(words, group_names, options, self._folds())
-            members, features = self._cross_fit(X, folds, weight_texts)
+            folds = folds_of(words, group_names, options, fold_count(self._params))
+            members, features = cross_fit(self.classifier, X, folds, weight_texts, self.n_jobs)
             options.posteriors = hasattr(members[0], "predict_proba")
             options.predictions = not options.posteriors
         elif self.predictions is not None:
@@ -354,15 +350,6 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
     def _is_foreign(self) -> bool:
         return not isinstance(self.classifier, str | None)
 
-    def _folds(self) -> int:
-        """Of a scikit-learn classifier."""
-        if "holdout" in self._params:
-            raise ValueError("a scikit-learn classifier is cross-fitted; give `folds` instead")
-        folds = self._params.get("folds", FOLDS)
-        if not isinstance(folds, int | np.integer) or not 2 <= folds <= 100:
-            raise ValueError(f"`folds` cannot be `{folds}`; give a whole number from 2 to 100")
-        return int(folds)
-
     def _adopt(self, model: Model, classes: Array | None, members: list[Any]) -> None:
         self.model_, self.classifiers_ = model, members
         self.classes_ = np.array(model.classes(), dtype=object) if classes is None else classes
@@ -400,33 +387,6 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
         )
         options.threads = effective_n_jobs(self.n_jobs or None)
         return options
-
-    def _cross_fit(
-        self, X: Any, folds: Folds, weights: list[str]
-    ) -> tuple[list[Any], pd.DataFrame]:
-        """A fit without each fold, and each item's out-of-fold output."""
-        parts = [(np.array(part.fitting), np.array(part.scored)) for part in folds.parts]
-        parts = [(fitting, held) for fitting, held in parts if len(held) > 0]
-        # The library refuses a faulty weight afterwards.
-        values = np.nan_to_num(pd.to_numeric(weights, errors="coerce")).clip(0)
-        takes_weights = values.any() and has_fit_parameter(self.classifier, "sample_weight")
-        if values.any() and not takes_weights:
-            parts = [(drawn_by_weight(fitting, values), held) for fitting, held in parts]
-        members = cross_validate(
-            self.classifier,
-            X,
-            np.array(folds.labels),
-            cv=parts,
-            params={"sample_weight": values / values.mean()} if takes_weights else None,
-            n_jobs=self.n_jobs,
-            return_estimator=True,
-            error_score="raise",
-        )["estimator"]
-        outputs = [
-            output_of(member, _safe_indexing(X, held), folds.classes).set_axis(held)
-            for member, (_, held) in zip(members, parts, strict=True)
-        ]
-        return members, pd.concat(outputs).sort_index()
 
     def _as_fitted(self, X: Any) -> Any:
         """`X` with the columns of `fit`, in their order."""
@@ -476,23 +436,7 @@ def warned_of(shares: Shares, stacklevel: int) -> Shares:
     return shares
 
 
-def drawn_by_weight(items: Array, weights: Array) -> Array:
-    """As many items, each as often as its weight says, by systematic sampling."""
-    ends = np.cumsum(weights[items])
-    marks = (np.arange(len(items)) + 0.5) * ends[-1] / len(items)
-    return np.asarray(items[np.searchsorted(ends, marks)])
-
-
 def register_with_quapy() -> None:
     """QuaPy classifies a pool once only for its own kind of quantifier. This never imports it."""
     if module := sys.modules.get("quapy.method.aggregative"):
         module.AggregativeQuantifier.register(Quantifier)
-
-
-def output_of(classifier: Any, x: Any, classes: list[str]) -> pd.DataFrame:
-    """Its probabilities, 0 for a class that it has not seen; or else its labels."""
-    if not hasattr(classifier, "predict_proba"):
-        return pd.DataFrame({"prediction": [classes[code] for code in classifier.predict(x)]})
-    chances = np.zeros((np.shape(x)[0], len(classes)))
-    chances[:, classifier.classes_] = classifier.predict_proba(x)
-    return pd.DataFrame(chances, columns=[f"p_{name}" for name in classes])
