@@ -21,8 +21,9 @@ void create_groups_above(hid_t file, const std::string& path) {
   }
 }
 
-/// Deflate is slow, and barely shortens estimates in full precision. So a large array of reals is
-/// compressed only if a tenth of its values repeat the one before, as the NaNs of gaps do.
+/// Deflate is slow, and barely shortens estimates in full precision. So a result's large array of
+/// reals is compressed only if a tenth of its values repeat the one before, as the NaNs of gaps do.
+/// In a model, size matters more, and all arrays are compressed.
 bool is_worth_compressing(const Array& array) {
   constexpr std::size_t kMostSmallValues = 32'768;
   const auto* reals = std::get_if<Reals>(&array.values);
