@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(ordq VERSION 0.4.0 LANGUAGES C CXX) # FindHDF5 probes with the C compiler.
+project(ordq VERSION 0.5.0 LANGUAGES C CXX) # FindHDF5 probes with the C compiler.
 
 option(ORDQ_TESTS "Build the unit tests and the benchmarks" ON)
 option(ORDQ_PROGRAM "Build the program and the C++ library; the program needs MPI" ON)

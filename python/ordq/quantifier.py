@@ -239,8 +239,8 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
         if self._columns and all(isinstance(name, str) for name in self._columns):
             self.feature_names_in_ = np.array(self._columns, dtype=object)
         for notice in model.notices():
-            if notice.startswith("warning: ") or notice.endswith("left out"):
-                warnings.warn(notice.split(": ", 1)[1], QuantifierWarning, stacklevel=2)
+            if not notice.is_plain_note:
+                warnings.warn(notice.text, QuantifierWarning, stacklevel=2)
         return self
 
     def predict(self, X: Any) -> Array:
@@ -418,7 +418,7 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
         outputs = self._outputs(X)
         answers = answer(self.model_, outputs, bool(self.classifiers_), about, questions)
         for notice in answers.notices + answers.warnings():
-            warnings.warn(notice.split(": ", 1)[1], QuantifierWarning, stacklevel=3)
+            warnings.warn(notice.text, QuantifierWarning, stacklevel=3)
         return answers
 
     def _estimate(self, X: Any, intervals: bool) -> Shares:

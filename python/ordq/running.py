@@ -79,10 +79,10 @@ def run(
     if len(failures) == trials:
         raise RuntimeError(f"every trial failed; the first is {failures[0]}")
     for notice in notices:
-        if notice.startswith("warning: ") or notice.endswith("dropped"):
-            warnings.warn(notice.split(": ", 1)[1], StudyWarning, stacklevel=2)
+        if notice.is_plain_note:
+            line.write(notice.line, end="\n")
         else:
-            line.write(notice, end="\n")
+            warnings.warn(notice.text, StudyWarning, stacklevel=2)
     if failures:
         message = f"{len(failures):,} of {trials:,} trials failed; the first is {failures[0]}"
         warnings.warn(message, StudyWarning, stacklevel=2)

@@ -205,8 +205,9 @@ def unfold(
         plot="" if plot is None else os.fspath(plot),
     )
     vectors, parts, chi_square, chosen, notices = _core.unfold(task)
+    texts = [notice.text for notice in notices]
     if is_histogram(observed) and not np.allclose(weights_of(observed).squares, task.observed):
-        notices.append("warning: `observed` is weighted, but its errors are taken as Poisson's")
+        texts.append("`observed` is weighted, but its errors are taken as Poisson's")
     sums = nominal.observed.sums.sum(axis=0)
     if (
         efficiencies is None
@@ -214,11 +215,9 @@ def unfold(
         and sums.max() <= 1.001
         and sums.min() < 0.99
     ):
-        notices.append(
-            "note: each column is divided by its sum; if those are efficiencies, pass them too"
-        )
-    for notice in notices:
-        warnings.warn(notice.split(": ", 1)[1], QuantifierWarning, stacklevel=2)
+        texts.append("each column is divided by its sum; if those are efficiencies, pass them too")
+    for text in texts:
+        warnings.warn(text, QuantifierWarning, stacklevel=2)
     return Spectrum(
         **{name: np.array(values) for name, values in vectors.items()},
         edges=np.arange(bins + 1.0) if true_edges is None else true_edges,

@@ -121,40 +121,41 @@ void Estimation::revise(Findings& findings) const {
 }
 
 void Estimation::add_notices(const Findings& findings, Notices& notices) const {
-  const auto add_if = [&](bool applies, const Message& notice) {
+  const auto add_if = [&](bool applies, const Notice& notice) {
     if (applies) notices.push_back(notice);
   };
   std::ranges::copy(grouping_.warn_of_timestamps(), std::back_inserter(notices));
   for (const std::string& column : questions_.by) {
     add_if(position_in(names_of(quantifier_.preprocessor.layout.features), column, casefold)
                .has_value(),
-           "warning: " + ticked(column) +
-               " is one of the model's features, which distorts a comparison by it" +
-               clause("; fit again with ", "drop"));
+           warning(ticked(column) +
+                   " is one of the model's features, which distorts a comparison by it" +
+                   clause("; fit again with ", "drop")));
   }
   if (!questions_.gold.empty() && std::ranges::none_of(findings.samples, &SampleEstimate::gold))
-    notices.emplace_back("warning: column " + ticked(questions_.gold) + " holds no gold label");
+    notices.push_back(warning("column " + ticked(questions_.gold) + " holds no gold label"));
   std::ranges::move(doubts_.notices(), std::back_inserter(notices));
-  if (missing_ > 0) notices.emplace_back("note: " + filled_in(missing_));
-  add_if(!other_answers_.text().empty(), "note: " + other_answers_.text());
+  if (missing_ > 0) notices.push_back(note(filled_in(missing_)));
+  add_if(!other_answers_.text().empty(), note(other_answers_.text()));
   if (weightless_ > 0)
-    notices.emplace_back("note: " + counted(weightless_, "row") + " of weight 0 left out");
+    notices.push_back(omission(counted(weightless_, "row") + " of weight 0 left out"));
   if (quantities_.mean_is_of_ranks)
-    notices.emplace_back("note: for the mean, the classes count as 1 to " +
-                         std::to_string(quantities_.classes()));
+    notices.push_back(
+        note("for the mean, the classes count as 1 to " + std::to_string(quantities_.classes())));
   add_if(findings.pooling != questions_.pooling,
-         "note: there is only one sample, so nothing is pooled");
+         note("there is only one sample, so nothing is pooled"));
   add_if(!findings.pooling.empty() && !quantifier_.recipe.method->diagnoses,
-         "note: pooling has its own model of the classifier's scores, which replaces the method");
+         note("pooling has its own model of the classifier's scores, which replaces the method"));
   if (!questions_.asks_for_series() || findings.by.empty()) return;
   if (const std::optional<int> time = findings.order.time_column) {
     add_if(
         findings.by.size() > 1 && !findings.order.is_calendar,
-        "note: column " + ticked(findings.by[*time]) + " is taken for the time, as it comes last");
+        note("column " + ticked(findings.by[*time]) + " is taken for the time, as it comes last"));
   } else {
-    notices.emplace_back("note: no column of " + option("by") +
-                         " holds dates or numbers, so the samples are taken in the order in which "
-                         "they first appear");
+    notices.push_back(
+        note("no column of " + option("by") +
+             " holds dates or numbers, so the samples are taken in the order in which "
+             "they first appear"));
   }
 }
 

@@ -37,8 +37,8 @@ Fitted fit_source(FitRequest request, DataSpec spec, const Reader& read, const L
     request.scores = FitRequest::Scores::kPredictions;
   if (!data->info.ordered && !spec.classes.ordered && data->info.classes.size() > 2)
     notices.push_back(
-        "note: the classes are taken to have no order; if they have one, list them with " +
-        option("classes"));
+        note("the classes are taken to have no order; if they have one, list them with " +
+             option("classes")));
   return {.data = data, .outcome = fit_request(request, data, spec, [&](const Notices& more) {
                           tell(std::exchange(notices, {}));
                           tell(more);

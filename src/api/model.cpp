@@ -79,6 +79,6 @@ const std::vector<std::string>& Model::classes() const { return state_->quantifi
 
 std::string Model::description() const { return state_->quantifier().recipe.text(); }
 
-const std::vector<std::string>& Model::notices() const { return state_->notices(); }
+const std::vector<std::string>& Model::notices() const { return state_->notice_lines(); }
 
 }  // namespace ordq::api

@@ -7,12 +7,13 @@
 
 namespace ordq::api {
 
-Model::State::State(Quantifier fitted, const Notices& earlier)
+Model::State::State(Quantifier fitted, Notices earlier)
     : quantifier_(std::move(fitted)),
       reader_(quantifier_.preprocessor.layout, quantifier_.preprocessor.spec,
               {.ignores_others = true}),
-      notices_(texts_of(earlier, as_field)) {
-  std::ranges::copy(texts_of(quantifier_.warnings, as_field), std::back_inserter(notices_));
+      notices_(std::move(earlier)) {
+  std::ranges::copy(quantifier_.warnings, std::back_inserter(notices_));
+  notice_lines_ = lines_of(notices_, as_field);
   for (const Feature& feature : quantifier_.preprocessor.layout.features)
     feature_columns_.push_back(feature.column);
 }
@@ -23,8 +24,7 @@ SampleEstimate Model::State::estimate(const Data& sample, bool intervals) const 
   estimation.add(rows_of({&sample}, false).front(), 0);
   Notices notes;
   SampleEstimate found = estimation.findings(notes).samples.front();
-  for (const std::string& note : texts_of(notes))
-    found.warnings.push_back(note.substr(note.find(' ') + 1));
+  for (const Notice& notice : notes) found.warnings.push_back(notice.message.text());
   return found;
 }
 

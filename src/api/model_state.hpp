@@ -8,10 +8,11 @@ namespace ordq::api {
 /// What copies of a `Model` share. It takes data in memory, and throws InputError for bad ones.
 class Model::State {
  public:
-  explicit State(Quantifier fitted, const Notices& earlier = {});
+  explicit State(Quantifier fitted, Notices earlier = {});
 
   [[nodiscard]] const Quantifier& quantifier() const { return quantifier_; }
-  [[nodiscard]] const Names& notices() const { return notices_; }
+  [[nodiscard]] const Notices& notices() const { return notices_; }
+  [[nodiscard]] const Names& notice_lines() const { return notice_lines_; }
 
   [[nodiscard]] SampleEstimate estimate(const Data& sample, bool intervals) const;
   /// `outputs` holds the items, or if it is `of_members`, the output of each member of an ensemble.
@@ -31,7 +32,8 @@ class Model::State {
   Quantifier quantifier_;
   UnlabelledReader reader_;
   Items feature_columns_;
-  Names notices_;
+  Notices notices_;
+  Names notice_lines_;
   Memo<bool, Estimator> estimators_;
 };
 

@@ -26,9 +26,9 @@ void ClusterHost::show(const Status& status) {
 void ClusterHost::announce(const Studies& studies, const Notices& notices, const Progress& saved) {
   line_.clear();
   print_message("{}", study_summary(studies));
-  print(texts_of(notices));
+  print(notices);
   if (const std::optional<std::string> advice = binding_advice(cluster_.placements()))
-    print({*advice});
+    print({note(*advice)});
   if (saved.fits.done == 0) return;
   print_message("resuming: the journal has {} of {} and {} of {}\n",
                 fmt::group_digits(saved.fits.done), counted(saved.fits.total, "fit"),

@@ -22,7 +22,7 @@ inline constexpr int kStoppedEarly = 75;
 int report_errors(const std::function<int()>& command, const Wording& wording = as_job_key);
 
 /// Prints to standard error.
-void print(const Names& notices);
+void print(const Notices& notices, const Wording& wording = as_job_key);
 
 struct RunOptions {
   std::string job;

@@ -9,8 +9,8 @@
 
 namespace ordq::cli {
 
-void print(const Names& notices) {
-  for (const std::string& notice : notices) print_message("{}\n", notice);
+void print(const Notices& notices, const Wording& wording) {
+  for (const Notice& notice : notices) print_message("{}\n", notice.line(wording));
 }
 
 int report_errors(const std::function<int()>& command, const Wording& wording) {

@@ -74,18 +74,18 @@ int estimate(const EstimateOptions& options) {
                                                  .monitor = line.monitor()},
                                                 notices);
   line.clear();
-  const Names worded = texts_of(notices, as_flag);
-  print(worded);
+  notices = worded(notices, as_flag);
+  print(notices);
   print(warnings_of(findings.samples));
   if (questions.draws > 0) {
     write_draws(findings, questions.draws, stdout);
   } else {
-    write_findings(options.format, findings, worded, stdout);
+    write_findings(options.format, findings, notices, stdout);
   }
   if (!options.plot.empty()) write_plot(options.plot, findings);
   if (questions.report) {
     const Findings shown = api::with_mean_and_changes(findings, quantifier, questions);
-    replace_file(options.report, findings_page(shown, quantifier.recipe.text(), worded).html());
+    replace_file(options.report, findings_page(shown, quantifier.recipe.text(), notices).html());
   }
   return kDone;
 }

@@ -78,7 +78,7 @@ int fit_file(const FitOptions& options) {
   }
   const auto tell = [&](const Notices& notices) {
     line.clear();
-    print(texts_of(notices, as_flag));
+    print(notices, as_flag);
   };
   const auto [data, outcome] = api::fit_file(request, spec, tell);
   const auto& [quantifier, candidates, assessment] = outcome;

@@ -68,7 +68,7 @@ int fit_winner(const FitOptions& options) {
       fit_recipe(engine, recipe, data, job.data, rows, training_pool(job, data->info, 0, rows));
   line.clear();
   write_model(options.output, quantifier);
-  print(texts_of(quantifier.warnings, as_flag));
+  print(quantifier.warnings, as_flag);
   fmt::print("Rows:     {}, the training {} of {}\nMethod:   {}\n", fmt::group_digits(rows.size()),
              job.refit ? "and validation pools" : "pool", one_line(result.name()), recipe.text());
   return kDone;

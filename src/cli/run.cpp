@@ -29,7 +29,7 @@ int dry_run(const RunOptions& options, ClusterHost& host) {
   }
   TaskGraph graph(*store);
   const Plans plans = plan_studies(inputs.each(), graph);
-  print(texts_of(inputs.notices()));
+  print(inputs.notices());
   fmt::print(
       "{}\n{}\n{}", study_summary(inputs.studies()), progress_summary(progress_of(plans)),
       resource_summary(estimate_resources(inputs.each(), plans, host.threads()), host.threads()));

@@ -43,11 +43,11 @@ int score(const ScoreOptions& options) {
   if (!estimates) submitted.refuse_columns(classes, "give both files the same header");
   Notices notices;
   if (truth.first_id > submitted.first_id)
-    notices.emplace_back(
-        fmt::format("note: the ids of {} start at 1; its first row is taken for id 0", truth.file));
+    notices.push_back(
+        note(fmt::format("the ids of {} start at 1; its first row is taken for id 0", truth.file)));
   if (options.sample_size > 0)
     truth.check_sizes(std::vector(truth.samples(), options.sample_size), notices);
-  print(texts_of(notices));
+  print(notices);
 
   for (const Measure& measure : measures) {
     const double epsilon = measure.smoothed ? smoothing_epsilon(options.sample_size) : 0;

@@ -141,13 +141,13 @@ int unfold(const UnfoldOptions& options) {
   const std::vector<Spectrum> spectra = unfold_samples(inputs, request, notices);
   line.clear();
   if (!options.plot.empty() && spectra.size() > 1)
-    notices.emplace_back("note: the plot shows the first sample");
-  const Names worded = texts_of(notices, as_flag);
-  print(worded);
+    notices.push_back(note("the plot shows the first sample"));
+  notices = worded(notices, as_flag);
+  print(notices);
   print(warnings_of(column_of<std::vector<SampleEstimate>>(spectra, &Spectrum::sample)));
   const SpectrumTable table{
       .spectra = spectra, .bins = inputs.bins, .edges = inputs.edges(), .unit = options.unit};
-  write_spectra(options.format, table, worded, stdout);
+  write_spectra(options.format, table, notices, stdout);
   if (!options.covariance.empty()) replace_file(options.covariance, covariances_as_csv(table));
   if (!options.plot.empty()) figure::save(spectrum_figure(inputs, spectra.front()), options.plot);
   return kDone;

@@ -122,7 +122,7 @@ std::optional<std::string> binding_advice(const std::vector<Placement>& ranks) {
   for (const Placement& rank : ranks) {
     if (std::ssize(used[rank.host]) >= rank.launcher_cpus) continue;
     return fmt::format(
-        "note: mpirun has bound the ranks to {} of the {} CPUs of {}; `mpirun --bind-to none` uses "
+        "mpirun has bound the ranks to {} of the {} CPUs of {}; `mpirun --bind-to none` uses "
         "them all",
         used[rank.host].size(), rank.launcher_cpus, rank.host);
   }

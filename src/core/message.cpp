@@ -22,11 +22,24 @@ std::string Message::text(const Wording& wording) const {
   return text;
 }
 
-std::vector<std::string> texts_of(const Notices& notices, const Wording& wording) {
-  std::vector<std::string> texts;
-  texts.reserve(notices.size());
-  for (const Message& notice : notices) texts.push_back(notice.text(wording));
-  return texts;
+std::string Notice::line(const Wording& wording) const {
+  return (is_warning() ? "warning: " : "note: ") + message.text(wording);
+}
+
+Notice note(Message message) { return {Notice::Severity::kNote, std::move(message)}; }
+Notice omission(Message message) { return {Notice::Severity::kOmission, std::move(message)}; }
+Notice warning(Message message) { return {Notice::Severity::kWarning, std::move(message)}; }
+
+Notices worded(Notices notices, const Wording& wording) {
+  for (Notice& notice : notices) notice.message = notice.message.text(wording);
+  return notices;
+}
+
+std::vector<std::string> lines_of(const Notices& notices, const Wording& wording) {
+  std::vector<std::string> lines;
+  lines.reserve(notices.size());
+  for (const Notice& notice : notices) lines.push_back(notice.line(wording));
+  return lines;
 }
 
 }  // namespace ordq

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <optional>
 
@@ -52,9 +53,28 @@ inline Message clause(std::string before, std::string key, std::vector<Value> va
   return OptionRef{.key = std::move(key), .values = std::move(values), .before = std::move(before)};
 }
 
-/// What the user should know although the work goes on: whole lines, `note:` or `warning:` first.
-using Notices = std::vector<Message>;
+/// What the user should know although the work goes on.
+struct Notice {
+  enum class Severity : std::uint8_t {
+    kNote,
+    kOmission,  ///< Part of the input is left out. It prints as a note, and Python warns of it.
+    kWarning,
+  };
+  Severity severity = Severity::kNote;
+  Message message{};
 
-std::vector<std::string> texts_of(const Notices& notices, const Wording& wording = as_job_key);
+  [[nodiscard]] bool is_warning() const { return severity == Severity::kWarning; }
+  /// The message after `note:` or `warning:`.
+  [[nodiscard]] std::string line(const Wording& wording = as_job_key) const;
+};
+using Notices = std::vector<Notice>;
+
+Notice note(Message message);
+Notice omission(Message message);
+Notice warning(Message message);
+
+/// The notices with their options spelt out, for code that does not know the front end.
+Notices worded(Notices notices, const Wording& wording);
+std::vector<std::string> lines_of(const Notices& notices, const Wording& wording = as_job_key);
 
 }  // namespace ordq

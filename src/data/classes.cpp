@@ -52,8 +52,9 @@ Classes by_bins(const Column& label, const Bins& bins, Notices& notices) {
     }
   }
   if (outside > 0) {
-    notices.emplace_back(fmt::format("note: {} outside the bins {}", counted(outside, "row"),
-                                     bins.drop_outside ? "dropped" : "put into the end bins"));
+    notices.push_back(
+        omission(fmt::format("{} outside the bins {}", counted(outside, "row"),
+                             bins.drop_outside ? "dropped" : "put into the end bins")));
   }
   return classes;
 }
@@ -110,8 +111,8 @@ Classes by_value(const Column& label, bool numeric, const Places& places, Notice
   if (label.merged) categories.merged = label.merged;
   if (categories.merged) {
     notices.push_back(
-        fmt::format("note: labels such as {} are one class; ", listed(*categories.merged)) +
-        option("classes") + " can list them apart");
+        note(fmt::format("labels such as {} are one class; ", listed(*categories.merged)) +
+             option("classes") + " can list them apart"));
   }
   return {.names = std::move(categories.names),
           .ordered = numeric,
@@ -180,18 +181,19 @@ Classes classes_of(const Table& table, const Column& label, const ClassRule& rul
     classes = by_list(table, label, levels);
     classes.ordered = label.ordered;
     if (label.ordered && !rule.ordered)
-      notices.push_back("note: the classes have the order that the file gives them" +
-                        clause("; if it means nothing, set ", "ordered", {false}));
+      notices.push_back(note("the classes have the order that the file gives them" +
+                             clause("; if it means nothing, set ", "ordered", {false})));
   } else {
     const bool numeric = profile.is_numeric();
     if (numeric)
       require_numbers(table, label, profile, "if it is a class, list all in " + option("classes"));
     classes = by_value(label, numeric, places, notices);
     if (numeric && rule.ordered.value_or(true) && are_like_measurements(classes.names))
-      notices.push_back(fmt::format("warning: each of the {} different numbers in column {} is a "
-                                    "class; if it is a measurement, make classes of it with ",
-                                    classes.names.size(), ticked(label.name)) +
-                        option("cuts") + clause(" or ", "bins"));
+      notices.push_back(
+          warning(fmt::format("each of the {} different numbers in column {} is a "
+                              "class; if it is a measurement, make classes of it with ",
+                              classes.names.size(), ticked(label.name)) +
+                  option("cuts") + clause(" or ", "bins")));
   }
 
   int unlabelled = 0;
@@ -202,8 +204,8 @@ Classes classes_of(const Table& table, const Column& label, const ClassRule& rul
     throw InputError(fmt::format("column {} is empty", ticked(label.name)), table.place(0),
                      "give the rows their labels" + clause(", or check the column in ", "label"));
   if (unlabelled > 0) {
-    notices.emplace_back(
-        fmt::format("note: {} without a label dropped", counted(unlabelled, "row")));
+    notices.push_back(
+        omission(fmt::format("{} without a label dropped", counted(unlabelled, "row"))));
   }
   require_items(classes, table, places.of(key_of(rule)));
   if (rule.ordered.value_or(false) && !classes.ordered) {

@@ -142,10 +142,10 @@ ColumnRoles assign_roles(const TableHeader& header, const DataSpec& spec, const 
         i == roles.holdout || std::ranges::count(dropped, i) > 0)
       continue;
     if (std::ranges::count(header.auxiliary, i) > 0) {
-      notices.push_back(fmt::format("note: column {} is left out; ", ticked(names[i])) +
-                        option("group") + " can use it");
+      notices.push_back(omission(fmt::format("column {} is left out; ", ticked(names[i])) +
+                                 option("group") + " can use it"));
     } else if (is_nameless(names[i])) {
-      notices.emplace_back(fmt::format("note: column {} has no name and is left out", i + 1));
+      notices.push_back(omission(fmt::format("column {} has no name and is left out", i + 1)));
     } else {
       roles.features.push_back(i);
     }

@@ -59,8 +59,8 @@ Reals drop_weightless_rows(const Table& table, const Column& column, const Class
                      {.file = table.file}, "give each class some rows with a positive weight");
   }
   if (const auto dropped = std::erase(weights, 0.0); dropped > 0)
-    notices.emplace_back(
-        fmt::format("note: {} of weight 0 left out", counted(static_cast<int>(dropped), "row")));
+    notices.push_back(omission(
+        fmt::format("{} of weight 0 left out", counted(static_cast<int>(dropped), "row"))));
   rows = std::move(kept);
   return weights;
 }
@@ -162,9 +162,8 @@ Dataset dataset_of(SourceTable source, const DataSpec& spec, const Places& place
       (spec.terms.tfidf.value_or(true) ? terms_per_text(data.rows.texts) : 0) +
       (std::ssize(data.rows.sparse.values) + data.rows.count() - 1) / data.rows.count();
   if (const Index missing = data.rows.missing(); missing > 0) {
-    notices.emplace_back(
-        fmt::format("note: {} filled in with the training mean, or with no category",
-                    counted(missing, "missing value")));
+    notices.push_back(note(fmt::format("{} filled in with the training mean, or with no category",
+                                       counted(missing, "missing value"))));
   }
   for (const Feature& feature : data.features) {
     data.info.width += std::max(1, count_of(feature.categories));

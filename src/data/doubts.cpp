@@ -100,22 +100,22 @@ class Extremes {
   double inner_high_ = 0;
 };
 
-std::string wild_value_warning(const Feature& feature, double value, const Place& place,
-                               std::int64_t count, std::string_view others) {
-  return fmt::format(
-      "warning: column {} has {} at {}{}, far from {}, {:.6g} to {:.6g}; if it stands for a "
+Notice wild_value_warning(const Feature& feature, double value, const Place& place,
+                          std::int64_t count, std::string_view others) {
+  return warning(fmt::format(
+      "column {} has {} at {}{}, far from {}, {:.6g} to {:.6g}; if it stands for a "
       "missing value, leave the cell empty",
       ticked(feature.name), value,
       place.line > 0 ? fmt::format("{}:{}", place.file, place.line) : place.file,
       count > 1 ? fmt::format(", and the like in {}", counted(count - 1, "more row")) : "", others,
-      feature.low, feature.high);
+      feature.low, feature.high));
 }
 
 void keep_first_few(Notices& warnings) {
   if (count_of(warnings) <= kMostColumnsNamed) return;
   const int more = count_of(warnings) - kMostColumnsNamed;
   warnings.resize(kMostColumnsNamed);
-  warnings.emplace_back("warning: such values also stand in " + counted(more, "further column"));
+  warnings.push_back(warning("such values also stand in " + counted(more, "further column")));
 }
 
 }  // namespace
@@ -128,11 +128,11 @@ void drop_row_numbers(const Table& table, bool are_listed, std::vector<Feature>&
       return false;
     const std::string finding = fmt::format("column {} numbers the rows", ticked(feature.name));
     const bool drops = may_drop && is_name_of_index(feature.name);
-    notices.push_back(drops ? "note: " + finding + " and is left out" +
-                                  clause("; to use it, list it in ", "features")
-                            : "warning: " + finding +
-                                  ", so the model may learn their order; leave it out" +
-                                  clause(" with ", "drop") + " unless it is a measurement");
+    notices.push_back(drops
+                          ? omission(finding + " and is left out" +
+                                     clause("; to use it, list it in ", "features"))
+                          : warning(finding + ", so the model may learn their order; leave it out" +
+                                    clause(" with ", "drop") + " unless it is a measurement"));
     return drops;
   });
 }
@@ -153,8 +153,8 @@ void find_wild_values(const Rows& rows, std::vector<Feature>& features, Notices&
     const Eigen::ArrayXi wild = (values < feature.low || values > feature.high).cast<int>();
     int first = 0;
     wild.maxCoeff(&first);
-    warnings.emplace_back(wild_value_warning(feature, values[first], rows.place(first), wild.sum(),
-                                             "its other values"));
+    warnings.push_back(wild_value_warning(feature, values[first], rows.place(first), wild.sum(),
+                                          "its other values"));
   }
   keep_first_few(warnings);
   notices.insert(notices.end(), warnings.begin(), warnings.end());
@@ -175,8 +175,8 @@ void SampleDoubts::add(const Rows& rows) {
 Notices SampleDoubts::notices() const {
   Notices notices;
   for (const auto& [j, wild] : wild_)
-    notices.emplace_back(wild_value_warning(features_[j], wild.value, wild.place, wild.count,
-                                            "the labelled rows' values"));
+    notices.push_back(wild_value_warning(features_[j], wild.value, wild.place, wild.count,
+                                         "the labelled rows' values"));
   keep_first_few(notices);
   std::ranges::move(note_blank_texts(blank_texts_), std::back_inserter(notices));
   return notices;
@@ -189,9 +189,9 @@ std::int64_t count_blank_texts(const Rows& rows) {
 
 Notices note_blank_texts(std::int64_t count) {
   if (count == 0) return {};
-  return {fmt::format(
-      "note: the text is blank in {}; such rows count too, but have no words to tell their class",
-      counted(count, "row"))};
+  return {note(fmt::format(
+      "the text is blank in {}; such rows count too, but have no words to tell their class",
+      counted(count, "row")))};
 }
 
 }  // namespace ordq

@@ -27,13 +27,13 @@ std::optional<Feature> to_categories(Column& column, bool asked_for, const Place
   }
   if (!asked_for &&
       count > std::clamp(count_of(categories.codes) / 2, kFewCategories, kMostCategories)) {
-    notices.emplace_back(
-        fmt::format("warning: {}, like an identifier or free text, and is left out", summary));
+    notices.push_back(
+        warning(fmt::format("{}, like an identifier or free text, and is left out", summary)));
     return std::nullopt;
   }
   if (categories.merged) {
-    notices.emplace_back(fmt::format("note: in column {}, values such as {} are one category",
-                                     ticked(column.name), listed(*categories.merged)));
+    notices.push_back(note(fmt::format("in column {}, values such as {} are one category",
+                                       ticked(column.name), listed(*categories.merged))));
   }
   for (std::size_t row = 0; row < column.numbers.size(); ++row) {
     const int code = categories.codes[row];
@@ -70,15 +70,15 @@ std::vector<Feature> type_features(SourceTable& source, const DataSpec& spec, co
                           (!source.roles.answers.empty() && are_few_answers(column));
     std::optional<Feature> feature;
     if (profile.missing == source.table.rows()) {
-      notices.emplace_back(
-          fmt::format("note: column {} is empty and is left out", ticked(column.name)));
+      notices.push_back(
+          omission(fmt::format("column {} is empty and is left out", ticked(column.name))));
     } else if (profile.numbers == 0 && !declared &&
                (holds_dates(column) ||
                 std::ranges::count(source.plan.header.dates, position) > 0)) {
       if (spec.features.empty()) {  // Dates are left out, as those of new rows lie outside the
                                     // training range.
-        notices.emplace_back(
-            fmt::format("note: column {} holds dates and is left out", ticked(column.name)));
+        notices.push_back(
+            omission(fmt::format("column {} holds dates and is left out", ticked(column.name))));
       } else {
         feature = to_categories(column, true, places, notices);
       }
@@ -99,7 +99,7 @@ std::vector<Feature> type_features(SourceTable& source, const DataSpec& spec, co
     if (!feature.categories.empty()) categorical.push_back(feature.name);
   }
   if (!categorical.empty() && source.roles.answers.empty())
-    notices.emplace_back("note: read as categories: " + listed(categorical));
+    notices.push_back(note("read as categories: " + listed(categorical)));
   if (features.empty() && !source.roles.text && source.table.sparse.values.empty()) {
     throw InputError(
         "no column is left as a feature", places.of("data"),

@@ -103,9 +103,9 @@ void Prevalences::check_sizes(const std::vector<int>& sizes, Notices& notices) c
   for (int row = 0; row < std::min(samples(), count_of(sizes)); ++row) {
     const std::optional<double> share = impossible_share(row, sizes[row]);
     if (!share) continue;
-    notices.emplace_back(
-        fmt::format("warning: no sample of {} has the share {} of {}:{}; is that size right?",
-                    counted(sizes[row], "item"), *share, file, lines[row]));
+    notices.push_back(
+        warning(fmt::format("no sample of {} has the share {} of {}:{}; is that size right?",
+                            counted(sizes[row], "item"), *share, file, lines[row])));
     return;
   }
 }

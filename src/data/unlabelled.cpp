@@ -85,10 +85,9 @@ Rows UnlabelledReader::rows_of(Table table, Notices& notices) const {
     extras.back().name = plan_.header.names[position];
   }
   // A study's thousands of sample files would repeat the notes on its labelled one.
-  for (const Message& notice : table.notices) {
-    const std::string text = notice.text();
-    if (text.starts_with("warning") ||
-        (plan_.ignores_others && !position_in(texts_of(notices), text)))
+  for (const Notice& notice : table.notices) {
+    if (notice.is_warning() ||
+        (plan_.ignores_others && !position_in(lines_of(notices), notice.line())))
       notices.push_back(notice);
   }
   if (!table.binary) refuse_totals(table);

@@ -65,10 +65,10 @@ Labels clusters_of(const Dataset& data, Notices& notices) {
   if (copies < kLeastCopies * data.rows.count() || other_labels > kMostOtherLabels * copies ||
       are_equal_by_chance(data.rows, distinct, twins))
     return {};
-  notices.emplace_back(fmt::format(
-      "note: {} are identical to an earlier one; such copies stay in one fold, and do not narrow "
+  notices.push_back(note(fmt::format(
+      "{} are identical to an earlier one; such copies stay in one fold, and do not narrow "
       "the intervals",
-      counted(copies, "row")));
+      counted(copies, "row"))));
   return twins;
 }
 

@@ -83,9 +83,9 @@ Notices warn_of_alike_classes(const Labelled& labelled, const ItemRows& rows,
   if (count_of(pairs) > kPairsNamed)
     text += ", nor " + counted(count_of(pairs) - kPairsNamed, "further pair");
   return {
-      fmt::format("warning: the model cannot tell apart the classes {}; how the estimate divides a "
-                  "pair cannot be trusted",
-                  text)};
+      warning(fmt::format("the model cannot tell apart the classes {}; how the estimate divides a "
+                          "pair cannot be trusted",
+                          text))};
 }
 
 std::string drift_warning(const SampleEstimate& estimate, std::string_view shift) {

@@ -135,15 +135,14 @@ GivenScores GivenScores::of_predictions(const Dataset& data, const Reals& cuts, 
   std::ranges::replace(shown, std::string(), std::string("(blank)"));
   OtherAnswers others = given.count_other_answers(data.rows);
   others.unknown = 0;
-  std::string note = others.count == others.rows
-                         ? "note: the predictions are in other words than the classes, so their "
-                           "meaning is learnt: " +
-                               listed(shown)
-                         : fmt::format("note: {}; each such answer is one more kind: {}",
-                                       others.text(), listed(shown));
+  std::string text =
+      others.count == others.rows
+          ? "the predictions are in other words than the classes, so their meaning is learnt: " +
+                listed(shown)
+          : fmt::format("{}; each such answer is one more kind: {}", others.text(), listed(shown));
   if (const int pooled = count_of(counts) - count_of(answers); pooled > 0)
-    note += fmt::format("; one more kind pools {}", counted(pooled, "rarer answer"));
-  notices.emplace_back(note);
+    text += fmt::format("; one more kind pools {}", counted(pooled, "rarer answer"));
+  notices.push_back(note(text));
   return given;
 }
 
@@ -168,8 +167,9 @@ GivenScores GivenScores::of_posteriors(const Dataset& data, Notices& notices) {
     const bool names_first = !second && (mentions(name, classes[0]) || name == classes[0] ||
                                          name.ends_with('_' + classes[0]));
     given.columns = names_first ? Items{0, -1} : Items{-1, 0};
-    notices.emplace_back(fmt::format("note: {} is taken for the probability of {}",
-                                     ticked(names.front()), ticked(classes[names_first ? 0 : 1])));
+    notices.push_back(
+        note(fmt::format("{} is taken for the probability of {}", ticked(names.front()),
+                         ticked(classes[names_first ? 0 : 1]))));
     return given;
   }
   if (names.size() != classes.size()) {
@@ -188,8 +188,8 @@ GivenScores GivenScores::of_posteriors(const Dataset& data, Notices& notices) {
                      header, "list the columns in the order of the classes: " + listed(classes));
   }
   given.columns = all_items(count_of(names));
-  notices.emplace_back(fmt::format("note: the columns {} are taken for the classes {}",
-                                   listed(names), listed(classes)));
+  notices.push_back(note(
+      fmt::format("the columns {} are taken for the classes {}", listed(names), listed(classes))));
   return given;
 }
 

@@ -11,7 +11,7 @@ struct OtherAnswers {
   std::int64_t unknown = 0;  ///< Those of them that fall into the last cell.
 
   OtherAnswers& operator+=(const OtherAnswers& more);
-  /// The text of a note, without `note:`. Empty if there is nothing to say.
+  /// The text of a note. Empty if there is nothing to say.
   [[nodiscard]] std::string text() const;
 };
 

@@ -110,9 +110,9 @@ std::optional<Message> Grouping::advice_on_periods() const {
 Notices Grouping::warn_of_timestamps() const {
   const std::optional<Message> advice = advice_on_periods();
   if (!advice) return {};
-  return {fmt::format("warning: each timestamp is a sample, which makes {}; ",
-                      counted(count_of(samples_), "sample")) +
-          *advice};
+  return {warning(fmt::format("each timestamp is a sample, which makes {}; ",
+                              counted(count_of(samples_), "sample")) +
+                  *advice)};
 }
 
 }  // namespace ordq

@@ -80,10 +80,10 @@ Notices warn_of_rank_deficiency(const Method& method, const Labelled& labelled,
           ? fmt::format("the labelled rows reach only {} for {}, so its matrix is singular",
                         counted(cells, "cell"), counted(count_of(classes), "class"))
           : "its matrix is singular, at least within the sampling noise of the labelled rows";
-  return {fmt::format(
-      "warning: the data do not determine the estimate of `{}`: {}; other shares of {} fit a "
-      "sample as well",
-      method.name, cause, listed(involved))};
+  return {warning(
+      fmt::format("the data do not determine the estimate of `{}`: {}; other shares of {} fit a "
+                  "sample as well",
+                  method.name, cause, listed(involved)))};
 }
 
 }  // namespace ordq

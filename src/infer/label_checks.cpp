@@ -11,7 +11,7 @@ namespace ordq {
 namespace {
 
 /// "line 7" or "lines 7, 12"; with the files' names where a line alone would not tell.
-std::string lines_of(const Rows& rows, const Items& chosen) {
+std::string places_of(const Rows& rows, const Items& chosen) {
   const bool lines_tell = !rows.source.binary && rows.source.later_files.empty();
   Names places;
   for (const int row : chosen) {
@@ -65,10 +65,10 @@ Notices warn_of_uneven_weights(const Dataset& data) {
     ++label;
   }
   if (weak.empty()) return {};
-  return {
-      fmt::format("warning: a few rows carry most of the weight of {}, which leaves an effective "
+  return {warning(
+      fmt::format("a few rows carry most of the weight of {}, which leaves an effective "
                   "size under {}, so the estimates cannot be trusted; cap the largest weights",
-                  listed(weak), kEnoughRows)};
+                  listed(weak), kEnoughRows))};
 }
 
 }  // namespace
@@ -92,7 +92,7 @@ Notices check_labelled_data(const Dataset& data, const Preprocessor& preprocesso
                  better_column_order(given->read(data.rows), data.info.labels)) {
     const Problem problem = order_problem(data, *given, *order);
     if (trusted) throw InputError(problem.cause, problem.place, problem.fix);
-    warnings.push_back("warning: " + problem.cause + "; " + problem.fix);
+    warnings.push_back(warning(problem.cause + "; " + problem.fix));
   }
   return warnings;
 }
@@ -114,22 +114,20 @@ Notices warn_of_rare_classes(const Dataset& data, const Items& rows) {
       continue;
     }
     const int size = count_of(members[label]);
-    const std::string start = fmt::format("warning: class {} has only {}", ticked(classes[label]),
-                                          counted(size, "labelled row"));
-    warnings.emplace_back(
+    const std::string start =
+        fmt::format("class {} has only {}", ticked(classes[label]), counted(size, "labelled row"));
+    warnings.push_back(warning(
         size > kMostLinesNamed || size == 0
-            ? start +
-                  ", so its estimated share is unreliable; label more rows, or merge it with "
-                  "another class"
+            ? start + ", so its estimated share is unreliable; label more rows, or merge it with "
+                      "another class"
             : fmt::format(
                   "{} ({}), too few to learn and measure it, so the estimates cannot be "
                   "trusted; check the label, label more rows, or merge it with another class",
-                  start, lines_of(data.rows, pick(rows, members[label]))));
+                  start, places_of(data.rows, pick(rows, members[label])))));
   }
   if (!further.empty())
-    warnings.emplace_back(
-        fmt::format("warning: the same holds for {}, with under {} labelled rows each",
-                    listed(further), kEnoughRows));
+    warnings.push_back(warning(fmt::format(
+        "the same holds for {}, with under {} labelled rows each", listed(further), kEnoughRows)));
   return warnings;
 }
 
@@ -142,11 +140,11 @@ Notices warn_of_balanced_weights(const Recipe& recipe, const Vector& training_sh
   if (!recipe.method->trusts_priors || !balanced || calibrated ||
       training_shares.maxCoeff() < kUnevenRatio * training_shares.minCoeff())
     return {};
-  return {fmt::format(
-      "warning: `class_weight=balanced` gives the posteriors of equal classes, but `{}` takes them "
+  return {warning(fmt::format(
+      "`class_weight=balanced` gives the posteriors of equal classes, but `{}` takes them "
       "for those of the training shares, {:.3g}% to {:.3g}%, so it overestimates the rare classes; "
       "use `class_weight=none`, or a method such as `sld-bcts` or `pacc`",
-      recipe.method->name, 100 * training_shares.minCoeff(), 100 * training_shares.maxCoeff())};
+      recipe.method->name, 100 * training_shares.minCoeff(), 100 * training_shares.maxCoeff()))};
 }
 
 }  // namespace ordq

@@ -19,7 +19,7 @@ struct Answers {
   Model model;
   Questions questions;
   Findings findings;
-  Names notices;
+  Notices notices;
 };
 
 Answers answer(const Model& model, const std::vector<const Data*>& outputs, bool of_members,
@@ -29,7 +29,7 @@ Answers answer(const Model& model, const std::vector<const Data*>& outputs, bool
   return {.model = model,
           .questions = questions,
           .findings = std::move(findings),
-          .notices = texts_of(notices, as_argument)};
+          .notices = worded(notices, as_argument)};
 }
 
 /// The estimates, the low ends and the high ends, for each sample or else each difference.
@@ -56,8 +56,8 @@ py::object draws_of(const Answers& answers) {
 
 std::string report_of(const Answers& answers) {
   const Quantifier& quantifier = answers.model.state().quantifier();
-  Names notices = answers.notices;
-  std::ranges::copy(texts_of(quantifier.warnings, as_argument), std::back_inserter(notices));
+  Notices notices = answers.notices;
+  std::ranges::copy(worded(quantifier.warnings, as_argument), std::back_inserter(notices));
   return findings_page(with_mean_and_changes(answers.findings, quantifier, answers.questions),
                        quantifier.recipe.text(), notices)
       .html();

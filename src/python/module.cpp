@@ -6,6 +6,7 @@
 
 #include "api/errors.hpp"
 #include "api/fitting.hpp"
+#include "api/model_state.hpp"
 #include "cli/main.hpp"
 #include "core/version.hpp"
 #include "figure/font.hpp"
@@ -72,6 +73,15 @@ void bind_data(py::module_& module) {
   for_each_field([&](const char* name, auto member) { options.def_readwrite(name, member); });
 }
 
+void bind_notices(py::module_& module) {
+  py::class_<Notice>(module, "Notice")
+      .def_property_readonly("text", [](const Notice& notice) { return notice.message.text(); })
+      .def_property_readonly("line", [](const Notice& notice) { return notice.line(); })
+      .def_property_readonly("is_plain_note", [](const Notice& notice) {
+        return notice.severity == Notice::Severity::kNote;
+      });
+}
+
 void bind_folds(py::module_& module) {
   py::class_<Part>(module, "Part")
       .def_readonly("fitting", &Part::fitting)
@@ -111,7 +121,8 @@ void bind_model(py::module_& module) {
       .def("save", &Model::save)
       .def("classes", &Model::classes)
       .def("description", &Model::description)
-      .def("notices", &Model::notices)
+      .def("notices",
+           [](const Model& model) { return worded(model.state().notices(), as_argument); })
       .def(py::pickle([](const Model& model) { return py::bytes(model.to_bytes()); },
                       [](const py::bytes& bytes) { return Model::from_bytes(bytes); }));
 }
@@ -136,6 +147,7 @@ PYBIND11_MODULE(_core, module) {
       pybind11::bool_(own))
     ordq::default_interpreter() = own.cast<std::string>();
   ordq::api::bind_data(module);
+  ordq::api::bind_notices(module);
   ordq::api::bind_folds(module);
   ordq::api::bind_model(module);
   ordq::api::bind_findings(module);

@@ -30,8 +30,8 @@ py::dict arrays_of(const Record& record) {
 /// The job's name, whether it has several data sets, and for each its arrays and its table as CSV.
 py::tuple read_result(const std::string& path) {
   ResultFile file = read_result_file(path);
-  for (const std::string& warning : file.warnings)
-    py::module_::import("warnings").attr("warn")(warning.substr(warning.find(' ') + 1));
+  for (const Notice& notice : file.warnings)
+    py::module_::import("warnings").attr("warn")(notice.message.text());
   const bool several = file.results.front().one_of_several();
   py::list parts;
   for (Result& result : file.results) {
@@ -59,7 +59,7 @@ class PythonHost final : public RunHost, public Runner {
   }
   void announce(const Studies& /*studies*/, const Notices& notices,
                 const ordq::Progress& /*saved*/) override {
-    notices_ = texts_of(notices);
+    notices_ = notices;
   }
   Runner& start_work() override { return *this; }
   void end_work(Scheduler& /*scheduler*/, bool /*done*/) override {}
@@ -73,12 +73,12 @@ class PythonHost final : public RunHost, public Runner {
     return pool_.wait();
   }
 
-  [[nodiscard]] const Names& notices() const { return notices_; }
+  [[nodiscard]] const Notices& notices() const { return notices_; }
 
  private:
   WorkerPool pool_;
   py::function show_;
-  Names notices_;
+  Notices notices_;
 };
 
 /// Returns the notices, the failed trials, and the number of all trials.

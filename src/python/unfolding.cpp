@@ -112,11 +112,10 @@ py::tuple unfold(const py::object& task) {
   py::dict parts;
   for (const auto& [name, covariance] : spectrum.parts)
     parts[py::str(name)] = entries_of(covariance);
-  Names texts = texts_of(notices, as_argument);
-  for (const std::string& warning : spectrum.sample.warnings)
-    texts.push_back("warning: the sample: " + warning);
+  for (const std::string& text : spectrum.sample.warnings)
+    notices.push_back(warning("the sample: " + text));
   return py::make_tuple(fields_of(spectrum), parts, spectrum.refolding.chi_square(),
-                        spectrum.chosen.text(), texts);
+                        spectrum.chosen.text(), worded(notices, as_argument));
 }
 
 }  // namespace

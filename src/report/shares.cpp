@@ -57,11 +57,11 @@ std::string json_diagnosis(const SampleEstimate& sample) {
                      sample.is_revised ? "null" : sources);
 }
 
-/// The notices with this start, without it.
-Names notices_after(std::string_view start, const Names& notices) {
+/// The messages of the warnings, or of the other notices.
+Names messages_of(const Notices& notices, bool of_warnings) {
   Names texts;
-  for (const std::string& notice : notices) {
-    if (notice.starts_with(start)) texts.push_back(notice.substr(start.size()));
+  for (const Notice& notice : notices) {
+    if (notice.is_warning() == of_warnings) texts.push_back(notice.message.text());
   }
   return texts;
 }
@@ -78,7 +78,7 @@ std::string json_sample(const Findings& findings, int i, const Values& values,
 }
 
 void write_json(const Findings& findings, const std::vector<SampleExtras>& extras,
-                const Names& notices, std::FILE* file) {
+                const Notices& notices, std::FILE* file) {
   Names samples;
   for (const auto& [sample, against, values, significant] : findings.differences) {
     const auto truths =
@@ -97,8 +97,7 @@ void write_json(const Findings& findings, const std::vector<SampleExtras>& extra
   fmt::print(file, "{{\n  \"classes\": {},\n  \"level\": {},\n  \"samples\": [\n{}\n",
              json_texts(findings.quantities.names), findings.level, fmt::join(samples, ",\n"));
   fmt::print(file, "  ],\n  \"warnings\": {},\n  \"notes\": {}\n}}\n",
-             json_texts(notices_after("warning: ", notices)),
-             json_texts(notices_after("note: ", notices)));
+             json_texts(messages_of(notices, true)), json_texts(messages_of(notices, false)));
 }
 
 /// Files that are named by numbers keep them as their ids, whatever their order on the command
@@ -132,7 +131,7 @@ std::string json_list(const Vector& numbers) {
 
 Names share_formats() { return {"text", "csv", "json", "lequa"}; }
 
-void write_findings(const std::string& format, const Findings& findings, const Names& notices,
+void write_findings(const std::string& format, const Findings& findings, const Notices& notices,
                     std::FILE* file, std::vector<SampleExtras> extras) {
   extras.resize(findings.samples.size());
   if (format == "json") return write_json(findings, extras, notices, file);
@@ -154,18 +153,18 @@ void write_draws(const Findings& findings, int count, std::FILE* file) {
   });
 }
 
-Names warnings_of(const Samples& samples, std::string_view hint) {
+Notices warnings_of(const Samples& samples, std::string_view hint) {
   constexpr int kMostShown = 10;
-  Names lines;
+  Notices lines;
   int all = 0;
   for (const SampleEstimate& sample : samples) {
-    for (const std::string& warning : sample.warnings) {
+    for (const std::string& text : sample.warnings) {
       if (++all <= kMostShown)
-        lines.push_back(fmt::format("warning: sample `{}`: {}", shown_name(sample.name), warning));
+        lines.push_back(warning(fmt::format("sample `{}`: {}", shown_name(sample.name), text)));
     }
   }
   if (all > kMostShown)
-    lines.push_back(fmt::format("warning: and {} more{}", all - kMostShown, hint));
+    lines.push_back(warning(fmt::format("and {} more{}", all - kMostShown, hint)));
   return lines;
 }
 

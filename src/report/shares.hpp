@@ -22,14 +22,14 @@ struct SampleExtras {
 std::string json_list(const Vector& numbers);
 
 /// `notices` are the warnings and notes that hold for all samples; only JSON has a place for them.
-void write_findings(const std::string& format, const Findings& findings, const Names& notices,
+void write_findings(const std::string& format, const Findings& findings, const Notices& notices,
                     std::FILE* file, std::vector<SampleExtras> extras = {});
 
 /// As CSV, in the columns `sample,draw,class,share`.
 void write_draws(const Findings& findings, int count, std::FILE* file);
 
-/// The samples' warnings as whole lines; of very many, the first few and a count.
-Names warnings_of(const std::vector<SampleEstimate>& samples,
-                  std::string_view hint = "; `--format json` lists them all");
+/// The samples' warnings; of very many, the first few and a count.
+Notices warnings_of(const std::vector<SampleEstimate>& samples,
+                    std::string_view hint = "; `--format json` lists them all");
 
 }  // namespace ordq

@@ -90,7 +90,7 @@ std::string spectrum_keys(const SpectrumTable& table, const Spectrum& spectrum) 
 
 }  // namespace
 
-void write_spectra(const std::string& format, const SpectrumTable& table, const Names& notices,
+void write_spectra(const std::string& format, const SpectrumTable& table, const Notices& notices,
                    std::FILE* file) {
   if (format == "text") return write_spectra_as_text(table, file);
   Findings findings = plain_findings(

@@ -16,7 +16,7 @@ struct SpectrumTable {
 };
 
 /// In one of the `share_formats`. Only JSON has a place for the `notices`.
-void write_spectra(const std::string& format, const SpectrumTable& table, const Names& notices,
+void write_spectra(const std::string& format, const SpectrumTable& table, const Notices& notices,
                    std::FILE* file);
 
 /// In the columns `sample,part,row,column,covariance`.

@@ -79,12 +79,12 @@ Record read_checked(const std::string& path, std::string_view format) {
   return record;
 }
 
-Names warnings_of_changes(const Record& record, const std::string& path) {
+Notices warnings_of_changes(const Record& record, const std::string& path) {
   try {
     const Names changed = hdf5::changed_datasets(path, record);
     if (changed.empty()) return {};
-    return {fmt::format("warning: {} was edited or is damaged: ordq wrote other values in {}", path,
-                        listed(changed))};
+    return {warning(fmt::format("{} was edited or is damaged: ordq wrote other values in {}", path,
+                                listed(changed)))};
   } catch (const std::runtime_error& error) {
     refuse_file(error, path, how_to_rewrite(schema_of(path)));
   }

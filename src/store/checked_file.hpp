@@ -2,6 +2,7 @@
 
 // HDF5 files that follow a schema.
 
+#include "core/message.hpp"
 #include "store/schema.hpp"
 
 namespace ordq {
@@ -13,7 +14,7 @@ const Schema& schema_of(const std::string& path);
 Record read_checked(const std::string& path, std::string_view format);
 
 /// A warning if values that `read_checked` gave have changed since ordq wrote the file.
-Names warnings_of_changes(const Record& record, const std::string& path);
+Notices warnings_of_changes(const Record& record, const std::string& path);
 
 /// Throws InputError if the record, which was read from this group of the file, breaks the schema.
 void require_valid(const Schema& schema, const Record& record, const std::string& path,

@@ -133,6 +133,12 @@ int label_count_in(const Record& file, const Preprocessor& preprocessor) {
              : static_cast<int>(file.integer("scores/label_count"));
 }
 
+/// The format keeps each warning as the line that the command prints.
+Notice stored_warning(std::string_view line) {
+  const std::string prefix = warning("").line();
+  return warning(std::string(line.substr(line.starts_with(prefix) ? prefix.size() : 0)));
+}
+
 }  // namespace
 
 void require_model_output(const std::string& path) {
@@ -160,7 +166,7 @@ Record model_record(const Quantifier& quantifier) {
   file.set("recipe/parameters", params.text());
   file.set("recipe/classifier", classifier.kind->name);
   file.set("recipe/classifier_parameters", classifier.params.text());
-  file.set("warnings", texts_of(quantifier.warnings, as_flag));
+  file.set("warnings", lines_of(quantifier.warnings, as_flag));
   add_intake(quantifier.preprocessor, file);
   file.set("scorer", quantifier.scorer);
   file.set("representation", quantifier.representation);
@@ -207,7 +213,6 @@ Quantifier quantifier_in(const Record& file, const std::string& origin) {
                     file.text("ordq")),
         {.file = origin}, "use that ordq or a newer one");
   }
-  const Names& warnings = file.texts("warnings");
   Preprocessor preprocessor = intake_in(file, origin);
   const int label_count = label_count_in(file, preprocessor);
   Quantifier quantifier{.preprocessor = std::move(preprocessor),
@@ -220,7 +225,7 @@ Quantifier quantifier_in(const Record& file, const std::string& origin) {
                                                 .label_count = label_count,
                                                 .features = file.matrix("scores/features")}},
                         .representation = file.branch("representation"),
-                        .warnings = {warnings.begin(), warnings.end()}};
+                        .warnings = column_of<Notices>(file.texts("warnings"), stored_warning)};
   if (file.has("labelled/design_effect"))
     quantifier.labelled.design_effect = file.reals("labelled/design_effect").front();
   if (file.has("survey/weight")) quantifier.labelled.weights = file.reals("survey/weight");

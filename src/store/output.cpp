@@ -165,11 +165,11 @@ Journal& Output::open_journal(const Studies& studies, bool overwrite, Notices& n
   if (replaces) journal_.emplace(paths_.journal, Journal::Mode::kReplace);
   if (journal_->state(identity_key("data hash")) == ResultStore::State::kDone &&
       journal_->state(studies_key()) == ResultStore::State::kMissing)
-    notices.emplace_back("note: another release of ordq wrote the journal, so its work is redone");
+    notices.push_back(note("another release of ordq wrote the journal, so its work is redone"));
   if (journal_->dropped_bytes() > 0) {
-    notices.emplace_back(
-        fmt::format("note: dropped {} from the journal's torn or damaged end; that work is redone",
-                    counted(journal_->dropped_bytes(), "byte")));
+    notices.push_back(
+        note(fmt::format("dropped {} from the journal's torn or damaged end; that work is redone",
+                         counted(journal_->dropped_bytes(), "byte"))));
   }
   append_if_changed(*journal_, studies_key(), pack_studies(studies));
   append_if_changed(*journal_, identity_key("name"), identity.name);

@@ -9,7 +9,7 @@ namespace ordq {
 struct ResultFile {
   std::string name;  ///< The job's.
   std::vector<Result> results;
-  Names warnings;  ///< Whole lines, `warning:` first.
+  Notices warnings;
 };
 
 /// Throws InputError unless the file follows its schema and agrees with itself.

@@ -63,9 +63,9 @@ Detector detector_of(Simulation simulation, const std::string& source, Notices& 
   clear_negative(fakes.sums);
   clear_negative(strays.sums);
   if (negative > 0)
-    notices.emplace_back(fmt::format(
-        "warning: the weights of {} have a negative sum in {}, taken as 0; wider bins avoid that",
-        source, counted(negative, "cell")));
+    notices.push_back(warning(fmt::format(
+        "the weights of {} have a negative sum in {}, taken as 0; wider bins avoid that", source,
+        counted(negative, "cell"))));
   const Vector generated = observed.sums.colwise().sum().transpose() + lost.sums;
   Detector detector{.response = std::move(observed),
                     .lost_squares = lost.squares,
@@ -80,10 +80,10 @@ Detector detector_of(Simulation simulation, const std::string& source, Notices& 
                      "multiply them all by a power of ten");
   if (const double share = strays.sums.sum() / (strays.sums.sum() + detector.response.sums.sum());
       share > 0.1)
-    notices.emplace_back(
-        fmt::format("warning: {:.0f}% of the observed events in {} have a true value far outside "
-                    "the edges; check its unit, or widen the edges",
-                    100 * share, source));
+    notices.push_back(
+        warning(fmt::format("{:.0f}% of the observed events in {} have a true value far outside "
+                            "the edges; check its unit, or widen the edges",
+                            100 * share, source)));
   for (Index side = 0; const int end : {visible.front(), visible.back()}) {
     detector.response.sums.col(end) += strays.sums.col(side);
     detector.response.squares.col(end) += strays.squares.col(side++);

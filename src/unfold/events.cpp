@@ -208,12 +208,11 @@ Vector read_measurements(const EventFile& file, const EventColumns& columns,
     }
   });
   if (outside > 0)
-    notices.emplace_back(
-        fmt::format("note: {} of the data measured outside the edges, and left out",
-                    counted(outside, "event")));
+    notices.push_back(omission(fmt::format(
+        "{} of the data measured outside the edges, and left out", counted(outside, "event"))));
   if (reader.has(columns.weight.empty() ? "weight" : columns.weight))
-    notices.emplace_back(fmt::format(
-        "warning: the weights in {} are not used; each event of the data counts once", file.path));
+    notices.push_back(warning(fmt::format(
+        "the weights in {} are not used; each event of the data counts once", file.path)));
   return counts;
 }
 

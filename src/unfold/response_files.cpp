@@ -29,9 +29,8 @@ void order_columns(CountMatrix& counts, const Names& names, Notices& notices) {
     counts.values = counts.values(Eigen::all, positions).eval();
   } else if (counts.column_names != numbers_below(count_of(names)) &&
              names != numbers_below(count_of(names))) {
-    notices.emplace_back(fmt::format(
-        "warning: the names in {} are not those of the response, so the order alone counts",
-        counts.file));
+    notices.push_back(warning(fmt::format(
+        "the names in {} are not those of the response, so the order alone counts", counts.file)));
   }
 }
 
@@ -111,8 +110,8 @@ Spectra read_spectra(const std::string& response_path, const std::string& observ
   }
   refuse_transposed(response, observed);
   const auto make_header = [&](CountMatrix& counts) {
-    notices.emplace_back(
-        fmt::format("note: the first row of {} is taken for its header", counts.file));
+    notices.push_back(
+        note(fmt::format("the first row of {} is taken for its header", counts.file)));
     counts.make_header();
   };
   const Index cells = observed.values.cols();
@@ -138,9 +137,9 @@ Spectra read_spectra(const std::string& response_path, const std::string& observ
   }
   // Only a header could tell a stray separator from a class whose counts were lost.
   if (response.had_empty_columns && response.column_names.empty())
-    notices.emplace_back(fmt::format(
-        "warning: {} ends in an empty column and gives {}; if one is missing, fill in its counts",
-        response.file, counted(response.values.cols(), "class")));
+    notices.push_back(warning(fmt::format(
+        "{} ends in an empty column and gives {}; if one is missing, fill in its counts",
+        response.file, counted(response.values.cols(), "class"))));
   order_columns(observed, response.row_names, notices);
   return {.response = std::move(response), .observed = std::move(observed)};
 }
@@ -168,10 +167,10 @@ void require_usable(const CountMatrix& response) {
 void note_lost_efficiencies(const CountMatrix& response, Notices& notices) {
   const Vector sums = response.values.colwise().sum();
   if (sums.maxCoeff() > 1.001 || sums.minCoeff() > 0.99) return;
-  notices.emplace_back(
-      fmt::format("note: each column of {} is divided by its sum; if those sums are efficiencies, "
-                  "give them to `--efficiencies`",
-                  response.file));
+  notices.push_back(
+      note(fmt::format("each column of {} is divided by its sum; if those sums are efficiencies, "
+                       "give them to `--efficiencies`",
+                       response.file)));
 }
 
 Matrix read_varied_response(const std::string& path, const CountMatrix& nominal,

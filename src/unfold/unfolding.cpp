@@ -74,25 +74,25 @@ void check_detector(const UnfoldingInputs& inputs, const Procedure& procedure, N
         fmt::format("the response has observed events in only {}", counted(visible, "true bin")),
         {}, "choose edges that divide the simulated events");
   if (!invisible.empty())
-    notices.emplace_back(
-        fmt::format("warning: no simulated event of {} is observed, so the data cannot measure {}; "
-                    "the estimate there is 0",
-                    listed(invisible), invisible.size() == 1 ? "that bin" : "those bins"));
+    notices.push_back(
+        warning(fmt::format("no simulated event of {} is observed, so the data cannot measure {}; "
+                            "the estimate there is 0",
+                            listed(invisible), invisible.size() == 1 ? "that bin" : "those bins")));
   if (const Index reached = (inputs.detector.response.sums.rowwise().sum().array() > 0).count();
       reached < visible)
-    notices.emplace_back(fmt::format(
-        "warning: {} cannot determine {}; the estimate leans on the method's smoothing or start",
-        counted(reached, "cell"), counted(visible, "class")));
+    notices.push_back(warning(
+        fmt::format("{} cannot determine {}; the estimate leans on the method's smoothing or start",
+                    counted(reached, "cell"), counted(visible, "class"))));
   if (const Names thin = inputs.detector.is_simulated()
                              ? thinly_simulated_bins(inputs.detector, inputs.bins)
                              : Names{};
       !thin.empty())
-    notices.emplace_back(
-        fmt::format("warning: in effect the simulation has under 5 observed events of {}, too few "
-                    "to know their response or its error",
-                    listed(thin)));
+    notices.push_back(
+        warning(fmt::format("in effect the simulation has under 5 observed events of {}, too few "
+                            "to know their response or its error",
+                            listed(thin))));
   if (inputs.detector.response.squares.size() == 0 && !procedure.is_classical())
-    notices.emplace_back("note: the response does not count whole events, so it is taken as exact");
+    notices.push_back(note("the response does not count whole events, so it is taken as exact"));
 }
 
 void check_variations(const UnfoldingInputs& inputs, Notices& notices) {
@@ -113,10 +113,10 @@ void check_variations(const UnfoldingInputs& inputs, Notices& notices) {
     const Vector ratios = detector.response.sums.colwise().sum().cwiseQuotient(
         inputs.detector.response.sums.colwise().sum());
     if (ratios.maxCoeff() > 1.05 * ratios.minCoeff())
-      notices.emplace_back(fmt::format(
-          "warning: the columns of variation {} have other sums than the response's, but it keeps "
+      notices.push_back(warning(fmt::format(
+          "the columns of variation {} have other sums than the response's, but it keeps "
           "the same efficiencies; only a simulation with its lost events can vary those",
-          ticked(name)));
+          ticked(name))));
   }
 }
 

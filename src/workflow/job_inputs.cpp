@@ -49,10 +49,10 @@ void JobInputs::read_dataset(int number) {
   const Pools& pools = study->repeats.front().pools;
   require_terms(*data, pools.train, job.data.terms, job.places);
   if (const int twins = rows_in_several_pools(*data, {pools.train, pools.validation, pools.test})) {
-    notices.emplace_back(
-        fmt::format("warning: {}{} have an identical row in another pool, which flatters a "
+    notices.push_back(warning(
+        fmt::format("{}{} have an identical row in another pool, which flatters a "
                     "classifier that memorises; `group` keeps related rows together",
-                    counted(twins, "row"), job.one_of_several ? " of " + ticked(job.name) : ""));
+                    counted(twins, "row"), job.one_of_several ? " of " + ticked(job.name) : "")));
   }
   std::ranges::copy(study->notices, std::back_inserter(notices));
 }

@@ -56,8 +56,8 @@ Matrix shares_by_class(const Prevalences& truth, const Dataset& data, const Data
         shares ? "name the classes in the header, or list them in its order: `classes = [...]`"
                : fmt::format("after `id`, name each class that {} has items of", data.plan.file()));
   }
-  notices.emplace_back(
-      fmt::format("note: the columns of {} are taken for {}", truth.file, listed(labels)));
+  notices.push_back(
+      note(fmt::format("the columns of {} are taken for {}", truth.file, listed(labels))));
   return *shares;
 }
 
@@ -91,9 +91,9 @@ Prevalences SampleFiles::survey(Stage stage, Notices& notices) {
   if (spec.count > 0 && spec.count < truth.samples())
     given.shares.conservativeResize(spec.count, Eigen::NoChange);
   if (spec.count > 0 && truth.samples() > 0 && spec.count != truth.samples()) {
-    notices.emplace_back(fmt::format("warning: {} lists {}, and `{} = {}`; only {} are used",
-                                     truth.file, counted(truth.samples(), "sample"), name_of(stage),
-                                     spec.count, given.shares.rows()));
+    notices.push_back(warning(fmt::format("{} lists {}, and `{} = {}`; only {} are used",
+                                          truth.file, counted(truth.samples(), "sample"),
+                                          name_of(stage), spec.count, given.shares.rows())));
   }
   if (!spec.folder.empty()) {
     paths_[stage] = sample_paths(locate(spec.folder, job_.data.folder, place("_folder")), truth,
@@ -101,8 +101,8 @@ Prevalences SampleFiles::survey(Stage stage, Notices& notices) {
     given.hashes.resize(paths_[stage].size());
 
     if (truth.first_id > 0) {
-      notices.emplace_back(fmt::format(
-          "note: the ids of {} start at 1; its first row is taken for file 0", truth.file));
+      notices.push_back(note(
+          fmt::format("the ids of {} start at 1; its first row is taken for file 0", truth.file)));
     }
   }
   if (std::max<Index>(given.shares.rows(), count_of(given.hashes)) > kMostSamples) {
@@ -159,16 +159,16 @@ void SampleFiles::note_sizes(Notices& notices) const {
   const auto usual =
       std::ranges::max_element(by_size, {}, [](const auto& own) { return own.second.size(); });
   if (2 * count_of(usual->second) <= count()) {
-    notices.emplace_back(fmt::format("note: the sample files have from {} to {}",
-                                     by_size.begin()->first,
-                                     counted(by_size.rbegin()->first, "item")));
+    notices.push_back(
+        note(fmt::format("the sample files have from {} to {}", by_size.begin()->first,
+                         counted(by_size.rbegin()->first, "item"))));
     return;
   }
   for (const Stage stage : kStages) refuse_cut_files(stage, usual->first);
   const auto& [size, paths] = usual == by_size.begin() ? *by_size.rbegin() : *by_size.begin();
-  notices.emplace_back(fmt::format("warning: most sample files have {}, but {} has {}; {}",
-                                   counted(usual->first, "item"), paths.front(), size,
-                                   advice_on_sizes()));
+  notices.push_back(
+      warning(fmt::format("most sample files have {}, but {} has {}; {}",
+                          counted(usual->first, "item"), paths.front(), size, advice_on_sizes())));
 }
 
 bool SampleFiles::read(Spool* spool, int threads, const std::function<bool(int done)>& carry_on,
@@ -199,10 +199,10 @@ bool SampleFiles::read(Spool* spool, int threads, const std::function<bool(int d
   for (const Notices& own : warnings) notices.insert(notices.end(), own.begin(), own.end());
   note_sizes(notices);
   const double megabytes = static_cast<double>(bytes) / 1e6;
-  notices.emplace_back(fmt::format("note: read {} of {:.1f} MB in all, at {:.0f} MB/s on {}",
-                                   counted(count(), "sample file"), megabytes,
-                                   megabytes / watch.seconds(), counted(threads, "thread")));
-  if (missing > 0) notices.emplace_back("note: in the sample files, " + filled_in(missing));
+  notices.push_back(note(fmt::format("read {} of {:.1f} MB in all, at {:.0f} MB/s on {}",
+                                     counted(count(), "sample file"), megabytes,
+                                     megabytes / watch.seconds(), counted(threads, "thread"))));
+  if (missing > 0) notices.push_back(note("in the sample files, " + filled_in(missing)));
   return true;
 }
 

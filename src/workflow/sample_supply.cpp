@@ -66,12 +66,12 @@ void warn_of_repeats(const Study& study, Notices& notices) {
     int label = 0;
     const double most = uses.cwiseQuotient(as_vector(series.pool_sizes)).maxCoeff(&label) / samples;
     if (most < kManyUses) continue;
-    notices.emplace_back(fmt::format(
-        "warning: {}the test pool has {} of class {}, and an average sample uses each {:.0f} "
+    notices.push_back(warning(fmt::format(
+        "{}the test pool has {} of class {}, and an average sample uses each {:.0f} "
         "times; "
         "errors then describe those few items, and another split may rank the methods differently",
         study.job.one_of_several ? "in " + ticked(study.job.name) + ", " : "",
-        counted(series.pool_sizes[label], "item"), ticked(study.info.classes[label]), most));
+        counted(series.pool_sizes[label], "item"), ticked(study.info.classes[label]), most)));
     return;
   }
 }

@@ -82,9 +82,9 @@ void leave_out_ordinal_choices(Job& job, Notices& notices) {
   if (dropped == 0) return;
   if (protocols.empty()) protocols.push_back(all_protocols().front());
   if (job.selection.empty()) job.selection.push_back(recorded_measures(false).front());
-  notices.emplace_back(
-      fmt::format("note: the classes of {} have no order, so there {} chooses under {}",
-                  ticked(job.name), listed(names_of(job.selection)), listed(names_of(protocols))));
+  notices.push_back(note(
+      fmt::format("the classes of {} have no order, so there {} chooses under {}", ticked(job.name),
+                  listed(names_of(job.selection)), listed(names_of(protocols)))));
 }
 
 void note_unsuitable_rows(const Job& job, const Grid& grid, Notices& notices) {
@@ -93,8 +93,8 @@ void note_unsuitable_rows(const Job& job, const Grid& grid, Notices& notices) {
     if (row.unsuitable) rows_by_cause[*row.unsuitable].push_back(row.name);
   }
   for (const auto& [cause, rows] : rows_by_cause) {
-    notices.emplace_back(fmt::format("note: on {}, trials of {} are left out: {}", ticked(job.name),
-                                     listed(rows), cause));
+    notices.push_back(note(fmt::format("on {}, trials of {} are left out: {}", ticked(job.name),
+                                       listed(rows), cause)));
   }
 }
 

@@ -170,7 +170,7 @@ TEST_CASE("an identifier is left out, and groups keep all their digits") {
   Notices notices;
   const Dataset data = load_text(text, {.group = "author"}, &notices);
   CHECK(names_of(data.features) == Names{"x"});
-  CHECK_CONTAINS(notices.at(0).text(), "`id` has 60 distinct values");
+  CHECK_CONTAINS(notices.at(0).line(), "`id` has 60 distinct values");
   CHECK(class_sizes(data.info.groups, 3) == std::vector{20, 20, 20});
   CHECK(rows_in_several_pools(data, {{0, 1, 3}, {2}}) == 2);
 }

@@ -47,7 +47,7 @@ void register_bayes_on(const std::string& name, const std::vector<ClassifierSpec
 
 FitOutcome fit_small(const FitRequest& request, Names& told) {
   return fit_request(request, friedman_data(300), friedman_spec(300), [&](const Notices& notices) {
-    std::ranges::copy(texts_of(notices), std::back_inserter(told));
+    std::ranges::copy(lines_of(notices), std::back_inserter(told));
   });
 }
 

@@ -126,9 +126,9 @@ class ArffReader final : public TableReader {
       tokens.expect_end();
       builder.add_row({cells.begin(), cells.end()}, lines_.place().line);
       if (lines_.ended() || sparse) continue;
-      notices.emplace_back(
-          fmt::format("warning: {}:{} has no line break, so its last value, {}, may be cut short",
-                      lines_.place().file, lines_.place().line, ticked(cells.back())));
+      notices.push_back(
+          warning(fmt::format("{}:{} has no line break, so its last value, {}, may be cut short",
+                              lines_.place().file, lines_.place().line, ticked(cells.back()))));
     }
     Table table = builder.take();
     table.notices = std::move(notices);

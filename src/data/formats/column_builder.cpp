@@ -136,9 +136,9 @@ void require_one_decimal_mark(const std::vector<ColumnBuilder>& builders, char s
     if (separator == ',') builder.commas_.require_certain(',', *builder.file_);
     if (builder.commas_.line > 0 && (separator == ',' || builder.like_ticked_boxes_))
       notices.push_back(
-          fmt::format("note: in column {}, {} is read as a number with a decimal comma",
-                      ticked(builder.name()), ticked(builder.commas_.example)) +
-          clause("; if it lists ticked boxes, fit with ", "categorical", {builder.name()}));
+          note(fmt::format("in column {}, {} is read as a number with a decimal comma",
+                           ticked(builder.name()), ticked(builder.commas_.example)) +
+               clause("; if it lists ticked boxes, fit with ", "categorical", {builder.name()})));
     points.merge(builder.points_);
     commas.merge(builder.commas_);
   }

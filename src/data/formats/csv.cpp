@@ -154,12 +154,12 @@ class CsvReader final : public TableReader {
     if (!options_.decimal)
       require_one_decimal_mark(builder.columns(), layout_.separator, table.notices);
     if (layout_.title_lines > 0)
-      table.notices.emplace_back(
-          fmt::format("note: {} above the table skipped", counted(layout_.title_lines, "line")));
+      table.notices.push_back(
+          note(fmt::format("{} above the table skipped", counted(layout_.title_lines, "line"))));
     if (layout_.last_header_line > 0)
-      table.notices.emplace_back(
-          fmt::format("note: the header goes on to line {}, so the data start below that",
-                      layout_.last_header_line));
+      table.notices.push_back(
+          note(fmt::format("the header goes on to line {}, so the data start below that",
+                           layout_.last_header_line)));
     take(std::move(table));
   }
 

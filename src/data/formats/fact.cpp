@@ -71,8 +71,8 @@ class FactReader final : public TableReader {
       throw InputError("no event has finite features", header_.place,
                        "check that the file holds image parameters");
     if (const Index dropped = size.size() - table.rows(); dropped > 0)
-      table.notices.emplace_back(fmt::format("note: {} with a value that is not finite dropped",
-                                             counted(dropped, "event")));
+      table.notices.push_back(omission(
+          fmt::format("{} with a value that is not finite dropped", counted(dropped, "event"))));
     for (std::size_t j = 0; j < columns.size(); ++j) {
       Column& column = table.columns.emplace_back(Column{.name = header_.names[j]});
       for (const std::int64_t row : table.lines) column.numbers.push_back(columns[j][row] + 0.0);

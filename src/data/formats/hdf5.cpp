@@ -51,7 +51,8 @@ class Hdf5Reader final : public TableReader {
     }
     table.value().columns = std::move(columns);
     if (!groups_.empty())
-      table->notices.emplace_back("note: groups within the table are left out: " + listed(groups_));
+      table->notices.push_back(
+          omission("groups within the table are left out: " + listed(groups_)));
     return *std::move(table);
   }
 

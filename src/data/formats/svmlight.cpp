@@ -102,7 +102,7 @@ class SvmlightReader final : public TableReader {
           !earlier.sparse && std::to_string(entries_.width - 2) == header_.names.back();
       if (!earlier.sparse && (header_.first_index == 0 || longer))
         throw InputError(doubt, header_.place, fix);
-      notices_.emplace_back("warning: " + doubt);
+      notices_.push_back(warning(doubt));
     }
     header_.sparse = earlier.sparse;
     header_.first_index = earlier.first_index;

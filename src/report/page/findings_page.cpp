@@ -41,7 +41,7 @@ std::string sentence_of_message(std::string_view message) {
 
 class FindingsPage {
  public:
-  FindingsPage(const Findings& findings, const Names& notices)
+  FindingsPage(const Findings& findings, const Notices& notices)
       : findings_(findings),
         quantities_(findings.quantities),
         notices_(notices),
@@ -135,9 +135,8 @@ class FindingsPage {
   void add_warnings() {
     constexpr int kMostOfSamples = 6;
     Names warnings;
-    for (const std::string& notice : notices_) {
-      if (notice.starts_with("warning: "))
-        warnings.push_back(sentence_of_message(notice.substr(notice.find(' ') + 1)));
+    for (const Notice& notice : notices_) {
+      if (notice.is_warning()) warnings.push_back(sentence_of_message(notice.message.text()));
     }
     const int most = count_of(warnings) + kMostOfSamples;
     for (const int sample : all_) {
@@ -286,9 +285,8 @@ class FindingsPage {
       points.push_back(fmt::format("The mean runs from 1 for “{}” to {} for “{}”.",
                                    quantities_.names.front(), quantities_.classes(),
                                    quantities_.names[quantities_.classes() - 1]));
-    for (const std::string& notice : notices_) {
-      if (notice.starts_with("note: "))
-        points.push_back(sentence_of_message(notice.substr(notice.find(' ') + 1)));
+    for (const Notice& notice : notices_) {
+      if (!notice.is_warning()) points.push_back(sentence_of_message(notice.message.text()));
     }
     page_.section("Method");
     page_.list(points);
@@ -296,7 +294,7 @@ class FindingsPage {
 
   const Findings& findings_;
   const Quantities& quantities_;
-  const Names& notices_;
+  const Notices& notices_;
   Items all_;
   int last_row_;
   Page page_;
@@ -304,7 +302,7 @@ class FindingsPage {
 
 }  // namespace
 
-Page findings_page(const Findings& findings, const std::string& method, const Names& notices) {
+Page findings_page(const Findings& findings, const std::string& method, const Notices& notices) {
   return FindingsPage(findings, notices).write(method);
 }
 

@@ -124,10 +124,10 @@ Notices warn_of_low_coverage(const Assessment& assessment, const Params& setting
     if (!expected.intervals || expected.intervals->coverage >= kLeastCoverage ||
         (unshifted && expected.samples != kSampleKinds.front()))
       continue;
-    warnings.emplace_back(
-        fmt::format("warning: on held-out rows with {}, the 95% intervals held only {:.0f}% of the "
-                    "true shares",
-                    expected.samples, 100 * expected.intervals->coverage));
+    warnings.push_back(
+        warning(fmt::format("on held-out rows with {}, the 95% intervals held only {:.0f}% of the "
+                            "true shares",
+                            expected.samples, 100 * expected.intervals->coverage)));
   }
   return warnings;
 }

@@ -71,10 +71,10 @@ Candidates candidates_for(const Constraints& fixed, const DataTraits& data, bool
   const ClassifierSpec baseline = fixed.classifier.value_or(classifier_with("lr", {}));
   if (data.classes > method.most_classes) {
     Candidates quick = quick_candidates(baseline, data);
-    warnings.emplace_back(fmt::format(
-        "warning: {}, so `{}` stands in for it; that assumes that only the shares change, measures "
+    warnings.push_back(warning(fmt::format(
+        "{}, so `{}` stands in for it; that assumes that only the shares change, measures "
         "no drift, and its intervals are not checked",
-        too_many_classes(method, data.classes), quick.grid.rows.front().name));
+        too_many_classes(method, data.classes), quick.grid.rows.front().name)));
     return quick;
   }
   Axes axes;

@@ -140,8 +140,8 @@ void apply_weights(const Dataset& data, const Method& method, CheckedData& check
   if (strata.groups.empty()) strata.groups = all_items(data.rows.count());  // Copies stay together.
   strata = strata.subset(drawn);
   checked.rows = EncodedRows::of(checked.rows.preprocessor, data, drawn);
-  tell({"note: method " + ticked(method.name) +
-        " is fitted on rows that are drawn in proportion to their weights"});
+  tell({note("method " + ticked(method.name) +
+             " is fitted on rows that are drawn in proportion to their weights")});
 }
 
 LocalEngine::Started<Quantifier> start_fit(LocalEngine& engine, const Recipe& recipe,

@@ -83,9 +83,9 @@ void Selector::score_out_of_fold(const Training& training) {
 Notices Selector::failures() const {
   Notices warnings;
   for (const auto& [classifier, failure] : failures_) {
-    warnings.emplace_back(fmt::format("warning: {} is left out of the comparison, as its {}",
-                                      candidates_.grid.trials[failure.first].recipe.text(),
-                                      failure.second));
+    warnings.push_back(
+        warning(fmt::format("{} is left out of the comparison, as its {}",
+                            candidates_.grid.trials[failure.first].recipe.text(), failure.second)));
   }
   return warnings;
 }
