@@ -7,7 +7,7 @@
 #include <cstdio>
 #include <ctime>
 
-#include "data/formats/list.hpp"
+#include "table/formats/list.hpp"
 
 namespace ordq {
 namespace {

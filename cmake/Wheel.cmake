@@ -4,7 +4,7 @@ find_package(ICU REQUIRED COMPONENTS data)
 find_library(SZIP sz REQUIRED)
 pkg_check_modules(pixman REQUIRED IMPORTED_TARGET pixman-1)
 target_link_libraries(ordq_hdf5 INTERFACE ${SZIP} ZLIB::ZLIB)
-target_link_libraries(ordq_data INTERFACE ICU::data)
+target_link_libraries(ordq_table INTERFACE ICU::data)
 target_link_libraries(ordq_figure INTERFACE PkgConfig::pixman ZLIB::ZLIB)
 
 target_sources(ordq_python PRIVATE packaging/wheel/older_symbols.c)

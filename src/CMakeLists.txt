@@ -4,7 +4,8 @@ ordq_library(numeric USES core LINKS PkgConfig::highway)
 ordq_library(measure USES core)
 ordq_library(hdf5 USES core LINKS hdf5::hdf5)
 ordq_library(worker USES core)
-ordq_library(data USES hdf5 worker LINKS ICU::uc ZLIB::ZLIB FastFloat::fast_float tsl::robin_map)
+ordq_library(table USES hdf5 worker LINKS ICU::uc ZLIB::ZLIB FastFloat::fast_float tsl::robin_map nlohmann_json::nlohmann_json)
+ordq_library(data USES table)
 ordq_library(features USES data)
 ordq_library(sampling USES core)
 ordq_library(classify USES numeric sampling LINKS PkgConfig::xgboost nlohmann_json::nlohmann_json svm_libraries)
@@ -33,7 +34,7 @@ set_source_files_properties(${kernel_sources} PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O3)
 
 # As objects of their own, the lists can be replaced at link time, as the tests of the manual do.
-set_source_files_properties(data/formats/list.cpp classify/kinds/list.cpp quantify/methods/list.cpp
+set_source_files_properties(table/formats/list.cpp classify/kinds/list.cpp quantify/methods/list.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 embed_texts(ordq_store schema_texts.hpp kSchemaTexts hdf5schemas/*.toml)

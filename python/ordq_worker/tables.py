@@ -1,4 +1,4 @@
-"""What src/data/formats/by_python.cpp asks of a file: its header, and then its rows in parts."""
+"""What src/table/formats/by_python.cpp asks of a file: its header, and then its rows in parts."""
 
 from __future__ import annotations
 

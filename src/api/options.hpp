@@ -4,7 +4,7 @@
 
 #include "api/ordq.hpp"
 #include "data/data_spec.hpp"
-#include "data/table.hpp"
+#include "table/table.hpp"
 #include "workflow/fit/request.hpp"
 
 namespace ordq::api {

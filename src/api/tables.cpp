@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "data/formats/arrays.hpp"
+#include "table/formats/arrays.hpp"
 
 namespace ordq::api {
 namespace {

@@ -3,7 +3,7 @@
 #include "cli/options.hpp"
 
 #include "cli/data_flags.hpp"
-#include "data/dates.hpp"
+#include "table/dates.hpp"
 
 namespace ordq::cli {
 namespace {

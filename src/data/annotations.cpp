@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "data/cell_text.hpp"
 #include "data/classes.hpp"
+#include "table/cell_text.hpp"
 
 namespace ordq {
 namespace {

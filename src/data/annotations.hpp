@@ -2,7 +2,7 @@
 
 // Columns that say something of each row besides its features.
 
-#include "data/table.hpp"
+#include "table/table.hpp"
 
 namespace ordq {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "data/table.hpp"
+#include "table/table.hpp"
 
 namespace ordq {
 

@@ -6,7 +6,7 @@
 #include <map>
 #include <set>
 
-#include "data/cell_text.hpp"
+#include "table/cell_text.hpp"
 
 namespace ordq {
 namespace {

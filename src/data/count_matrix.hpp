@@ -1,6 +1,6 @@
 #pragma once
 
-#include "data/formats/reader.hpp"
+#include "table/formats/reader.hpp"
 
 namespace ordq {
 

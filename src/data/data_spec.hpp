@@ -1,7 +1,7 @@
 #pragma once
 
 #include "data/classes.hpp"
-#include "data/formats/reader.hpp"
+#include "table/formats/reader.hpp"
 
 namespace ordq {
 

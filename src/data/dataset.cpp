@@ -8,13 +8,13 @@
 #include <unordered_map>
 
 #include "data/annotations.hpp"
-#include "data/cell_text.hpp"
-#include "data/column_profile.hpp"
 #include "data/doubts.hpp"
 #include "data/feature_types.hpp"
 #include "data/given_pools.hpp"
 #include "data/label_map.hpp"
 #include "data/paths.hpp"
+#include "table/cell_text.hpp"
+#include "table/column_profile.hpp"
 
 namespace ordq {
 namespace {

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <limits>
 
-#include "data/categories.hpp"
-#include "data/cell_text.hpp"
-#include "data/column_profile.hpp"
+#include "table/categories.hpp"
+#include "table/cell_text.hpp"
+#include "table/column_profile.hpp"
 
 namespace ordq {
 namespace {

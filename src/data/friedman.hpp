@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/key.hpp"
-#include "data/table.hpp"
+#include "table/table.hpp"
 
 namespace ordq {
 

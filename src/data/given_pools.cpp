@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "data/cell_text.hpp"
+#include "table/cell_text.hpp"
 
 namespace ordq {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "core/error.hpp"
-#include "data/cell_text.hpp"
-#include "data/text_file.hpp"
+#include "table/cell_text.hpp"
+#include "table/text_file.hpp"
 
 namespace ordq {
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "data/cell_text.hpp"
 #include "data/column_roles.hpp"
-#include "data/formats/list.hpp"
+#include "table/cell_text.hpp"
+#include "table/formats/list.hpp"
 
 namespace ordq {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <limits>
 
-#include "data/categories.hpp"
-#include "data/column_profile.hpp"
+#include "table/categories.hpp"
+#include "table/column_profile.hpp"
 
 namespace ordq {
 

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <ctime>
 
-#include "data/cell_text.hpp"
+#include "table/cell_text.hpp"
 
 namespace ordq {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <unordered_map>
 
-#include "data/dates.hpp"
 #include "data/unlabelled.hpp"
+#include "table/dates.hpp"
 
 namespace ordq {
 

@@ -8,8 +8,8 @@
 #include <map>
 #include <unordered_map>
 
-#include "data/cell_text.hpp"
 #include "data/prevalences.hpp"
+#include "table/cell_text.hpp"
 
 namespace ordq {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "data/dates.hpp"
+#include "table/dates.hpp"
 
 namespace ordq {
 

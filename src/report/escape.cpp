@@ -7,7 +7,7 @@
 #include <map>
 
 #include "core/text.hpp"
-#include "data/cell_text.hpp"
+#include "table/cell_text.hpp"
 
 namespace ordq {
 namespace {

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "core/record.hpp"
-#include "data/cell_text.hpp"
+#include "table/cell_text.hpp"
 
 namespace ordq {
 namespace {

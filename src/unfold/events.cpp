@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "data/cell_text.hpp"
-#include "data/column_profile.hpp"
+#include "table/cell_text.hpp"
+#include "table/column_profile.hpp"
 #include "unfold/edges.hpp"
 
 namespace ordq {

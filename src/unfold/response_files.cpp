@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "data/cell_text.hpp"
 #include "data/prevalences.hpp"
+#include "table/cell_text.hpp"
 #include "unfold/detector.hpp"
 
 namespace ordq {

@@ -4,10 +4,10 @@
 
 #include <cmath>
 
-#include "data/cell_text.hpp"
-#include "data/formats/list.hpp"
 #include "data/paths.hpp"
 #include "data/prevalences.hpp"
+#include "table/cell_text.hpp"
+#include "table/formats/list.hpp"
 
 namespace ordq {
 namespace {

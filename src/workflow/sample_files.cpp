@@ -8,9 +8,9 @@
 #include "core/archive.hpp"
 #include "core/parallel.hpp"
 #include "core/stopwatch.hpp"
-#include "data/cell_text.hpp"
 #include "data/paths.hpp"
 #include "data/prevalences.hpp"
+#include "table/cell_text.hpp"
 
 namespace ordq {
 namespace {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "data/cell_text.hpp"
+#include "table/cell_text.hpp"
 
 namespace ordq {
 namespace {

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "data/cell_text.hpp"
 #include "report/page/parts.hpp"
 #include "report/scores.hpp"
+#include "table/cell_text.hpp"
 
 namespace ordq {
 namespace {

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <set>
 
-#include "data/text_file.hpp"
+#include "table/text_file.hpp"
 #include "workflow/job/datasets.hpp"
 #include "workflow/job/sweeps.hpp"
 #include "workflow/job/tables.hpp"

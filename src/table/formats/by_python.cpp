@@ -1,0 +1,184 @@
+// The formats that Python's libraries read, in python/ordq_worker/tables.py.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <limits>
+
+#include "table/cell_text.hpp"
+#include "table/formats/arrays.hpp"
+#include "table/formats/column_builder.hpp"
+#include "table/formats/csv.hpp"
+#include "table/formats/list.hpp"
+#include "worker/python_worker.hpp"
+
+namespace ordq::formats {
+namespace {
+
+/// One file, which this thread's worker holds open. A study may read thousands, so the worker
+/// stays.
+class OpenTable {
+ public:
+  OpenTable(const FileRequest& request, std::string_view format)
+      : file_(request.path), name_(fresh_name()) {
+    if (!std::filesystem::is_regular_file(file_) || file_ == "/dev/stdin")
+      throw InputError(
+          fmt::format("the format `{}` cannot be read from a pipe or a folder", format),
+          {.file = file_}, "give a file");
+    PythonCall open{.function = "tables.open_table", .seconds = kNoLimit};
+    open.arguments.set("path", std::filesystem::absolute(file_).string());
+    open.arguments.set("kind", std::string(format));
+    open.arguments.set("sheet", request.csv.sheet);
+    open.arguments.set("encoding", request.csv.encoding);
+    open.arguments.set("column", request.known.name);
+    try {
+      worker().hold(name_, [&] { return open; });
+    } catch (const std::runtime_error& error) {
+      const std::string_view reason = error.what();
+      throw InputError(fmt::format("the format `{}` is read by Python, which failed: {}", format,
+                                   reason.substr(reason.rfind('\n') + 1)),
+                       {.file = file_},
+                       "run `pip install pandas pyarrow openpyxl pyreadstat`, and if that is not "
+                       "for `python3`, name the interpreter in ORDQ_PYTHON");
+    }
+  }
+
+  Record ask(const std::string& function, Record arguments = {}) {
+    Record answer = worker().call({.function = "tables." + function,
+                                   .arguments = std::move(arguments),
+                                   .held = {{"table", name_}},
+                                   .seconds = kNoLimit});
+    if (!answer.has("cause")) return answer;
+    const std::string& key = answer.text("option");
+    throw InputError(answer.text("cause"), {.file = file_, .line = answer.integer("line")},
+                     answer.text("fix") + (key.empty() ? Message() : option(key)));
+  }
+
+ private:
+  static constexpr double kNoLimit = std::numeric_limits<double>::infinity();
+
+  static PythonWorker& worker() {
+    thread_local std::optional<PythonWorker> own;
+    return own && own->running() ? *own : own.emplace();
+  }
+
+  std::string file_;
+  Key name_;
+};
+
+class TypedReader final : public TableReader {
+ public:
+  TypedReader(const FileRequest& request, std::string_view format)
+      : table_(request, format), known_(request.known.name) {
+    const Record header = table_.ask("header");
+    header_ = {.names = header.texts("names"),
+               .place = {.file = request.path},
+               .categorical = header.ints("categorical"),
+               .textual = header.ints("textual")};
+    require_column_limit(count_of(header_.names), header_.place);
+  }
+
+  [[nodiscard]] const TableHeader& header() const override { return header_; }
+
+  Table read(const std::vector<CellUse>& uses) override { return next_part(uses, 0).value(); }
+
+  void read_parts(const std::vector<CellUse>& uses,
+                  const std::function<void(Table)>& take) override {
+    constexpr int kCellsPerPart = 100'000;
+    const int columns = count_of(uses) - static_cast<int>(std::ranges::count(uses, CellUse::kSkip));
+    while (std::optional<Table> part = next_part(uses, 100 + kCellsPerPart / std::max(columns, 1)))
+      take(*std::move(part));
+  }
+
+ private:
+  /// For 0 `rows`, all of them. Nothing after the last part.
+  std::optional<Table> next_part(const std::vector<CellUse>& uses, int rows) {
+    Items wanted = all_items(count_of(uses));
+    std::erase_if(wanted, [&](int column) { return uses[column] == CellUse::kSkip; });
+    Record request;
+    request.set("wanted", wanted);
+    request.set("rows", rows);
+    Record part = table_.ask("next_part", std::move(request));
+    const Integers& places = part.integers("places");
+    if (std::exchange(started_, true) && places.empty()) return std::nullopt;
+    Table table = table_of_arrays(header_.place.file, std::ssize(places));
+    table.lines = places;
+    table.binary = part.integer("are_lines") == 0;
+    for (const std::string& name : header_.names) table.columns.push_back({.name = name});
+    for (const int j : wanted)
+      table.columns[j] = column_in(part.take(std::to_string(j)), j, uses[j], table);
+    return table;
+  }
+
+  [[nodiscard]] Column column_in(const Record& cells, int position, CellUse use,
+                                 const Table& table) const {
+    const std::string& name = header_.names[position];
+    if (cells.has("numbers"))
+      return column_of_array(name, cells.array("numbers"), 0, use, table.file, table.lines.front());
+    const Names& spellings = cells.texts("spellings");
+    const Names& levels = cells.texts("levels");
+    // Categories that are all numbers stay numbers for a label, as in ARFF.
+    const bool as_words =
+        use == CellUse::kWords || !std::ranges::all_of(levels, [](const std::string& level) {
+          return parse_number(level).has_value();
+        });
+    ColumnBuilder builder(name, table.file, '.');
+    if (casefold(name) == casefold(known_)) builder.watch_spellings();
+    for (int row = 0; const std::int64_t code : cells.integers("codes")) {
+      const std::string_view text = code < 0 ? "" : trim(spellings[code]);
+      const std::int64_t line = table.binary ? 0 : table.lines[row++];
+      as_words ? builder.add_word(text, line) : builder.add_value(text, line);
+    }
+    Column column = builder.take();
+    column.declared = !levels.empty();
+    column.textual = as_words;
+    column.levels = column_of<Names>(levels, trim);
+    column.ordered = cells.integer("ordered") != 0;
+    return column;
+  }
+
+  OpenTable table_;
+  std::string known_;
+  TableHeader header_;
+  bool started_ = false;
+};
+
+/// A sheet has titles, empty rows and untyped columns, just as the CSV file that it would be saved
+/// as.
+std::unique_ptr<TableReader> open_sheet(const FileRequest& request) {
+  const Record sheet = OpenTable(request, "excel").ask("sheet_as_csv");
+  FileRequest as_csv = request;
+  as_csv.csv.separator = ',';
+  return csv_reader(TextFile(request.path, TextFile::Contents{sheet.text("text")}), as_csv);
+}
+
+constexpr std::string_view kParquet = "parquet";
+constexpr std::string_view kJsonLines = "jsonl";
+constexpr std::string_view kStata = "stata";
+constexpr std::string_view kSpss = "spss";
+
+template <const std::string_view& Name>
+std::unique_ptr<TableReader> open_typed(const FileRequest& request) {
+  return std::make_unique<TypedReader>(request, Name);
+}
+
+}  // namespace
+
+Format excel_format() {
+  return {.name = "excel", .extensions = {".xlsx", ".xlsm", ".xls", ".ods"}, .open = open_sheet};
+}
+Format parquet_format() {
+  return {.name = kParquet, .extensions = {".parquet", ".pq"}, .open = open_typed<kParquet>};
+}
+Format jsonl_format() {
+  return {.name = kJsonLines, .extensions = {".jsonl", ".ndjson"}, .open = open_typed<kJsonLines>};
+}
+Format stata_format() {
+  return {.name = kStata, .extensions = {".dta"}, .open = open_typed<kStata>};
+}
+Format spss_format() {
+  return {.name = kSpss, .extensions = {".sav", ".zsav"}, .open = open_typed<kSpss>};
+}
+
+}  // namespace ordq::formats

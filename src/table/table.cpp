@@ -1,0 +1,48 @@
+#include "table/table.hpp"
+
+#include <fmt/format.h>
+
+#include "table/cell_text.hpp"
+
+namespace ordq {
+namespace {
+
+/// A word that occurs in both columns gets two entries in `spellings`.
+void append_cells(Column& column, const Column& more) {
+  if (!more.words.empty()) column.words.resize(column.numbers.size(), -1);
+  for (const int word : more.words)
+    column.words.push_back(word < 0 ? word : word + count_of(column.spellings));
+  column.spellings.insert(column.spellings.end(), more.spellings.begin(), more.spellings.end());
+  column.numbers.insert(column.numbers.end(), more.numbers.begin(), more.numbers.end());
+  if (!column.words.empty()) column.words.resize(column.numbers.size(), -1);
+}
+
+}  // namespace
+
+bool Column::means_missing(std::string_view spelling) const {
+  return declared ? spelling.empty() : is_missing(spelling);
+}
+
+std::string Column::text(int row) const {
+  return is_word(row) ? spellings[words[row]] : fmt::format("{}", numbers[row]);
+}
+
+Place place_of_row(const std::string& file, std::int64_t row) {
+  return {.file = fmt::format("{}, row {} (from 0)", file, row)};
+}
+
+Place Table::place(int row) const {
+  const auto next = later_files.upper_bound(row);
+  const std::string& own = next == later_files.begin() ? file : std::prev(next)->second;
+  return binary ? place_of_row(own, lines[row]) : Place{.file = own, .line = lines[row]};
+}
+
+void Table::append(const Table& more) {
+  later_files[rows()] = more.file;
+  notices.insert(notices.end(), more.notices.begin(), more.notices.end());
+  sparse.append(more.sparse, all_items(more.rows()));
+  lines.insert(lines.end(), more.lines.begin(), more.lines.end());
+  for (std::size_t i = 0; i < columns.size(); ++i) append_cells(columns[i], more.columns[i]);
+}
+
+}  // namespace ordq
