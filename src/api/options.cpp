@@ -7,18 +7,10 @@ namespace ordq::api {
 DataSpec spec_of(const TableHeader& header, const Options& options) {
   DataSpec spec{
       .path = header.place.file, .csv = {.header = !header.numbered}, .label = header.names.back()};
+  const OptionTable table = data_options(spec);
   for_each_field([&]<class Type>(const char* name, Type Options::* member) {
-    const DataOption* known = find_named(data_options(), name);
-    if (known == nullptr) return;
-    std::visit(
-        [&](auto field) {
-          if constexpr (std::is_same_v<decltype(*field), Type&>) {
-            *field = options.*member;
-          } else {
-            throw std::logic_error(ticked(name) + " has another type than its data option");
-          }
-        },
-        known->field(spec));
+    if (const Option* known = find_named(table, name))
+      *std::get<Type*>(known->field) = options.*member;
   });
   spec.weight = options.weight;
   spec.terms.tokens = kAnyScript;

@@ -2,50 +2,17 @@
 
 #include "cli/options.hpp"
 
-#include "cli/data_flags.hpp"
-#include "table/dates.hpp"
+#include "cli/option_flags.hpp"
+#include "infer/question_options.hpp"
 
 namespace ordq::cli {
-namespace {
-
-void add_questions(CLI::App& app, Questions& questions) {
-  app.add_option(
-         "--by", questions.by,
-         "A sample for each value of this column, across all files. It can be repeated, and "
-         "COL:day, :week, :month, :quarter or :year groups dates.")
-      ->type_name("COL")
-      ->allow_extra_args(false);
-  app.add_option("--date-order", questions.date_order,
-                 "For dates such as 01/02/2024 (default: found out)")
-      ->transform(CLI::IsMember(date_orders(), CLI::ignore_case));
-  app.add_option("--weight", questions.weight, "A column of survey weights")->type_name("COL");
-  app.add_option("--gold", questions.gold, "A column with the true labels of some random rows")
-      ->type_name("COL");
-  app.add_option("--pooling", questions.pooling, "Let the samples inform each other")
-      ->transform(CLI::IsMember(pooling_kinds(), CLI::ignore_case));
-  app.add_flag("--mean", questions.mean, "Add the mean of the ordered classes");
-  app.add_option("--combine", questions.combine, "Add the sum of these classes; it can be repeated")
-      ->type_name("NAME=A,B")
-      ->allow_extra_args(false);
-  app.add_option("--against", questions.against,
-                 "Give differences from this sample, or from the previous one")
-      ->type_name("SAMPLE|previous");
-  app.add_flag("--interval", questions.intervals,
-               "Add intervals to a method without its own, by bootstrap");
-  app.add_option("--level", questions.level, "The level of the intervals (default: 0.95)");
-  app.add_option("--draws", questions.draws,
-                 "Print this many joint draws as CSV, in place of the estimates")
-      ->check(CLI::Range(1, std::numeric_limits<int>::max()).description(""));
-}
-
-}  // namespace
 
 void bind_fit(CLI::App& app, FitOptions& options) {
   app.add_option("FILE", options.file, "The labelled rows; - is standard input");
   app.add_option("-o,--output", options.output, "The model to write")
       ->type_name("MODEL.h5")
       ->required();
-  const DataFlags data = add_data_flags(app, options.data);
+  const Flags data = add_flags(app, data_options(options.data));
   app.add_option("--method", options.method,
                  "Fit this method (default: bayes, on the best of a few classifiers)");
   CLI::Option* shift =
@@ -95,15 +62,14 @@ void bind_estimate(CLI::App& app, EstimateOptions& options) {
   app.add_option("FILE", options.files,
                  "A sample each; - is standard input, and a folder its numbered files")
       ->required();
-  add_questions(app, options.questions);
+  add_flags(app, question_options(options.questions));
   app.add_option("--report", options.report,
                  "Write a page with the trend, the changes and the warnings")
       ->type_name("FILE.html");
   app.add_option("--plot", options.plot, "Draw the shares along the samples; it implies --interval")
       ->type_name("FILE.svg");
   add_output_format(app, options.format);
-  add_data_flags(app, options.reading,
-                 {"format", "table", "sheet", "encoding", "separator", "decimal"});
+  add_flags(app, reading_options(options.reading));
   app.add_option("--encoder", options.reading.encoder,
                  "The folder of the model's pretrained encoder, if it has moved")
       ->type_name("FOLDER");

@@ -65,6 +65,9 @@ class Parser {
     try {
       app_.parse(argc, argv);
       if (!command_) throw CLI::RequiredError("A command");
+    } catch (const InputError&) {
+      if (detect_launch().rank > 0) return kDone;
+      throw;
     } catch (const CLI::ParseError& error) {
       if (detect_launch().rank > 0) return kDone;  // Rank 0 says it once, and sets the status.
       if (error.get_exit_code() == 0) return app_.exit(error);

@@ -1,4 +1,4 @@
-#include "cli/data_flags.hpp"
+#include "cli/option_flags.hpp"
 #include "cli/options.hpp"
 
 namespace ordq::cli {
@@ -83,8 +83,7 @@ void bind_unfold(CLI::App& app, UnfoldOptions& options) {
   app.add_option("--prior", options.prior, "The shares from which ibu starts")
       ->type_name("LIST|FILE");
   add_outputs(app, options, edges);
-  add_data_flags(app, options.reading,
-                 {"format", "table", "sheet", "encoding", "separator", "decimal"});
+  add_flags(app, reading_options(options.reading));
   add_threads(app, options.threads);
 }
 

@@ -77,7 +77,9 @@ std::optional<Value> Param::accept(const Value& value) const {
   }
   if (value.index() != default_value.index()) return std::nullopt;
   if (choices.empty()) return value;
-  const auto choice = std::ranges::find(choices, casefold(std::get<std::string>(value)));
+  const auto& word = std::get<std::string>(value);
+  if (position_in(choices, word)) return value;
+  const auto choice = std::ranges::find(choices, casefold(word));
   return choice == choices.end() ? std::nullopt : std::optional<Value>(*choice);
 }
 
@@ -86,7 +88,12 @@ std::string Param::requirement() const {
   if (std::holds_alternative<double>(default_value)) return "a number" + describe(range);
   if (std::holds_alternative<std::int64_t>(default_value))
     return "a whole number" + describe(range);
-  return choices.empty() ? "text in quotes" : listed(choices, "or");
+  if (choices.empty()) return "text in quotes";
+  Names visible = choices;
+  for (std::string& choice : visible) {
+    if (trim(choice).empty()) choice = to_literal({choice});
+  }
+  return listed(visible, "or");
 }
 
 Param real_param(std::string name, double default_value, Range range, std::string help) {

@@ -4,223 +4,225 @@
 
 #include <algorithm>
 
-#define ORDQ_FIELD(member) [](DataSpec& spec) -> DataField { return &spec.member; }
-#define ORDQ_COLUMN(member) [](DataSpec& spec) -> DataField { return ColumnName{&spec.member}; }
-
 namespace ordq {
+namespace {
 
-const std::vector<DataOption>& data_options() {
-  static const std::vector<DataOption> options{
+constexpr unsigned kNotInPython = kInCommand | kInJob;
+
+OptionTable source_options(DataSpec& spec) {
+  return {
       {.name = "path",
-       .field = ORDQ_FIELD(path),
-       .description =
+       .field = &spec.path,
+       .help =
            "A data file, a pattern that matches several, or a folder of files named `0.txt`, "
-           "`1.txt` and so on. A relative path is looked up beside the job, then in `$ORDQ_DATA`"},
+           "`1.txt` and so on. A relative path is looked up beside the job, then in `$ORDQ_DATA`",
+       .front_ends = kInJob,
+       .excludes = {"generator", "rows"}},
       {.name = "validation_path",
-       .field = ORDQ_FIELD(validation_path),
-       .description = "The validation pool as a file of its own. It needs `test_path`, and `path` "
-                      "is then the training pool"},
+       .field = &spec.validation_path,
+       .help = "The validation pool as a file of its own. It needs `test_path`, and `path` is then "
+               "the training pool",
+       .front_ends = kInJob},
       {.name = "test_path",
-       .field = ORDQ_FIELD(test_path),
-       .description = "The test pool as a file of its own. It needs `validation_path`"},
+       .field = &spec.test_path,
+       .help = "The test pool as a file of its own. It needs `validation_path`",
+       .front_ends = kInJob,
+       .excludes = {"train", "pool", "label_path", "generator"}},
       {.name = "label_path",
-       .field = ORDQ_FIELD(label_path),
-       .description = "Beside a NumPy matrix, a second `.npy` file with its labels. Pools in three "
-                      "files need the label within each"},
-      {.name = "format",
-       .field = ORDQ_FIELD(format),
-       .flag = "--input-format",
-       .help = "The format of the input (default: by its extension)",
-       .choices = names_of(all_formats()),
-       .description = "The format of the files",
-       .default_text = "by the extension"},
-      {.name = "table",
-       .field = ORDQ_FIELD(table),
-       .flag = "--table",
-       .help = "The group or the matrix within an HDF5 file"},
-      {.name = "sheet",
-       .field = ORDQ_FIELD(csv.sheet),
-       .flag = "--sheet",
-       .help = "The sheet of a workbook (default: the one with the columns)",
-       .description = "The sheet of a workbook",
-       .default_text = "the one with the label"},
-      {.name = "encoding",
-       .field = ORDQ_FIELD(csv.encoding),
-       .flag = "--encoding",
-       .help = "The character set of a text file, such as windows-1252 (default: utf-8)",
-       .description = "The character set of a text file, such as `windows-1252`",
-       .default_text = "UTF-8"},
+       .field = &spec.label_path,
+       .help = "Beside a NumPy matrix, a second `.npy` file with its labels. Pools in three files "
+               "need the label within each",
+       .front_ends = kInJob},
       {.name = "generator",
-       .field = ORDQ_FIELD(generator),
-       .choices = {"friedman"},
-       .description = "In place of `path`, generates the inputs `X1` to `X10` and the target `Y` "
-                      "of Friedman's (1991) formula"},
+       .field = &spec.generator,
+       .help = "In place of `path`, generates the inputs `X1` to `X10` and the target `Y` of "
+               "Friedman's (1991) formula",
+       .front_ends = kInJob,
+       .choices = {"friedman"}},
       {.name = "rows",
-       .field = ORDQ_FIELD(generated_rows),
+       .field = &spec.generated_rows,
+       .help = "The number of rows that `generator` makes",
+       .front_ends = kInJob,
        .range = {.low = 1, .high = 10'000'000},
-       .needs = "generator",
-       .description = "The number of rows that `generator` makes"},
-      {.name = "header",
-       .field = ORDQ_FIELD(csv.header),
-       .flag = "--no-header",
-       .help = "Columns go by their number from 1",
-       .description =
-           "Whether the file has a header. Without one, columns go by their number from 1"},
-      {.name = "separator",
-       .field = ORDQ_FIELD(csv.separator),
-       .flag = "--separator",
-       .help = "The mark between fields, or tab (default: found out)",
-       .choices = {",", ";", "\t", "|", ":", " "},
-       .description = "The character between the fields, for a file that leaves doubt",
-       .default_text = "detected"},
-      {.name = "decimal",
-       .field = ORDQ_FIELD(csv.decimal),
-       .flag = "--decimal",
-       .help = "A point or a comma (default: found out)",
-       .choices = {".", ","},
-       .description = "The decimal point or comma, for a file that leaves doubt",
-       .default_text = "detected"},
+       .needs = "generator"}};
+}
+
+OptionTable class_options(DataSpec& spec) {
+  return {
       {.name = "label",
-       .field = ORDQ_COLUMN(label),
-       .flag = "--label",
-       .help = "The column that gives the classes",
-       .description = "The column that gives the classes. Without `bins`, `cuts` or `classes`, "
-                      "each distinct value is a class"},
+       .field = &spec.label,
+       .help = "The column that gives the classes. Without `bins`, `cuts` or `classes`, each "
+               "distinct value is a class",
+       .front_ends = kNotInPython,
+       .flag_help = "The column that gives the classes",
+       .is_column = true},
       {.name = "cuts",
-       .field = ORDQ_FIELD(classes.cuts),
-       .flag = "--cuts",
-       .help = "Borders that make classes of a number",
-       .description = "A list of ascending borders that divide a numeric label into classes. A "
-                      "value on a border goes to the class above"},
+       .field = &spec.classes.cuts,
+       .help = "Ascending borders that divide a numeric label into ordered classes. A value on a "
+               "border goes to the class above",
+       .excludes = {"bins", "classes"}},
       {.name = "classes",
-       .field = ORDQ_FIELD(classes.classes),
-       .flag = "--classes",
+       .field = &spec.classes.classes,
        .help = "The labels, in their order",
-       .description = "A list of the labels, in their order"},
+       .excludes = {"bins", "label_map"}},
       {.name = "ordered",
-       .field = ORDQ_FIELD(classes.ordered),
-       .flag = "--unordered",
-       .help = "Numbers or listed classes have no order",
-       .description = "Whether the classes have an order. Without one, ordinal methods, "
-                      "classifiers, measures and protocols are refused",
+       .field = &spec.classes.ordered,
+       .help = "Whether the classes have an order. Without one, ordinal methods, classifiers, "
+               "measures and protocols are refused",
+       .flag = "!--unordered",
+       .flag_help = "Numbers or listed classes have no order",
        .default_text = "`true`, but `false` for words that `classes` does not list"},
       {.name = "label_map",
-       .field = ORDQ_FIELD(label_map),
-       .description =
-           "A file that names the classes, with a name, a space and a label on each line"},
+       .field = &spec.label_map,
+       .help = "A file that names the classes, with a name, a space and a label on each line",
+       .front_ends = kInJob}};
+}
+
+OptionTable column_options(DataSpec& spec) {
+  return {
       {.name = "features",
-       .field = ORDQ_FIELD(features),
-       .flag = "--features",
-       .help = "The columns to use (default: all others)",
-       .description = "A list of the columns to use as features",
-       .default_text = "all other columns"},
+       .field = &spec.features,
+       .help = "The columns to use as features",
+       .front_ends = kNotInPython,
+       .default_text = "all other columns",
+       .is_column = true,
+       .excludes = {"drop"}},
       {.name = "drop",
-       .field = ORDQ_FIELD(drop),
-       .flag = "--drop",
+       .field = &spec.drop,
        .help = "The columns to leave out",
-       .description = "A list of the columns to leave out"},
+       .front_ends = kNotInPython,
+       .is_column = true},
       {.name = "categorical",
-       .field = ORDQ_FIELD(categorical),
-       .flag = "--categorical",
-       .help = "Columns whose numbers are categories",
-       .description = "A list of the columns whose numbers are categories"},
+       .field = &spec.categorical,
+       .help = "The columns whose numbers are categories",
+       .front_ends = kNotInPython,
+       .is_column = true},
       {.name = "group",
-       .field = ORDQ_COLUMN(group),
-       .flag = "--group",
-       .help = "A column of real samples, such as topics or days; each stays in one fold, and "
-               "they calibrate the intervals",
-       .description = "Rows with equal values in this column stay in one pool, one fold and one "
-                      "side of a hold-out. Only an empty cell means no group. The column is a "
-                      "feature only if `features` lists it"},
+       .field = &spec.group,
+       .help = "Rows with equal values in this column stay in one pool, one fold and one side of a "
+               "hold-out. Only an empty cell means no group. The column is a feature only if "
+               "`features` lists it",
+       .flag_help = "A column of real samples, such as topics or days; each stays in one fold, and "
+                    "they calibrate the intervals",
+       .is_column = true},
       {.name = "pool",
-       .field = ORDQ_COLUMN(pool),
-       .description = "A column of `train`, `validation` and `test`, in place of a random split",
-       .default_text = "`ordq_pool`, if the file has it"},
+       .field = &spec.pool,
+       .help = "A column of `train`, `validation` and `test`, in place of a random split",
+       .front_ends = kInJob,
+       .default_text = "`ordq_pool`, if the file has it",
+       .is_column = true},
       {.name = "holdout",
-       .field = ORDQ_COLUMN(holdout),
-       .description = "A column of 0 and 1. The training rows with a 1 are the hold-out set of "
-                      "every method that has one, whatever its size is set to",
-       .default_text = "`ordq_holdout`, if the file has it"},
+       .field = &spec.holdout,
+       .help = "A column of 0 and 1. The training rows with a 1 are the hold-out set of every "
+               "method that has one, whatever its size is set to",
+       .front_ends = kInJob,
+       .default_text = "`ordq_holdout`, if the file has it",
+       .is_column = true},
+      {.name = "standardize",
+       .field = &spec.standardize,
+       .help = "Gives numeric features mean 0 and variance 1 over the training rows. This changes "
+               "what a classifier's `C` means",
+       .flag = "!--no-standardize",
+       .flag_help = "Leave numeric features as they are"}};
+}
+
+OptionTable text_options(DataSpec& spec) {
+  return {
       {.name = "text",
-       .field = ORDQ_COLUMN(text),
-       .flag = "--text",
-       .help = "A column of text; the only feature, unless --features lists more",
-       .description = "A column of text, which becomes TF-IDF features. It is the only feature, "
-                      "unless `features` lists more"},
+       .field = &spec.text,
+       .help = "A column of text, which becomes TF-IDF features. It is the only feature, unless "
+               "`features` lists more",
+       .flag_help = "A column of text; the only feature, unless --features lists more",
+       .is_column = true},
       {.name = "min_df",
-       .field = ORDQ_FIELD(terms.min_df),
+       .field = &spec.terms.min_df,
+       .help = "The fewest training texts in which a term must occur",
+       .front_ends = kInJob,
        .range = {.low = 1, .high = 1e9},
-       .needs = "text",
-       .description = "The fewest training texts in which a term must occur"},
+       .needs = "text"},
       {.name = "ngrams",
-       .field = ORDQ_FIELD(terms.ngrams),
+       .field = &spec.terms.ngrams,
+       .help = "1 takes single words as terms, and 2 also takes pairs of words",
+       .front_ends = kInJob,
        .range = {.low = 1, .high = 2},
-       .needs = "text",
-       .description = "1 takes single words as terms, and 2 also takes pairs of words"},
+       .needs = "text"},
       {.name = "tokens",
-       .field = ORDQ_FIELD(terms.tokens),
-       .flag = "--tokens",
-       .help = "How to find words: unicode suits any script, and emoji; plain takes runs of "
-               "letters, as jobs do by default (default: unicode)",
+       .field = &spec.terms.tokens,
+       .help = "How texts are divided into words. `plain` takes runs of letters, and `unicode` "
+               "finds words in any script, and emoji",
+       .front_ends = kNotInPython,
+       .default_text = "`plain` in a job, and `unicode` in `ordq fit`",
        .choices = {kPlainWords, kAnyScript},
-       .needs = "text",
-       .description = "How texts are divided into words. `plain` takes runs of letters. `unicode`, "
-                      "which `ordq fit` uses, finds words in any script, and emoji",
-       .default_text = R"(`"plain"`)"},
+       .needs = "text"},
       {.name = "encoder",
-       .field = ORDQ_FIELD(encoder),
-       .flag = "--encoder",
+       .field = &spec.encoder,
        .help = "A pretrained model that embeds the text: a name on the Hugging Face hub, perhaps "
                "with @REVISION, or a folder",
        .needs = "text"},
       {.name = "tfidf",
-       .field = ORDQ_FIELD(terms.tfidf),
-       .flag = "--no-tfidf",
-       .help = "Use the encoder's embedding without the TF-IDF of the words",
-       .needs = "encoder",
-       .description =
-           "Whether the TF-IDF features of the words stand beside the encoder's embedding"},
-      {.name = "standardize",
-       .field = ORDQ_FIELD(standardize),
-       .flag = "--no-standardize",
-       .help = "Leave numeric features as they are",
-       .description = "Gives numeric features mean 0 and variance 1 over the training pool. This "
-                      "changes what a classifier's `C` means"}};
-  return options;
+       .field = &spec.terms.tfidf,
+       .help = "Whether the TF-IDF features of the words stand beside the encoder's embedding",
+       .front_ends = kNotInPython,
+       .flag = "!--no-tfidf",
+       .flag_help = "Use the encoder's embedding without the TF-IDF of the words",
+       .default_text = "`true`",
+       .needs = "encoder"}};
 }
 
-bool is_given(const DataOption& option, DataSpec spec) {
-  DataSpec defaults;
-  const DataField usual = option.field(defaults);
-  return std::visit([&]<class Field>(Field field) { return *field != *std::get<Field>(usual); },
-                    option.field(spec));
+}  // namespace
+
+OptionTable reading_options(DataSpec& spec) {
+  return {{.name = "format",
+           .field = &spec.format,
+           .help = "The format of the input",
+           .front_ends = kNotInPython,
+           .flag = "--input-format",
+           .default_text = "by the extension",
+           .choices = names_of(all_formats())},
+          {.name = "table",
+           .field = &spec.table,
+           .help = "The group or the matrix within an HDF5 file",
+           .front_ends = kNotInPython},
+          {.name = "sheet",
+           .field = &spec.csv.sheet,
+           .help = "The sheet of a workbook",
+           .front_ends = kNotInPython,
+           .default_text = "the one with the columns"},
+          {.name = "encoding",
+           .field = &spec.csv.encoding,
+           .help = "The character set of a text file, such as `windows-1252`",
+           .front_ends = kNotInPython,
+           .default_text = "UTF-8"},
+          {.name = "separator",
+           .field = &spec.csv.separator,
+           .help = "The character between the fields, for a file that leaves doubt",
+           .front_ends = kNotInPython,
+           .flag_help = "The character between the fields, or tab (default: detected)",
+           .default_text = "detected",
+           .choices = {",", ";", "\t", "|", ":", " "}},
+          {.name = "decimal",
+           .field = &spec.csv.decimal,
+           .help = "The decimal point or comma, for a file that leaves doubt",
+           .front_ends = kNotInPython,
+           .default_text = "detected",
+           .choices = {".", ","}}};
+}
+
+OptionTable data_options(DataSpec& spec) {
+  const Option header{
+      .name = "header",
+      .field = &spec.csv.header,
+      .help = "Whether the file has a header. Without one, columns go by their number from 1",
+      .front_ends = kNotInPython,
+      .flag = "!--no-header",
+      .flag_help = "Columns go by their number from 1"};
+  return source_options(spec) + reading_options(spec) + OptionTable{header} + class_options(spec) +
+         column_options(spec) + text_options(spec);
 }
 
 std::optional<std::string> as_flag(const OptionRef& option) {
-  const DataOption* known = find_named(data_options(), option.key);
-  if (option.key == "bins" || (known != nullptr && known->flag.empty())) return std::nullopt;
-  std::string text = known != nullptr ? known->flag : "--" + option.key;
-  std::ranges::replace(text, '_', '-');
-  for (char separator = ' '; const Value& value : option.values) {
-    if (std::holds_alternative<bool>(value)) continue;
-    const std::string word = to_text(value);
-    const bool bare = word.size() > 1 && word.find(' ') == std::string::npos;
-    text += std::exchange(separator, ',') + (bare ? word : to_literal({value}));
-  }
-  return fmt::format("`{}`", text);
-}
-
-const std::vector<Names>& exclusive_data_keys() {
-  static const std::vector<Names> sets{{"bins", "cuts", "classes"},
-                                       {"classes", "label_map"},
-                                       {"features", "drop"},
-                                       {"path", "generator"},
-                                       {"path", "rows"},
-                                       {"train", "test_path"},
-                                       {"pool", "test_path"},
-                                       {"label_path", "test_path"},
-                                       {"generator", "test_path"}};
-  return sets;
+  DataSpec spec;
+  return option.key == "bins" ? std::nullopt : flag_in(data_options(spec), option);
 }
 
 void check_class_rule(ClassRule& rule, const Places& places, Problems& problems) {
@@ -238,6 +240,3 @@ void check_class_rule(ClassRule& rule, const Places& places, Problems& problems)
 }
 
 }  // namespace ordq
-
-#undef ORDQ_FIELD
-#undef ORDQ_COLUMN

@@ -9,11 +9,13 @@ namespace ordq {
 
 /// As the flags of `ordq estimate`.
 struct Questions {
-  Names by{};  ///< Columns, or `COLUMN:PERIOD`.
+  Names by{};    ///< Columns, or `COLUMN:PERIOD`.
+  Names time{};  ///< The columns that order a series.
   std::string date_order{};
   std::string weight{};  ///< These two are columns.
   std::string gold{};
-  std::string pooling{};  ///< Empty, `groups` or `time`.
+  std::string pooling{};  ///< Empty, `none`, `groups` or `time`.
+  std::string target{};   ///< Empty, `rows` or `population`.
   bool mean = false;
   Names combine{};         ///< `NAME=A,B`.
   std::string against{};   ///< A sample, or `previous`.
@@ -34,8 +36,6 @@ struct Questions {
             .joint = derives() || revises() || draws > 0 || report};
   }
 };
-
-const Names& pooling_kinds();
 
 /// Throws InputError for the faults that show without the data.
 void check_questions(const Questions& questions, int classes);

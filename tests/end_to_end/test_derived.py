@@ -126,7 +126,7 @@ def test_old_models_answer_the_new_questions(name):
         (["--level=95"], "`--level` cannot be 95"),
         (["--level=nan"], "`--level` cannot be nan"),
         (["--draws=5", "--format=json"], "draws are printed as CSV"),
-        (["--draws=1000000"], "at most 100,000 draws"),
+        (["--draws=1000000"], "give a whole number from 1 to 100000"),
         (["--mean", "--format=lequa"], "only the shares"),
         (["--report=page.csv"], "does not end in `.html`"),
     ],

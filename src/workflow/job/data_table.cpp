@@ -32,48 +32,18 @@ Bins read_bins(JobSection section) {
 }
 
 /// Reads one option into its field.
-struct OptionReader {
-  JobSection& data;
-  const DataOption& option;
-
-  [[nodiscard]] Param param(Value default_value) const {
-    // The flag of a truth value turns it off.
-    const std::string of_flag = std::holds_alternative<bool>(default_value)
-                                    ? "Set it to `false` for this: " + option.help
-                                    : option.help;
-    return {.name = option.name,
-            .default_value = std::move(default_value),
-            .help = option.description.empty() ? of_flag : option.description,
-            .range = option.range,
-            .derived_default = option.default_text};
+void read_option(JobSection& section, const Option& option) {
+  const Param param = option.param();
+  if (std::holds_alternative<Names*>(option.field)) {
+    const Names names = section.names(param);
+    option.set({names.begin(), names.end()});
+  } else if (option.is_list()) {
+    option.set(section.values(param));
+  } else {
+    const Value value = option.is_column ? section.single_name(param) : section.value(param);
+    if (section.has(option.name) && param.accept(value)) option.set({value});
   }
-
-  void operator()(std::string* word) const {
-    Param choice = param(*word);
-    choice.choices = option.choices;
-    *word = data.word(choice);
-  }
-  void operator()(ColumnName column) const { *column = data.single_name(param(std::string())); }
-  void operator()(Names* names) const { *names = data.names(param(std::string())); }
-  void operator()(Reals* numbers) const {
-    for (const Value& value : data.values(param(0.0))) numbers->push_back(std::get<double>(value));
-  }
-  void operator()(int* number) const { *number = data.integer(param(std::int64_t{*number})); }
-  void operator()(bool* flag) const { *flag = data.flag(param(*flag)); }
-  void operator()(std::optional<bool>* flag) const {
-    if (const bool given = data.flag(param(true)); data.has(option.name)) *flag = given;
-  }
-  void operator()(std::optional<char>* mark) const {
-    const std::string given = data.word(param(std::string()));
-    if (given.empty()) return;
-    if (position_in(option.choices, given)) {
-      *mark = given.front();
-      return;
-    }
-    data.reject(option.name, fmt::format("`{}` cannot be {}", option.name, ticked(given)),
-                "give " + listed(column_of<Names>(option.choices, toml_value), "or"));
-  }
-};
+}
 
 double read_size(JobSection& data, const std::string& key, const char* help,
                  const char* default_text) {
@@ -127,12 +97,14 @@ TrainingSpec read_training(JobSection& data) {
 
 DataSpec read_data(JobSection data) {
   DataSpec spec;
-  for (const DataOption& option : data_options())
-    std::visit(OptionReader{.data = data, .option = option}, option.field(spec));
+  const OptionTable options = data_options(spec);
+  for (const Option& option : options) read_option(data, option);
   if (JobSection bins = data.section("bins"); data.has("bins"))
     spec.classes.bins = read_bins(std::move(bins));
   check_class_rule(spec.classes, data.places(), data.problems());
-  for (const Names& keys : exclusive_data_keys()) data.allow_one_of(keys);
+  for (const Option& option : options) {
+    for (const std::string& other : option.excludes) data.allow_one_of({other, option.name});
+  }
 
   const Format& format = format_of(spec.path, spec.format);
   const std::string_view kind = format.name;

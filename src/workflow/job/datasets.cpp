@@ -27,12 +27,11 @@ bool is_companion_of_path(const JobNode& key) {
 /// An own key also removes the shared keys that it excludes, and an empty list only removes.
 JobNode overridden(JobNode shared, const JobNode& own) {
   if (names_a_source(own)) std::erase_if(shared.children, is_companion_of_path);
+  DataSpec spec;
+  const OptionTable options = data_options(spec);
   for (const JobNode& key : own.children) {
     std::erase_if(shared.children, [&](const JobNode& other) {
-      return other.name == key.name ||
-             std::ranges::any_of(exclusive_data_keys(), [&](const Names& keys) {
-               return position_in(keys, key.name) && position_in(keys, other.name);
-             });
+      return other.name == key.name || exclude_each_other(options, key.name, other.name);
     });
   }
   std::ranges::copy_if(own.children, std::back_inserter(shared.children), [](const JobNode& key) {

@@ -64,32 +64,17 @@ class Writer {
   std::string text_;
 };
 
-/// Writes one option of [data], unless it is not set.
-struct OptionWriter {
-  Writer& out;
-  const std::string& key;
-
-  void operator()(const std::string* word) const { out.word(key, *word); }
-  void operator()(ColumnName column) const { out.word(key, *column); }
-  void operator()(const int* number) const { out.count(key, *number); }
-  void operator()(const bool* flag) const { out.value(key, *flag); }
-  void operator()(const std::optional<bool>* flag) const {
-    if (*flag) out.value(key, **flag);
-  }
-  void operator()(const std::optional<char>* mark) const {
-    if (*mark) out.value(key, std::string(1, **mark));
-  }
-  template <class Entry>
-  void operator()(const std::vector<Entry>* list) const {
-    out.list(key, *list);
-  }
-};
-
 void write_data(Writer& out, DataSpec data, const TrainingSpec& training = {}) {
   out.table("data");
-  for (const DataOption& option : data_options()) {
-    if (option.needs.empty() || is_given(*find_named(data_options(), option.needs), data))
-      std::visit(OptionWriter{.out = out, .key = option.name}, option.field(data));
+  const OptionTable options = data_options(data);
+  for (const Option& option : options) {
+    if (!option.needs.empty() && find_named(options, option.needs)->values().empty()) continue;
+    const std::vector<Value> values = option.values();
+    if (option.is_list()) {
+      out.list(option.name, values);
+    } else if (!values.empty()) {
+      out.value(option.name, values.front());
+    }
   }
   out.real("train", training.size);
   out.real("train_subset", training.subset);
