@@ -12,32 +12,17 @@ namespace {
 
 std::mutex library_mutex;
 
-Handle open_with(const std::string& path, unsigned mode, bool locks, bool locks_are_optional) {
-  const Handle access(H5Pcreate(H5P_FILE_ACCESS));
-  checked(H5Pset_file_locking(access, locks, locks_are_optional));
-  // Under SWMR, HDF5 rereads metadata whose checksum is wrong, after pauses that double from 1 ns.
-  // Its default of 100 attempts would never end on a damaged file.
-  checked(H5Pset_metadata_read_attempts(access, 24));
-  return Handle(H5Fopen(path.c_str(), mode, access));
-}
-
-/// HDF5 shares an open file within a process, and only among those who agree about its locks.
-std::optional<Handle> join_open_file(const std::string& path) {
-  for (const unsigned mode : {H5F_ACC_RDONLY, H5F_ACC_SWMR_READ}) {
-    for (const bool locks : {false, true}) {
-      for (const bool locks_are_optional : {true, false}) {
-        try {
-          return open_with(path, mode, locks, locks_are_optional);
-        } catch (const std::runtime_error&) {
-          continue;
-        }
-      }
-    }
-  }
-  return std::nullopt;
-}
-
 }  // namespace
+
+void fail() {
+  std::string innermost = "unknown HDF5 error";
+  const auto keep = [](unsigned /*depth*/, const H5E_error2_t* error, void* text) -> herr_t {
+    if (error->desc != nullptr) *static_cast<std::string*>(text) = error->desc;
+    return 0;
+  };
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_DOWNWARD, keep, &innermost);
+  throw std::runtime_error(innermost);
+}
 
 void run_exclusively(const std::function<void()>& calls) {
   const std::scoped_lock lock(library_mutex);
@@ -54,33 +39,14 @@ void run_exclusively(const std::function<void()>& calls) {
 }
 
 Handle open_file(const std::string& path) {
-  try {
-    // Reading needs no lock, and many cluster file systems have none.
-    return open_with(path, H5F_ACC_RDONLY, false, true);
-  } catch (const std::runtime_error& error) {
-    if (std::optional<Handle> joined = join_open_file(path)) return *std::move(joined);
-    if (std::string_view(error.what()).find("already open for write") == std::string_view::npos)
-      throw;
-    throw Refusal("another program is writing to it, or was killed while it did",
-                  "close the file there; if that program has ended, run `h5clear -s` on the file");
-  }
-}
-
-Handle open_file_as_source(const std::string& path) {
-  const hid_t file = H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT);
-  return file >= 0 ? Handle(file) : open_file(path);
-}
-
-bool is_open_in_host(hid_t file) { return checked(H5Fget_obj_count(file, H5F_OBJ_FILE)) > 1; }
-
-std::string file_name_of(hid_t object) {
-  return text_from([&](char* text, std::size_t room) { return H5Fget_name(object, text, room); });
-}
-
-std::string text_from(const std::function<ssize_t(char* text, std::size_t room)>& get) {
-  std::string text(checked(get(nullptr, 0)), '\0');
-  checked(get(text.data(), text.size() + 1));
-  return text;
+  const Handle access(H5Pcreate(H5P_FILE_ACCESS));
+  // Reading needs no lock, and many cluster file systems have none.
+  checked(H5Pset_file_locking(access, false, true));
+  // Within a process, HDF5 shares an open file among all who use the same driver, and refuses those
+  // who disagree about its locks. The log driver without flags is the default one under another
+  // name, so ordq never meets its host.
+  checked(H5Pset_fapl_log(access, nullptr, 0, 0));
+  return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access));
 }
 
 std::string library_version() {

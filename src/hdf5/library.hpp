@@ -2,13 +2,40 @@
 
 // HDF5 as a library that ordq may share with its host, such as a Python process with h5py.
 
+#include <hdf5.h>
+
 #include <functional>
 #include <optional>
 #include <string>
 
-#include "hdf5/handle.hpp"
-
 namespace ordq::hdf5 {
+
+/// Throws std::runtime_error with HDF5's own account of the last failure.
+[[noreturn]] void fail();
+
+template <class Status>
+Status checked(Status status) {
+  if (status < 0) fail();
+  return status;
+}
+
+/// Owns an HDF5 identifier of any kind.
+class Handle {
+ public:
+  explicit Handle(hid_t id) : id_(checked(id)) {}
+  Handle(Handle&& other) noexcept : id_(other.id_) { other.id_ = H5I_INVALID_HID; }
+  Handle(const Handle&) = delete;
+  Handle& operator=(const Handle&) = delete;
+  Handle& operator=(Handle&&) = delete;
+  ~Handle() {
+    if (id_ >= 0) H5Idec_ref(id_);
+  }
+
+  operator hid_t() const { return id_; }
+
+ private:
+  hid_t id_;
+};
 
 /// Runs `calls` while no other thread of ordq calls HDF5, and while HDF5 prints no errors. The
 /// host's handler of errors is in place again afterwards.
@@ -22,20 +49,7 @@ auto exclusively(const Calls& calls) {
   return std::move(result).value();
 }
 
-/// Opens a file for reading, also if this process or another one holds it open.
+/// Opens a file for reading, as it is on disk, also if a program holds it open.
 Handle open_file(const std::string& path);
-
-/// HDF5 opens the sources of a virtual dataset with its default locks. So a source within the same
-/// file can be read only if the file was opened with those too.
-Handle open_file_as_source(const std::string& path);
-
-/// Whether the host has the file open too. HDF5 may then hold changes that are not on disk.
-bool is_open_in_host(hid_t file);
-
-/// The path by which the object's file was opened.
-std::string file_name_of(hid_t object);
-
-/// The text that one of HDF5's getters gives, which tells its length if it is called without room.
-std::string text_from(const std::function<ssize_t(char* text, std::size_t room)>& get);
 
 }  // namespace ordq::hdf5

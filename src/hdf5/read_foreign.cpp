@@ -3,9 +3,7 @@
 #include <fmt/format.h>
 
 #include "hdf5/hdf5.hpp"
-#include "hdf5/library.hpp"
-#include "hdf5/storage.hpp"
-#include "hdf5/text_heaps.hpp"
+#include "hdf5/integrity.hpp"
 #include "hdf5/values.hpp"
 
 namespace ordq::hdf5 {
@@ -25,25 +23,6 @@ Entry entry_at(hid_t file, const std::string& path) {
   return entry;
 }
 
-bool is_virtual(hid_t file, const std::string& path) {
-  H5D_layout_t layout = H5D_LAYOUT_ERROR;
-  with_object(file, path,
-              [&](hid_t dataset) { layout = H5Pget_layout(Handle(H5Dget_create_plist(dataset))); });
-  return layout == H5D_VIRTUAL;
-}
-
-Array values_of_foreign_dataset(hid_t dataset) {
-  require_sources(dataset);
-  if (const Handle file(H5Iget_file_id(dataset)); TextHeaps::can_check(file))
-    TextHeaps(file).follow_references(dataset);
-  try {
-    return values_of_dataset(dataset);
-  } catch (const std::runtime_error&) {
-    require_known_filters(dataset);  // Only now, since a writer may have skipped a filter.
-    throw;
-  }
-}
-
 }  // namespace
 
 std::vector<Entry> list(const std::string& file, const std::string& path) {
@@ -61,9 +40,13 @@ std::vector<Entry> list(const std::string& file, const std::string& path) {
 Array read_dataset(const std::string& file, const std::string& path) {
   Array values;
   run_exclusively([&] {
-    const bool has_sources = is_virtual(open_file(file), path);
-    with_object(has_sources ? open_file_as_source(file) : open_file(file), path,
-                [&](hid_t dataset) { values = values_of_foreign_dataset(dataset); });
+    const Handle opened = open_file(file);
+    with_object(opened, path, [&](hid_t dataset) {
+      refuse_external_values(dataset);
+      if (const Handle owner(H5Iget_file_id(dataset)); TextHeaps::can_check(owner))
+        TextHeaps(owner).follow_references(dataset);
+      values = values_of_dataset(dataset);
+    });
   });
   return values;
 }

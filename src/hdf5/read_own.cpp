@@ -6,10 +6,7 @@
 #include <filesystem>
 
 #include "hdf5/hdf5.hpp"
-#include "hdf5/library.hpp"
-#include "hdf5/seal.hpp"
-#include "hdf5/storage.hpp"
-#include "hdf5/text_heaps.hpp"
+#include "hdf5/integrity.hpp"
 #include "hdf5/values.hpp"
 
 namespace ordq::hdf5 {
@@ -73,16 +70,12 @@ class OwnFile {
   }
 
   Array checked_values_of(hid_t dataset) {
-    require_values_within_file(dataset);
+    refuse_external_values(dataset);
+    require_plausible_size(dataset);
     if (!sealed_) require_every_chunk(dataset);
     if (heaps_ && heaps_->follow_references(dataset) > 0)
       throw Refusal("some of its text is missing");
-    try {
-      return values_of_dataset(dataset);
-    } catch (const std::runtime_error&) {
-      require_known_filters(dataset);
-      throw;
-    }
+    return values_of_dataset(dataset);
   }
 
   bool sealed_;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <memory>
 
@@ -101,6 +102,22 @@ Array read_array(const Handle& type, const Handle& space, const ReadInto& read_i
   throw std::runtime_error("it holds neither numbers nor text");
 }
 
+/// HDF5's own message for a missing filter names only a folder that it searched.
+void require_known_filters(hid_t dataset) {
+  const Handle creation(H5Dget_create_plist(dataset));
+  for (int i = 0; i < checked(H5Pget_nfilters(creation)); ++i) {
+    std::array<char, 64> name{};
+    const H5Z_filter_t filter = checked(
+        H5Pget_filter2(creation, i, nullptr, nullptr, nullptr, name.size(), name.data(), nullptr));
+    if (H5Zfilter_avail(filter) > 0) continue;
+    throw Refusal(
+        fmt::format("it is compressed with {}, which this HDF5 library lacks",
+                    name[0] == 0 ? fmt::format("filter {}", filter) : ticked(name.data())),
+        "write it with gzip, as `compression=\"gzip\"` does in h5py, or set `HDF5_PLUGIN_PATH` to "
+        "a folder with that filter's plug-in");
+  }
+}
+
 }  // namespace
 
 Shape shape_of(const Handle& space) {
@@ -117,11 +134,28 @@ double count_of_values(const Shape& shape) {
   return count;
 }
 
+void refuse_other_file(const char* means) {
+  throw Refusal(fmt::format("it is {}, which may show the content of any file here", means),
+                "store the values within the file; if you trust it, `h5repack --merge --prune -l "
+                "CONTI FILE NEW` does that");
+}
+
+void refuse_external_values(hid_t dataset) {
+  const Handle creation(H5Dget_create_plist(dataset));
+  if (H5Pget_layout(creation) == H5D_VIRTUAL) refuse_other_file("a virtual dataset");
+  if (checked(H5Pget_external_count(creation)) > 0) refuse_other_file("kept in external storage");
+}
+
 Array values_of_dataset(hid_t dataset) {
-  return read_array(Handle(H5Dget_type(dataset)), Handle(H5Dget_space(dataset)),
-                    [&](hid_t type, void* values) {
-                      return H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values);
-                    });
+  try {
+    return read_array(Handle(H5Dget_type(dataset)), Handle(H5Dget_space(dataset)),
+                      [&](hid_t type, void* values) {
+                        return H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values);
+                      });
+  } catch (const std::runtime_error&) {
+    require_known_filters(dataset);  // Only now, since a writer may have skipped a filter.
+    throw;
+  }
 }
 
 Array values_of_attribute(hid_t object, const char* name) {

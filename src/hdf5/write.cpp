@@ -4,11 +4,18 @@
 #include <ranges>
 
 #include "hdf5/hdf5.hpp"
-#include "hdf5/library.hpp"
-#include "hdf5/seal.hpp"
+#include "hdf5/integrity.hpp"
 
 namespace ordq::hdf5 {
 namespace {
+
+/// Variable-length UTF-8, which h5py reads as text.
+Handle text_type() {
+  Handle type(H5Tcopy(H5T_C_S1));
+  checked(H5Tset_size(type, H5T_VARIABLE));
+  checked(H5Tset_cset(type, H5T_CSET_UTF8));
+  return type;
+}
 
 /// The groups that HDF5 would create by itself hold the time, so equal files would differ.
 void create_groups_above(hid_t file, const std::string& path) {

@@ -1,5 +1,8 @@
 """Data in HDF5 as h5py, PyTables and pandas save them."""
 
+import re
+import subprocess
+
 import h5py
 import numpy as np
 import pytest
@@ -22,60 +25,31 @@ def fit(out):
     return lambda data: ["fit", data, "--label=y", "--method=pacc", "--classifier=lr", "-o", out]
 
 
-def write_source(path, name="x", values=X):
-    with h5py.File(path, "w") as file:
-        file[name] = values
-
-
-def add_virtual(path, source, name="x", part=...):
+def add_virtual(file, folder):
+    with h5py.File(folder / "source.h5", "w") as source:
+        source["x"] = X
     layout = h5py.VirtualLayout(X.shape, X.dtype)
-    layout[:] = h5py.VirtualSource(source, name, X.shape)[part]
-    with h5py.File(path, "a") as file:
-        file.create_virtual_dataset("x", layout)
+    layout[:] = h5py.VirtualSource(folder / "source.h5", "x", X.shape)
+    file.create_virtual_dataset("x", layout)
 
 
-@pytest.mark.parametrize("name", ["source.h5", "/moved/since/source.h5", ".", "./data.h5"])
-def test_a_virtual_dataset_reads_as_its_source(data, fit, out, name):
-    plain = data.with_name("plain.h5")
+def add_external(file, folder):
+    file.create_dataset("x", data=X, external=[(folder / "x.raw", 0, h5py.h5f.UNLIMITED)])
+
+
+@pytest.mark.parametrize("add", [add_virtual, add_external])
+def test_values_in_another_file_are_refused_with_a_fix_that_works(data, fit, out, add):
+    plain, packed = data.with_name("plain.h5"), data.with_name("packed.h5")
     with h5py.File(plain, "w") as file:
         file["x"], file["y"] = X, Y
     ordq(*fit(plain))
     expected = out.rename(out.with_name("expected.h5"))
-    write_source(data.with_name("source.h5"), "raw/x")
     with h5py.File(data, "r+") as file:
-        file["raw/x"] = X
-    add_virtual(data, name, "raw/x")
-    ordq(*fit(data))
+        add(file, data.parent)
+    fix = re.search("`(h5repack .*) FILE NEW`", refusal(*fit(data)))[1]
+    subprocess.run([*fix.split(), data, packed], check=True)
+    ordq(*fit(packed))
     assert differences(out, expected) == []
-
-
-@pytest.mark.parametrize("part", [..., slice(0, 90)])
-@pytest.mark.parametrize(
-    ("write", "cause"),
-    [
-        (lambda path: None, "`source.h5`, which is missing"),
-        (lambda path: path.write_text("x"), "cannot be opened"),
-        (lambda path: write_source(path, name="z"), "`x` of `source.h5`, which cannot be opened"),
-        (lambda path: write_source(path, values=X[:50]), "too short"),
-        (lambda path: add_virtual(path, "further.h5"), "`further.h5`, which is missing"),
-        (lambda path: add_virtual(path, "data.h5"), "circle"),
-    ],
-)
-def test_a_virtual_dataset_needs_its_source(data, fit, write, cause, part):
-    add_virtual(data, "source.h5", part=part)
-    write(data.with_name("source.h5"))
-    assert cause in refusal(*fit(data))
-
-
-def test_external_storage_must_be_whole(data, fit):
-    raw = data.with_name("x.raw")
-    with h5py.File(data, "r+") as file:
-        file.create_dataset("x", data=X, external=[(raw, 0, h5py.h5f.UNLIMITED)])
-    ordq(*fit(data))
-    raw.write_bytes(raw.read_bytes()[:-8])
-    assert "too short" in refusal(*fit(data))
-    raw.unlink()
-    assert "is missing" in refusal(*fit(data))
 
 
 def test_zeroed_text_is_refused(data, fit):
@@ -130,6 +104,4 @@ def test_a_file_that_is_being_written_is_read_or_said_to_be(data, fit):
     with h5py.File(data, "w", libver="latest") as file:
         file["x"], file["y"] = X, Y
         file.flush()
-        assert "another program is writing" in refusal(*fit(data))
-        file.swmr_mode = True
-        ordq(*fit(data))
+        assert "already open for write" in refusal(*fit(data))

@@ -40,10 +40,11 @@ def core(openblas):
 
 
 def run_study(core, folder):
-    """On a file that h5py still holds, with text that it has not flushed."""
+    """On a file that h5py still holds."""
     with h5py.File(folder / "data.h5", "w") as file:
         file["x"] = np.arange(120) % 3 + np.random.default_rng(0).normal(size=120)
         file["y"] = ["a", "b", "c"] * 40
+        file.flush()
         job = JOB.format(data=folder / "data.h5")
         request = core.RunRequest("job.toml", str(folder / "out.h5"), [], False, job)
         _, failures, trials = core.run_study(request, 2, lambda *_: None)
