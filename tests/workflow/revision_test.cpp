@@ -24,19 +24,28 @@ struct Fingerprint {
   }
 };
 
+const ReferenceRows& recorded() {
+  static const ReferenceRows rows = read_reference("revisions.csv");
+  return rows;
+}
+
 void check_fingerprint(const std::string& part, const std::string& revision,
                        const std::string& library, const Fingerprint& found) {
-  static const ReferenceRows recorded = read_reference("revisions.csv");
-  const auto row = std::ranges::find_if(recorded, [&](const ReferenceRow& other) {
-    return other["part"] == part && other["revision"] == revision;
+  const auto row = std::ranges::find_if(recorded(), [&](const ReferenceRow& other) {
+    return other["part"] == part && other["revision"] == revision && other["library"] == library;
   });
-  if (row == recorded.end()) {
+  if (row == recorded().end()) {
     FAIL_CHECK(fmt::format("record this line in revisions.csv: {},{},{},{:.7f}", part, revision,
                            library, found.sum));
-  } else if ((*row)["library"] == library) {  // Another release has other keys anyway.
+  } else {
     CHECK_MESSAGE(std::abs(found.sum - row->real("fingerprint")) < kFingerprintTolerance,
                   fmt::format("the results of the {} have changed; raise its `revision`", part));
   }
+}
+
+bool has_records_of(const std::string& library) {
+  return std::ranges::any_of(recorded(),
+                             [&](const ReferenceRow& row) { return row["library"] == library; });
 }
 
 /// The defaults, and each other choice of each parameter that is not among `shared`.
@@ -61,6 +70,7 @@ TEST_CASE("a classifier's results change only with its revision") {
   const ReferenceFeatures data(5);
   const TrainingSet set = data.whole_set().subset(all_items(120));
   for (const ClassifierKind& kind : all_classifiers()) {
+    if (!has_records_of(kind.library)) continue;  // The next test holds for every release.
     // The options that wrap all classifiers are tried on the first alone.
     const ParamTable shared = &kind == &all_classifiers().front() ? ParamTable{} : wrapper_params();
     Fingerprint found;
@@ -72,6 +82,27 @@ TEST_CASE("a classifier's results change only with its revision") {
     }
     check_fingerprint("classifier " + kind.name, std::to_string(kind.revision), kind.library,
                       found);
+  }
+}
+
+// Releases of XGBoost differ in their quantile sketches, random numbers and ties. None of these
+// matters on a few distinct values, without subsampling, and with shallow trees.
+TEST_CASE("a boosted classifier's results change only with its revision, in any XGBoost") {
+  const ReferenceFeatures data(5);
+  const Features rounded(Matrix((2 * data.training.values()).array().round()));
+  const TrainingSet set{
+      .features = rounded, .items = all_items(rounded.items()), .strata = data.pool.strata()};
+  const std::map<std::string, std::string> exact_settings{
+      {"xgboost", "max_depth=2 rounds=5"},
+      {"oboost", "max_depth=2 rounds=20 item_share=1 feature_share=1"}};
+  for (const ClassifierKind& kind : all_classifiers()) {
+    if (kind.library.empty()) continue;
+    const ClassifierSpec spec = classifier_from(kind.name, exact_settings.at(kind.name));
+    Fingerprint found;
+    found.add(restore_classifier(spec, fit_classifier(spec, set, Key()))
+                  ->score(rounded, all_items(40))
+                  .posteriors);
+    check_fingerprint("classifier " + kind.name, std::to_string(kind.revision), "", found);
   }
 }
 
