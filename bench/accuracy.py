@@ -61,7 +61,7 @@ def study(name: str) -> tuple[str, list[str]]:
             "select.measure=" + ("rae" if name == "letter" else "['nmd', 'rae']"),
             *bandwidths,
         ]
-    job = (ROOT / "jobs" / f"{name.removesuffix('-by-post')}.toml").read_text()
+    job = next((ROOT / "jobs").rglob(f"{name.removesuffix('-by-post')}.toml")).read_text()
     by_post = [f"data.path={blog_by_post().name}", "data.group=282"] if "-by-post" in name else []
     return job, ["select.measure=nmd", *by_post]
 

@@ -4,9 +4,9 @@ import os
 import tempfile
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from harness import ORDQ, timed
-from race_default import normal_classes
 
 SHAPES = [
     *((rows, 20, 5) for rows in [1000, 10_000, 30_000, 31_000, 100_000]),
@@ -26,10 +26,19 @@ FILES = {
 }
 
 
+def normal_classes(rows: int, columns: int, classes: int) -> pd.DataFrame:
+    """The classes' centres are about four standard deviations apart."""
+    rng = np.random.default_rng(0)
+    centres = rng.normal(size=(classes, columns)) * np.sqrt(8 / columns)
+    labels = np.arange(rows) % classes
+    values = (centres[labels] + rng.normal(size=(rows, columns))).round(4)
+    return pd.DataFrame(values).add_prefix("x").assign(label=[f"c{k}" for k in labels])
+
+
 def measure_growth(rows_file: Path, model: Path) -> None:
     print("| Rows | Columns | Classes | CPU seconds |\n|---|---|---|---|")
     for shape in SHAPES:
-        normal_classes(*shape).labelled.to_csv(rows_file, index=False)
+        normal_classes(*shape).to_csv(rows_file, index=False)
         seconds = timed([ORDQ, "fit", rows_file, "--label=label", "--threads=1", "-o", model]).cpu
         print("| {:,} | {:,} | {} | {:.1f} |".format(*shape, seconds), flush=True)
 

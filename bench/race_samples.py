@@ -131,7 +131,9 @@ def race_ibu(work: Work) -> Race:
 
 
 def races() -> Iterator[Race]:
-    fried, letter = (work_of(ROOT / "jobs" / job) for job in ["fried.toml", "lequa/letter.toml"])
+    fried, letter = (
+        work_of(ROOT / "jobs" / job) for job in ["ordinal/fried.toml", "lequa/letter.toml"]
+    )
     yield race_sld(fried)
     yield race_sld(blurred_classes(28, 20_000))
     yield race_kdey(first(4, letter))

@@ -1,7 +1,7 @@
 """Times whole jobs on two ranks, also in units of a matrix product, for other machines to compare.
 
 The unit is the product of two matrices of 1,000 x 1,000 doubles by NumPy's BLAS, on one thread.
-Arguments name the jobs.
+Arguments name the jobs by their paths within jobs/, such as ordinal/fried.
 """
 
 import sys
@@ -31,7 +31,7 @@ def main() -> None:
         + "|---" * 5
         + "|"
     )
-    for name in sys.argv[1:] or ["fried", "blog", "news", "diamonds"]:
+    for name in sys.argv[1:] or ["ordinal/fried", "ordinal/blog", "ordinal/news", "diamonds"]:
         with tempfile.TemporaryDirectory() as folder:
             job, result = ROOT / "jobs" / f"{name}.toml", Path(folder, "out.h5")
             run = timed([*mpirun(2), ORDQ, "run", job, "-o", result])
