@@ -94,16 +94,12 @@ std::optional<Bytes> entry_in(const Journal& journal, const Key& key) {
   return *journal.payload(key).bytes();
 }
 
-/// A part that a new journal lacks is taken from `wanted`. Release 0.3.1 knows one data hash.
+/// A part that a new journal lacks is taken from `wanted`.
 Identity identity_in_journal(const Journal& journal, Identity wanted) {
   wanted.name = entry_in(journal, identity_key("name")).value_or(wanted.name);
   wanted.seed = entry_in(journal, identity_key("seed")).value_or(wanted.seed);
-  if (const std::optional<Bytes> all = entry_in(journal, identity_key("data sets"))) {
+  if (const std::optional<Bytes> all = entry_in(journal, identity_key("data sets")))
     from_bytes(*all, wanted.datasets, wanted.hashes);
-  } else if (const std::optional<Bytes> hash = entry_in(journal, identity_key("data hash"))) {
-    wanted.datasets = {wanted.name};
-    wanted.hashes = {*hash};
-  }
   return wanted;
 }
 
@@ -163,8 +159,7 @@ Journal& Output::open_journal(const Studies& studies, bool overwrite, Notices& n
     replaces = true;
   }
   if (replaces) journal_.emplace(paths_.journal, Journal::Mode::kReplace);
-  if (journal_->state(identity_key("data hash")) == ResultStore::State::kDone &&
-      journal_->state(studies_key()) == ResultStore::State::kMissing)
+  if (entry_in(*journal_, identity_key("seed")) && !entry_in(*journal_, studies_key()))
     notices.push_back(note("another release of ordq wrote the journal, so its work is redone"));
   if (journal_->dropped_bytes() > 0) {
     notices.push_back(
@@ -176,7 +171,6 @@ Journal& Output::open_journal(const Studies& studies, bool overwrite, Notices& n
   append_if_changed(*journal_, identity_key("seed"), identity.seed);
   append_if_changed(*journal_, identity_key("data sets"),
                     to_bytes(identity.datasets, identity.hashes));
-  append_if_changed(*journal_, identity_key("data hash"), identity.hashes.front());
   return *journal_;
 }
 

@@ -4,12 +4,11 @@ import re
 import shutil
 import subprocess
 import sys
-import tomllib
 
 import h5py
 import numpy as np
 import pytest
-from driver import ORDQ, ROOT, differences, example, ordq, refusal, rows_of
+from driver import ORDQ, ROOT, differences, example, ordq, rows_of
 
 
 def test_the_example_job_runs(tmp_path, out):
@@ -88,14 +87,6 @@ def test_the_tutorial_on_unfolding_finds_the_true_counts(tmp_path):
     found = np.array([row["estimate"] for row in rows], float)
     assert np.all(abs(found - truth) < 0.03 * truth + 3 * np.sqrt(truth))
     assert ",scale," in (tmp_path / "covariance.csv").read_text()
-
-
-@pytest.mark.parametrize("job", ["fried", "blog", "news"])
-def test_a_jobs_old_path_finds_the_data_beside_it(job, tmp_path):
-    jobs = shutil.copytree(ROOT / "jobs", tmp_path / "jobs", symlinks=True)
-    data = jobs / tomllib.loads((jobs / f"ordinal/{job}.toml").read_text())["data"]["path"]
-    data.write_text("")
-    assert str(data) in refusal("run", jobs / f"{job}.toml", "--dry-run")
 
 
 def test_the_plugin_tutorial_shows_its_files_and_gives_its_table(tmp_path):

@@ -49,6 +49,6 @@ def test_fried_reproduces_the_paper_over_three_splits(out):
     ],
 )
 def test_each_job_reads_its_data(job, summary):
-    done = ordq("run", ROOT / "jobs" / f"{job}.toml", "--dry-run")
+    done = ordq("run", next((ROOT / "jobs").rglob(f"{job}.toml")), "--dry-run")
     assert summary in done.stdout
     assert ("identical row in another pool" in done.stderr) == (job in ["blog", "diamonds"])

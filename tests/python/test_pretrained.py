@@ -3,8 +3,6 @@
 import os
 import shutil
 import socket
-import subprocess
-import sys
 
 import h5py
 import numpy as np
@@ -200,12 +198,8 @@ def test_a_model_from_the_hub_is_announced_once_and_knows_unseen_words(tmp_path)
     assert ",animal,0.75" in done.stdout
 
 
-@pytest.mark.parametrize(
-    ("command", "script"), [("fine-tune", "roberta_embeddings"), ("prepare-amazon", "amazon_oq")]
-)
-def test_the_tools_are_commands_and_scripts(command, script, tmp_path):
+@pytest.mark.parametrize("command", ["fine-tune", "prepare-amazon"])
+def test_the_tools_are_commands(command):
     usage = ordq(command, "--help", env={"PYTHONPATH": str(ROOT / "python")}).stdout
     assert usage.startswith(f"usage: ordq {command}")
-    by_path = [sys.executable, ROOT / "python" / f"{script}.py", "--help"]
-    assert subprocess.check_output(by_path, cwd=tmp_path, text=True) == usage
     assert "`ordq[text]`" in refusal(command, "--help", env={"PYTHONPATH": ""}, cwd=ROOT / "python")
