@@ -51,51 +51,29 @@ nav:
   - Start:
       - docs/index.md
       - docs/install.md
-      - docs/choosing.md
-  - Tutorials:
-      - For the analyst:
-          - docs/tutorial.md
-          - docs/tutorial-labels.md
-          - docs/tutorial-series.md
-      - For the researcher:
-          - docs/tutorial-study.md
-          - docs/plugins.md
-      - For the physicist:
-          - docs/tutorial-unfolding.md
-          - docs/tutorial-spectrum.md
-  - Guides:
-      - Your own data:
-          - docs/own-data.md
-          - docs/data.md
-          - docs/encoders.md
-          - docs/questions.md
-          - docs/drift.md
-          - docs/libraries.md
-      - Studies:
-          - docs/jobs.md
-          - docs/commands.md
-          - docs/report.md
-          - docs/long-runs.md
-          - slurm/README.md
-      - Spectra:
-          - docs/unfolding.md
-      - Published experiments:
-          - docs/benchmarks.md
-          - docs/ordinal-paper.md
-          - docs/reproduction.md
-          - docs/roberta.md
-          - docs/lequa.md
+  - Your own data:
+      - docs/tutorial.md
+      - docs/own-data.md
+      - docs/data.md
+      - docs/libraries.md
+  - Studies:
+      - docs/tutorial-study.md
+      - docs/studies.md
+      - docs/plugins.md
+      - docs/papers.md
+      - slurm/README.md
+  - Spectra:
+      - docs/tutorial-unfolding.md
+      - docs/unfolding.md
   - Reference:
-      - Interfaces:
-          - Command-line options: docs/reference/commands.md
-          - Job keys: docs/reference/job-keys.md
-          - Methods and classifiers: docs/reference/methods.md
-          - docs/reference/python.md
-          - hdf5schemas/README.md
-      - Definitions and measurements:
-          - Definitions of the methods: docs/methods.md
-          - docs/bayes.md
-          - docs/performance.md
+      - docs/statistics.md
+      - Definitions of the methods: docs/methods.md
+      - docs/performance.md
+      - Command-line options: docs/reference/commands.md
+      - Job keys: docs/reference/job-keys.md
+      - Hyperparameters: docs/reference/methods.md
+      - docs/reference/python.md
+      - hdf5schemas/README.md
   - Project:
       - About ordq: README.md
       - CHANGELOG.md

@@ -2,7 +2,7 @@
 
     bench/run questions derived|rise|gold|pooling|scale
 
-The data are in $ORDQ_DATA. docs/questions.md gives the results.
+The data are in $ORDQ_DATA. docs/statistics.md gives the results.
 """
 
 import argparse

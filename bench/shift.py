@@ -2,7 +2,7 @@
 
     bench/run shift uci|reviews|dresses|gold [--ordq BINARY] [--fit FLAGS]
 
-The data are in $ORDQ_DATA. docs/drift.md gives the results.
+The data are in $ORDQ_DATA. docs/statistics.md gives the results.
 """
 
 import argparse

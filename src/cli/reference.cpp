@@ -75,22 +75,24 @@ std::string methods_page() {
   return "# Methods and classifiers\n\n"
          "This page lists every built-in method and classifier with its hyperparameters, as `ordq "
          "methods` does.\n"
-         "Set a hyperparameter as a key in a [job](../jobs.md), with `--param KEY=VALUE` in `ordq "
+         "Set a hyperparameter as a key in a [job](../studies.md), with `--param KEY=VALUE` in "
+         "`ordq "
          "fit`, or as a keyword in Python.\n"
          "The manual also has their [definitions](../methods.md), and [advice on choosing "
-         "one](../choosing.md).\n" +
+         "one](../methods.md#choosing-a-method).\n" +
          parts_section("Methods", all_methods()) + parts_section("Classifiers", all_classifiers());
 }
 
 std::string job_keys_page() {
   std::string page =
       "# Job keys\n\n"
-      "This page lists every key of a job file, and the [guide to jobs](../jobs.md) shows how they "
+      "This page lists every key of a job file, and the [guide to jobs](../studies.md) shows how "
+      "they "
       "work together.\n"
       "A table `[datasets.NAME]` takes the keys of `[data]`. The table of a classifier or a method "
       "also takes\n"
       "[its hyperparameters](methods.md), each as one value or as a list. Lists of sizes make "
-      "[curves](../jobs.md#curves).\n";
+      "[curves](../studies.md#curves).\n";
   Names tables;
   std::vector<JobKey> keys = job_keys();
   for (const JobKey& key : keys) {
@@ -142,7 +144,7 @@ std::string commands_page(const CLI::App& program) {
       "# Command-line options\n\n"
       "This page lists the arguments and options of every command, as `ordq COMMAND --help` does. "
       "The guides to\n"
-      "[your own data](../own-data.md), [unfolding](../unfolding.md) and [studies](../commands.md) "
+      "[your own data](../own-data.md), [unfolding](../unfolding.md) and [studies](../studies.md) "
       "explain their use.\n";
   const auto is_listed = [](const CLI::App* command) { return !command->get_group().empty(); };
   for (const CLI::App* command : program.get_subcommands(is_listed)) {

@@ -10,11 +10,7 @@ import numpy as np
 import pytest
 from driver import ORDQ, ROOT, differences, example, ordq, rows_of
 
-
-def test_the_example_job_runs(tmp_path, out):
-    (tmp_path / "job.toml").write_text(example("docs/jobs.md", "toml"))
-    ordq("run", tmp_path / "job.toml", "-o", out)
-    assert [row["method"] for row in rows_of("table", out, "--format", "csv")] == ["cc", "o-pacc"]
+TELESCOPE = "## Start from a telescope's features"
 
 
 def test_the_example_in_h5py_prints_each_winner(small, tmp_path):
@@ -80,7 +76,7 @@ def test_the_tutorial_on_a_study_gives_its_table(tmp_path):
 
 
 def test_the_tutorial_on_unfolding_finds_the_true_counts(tmp_path):
-    run_commands((ROOT / "docs/tutorial-unfolding.md").read_text(), tmp_path)
+    run_commands((ROOT / "docs/tutorial-unfolding.md").read_text().split(TELESCOPE)[0], tmp_path)
     energies = np.loadtxt(tmp_path / "truth.csv", delimiter=",", usecols=0, skiprows=1)
     truth = np.histogram(energies, 2 ** np.arange(1, 9))[0]
     rows = csv.DictReader((tmp_path / "spectrum.csv").read_text().splitlines())
@@ -102,9 +98,16 @@ def test_the_plugin_tutorial_shows_its_files_and_gives_its_table(tmp_path):
     )
 
 
-def test_the_tutorial_finds_the_trend(tmp_path):
-    run_commands((ROOT / "docs/tutorial.md").read_text(), tmp_path)
-    rows = csv.DictReader((tmp_path / "trend.csv").read_text().splitlines())
+@pytest.fixture(scope="module")
+def analysis(tmp_path_factory):
+    """The folder in which the analyst's tutorial has run."""
+    folder = tmp_path_factory.mktemp("analysis")
+    run_commands((ROOT / "docs/tutorial.md").read_text(), folder)
+    return folder
+
+
+def test_the_tutorial_finds_the_trend(analysis):
+    rows = csv.DictReader((analysis / "trend.csv").read_text().splitlines())
     angry = [float(row["estimate"]) for row in rows if row["class"] == "1"]
     assert angry == pytest.approx([0.05, 0.2, 0.4], abs=0.07)
 
@@ -112,9 +115,9 @@ def test_the_tutorial_finds_the_trend(tmp_path):
 @pytest.mark.skipif("ORDQ_DATA" not in os.environ, reason="needs ORDQ_DATA")
 def test_the_tutorial_on_a_spectrum_holds_the_true_energies(tmp_path):
     events = shutil.copy(f"{os.environ['ORDQ_DATA']}/fact_gamma_1000.hdf5", tmp_path)
-    page = "docs/tutorial-spectrum.md"
+    page = "docs/tutorial-unfolding.md"
     subprocess.run([sys.executable, "-c", example(page, "python")], cwd=tmp_path, check=True)
-    run_commands((ROOT / page).read_text(), tmp_path)
+    run_commands((ROOT / page).read_text().split(TELESCOPE)[1], tmp_path)
     with h5py.File(events) as file:
         energies = np.log10(file["events/corsika_event_header_total_energy"][600:])
     truth = np.bincount(np.digitize(energies, np.arange(2.7, 3.8, 0.15))) / 400
@@ -124,27 +127,24 @@ def test_the_tutorial_on_a_spectrum_holds_the_true_energies(tmp_path):
     assert np.sum((low < truth) & (truth < high)) >= 8
 
 
-def test_the_tutorial_on_labels_corrects_them(tmp_path):
-    run_commands((ROOT / "docs/tutorial-labels.md").read_text(), tmp_path)
-    tickets = tmp_path / "tickets.csv"
+def test_the_tutorial_on_labels_corrects_them(analysis):
+    tickets = analysis / "tickets.csv"
     assert tickets.read_text().count("Yes") / 20_000 == pytest.approx(1 / 3, abs=0.02)
     widths = []
     for model in ["one.h5", "all.h5"]:
-        complaints = rows_of("estimate", tmp_path / model, tickets, "--format=csv")[0]
+        complaints = rows_of("estimate", analysis / model, tickets, "--format=csv")[0]
         low, high = float(complaints["low"]), float(complaints["high"])
         assert (low + high) / 2 == pytest.approx(0.2, abs=0.04)
         widths.append(high - low)
     assert widths[1] < 0.9 * widths[0]
 
 
-def test_the_tutorial_on_a_series_removes_the_drift(tmp_path):
-    run_commands((ROOT / "docs/tutorial-series.md").read_text(), tmp_path)
-
+def test_the_tutorial_on_a_series_removes_the_drift(analysis):
     def error_of_the_mean(name):
-        rows = csv.DictReader((tmp_path / name).read_text().splitlines())
+        rows = csv.DictReader((analysis / name).read_text().splitlines())
         means = [float(row["estimate"]) for row in rows if row["class"] == "mean"]
         truth = [0.1 + 0.9 * 4.125] * 20 + [0.3 + 0.7 * 4.125] * 10
         return sum(abs(mean - true) for mean, true in zip(means, truth, strict=True)) / 30
 
     assert error_of_the_mean("pooled.csv") < 0.6 * error_of_the_mean("alone.csv")
-    assert "The mean is lower in 2026-W22 than in 2026-W21" in (tmp_path / "weeks.html").read_text()
+    assert "The mean is lower in 2026-W22 than in 2026-W21" in (analysis / "weeks.html").read_text()

@@ -1,7 +1,7 @@
 #pragma once
 
-// The prior of `shift=auto`, on a grid of two variances. docs/drift.md names the data that shaped
-// its constants.
+// The prior of `shift=auto`, on a grid of two variances. docs/statistics.md names the data that
+// shaped its constants.
 
 #include "quantify/bayes/drift.hpp"
 
