@@ -218,18 +218,22 @@ def test_a_late_key_and_a_bad_line_of_json(tmp_path):
 @pytest.mark.parametrize(
     ("write", "kind"),
     [
-        (lambda path: path.write_bytes(pickle.dumps(OLD)), "a pickle"),
-        (lambda path: path.write_bytes(gzip.compress(b"X\n\0\0\0\3")), "RDS"),
-        (lambda path: OLD.to_feather(path), "Feather"),
-        (lambda path: OLD.to_parquet(path), "`--input-format parquet`"),
-        (lambda path: OLD.to_json(path, orient="records"), "a JSON array"),
-        (lambda path: OLD.to_csv(path, compression="xz"), "xz"),
-        (lambda path: to_titled_workbook(OLD, path), "a workbook"),
+        (lambda path: path.write_bytes(pickle.dumps(OLD)), "not UTF-8 text"),
+        (lambda path: path.write_bytes(gzip.compress(b"X\n\0\0\0\3")), "not UTF-8 text"),
+        (lambda path: OLD.to_feather(path), "export any other table as CSV"),
+        (lambda path: OLD.to_parquet(path), "`--input-format`"),
+        (lambda path: OLD.to_csv(path, compression="xz"), "unpack an archive"),
+        (lambda path: to_titled_workbook(OLD, path), "its format's ending"),
+        (lambda path: OLD.to_json(path, orient="records"), "JSON"),
+        (lambda path: OLD.to_json(path, orient="records", lines=True), "JSON"),
+        (lambda path: to_arff(OLD, path), "ARFF"),
+        (lambda path: path.write_text("1 1:2 2:3 3:1\n0 1:4 2:3 3:2\n" * 20), "svmlight"),
     ],
 )
-def test_another_format_is_named(write, kind, tmp_path):
+@pytest.mark.parametrize("flags", [["--label=y"], ["--no-header", "--label=1"]])
+def test_another_format_is_never_read_as_csv(write, kind, flags, tmp_path):
     write(tmp_path / "data")
-    assert kind in refusal("fit", tmp_path / "data", "--label=y", "-o", tmp_path / "m.h5")
+    assert kind in refusal("fit", tmp_path / "data", *flags, "-o", tmp_path / "m.h5")
 
 
 @pytest.mark.parametrize("name", ["a.xlsx", "a.parquet", "a.dta", "a.sav"])

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <limits>
 
+#include "table/cell_text.hpp"
 #include "table/formats/column_builder.hpp"
 #include "table/formats/csv_record.hpp"
 #include "table/formats/list.hpp"
-#include "table/formats/signatures.hpp"
 
 namespace ordq::formats {
 namespace {
@@ -169,6 +169,43 @@ class CsvReader final : public TableReader {
   CsvLayout layout_;
   TableHeader header_;
 };
+
+/// A number, and then only pairs such as `3:0.5`.
+bool starts_as_svmlight(std::string_view text) {
+  const Names words = words_of(std::string(pop_line(text)));
+  return words.size() > 2 && parse_number(words[0]) &&
+         std::all_of(words.begin() + 1, words.end() - 1, [](const std::string& word) {
+           const Names pair = parts_of(word, ':');
+           return pair.size() == 2 && (pair[0] == "qid" || parse_number(pair[0])) &&
+                  parse_number(pair[1]);
+         });
+}
+
+/// Binary files have NUL bytes. Of other kinds of text, these few would pass for CSV without a
+/// header.
+void refuse_other_format(const TextFile& file) {
+  const std::string_view start = file.text().substr(0, 1000);
+  const auto starts_with_any = [&](const Names& texts) {
+    return std::ranges::any_of(texts, [&](const auto& text) { return start.starts_with(text); });
+  };
+  const Place place{.file = file.path(), .line = 1};
+  const auto name_the_format = [](const std::vector<Value>& name = {}) {
+    return "give its name its format's ending" + clause(", or set ", "format", name);
+  };
+  if (start.find('\0') != std::string_view::npos)
+    throw InputError("the file is not UTF-8 text, as CSV must be", place,
+                     name_the_format() +
+                         "; unpack an archive, and export any other table as CSV; if it is text, " +
+                         name_the_encoding());
+  if (starts_with_any({"{\"", "{\n", "{\r", "[{", "[\n", "[\r"}))
+    throw InputError("the file is JSON, and not CSV", place,
+                     "write an object on each line, and name the file `.jsonl`");
+  if (starts_with_any({"@relation ", "@RELATION "}))
+    throw InputError("the file is ARFF, and not CSV", place, name_the_format({"arff"}));
+  if (starts_as_svmlight(start))
+    throw InputError("the file is like svmlight, and not CSV", place,
+                     name_the_format({"svmlight"}));
+}
 
 std::unique_ptr<TableReader> open_csv(const FileRequest& request) {
   if (!request.table.empty())

@@ -116,10 +116,6 @@ CsvLayout find_layout(const TextFile& file, const CsvOptions& options, const Kno
     throw InputError("the file is empty", {.file = file.path()},
                      "give a CSV file with a row per item");
   }
-  if (file.text().substr(0, 1000).find('\0') != std::string_view::npos) {
-    throw InputError("the file is not UTF-8 text", {.file = file.path(), .line = 1},
-                     name_the_encoding());
-  }
   // The comma comes last, as it also stands within the numbers of files with another separator.
   const std::string separators = options.separator ? std::string(1, *options.separator) : "\t;|,";
   if (known.may_stand_alone && options.header) {
