@@ -1,4 +1,4 @@
-"""Arrays, data frames and sparse matrices in the form that the library takes."""
+"""Arrays, data frames and sparse matrices into the library, and its tables out as data frames."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -11,6 +11,38 @@ from scipy import sparse
 from ordq._core import Data
 
 Array = NDArray[Any]
+Columns = dict[str, tuple[str, bytearray, list[str]]]
+
+
+def frame_of(columns: Columns) -> pd.DataFrame:
+    """A table of the library, in the form that src/python/frames.hpp gives it."""
+    return pd.DataFrame(
+        {
+            name: np.array(spellings, dtype=object)[np.frombuffer(cells, np.int32)]
+            if dtype == "str"
+            else np.frombuffer(cells).astype(dtype)
+            for name, (dtype, cells, spellings) in columns.items()
+        }
+    )
+
+
+def as_pandas(x: Any) -> Any:
+    """A frame or a column of any library with Arrow's PyCapsule interface, such as polars, with its
+    names and the order of its categories. Anything else stays as it is."""
+    is_arrow = hasattr(x, "__arrow_c_stream__") or hasattr(x, "__arrow_c_array__")
+    if not is_arrow or isinstance(x, pd.DataFrame | pd.Series):
+        return x
+    try:
+        import pyarrow as pa
+    except ImportError:
+        kind = f"{type(x).__module__.partition('.')[0]}.{type(x).__name__}"
+        raise ImportError(f"reading a {kind} needs pyarrow; run `pip install pyarrow`") from None
+    values = pa.chunked_array(x if hasattr(x, "__arrow_c_stream__") else [pa.array(x)])
+    # As floats, long identifiers would lose digits.
+    if not pa.types.is_struct(values.type):
+        return values.to_pandas(integer_object_nulls=True).rename(getattr(x, "name", None) or None)
+    frame = pa.Table.from_struct_array(values).to_pandas(integer_object_nulls=True)
+    return frame.drop(columns=frame.filter(regex=r"^__index_level_\d+__$").columns)
 
 
 def word(value: Any) -> str:
@@ -35,7 +67,8 @@ def add_column(data: Data, name: str, values: Any) -> None:
 
 
 def as_items(x: Any) -> Any:
-    """`x` in a form that can be read twice, and by rows."""
+    """`x` in a form that can be read twice, and by rows. Any data frame becomes pandas'."""
+    x = as_pandas(x)
     if sparse.issparse(x):
         return x.tocsr()
     if isinstance(x, str):
@@ -97,7 +130,7 @@ def take_column(x: Any, name: str | None, values: Any, option: str) -> tuple[Any
         if not isinstance(x, pd.DataFrame) or name not in x.columns:
             raise ValueError(f"X has no column `{name}`; pass `{option}s` to `fit` instead")
         x, values = x.drop(columns=name), x[name]
-    return x, [] if values is None else [cell(value) for value in values]
+    return x, [] if values is None else [cell(value) for value in as_pandas(values)]
 
 
 def categorical_columns(x: Any) -> list[str]:
@@ -112,6 +145,7 @@ def classes_of(y: Any, listed: Any) -> tuple[Array, bool]:
     """The classes in their order, and whether that order means something."""
     if listed is not None:
         return np.asarray(listed), True
+    y = as_pandas(y)
     kind = getattr(y, "dtype", None)
     if isinstance(kind, pd.CategoricalDtype) and kind.ordered:
         return np.asarray(kind.categories), True

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ordq._core import Answers, Data, Questions
-from ordq._data import Array, add_column, word
+from ordq._data import Array, add_column, as_pandas, word
 
 OWN_COLUMNS = {
     "sample",
@@ -74,6 +74,7 @@ class NamedColumns:
 
     def add(self, given: Any, role: str) -> str:
         """Returns the name by which a question can refer to the column."""
+        given = as_pandas(given)
         if np.ndim(given) > 0:
             name = role if getattr(given, "name", None) is None else str(given.name)
             # A series keeps the name of the column from which it was computed.

@@ -1,6 +1,5 @@
 """A result file as pandas tables."""
 
-import io
 import os
 from collections.abc import Callable
 from functools import cached_property
@@ -10,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ordq._core import read_result
-from ordq._data import Array
+from ordq._data import Array, Columns, frame_of
 
 FilePath = str | os.PathLike[str]
 
@@ -21,7 +20,7 @@ class DatasetResult:
     The tables are those of `Study`.
     """
 
-    def __init__(self, datasets: dict[str, tuple[list[int], str, Any]], table: str) -> None:
+    def __init__(self, datasets: dict[str, tuple[list[int], str, Any]], table: Columns) -> None:
         self._table = table
         self.arrays: dict[str, Array] = {
             name: (np.array(raw, kind) if kind == "object" else np.frombuffer(raw, kind)).reshape(
@@ -34,12 +33,7 @@ class DatasetResult:
 
     @property
     def table(self) -> pd.DataFrame:
-        texts = dict.fromkeys(["dataset", "method", "chosen"], str)
-        table = pd.read_csv(io.StringIO(self._table), converters=texts)
-        # CSV guards a name that looks like a formula with an apostrophe.
-        guarded = {f"'{name}": name for name in self.arrays["methods/name"]}
-        plain = guarded | {name: name for name in guarded.values()}
-        return table.assign(dataset=self.name, method=table["method"].replace(plain))
+        return frame_of(self._table).assign(dataset=self.name)
 
     @property
     def trials(self) -> pd.DataFrame:

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from ordq_worker import table_files
-from ordq_worker.table_files import FileError, Request, TableFile, spelling
+from ordq_worker.table_files import Coded, FileError, Request, TableFile, spelling
 
 Tree = dict[str, Any]
 
@@ -78,16 +78,23 @@ def header(table: Table) -> Tree:
     }
 
 
-def cells_of(values: pd.Series) -> Tree:
-    """Numbers, or else codes into `spellings`, with -1 for a missing value."""
+def cells_of(values: pd.Series, kind: str) -> Tree:
+    """Numbers, or else positions in `spellings` and their `codes`, with -1 for a missing value."""
     if isinstance(values.dtype, np.dtype) and values.dtype.kind in "if":
         return {"numbers": values.to_numpy()}
-    if isinstance(values.dtype, pd.CategoricalDtype):
-        levels = [spelling(level) for level in values.cat.categories]
-        codes, ordered = values.cat.codes.to_numpy(), bool(values.cat.ordered)
-        return {"codes": codes, "spellings": levels, "levels": levels, "ordered": ordered}
-    codes, spellings = pd.factorize(np.array([spelling(value) for value in values], dtype=object))
-    return {"codes": codes, "spellings": list(spellings), "levels": [], "ordered": False}
+    declared = isinstance(values.dtype, pd.CategoricalDtype)
+    if declared:
+        positions, distinct = values.cat.codes.to_numpy(), values.cat.categories
+    else:
+        positions, distinct = pd.factorize(np.array(list(map(spelling, values)), dtype=object))
+    return {
+        "positions": positions,
+        "spellings": [spelling(value) for value in distinct],
+        "codes": np.array([v.code if isinstance(v, Coded) else np.nan for v in distinct], float),
+        "declared": declared and kind != "other",
+        "ordered": declared and bool(values.cat.ordered),
+        "is_scale": kind == "scale",
+    }
 
 
 @with_faults_as_answers
@@ -97,9 +104,10 @@ def next_part(table: Table, wanted: Any, rows: int) -> Tree:
         table.parts = table.file.parts(wanted.tolist(), rows)
     frame = next((part for part in table.parts if len(part)), pd.DataFrame())
     answer = {"places": frame.index.to_numpy(np.int64), "are_lines": table.file.has_lines}
+    answer |= {str(j): cells_of(values, table.file.kinds[j]) for j, values in frame.items()}
     if rows == 0 or len(frame) == 0:
         table.close()
-    return answer | {str(position): cells_of(values) for position, values in frame.items()}
+    return answer
 
 
 @with_faults_as_answers

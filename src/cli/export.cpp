@@ -9,6 +9,7 @@
 #include "data/prevalences.hpp"
 #include "report/estimates.hpp"
 #include "report/sample_rows.hpp"
+#include "table/output.hpp"
 
 namespace ordq::cli {
 namespace {
@@ -56,7 +57,7 @@ void export_submission(const Result& result, const ExportOptions& options) {
   for (const int label : submission_order(result)) columns.push_back(result.classes()[label]);
   if (columns != numbers_below(count_of(columns)))
     print_message("note: the columns from 0 on are the classes {}\n", listed(columns));
-  write_submission(result, contest, stdout);
+  csv_sink(stdout)(submission_table(result, contest));
 }
 
 void require_test_samples(const Result& result) {
@@ -69,18 +70,17 @@ void export_rows(const std::vector<Result>& results, const ExportOptions& option
   const std::vector<ResultSamples> drawn(results.begin(), results.end());
   const auto contests = column_of<std::vector<std::vector<Contest>>>(
       results, [&](const Result& result) { return chosen_contests(result, options); });
-  fmt::print("{}{}\n", options.split ? kSplitHeader : kSamplesHeader,
-             results.front().one_of_several() ? ",dataset" : "");
+  const TableSink csv = csv_sink(stdout);
   for (std::size_t i = 0; i < results.size(); ++i) {
     std::vector<Protocol> protocols = drawn[i].job().samples.protocols;
     if (!options.protocol.empty()) protocols = {protocols[contests[i].front().protocol]};
     for (int repeat = contests[i].front().repeat; repeat <= contests[i].back().repeat; ++repeat) {
       if (options.split) {
-        write_split(results[i], drawn[i], repeat, stdout);
+        write_split(results[i], drawn[i], repeat, csv);
       } else {
         write_sample_rows(results[i], drawn[i], repeat,
                           options.samples == "test" ? Stage::kTest : Stage::kValidation, protocols,
-                          stdout);
+                          csv);
       }
     }
   }
@@ -113,8 +113,8 @@ int export_estimates(const ExportOptions& options) {
     require_test_samples(result);
     contests.push_back(chosen_contests(result, options));
   }
-  write_estimates_header(results.front(), stdout);
-  for (std::size_t i = 0; i < results.size(); ++i) write_estimates(results[i], contests[i], stdout);
+  const TableSink csv = csv_sink(stdout);
+  for (std::size_t i = 0; i < results.size(); ++i) write_estimates(results[i], contests[i], csv);
   return kDone;
 }
 

@@ -4,8 +4,8 @@
 #include "api/fitting.hpp"
 #include "cli/flags.hpp"
 #include "cli/status_line.hpp"
-#include "report/columns.hpp"
 #include "store/model_file.hpp"
+#include "table/output.hpp"
 
 namespace ordq::cli {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "cli/commands.hpp"
 #include "core/error.hpp"
-#include "report/columns.hpp"
+#include "table/output.hpp"
 
 namespace ordq::cli {
 namespace {

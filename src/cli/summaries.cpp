@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "report/columns.hpp"
+#include "table/output.hpp"
 
 namespace ordq::cli {
 namespace {

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <unordered_map>
 
 #include "data/classes.hpp"
 #include "table/cell_text.hpp"
@@ -41,24 +40,16 @@ Reals weights_in(const Table& table, const Column& column, const Items& rows) {
 
 Labels gold_labels_in(const Table& table, const Column& column, const Names& classes) {
   const Reals cuts = cuts_between(classes);
-  const auto class_at = [&](int row) {
+  return map_distinct_cells(column, [&](int row) {
     const std::string text = column.text(row);
-    if (const std::optional<int> found = position_in(classes, text, canonical_name)) return *found;
+    if (const std::optional<int> found = class_of_cell(column, row, classes)) return *found;
     if (is_missing(text)) return -1;
     if (const std::optional<double> number = number_at(column, row); number && !cuts.empty())
       return static_cast<int>(std::ranges::upper_bound(cuts, *number) - cuts.begin());
     throw InputError(
         fmt::format("the gold label {} is not one of the model's classes", ticked(text)),
         table.place(row), suggest(text, classes, "leave the cell empty, or use one of"));
-  };
-  std::unordered_map<std::string, int> known;
-  Labels labels;
-  for (int row = 0; row < table.rows(); ++row) {
-    const auto [entry, is_new] = known.try_emplace(column.text(row));
-    if (is_new) entry->second = class_at(row);
-    labels.push_back(entry->second);
-  }
-  return labels;
+  });
 }
 
 }  // namespace ordq

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 
 #include "table/categories.hpp"
 #include "table/cell_text.hpp"
@@ -59,33 +58,35 @@ Classes by_bins(const Column& label, const Bins& bins, Notices& notices) {
   return classes;
 }
 
+/// The name of a class whose value label stands for other codes too.
+std::string name_with_code(const std::string& label, double code) {
+  return fmt::format("{} ({})", label, code);
+}
+
 Classes by_list(const Table& table, const Column& label, const Names& names) {
-  const auto find = [&](int row) {
-    const std::string text = label.text(row);
-    if (const std::optional<int> found = position_in(names, text, canonical_name)) return *found;
-    if (label.means_missing(text)) return kDropped;
-    throw InputError(fmt::format("the label {} is not one of the listed classes", ticked(text)),
-                     table.place(row), suggest(text, names, "add it there, or use one of"));
-  };
-  Classes classes{.names = names};
-  std::map<std::pair<int, double>, int> known;
-  for (int row = 0; row < table.rows(); ++row) {
-    const auto cell =
-        label.is_word(row) ? std::pair(label.words[row], 0.0) : std::pair(-1, label.numbers[row]);
-    if (!known.contains(cell)) known[cell] = find(row);
-    classes.labels.push_back(known[cell]);
-  }
-  return classes;
+  return {.names = names,
+          .labels = map_distinct_cells(label, [&](int row) {
+            if (const std::optional<int> found = class_of_cell(label, row, names)) return *found;
+            const std::string text = label.text(row);
+            if (label.means_missing(text)) return kDropped;
+            throw InputError(
+                fmt::format("the label {} is not one of the listed classes", ticked(text)),
+                table.place(row), suggest(text, names, "add it there, or use one of"));
+          })};
 }
 
 /// In the order that the file gives them. Empty without one, and for plain numbers.
 Names levels_in_use(const Column& label) {
-  Names levels = label.levels;
-  if (levels.size() > kMostClasses) return {};
-  std::erase_if(levels,
-                [&](const std::string& level) { return !position_in(label.spellings, level); });
   const bool has_numbers = label.words.empty() || std::ranges::count(label.words, -1) > 0;
-  return has_numbers ? Names{} : levels;
+  if (has_numbers || label.levels.size() > kMostClasses) return {};
+  Names names;
+  for (const auto& [text, code] : label.levels) {
+    const bool repeats =
+        !std::isnan(code) && std::ranges::count(label.levels, text, &DeclaredValue::label) > 1;
+    if (position_in(label.spellings, text))
+      names.push_back(repeats ? name_with_code(text, code) : text);
+  }
+  return names;
 }
 
 /// Grades are few, and their numbers are round.
@@ -143,6 +144,19 @@ const char* key_of(const ClassRule& rule) {
 }
 
 }  // namespace
+
+std::optional<int> class_of_cell(const Column& column, int row, const Names& classes) {
+  const std::string text = column.text(row);
+  const double code = column.numbers[row];
+  Names names{text};
+  if (!std::isnan(code)) names = {name_with_code(text, code), text};
+  // A label that is a number itself could name another class than its code does.
+  if (!std::isnan(code) && !parse_number(text)) names.push_back(fmt::format("{}", code));
+  for (const std::string& name : names) {
+    if (const std::optional<int> found = position_in(classes, name, canonical_name)) return found;
+  }
+  return std::nullopt;
+}
 
 Reals cuts_between(const Names& classes) {
   Reals cuts;

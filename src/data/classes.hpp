@@ -32,6 +32,9 @@ struct Classes {
 Classes classes_of(const Table& table, const Column& label, const ClassRule& rule,
                    const Places& places, Notices& notices);
 
+/// The class that a cell names by its text, or else by its code.
+std::optional<int> class_of_cell(const Column& column, int row, const Names& classes);
+
 /// The borders of classes that cuts or bins have named; empty for any other classes.
 Reals cuts_between(const Names& classes);
 /// The same with both ends, where each end class is as wide as its neighbour. Empty for fewer than

@@ -140,4 +140,10 @@ Prevalences read_prevalences(const std::string& path) {
   return result;
 }
 
+Names submission_header(int classes) {
+  Names header = numbers_below(classes);
+  header.insert(header.begin(), "id");
+  return header;
+}
+
 }  // namespace ordq

@@ -46,4 +46,7 @@ Items submission_order(const Names& classes);
 /// "0", "1" and so on.
 Names numbers_below(int count);
 
+/// `id`, and the numbers of the classes.
+Names submission_header(int classes);
+
 }  // namespace ordq

@@ -27,7 +27,7 @@ py::dict arrays_of(const Record& record) {
   return arrays;
 }
 
-/// The job's name, whether it has several data sets, and for each its arrays and its table as CSV.
+/// The job's name, whether it has several data sets, and for each its arrays and its table.
 py::tuple read_result(const std::string& path) {
   ResultFile file = read_result_file(path);
   for (const Notice& notice : file.warnings)
@@ -39,7 +39,8 @@ py::tuple read_result(const std::string& path) {
     const Result& own = alone.emplace_back(std::move(result));
     parts.append(py::make_tuple(
         arrays_of(own.record()),
-        csv_tables(own.has_test_errors() ? compare_all(alone) : std::vector<Comparison>{})));
+        columns_of(
+            scores_table(own.has_test_errors() ? compare_all(alone) : std::vector<Comparison>{}))));
   }
   return py::make_tuple(file.name, several, parts);
 }

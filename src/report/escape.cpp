@@ -3,11 +3,9 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <cmath>
 #include <map>
 
 #include "core/text.hpp"
-#include "table/cell_text.hpp"
 
 namespace ordq {
 namespace {
@@ -35,17 +33,6 @@ std::string latex_character(std::int32_t code, std::string_view bytes) {
 }
 
 }  // namespace
-
-std::string csv_field(std::string_view text) {
-  const bool formula = !text.empty() && is_among(text.front(), "=+-@\t\r") && !parse_number(text);
-  std::string field = formula ? "'" : "";
-  for (const char letter : text) field.append(letter == '"' ? 2 : 1, letter);
-  return text.find_first_of(",\"\r\n") == std::string_view::npos ? field : '"' + field + '"';
-}
-
-std::string csv_number(double number) {
-  return std::isnan(number) ? "" : fmt::format("{}", number);
-}
 
 std::string json_text(std::string_view text) {
   std::string quoted = "\"";

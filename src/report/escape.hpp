@@ -7,11 +7,6 @@
 
 namespace ordq {
 
-/// Quoted where needed. Text that a spreadsheet would run as a formula gets an apostrophe first.
-std::string csv_field(std::string_view text);
-/// In full precision; empty for NaN.
-std::string csv_number(double number);
-
 /// In quotes. A byte that is not UTF-8, as in a file's name, becomes U+FFFD.
 std::string json_text(std::string_view text);
 std::string latex_text(std::string_view text);

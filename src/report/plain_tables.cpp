@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "report/columns.hpp"
 #include "report/escape.hpp"
 #include "report/tables.hpp"
 #include "report/wording.hpp"
+#include "table/output.hpp"
 
 namespace ordq {
 namespace {
@@ -18,18 +18,6 @@ std::vector<Names> texts_in(const Cells& rows, std::string_view before, std::str
       return cell.marked ? fmt::format("{}{}{}", before, cell.text, after) : cell.text;
     });
   });
-}
-
-std::string csv_figures(const std::optional<Score>& score) {
-  if (!score) return ",,,0,,";
-  return fmt::format("{},{},{},{:d},{},{}", score->mean, csv_number(score->deviation),
-                     csv_number(score->p_value), score->bold, csv_field(score->chosen),
-                     csv_number(score->spread));
-}
-
-std::string csv_intervals(const std::optional<Score>& score) {
-  if (!score || !score->intervals) return ",,";
-  return fmt::format(",{},{}", score->intervals->coverage, score->intervals->width);
 }
 
 template <class Render>
@@ -61,30 +49,37 @@ std::string markdown_tables(const std::vector<Comparison>& tables) {
   });
 }
 
-std::string csv_tables(const std::vector<Comparison>& tables) {
-  std::string text =
-      "dataset,protocol,measure,method,mean,std,p_value,bold,chosen,spread,repeats,selected_by";
+Table scores_table(const std::vector<Comparison>& tables) {
   const bool with_change = !tables.empty() && tables.front().kind == RowKind::kClassifiers;
   const bool with_intervals = std::ranges::any_of(tables, [](const Comparison& table) {
     return std::ranges::any_of(table.columns, &ScoreColumn::has_intervals);
   });
-  text +=
-      fmt::format("{}{}\n", with_change ? ",change" : "", with_intervals ? ",coverage,width" : "");
+  Names header{"dataset", "protocol", "measure", "method", "mean",    "std",
+               "p_value", "bold",     "chosen",  "spread", "repeats", "selected_by"};
+  if (with_change) header.emplace_back("change");
+  if (with_intervals) header.insert(header.end(), {"coverage", "width"});
+  const Score no_score{.mean = NAN, .deviation = NAN, .spread = NAN, .p_value = NAN};
+  const IntervalScore no_intervals{.coverage = NAN, .width = NAN};
+  TableWriter rows(header);
   for (const Comparison& table : tables) {
     for (const ScoreColumn& column : table.columns) {
       for (std::size_t row = 0; row < column.methods.size(); ++row) {
-        const std::optional<Score>& score = column.scores[row];
-        text += fmt::format("{},{},{},{},{},{},{}", csv_field(column.dataset),
-                            csv_field(column.protocol), column.measure.name,
-                            csv_field(column.methods[row]), csv_figures(score), column.repeats,
-                            column.selected_by);
-        if (with_change) text += ',' + (score && score->change ? csv_number(*score->change) : "");
-        if (with_intervals) text += csv_intervals(score);
-        text += '\n';
+        const Score score = column.scores[row].value_or(no_score);
+        const IntervalScore intervals = score.intervals.value_or(no_intervals);
+        rows.add(column.dataset, column.protocol, std::string(column.measure.name),
+                 column.methods[row], score.mean, score.deviation, score.p_value,
+                 score.bold ? 1 : 0, score.chosen, score.spread, column.repeats,
+                 column.selected_by);
+        if (with_change) rows.add(score.change.value_or(NAN));
+        if (with_intervals) rows.add(intervals.coverage, intervals.width);
       }
     }
   }
-  return text;
+  return rows.take();
+}
+
+std::string csv_tables(const std::vector<Comparison>& tables) {
+  return csv_text(scores_table(tables));
 }
 
 }  // namespace ordq

@@ -11,6 +11,7 @@
 #include "report/amounts.hpp"
 #include "report/escape.hpp"
 #include "report/shares_text.hpp"
+#include "table/output.hpp"
 
 namespace ordq {
 namespace {

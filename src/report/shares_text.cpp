@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "report/amounts.hpp"
-#include "report/columns.hpp"
+#include "table/output.hpp"
 
 namespace ordq {
 namespace {

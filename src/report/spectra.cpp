@@ -6,10 +6,10 @@
 #include <cmath>
 
 #include "report/amounts.hpp"
-#include "report/columns.hpp"
 #include "report/escape.hpp"
 #include "report/shares.hpp"
 #include "report/shares_text.hpp"
+#include "table/output.hpp"
 
 namespace ordq {
 namespace {
@@ -107,19 +107,17 @@ void write_spectra(const std::string& format, const SpectrumTable& table, const 
 }
 
 std::string covariances_as_csv(const SpectrumTable& table) {
-  const auto bins = column_of<Names>(table.bins, csv_field);
-  std::string text = "sample,part,row,column,covariance\n";
+  TableWriter rows({"sample", "part", "row", "column", "covariance"});
   for (const Spectrum& spectrum : table.spectra) {
     for (const auto& [part, covariance] : spectrum.covariances_in(table.unit, table.edges)) {
-      const std::string start = csv_field(spectrum.sample.name) + ',' + csv_field(part);
       for (Index row = 0; row < covariance.rows(); ++row) {
         for (Index column = 0; column < covariance.cols(); ++column)
-          fmt::format_to(std::back_inserter(text), "{},{},{},{}\n", start, bins[row], bins[column],
-                         covariance(row, column));
+          rows.add(spectrum.sample.name, part, table.bins[row], table.bins[column],
+                   covariance(row, column));
       }
     }
   }
-  return text;
+  return csv_text(rows.take());
 }
 
 }  // namespace ordq

@@ -1,8 +1,12 @@
 #pragma once
 
 #include "report/comparison.hpp"
+#include "table/table.hpp"
 
 namespace ordq {
+
+/// A row for each method in each column of the tables.
+Table scores_table(const std::vector<Comparison>& tables);
 
 std::string text_tables(const std::vector<Comparison>& tables);
 std::string markdown_tables(const std::vector<Comparison>& tables);

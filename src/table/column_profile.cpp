@@ -40,13 +40,14 @@ ColumnProfile profile_of(const Column& column) {
     if (column.means_missing(spelling)) {
       tallies.push_back(&ColumnProfile::missing);
     } else {
-      tallies.push_back(!column.textual && is_formatted_number(spelling)
+      tallies.push_back(column.type != ColumnType::kText && is_formatted_number(spelling)
                             ? &ColumnProfile::formatted_numbers
                             : &ColumnProfile::other_words);
     }
   }
   ColumnProfile profile{.numbers = count_of(column.numbers),
-                        .like_measurements = !column.words.empty() && !column.textual &&
+                        .like_measurements = !column.words.empty() &&
+                                             column.type != ColumnType::kText &&
                                              is_like_measurements(column)};
   for (int row = 0; row < count_of(column.words); ++row) {
     if (!column.is_word(row)) continue;

@@ -27,6 +27,20 @@ std::string Column::text(int row) const {
   return is_word(row) ? spellings[words[row]] : fmt::format("{}", numbers[row]);
 }
 
+Labels map_distinct_cells(const Column& column, const std::function<int(int row)>& number_of) {
+  std::map<std::pair<int, double>, int> known;
+  Labels numbers;
+  for (int row = 0; const double number : column.numbers) {
+    // NaN would equal every key, and no cell is infinite.
+    const auto [entry, is_new] = known.try_emplace(
+        {column.is_word(row) ? column.words[row] : -1, std::isnan(number) ? HUGE_VAL : number});
+    if (is_new) entry->second = number_of(row);
+    numbers.push_back(entry->second);
+    ++row;
+  }
+  return numbers;
+}
+
 Place place_of_row(const std::string& file, std::int64_t row) {
   return {.file = fmt::format("{}, row {} (from 0)", file, row)};
 }

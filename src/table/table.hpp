@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
+#include <functional>
 
 #include "core/error.hpp"
 #include "core/record.hpp"
@@ -8,24 +10,43 @@
 
 namespace ordq {
 
-/// The cells of one column. Each is a number or a word; a missing value is a word, too.
+/// What a column's source declares its values to be.
+enum class ColumnType : std::uint8_t {
+  kAny,   ///< Real numbers, or whatever the cells spell.
+  kText,  ///< `007` is text and no number.
+  kInteger,
+  kBoolean,  ///< The numbers are 0 and 1.
+};
+
+/// A category that a file declares.
+struct DeclaredValue {
+  std::string label{};
+  double code = NAN;  ///< The number that Stata or SPSS stores for it. Labels may repeat.
+};
+
+/// The cells of one column. A cell has a number, a word, or both: a code and its value label. A
+/// missing value is a word.
 struct Column {
   std::string name{};
-  Reals numbers{};  ///< NaN where the cell is a word.
-  Labels words{};   ///< Places in `spellings`, and -1 for a number. Empty if all are numbers.
+  ColumnType type = ColumnType::kAny;
+  Reals numbers{};  ///< NaN for a word without a code.
+  Labels words{};   ///< Positions in `spellings`, and -1 for no word. Empty if no cell has one.
   Names spellings{};
   bool declared = false;  ///< If so, the file lists its values: `NA` is one, and `a` is not `A`.
-  bool textual = false;   ///< If so, the file says that `007` is text and no number.
-  Names levels{};         ///< The categories in the file's own order, if it has one.
-  bool ordered = false;   ///< Whether the file says that this order means something.
-  std::optional<Names> merged{};  ///< Two spellings that were read as one number.
+  std::vector<DeclaredValue> levels{};  ///< In the file's own order, if it has one.
+  bool ordered = false;                 ///< Whether the file says that this order means something.
+  std::optional<Names> merged{};        ///< Two spellings that were read as one number.
 
   [[nodiscard]] bool is_word(int row) const { return !words.empty() && words[row] >= 0; }
+  /// The word, or else the number.
   [[nodiscard]] std::string text(int row) const;
   [[nodiscard]] bool means_missing(std::string_view spelling) const;
 };
 
-/// What any reader makes of a file.
+/// For each row, `number_of(row)`. It is called only for the first row of each distinct cell.
+Labels map_distinct_cells(const Column& column, const std::function<int(int row)>& number_of);
+
+/// What a reader makes of a file, and what a writer takes.
 struct Table {
   std::string file{};
   std::vector<Column> columns{};             ///< Those that were not asked for have no cells.
@@ -40,6 +61,9 @@ struct Table {
   /// Adds the rows of a table from one file, which has the same columns.
   void append(const Table& more);
 };
+
+/// Takes a long table part by part. All parts have the same columns.
+using TableSink = std::function<void(Table part)>;
 
 /// A place in a file that has no lines.
 Place place_of_row(const std::string& file, std::int64_t row);

@@ -135,7 +135,7 @@ class ArffReader final : public TableReader {
     for (const int column : header_.categorical) table.columns[column].declared = true;
     for (const int column : header_.textual) {
       table.columns[column].declared = true;
-      table.columns[column].textual = uses[column] == CellUse::kWords;
+      if (uses[column] == CellUse::kWords) table.columns[column].type = ColumnType::kText;
     }
     return table;
   }

@@ -70,7 +70,9 @@ class OpenTable {
 class TypedReader final : public TableReader {
  public:
   TypedReader(const FileRequest& request, std::string_view format)
-      : table_(request, format), known_(request.known.name) {
+      : table_(request, format),
+        known_(request.known.name),
+        is_first_file_(request.earlier == nullptr) {
     const Record header = table_.ask("header");
     header_ = {.names = header.texts("names"),
                .place = {.file = request.path},
@@ -112,34 +114,51 @@ class TypedReader final : public TableReader {
   }
 
   [[nodiscard]] Column column_in(const Record& cells, int position, CellUse use,
-                                 const Table& table) const {
+                                 Table& table) const {
     const std::string& name = header_.names[position];
     if (cells.has("numbers"))
       return column_of_array(name, cells.array("numbers"), 0, use, table.file, table.lines.front());
     const Names& spellings = cells.texts("spellings");
-    const Names& levels = cells.texts("levels");
+    const Reals& codes = cells.reals("codes");
+    const Integers& positions = cells.integers("positions");
+    const bool is_known = casefold(name) == casefold(known_);
+    const bool is_category = std::ranges::count(header_.categorical, position) > 0;
+    const bool spells_numbers = std::ranges::all_of(
+        spellings, [](const std::string& spelling) { return parse_number(spelling).has_value(); });
+    const bool as_codes =
+        use == CellUse::kValues && cells.integer("is_scale") != 0 && !spells_numbers;
     // Categories that are all numbers stay numbers for a label, as in ARFF.
-    const bool as_words =
-        use == CellUse::kWords || !std::ranges::all_of(levels, [](const std::string& level) {
-          return parse_number(level).has_value();
-        });
+    const bool as_words = use == CellUse::kWords || (is_category && !spells_numbers);
     ColumnBuilder builder(name, table.file, '.');
-    if (casefold(name) == casefold(known_)) builder.watch_spellings();
-    for (int row = 0; const std::int64_t code : cells.integers("codes")) {
-      const std::string_view text = code < 0 ? "" : trim(spellings[code]);
+    if (is_known) builder.watch_spellings();
+    for (int row = 0; const std::int64_t value : positions) {
       const std::int64_t line = table.binary ? 0 : table.lines[row++];
-      as_words ? builder.add_word(text, line) : builder.add_value(text, line);
+      if (value < 0) {
+        builder.add_word("", line);
+      } else if (as_codes) {
+        builder.add_number(codes[value]);
+      } else if (as_words) {
+        builder.add_word(trim(spellings[value]), line, codes[value]);
+      } else {
+        builder.add_value(trim(spellings[value]), line);
+      }
     }
     Column column = builder.take();
-    column.declared = !levels.empty();
-    column.textual = as_words;
-    column.levels = column_of<Names>(levels, trim);
+    if (as_words) column.type = ColumnType::kText;
+    column.declared = cells.integer("declared") != 0;
     column.ordered = cells.integer("ordered") != 0;
+    for (std::size_t i = 0; column.declared && i < spellings.size(); ++i)
+      column.levels.push_back({.label = std::string(trim(spellings[i])), .code = codes[i]});
+    if (as_codes && is_known && is_first_file_)
+      table.notices.push_back(note(fmt::format(
+          "column {} is a scale, so its codes count as numbers, also where they have value labels",
+          ticked(name))));
     return column;
   }
 
   OpenTable table_;
   std::string known_;
+  bool is_first_file_;
   TableHeader header_;
   bool started_ = false;
 };
