@@ -9,15 +9,16 @@ namespace {
 std::vector<double> listed_values(const Vector& values) { return {values.begin(), values.end()}; }
 
 Shares shares_of(const SampleEstimate& found) {
-  Shares shares{.estimate = listed_values(found.shares),
-                .low = listed_values(found.low),
-                .high = listed_values(found.high),
-                .warnings = found.warnings};
-  if (!found.diagnosis) return shares;
-  const auto& [drift, is_large, variance] = *found.diagnosis;
-  shares.drift = drift;
-  shares.uncertainty = {variance.sample_size, variance.labelled_set, variance.drift};
-  for (const auto& [name, deviations] : found.moved) shares.moved.emplace_back(name, deviations);
+  const auto [low, high] = found.distribution.interval(kUsualLevel);
+  Shares shares{
+      .estimate = listed_values(found.shares()),
+      .low = listed_values(low),
+      .high = listed_values(high),
+      .warnings = found.warnings,
+      .drift = found.drift.deviations,
+      .uncertainty = column_of<Reals>(found.distribution.sources, &VarianceSource::share)};
+  for (const auto& [name, deviations] : found.drift.moved)
+    shares.moved.emplace_back(name, deviations);
   return shares;
 }
 

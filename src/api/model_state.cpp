@@ -29,18 +29,18 @@ SampleEstimate Model::State::estimate(const Data& sample, bool intervals) const 
 }
 
 Classified Model::State::classify(const std::vector<const Data*>& outputs, bool of_members) const {
-  const Matrix rows = estimator_for(false)->classify(rows_of(outputs, of_members), of_members);
+  const auto estimator = estimator_for(false);
+  const std::vector<Rows> given = rows_of(outputs, of_members);
+  const Matrix rows = Estimator::flattened(of_members ? estimator->scored_by_members(given)
+                                                      : estimator->scored(given.front()));
   return {.width = static_cast<std::size_t>(rows.cols()),
           .values = {rows.data(), rows.data() + rows.size()}};
 }
 
 SampleEstimate Model::State::aggregate(const Classified& sample, bool intervals) const {
-  const auto estimator = estimator_for(intervals);
   const auto width = static_cast<Index>(std::max<std::size_t>(sample.width, 1));
-  SampleSums sums;
-  estimator->add_classified(
-      Matrix::Map(sample.values.data(), std::ssize(sample.values) / width, width), sums);
-  return estimator->estimate(sums, 0, "the sample");
+  return estimator_for(intervals)->aggregate(
+      Matrix::Map(sample.values.data(), std::ssize(sample.values) / width, width));
 }
 
 Findings Model::State::answer(const std::vector<const Data*>& outputs, bool of_members,

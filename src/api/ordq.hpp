@@ -66,11 +66,11 @@ struct Shares {
   std::vector<double> low;       ///< These bound 95% intervals, or are empty.
   std::vector<double> high;
   std::vector<std::string> warnings;
-  /// Only `bayes` gives the rest. The drift is in standard deviations, if it can be measured.
+  /// The drift in standard deviations, if it can be measured.
   std::optional<double> drift{};
   /// Where it is large, the features that moved most, each with its move in standard deviations.
   std::vector<std::pair<std::string, double>> moved{};
-  /// The shares of the variance that are due to the sample's size, the labelled set and drift.
+  /// For `bayes`: the shares of the variance due to the sample's size, the labelled set and drift.
   std::vector<double> uncertainty{};
 };
 

@@ -14,14 +14,15 @@ struct Scores {
   Matrix posteriors{};  ///< Items x classes; empty if the classifier gives labels only.
   Labels labels{};
   int label_count = 0;           ///< The number of classes, or of cells for a partition.
-  Matrix features{};             ///< For a method that has no classifier; or the probes.
+  Matrix features{};             ///< For a method that has no classifier.
   SparseRows sparse_features{};  ///< For a plug-in that takes features.
   /// The posteriors of each member of an ensemble that keeps them, or else its one-hot labels.
   std::vector<Matrix> members{};
+  Matrix probes{};  ///< Items x probes, if the model measures drift.
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive & posteriors & labels & label_count & features & sparse_features & members;
+    archive & posteriors & labels & label_count & features & sparse_features & members & probes;
   }
 };
 

@@ -1,5 +1,7 @@
 #include "classify/model.hpp"
 
+#include <algorithm>
+
 #include "classify/average.hpp"
 #include "classify/fitting.hpp"
 #include "classify/probes.hpp"
@@ -69,6 +71,55 @@ Scores score_parts(const std::vector<Part>& parts, const std::vector<ClassifierP
   return all;
 }
 
+/// The squared sums of centred rows by cluster, over those by item.
+double variance_ratio(const Matrix& centred, const Partition& clusters) {
+  Matrix sums = Matrix::Zero(std::ranges::max(clusters) + 1, centred.cols());
+  for (Index item = 0; const int cluster : clusters) sums.row(cluster) += centred.row(item++);
+  return sums.squaredNorm() / std::max(centred.squaredNorm(), 1e-12);
+}
+
+/// The fits of the classifier, which the fit of any probes follows.
+std::vector<FitSpec> classifier_fits(const ModelSpec& model, const TrainingPool& pool) {
+  const Validation validation = model.division();
+  const bool binary = pool.strata().classes == 2;
+  ClassifierSpec classifier = without_average(model.classifier);
+  std::vector<FitSpec> fits;
+  if (model.combination != nullptr) {
+    for (const Dichotomy& dichotomy : dichotomies_of(model, pool)) {
+      fits.push_back({.classifier = for_two_classes(classifier),
+                      .validation = validation,
+                      .dichotomy = binary ? std::nullopt : std::optional(dichotomy)});
+    }
+    return fits;
+  }
+  if (binary) classifier = for_two_classes(classifier);
+  if (model.committee.empty()) classifier = without_ensemble(classifier);
+  for (int part = 0; part < std::max(validation.folds, 1); ++part) {
+    fits.push_back({.classifier = classifier, .validation = validation, .part = part});
+  }
+  // Outside an ensemble the folds only score the labelled set, and a fit on the whole pool scores
+  // the samples.
+  if (validation.folds > 0 && !model.is_ensemble()) fits.push_back({.classifier = classifier});
+  for (FitSpec& fit : fits) {
+    fit.committee = {.members = model.committee.members,
+                     .one_vs_all = model.committee.one_vs_all && !binary};
+  }
+  return fits;
+}
+
+ClassifierPtr restore_without_probes(const ModelSpec& model, Record& state) {
+  std::vector<ClassifierPtr> fitted(state.integer("fits"));
+  for (int i = 0; ClassifierPtr & fit : fitted)
+    fit = restore_committee(model.classifier, state.take("fit/" + std::to_string(i++)));
+  if (model.combination == nullptr)
+    return model.is_ensemble() ? ensemble_of(model, std::move(fitted)) : std::move(fitted.front());
+  const Items borders = state.ints("dichotomies");
+  std::vector<Dichotomy> dichotomies;
+  for (std::size_t i = 0; i < borders.size(); i += 3)
+    dichotomies.push_back({.low = borders[i], .last_left = borders[i + 1], .high = borders[i + 2]});
+  return model.combination->join(dichotomies, std::move(fitted), state.reals("assessment"));
+}
+
 }  // namespace
 
 bool ModelSpec::is_ensemble() const {
@@ -113,31 +164,23 @@ void TrainingPool::impose(const Validation& validation, const std::vector<Part>&
   divisions_.get(validation, [&] { return parts; });
 }
 
+double design_effect(const Labelled& labelled, const Partition& clusters) {
+  if (clusters.empty()) return 1;
+  Matrix classes = one_hot_labels({.labels = labelled.labels, .label_count = labelled.classes()});
+  classes.rowwise() -= classes.colwise().mean().eval();
+  const Scores& own = labelled.scores;
+  Matrix scores = own.labels.empty() ? own.features : own.posteriors;
+  if (scores.size() == 0) scores = one_hot_labels(own);
+  for (const Items& members : items_by_label(labelled.labels, labelled.classes())) {
+    if (members.empty()) continue;
+    const Eigen::RowVectorXd mean = scores(members, Eigen::all).colwise().mean();
+    for (const int item : members) scores.row(item) -= mean;
+  }
+  return std::max({1.0, variance_ratio(classes, clusters), variance_ratio(scores, clusters)});
+}
+
 std::vector<FitSpec> fits_of(const ModelSpec& model, const TrainingPool& pool) {
-  const Validation validation = model.division();
-  const bool binary = pool.strata().classes == 2;
-  ClassifierSpec classifier = without_average(model.classifier);
-  std::vector<FitSpec> fits;
-  if (model.combination != nullptr) {
-    for (const Dichotomy& dichotomy : dichotomies_of(model, pool)) {
-      fits.push_back({.classifier = for_two_classes(classifier),
-                      .validation = validation,
-                      .dichotomy = binary ? std::nullopt : std::optional(dichotomy)});
-    }
-    return fits;
-  }
-  if (binary) classifier = for_two_classes(classifier);
-  if (model.committee.empty()) classifier = without_ensemble(classifier);
-  for (int part = 0; part < std::max(validation.folds, 1); ++part) {
-    fits.push_back({.classifier = classifier, .validation = validation, .part = part});
-  }
-  // Outside an ensemble the folds only score the labelled set, and a fit on the whole pool scores
-  // the samples.
-  if (validation.folds > 0 && !model.is_ensemble()) fits.push_back({.classifier = classifier});
-  for (FitSpec& fit : fits) {
-    fit.committee = {.members = model.committee.members,
-                     .one_vs_all = model.committee.one_vs_all && !binary};
-  }
+  std::vector<FitSpec> fits = classifier_fits(model, pool);
   if (model.has_probes()) fits.push_back({.classifier = probe_projection()});
   return fits;
 }
@@ -162,7 +205,8 @@ double fit_cost(const FitSpec& fit, const TrainingPool& pool, Index features) {
 }
 
 int scoring_fits(const ModelSpec& model, int fits) {
-  return model.combination != nullptr || model.is_ensemble() ? fits : 1;
+  if (model.combination != nullptr || model.is_ensemble()) return fits;
+  return model.has_probes() ? 2 : 1;
 }
 
 Record scorer_state(const ModelSpec& model, std::vector<Record> states, const TrainingPool& pool,
@@ -187,19 +231,9 @@ Record scorer_state(const ModelSpec& model, std::vector<Record> states, const Tr
 }
 
 ClassifierPtr restore_scorer(const ModelSpec& model, Record state) {
-  std::vector<ClassifierPtr> fitted(state.integer("fits"));
-  for (int i = 0; ClassifierPtr & fit : fitted)
-    fit = restore_committee(model.classifier, state.take("fit/" + std::to_string(i++)));
-  if (state.has("probes/columns"))
-    return with_probes(ensemble_of(model, std::move(fitted)),
-                       restore_probes(state.branch("probes")));
-  if (model.combination == nullptr)
-    return model.is_ensemble() ? ensemble_of(model, std::move(fitted)) : std::move(fitted.front());
-  const Items borders = state.ints("dichotomies");
-  std::vector<Dichotomy> dichotomies;
-  for (std::size_t i = 0; i < borders.size(); i += 3)
-    dichotomies.push_back({.low = borders[i], .last_left = borders[i + 1], .high = borders[i + 2]});
-  return model.combination->join(dichotomies, std::move(fitted), state.reals("assessment"));
+  ClassifierPtr scorer = restore_without_probes(model, state);
+  if (!state.has("probes/columns")) return scorer;
+  return with_probes(std::move(scorer), restore_probes(state.branch("probes")));
 }
 
 Labelled labelled_set(const ModelSpec& model, const std::vector<Record>& states,
@@ -222,11 +256,12 @@ Labelled labelled_set(const ModelSpec& model, const std::vector<Record>& states,
     // The members' posteriors only serve to fit a link, and take half the room in single precision.
     if (model.keeps_members && !model.classifier.is_given())
       labelled.scores.posteriors = in_single_precision(labelled.scores.posteriors);
+    labelled.design_effect = design_effect(labelled, scored.groups);
   }
   if (model.measures_drift) labelled.probes.emplace();
   if (model.has_probes()) {
     labelled.probes = class_moments(
-        restore_probes(states.back())->score(features, all_items(features.items())).features,
+        restore_probes(states.back())->score(features, all_items(features.items())).probes,
         items_by_label(strata.labels, strata.classes), strata.weights);
   }
   return labelled;

@@ -44,7 +44,7 @@ struct ModelSpec {
   Committee committee{};
   /// Makes the fits on the folds an ensemble, whose scores always include those of each member.
   bool keeps_members = false;
-  bool measures_drift = false;  ///< It needs `keeps_members`.
+  bool measures_drift = false;
 
   /// If so, `validation` must hold the ensemble's folds, whose fits score both the labelled set and
   /// the samples.
@@ -123,6 +123,11 @@ struct Labelled {
     archive & training_shares & labels & scores & probes & design_effect & weights;
   }
 };
+
+/// Kish's design effect: how much more a mean varies than if the items were independent. It is the
+/// larger of that of the class shares and that of the scores within the classes, and at least 1.
+/// `clusters` has an entry for each labelled item, or is empty.
+double design_effect(const Labelled& labelled, const Partition& clusters);
 
 std::vector<FitSpec> fits_of(const ModelSpec& model, const TrainingPool& pool);
 

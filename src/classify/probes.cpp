@@ -29,7 +29,7 @@ class ProbeProjection final : public Classifier {
       add_product(watched_.gather(features, items.subspan(first, count)), directions_,
                   probes.middleRows(first, count));
     }
-    return {.features = probes.cwiseMax(-kMostDeviations).cwiseMin(kMostDeviations)};
+    return {.probes = probes.cwiseMax(-kMostDeviations).cwiseMin(kMostDeviations)};
   }
 
  private:
@@ -45,7 +45,7 @@ class ProbedClassifier final : public Classifier {
 
   [[nodiscard]] Scores score(const Features& features, ItemsView items) const override {
     Scores scores = classifier_->score(features, items);
-    scores.features = probes_->score(features, items).features;
+    scores.probes = probes_->score(features, items).probes;
     return scores;
   }
 

@@ -7,11 +7,11 @@
 
 namespace ordq {
 
-/// A stand-in for a classifier, whose `Scores::features` are the items' probes: up to 60 principal
+/// A stand-in for a classifier, whose scores have only `probes`: up to 60 principal
 /// components of the watched columns, whitened within the classes.
 ClassifierSpec probe_projection();
 
-/// The same classifier, with the probes as the features of its scores.
+/// The same classifier, with the probes in its scores.
 ClassifierPtr with_probes(ClassifierPtr classifier, ClassifierPtr probes);
 
 /// Some columns of the features, where the sparse ones are counted after the dense ones.

@@ -84,7 +84,7 @@ int estimate(const EstimateOptions& options) {
   }
   if (!options.plot.empty()) write_plot(options.plot, findings);
   if (questions.report) {
-    const Findings shown = api::with_mean_and_changes(findings, quantifier, questions);
+    const Findings shown = with_mean_and_changes(findings, quantifier, questions);
     replace_file(options.report, findings_page(shown, quantifier.recipe.text(), notices).html());
   }
   return kDone;

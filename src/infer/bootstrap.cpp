@@ -1,5 +1,6 @@
 #include "infer/bootstrap.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/random.hpp"
@@ -9,7 +10,7 @@
 namespace ordq {
 namespace {
 
-Items resample(const Items& items, Rng& rng) {
+Items with_replacement(const Items& items, Rng& rng) {
   Items drawn(items.size());
   for (int& item : drawn) item = items[rng.below(count_of(items))];
   return drawn;
@@ -47,7 +48,7 @@ Matrix typical_rows(const Response& response) {
     const auto lean = [&](int item) { return response.rows->mean(Items{item}).dot(contrast); };
     typical.push_back(tried.empty() ? 0 : std::ranges::max(tried, {}, lean));
   }
-  return response.rows->packed()(typical, Eigen::all);
+  return response.rows->packed(typical);
 }
 
 Matrix covariance_of(const Matrix& replicates) {
@@ -56,24 +57,56 @@ Matrix covariance_of(const Matrix& replicates) {
 
 }  // namespace
 
-Bootstrap::Bootstrap(const Recipe& recipe, const Response& response, const Labelled& labelled)
-    : intervals_(response.intervals),
+Distribution percentile_distribution(const Vector& shares, const Matrix& replicates,
+                                     const Matrix& pseudo_effects, double effective_size) {
+  Matrix sorted = replicates.transpose();
+  for (auto values : sorted.rowwise()) std::ranges::sort(span_of(values));
+  // A lower bound on the effect, as a solver at the simplex's boundary may not move at all.
+  const double pseudo_share = kPseudoItems / (effective_size + kPseudoItems);
+  const Vector fall =
+      (-pseudo_effects.colwise().minCoeff().transpose()).cwiseMax(pseudo_share * shares);
+  const Vector rise = pseudo_effects.colwise().maxCoeff().transpose().array().max(
+      pseudo_share * (1 - shares.array()));
+  const auto marginals = [shares, sorted = std::move(sorted), fall, rise](double level) {
+    // The k-th of B order statistics estimates the quantile k / (B + 1).
+    const double tail = (1 - level) / 2;
+    const Index count = sorted.cols();
+    const auto outside = static_cast<Index>(static_cast<double>(count + 1) * tail);
+    if (outside < 1) throw std::logic_error("there are too few replicates for this level");
+    // At another level, an empty cell may hold -ln(tail) items.
+    const double scale = std::log(tail) / std::log((1 - kUsualLevel) / 2);
+    Interval ends{.low = shares, .high = shares};
+    for (Index j = 0; j < shares.size(); ++j) {
+      const double below = std::max(shares[j] - sorted(j, outside - 1), 0.0);
+      const double above = std::max(sorted(j, count - outside) - shares[j], 0.0);
+      ends.low[j] = std::max(shares[j] - std::hypot(below, scale * fall[j]), 0.0);
+      ends.high[j] =
+          std::max(std::min(shares[j] + std::hypot(above, scale * rise[j]), 1.0), shares[j]);
+    }
+    return ends;
+  };
+  return {.estimate = shares, .target = Target::kPopulation, .marginals = marginals};
+}
+
+Bootstrap::Bootstrap(const Recipe& recipe, const Response& response, const Labelled& labelled,
+                     double level)
+    : is_joint_(response.is_joint),
       coarsen_(recipe.method->coarsening ? recipe.method->coarsening(*response.rows) : nullptr) {
   if (!coarsen_) {
-    fit_solvers(recipe, response, labelled);
+    fit_solvers(recipe, response, labelled, level);
     return;
   }
-  // NOLINTNEXTLINE(modernize-make-shared): rows cannot move
-  std::shared_ptr<const ItemRows> narrow(new ItemRows(coarsen_(*response.rows)));
-  fit_solvers(recipe, response_of(std::move(narrow), response.members, labelled), labelled);
+  const auto narrow = shared_rows([&] { return coarsen_(*response.rows); });
+  fit_solvers(recipe, response_of(narrow, response.members, labelled), labelled, level);
 }
 
 void Bootstrap::fit_solvers(const Recipe& recipe, const Response& response,
-                            const Labelled& labelled) {
+                            const Labelled& labelled, double level) {
+  const auto replicates = std::max<long>(kReplicates, std::lround(10 / (1 - level)));
   solver_ = recipe.method->solver(recipe.params, response);
   typical_rows_ = typical_rows(response);
   Rng rng(Key().with("labelled"));
-  for (int replicate = 0; replicate < replicates_for(intervals_.level); ++replicate) {
+  for (int replicate = 0; replicate < replicates; ++replicate) {
     resampled_solvers_.push_back(recipe.method->solver(
         recipe.params,
         response_of(response.rows, resample_classes(response.members, labelled.design_effect, rng),
@@ -97,53 +130,53 @@ Matrix Bootstrap::shares_with_pseudo_items(const ItemRows& rows, const Reals& we
   for (int label = 0; label < classes; ++label) {
     Items chosen = all_items(items);
     chosen.insert(chosen.end(), kPseudoItems, items + label);
-    sample.assign(extended, chosen, {.weights = extended_weights});
+    sample.assign(extended, chosen, extended_weights);
     found.row(label) = solver_(sample).shares;
   }
   return found;
 }
 
-void Bootstrap::add_interval(const ItemRows& rows, int count, const Reals& weights, const Key& seed,
-                             SampleEstimate& estimate) const {
-  if (coarsen_) return resample_rows(coarsen_(rows), count, weights, seed, estimate);
-  resample_rows(rows, count, weights, seed, estimate);
+Distribution Bootstrap::distribution(const Vector& shares, const Part& part,
+                                     const Key& seed) const {
+  if (!coarsen_) return resample(shares, part, seed);
+  return resample(shares,
+                  {coarsen_(part.rows), part.weights, part.sample_size, part.effective_size}, seed);
 }
 
 // A replicate draws both the labelled set and the sample anew. The effect of drawing a part of the
 // sample is scaled down by the root of the part's share.
-void Bootstrap::resample_rows(const ItemRows& rows, int count, const Reals& weights,
-                              const Key& seed, SampleEstimate& estimate) const {
-  const Vector& shares = estimate.shares;
-  const Items all = all_items(count);
-  const double scale = std::sqrt(count / estimate.size);
-  Sample part;
-  part.assign(rows, all, {.weights = weights});
-  const Vector of_part = solver_(part).shares;
-  Matrix found(count_of(resampled_solvers_), shares.size());
+Distribution Bootstrap::resample(const Vector& shares, const Part& part, const Key& seed) const {
+  const Items all = all_items(part.rows.count());
+  const double scale = std::sqrt(part.rows.count() / part.sample_size);
+  Sample observed;
+  observed.assign(part.rows, all, part.weights);
+  const Vector of_part = solver_(observed).shares;
+  Matrix replicates(count_of(resampled_solvers_), shares.size());
   Rng rng(seed.with("items"));
   Sample drawn;
   for (int replicate = 0; const Solver& solver : resampled_solvers_) {
-    const Items items = resample(all, rng);
-    const Reals drawn_weights = pick(weights, items);
-    drawn.assign(rows, items, {.weights = drawn_weights});
-    found.row(replicate++) =
+    const Items items = with_replacement(all, rng);
+    const Reals drawn_weights = pick(part.weights, items);
+    drawn.assign(part.rows, items, drawn_weights);
+    replicates.row(replicate++) =
         scale == 1 ? solver(drawn).shares
-                   : Vector(solver(part).shares + scale * (solver_(drawn).shares - of_part));
+                   : Vector(solver(observed).shares + scale * (solver_(drawn).shares - of_part));
   }
   // A part of the sample, or its coarse rows, have an estimate of their own.
-  if (scale != 1 || coarsen_) found.rowwise() += (shares - of_part).transpose();
+  if (scale != 1 || coarsen_) replicates.rowwise() += (shares - of_part).transpose();
   const Matrix pseudo_effects =
-      scale * (shares_with_pseudo_items(rows, weights).rowwise() - of_part.transpose());
-  set_interval(estimate, found, pseudo_effects, intervals_.level);
-  if (!intervals_.joint) return;
-  Matrix by_labelled_set(found.rows(), found.cols());
+      scale * (shares_with_pseudo_items(part.rows, part.weights).rowwise() - of_part.transpose());
+  Distribution found =
+      percentile_distribution(shares, replicates, pseudo_effects, part.effective_size);
+  if (!is_joint_) return found;
+  Matrix by_labelled_set(replicates.rows(), replicates.cols());
   for (int replicate = 0; const Solver& solver : resampled_solvers_)
-    by_labelled_set.row(replicate++) = solver(part).shares;
+    by_labelled_set.row(replicate++) = solver(observed).shares;
   // The pseudo-items' effect is the half-width of a 95% interval, or about two standard deviations.
-  estimate.posterior = {.mean = shares,
-                        .covariance = covariance_of(found) + gram(pseudo_effects / 2),
-                        .loadings = symmetric_root(covariance_of(by_labelled_set)),
-                        .includes_chance = true};
+  found.joint = {.mean = shares,
+                 .covariance = covariance_of(replicates) + gram(pseudo_effects / 2),
+                 .loadings = symmetric_root(covariance_of(by_labelled_set))};
+  return found;
 }
 
 }  // namespace ordq

@@ -56,15 +56,6 @@ Reals with_turn_of_year(const Reals& months) {
   return std::ranges::is_sorted(counted_on) ? counted_on : months;
 }
 
-/// Numbers may count periods or name products, and only their column's name can tell.
-bool is_name_of_time(const std::string& column) {
-  const Names words{"day",  "week", "month",  "quarter", "year",
-                    "date", "time", "period", "step",    "wave"};
-  return std::ranges::any_of(words, [&](const std::string& word) {
-    return casefold(column).find(word) != std::string::npos;
-  });
-}
-
 /// pandas writes whole numbers with `.0` once their column has a gap.
 std::string key_of_value(const std::string& value) {
   return value.ends_with(".0") && parse_number(value) ? value.substr(0, value.size() - 2)
@@ -170,7 +161,7 @@ Reals ByColumn::days_of_values() {
   });
 }
 
-std::optional<ByColumn::Scale> ByColumn::scale(bool needs_time) {
+std::optional<ByColumn::Scale> ByColumn::scale(bool needs_time, bool months_wrap) {
   const auto calendar = [](Reals places) { return Scale{std::move(places), true}; };
   if (period_) {
     Reals numbers(values_.size(), std::nan(""));
@@ -181,11 +172,12 @@ std::optional<ByColumn::Scale> ByColumn::scale(bool needs_time) {
   if (all_present_are(values_, starts_with_year)) return calendar(places_of(values_, time_of));
   if (all_present_are(values_, [](const std::string& value) { return parse_number(value); })) {
     const auto number = [](const std::string& value) { return parse_number(value).value_or(0); };
-    return Scale{.places = places_of(values_, number), .is_calendar = is_name_of_time(given_)};
+    return Scale{.places = places_of(values_, number), .is_calendar = false};
   }
   if (!needs_time || !all_present_are(values_, month_named)) return std::nullopt;
-  return calendar(with_turn_of_year(places_of(
-      values_, [](const std::string& value) { return 1.0 * month_named(value).value_or(0); })));
+  const Reals months = places_of(
+      values_, [](const std::string& value) { return 1.0 * month_named(value).value_or(0); });
+  return calendar(months_wrap ? with_turn_of_year(months) : months);
 }
 
 }  // namespace ordq

@@ -34,10 +34,11 @@ class ByColumn {
   /// one has NaN.
   struct Scale {
     Reals places;
-    bool is_calendar;
+    bool is_calendar;  ///< Otherwise they are plain numbers, which may as well name products.
   };
   /// Dates that do not start with the year count only if it `needs_time`, as they may be refused.
-  [[nodiscard]] std::optional<Scale> scale(bool needs_time);
+  /// With `months_wrap`, `Jan` after `Dec` is of the next year.
+  [[nodiscard]] std::optional<Scale> scale(bool needs_time, bool months_wrap);
 
  private:
   int code_of_value(const std::string& value);

@@ -36,13 +36,6 @@ bool are_equal_by_chance(const Rows& rows, const Items& distinct, const Labels& 
   return kLeastExcess * expected > observed;
 }
 
-/// The squared sums of centred rows by cluster, over those by item.
-double variance_ratio(const Matrix& centred, const Partition& clusters) {
-  Matrix sums = Matrix::Zero(std::ranges::max(clusters) + 1, centred.cols());
-  for (Index item = 0; const int cluster : clusters) sums.row(cluster) += centred.row(item++);
-  return sums.squaredNorm() / std::max(centred.squaredNorm(), 1e-12);
-}
-
 }  // namespace
 
 Labels clusters_of(const Dataset& data, Notices& notices) {
@@ -70,21 +63,6 @@ Labels clusters_of(const Dataset& data, Notices& notices) {
       "the intervals",
       counted(copies, "row"))));
   return twins;
-}
-
-double design_effect(const Labelled& labelled, const Partition& clusters) {
-  if (clusters.empty()) return 1;
-  Matrix classes = one_hot_labels({.labels = labelled.labels, .label_count = labelled.classes()});
-  classes.rowwise() -= classes.colwise().mean().eval();
-  const Scores& own = labelled.scores;
-  Matrix scores = own.labels.empty() ? own.features : own.posteriors;
-  if (scores.size() == 0) scores = one_hot_labels(own);
-  for (const Items& members : items_by_label(labelled.labels, labelled.classes())) {
-    if (members.empty()) continue;
-    const Eigen::RowVectorXd mean = scores(members, Eigen::all).colwise().mean();
-    for (const int item : members) scores.row(item) -= mean;
-  }
-  return std::max({1.0, variance_ratio(classes, clusters), variance_ratio(scores, clusters)});
 }
 
 }  // namespace ordq

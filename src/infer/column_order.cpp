@@ -1,9 +1,10 @@
-#include "infer/column_order.hpp"
+// Whether another model's columns of probabilities are in the order of the classes.
 
 #include <algorithm>
 #include <cmath>
 
 #include "classify/features.hpp"
+#include "infer/label_checks.hpp"
 
 namespace ordq {
 namespace {

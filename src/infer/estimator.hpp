@@ -1,76 +1,44 @@
 #pragma once
 
-#include "infer/bootstrap.hpp"
-#include "infer/joint/score_model.hpp"
+#include "infer/pipeline.hpp"
 #include "infer/quantifier.hpp"
-#include "infer/questions.hpp"
-#include "infer/sample_sums.hpp"
 
 namespace ordq {
 
-/// Where each of some rows belongs, and what else is known of it.
-struct RowRoles {
-  Partition samples{};
-  Reals weights{};  ///< Either of these may be empty.
-  Labels gold{};    ///< -1 where the class is unknown.
-
-  [[nodiscard]] double weight(int row) const { return weights.empty() ? 1 : weights[row]; }
-};
-
-/// Takes in items part by part, each for one of many samples, and then estimates those.
-/// Threads may share it.
+/// The pipeline of a fitted quantifier, from rows as they are read. Threads may share it.
 class Estimator {
  public:
-  /// Keeps a reference to the quantifier. A method's own intervals always come; the others are
-  /// bootstrapped if the questions need them.
+  /// Keeps a reference to the quantifier.
   Estimator(const Quantifier& quantifier, const Questions& questions);
 
-  void add(const Rows& rows, const RowRoles& roles, SampleSums& kept) const;
+  [[nodiscard]] const Pipeline& pipeline() const { return pipeline_; }
+
+  /// Throws InputError for a row whose numbers are too large for the model.
+  [[nodiscard]] ScoredRows scored(const Rows& rows) const;
   /// `outputs` holds the given scores of each member of an ensemble, for the same items.
-  void add_from_members(const std::vector<Rows>& outputs, const RowRoles& roles,
-                        SampleSums& kept) const;
+  [[nodiscard]] ScoredRows scored_by_members(const std::vector<Rows>& outputs) const;
 
-  /// All that estimates need of each item, as a row: the number of members, the item's cell under
-  /// each, and its packed representation. `outputs` holds the items, or if it is `of_members`, the
-  /// given scores of each member of an ensemble.
-  [[nodiscard]] Matrix classify(const std::vector<Rows>& outputs, bool of_members) const;
-  /// Takes in any of those rows as sample 0. Throws InputError if they are of another model.
-  void add_classified(const Matrix& rows, SampleSums& kept) const;
+  /// Scores the rows, and also sums their features, so that `infer` can name those that moved.
+  void add(const Rows& rows, const RowRoles& roles, Evidence& evidence) const;
+  /// As `Pipeline::infer`, with warnings of drift.
+  [[nodiscard]] Inference infer(const Evidence& evidence, const std::vector<SampleKey>& keys,
+                                int threads = 1, const Monitor& monitor = {}) const;
 
-  /// An estimate that is to be pooled needs no bootstrap, and may be of few items.
-  [[nodiscard]] SampleEstimate estimate(const SampleSums& kept, int sample, std::string name,
-                                        bool is_pooled = false) const;
-
-  [[nodiscard]] const Questions& questions() const { return questions_; }
-  /// The effective number of labelled items of each class.
-  [[nodiscard]] const Vector& class_sizes() const { return class_sizes_; }
-  /// It is there if the questions revise estimates.
-  [[nodiscard]] const ScoreModel& score_model() const { return *score_model_; }
+  /// Scored rows as one matrix, for a caller that chooses samples among them.
+  [[nodiscard]] static Matrix flattened(const ScoredRows& rows);
+  /// The sample of any of those rows. Throws InputError if they are of another model.
+  [[nodiscard]] SampleEstimate aggregate(const Matrix& flattened) const;
 
  private:
   [[nodiscard]] Features encode(const Rows& rows) const;
   [[nodiscard]] Scores score(const Rows& rows, const Features& features) const;
-  void report_large_drift(const SampleSums::Sums& sums, SampleEstimate& estimate) const;
-  [[nodiscard]] Scores score_members(const std::vector<Rows>& outputs) const;
-  /// Items x members: the cells of the mixture test.
-  [[nodiscard]] Matrix cells_of(const Scores& scores, const ItemRows& represented) const;
-  void add_scores(const Scores& scores, const RowRoles& roles, SampleSums& kept) const;
-  void add_rows(const ItemRows& represented, const Matrix& cells, const RowRoles& roles,
-                SampleSums& kept) const;
-  [[nodiscard]] Estimate solve(const SampleSums& kept, int number) const;
-  void warn_of_drift(const SampleSums::Sums& sums, SampleEstimate& estimate) const;
+  [[nodiscard]] ScoredRows unflattened(const Matrix& rows) const;
+  void name_moved_features(const SampleSums& sums, SampleEstimate& estimate) const;
 
   const Quantifier& quantifier_;
-  Questions questions_;
   ClassifierPtr classifier_;
-  FittedRepresentation represent_;
-  std::shared_ptr<const ItemRows> labelled_rows_;
-
-  Vector class_sizes_;
-  Solver solver_;
-  std::optional<Bootstrap> bootstrap_;
-  std::unique_ptr<const ScoreModel> score_model_;
-  MixtureTest mixture_test_;
+  LearntRepresentation learnt_;
+  Pipeline pipeline_;
   Lazy<Names> feature_names_;
 };
 

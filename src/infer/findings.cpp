@@ -1,14 +1,186 @@
 #include "infer/findings.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "numeric/normal.hpp"
+#include "numeric/products.hpp"
+
 namespace ordq {
+namespace {
+
+/// Draws x classes of standard normal numbers, for the error that a sample does not share.
+using OwnNoise = std::function<Matrix(int sample)>;
+
+/// Draws the samples' quantities in turn.
+class JointDraws {
+ public:
+  JointDraws(const Findings& findings, int count)
+      : findings_(findings), stream_(findings.shared_errors(count)) {}
+
+  /// No sample may come before the last one.
+  Matrix of(int sample, const OwnNoise& noise_of) {
+    while (reached_ < sample) sources_ = stream_(++reached_);
+    return product(findings_.samples[sample].distribution.draws(noise_of(sample), sources_),
+                   findings_.quantities.coefficients.transpose());
+  }
+
+ private:
+  const Findings& findings_;
+  SourceStream stream_;
+  int reached_ = -1;
+  Matrix sources_;
+};
+
+/// Calls `take` with each sample's draws, and those of its reference or else an empty matrix.
+template <class Take>
+void with_references(const Findings& findings, const Items& references, int count,
+                     const OwnNoise& noise_of, const OwnNoise& reference_noise_of,
+                     const Take& take) {
+  constexpr double kMostNumbers = 1e8;
+  if (count * std::pow(findings.quantities.classes(), 2) > kMostNumbers)
+    throw InputError(fmt::format("{} of {} classes take too much memory", counted(count, "draw"),
+                                 findings.quantities.classes()),
+                     {}, "ask for fewer draws, or for a lower " + option("level"));
+  JointDraws draws(findings, count);
+  Matrix reference;
+  for (int sample = 0, drawn = -1; sample < count_of(findings.samples); ++sample) {
+    const int against = references.empty() ? -1 : references[sample];
+    if (against >= 0 && std::exchange(drawn, against) != against)
+      reference = against < sample ? draws.of(against, reference_noise_of)
+                                   : JointDraws(findings, count).of(against, reference_noise_of);
+    take(sample, draws.of(sample, noise_of), against >= 0 ? reference : Matrix());
+  }
+}
+
+/// The central intervals of the columns from `first` on, widened to hold the estimates.
+void set_ends(Values& values, const Matrix& draws, Index first, double level) {
+  const auto beyond = static_cast<Index>(static_cast<double>(draws.rows() + 1) * (1 - level) / 2);
+  Reals tail(beyond);
+  for (Index j = first; j < draws.cols(); ++j) {
+    const Vector column = draws.col(j);
+    std::ranges::partial_sort_copy(span_of(column), tail);
+    values.low[j] = std::min(tail.back(), values.estimate[j]);
+    std::ranges::partial_sort_copy(span_of(column), tail, std::greater());
+    values.high[j] = std::max(tail.back(), values.estimate[j]);
+  }
+}
+
+/// The variance of each quantity among random samples of this size, unless the distribution has it.
+Vector sampling_variances(const SampleEstimate& sample, const Vector& shares,
+                          const Matrix& coefficients) {
+  if (sample.distribution.target == Target::kPopulation) return Vector::Zero(coefficients.rows());
+  return sandwich(coefficients, multinomial_covariance(shares)).diagonal().cwiseMax(0) /
+         sample.effective_size();
+}
+
+Difference difference_of(const Findings& findings, int sample, int against, const Matrix& draws) {
+  const SampleEstimate& first = findings.samples[sample];
+  const SampleEstimate& second = findings.samples[against];
+  const Matrix& coefficients = findings.quantities.coefficients;
+  const Vector change = coefficients * (first.shares() - second.shares());
+  Difference found{.sample = sample, .against = against, .values = {change, change, change}};
+  set_ends(found.values, draws, 0, findings.level);
+  const Vector both =
+      (first.effective_size() * first.shares() + second.effective_size() * second.shares()) /
+      (first.effective_size() + second.effective_size());
+  const Vector sampling_margins =
+      critical_value(findings.level) * (sampling_variances(first, both, coefficients) +
+                                        sampling_variances(second, both, coefficients))
+                                           .cwiseSqrt();
+  for (Index j = 0; j < change.size(); ++j) {
+    const double towards_zero =
+        change[j] - (change[j] > 0 ? found.values.low : found.values.high)[j];
+    found.significant.push_back(std::abs(change[j]) >
+                                std::hypot(towards_zero, sampling_margins[j]) + 1e-12);
+  }
+  return found;
+}
+
+}  // namespace
+
+Values values_of(const Distribution& distribution, double level) {
+  auto [low, high] = distribution.interval(level);
+  return {.estimate = distribution.estimate, .low = std::move(low), .high = std::move(high)};
+}
+
+Target Findings::target() const {
+  const auto is_of_rows = [](const SampleEstimate& sample) {
+    return sample.distribution.target == Target::kRows;
+  };
+  return std::ranges::any_of(samples, is_of_rows) ? Target::kRows : Target::kPopulation;
+}
 
 Findings plain_findings(const Names& classes, std::vector<SampleEstimate> samples) {
   Findings findings{.quantities = quantities_of(classes, false, {}),
                     .order = in_given_order(names_of(samples)),
                     .samples = std::move(samples)};
-  for (const SampleEstimate& sample : findings.samples)
-    findings.values.push_back({.estimate = sample.shares, .low = sample.low, .high = sample.high});
+  derive(findings, {});
   return findings;
+}
+
+Items references_in(const SampleOrder& order, const std::string& against) {
+  const Names names = names_of(order.keys);
+  const std::optional<int> named = position_in(names, against, casefold);
+  if (!named && casefold(against) != "previous")
+    throw InputError("there is no sample " + ticked(against), {},
+                     suggest(against, names, "give `previous`, or one of"));
+  Items references(names.size(), -1);
+  for (int i = 0; i < count_of(names); ++i) {
+    if (named && i != *named) references[i] = *named;
+    if (!named && i > 0 && order.keys[i - 1].series == order.keys[i].series) references[i] = i - 1;
+  }
+  if (std::ranges::max(references) < 0)
+    throw InputError("no sample has another to be compared with", {},
+                     "give several samples, or divide the rows with " + option("by"));
+  return references;
+}
+
+// All samples take the same noise, and all references a second one. So a sample's intervals do not
+// depend on its place among the others.
+void derive(Findings& findings, const Items& references) {
+  const Quantities& quantities = findings.quantities;
+  const Index classes = quantities.classes();
+  const Index rows = quantities.coefficients.rows();
+  findings.differences.clear();
+  findings.values.clear();
+  for (const SampleEstimate& sample : findings.samples) {
+    Values& own = findings.values.emplace_back(values_of(sample.distribution, findings.level));
+    if (rows == classes) continue;
+    own.estimate = quantities.coefficients * sample.shares();
+    own.low.conservativeResize(rows);
+    own.high.conservativeResize(rows);
+  }
+  if (rows == classes && references.empty()) return;
+  const int count =
+      std::clamp(static_cast<int>(std::lround(100 / (1 - findings.level))), 2000, 10'000);
+  const auto fixed = [&](const char* name) {
+    return [noise = normal_draws(count, classes, Key().with(name))](int) { return noise; };
+  };
+  with_references(findings, references, count, fixed("sample"), fixed("reference"),
+                  [&](int sample, const Matrix& draws, const Matrix& reference) {
+                    set_ends(findings.values[sample], draws, classes, findings.level);
+                    if (reference.size() > 0)
+                      findings.differences.push_back(
+                          difference_of(findings, sample, references[sample], draws - reference));
+                  });
+}
+
+void for_each_draw(const Findings& findings, int count,
+                   const std::function<void(int sample, const Matrix& draws)>& take) {
+  Items references(findings.differences.empty() ? 0 : findings.samples.size(), -1);
+  for (const Difference& difference : findings.differences)
+    references[difference.sample] = difference.against;
+  const auto noise_of = [&](int sample) {
+    return normal_draws(count, findings.quantities.classes(), Key().with("own", sample));
+  };
+  with_references(findings, references, count, noise_of, noise_of,
+                  [&](int sample, const Matrix& draws, const Matrix& reference) {
+                    if (references.empty()) take(sample, draws);
+                    if (reference.size() > 0) take(sample, draws - reference);
+                  });
 }
 
 }  // namespace ordq

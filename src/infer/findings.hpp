@@ -1,8 +1,8 @@
 #pragma once
 
 #include "infer/grouping.hpp"
-#include "infer/joint/quantities.hpp"
 #include "infer/joint/shared_errors.hpp"
+#include "infer/quantities.hpp"
 
 namespace ordq {
 
@@ -12,13 +12,14 @@ struct Values {
   Vector low{};
   Vector high{};
 };
+Values values_of(const Distribution& distribution, double level);
 
 /// One sample less another.
 struct Difference {
   int sample = 0;
   int against = 0;
   Values values{};
-  /// Whether it goes beyond both the estimates' errors and the chance of which rows were sampled.
+  /// Whether the populations differ: neither the estimates' errors nor sampling error explains it.
   std::vector<bool> significant{};
 };
 
@@ -36,6 +37,8 @@ struct Findings {
   std::vector<Difference> differences{};  ///< If there are any, they take the place of the values.
   SharedErrors shared_errors{};           ///< For joint intervals.
 
+  /// What all intervals are for. One for the population also holds the shares of the rows.
+  [[nodiscard]] Target target() const;
   [[nodiscard]] Names classes() const {
     return {quantities.names.begin(), quantities.names.begin() + quantities.classes()};
   }
@@ -43,5 +46,18 @@ struct Findings {
 
 /// Of samples that have only their shares.
 Findings plain_findings(const Names& classes, std::vector<SampleEstimate> samples);
+
+/// The sample that each is compared with, or -1. `against` is a sample's name, or `previous` for
+/// the one before in its series. Throws InputError if that leaves nothing to compare.
+Items references_in(const SampleOrder& order, const std::string& against);
+
+/// Sets the values of the findings' quantities, and a difference for each sample with a reference.
+/// Means, combined classes and differences come from joint draws. `references` may be empty.
+void derive(Findings& findings, const Items& references);
+
+/// Calls `take` for each sample with draws x quantities; or if the findings have differences, for
+/// each of those. Draws with the same number belong together.
+void for_each_draw(const Findings& findings, int count,
+                   const std::function<void(int sample, const Matrix& draws)>& take);
 
 }  // namespace ordq

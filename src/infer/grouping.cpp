@@ -9,14 +9,12 @@
 namespace ordq {
 namespace {
 
-using Scales = std::vector<std::optional<ByColumn::Scale>>;
-
-int likeliest_time(const Scales& scales) {
-  const auto merit = [&](int column) {
-    const std::optional<ByColumn::Scale>& scale = scales[column];
-    return std::tuple(scale && scale->is_calendar, scale.has_value(), column);
-  };
-  return std::ranges::max(all_items(count_of(scales)), {}, merit);
+/// Where the column stands among `by`, perhaps with a period after its name.
+std::optional<int> position_among(const Names& by, const std::string& column) {
+  if (const std::optional<int> found = position_in(by, column, casefold)) return found;
+  const auto without_periods = column_of<Names>(
+      by, [](const std::string& given) { return ByColumn::column_to_read(given).other_name; });
+  return position_in(without_periods, column, casefold);
 }
 
 /// A missing value comes first.
@@ -25,7 +23,23 @@ double sorting_place(const std::optional<ByColumn::Scale>& scale, int code) {
   return std::isnan(scale->places[code]) ? -HUGE_VAL : scale->places[code];
 }
 
+/// The places from the least to the greatest, both included, if they are whole numbers.
+double extent(const std::optional<ByColumn::Scale>& scale, int values) {
+  if (!scale) return values;
+  const Eigen::ArrayXd places = vector_of(scale->places);
+  return places.maxCoeff<Eigen::PropagateNumbers>() - places.minCoeff<Eigen::PropagateNumbers>() +
+         1;
+}
+
 }  // namespace
+
+Names dividing_columns(const Questions& questions) {
+  Names columns = questions.by;
+  for (const std::string& column : questions.time) {
+    if (!position_among(columns, column)) columns.push_back(column);
+  }
+  return columns;
+}
 
 std::vector<Items> by_series(const std::vector<SampleKey>& keys) {
   std::vector<Items> all;
@@ -43,9 +57,13 @@ SampleOrder in_given_order(const Names& names) {
   return order;
 }
 
-Grouping::Grouping(const Questions& questions) : needs_time_(questions.needs_time()) {
-  for (const std::string& given : questions.by)
+Grouping::Grouping(const Questions& questions)
+    : needs_time_(questions.needs_time()), asks_for_series_(questions.asks_for_series()) {
+  const Names by = dividing_columns(questions);
+  for (const std::string& given : by)
     columns_.emplace_back(given, count_of(columns_), questions.date_order);
+  for (const std::string& column : questions.time)
+    named_time_.push_back(position_among(by, column).value());
 }
 
 Partition Grouping::samples_of(const Rows& rows, const Rereading& reread) {
@@ -65,31 +83,56 @@ Partition Grouping::samples_of(const Rows& rows, const Rereading& reread) {
   return samples;
 }
 
+Items Grouping::time_columns(const Scales& scales) const {
+  if (!named_time_.empty()) return named_time_;
+  Items dated = all_items(count_of(scales));
+  std::erase_if(dated, [&](int i) { return !scales[i] || !scales[i]->is_calendar; });
+  if (dated.size() == 1) return dated;
+  if (!asks_for_series_) return {};
+  if (columns_.size() == 1) return {0};
+  const auto names = column_of<Names>(columns_, &ByColumn::given);
+  throw InputError("it is not clear which of " + listed(names) + " is the time", {},
+                   "name it, as in " + option("time", {names.back()}) +
+                       "; where several columns make the time, list the coarsest first");
+}
+
 SampleOrder Grouping::order() {
   Scales scales;
-  for (ByColumn& column : columns_) scales.push_back(column.scale(needs_time_));
-  const int time = likeliest_time(scales);
-  using Position = std::vector<std::pair<double, int>>;  // In each column, that of time last.
+  // Beside a year, the names of months do not run into the next one.
+  for (ByColumn& column : columns_)
+    scales.push_back(column.scale(needs_time_, named_time_.size() < 2));
+  SampleOrder order{.time_columns = time_columns(scales)};
+  const Items& time = order.time_columns;
+  order.is_by_appearance = std::ranges::any_of(time, [&](int i) { return !scales[i]; });
+  Items sorting = all_items(count_of(columns_));  // The columns of the series, then of the time.
+  std::erase_if(sorting, [&](int i) { return std::ranges::count(time, i) > 0; });
+  const auto of_series = std::ssize(sorting);
+  sorting.insert(sorting.end(), time.begin(), time.end());
+  const auto extents = column_of<Reals>(all_items(count_of(columns_)), [&](int i) {
+    return extent(scales[i], count_of(columns_[i].values()));
+  });
+
+  using Position = std::vector<std::pair<double, int>>;
   std::map<Position, SampleKey> sorted;
   for (const auto& [codes, number] : samples_) {
-    SampleKey key{.number = number, .time = sorting_place(scales[time], codes[time])};
-    Position position;
-    for (int i = 0; i < count_of(columns_); ++i) {
+    SampleKey key{.number = number};
+    for (int i = 0; i < count_of(columns_); ++i)
       key.values.push_back(columns_[i].values()[codes[i]]);
-      if (i != time) position.emplace_back(sorting_place(scales[i], codes[i]), codes[i]);
-    }
-    position.emplace_back(key.time, codes[time]);
     key.name = fmt::format("{}", fmt::join(key.values, " / "));
+    // A mixed radix, such as 12 * year + month.
+    for (const int i : time) key.time = key.time * extents[i] + sorting_place(scales[i], codes[i]);
+    Position position;
+    for (const int i : sorting) position.emplace_back(sorting_place(scales[i], codes[i]), codes[i]);
     sorted.emplace(std::move(position), std::move(key));
   }
-  SampleOrder order{.time_column = scales[time] ? std::optional(time) : std::nullopt,
-                    .is_calendar = scales[time].value_or(ByColumn::Scale{}).is_calendar};
   const Position* before = nullptr;
-  int series = -1;
-  for (auto& [position, key] : sorted) {
-    // Rows without a time are a series of their own.
-    const bool goes_on = before != nullptr && std::isfinite(before->back().first) &&
-                         std::equal(position.begin(), position.end() - 1, before->begin());
+  for (int series = -1; auto& [position, key] : sorted) {
+    // Rows without a time are a series of their own. Without any time, all samples are one.
+    const bool goes_on =
+        before != nullptr &&
+        (time.empty() ||
+         (std::isfinite(key.time) && std::isfinite(order.keys.back().time) &&
+          std::equal(position.begin(), position.begin() + of_series, before->begin())));
     key.series = goes_on ? series : ++series;
     order.keys.push_back(std::move(key));
     before = &position;

@@ -18,9 +18,8 @@ struct SampleKey {
 
 struct SampleOrder {
   std::vector<SampleKey> keys{};  ///< Series after series, and within each by time.
-  /// The column that gives the time. Without one, the samples follow one another as they came.
-  std::optional<int> time_column{};
-  bool is_calendar = false;  ///< Otherwise that column's numbers might as well be names.
+  Items time_columns{};           ///< The coarsest first; empty if no column is known to be a time.
+  bool is_by_appearance = false;  ///< Whether one of them holds neither dates nor numbers.
 };
 
 /// The positions in `keys` of each series that they hold.
@@ -29,29 +28,37 @@ std::vector<Items> by_series(const std::vector<SampleKey>& keys);
 /// Samples that follow one another as they are named, such as files.
 SampleOrder in_given_order(const Names& names);
 
+/// The columns of `questions.by`, and then those of `questions.time` that are not among them.
+Names dividing_columns(const Questions& questions);
+
 /// Makes a sample of each combination of the values in some columns.
 class Grouping {
  public:
   static constexpr int kMostSamples = 100'000;
 
-  /// The columns of `questions.by` are the first of `Rows::extras`.
+  /// The `dividing_columns` are the first of `Rows::extras`.
   explicit Grouping(const Questions& questions);
 
   /// The sample of each row. Throws InputError past the limit.
   Partition samples_of(const Rows& rows, const Rereading& reread);
 
-  /// The time is the last column of dates, or else of numbers, or else the last of all. Numbers and
-  /// dates are sorted, and other values stay as they came, which keeps `Jan` before `Feb`.
+  /// Numbers and dates are sorted, and other values stay as they came. Throws InputError if the
+  /// questions need a time and do not settle which column it is.
   [[nodiscard]] SampleOrder order();
 
   /// A warning if there are very many samples because a column holds timestamps.
   [[nodiscard]] Notices warn_of_timestamps() const;
 
  private:
+  using Scales = std::vector<std::optional<ByColumn::Scale>>;
+  /// Those that the questions name; or else the one column of dates, or the only column.
+  [[nodiscard]] Items time_columns(const Scales& scales) const;
   /// Empty if no column holds timestamps.
   [[nodiscard]] std::optional<Message> advice_on_periods() const;
 
   bool needs_time_;
+  bool asks_for_series_;
+  Items named_time_;
   std::vector<ByColumn> columns_;
   std::map<Partition, int> samples_;  ///< By the codes of their values.
 };

@@ -5,8 +5,6 @@
 
 #include <algorithm>
 
-#include "infer/column_order.hpp"
-
 namespace ordq {
 namespace {
 

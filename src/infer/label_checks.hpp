@@ -18,4 +18,20 @@ Notices warn_of_rare_classes(const Dataset& data, const Items& rows);
 /// for those of uneven training shares.
 Notices warn_of_balanced_weights(const Recipe& recipe, const Vector& training_shares);
 
+/// For each class, the column of `posteriors` that fits it, if the labels show beyond chance that
+/// the present order is wrong. Every class needs an item.
+/// It compares one-vs-rest AUCs. A class's true posterior has the highest AUC for that class,
+/// however weak or imbalanced it is.
+std::optional<Items> better_column_order(const Matrix& posteriors, const Labels& labels);
+
+// In these two, `rows` are the represented labelled items.
+
+/// A warning for the pairs of classes whose labelled items the model scores alike.
+Notices warn_of_alike_classes(const Labelled& labelled, const ItemRows& rows, const Names& classes);
+
+/// A warning if the method solves q = Mp, and two mixes p give the same q within the sampling noise
+/// of M. A method's own intervals show this, so such a method gets no warning.
+Notices warn_of_rank_deficiency(const Method& method, const Labelled& labelled,
+                                std::shared_ptr<const ItemRows> rows, const Names& classes);
+
 }  // namespace ordq

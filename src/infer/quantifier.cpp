@@ -1,7 +1,5 @@
 #include "infer/quantifier.hpp"
 
-#include "infer/diagnosis.hpp"
-#include "infer/identifiability.hpp"
 #include "infer/label_checks.hpp"
 
 namespace ordq {

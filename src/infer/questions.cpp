@@ -11,8 +11,7 @@ void check_questions(const Questions& questions, int classes) {
   Problems problems;
   Questions checked = questions;
   check_options(question_options, checked, problems);
-  const IntervalOptions intervals = questions.interval_options();
-  if (intervals.joint && classes > kMostJointClasses)
+  if (questions.is_joint() && classes > kMostJointClasses)
     problems.add(fmt::format("the model has {} classes, and gold labels, pooling, derived "
                              "quantities and reports take at most {}",
                              classes, kMostJointClasses),

@@ -3,7 +3,7 @@
 // What an analyst may ask of new data, beyond the shares of one sample.
 
 #include "core/error.hpp"
-#include "quantify/estimate.hpp"
+#include "quantify/distribution.hpp"
 
 namespace ordq {
 
@@ -25,15 +25,19 @@ struct Questions {
   bool report = false;  ///< Whether a report is to follow.
 
   [[nodiscard]] bool derives() const { return mean || !combine.empty() || !against.empty(); }
-  /// Whether gold labels or other samples change a method's estimates.
-  [[nodiscard]] bool revises() const { return !gold.empty() || !pooling.empty(); }
+  [[nodiscard]] bool pools() const { return !pooling.empty() && pooling != "none"; }
   [[nodiscard]] bool asks_for_series() const {
     return pooling == "time" || casefold(against) == "previous";
   }
-  [[nodiscard]] bool needs_time() const { return asks_for_series() || report; }
-  [[nodiscard]] IntervalOptions interval_options() const {
-    return {.level = level.value_or(kUsualLevel),
-            .joint = derives() || revises() || draws > 0 || report};
+  [[nodiscard]] bool needs_time() const { return asks_for_series() || !time.empty() || report; }
+  /// Whether classes, samples or gold labels are combined, which takes joint distributions.
+  [[nodiscard]] bool is_joint() const {
+    return derives() || !gold.empty() || pools() || draws > 0 || report;
+  }
+  [[nodiscard]] bool needs_intervals() const { return intervals || level || is_joint(); }
+  [[nodiscard]] double chosen_level() const { return level.value_or(kUsualLevel); }
+  [[nodiscard]] bool is_about_population() const {
+    return target.empty() ? !weight.empty() : target == name_of(Target::kPopulation);
   }
 };
 

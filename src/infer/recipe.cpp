@@ -31,7 +31,7 @@ Params parse_params(const ParamTable& table, const std::string& text) {
 ModelSpec Recipe::model() const {
   ModelSpec spec = method->model(params).with(classifier);
   if (!spec.validation) spec.validation = Validation{.folds = 10};
-  spec.measures_drift = method->diagnoses;
+  spec.measures_drift = true;
   if (spec.classifier.is_given()) spec.validation = Validation{};
   return spec;
 }

@@ -12,7 +12,7 @@ struct Recipe {
   ClassifierSpec classifier{};
 
   /// The model for a model file. Its warnings need a labelled set, so a method without one gets ten
-  /// folds, and a method that can report drift always measures it. Neither changes an estimate.
+  /// folds, and every model measures drift. Neither changes an estimate.
   [[nodiscard]] ModelSpec model() const;
   /// "o-pacc (tau=0.01) on lr (C=10)": what differs from the defaults.
   [[nodiscard]] std::string text() const;

@@ -38,17 +38,16 @@ void RowStore::spill() {
   recent_numbers_ = 0;
 }
 
-void RowStore::for_each_part(int sample, const std::function<void(const Matrix&)>& visit) const {
+void RowStore::for_each_part(int sample, const std::function<void(Matrix)>& visit) const {
   const Held& held = samples_[sample];
-  Matrix rows =
-      Eigen::Map<const Matrix>(held.recent.data(), std::ssize(held.recent) / width_, width_);
-  if (rows.size() > 0) visit(rows);
+  if (!held.recent.empty())
+    visit(Matrix::Map(held.recent.data(), std::ssize(held.recent) / width_, width_));
   for (Part part = held.last; part.numbers > 0;) {
-    rows.resize(part.numbers / width_, width_);
+    Matrix rows(part.numbers / width_, width_);
     const std::string bytes = file_->read(part.offset, sizeof(Part) + rows.size() * sizeof(double));
     std::memcpy(&part, bytes.data(), sizeof(Part));
     std::memcpy(rows.data(), &bytes[sizeof(Part)], bytes.size() - sizeof(Part));
-    visit(rows);
+    visit(std::move(rows));
   }
 }
 

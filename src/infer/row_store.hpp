@@ -15,7 +15,7 @@ class RowStore {
   void add(int sample, std::span<const double> row);
 
   /// Calls `visit` with the sample's rows, part by part, always in the same order.
-  void for_each_part(int sample, const std::function<void(const Matrix&)>& visit) const;
+  void for_each_part(int sample, const std::function<void(Matrix)>& visit) const;
 
  private:
   /// On disk, a part's rows follow the place of the sample's part before it.

@@ -17,8 +17,12 @@ std::vector<Estimate> estimates_in(const Record& answer) {
   if (!answer.has("low")) return estimates;
   const Matrix low = answer.matrix("low");
   const Matrix high = answer.matrix("high");
-  for (Index row = 0; row < shares.rows(); ++row)
-    estimates[row].uncertainty = {.low = low.row(row), .high = high.row(row)};
+  for (Index row = 0; Estimate & estimate : estimates) {
+    // A plug-in chooses the level of its own intervals.
+    const Interval ends{.low = low.row(row), .high = high.row(row)};
+    estimate.distribution = {.estimate = shares.row(row++),
+                             .marginals = [ends](double /*level*/) { return ends; }};
+  }
   return estimates;
 }
 

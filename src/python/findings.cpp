@@ -3,7 +3,6 @@
 #include <pybind11/stl.h>
 
 #include "api/model_state.hpp"
-#include "infer/joint/derived.hpp"
 #include "python/arguments.hpp"
 #include "python/studies.hpp"
 #include "report/page/findings_page.hpp"
@@ -33,7 +32,7 @@ Answers answer(const Model& model, const std::vector<const Data*>& outputs, bool
 }
 
 /// The estimates, the low ends and the high ends, for each sample or else each difference.
-py::object values_of(const Answers& answers) {
+py::object value_bytes(const Answers& answers) {
   Reals numbers;
   const auto add = [&](const Values& values) {
     for (const Vector* part : {&values.estimate, &values.low, &values.high})
@@ -93,7 +92,7 @@ void bind_findings(py::module_& module) {
       .def("keys", [](const Answers& own) { return own.findings.order.keys; })
       .def("differences", [](const Answers& own) { return own.findings.differences; })
       .def("warnings", [](const Answers& own) { return warnings_of(own.findings.samples, ""); })
-      .def("values", values_of)
+      .def("values", value_bytes)
       .def("draws", draws_of)
       .def("report", report_of);
   module.def("answer", answer, py::call_guard<py::gil_scoped_release>());

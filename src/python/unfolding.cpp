@@ -76,9 +76,10 @@ py::dict fields_of(const Spectrum& spectrum) {
   add("counts", spectrum.counts.estimate);
   add("low", spectrum.counts.low);
   add("high", spectrum.counts.high);
-  add("shares", spectrum.sample.shares);
-  add("share_low", spectrum.sample.low);
-  add("share_high", spectrum.sample.high);
+  const Values shares = spectrum.values_in(SpectrumUnit::kShares, {});
+  add("shares", shares.estimate);
+  add("share_low", shares.low);
+  add("share_high", shares.high);
   add("refolded", spectrum.refolding.expected);
   add("bias", spectrum.closure.bias);
   add("coverage", spectrum.closure.coverage);

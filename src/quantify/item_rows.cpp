@@ -146,11 +146,20 @@ void ItemRows::add_row(int item, Vector& sum, double weight) const {
   for (Index i = 0; i < each; ++i) sum[ones_[item * each + i]] += weight / members_;
 }
 
-Matrix ItemRows::packed() const {
-  if (ones_per_row_ == 0)
-    return Matrix::Map(dense_.data(), dense_.rows() / members_, dense_.cols() * members_);
-  return as_vector(ones_).reshaped<Eigen::RowMajor>(count_of(ones_) / ones_per_item(),
-                                                    ones_per_item());
+int ItemRows::count() const {
+  return static_cast<int>(ones_per_row_ > 0 ? count_of(ones_) / ones_per_item()
+                                            : dense_.rows() / members_);
+}
+
+Matrix ItemRows::packed(ItemsView items) const {
+  const Index width = packed_width() * members_;
+  Matrix rows(count_of(items), width);
+  for (Index row = 0; const int item : items) {
+    double* first = rows.data() + width * row++;
+    ones_per_row_ > 0 ? std::copy_n(ones_.data() + width * item, width, first)
+                      : std::copy_n(dense_.data() + width * item, width, first);
+  }
+  return rows;
 }
 
 ItemRows ItemRows::unpack(Matrix packed) const { return {*this, std::move(packed)}; }

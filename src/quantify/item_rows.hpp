@@ -31,6 +31,7 @@ class ItemRows {
 
   [[nodiscard]] Index width() const { return width_; }
   [[nodiscard]] int members() const { return members_; }
+  [[nodiscard]] int count() const;
   [[nodiscard]] Vector mean(ItemsView items) const;
   /// `weights` has one for each of the items, or none.
   [[nodiscard]] Vector mean(ItemsView items, std::span<const double> weights) const;
@@ -40,10 +41,11 @@ class ItemRows {
   /// The same with the member rows of `items`, item after item: `width` columns from `first` on.
   [[nodiscard]] Matrix member_rows(ItemsView items, Index first, Index width) const;
 
-  /// A few numbers for each item, for storage; and any such rows as items of the same
+  /// A few numbers for each of the items, for storage; and any such rows as items of the same
   /// representation. The members stand side by side, so the number of columns tells how many there
   /// are.
-  [[nodiscard]] Matrix packed() const;
+  [[nodiscard]] Matrix packed(ItemsView items) const;
+  [[nodiscard]] Matrix packed() const { return packed(all_items(count())); }
   /// The columns that each member takes there.
   [[nodiscard]] Index packed_width() const {
     return ones_per_row_ > 0 ? ones_per_row_ : dense_.cols();
@@ -83,5 +85,11 @@ class ItemRows {
   [[nodiscard]] Vector sum_of_ones(ItemsView items) const;
   [[nodiscard]] Vector sum_of_bytes(ItemsView items) const;
 };
+
+/// Rows cannot move, so `make` builds them in place.
+template <std::invocable Make>
+std::shared_ptr<const ItemRows> shared_rows(const Make& make) {
+  return std::shared_ptr<const ItemRows>(new ItemRows(make()));  // NOLINT(modernize-make-shared)
+}
 
 }  // namespace ordq

@@ -46,6 +46,19 @@ struct OwnGrid {
   Axes axes;
 };
 
+/// How a sample may differ from the labelled set.
+enum class Shift : std::uint8_t {
+  kNone,   ///< Both are random draws from one corpus.
+  kPrior,  ///< Only in its shares.
+  kAny,    ///< In the distribution within each class too.
+};
+
+/// What a setting of a method takes for granted.
+struct Assumptions {
+  Shift shift = Shift::kPrior;
+  double likelihood_power = 1;  ///< Below 1, mean scores vary more than their items suggest.
+};
+
 /// A method's one description: a recipe of a model, a representation and a solver.
 struct Method {
   std::string name;
@@ -72,8 +85,8 @@ struct Method {
   /// If only some settings need ordered classes: the key that does, or null.
   std::function<const char*(const Params& params)> ordinal_key{};
   bool gives_intervals = false;
-  /// Whether it gives a diagnosis on a model that measures drift.
-  bool diagnoses = false;
+  /// For a method whose rows are scores with a normal model. Any other assumes prior shift.
+  std::function<Assumptions(const Params& params)> assumptions{};
   /// Whether it accepts predicted labels, although its representation is of posteriors where there
   /// are any.
   bool takes_labels = false;

@@ -5,8 +5,8 @@
 namespace ordq {
 
 ItemRows FittedRepresentation::operator()(const Scores& scores) const {
-  if (!options_.appends_probes || scores.features.size() == 0) return over_members(scores);
-  return ItemRows(side_by_side(over_members(scores).dense(), scores.features));
+  if (!options_.appends_probes || scores.probes.size() == 0) return over_members(scores);
+  return ItemRows(side_by_side(over_members(scores).dense(), scores.probes));
 }
 
 ItemRows FittedRepresentation::over_members(const Scores& scores) const {
@@ -39,8 +39,7 @@ Representation posteriors(const Params& /*params*/) {
 
 std::shared_ptr<const ItemRows> shared_rows(const FittedRepresentation& represent,
                                             const Scores& scores) {
-  return std::shared_ptr<const ItemRows>(
-      new ItemRows(represent(scores)));  // NOLINT(modernize-make-shared): they cannot move
+  return shared_rows([&] { return represent(scores); });
 }
 
 Vector Response::effective_sizes() const {

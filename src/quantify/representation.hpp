@@ -42,6 +42,7 @@ class FittedRepresentation {
   ItemRows operator()(const Scores& scores) const;
   /// The rows of the labelled set that it was learnt from.
   [[nodiscard]] std::shared_ptr<const ItemRows> labelled_rows(const Labelled& labelled) const;
+  [[nodiscard]] bool appends_probes() const { return options_.appends_probes; }
   [[nodiscard]] const Record& state() const { return options_.state; }
 
  private:
@@ -80,13 +81,20 @@ struct Response {
   std::optional<ClassMoments> probes{};  ///< These three are those of `Labelled`.
   double design_effect = 1;
   Reals weights{};
-  IntervalOptions intervals{};
+  /// Whether distributions need their loadings, as several samples are to be combined.
+  bool is_joint = false;
 
   /// The effective sample size of each class.
   [[nodiscard]] Vector effective_sizes() const;
   [[nodiscard]] Index classes() const { return training_shares.size(); }
   /// The rows of M that some labelled item reaches.
   [[nodiscard]] Items reached_rows() const;
+};
+
+/// What trials on one model and one representation share.
+struct LearntRepresentation {
+  FittedRepresentation represent;
+  Response response;
 };
 
 Response response_of(const FittedRepresentation& represent, const Labelled& labelled);

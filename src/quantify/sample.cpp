@@ -13,16 +13,15 @@ double checked_effective_size(const Vector& weights) {
 
 }  // namespace
 
-void Sample::assign(const ItemRows& rows, ItemsView items, const Annotations& annotations) {
-  const auto fits = [&](auto values) { return values.empty() || values.size() == items.size(); };
-  if (!fits(annotations.weights) || !fits(annotations.gold))
-    throw std::invalid_argument("a sample needs a weight or a gold label for all items, or none");
-  annotations_ = annotations;
+void Sample::assign(const ItemRows& rows, ItemsView items, std::span<const double> weights) {
+  if (!weights.empty() && weights.size() != items.size())
+    throw std::invalid_argument("a sample needs a weight for all items, or for none");
+  weights_ = weights;
   rows_ = &rows;
   items_ = items;
   width_ = rows.width();
   mean_.reset();
-  size_ = weights().empty() ? count_of(items) : checked_effective_size(vector_of(weights()));
+  size_ = weights.empty() ? count_of(items) : checked_effective_size(vector_of(weights));
   members_ = rows.members();
   support_ = nullptr;
   gathered_.reset();
@@ -30,7 +29,7 @@ void Sample::assign(const ItemRows& rows, ItemsView items, const Annotations& an
 
 void Sample::assign(Vector mean, double size, Stream stream, int members) {
   rows_ = nullptr;
-  annotations_ = {};
+  weights_ = {};
   width_ = mean.size();
   stream_ = std::move(stream);
   mean_ = std::move(mean);
@@ -43,7 +42,7 @@ Sample Sample::part(int number, int parts) {
   Sample own;
   own.rows_ = rows_;
   own.items_ = items_;
-  own.annotations_ = annotations_;
+  own.weights_ = weights_;
   own.width_ = width_ / parts;
   own.first_column_ = first_column_ + number * own.width_;
   own.stream_ = stream_;

@@ -7,20 +7,14 @@
 
 namespace ordq {
 
-/// What a sample may say of each of its items besides the features. Either may be empty.
-struct Annotations {
-  std::span<const double> weights{};  ///< None is negative, and their sum is positive.
-  std::span<const int> gold{};        ///< The true class, or -1 where it is unknown.
-};
-
 /// One sample of items, as rows of a representation. Each summary is made once, for all solvers
 /// that ask for it. Under an ensemble, a solver that revisits rows sees the member rows of all
 /// items, pooled: the likelihood of each member is valid, while that of an item's mean row is not.
 /// It must not move while it is in use.
 class Sample {
  public:
-  /// Keeps references to all, until the next call.
-  void assign(const ItemRows& rows, ItemsView items, const Annotations& annotations = {});
+  /// Keeps references to all, until the next call. `weights` has one for each item, or none.
+  void assign(const ItemRows& rows, ItemsView items, std::span<const double> weights = {});
 
   /// `weights` has one for each row, and all of the sample's sum to `pooled_size()`; or it is
   /// empty.
@@ -39,8 +33,10 @@ class Sample {
   [[nodiscard]] double pooled_size() const {
     return (rows_ != nullptr ? count_of(items_) : size_) * members_;
   }
-  [[nodiscard]] std::span<const double> weights() const { return annotations_.weights; }
-  [[nodiscard]] std::span<const int> gold() const { return annotations_.gold; }
+  [[nodiscard]] std::span<const double> weights() const { return weights_; }
+  /// A copy of its items' rows, if they are at hand.
+  [[nodiscard]] ItemRows own_rows() const { return rows_->unpack(rows_->packed(items_)); }
+  [[nodiscard]] ItemsView items() const { return items_; }
   /// q, the weighted mean row.
   const Vector& mean();
   /// The sum of an EM step, as in WeightedRows.
@@ -51,7 +47,7 @@ class Sample {
  private:
   const ItemRows* rows_ = nullptr;
   ItemsView items_;
-  Annotations annotations_;
+  std::span<const double> weights_;
   Index first_column_ = 0;
   Index width_ = 0;
   Stream stream_;

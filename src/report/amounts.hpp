@@ -35,4 +35,8 @@ class AmountFormat {
   int decimals_ = 1;
 };
 
+inline const char* target_text(Target target) {
+  return target == Target::kRows ? "these very rows" : "the population behind the rows";
+}
+
 }  // namespace ordq

@@ -7,7 +7,6 @@
 
 #include "data/paths.hpp"
 #include "data/prevalences.hpp"
-#include "infer/joint/derived.hpp"
 #include "report/amounts.hpp"
 #include "report/escape.hpp"
 #include "report/shares_text.hpp"
@@ -45,17 +44,16 @@ std::string json_texts(Names texts) {
 
 /// The keys `drift`, `moved` and `uncertainty`.
 std::string json_diagnosis(const SampleEstimate& sample) {
-  if (!sample.diagnosis) return R"("drift": null, "moved": [], "uncertainty": null)";
   Names moved;
-  for (const auto& [name, deviations] : sample.moved)
+  for (const auto& [name, deviations] : sample.drift.moved)
     moved.push_back(fmt::format(R"({{"feature": {}, "by": {}}})", json_text(name), deviations));
-  const auto& [drift, is_large, variance] = *sample.diagnosis;
-  const std::string sources =
-      fmt::format(R"({{"sample_size": {}, "labelled_set": {}, "drift": {}}})", variance.sample_size,
-                  variance.labelled_set, variance.drift);
+  Names sources;
+  for (const VarianceSource& source : sample.distribution.sources)
+    sources.push_back(fmt::format("{}: {}", json_text(source.name), source.share));
+  const std::optional<double> drift = sample.drift.deviations;
   return fmt::format(R"("drift": {}, "moved": [{}], "uncertainty": {})",
                      drift ? fmt::format("{}", *drift) : "null", fmt::join(moved, ", "),
-                     sample.is_revised ? "null" : sources);
+                     sources.empty() ? "null" : fmt::format("{{{}}}", fmt::join(sources, ", ")));
 }
 
 /// The messages of the warnings, or of the other notices.
@@ -74,7 +72,7 @@ std::string json_sample(const Findings& findings, int i, const Values& values,
   return fmt::format(
       R"(    {{"sample": {}, "by": {}, "size": {}, "effective_size": {}, "gold": {}, "estimate": {}, "low": {}, "high": {}, "warnings": {}, {}{}}})",
       json_text(sample.name), json_texts(findings.order.keys[i].values), sample.size,
-      sample.worth(), sample.gold, json_list(values.estimate), json_list(values.low),
+      sample.effective_size(), sample.gold, json_list(values.estimate), json_list(values.low),
       json_list(values.high), json_texts(sample.warnings), json_diagnosis(sample), more);
 }
 
@@ -119,7 +117,7 @@ void write_lequa(const Findings& findings, std::FILE* file) {
   const Items order = submission_order(classes);
   fmt::print(file, "id,{}\n", fmt::join(numbers_below(count_of(classes)), ","));
   for (const auto& [id, sample] : by_id) {
-    const Vector shares = sample->shares(order);
+    const Vector shares = sample->shares()(order);
     fmt::print(file, "{},{}\n", id, fmt::join(span_of(shares), ","));
   }
 }

@@ -1,6 +1,7 @@
 #include "report/shares_text.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -11,14 +12,23 @@
 namespace ordq {
 namespace {
 
-std::string diagnosis_text(const Diagnosis& diagnosis, bool is_revised) {
-  const std::string start =
-      fmt::format("  Drift: {}.",
-                  diagnosis.drift ? fmt::format("{:.2f} SD", *diagnosis.drift) : "not measurable");
-  if (is_revised) return start + '\n';
-  const auto& [sample_size, labelled_set, drift] = diagnosis.variance;
-  return fmt::format("{} Uncertainty: {:.0f}% sample size, {:.0f}% labelled set, {:.0f}% drift.\n",
-                     start, 100 * sample_size, 100 * labelled_set, 100 * drift);
+/// A line on the drift and the sources of the variance; empty if neither is known.
+std::string diagnosis_text(const SampleEstimate& sample) {
+  const std::optional<double> drift = sample.drift.deviations;
+  Names sources;
+  for (VarianceSource source : sample.distribution.sources) {
+    std::ranges::replace(source.name, '_', ' ');
+    sources.push_back(fmt::format("{:.0f}% {}", 100 * source.share, source.name));
+  }
+  if (!drift && sources.empty()) return "";
+  return fmt::format(
+      "  Drift: {}.{}\n", drift ? fmt::format("{:.2f} SD", *drift) : "not measurable",
+      sources.empty() ? "" : fmt::format(" Uncertainty: {}.", fmt::join(sources, ", ")));
+}
+
+std::string intervals_text(const Findings& findings) {
+  return fmt::format("In brackets are {} intervals for {}.", level_text(findings.level),
+                     target_text(findings.target()));
 }
 
 std::vector<Names> rows_of(const Quantities& quantities, const Values& values, bool are_changes) {
@@ -35,22 +45,21 @@ std::vector<Names> rows_of(const Quantities& quantities, const Values& values, b
 void write_samples(const Findings& findings, std::FILE* file) {
   double longest = 0;
   for (const SampleEstimate& sample : findings.samples)
-    longest = std::max(longest, sample.shares.maxCoeff());
+    longest = std::max(longest, sample.shares().maxCoeff());
   for (int i = 0; const SampleEstimate& sample : findings.samples) {
     std::vector<Names> rows = rows_of(findings.quantities, findings.values[i], false);
-    for (Index j = 0; j < sample.shares.size(); ++j)
-      rows[j].push_back(bar_of(sample.shares[j] / longest));
+    for (Index j = 0; j < sample.shares().size(); ++j)
+      rows[j].push_back(bar_of(sample.shares()[j] / longest));
     fmt::print(file, "{}{}: {}\n{}", i++ > 0 ? "\n" : "", shown_name(sample.name),
                size_text(sample), align_columns(rows, "  "));
-    if (sample.diagnosis)
-      fmt::print(file, "{}", diagnosis_text(*sample.diagnosis, sample.is_revised));
+    fmt::print(file, "{}", diagnosis_text(sample));
   }
   const SampleEstimate& first = findings.samples.front();
-  if (first.low.size() > 0)
-    fmt::print(file, "\nIn brackets are {} intervals.\n", level_text(findings.level));
-  if (!first.diagnosis || first.is_revised) return;
+  if (first.distribution.marginals) fmt::print(file, "\n{}\n", intervals_text(findings));
+  const VarianceSource* drift = find_named(first.distribution.sources, "drift");
+  if (drift == nullptr) return;
   fmt::print(file, "More labels would shrink only the labelled set's part of the uncertainty.\n");
-  if (!first.diagnosis->drift && first.diagnosis->variance.drift > 0)
+  if (!first.drift.deviations && drift->share > 0)
     fmt::print(
         file,
         "Labels alone cannot show drift, so the intervals allow for a usual amount. If there "
@@ -66,12 +75,10 @@ void write_differences(const Findings& findings, std::FILE* file) {
     fmt::print(file, "{} against {}\n{}\n", shown_name(findings.samples[sample].name),
                shown_name(findings.samples[against].name), align_columns(rows, "  "));
   }
-  fmt::print(
-      file,
-      "Shares differ by percentage points. In brackets are {} intervals for these very rows.\n"
-      "A difference is significant if the chance of which rows were sampled cannot explain it "
-      "either.\n",
-      level_text(findings.level));
+  fmt::print(file,
+             "Shares differ by percentage points. {}\nA difference is significant if neither the "
+             "estimates' errors nor the sampling of the rows explains it.\n",
+             intervals_text(findings));
 }
 
 }  // namespace
@@ -89,8 +96,8 @@ std::string size_text(const SampleEstimate& sample) {
   const bool whole = sample.size == std::rint(sample.size) && sample.size < 1e15;
   std::string text =
       whole ? counted(std::llround(sample.size), "item") : fmt::format("{:g} items", sample.size);
-  if (sample.effective_size)
-    text += fmt::format(", weighted to an effective {:.0f}", *sample.effective_size);
+  if (sample.weighted_size)
+    text += fmt::format(", weighted to an effective {:.0f}", *sample.weighted_size);
   if (sample.gold > 0) text += ", " + counted(sample.gold, "gold label");
   return text;
 }

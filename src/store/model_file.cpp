@@ -190,7 +190,7 @@ Record model_record(const Quantifier& quantifier) {
 
 void write_model(const std::string& path, const Quantifier& quantifier) {
   Record file = model_record(quantifier);
-  write_checked(path, schema_named(kModelFormat, 3), file);
+  write_checked(path, schema_named(kModelFormat, 4), file);
 }
 
 Quantifier read_model(const std::string& path) {

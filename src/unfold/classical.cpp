@@ -112,8 +112,9 @@ void ClassicalSolver::bootstrap(const Vector& observed, const Vector& others, in
     replicates.row(replicate) = clip(solve(drawn, others).counts);
   });
   Matrix effects = with_pseudo_events(observed, others, threads);
-  for (auto row : effects.rowwise()) row = clip(row) - estimate.shares;
-  set_interval(estimate, replicates, effects);
+  for (auto row : effects.rowwise()) row = clip(row) - estimate.shares();
+  estimate.distribution =
+      percentile_distribution(estimate.shares(), replicates, effects, estimate.size);
 }
 
 Params choose_strength(const Detector& detector, const Folding& folding, const Procedure& procedure,

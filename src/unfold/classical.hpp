@@ -1,6 +1,7 @@
 #pragma once
 
-#include "infer/interval.hpp"
+#include "infer/bootstrap.hpp"
+#include "infer/sample_estimate.hpp"
 #include "quantify/spectrum/smooth_fit.hpp"
 #include "unfold/detector.hpp"
 #include "unfold/procedure.hpp"

@@ -20,8 +20,7 @@ bool Refolding::misses() const {
 }
 
 Values Spectrum::values_in(SpectrumUnit unit, const Vector& edges) const {
-  if (unit == SpectrumUnit::kShares)
-    return {.estimate = sample.shares, .low = sample.low, .high = sample.high};
+  if (unit == SpectrumUnit::kShares) return values_of(sample.distribution, kUsualLevel);
   Values values = counts;
   for (Vector* column : {&values.estimate, &values.low, &values.high}) {
     if (unit == SpectrumUnit::kDensities && column->size() > 0)

@@ -14,9 +14,10 @@ void set_intervals(const Margins& margins, const Matrix& covariance, Spectrum& s
   counts.low = (counts.estimate - margins.below).cwiseMax(0);
   counts.high = counts.estimate + margins.above;
   const Margins of_shares = margins_of_shares(counts.estimate, margins, covariance);
-  SampleEstimate& sample = spectrum.sample;
-  sample.low = (sample.shares - of_shares.below).cwiseMax(0);
-  sample.high = (sample.shares + of_shares.above).cwiseMin(1);
+  Distribution& shares = spectrum.sample.distribution;
+  const Interval ends{.low = (shares.estimate - of_shares.below).cwiseMax(0),
+                      .high = (shares.estimate + of_shares.above).cwiseMin(1)};
+  shares.marginals = [ends](double /*level*/) { return ends; };
 }
 
 }  // namespace
@@ -115,8 +116,8 @@ Margins Unfolder::noise_margins(const ClassicalSolver* solver, const Vector& cou
 void Unfolder::add_warnings(Termination stop, const Vector& observed, Spectrum& spectrum) const {
   SampleEstimate& sample = spectrum.sample;
   warn_of_size(sample);
-  if (stop != Termination::kStepLimit || !procedure_.counts_steps)
-    warn_of_termination(sample, stop);
+  if (stop != Termination::kStepLimit || !procedure_.counts_steps) sample.stop = stop;
+  warn_of_termination(sample);
   const Vector excess = observed - detector_.other_causes(observed);
   const Vector unreached = (1 - folding_.reached().array()) * excess.array().max(0);
   if (unreached.sum() > 0)
@@ -138,7 +139,9 @@ void Unfolder::open_invisible_bins(Spectrum& spectrum) const {
   const Eigen::ArrayXd visible = reported(Vector::Ones(folding_.bins.size()));
   Values& counts = spectrum.counts;
   counts.high = (visible > 0).select(counts.high, counts.estimate.sum());
-  spectrum.sample.high = (visible > 0).select(spectrum.sample.high, 1);
+  Interval ends = spectrum.sample.distribution.interval(kUsualLevel);
+  ends.high = (visible > 0).select(ends.high, 1);
+  spectrum.sample.distribution.marginals = [ends](double /*level*/) { return ends; };
 }
 
 Spectrum Unfolder::unfold(const Vector& observed, const SpectrumWishes& wishes, int threads,
@@ -150,9 +153,11 @@ Spectrum Unfolder::unfold(const Vector& observed, const SpectrumWishes& wishes, 
   const std::shared_ptr<const ClassicalSolver> solver = solver_with(params);
   SpectrumFit fit = solve(solver.get(), observed);
   const Vector counts = reported(fit.counts);
-  Spectrum spectrum{.sample = {.size = signal(observed).sum(), .shares = clip(counts)},
-                    .counts = {.estimate = counts},
-                    .refolding = refold(fit.counts, observed)};
+  Spectrum spectrum{
+      .sample = {.size = signal(observed).sum(),
+                 .distribution = {.estimate = clip(counts), .target = Target::kPopulation}},
+      .counts = {.estimate = counts},
+      .refolding = refold(fit.counts, observed)};
   if (!automatic.empty()) spectrum.chosen.set(automatic, *params.find(automatic));
   add_warnings(fit.stop, observed, spectrum);
 

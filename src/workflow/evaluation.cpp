@@ -1,18 +1,13 @@
 #include "workflow/evaluation.hpp"
 
 #include "core/stopwatch.hpp"
-#include "infer/bootstrap.hpp"
+#include "infer/pipeline.hpp"
 #include "workflow/archives.hpp"
 #include "workflow/model_tasks.hpp"
 #include "workflow/plugin_tasks.hpp"
 
 namespace ordq {
 namespace {
-
-struct LearntRepresentation {
-  FittedRepresentation represent;
-  Response response;
-};
 
 struct DrawnBlock {
   Matrix shares;
@@ -21,8 +16,7 @@ struct DrawnBlock {
 
 /// One trial on its way through a block.
 struct TrialRun {
-  const Solver* solver;
-  const Bootstrap* bootstrap;  ///< Null if it adds no intervals.
+  const Pipeline* pipeline;
   TrialRecorder recorder;
 };
 
@@ -57,8 +51,7 @@ class Evaluator {
     for (std::size_t i = 0; i < calls.size(); ++i) {
       outcomes[i].attempt([&] {
         const auto& arguments = calls[i].arguments.as<EvaluationArguments>();
-        runs[i] = {.solver = &solver(arguments),
-                   .bootstrap = bootstrap(arguments),
+        runs[i] = {.pipeline = &pipeline(arguments),
                    .recorder = {arguments, count_of(block->samples)}};
       });
       outcomes[i].seconds = outcomes[i].setup_seconds = watch.lap();
@@ -74,10 +67,7 @@ class Evaluator {
         Outcome& outcome = outcomes[i++];
         if (!run) continue;
         outcome.attempt([&] {
-          Estimate estimate = (*run->solver)(sample);
-          if (run->bootstrap != nullptr)
-            add_interval(*run->bootstrap, set.in_files() ? row : 0, items, estimate);
-          run->recorder.add(row, estimate, span_of(truth), count_of(items));
+          run->recorder.add(row, run->pipeline->solve(sample), span_of(truth), count_of(items));
         });
         outcome.seconds += watch.lap();
       }
@@ -89,28 +79,13 @@ class Evaluator {
   }
 
  private:
-  [[nodiscard]] const Solver& solver(const EvaluationArguments& arguments) const {
-    return labelled_.derived(arguments.trial, [&] {
-      return arguments.recipe.method->solver(arguments.recipe.params, learnt_->response);
+  /// Validation chooses by the error alone, and so needs no bootstrap.
+  [[nodiscard]] const Pipeline& pipeline(const EvaluationArguments& arguments) const {
+    const bool bootstraps = arguments.bootstraps && arguments.stage == Stage::kTest;
+    return labelled_.derived(arguments.trial.with(bootstraps), [&] {
+      return Pipeline(arguments.recipe, labelled_.as<Labelled>(), *learnt_,
+                      {.intervals = bootstraps});
     });
-  }
-
-  /// Validation chooses by the error alone, and so needs none.
-  [[nodiscard]] const Bootstrap* bootstrap(const EvaluationArguments& arguments) const {
-    if (!arguments.bootstraps || arguments.stage == Stage::kValidation) return nullptr;
-    return &labelled_.derived(arguments.trial.with("bootstrap"), [&] {
-      return Bootstrap(arguments.recipe, learnt_->response, labelled_.as<Labelled>());
-    });
-  }
-
-  void add_interval(const Bootstrap& bootstrap, int pool, const Items& items,
-                    Estimate& estimate) const {
-    const Matrix& packed =
-        scores_.derived(name_.with(pool, "packed"), [&] { return rows(pool).packed(); });
-    SampleEstimate bounded{.size = 1.0 * count_of(items), .shares = estimate.shares.cwiseMin(1)};
-    bootstrap.add_interval(rows(pool).unpack(packed(items, Eigen::all)), count_of(items), {},
-                           Key().with(ItemsView(items)), bounded);
-    estimate.uncertainty = {.low = bounded.low, .high = bounded.high};
   }
 
   [[nodiscard]] std::shared_ptr<const DrawnBlock> draw(int block) const {

@@ -25,9 +25,8 @@ TrialRecorder::TrialRecorder(const EvaluationArguments& arguments, int samples)
       samples_(samples) {}
 
 void TrialRecorder::add(int row, const Estimate& estimate, Shares truth, int size) {
-  static const Uncertainty none{.low = {}, .high = {}};
-  const Vector& low = (estimate.uncertainty ? *estimate.uncertainty : none).low;
-  const Vector& high = (estimate.uncertainty ? *estimate.uncertainty : none).high;
+  const auto [low, high] =
+      estimate.distribution ? estimate.distribution->interval(kUsualLevel) : Interval{};
   if (!estimate.shares.allFinite() || !low.allFinite() || !high.allFinite())
     throw std::runtime_error("an estimate is not finite");
   if (estimate.stop != Termination::kConverged) ++found.unconverged;

@@ -23,18 +23,16 @@ Scores blurred_scores(const Labels& labels, double step, Rng& rng) {
   return scores_from(logits);
 }
 
-SampleEstimate bootstrapped(const Method& method, const Labelled& labelled, const Scores& scores) {
+Interval bootstrapped(const Method& method, const Labelled& labelled, const Scores& scores) {
   Recipe recipe;
   recipe.method = &method;
   recipe.params = params_from(method.params, "");
   const FittedRepresentation represent = method.representation(recipe.params).learn(labelled);
   const int items = count_of(scores.labels);
-  SampleEstimate estimate;
-  estimate.size = items;
-  estimate.shares = quantify(method, recipe.params, labelled, scores, all_items(items)).shares;
-  Bootstrap(recipe, response_of(represent, labelled), labelled)
-      .add_interval(represent(scores), items, {}, Key(), estimate);
-  return estimate;
+  const Vector shares = quantify(method, recipe.params, labelled, scores, all_items(items)).shares;
+  return Bootstrap(recipe, response_of(represent, labelled), labelled, 0.95)
+      .distribution(shares, {represent(scores), {}, 1.0 * items, 1.0 * items}, Key())
+      .interval(0.95);
 }
 
 }  // namespace
@@ -51,9 +49,9 @@ TEST_CASE("a median sweep over fewer thresholds gives the intervals of one over 
          {single, ensemble_scores({single, blurred_scores(hidden, step, rng)})}) {
       for (const char* name : {"ms", "ms2"}) {
         Method method = *find_method(name);
-        const SampleEstimate coarse = bootstrapped(method, labelled, scores);
+        const Interval coarse = bootstrapped(method, labelled, scores);
         method.coarsening = nullptr;
-        const SampleEstimate fine = bootstrapped(method, labelled, scores);
+        const Interval fine = bootstrapped(method, labelled, scores);
         CHECK(largest_gap(coarse.low, fine.low) < 0.003);
         CHECK(largest_gap(coarse.high, fine.high) < 0.003);
         CHECK((coarse.high == fine.high) == (step > 1));  // Few thresholds are all kept.

@@ -1,6 +1,5 @@
 #include <set>
 
-#include "infer/clusters.hpp"
 #include "infer/estimator.hpp"
 #include "support/friedman.hpp"
 #include "support/support.hpp"
@@ -25,20 +24,20 @@ TEST_CASE("an estimate is the same whether its rows come at once, in parts or am
     CAPTURE(method);
     const Quantifier quantifier = quantifier_of(method);
     const Estimator estimator(quantifier, {.intervals = true});
-    SampleSums whole;
+    Evidence whole = estimator.pipeline().no_evidence();
+    Evidence parts = estimator.pipeline().no_evidence();
     estimator.add(all, {.samples = Labels(200, 0)}, whole);
-    SampleSums parts;
     estimator.add(first, {.samples = Labels(70, 0)}, parts);
     estimator.add(first, {.samples = Labels(70, 1)}, parts);
     estimator.add(rest, {.samples = Labels(130, 0)}, parts);
-    const SampleEstimate expected = estimator.estimate(whole, 0, "");
-    const SampleEstimate found = estimator.estimate(parts, 0, "");
-    CHECK(found.size == 200);
-    CHECK(largest_gap(found.shares, expected.shares) < 1e-6);
-    CHECK(largest_gap(found.shares, estimator.estimate(parts, 1, "").shares) > 1e-3);
-    CHECK(
-        ((found.low.array() < found.shares.array()) && (found.shares.array() < found.high.array()))
-            .all());
+    const SampleEstimate expected = estimator.infer(whole, {{.number = 0}}).samples[0];
+    const auto found = estimator.infer(parts, {{.number = 0}, {.number = 1}}).samples;
+    CHECK(found[0].size == 200);
+    CHECK(largest_gap(found[0].shares(), expected.shares()) < 1e-6);
+    CHECK(largest_gap(found[0].shares(), found[1].shares()) > 1e-3);
+    const auto [low, high] = found[0].distribution.interval(0.95);
+    CHECK((found[0].shares() - low).minCoeff() > 0);
+    CHECK((high - found[0].shares()).minCoeff() > 0);
   }
 }
 
@@ -46,12 +45,13 @@ TEST_CASE("an interval spans the middle 95% of the replicates, and always holds 
   Matrix replicates(2001, 2);
   replicates.col(0) = Vector::LinSpaced(2001, 0.2, 0.6);
   replicates.col(1) = 1 - replicates.col(0).array();
-  SampleEstimate central{.size = 1e6, .shares = Vector{{0.4, 0.6}}};
-  set_interval(central, replicates, Matrix::Zero(2, 2));
+  const auto interval_around = [&](const Vector& shares) {
+    return percentile_distribution(shares, replicates, Matrix::Zero(2, 2), 1e6).interval(0.95);
+  };
+  const Interval central = interval_around(Vector{{0.4, 0.6}});
   CHECK(largest_gap(central.low, Vector{{0.21, 0.41}}) < 1e-3);
   CHECK(largest_gap(central.high, Vector{{0.59, 0.79}}) < 1e-3);
-  SampleEstimate outlying{.size = 1e6, .shares = Vector{{0.9, 0.1}}};
-  set_interval(outlying, replicates, Matrix::Zero(2, 2));
+  const Interval outlying = interval_around(Vector{{0.9, 0.1}});
   CHECK(outlying.high[0] >= 0.9);
   CHECK(outlying.low[1] <= 0.1);
 }
@@ -60,8 +60,8 @@ TEST_CASE("each way in which a solver can fail to converge gets a warning of its
   std::set<Names> warnings;
   for (const Termination stop :
        {Termination::kConverged, Termination::kStepLimit, Termination::kFallback}) {
-    SampleEstimate estimate{.size = 1000, .shares = Vector{{0.5, 0.5}}};
-    warn_of_termination(estimate, stop);
+    SampleEstimate estimate{.stop = stop};
+    warn_of_termination(estimate);
     CHECK(estimate.warnings.empty() == (stop == Termination::kConverged));
     CHECK(warnings.insert(estimate.warnings).second);
   }

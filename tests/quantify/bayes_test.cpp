@@ -54,10 +54,10 @@ Trials simulate(const char* name, const std::string& setting, int classes, doubl
       REQUIRE(on_simplex(estimate.shares));
       mean.error += (estimate.shares - truth).cwiseAbs().mean() / (kSets * kSamples);
       if (!method.gives_intervals) continue;
-      REQUIRE((estimate.shares - estimate.uncertainty->low).minCoeff() >= 0);
-      REQUIRE((estimate.uncertainty->high - estimate.shares).minCoeff() >= 0);
-      mean.intervals.add(score_intervals(span_of(truth), span_of(estimate.uncertainty->low),
-                                         span_of(estimate.uncertainty->high)),
+      const auto [low, high] = estimate.distribution->interval(0.95);
+      REQUIRE((estimate.shares - low).minCoeff() >= 0);
+      REQUIRE((high - estimate.shares).minCoeff() >= 0);
+      mean.intervals.add(score_intervals(span_of(truth), span_of(low), span_of(high)),
                          1.0 / (kSets * kSamples));
     }
   }
@@ -94,8 +94,9 @@ TEST_CASE("without any signal, bayes gives the medians and the intervals of its 
   const double median = 1 - std::cbrt(0.5);
   CHECK(largest_gap(estimate.shares, Eigen::Vector4d(median, 0.5 - median, 0.5 - median, median)) <
         0.02);
-  CHECK(estimate.uncertainty->low.maxCoeff() == 0);
-  CHECK(largest_gap(estimate.uncertainty->high, Vector::Constant(4, 1 - std::cbrt(0.05))) < 0.04);
+  const auto [low, high] = estimate.distribution->interval(0.95);
+  CHECK(low.maxCoeff() == 0);
+  CHECK(largest_gap(high, Vector::Constant(4, 1 - std::cbrt(0.05))) < 0.04);
 }
 
 }  // namespace ordq::testing

@@ -17,9 +17,9 @@ class ReadyMethod {
     solver_ = method.solver(params, response_of(represent, model.labelled));
   }
 
-  [[nodiscard]] Estimate estimate(const Items& items, const Annotations& annotations = {}) const {
+  [[nodiscard]] Estimate estimate(const Items& items, const Reals& weights = {}) const {
     Sample sample;
-    sample.assign(*rows_, items, annotations);
+    sample.assign(*rows_, items, weights);
     return solver_(sample);
   }
 
@@ -44,7 +44,7 @@ TEST_CASE("an item of weight 3 counts as three copies of it, and one of weight 0
   for (const Method& method : all_methods()) {
     CAPTURE(method.name);
     const ReadyMethod ready(method, data);
-    const Vector weighted = ready.estimate(items, {.weights = weights}).shares;
+    const Vector weighted = ready.estimate(items, weights).shares;
     const Vector copied = ready.estimate(copies).shares;
     // Weights leave a smaller effective size than copies, and RUN weighs its penalty against it.
     const double tolerance = method.name == "run" ? 0.5 : 0.1;
@@ -53,28 +53,28 @@ TEST_CASE("an item of weight 3 counts as three copies of it, and one of weight 0
   }
 }
 
-TEST_CASE("a sample has Kish's effective size, keeps its gold labels, and refuses bad weights") {
+TEST_CASE("a sample has Kish's effective size, and refuses bad weights") {
   const ItemRows rows = ItemRows(Matrix(Matrix::Identity(4, 4)));
   const Items items = all_items(4);
-  const Labels gold{1, -1, -1, 0};
   const Reals weights{1, 1, 2, 4};
   Sample sample;
-  sample.assign(rows, items, {.weights = weights, .gold = gold});
+  sample.assign(rows, items, weights);
   CHECK(sample.size() == doctest::Approx(64.0 / 22));
   CHECK(largest_gap(sample.mean(), vector_of(weights) / 8) < 1e-15);
-  CHECK(std::ranges::equal(sample.part(1, 2).gold(), gold));
+  CHECK(std::ranges::equal(sample.part(1, 2).weights(), weights));
   for (const Reals& bad : {Reals{1, 1}, Reals{1, -1, 1, 1}, Reals{0, 0, 0, 0}, Reals{1, NAN, 1, 1}})
-    CHECK_THROWS_AS(sample.assign(rows, items, {.weights = bad}), std::invalid_argument);
+    CHECK_THROWS_AS(sample.assign(rows, items, bad), std::invalid_argument);
 }
 
-TEST_CASE("a method gives an uncertainty just if it says so, with a covariance on the simplex") {
+TEST_CASE("a method gives a distribution just if it says so, with a covariance on the simplex") {
   const ReferenceFeatures data(5);
   for (const Method& method : all_methods()) {
     CAPTURE(method.name);
     const Estimate estimate = ReadyMethod(method, data).estimate(all_items(data.samples.items()));
-    CHECK(estimate.uncertainty.has_value() == method.gives_intervals);
-    if (!estimate.uncertainty) continue;
-    const auto& [low, high, mean, covariance, labelled_covariance] = *estimate.uncertainty;
+    CHECK(estimate.distribution.has_value() == method.gives_intervals);
+    if (!estimate.distribution) continue;
+    const auto [low, high] = estimate.distribution->interval(0.95);
+    const Matrix& covariance = estimate.distribution->joint.covariance;
     CHECK(covariance.rowwise().sum().cwiseAbs().maxCoeff() < 1e-9);  // The shares' sum is certain.
     const Vector widths_in_deviations =
         (high - low).cwiseQuotient(covariance.diagonal().cwiseSqrt());

@@ -31,8 +31,7 @@ std::vector<bayes::Residual> residuals_at(double delta) {
   const Labels labels = labels_with({300, 300, 300});
   std::vector<bayes::Residual> residuals;
   for (int trial = 0; trial < 100; ++trial) {
-    Labelled labelled = labelled_with({}, labels, 3);
-    labelled.probes.emplace();
+    const Labelled labelled = labelled_with({}, labels, 3);
     const bayes::DriftMeter meter(response_of(std::make_shared<ItemRows>(class_rows(labels, rng)),
                                               items_by_label(labels, 3), labelled));
     Vector mean = class_rows(labels_with({280, 100, 20}), rng).colwise().mean();
@@ -114,10 +113,10 @@ TEST_CASE("a mixture's interval is that of its distribution function") {
   };
   bayes::ShareMixture mixture;
   mixture.add(3, normal(0.3, 0.01));
-  CHECK(mixture.summary(1000).uncertainty->high[0] ==
+  CHECK(mixture.distribution(1000).interval(0.95).high[0] ==
         doctest::Approx(0.3 + 0.0195996).epsilon(1e-6));
   mixture.add(3.0 / 19, normal(0.7, 0.02));  // 5% of the mass, so its median is the upper end.
-  CHECK(mixture.summary(1000).uncertainty->high[0] == doctest::Approx(0.7).epsilon(1e-6));
+  CHECK(mixture.distribution(1000).interval(0.95).high[0] == doctest::Approx(0.7).epsilon(1e-6));
   CHECK(mixture.merged().mean[0] == doctest::Approx(0.32));
 }
 
@@ -132,7 +131,7 @@ TEST_CASE("probes are white within the classes, whatever the units of the column
   const TrainingSet set{
       .features = features, .items = all_items(1000), .strata = {.classes = 2, .labels = labels}};
   const ClassifierKind& kind = *probe_projection().kind;
-  Matrix probes = kind.restore(kind.fit(set, {}, Key()))->score(features, set.items).features;
+  Matrix probes = kind.restore(kind.fit(set, {}, Key()))->score(features, set.items).probes;
   REQUIRE(probes.cols() == kProbes - 2);
   const ClassMoments moments = class_moments(probes, items_by_label(labels, 2));
   probes -= moments.means(labels, Eigen::all);

@@ -86,7 +86,8 @@ TEST_CASE("equal members give the estimate and the interval of one") {
     const Estimate found = estimate_of_all(method.name.c_str(), "", labelled, three);
     CHECK(largest_gap(found.shares, expected.shares) < 1e-5);
     if (method.gives_intervals)
-      CHECK(largest_gap(found.uncertainty->high, expected.uncertainty->high) < 1e-5);
+      CHECK(largest_gap(found.distribution->interval(0.95).high,
+                        expected.distribution->interval(0.95).high) < 1e-5);
   }
 }
 

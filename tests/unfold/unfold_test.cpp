@@ -38,7 +38,8 @@ TEST_CASE("unfolding undoes the response, the efficiencies and the background") 
     const Spectrum found = Unfolder(detector, procedure).unfold(observed, {.covariance = true}, 1);
     CHECK(largest_relative_gap(found.counts.estimate, truth) < 1e-4);
     CHECK(sum_of(found.parts).isApprox(covariance, 1e-2));
-    CHECK((found.sample.low[0] < 0.75 && 0.75 < found.sample.high[0]));
+    CHECK((found.values_in(SpectrumUnit::kShares, {}).low[0] < 0.75 &&
+           0.75 < found.values_in(SpectrumUnit::kShares, {}).high[0]));
   }
 }
 

@@ -126,7 +126,7 @@ TEST_CASE("a method's results change only with its revision, or with its classif
       const Scores scores = model.classifier->score(data.samples, all_items(100));
       const Estimate estimate = quantify(method, params, model.labelled, scores, all_items(100));
       found.add(estimate.shares);
-      if (estimate.uncertainty) found.add(estimate.uncertainty->covariance);
+      if (estimate.distribution) found.add(estimate.distribution->joint.covariance);
     }
     check_fingerprint("method " + method.name,
                       fmt::format("{} on {}", method.revision, classifier_revision), "", found);

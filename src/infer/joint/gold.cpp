@@ -16,11 +16,10 @@ namespace {
 constexpr double kPriorRows = 20;
 
 /// Each row's one-hot class, and then its scores.
-Matrix classes_and_scores(const Matrix& stored, Index classes) {
-  Matrix rows =
-      side_by_side(Matrix::Zero(stored.rows(), classes), stored.rightCols(stored.cols() - 2));
-  for (Index row = 0; row < rows.rows(); ++row) rows(row, static_cast<Index>(stored(row, 0))) = 1;
-  return rows;
+Matrix classes_and_scores(const Evidence::GoldPart& part, Index classes) {
+  return side_by_side(
+      one_hot_labels({.labels = part.labels, .label_count = static_cast<int>(classes)}),
+      part.scores);
 }
 
 /// The method's estimate may be further off than it says, by the variance of a mean of 1 / s items.
@@ -50,27 +49,28 @@ ClassPredictor ClassPredictor::updated(const Matrix& scatter, double freedom) co
           .covariance = (kPriorRows * covariance + scatter) / (kPriorRows + freedom)};
 }
 
-GoldRows::GoldRows(const SampleSums& kept, int sample, Index classes) : classes_(classes) {
-  const SampleSums::Sums& sums = kept.sums[sample];
-  const Index width = classes + sums.scores.size();
+GoldRows::GoldRows(const Evidence& evidence, int sample, Index classes) : classes_(classes) {
+  const SampleSums& sums = evidence.sums(sample);
+  const Index scores = evidence.layout().scores;
+  const Index width = classes + scores;
   double weight = 0;
   double squared_weight = 0;
   mean_.setZero(width);
-  kept.gold_store.for_each_part(sample, [&](const Matrix& stored) {
-    weight += stored.col(1).sum();
-    squared_weight += stored.col(1).squaredNorm();
-    mean_ += classes_and_scores(stored, classes).transpose() * stored.col(1);
+  evidence.for_each_gold_part(sample, [&](const Evidence::GoldPart& part) {
+    weight += part.weights.sum();
+    squared_weight += part.weights.squaredNorm();
+    mean_ += classes_and_scores(part, classes).transpose() * part.weights;
   });
   mean_ /= weight;
   // The variance of a weighted mean takes the squared weights.
   size_ = weight / squared_weight * weight;
   scatter_.setZero(width, width);
-  kept.gold_store.for_each_part(sample, [&](const Matrix& stored) {
+  evidence.for_each_gold_part(sample, [&](const Evidence::GoldPart& part) {
     scatter_ += size_ / squared_weight *
-                gram(stored.col(1).asDiagonal() *
-                     (classes_and_scores(stored, classes).rowwise() - mean_.transpose()));
+                gram(part.weights.asDiagonal() *
+                     (classes_and_scores(part, classes).rowwise() - mean_.transpose()));
   });
-  score_gap_ = sums.scores / sums.weight - mean_.tail(sums.scores.size());
+  score_gap_ = sums.scores.head(scores) / sums.weight - mean_.tail(scores);
   const double part = sums.gold / static_cast<double>(sums.items);
   noise_ = (1 - part) / std::min(size_, part * sums.effective_size());
   part_of_weight_ = weight / sums.weight;
@@ -102,28 +102,30 @@ GoldEstimate GoldRows::cautious_estimate(const ClassPredictor& predictor) const 
   return found;
 }
 
-void correct_by_gold(SampleEstimate& estimate, const GoldRows& gold, const ScoreModel& model,
-                     double level) {
-  const Index classes = estimate.shares.size();
-  const Vector likely = clip((gold.freedom() + 1) * gold.shares() + 10 * estimate.shares +
+void correct_by_gold(SampleEstimate& estimate, const GoldRows& gold, const ScoreModel& model) {
+  const Index classes = estimate.shares().size();
+  const Vector likely = clip((gold.freedom() + 1) * gold.shares() + 10 * estimate.shares() +
                              2 * uniform_shares(classes));
   const GoldEstimate seen = gold.cautious_estimate(ClassPredictor::at(model, likely));
-  const Vector surprise = seen.shares - estimate.shares;
+  const Vector surprise = seen.shares - estimate.shares();
   // Shares do not vary in their sum. A variance there makes the matrix invertible, and changes
   // nothing.
   const Matrix along_sum = Matrix::Constant(classes, classes, 1e-3);
+  // Gold rows tell of their own sample, so the method's distribution must be about the rows too.
+  const JointNormal method =
+      estimate.distribution.for_target(Target::kRows, estimate.effective_size()).joint;
   std::vector<Hypothesis> hypotheses;
   for (const auto& [drift, chance] : drifts_and_chances(gold.freedom() + 1)) {
-    const Matrix prior = estimate.posterior.covariance + drift * multinomial_covariance(likely);
+    const Matrix prior = method.covariance + drift * multinomial_covariance(likely);
     const auto [precision, log_evidence] =
         innovation_of(surprise, prior + seen.covariance + along_sum);
     const Matrix kept = product(seen.covariance, precision);  // What is left of the method's error.
     hypotheses.push_back({.log_chance = std::log(chance) + log_evidence,
                           .posterior = {.mean = seen.shares - kept * surprise,
                                         .covariance = product(kept, prior),
-                                        .loadings = product(kept, estimate.posterior.loadings)}});
+                                        .loadings = product(kept, method.loadings)}});
   }
-  revise(estimate, hypotheses, gold.known(), level);
+  revise(estimate, hypotheses, gold.known());
 }
 
 }  // namespace ordq

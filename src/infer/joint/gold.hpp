@@ -4,8 +4,9 @@
 // differ from those of the whole, are unbiased whatever has drifted: prediction-powered inference
 // (Angelopoulos et al., 2023).
 
-#include "infer/joint/score_model.hpp"
-#include "infer/sample_sums.hpp"
+#include "infer/evidence.hpp"
+#include "infer/sample_estimate.hpp"
+#include "infer/score_model.hpp"
 
 namespace ordq {
 
@@ -29,7 +30,7 @@ struct GoldEstimate {
 /// The gold rows of one sample, which has at least one.
 class GoldRows {
  public:
-  GoldRows(const SampleSums& kept, int sample, Index classes);
+  GoldRows(const Evidence& evidence, int sample, Index classes);
 
   /// The shares of the classes among them.
   [[nodiscard]] Vector shares() const { return mean_.head(classes_); }
@@ -54,7 +55,6 @@ class GoldRows {
 };
 
 /// Revises the estimate by its own gold rows.
-void correct_by_gold(SampleEstimate& estimate, const GoldRows& gold, const ScoreModel& model,
-                     double level);
+void correct_by_gold(SampleEstimate& estimate, const GoldRows& gold, const ScoreModel& model);
 
 }  // namespace ordq

@@ -49,20 +49,20 @@ ShareAxes axes_around(const Vector& centre, const ScoreModel& model) {
 }
 
 Vector mean_shares(const Samples& samples) {
-  Vector sum = Vector::Zero(samples.front().shares.size());
-  for (const SampleEstimate& sample : samples) sum += sample.shares;
+  Vector sum = Vector::Zero(samples.front().shares().size());
+  for (const SampleEstimate& sample : samples) sum += sample.shares();
   return 0.98 * clip(sum) + 0.02 * uniform_shares(sum.size());
 }
 
 /// The mean of the method's beliefs. One that has none takes all shares to be as likely.
 ShiftBelief common_belief(const Samples& samples) {
-  const Index classes = samples.front().shares.size();
+  const Index classes = samples.front().shares().size();
   const ShiftBelief flat{.centre = uniform_shares(classes),
-                         .spread = 1 / (static_cast<double>(classes) + 1)};
+                         .share_variance = 1 / (static_cast<double>(classes) + 1)};
   ShiftBelief mean{.centre = samples.front().belief.value_or(flat).centre};
   for (const SampleEstimate& sample : samples) {
-    mean.spread += sample.belief.value_or(flat).spread / count_of(samples);
-    mean.drift += sample.belief.value_or(flat).drift / count_of(samples);
+    mean.share_variance += sample.belief.value_or(flat).share_variance / count_of(samples);
+    mean.drift_variance += sample.belief.value_or(flat).drift_variance / count_of(samples);
   }
   return mean;
 }
@@ -72,9 +72,9 @@ constexpr double kSlightDrift = 0.003;
 /// What the method expects of one sample is divided among the start, the wander over the whole
 /// `span` of time, and the sample's own deviation. With gold labels, drift is always possible.
 Variation expected_variation(const ShiftBelief& belief, bool has_gold, double span) {
-  const double drift = belief.drift + (has_gold ? kSlightDrift : 0);
+  const double drift = belief.drift_variance + (has_gold ? kSlightDrift : 0);
   const auto part = [&](double factor) {
-    return Causes{.shares = factor * belief.spread,
+    return Causes{.shares = factor * belief.share_variance,
                   .look = factor * drift,
                   .meaning = factor * drift / (2 + 10 * drift)};
   };
@@ -87,24 +87,24 @@ Variation expected_variation(const ShiftBelief& belief, bool has_gold, double sp
 void keep_own_estimate(const SampleEstimate& estimate, double shrinkage,
                        std::vector<Hypothesis>& hypotheses) {
   constexpr double kSlightShrinkage = 0.15;
-  if (!estimate.diagnosis) return;
-  const double part = std::lerp(estimate.diagnosis->variance.drift, 1,
+  if (estimate.distribution.sources.empty()) return;
+  const double part = std::lerp(find_named(estimate.distribution.sources, "drift")->share, 1,
                                 1 / (1 + std::pow(shrinkage / kSlightShrinkage, 2)));
   const Vector chances = chances_of(hypotheses);
   for (Index i = 0; Hypothesis & own : hypotheses)
     own.log_chance = std::log((1 - part) * chances[i++] + 1e-300);
   hypotheses.push_back({.log_chance = std::log(part),
-                        .posterior = {.mean = estimate.shares,
-                                      .covariance = estimate.posterior.covariance,
+                        .posterior = {.mean = estimate.shares(),
+                                      .covariance = estimate.distribution.joint.covariance,
                                       .loadings = 0 * hypotheses.front().posterior.loadings}});
 }
 
 class Pool {
  public:
-  Pool(const Samples& samples, const std::vector<SampleKey>& keys, const SampleSums& kept,
+  Pool(const Samples& samples, const std::vector<SampleKey>& keys, const Evidence& evidence,
        const ScoreModel& model, bool in_time)
       : keys_(keys),
-        kept_(kept),
+        evidence_(evidence),
         model_(model),
         has_gold_(std::ranges::any_of(samples, &SampleEstimate::gold)),
         axes_(axes_around(mean_shares(samples), model)),
@@ -135,7 +135,7 @@ class Pool {
   }
 
   /// A few samples lie much further from the level than the rest, so its deviation has heavy tails.
-  void revise_sample(int i, SampleEstimate& estimate, double level) const {
+  void revise_sample(int i, SampleEstimate& estimate) const {
     constexpr std::array<std::pair<double, double>, 3> kScalesAndChances{
         {{0.8, 0.85}, {3, 0.12}, {15, 0.03}}};
     const Index count = count_of(data_);
@@ -156,7 +156,7 @@ class Pool {
       hypotheses.back().log_chance += std::log(chance);
     }
     if (!has_gold_) keep_own_estimate(estimate, shrinkage(i), hypotheses);
-    revise(estimate, hypotheses, known, level);
+    revise(estimate, hypotheses, known);
   }
 
   [[nodiscard]] SharedErrors shared_errors() && { return errors_of_levels(std::move(levels_)); }
@@ -169,8 +169,8 @@ class Pool {
   };
 
   [[nodiscard]] std::optional<GoldRows> gold_of(int i) const {
-    if (kept_.sums[keys_[i].number].gold == 0) return std::nullopt;
-    return GoldRows(kept_, keys_[i].number, axes_.centre.size());
+    if (evidence_.sums(keys_[i].number).gold == 0) return std::nullopt;
+    return GoldRows(evidence_, keys_[i].number, axes_.centre.size());
   }
 
   [[nodiscard]] ClassPredictor predictor_from_all_gold() const {
@@ -192,19 +192,20 @@ class Pool {
   }
 
   [[nodiscard]] Vector by_scores(int i) const {
-    const SampleSums::Sums& sums = kept_.sums[keys_[i].number];
-    return axes_.from_scores * (sums.scores / sums.weight - model_.class_means() * axes_.centre);
+    const SampleSums& sums = evidence_.sums(keys_[i].number);
+    return axes_.from_scores * (sums.scores.head(model_.class_means().rows()) / sums.weight -
+                                model_.class_means() * axes_.centre);
   }
 
   /// The level holds the labelled set's error at the centre. What it adds elsewhere is noise.
   [[nodiscard]] Vector labelling_beyond_level(const SampleEstimate& estimate) const {
-    return (estimate.shares - axes_.centre).cwiseAbs2().cwiseQuotient(model_.class_sizes());
+    return (estimate.shares() - axes_.centre).cwiseAbs2().cwiseQuotient(model_.class_sizes());
   }
 
   /// A small sample says little of its own shares, and so of its own noise.
   [[nodiscard]] Matrix noise_of_scores(const SampleEstimate& estimate) const {
-    const Vector likely = clip(estimate.worth() * estimate.shares + 50 * axes_.centre);
-    return sandwich(axes_.from_scores, model_.covariance(likely / estimate.worth() +
+    const Vector likely = clip(estimate.effective_size() * estimate.shares() + 50 * axes_.centre);
+    return sandwich(axes_.from_scores, model_.covariance(likely / estimate.effective_size() +
                                                          labelling_beyond_level(estimate)));
   }
 
@@ -214,10 +215,10 @@ class Pool {
                 const ShiftBelief& common) {
     const Index count = count_of(data_);
     const Vector scored = by_scores(i);
-    const double sampling = 1 / estimate.worth();
+    const double sampling = 1 / estimate.effective_size();
     const double noise = sampling + labelling_beyond_level(estimate).sum();
-    const double drift =
-        (estimate.belief.value_or(common).drift + kSlightDrift) / (common.drift + kSlightDrift);
+    const double drift = (estimate.belief.value_or(common).drift_variance + kSlightDrift) /
+                         (common.drift_variance + kSlightDrift);
     GoldEstimate seen{.shares = Vector::Zero(count),
                       .covariance = kUnobserved * Matrix::Identity(count, count)};
     if (const std::optional<GoldRows> gold = gold_of(i)) seen = on_axes(gold->estimate(predictor_));
@@ -269,7 +270,7 @@ class Pool {
   }
 
   const std::vector<SampleKey>& keys_;
-  const SampleSums& kept_;
+  const Evidence& evidence_;
   const ScoreModel& model_;
   bool has_gold_;
   ShareAxes axes_;
@@ -282,11 +283,9 @@ class Pool {
 }  // namespace
 
 SharedErrors pool_samples(Samples& samples, const std::vector<SampleKey>& keys,
-                          const SampleSums& kept, const ScoreModel& model,
-                          const Questions& questions) {
-  Pool pool(samples, keys, kept, model, questions.pooling == "time");
-  for (int i = 0; SampleEstimate & sample : samples)
-    pool.revise_sample(i++, sample, questions.interval_options().level);
+                          const Evidence& evidence, const ScoreModel& model, bool in_time) {
+  Pool pool(samples, keys, evidence, model, in_time);
+  for (int i = 0; SampleEstimate & sample : samples) pool.revise_sample(i++, sample);
   return std::move(pool).shared_errors();
 }
 

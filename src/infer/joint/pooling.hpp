@@ -1,16 +1,15 @@
 #pragma once
 
+#include "infer/evidence.hpp"
 #include "infer/grouping.hpp"
-#include "infer/joint/score_model.hpp"
 #include "infer/joint/shared_errors.hpp"
-#include "infer/sample_sums.hpp"
+#include "infer/score_model.hpp"
 
 namespace ordq {
 
 /// Revises each estimate by all samples and their gold rows. `samples` are in the order of `keys`.
 /// Groups lie around one level; in time, each series has a level that wanders.
 SharedErrors pool_samples(std::vector<SampleEstimate>& samples, const std::vector<SampleKey>& keys,
-                          const SampleSums& kept, const ScoreModel& model,
-                          const Questions& questions);
+                          const Evidence& evidence, const ScoreModel& model, bool in_time);
 
 }  // namespace ordq

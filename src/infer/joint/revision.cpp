@@ -12,8 +12,8 @@
 namespace ordq {
 namespace {
 
-Posterior moments_of(const std::vector<Hypothesis>& hypotheses, const Vector& chances) {
-  Posterior all = hypotheses.front().posterior;
+JointNormal moments_of(const std::vector<Hypothesis>& hypotheses, const Vector& chances) {
+  JointNormal all = hypotheses.front().posterior;
   all.mean.setZero();
   all.covariance.setZero();
   all.loadings.setZero();
@@ -41,26 +41,27 @@ Vector chances_of(const std::vector<Hypothesis>& hypotheses) {
 }
 
 void revise(SampleEstimate& estimate, const std::vector<Hypothesis>& hypotheses,
-            const Vector& known, double level) {
+            const Vector& known) {
   const Vector chances = chances_of(hypotheses);
-  bayes::ShareMixture mixture(level);
+  bayes::ShareMixture mixture;
   for (int i = 0; const auto& [log_chance, own] : hypotheses) {
     Vector mean = own.mean;
     move_onto_simplex(span_of(mean), own.covariance);
     mixture.add(chances[i++], {.mean = mean, .variances = own.covariance.diagonal().cwiseMax(0)});
   }
-  const Estimate found = mixture.summary(estimate.worth());
+  const Distribution found = mixture.distribution(estimate.effective_size());
   const double unknown = estimate.gold < estimate.size ? std::max(1 - known.sum(), 0.0) : 0;
   const Vector most = (known.array() + unknown).min(1);
-  estimate.shares = (known + unknown * clip(found.shares - known)).cwiseMin(most);
-  estimate.low = found.uncertainty.value().low.cwiseMax(known).cwiseMin(estimate.shares);
-  estimate.high = found.uncertainty.value().high.cwiseMin(most).cwiseMax(estimate.shares);
-  estimate.posterior = moments_of(hypotheses, chances);
-  estimate.is_revised = true;
-  if (unknown > 0) return;
-  estimate.posterior.mean = estimate.shares;
-  estimate.posterior.covariance.setZero();
-  estimate.posterior.loadings.setZero();
+  const Vector shares = (known + unknown * clip(found.estimate - known)).cwiseMin(most);
+  const auto marginals = [unbounded = found.marginals, known, most, shares](double level) {
+    const auto [low, high] = unbounded(level);
+    return Interval{.low = low.cwiseMax(known).cwiseMin(shares),
+                    .high = high.cwiseMin(most).cwiseMax(shares)};
+  };
+  JointNormal joint = moments_of(hypotheses, chances);
+  if (unknown == 0)
+    joint = {.mean = shares, .covariance = 0 * joint.covariance, .loadings = 0 * joint.loadings};
+  estimate.distribution = {.estimate = shares, .marginals = marginals, .joint = std::move(joint)};
 }
 
 }  // namespace ordq

@@ -2,7 +2,7 @@
 
 // Replacing a method's estimate by a posterior that knows more.
 
-#include "infer/interval.hpp"
+#include "infer/sample_estimate.hpp"
 
 namespace ordq {
 
@@ -17,15 +17,15 @@ Innovation innovation_of(const Vector& surprise, const Matrix& covariance);
 /// The posterior under one hypothesis.
 struct Hypothesis {
   double log_chance;
-  Posterior posterior;
+  JointNormal posterior;
 };
 
 /// They sum to 1.
 Vector chances_of(const std::vector<Hypothesis>& hypotheses);
 
-/// Sets the shares, the intervals and the posterior to those of the mixture. No share falls below
+/// Sets the distribution of the sample's rows to the mixture. No share falls below
 /// `known`, which is what the gold labels alone amount to.
 void revise(SampleEstimate& estimate, const std::vector<Hypothesis>& hypotheses,
-            const Vector& known, double level);
+            const Vector& known);
 
 }  // namespace ordq

@@ -16,7 +16,7 @@ SharedErrors errors_of_labelled_set(const std::vector<SampleEstimate>& samples,
   const Index classes = class_sizes.size();
   Matrix mixes(count_of(samples), classes);
   for (Index row = 0; const SampleEstimate& sample : samples)
-    mixes.row(row++) = sample.shares.cwiseQuotient(class_sizes.cwiseSqrt()).normalized();
+    mixes.row(row++) = sample.shares().cwiseQuotient(class_sizes.cwiseSqrt()).normalized();
   return [mixes, classes](int draws) -> SourceStream {
     return [=, by_class =
                    normal_draws(classes, draws * classes, Key().with("labelled set"))](int sample) {

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "infer/interval.hpp"
+#include "core/key.hpp"
 #include "infer/joint/local_level.hpp"
+#include "infer/sample_estimate.hpp"
 
 namespace ordq {
 

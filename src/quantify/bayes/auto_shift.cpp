@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "numeric/normal.hpp"
 #include "numeric/products.hpp"
 #include "numeric/simplex.hpp"
 #include "numeric/simplex_normal.hpp"
@@ -21,7 +22,7 @@ class DriftSolver {
         meter_(response),
         prior_(params.real("drift_scale"), params.real("spread_scale")),
         width_scale_(params.real("width_scale")),
-        intervals_(response.intervals),
+        is_joint_(response.is_joint),
         training_shares_(response.training_shares),
         training_noise_(1 / response.effective_sizes().sum()),
         hidden_chances_(hidden_class_chances(response)) {}
@@ -32,20 +33,19 @@ class DriftSolver {
     const ShareMoments rough = average(sample, ShareMoments::vaguely(start)).shares.moments();
     Averaged found = average(sample, rough);
     found.shares.scale_deviations(width_scale_);
-    Estimate estimate = found.shares.summary(sample.size());
-    Uncertainty& uncertainty = estimate.uncertainty.value();
-    uncertainty.mean = found.shares.merged().mean;
-    uncertainty.covariance = width_scale_ * width_scale_ * found.covariance;
-    if (intervals_.joint) {
-      uncertainty.labelled_covariance =
+    Distribution distribution = found.shares.distribution(sample.size());
+    distribution.joint = {.mean = found.shares.merged().mean,
+                          .covariance = width_scale_ * width_scale_ * found.covariance};
+    distribution.sources = found.sources;
+    if (is_joint_) {
+      distribution.joint.loadings = symmetric_root(
           sandwich(width_scale_ * found.gain,
-                   likelihood_.labelled_precision(sample.mean(), sample.size(), rough));
+                   likelihood_.labelled_precision(sample.mean(), sample.size(), rough)));
     }
     // A rare class can hide much of the sample only if the shares have moved far.
     found.shares.widen_for_hidden_classes(
-        std::max(found.far_chance, kLeastFarChance) * hidden_chances_, sample.size(), estimate);
-    estimate.stop = std::max(estimate.stop, stop_of(found.converged));
-    estimate.diagnosis = found.diagnosis;
+        std::max(found.far_chance, kLeastFarChance) * hidden_chances_, sample.size(), distribution);
+    Estimate estimate = estimate_of(std::move(distribution), stop_of(found.converged));
     estimate.belief = found.belief;
     return estimate;
   }
@@ -58,7 +58,7 @@ class DriftSolver {
 
   struct Averaged {
     ShareMixture shares;
-    Diagnosis diagnosis{};
+    std::vector<VarianceSource> sources{};
     double far_chance = 0;  ///< That of the last `kFarPriors` priors, which are the widest.
     bool converged = true;
     Matrix covariance{};
@@ -143,8 +143,8 @@ class DriftSolver {
       log_drift += chances.row(row++).sum() * std::log(level.drift + noise);
     }
     return {.centre = training_shares_,
-            .spread = std::exp(log_spread) - noise + training_noise_,
-            .drift = std::max(std::exp(log_drift) - noise, 0.0)};
+            .share_variance = std::exp(log_spread) - noise + training_noise_,
+            .drift_variance = std::max(std::exp(log_drift) - noise, 0.0)};
   }
 
   Averaged average(Sample& sample, const ShareMoments& shares) const {
@@ -164,8 +164,7 @@ class DriftSolver {
         meter_(sample.mean(), sample.size(), shares, uniform_share_variance(classes));
     const Matrix weights = weights_of(evidence, residual);
 
-    Averaged found{.shares = ShareMixture(intervals_.level),
-                   .far_chance = weights.rightCols(kFarPriors).sum() / weights.sum()};
+    Averaged found{.shares = {}, .far_chance = weights.rightCols(kFarPriors).sum() / weights.sum()};
     double variance = 0;
     double without_drift = 0;
     CovarianceSums sums{.along_axes = Vector::Zero(classes),
@@ -190,14 +189,14 @@ class DriftSolver {
     found.covariance =
         (evidence.near_training.covariance(sums.along_axes) + sums.others) / found.shares.weight() -
         mean * mean.transpose();
-    if (intervals_.joint) {
+    if (is_joint_) {
       found.gain = (evidence.near_training.covariance(sums.gain_along_axes) + sums.other_gains) /
                    found.shares.weight();
       found.belief = belief_of(weights / weights.sum(), evidence.noise);
     }
-    found.diagnosis =
-        diagnosis_of(residual, without_drift * sampling / evidence.noise,
-                     without_drift * labelling / evidence.noise, variance - without_drift);
+    found.sources =
+        variance_sources(without_drift * sampling / evidence.noise,
+                         without_drift * labelling / evidence.noise, variance - without_drift);
     return found;
   }
 
@@ -205,7 +204,7 @@ class DriftSolver {
   DriftMeter meter_;
   DriftPrior prior_;
   double width_scale_;
-  IntervalOptions intervals_;
+  bool is_joint_;
   Vector training_shares_;
   double training_noise_;
   Vector hidden_chances_;

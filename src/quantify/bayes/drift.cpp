@@ -40,8 +40,9 @@ DriftMeter::DriftMeter(const Response& response)
       effective_sizes_(response.effective_sizes()) {
   const ClassMoments of_rows = class_moments(product(response.rows->dense(), whitening_),
                                              response.members, response.weights);
-  moments_ = {.means = side_by_side(of_rows.means, response.probes->means),
-              .variances = side_by_side(of_rows.variances, response.probes->variances)};
+  const ClassMoments probes = response.probes.value_or(ClassMoments{});
+  moments_ = {.means = side_by_side(of_rows.means, probes.means),
+              .variances = side_by_side(of_rows.variances, probes.variances)};
 }
 
 // A ridge regression of the sample's mean on the class means, whose degrees of freedom are the

@@ -21,10 +21,14 @@ struct Residual {
   [[nodiscard]] double log_likelihood(double variance) const;
 };
 
+/// About the variance of a share under Dirichlet's uniform distribution.
+inline double uniform_share_variance(Index classes) {
+  return 1 / static_cast<double>(classes * classes);
+}
+
 /// Measures drift without labels, along the represented rows and the probes. Threads may share it.
 class DriftMeter {
  public:
-  /// The response must have probes, although they may have no columns.
   explicit DriftMeter(const Response& response);
 
   /// `mean_row` ends in the mean probes. The shares may move from `shares.means` with this prior

@@ -36,52 +36,54 @@ ShareMoments ShareMixture::moments() const {
 
 // The shares become (1 - u) p + u e_j, where u has the mean 1/2 and the variance 1/12.
 void ShareMixture::widen_for_hidden_classes(const Vector& chances, double size,
-                                            Estimate& estimate) const {
+                                            Distribution& distribution) const {
   if (chances.isZero(0)) return;
   const NormalShares seen = merged();
   ShareMixture all = *this;
-  Uncertainty& own = estimate.uncertainty.value();
   for (Index j = 0; j < chances.size(); ++j) {
     if (chances[j] == 0) continue;
     const Vector move = Vector::Unit(seen.mean.size(), j) - seen.mean;
     all.add(
         weight() * chances[j] / (1 - chances.sum()),
         {.mean = seen.mean + move / 2, .variances = seen.variances / 3 + move.cwiseAbs2() / 12});
-    own.covariance += chances[j] / 3 * move * move.transpose();
+    distribution.joint.covariance += chances[j] / 3 * move * move.transpose();
   }
-  const Uncertainty wider = all.summary(size).uncertainty.value();
-  own.low = own.low.cwiseMin(wider.low);
-  own.high = own.high.cwiseMax(wider.high);
+  distribution.marginals = [narrow = std::move(distribution.marginals),
+                            wide = all.distribution(size).marginals](double level) {
+    const Interval first = narrow(level);
+    const Interval second = wide(level);
+    return Interval{.low = first.low.cwiseMin(second.low),
+                    .high = first.high.cwiseMax(second.high)};
+  };
 }
 
-double ShareMixture::quantile(Index label, double level) const {
+Vector ShareMixture::quantiles(double probability) const {
   constexpr int kHalvings = 24;
-  const double wanted = level * weight();
-  double low = 0;
-  double high = 1;
-  for (int step = 0; step < kHalvings; ++step) {
-    const double middle = (low + high) / 2;
-    double below = 0;
-    for (int i = 0; const NormalShares& own : components_)
-      below += weights_[i++] / 2 *
-               std::erfc((own.mean[label] - middle) / std::sqrt(2 * own.variances[label] + 1e-300));
-    (below < wanted ? low : high) = middle;
+  const double wanted = probability * weight();
+  Vector found(components_.front().mean.size());
+  for (Index j = 0; j < found.size(); ++j) {
+    double low = 0;
+    double high = 1;
+    for (int step = 0; step < kHalvings; ++step) {
+      const double middle = (low + high) / 2;
+      double below = 0;
+      for (int i = 0; const NormalShares& own : components_)
+        below += weights_[i++] / 2 *
+                 std::erfc((own.mean[j] - middle) / std::sqrt(2 * own.variances[j] + 1e-300));
+      (below < wanted ? low : high) = middle;
+    }
+    found[j] = (low + high) / 2;
   }
-  return (low + high) / 2;
+  return found;
 }
 
-Estimate ShareMixture::summary(double size) const {
-  const Index classes = components_.front().mean.size();
-  Vector medians = Vector::Zero(classes);
-  Uncertainty middle{.low = medians, .high = medians};
-  for (Index j = 0; j < classes; ++j) {
-    middle.low[j] = quantile(j, (1 - level_) / 2);
-    medians[j] = quantile(j, 0.5);
-    middle.high[j] = quantile(j, (1 + level_) / 2);
-  }
-  Estimate estimate = clipped(medians);
-  estimate.uncertainty = with_rounded_ends(std::move(middle), estimate.shares, size);
-  return estimate;
+Distribution ShareMixture::distribution(double size) const {
+  const Vector medians = clip(quantiles(0.5));
+  return {.estimate = medians, .marginals = [mixture = *this, medians, size](double level) {
+            return with_rounded_ends({.low = mixture.quantiles((1 - level) / 2),
+                                      .high = mixture.quantiles((1 + level) / 2)},
+                                     medians, size);
+          }};
 }
 
 Vector hidden_class_chances(const Response& response) {
@@ -91,7 +93,7 @@ Vector hidden_class_chances(const Response& response) {
   return chances / std::max(1.0, 2 * chances.sum());
 }
 
-Uncertainty with_rounded_ends(Uncertainty ends, const Vector& shares, double size) {
+Interval with_rounded_ends(Interval ends, const Vector& shares, double size) {
   const double half_item = -least_share(size);
   ends.low = (ends.low.array() < half_item).select(0, ends.low).cwiseMin(shares);
   ends.high = (ends.high.array() > 1 - half_item).select(1, ends.high).cwiseMax(shares);

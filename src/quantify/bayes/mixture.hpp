@@ -9,9 +9,6 @@ namespace ordq::bayes {
 /// A posterior of the shares as a weighted mixture of normal distributions.
 class ShareMixture {
  public:
-  /// Its intervals hold this much of it.
-  explicit ShareMixture(double level = kUsualLevel) : level_(level) {}
-
   /// The weights need not sum to 1.
   void add(double weight, NormalShares component);
   /// Multiplies the standard deviations of all components.
@@ -22,18 +19,18 @@ class ShareMixture {
   /// The one normal distribution with the same moments.
   [[nodiscard]] NormalShares merged() const;
 
-  /// The normalised medians, and the central interval of each share.
-  [[nodiscard]] Estimate summary(double size) const;
+  /// The normalised medians, and central intervals, for a sample of this size.
+  [[nodiscard]] Distribution distribution(double size) const;
   /// A classifier that has seen a class only a few times takes most of its items for others, and
   /// its few labelled items cannot show how many. So this widens the intervals and the covariance
   /// for the chance that such a class also holds a uniformly distributed part of what the others
   /// seem to have.
-  void widen_for_hidden_classes(const Vector& chances, double size, Estimate& estimate) const;
+  void widen_for_hidden_classes(const Vector& chances, double size,
+                                Distribution& distribution) const;
 
  private:
-  [[nodiscard]] double quantile(Index label, double level) const;
+  [[nodiscard]] Vector quantiles(double probability) const;
 
-  double level_;
   std::vector<double> weights_;
   std::vector<NormalShares> components_;
 };
@@ -43,6 +40,6 @@ class ShareMixture {
 Vector hidden_class_chances(const Response& response);
 
 /// Makes each interval hold its share, and takes an end within half an item of 0 or 1 to there.
-Uncertainty with_rounded_ends(Uncertainty ends, const Vector& shares, double size);
+Interval with_rounded_ends(Interval ends, const Vector& shares, double size);
 
 }  // namespace ordq::bayes

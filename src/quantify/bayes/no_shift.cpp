@@ -11,14 +11,6 @@
 namespace ordq::bayes {
 namespace {
 
-/// Wilson's interval for a share that is as precise as one counted in this many items.
-std::pair<double, double> wilson_interval(double share, double items, double z) {
-  const double prior = z * z / items;
-  const double centre = (share + prior / 2) / (1 + prior);
-  const double half = std::sqrt(prior * share * (1 - share) + prior * prior / 4) / (1 + prior);
-  return {centre - half, centre + half};
-}
-
 /// Wilson's interval takes the maximum-likelihood variance, (L - K) / L times the unbiased one.
 /// With d predictors beyond the first, the residuals are too small by (L - d) / L, and the
 /// predictions vary more by (L + d) / L.
@@ -35,11 +27,10 @@ class NoShiftSolver {
  public:
   NoShiftSolver(const Params& params, const Response& response)
       : likelihood_(response, params.real("temper")),
-        meter_(response),
         training_{.means = response.training_shares,
                   .squares = response.training_shares.cwiseAbs2()},
         variance_factor_(variance_factor(response)),
-        critical_value_(critical_value(response.intervals.level)) {}
+        is_joint_(response.is_joint) {}
 
   Estimate operator()(Sample& sample) const {
     const Vector& shares = training_.means;
@@ -48,34 +39,32 @@ class NoShiftSolver {
     const NormalUpdate update(likelihood_.precision(sample.mean(), sample.size(), training_),
                               shares, shares);
     const NormalShares posterior = update.posterior(sampling + labelling, 1);
-    Uncertainty wilson{.low = shares,
-                       .high = shares,
-                       .mean = posterior.mean,
-                       .covariance = variance_factor_ * update.covariance(update.axis_variances(
-                                                            sampling + labelling, 1))};
-    wilson.labelled_covariance = labelling / (sampling + labelling) * wilson.covariance;
-    for (Index j = 0; j < shares.size(); ++j) {
-      const double items =
-          shares[j] * (1 - shares[j]) / (variance_factor_ * posterior.variances[j]);
-      std::tie(wilson.low[j], wilson.high[j]) =
-          wilson_interval(posterior.mean[j], items, critical_value_);
-    }
-    Estimate estimate{.shares = posterior.mean,
-                      .uncertainty = with_rounded_ends(wilson, posterior.mean, sample.size())};
-    estimate.diagnosis =
-        diagnosis_of(meter_(sample.mean(), sample.size(), training_,
-                            (sampling + labelling) / static_cast<double>(shares.size())),
-                     sampling, labelling, 0);
-    estimate.belief = {.centre = shares, .spread = labelling};
+    const Vector items =
+        shares.array() * (1 - shares.array()) / (variance_factor_ * posterior.variances.array());
+    const auto marginals = [mean = posterior.mean, items, size = sample.size()](double level) {
+      Interval ends{.low = mean, .high = mean};
+      for (Index j = 0; j < mean.size(); ++j)
+        std::tie(ends.low[j], ends.high[j]) = wilson_interval(mean[j], items[j], level);
+      return with_rounded_ends(std::move(ends), mean, size);
+    };
+    JointNormal joint{.mean = posterior.mean,
+                      .covariance = variance_factor_ * update.covariance(update.axis_variances(
+                                                           sampling + labelling, 1))};
+    if (is_joint_)
+      joint.loadings = symmetric_root(labelling / (sampling + labelling) * joint.covariance);
+    Estimate estimate = estimate_of({.estimate = posterior.mean,
+                                     .marginals = marginals,
+                                     .joint = std::move(joint),
+                                     .sources = variance_sources(sampling, labelling, 0)});
+    estimate.belief = {.centre = shares, .share_variance = labelling};
     return estimate;
   }
 
  private:
   Likelihood likelihood_;
-  DriftMeter meter_;
   ShareMoments training_;
   double variance_factor_;
-  double critical_value_;
+  bool is_joint_;
 };
 
 }  // namespace

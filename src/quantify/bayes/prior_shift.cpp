@@ -1,3 +1,4 @@
+#include "numeric/normal.hpp"
 #include "numeric/products.hpp"
 #include "numeric/simplex.hpp"
 #include "quantify/bayes/mixture.hpp"
@@ -16,33 +17,29 @@ class PriorShiftSolver {
  public:
   PriorShiftSolver(const Params& params, const Response& response)
       : point_(params.word("point")),
-        intervals_(response.intervals),
+        is_joint_(response.is_joint),
         likelihood_(response, params.real("temper")),
         prior_precision_(params.real("smoothness") *
                          gram(second_differences(response.classes()) * count_of(response.members))),
-        hidden_chances_(hidden_class_chances(response)) {
-    if (response.probes) meter_.emplace(response);
-  }
+        hidden_chances_(hidden_class_chances(response)) {}
 
   // V depends on p, so the prior's moments give a first posterior, and its moments the second.
   Estimate operator()(Sample& sample) const {
     const Index classes = hidden_chances_.size();
     const SimplexMoments rough = solve(sample, ShareMoments::vaguely(uniform_shares(classes)));
     const SimplexMoments posterior = solve(sample, share_moments(rough));
-    Estimate estimate = summarise(posterior, sample.size(), point_, intervals_.level);
-    if (intervals_.joint) {
-      estimate.uncertainty.value().labelled_covariance = sandwich(
+    Estimate estimate = summarise(posterior, sample.size(), point_);
+    Distribution& distribution = estimate.distribution.value();
+    if (is_joint_) {
+      distribution.joint.loadings = symmetric_root(sandwich(
           posterior.covariance,
-          likelihood_.labelled_precision(sample.mean(), sample.size(), share_moments(rough)));
+          likelihood_.labelled_precision(sample.mean(), sample.size(), share_moments(rough))));
     }
-    ShareMixture normal(intervals_.level);
+    distribution.sources = variance_sources(
+        1 / sample.size(), likelihood_.labelled_noise(share_moments(posterior)), 0);
+    ShareMixture normal;
     normal.add(1, {.mean = clip(posterior.mean), .variances = posterior.covariance.diagonal()});
-    normal.widen_for_hidden_classes(hidden_chances_, sample.size(), estimate);
-    if (!meter_) return estimate;
-    const ShareMoments shares = share_moments(posterior);
-    estimate.diagnosis = diagnosis_of(
-        (*meter_)(sample.mean(), sample.size(), shares, uniform_share_variance(classes)),
-        1 / sample.size(), likelihood_.labelled_noise(shares), 0);
+    normal.widen_for_hidden_classes(hidden_chances_, sample.size(), distribution);
     return estimate;
   }
 
@@ -55,11 +52,10 @@ class PriorShiftSolver {
   }
 
   std::string point_;
-  IntervalOptions intervals_;
+  bool is_joint_;
   Likelihood likelihood_;
   Matrix prior_precision_;
   Vector hidden_chances_;
-  std::optional<DriftMeter> meter_;
 };
 
 }  // namespace

@@ -11,16 +11,23 @@
 namespace ordq::bayes {
 namespace {
 
-/// One share's posterior, as a histogram.
+/// One share's posterior: its moments, and those of the normal density before its truncation.
+struct TruncatedNormal {
+  double mean;
+  double deviation;
+  double uncut_centre;
+  double uncut_variance;
+};
+
+/// The same as a histogram.
 class Marginal {
  public:
-  Marginal(const SimplexMoments& posterior, Index j, double floor) {
-    const double deviation = std::sqrt(posterior.covariance(j, j));
-    from_ = std::max(floor, posterior.mean[j] - 5 * deviation);
-    step_ = (std::min(1 - floor, posterior.mean[j] + 7 * deviation) - from_) / kBins;
+  Marginal(const TruncatedNormal& share, double floor) {
+    from_ = std::max(floor, share.mean - 5 * share.deviation);
+    step_ = (std::min(1 - floor, share.mean + 7 * share.deviation) - from_) / kBins;
     for (int bin = 0; bin < kBins; ++bin) {
-      const double excess = edge(bin + 0.5) - posterior.uncut_centres[j];
-      masses_[bin] = -excess * excess / (2 * posterior.uncut_variances[j]);
+      const double excess = edge(bin + 0.5) - share.uncut_centre;
+      masses_[bin] = -excess * excess / (2 * share.uncut_variance);
     }
     const double peak = std::ranges::max(masses_);
     for (double& mass : masses_) mass -= peak;
@@ -93,6 +100,30 @@ Vector in_whole_items(const Vector& shares, double size) {
   return whole + (1 - whole.sum()) / whole.squaredNorm() * whole.cwiseAbs2();
 }
 
+Interval shortest_intervals(const std::vector<TruncatedNormal>& posteriors, const Vector& shares,
+                            double size, double level) {
+  Vector low(shares.size());
+  Vector high(shares.size());
+  for (Index j = 0; j < shares.size(); ++j)
+    std::tie(low[j], high[j]) = Marginal(posteriors[j], least_share(size)).shortest_interval(level);
+  low = low.cwiseMax(0).cwiseMin(shares);
+  high = high.cwiseMax(shares).cwiseMin(1);
+  // The truncations are at 0, so of two classes only the smaller one's marginal reaches the edge.
+  if (Index larger = 0; shares.size() == 2 && shares.maxCoeff(&larger) > 0.5)
+    high[larger] = std::max(high[larger], 1 - low[1 - larger]);
+  return {.low = std::move(low), .high = std::move(high)};
+}
+
+Vector medians(const std::vector<TruncatedNormal>& posteriors, double size, bool is_relative) {
+  Vector shares(count_of(posteriors));
+  for (Index j = 0; j < shares.size(); ++j) {
+    Marginal marginal(posteriors[j], least_share(size));
+    if (is_relative) marginal.weigh_relatively(-least_share(size));
+    shares[j] = marginal.quantile(0.5);
+  }
+  return is_relative ? in_whole_items(shares, size) : shares;
+}
+
 }  // namespace
 
 Param point_param() {
@@ -100,28 +131,21 @@ Param point_param() {
                       "point estimate: the one that minimises the expected AE, NMD or RAE");
 }
 
-Estimate summarise(const SimplexMoments& posterior, double size, std::string_view point,
-                   double level) {
-  const Index classes = posterior.mean.size();
-  Vector shares(classes);
-  Vector low(classes);
-  Vector high(classes);
-  for (Index j = 0; j < classes; ++j) {
-    Marginal marginal(posterior, j, least_share(size));
-    std::tie(low[j], high[j]) = marginal.shortest_interval(level);
-    if (point == "relative") marginal.weigh_relatively(-least_share(size));
-    shares[j] = marginal.quantile(0.5);
-  }
-  if (point == "relative") shares = in_whole_items(shares, size);
-  Estimate estimate = clipped(point == "cumulative" ? cumulative_medians(posterior) : shares,
+Estimate summarise(const SimplexMoments& posterior, double size, std::string_view point) {
+  auto each = column_of<std::vector<TruncatedNormal>>(all_items(posterior.mean.size()), [&](int j) {
+    return TruncatedNormal{.mean = posterior.mean[j],
+                           .deviation = std::sqrt(posterior.covariance(j, j)),
+                           .uncut_centre = posterior.uncut_centres[j],
+                           .uncut_variance = posterior.uncut_variances[j]};
+  });
+  Estimate estimate = clipped(point == "cumulative" ? cumulative_medians(posterior)
+                                                    : medians(each, size, point == "relative"),
                               stop_of(posterior.converged));
-  low = low.cwiseMax(0).cwiseMin(estimate.shares);
-  high = high.cwiseMax(estimate.shares).cwiseMin(1);
-  // The truncations are at 0, so of two classes only the smaller one's marginal reaches the edge.
-  if (Index larger = 0; classes == 2 && estimate.shares.maxCoeff(&larger) > 0.5)
-    high[larger] = std::max(high[larger], 1 - low[1 - larger]);
-  estimate.uncertainty = {
-      .low = low, .high = high, .mean = clip(posterior.mean), .covariance = posterior.covariance};
+  estimate.distribution = {
+      .estimate = estimate.shares,
+      .marginals = [each = std::move(each), shares = estimate.shares,
+                    size](double level) { return shortest_intervals(each, shares, size, level); },
+      .joint = {.mean = clip(posterior.mean), .covariance = posterior.covariance}};
   return estimate;
 }
 

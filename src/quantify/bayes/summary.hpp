@@ -8,7 +8,6 @@ namespace ordq::bayes {
 Param point_param();
 
 /// The estimate that `point` names, and the shortest interval of each share.
-Estimate summarise(const SimplexMoments& posterior, double size, std::string_view point,
-                   double level);
+Estimate summarise(const SimplexMoments& posterior, double size, std::string_view point);
 
 }  // namespace ordq::bayes

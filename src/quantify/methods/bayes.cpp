@@ -40,10 +40,16 @@ ModelRecipe cross_fitted_members(const Params& params) {
           .measures_drift = params.word("shift") != "prior"};
 }
 
+Assumptions assumptions_of(const Params& params) {
+  static const std::map<std::string, Shift> shifts{
+      {"none", Shift::kNone}, {"prior", Shift::kPrior}, {"auto", Shift::kAny}};
+  return {.shift = shifts.at(params.word("shift")), .likelihood_power = params.real("temper")};
+}
+
 Solver solver_under_shift(const Params& params, const Response& response) {
-  const std::string& shift = params.word("shift");
-  if (shift == "prior") return bayes::under_prior_shift(params, response);
-  return (shift == "auto" ? bayes::under_drift : bayes::without_shift)(params, response);
+  const Shift shift = assumptions_of(params).shift;
+  if (shift == Shift::kPrior) return bayes::under_prior_shift(params, response);
+  return (shift == Shift::kAny ? bayes::under_drift : bayes::without_shift)(params, response);
 }
 
 Solver summarise_posterior(const Params& params, const Response& response) {
@@ -109,7 +115,7 @@ Method bayes() {
           .solver = summarise_posterior,
           .ordinal_key = key_that_needs_order,
           .gives_intervals = true,
-          .diagnoses = true,
+          .assumptions = assumptions_of,
           .takes_labels = true,
           .own_grid = built_in_grid,
           .most_classes = 100,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "numeric/normal.hpp"
 #include "numeric/products.hpp"
 #include "numeric/simplex.hpp"
 #include "quantify/methods/list.hpp"
@@ -54,35 +55,38 @@ Folding folding_of_classes(const Response& response) {
           .bins = std::move(bins)};
 }
 
-Solver fit_class_spectrum(const Params& /*params*/, const Response& response) {
-  return
-      [folding = folding_of_classes(response), level = response.intervals.level](Sample& sample) {
-        const Vector observed = sample.mean() * sample.size();
-        const Background none{.counts = Vector::Zero(observed.size())};
-        const SpectrumFit fit = fit_smooth_spectrum(folding, observed, none);
-        const Matrix labelled = folding.noise.covariance_after(fit.gain, fit.counts);
-        // The sample's own counts scatter around the smooth spectrum, and the estimate follows them
-        // as far as its resolution G M goes.
-        const Matrix resolved = product(fit.gain, folding.response) * fit.counts.asDiagonal();
-        const Matrix covariance =
-            labelled + fit.smoothing + Matrix(fit.counts.asDiagonal()) - resolved -
-            resolved.transpose() +
-            gram((folding.response * fit.counts).cwiseSqrt().asDiagonal() * fit.gain.transpose());
-        const Margins margins = margins_of_shares(
-            fit.counts,
-            skewed_margins(fit.counts, covariance.diagonal(), folding, observed, none, level),
-            covariance);
-        const Vector shares = clip(fit.counts);
-        const Matrix derivatives = share_derivatives(fit.counts);
-        return Estimate{
-            .shares = shares,
-            .stop = fit.stop,
-            .uncertainty = Uncertainty{.low = (shares - margins.below).cwiseMax(0),
-                                       .high = (shares + margins.above).cwiseMin(1),
-                                       .mean = shares,
-                                       .covariance = sandwich(derivatives, covariance),
-                                       .labelled_covariance = sandwich(derivatives, labelled)}};
-      };
+Estimate fit_class_spectrum(const std::shared_ptr<const Folding>& folding, bool is_joint,
+                            Sample& sample) {
+  const Vector observed = sample.mean() * sample.size();
+  const Background none{.counts = Vector::Zero(observed.size())};
+  const SpectrumFit fit = fit_smooth_spectrum(*folding, observed, none);
+  const Matrix labelled = folding->noise.covariance_after(fit.gain, fit.counts);
+  // The sample's own counts scatter around the smooth spectrum, and the estimate follows them as
+  // far as its resolution G M goes.
+  const Matrix resolved = product(fit.gain, folding->response) * fit.counts.asDiagonal();
+  const Matrix covariance =
+      labelled + fit.smoothing + Matrix(fit.counts.asDiagonal()) - resolved - resolved.transpose() +
+      gram((folding->response * fit.counts).cwiseSqrt().asDiagonal() * fit.gain.transpose());
+  const Vector shares = clip(fit.counts);
+  const auto marginals = [=, counts = fit.counts](double level) {
+    const Margins margins = margins_of_shares(
+        counts, skewed_margins(counts, covariance.diagonal(), *folding, observed, none, level),
+        covariance);
+    return Interval{.low = (shares - margins.below).cwiseMax(0),
+                    .high = (shares + margins.above).cwiseMin(1)};
+  };
+  const Matrix derivatives = share_derivatives(fit.counts);
+  JointNormal joint{.mean = shares, .covariance = sandwich(derivatives, covariance)};
+  if (is_joint) joint.loadings = symmetric_root(sandwich(derivatives, labelled));
+  return estimate_of({.estimate = shares, .marginals = marginals, .joint = std::move(joint)},
+                     fit.stop);
+}
+
+Solver spectrum_solver(const Params& /*params*/, const Response& response) {
+  return [folding = std::make_shared<const Folding>(folding_of_classes(response)),
+          is_joint = response.is_joint](Sample& sample) {
+    return fit_class_spectrum(folding, is_joint, sample);
+  };
 }
 
 }  // namespace
@@ -95,7 +99,7 @@ Method smooth() {
           .params = cross_fitting_params(),
           .model = cross_validated,
           .representation = score_cells,
-          .solver = fit_class_spectrum,
+          .solver = spectrum_solver,
           .gives_intervals = true,
           .unfolds = true,
           .most_classes = 100,

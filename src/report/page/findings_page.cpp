@@ -105,10 +105,10 @@ class FindingsPage {
     page_.section("Summary");
     page_.paragraph(fmt::format(
         "The data have {} in {}{}. All figures are estimates. Brackets give the range that holds "
-        "the "
-        "true value with a probability of {}.",
+        "the true value for {} with a probability of {}.",
         counted(std::llround(items), "item"), counted(count_of(all_), "sample"),
-        gold > 0 ? ", and " + counted(gold, "gold label") : "", level_text(findings_.level)));
+        gold > 0 ? ", and " + counted(gold, "gold label") : "", target_text(findings_.target()),
+        level_text(findings_.level)));
     const int row = leading_row();
     const Items ranked = ranked_by(row);
     Names points;
@@ -226,8 +226,7 @@ class FindingsPage {
   }
 
   [[nodiscard]] std::optional<double> drift_of(int sample) const {
-    const std::optional<Diagnosis>& diagnosis = findings_.samples[sample].diagnosis;
-    return diagnosis ? diagnosis->drift : std::nullopt;
+    return findings_.samples[sample].drift.deviations;
   }
 
   void add_drift() {
@@ -240,9 +239,8 @@ class FindingsPage {
     const int most = std::ranges::max(all_, {}, [&](int sample) { return drift_of(sample); });
     const std::optional<double> largest = drift_of(most);
     if (!largest) return page_.paragraph("This model cannot measure drift.");
-    const auto large = std::ranges::count_if(findings_.samples, [](const SampleEstimate& sample) {
-      return sample.diagnosis && sample.diagnosis->drift_is_large;
-    });
+    const auto large = std::ranges::count_if(
+        findings_.samples, [](const SampleEstimate& sample) { return sample.drift.is_large; });
     page_.paragraph(fmt::format(
         "{} The largest drift is {:.2f} standard deviations, in {}.",
         large == 0
@@ -279,7 +277,7 @@ class FindingsPage {
                               ? "Each estimate also draws on the samples before and after it."
                               : "Each estimate also draws on the other samples, the more so the "
                                 "smaller its own is.");
-    if (findings_.samples.front().effective_size)
+    if (findings_.samples.front().weighted_size)
       points.emplace_back("The items count by their survey weights.");
     if (quantities_.mean_is_of_ranks)
       points.push_back(fmt::format("The mean runs from 1 for “{}” to {} for “{}”.",

@@ -41,21 +41,22 @@ figure::Scale value_scale(const Findings& findings, const Items& samples, const 
 std::pair<figure::Scale, Reals> sample_scale(const Findings& findings, const Items& samples) {
   constexpr double kMostTicks = 24;
   const std::vector<SampleKey> keys = pick(findings.order.keys, samples);
-  const std::optional<int> time = findings.order.time_column;
-  const bool in_time = time && findings.is_series && keys.front().series == keys.back().series &&
+  const Items& time = findings.order.time_columns;
+  const auto joined = [](const Names& names) { return fmt::format("{}", fmt::join(names, " / ")); };
+  const bool in_time = !time.empty() && keys.front().series == keys.back().series &&
                        keys.front().time < keys.back().time;
   Reals places;
   for (const SampleKey& key : keys) places.push_back(in_time ? key.time : count_of(places));
   const double span = std::max(places.back() - places.front(), 1e-9);
   const double margin = keys.size() > 1 ? span / (count_of(keys) - 1) / 2 : 0.5;
-  figure::Scale scale{
-      .title = findings.by.empty() ? "sample" : fmt::format("{}", fmt::join(findings.by, " / ")),
-      .low = places.front() - margin,
-      .high = places.back() + margin};
-  if (in_time) scale.title = findings.by[*time];
+  figure::Scale scale{.title = findings.by.empty() ? "sample" : joined(findings.by),
+                      .low = places.front() - margin,
+                      .high = places.back() + margin};
+  if (in_time) scale.title = joined(pick(findings.by, time));
   for (int i = 0; i < count_of(keys); ++i) {
     if (scale.ticks.empty() || places[i] - scale.ticks.back().value >= span / kMostTicks)
-      scale.ticks.push_back({places[i], in_time ? keys[i].values[*time] : keys[i].name});
+      scale.ticks.push_back(
+          {places[i], in_time ? joined(pick(keys[i].values, time)) : keys[i].name});
   }
   return {scale, places};
 }

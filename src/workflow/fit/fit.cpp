@@ -188,8 +188,6 @@ FitOutcome fit_request(const FitRequest& request, std::shared_ptr<const Dataset>
   if (selector) tell(selector->failures());
 
   Quantifier quantifier = engine.finish("fitting", std::move(fit));
-  quantifier.labelled.design_effect =
-      design_effect(quantifier.labelled, pool->scored(recipe.model().division()).groups);
   quantifier.warn(checked.warnings);
   if (assessment) quantifier.warn(warn_of_low_coverage(*assessment, recipe.params));
   return {.quantifier = std::move(quantifier),

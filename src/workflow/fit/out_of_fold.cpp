@@ -2,7 +2,6 @@
 
 #include "classify/probes.hpp"
 #include "engine/local_engine.hpp"
-#include "infer/clusters.hpp"
 #include "quantify/bayes/link.hpp"
 
 namespace ordq {
@@ -27,13 +26,13 @@ Scores OutOfFold::scores_of(const Items& items) const {
   return {.posteriors = rows_if_any(scores.posteriors, items),
           .labels = pick(scores.labels, items),
           .label_count = scores.label_count,
-          .features = rows_if_any(scores.features, items)};
+          .probes = rows_if_any(scores.probes, items)};
 }
 
 Labelled OutOfFold::labelled(const Items& items) const {
   const Strata own = strata.subset(items);
   Labelled part{.training_shares = own.shares(), .labels = own.labels, .scores = scores_of(items)};
-  const Matrix probes = std::exchange(part.scores.features, {});
+  const Matrix probes = std::exchange(part.scores.probes, {});
   if (measures_drift)
     part.probes = probes.size() > 0 ? class_moments(probes, items_by_label(own.labels, own.classes))
                                     : ClassMoments{};
@@ -62,7 +61,7 @@ TaskPtr out_of_fold_task(const Training& training, const Recipe& recipe) {
     OutOfFold rows{.strata = pool->strata(),
                    .scores = by_part.scores_of(positions_by_part(*pool, model.division())),
                    .measures_drift = model.measures_drift};
-    rows.scores.features = own.size() > 1 ? own[1].as<ScoredPools>().pools[0].features : Matrix();
+    rows.scores.probes = own.size() > 1 ? own[1].as<ScoredPools>().pools[0].probes : Matrix();
     return Artifact::of(std::move(rows));
   };
   return local_task(training.key.with(model.key(), "out of fold"), "scoring", reorder, inputs);

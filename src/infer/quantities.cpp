@@ -1,4 +1,4 @@
-#include "infer/joint/quantities.hpp"
+#include "infer/quantities.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

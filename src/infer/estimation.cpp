@@ -1,0 +1,124 @@
+#include "infer/estimation.hpp"
+
+#include <algorithm>
+
+#include "data/annotations.hpp"
+
+namespace ordq {
+
+std::vector<ExtraColumn> extra_columns(const Questions& questions) {
+  auto extras =
+      column_of<std::vector<ExtraColumn>>(dividing_columns(questions), ByColumn::column_to_read);
+  for (ExtraColumn& extra : std::span(extras).subspan(questions.by.size())) extra.option = "time";
+  if (!questions.weight.empty())
+    extras.push_back({.option = "weight", .name = questions.weight, .use = CellUse::kValues});
+  if (!questions.gold.empty()) extras.push_back({.option = "gold", .name = questions.gold});
+  return extras;
+}
+
+Estimation::Estimation(const Quantifier& quantifier, const Estimator& estimator, Names sources)
+    : quantifier_(quantifier),
+      estimator_(estimator),
+      questions_(estimator.pipeline().questions()),
+      by_(dividing_columns(questions_)),
+      quantities_(quantities_of(quantifier.classes(), quantifier.is_ordered(), questions_)),
+      sources_(std::move(sources)),
+      grouping_(questions_),
+      doubts_(quantifier.preprocessor.layout.features),
+      evidence_(estimator.pipeline().no_evidence()) {}
+
+RowRoles Estimation::roles_of(const Rows& rows, int source, const Rereading& reread) {
+  RowRoles roles{.samples = by_.empty() ? Partition(rows.count(), source)
+                                        : grouping_.samples_of(rows, reread)};
+  if (!questions_.weight.empty())
+    roles.weights = weights_in(rows.source, rows.extras[by_.size()], all_items(rows.count()));
+  if (!questions_.gold.empty())
+    roles.gold = gold_labels_in(rows.source, rows.extras.back(), quantifier_.classes());
+  weightless_ += std::ranges::count(roles.weights, 0.0);
+  return roles;
+}
+
+void Estimation::add(const Rows& rows, int source, const Rereading& reread) {
+  estimator_.add(rows, roles_of(rows, source, reread), evidence_);
+  missing_ += rows.missing();
+  if (std::holds_alternative<Encoder>(quantifier_.preprocessor.encoding)) doubts_.add(rows);
+  other_answers_ += quantifier_.preprocessor.count_other_answers(rows);
+}
+
+void Estimation::add_from_members(const std::vector<Rows>& outputs) {
+  evidence_.add(estimator_.scored_by_members(outputs), all_items(outputs.front().count()),
+                roles_of(outputs.front(), 0, {}));
+}
+
+Findings Estimation::findings(Notices& notices, int threads, const Monitor& monitor) {
+  Findings found{.quantities = quantities_,
+                 .level = questions_.chosen_level(),
+                 .by = by_,
+                 .order = by_.empty() ? in_given_order(sources_) : grouping_.order()};
+  const Items references =
+      questions_.against.empty() ? Items{} : references_in(found.order, questions_.against);
+  if (questions_.pools() && found.order.keys.size() > 1) found.pooling = questions_.pooling;
+  found.is_series = by_.empty() ? questions_.asks_for_series() || !questions_.pools()
+                                : !found.order.time_columns.empty();
+  auto [samples, shared_errors] = estimator_.infer(evidence_, found.order.keys, threads, monitor);
+  found.samples = std::move(samples);
+  found.shared_errors = std::move(shared_errors);
+  derive(found, references);
+  std::ranges::move(notices_on_rows(found), std::back_inserter(notices));
+  std::ranges::move(notices_on_questions(found), std::back_inserter(notices));
+  return found;
+}
+
+Notices Estimation::notices_on_rows(const Findings& findings) const {
+  Notices notices = grouping_.warn_of_timestamps();
+  const Names features = names_of(quantifier_.preprocessor.layout.features);
+  for (const std::string& column : by_) {
+    if (position_in(features, column, casefold))
+      notices.push_back(warning(
+          ticked(column) + " is one of the model's features, which distorts a comparison by it" +
+          clause("; fit again with ", "drop")));
+  }
+  if (!questions_.gold.empty() && std::ranges::none_of(findings.samples, &SampleEstimate::gold))
+    notices.push_back(warning("column " + ticked(questions_.gold) + " holds no gold label"));
+  std::ranges::move(doubts_.notices(), std::back_inserter(notices));
+  if (missing_ > 0) notices.push_back(note(filled_in(missing_)));
+  if (const std::string text = other_answers_.text(); !text.empty()) notices.push_back(note(text));
+  if (weightless_ > 0)
+    notices.push_back(omission(counted(weightless_, "row") + " of weight 0 left out"));
+  return notices;
+}
+
+Notices Estimation::notices_on_questions(const Findings& findings) const {
+  Notices notices;
+  const auto note_if = [&](bool applies, const Message& message) {
+    if (applies) notices.push_back(note(message));
+  };
+  note_if(quantities_.mean_is_of_ranks,
+          "for the mean, the classes count as 1 to " + std::to_string(quantities_.classes()));
+  note_if(questions_.pools() && findings.pooling.empty(),
+          "there is only one sample, so nothing is pooled");
+  note_if(!findings.pooling.empty() && !quantifier_.recipe.method->assumptions,
+          "pooling has its own model of the classifier's scores, which replaces the method");
+  note_if(questions_.target == name_of(Target::kRows) && findings.target() != Target::kRows,
+          "the bootstrap's intervals are for the population; they hold the shares of these rows "
+          "too, and are wider than those need");
+  note_if(findings.order.is_by_appearance,
+          "the time holds neither dates nor numbers, so the samples are taken in the order in "
+          "which they first appear");
+  return notices;
+}
+
+Findings with_mean_and_changes(Findings findings, const Quantifier& quantifier,
+                               Questions questions) {
+  const std::vector<SampleKey>& keys = findings.order.keys;
+  questions.mean = questions.mean || (quantifier.is_ordered() &&
+                                      !position_in(findings.quantities.names, "mean", casefold));
+  findings.quantities = quantities_of(quantifier.classes(), quantifier.is_ordered(), questions);
+  if (questions.against.empty() && findings.is_series && keys.back().series + 1 < count_of(keys))
+    questions.against = "previous";
+  derive(findings,
+         questions.against.empty() ? Items{} : references_in(findings.order, questions.against));
+  return findings;
+}
+
+}  // namespace ordq

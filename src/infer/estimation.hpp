@@ -1,0 +1,49 @@
+#pragma once
+
+#include "data/doubts.hpp"
+#include "infer/estimator.hpp"
+#include "infer/findings.hpp"
+
+namespace ordq {
+
+/// The columns that the questions name, as an `Estimation` expects them in `Rows::extras`.
+std::vector<ExtraColumn> extra_columns(const Questions& questions);
+
+/// Takes in a table part by part, and answers an estimator's questions about it. It keeps
+/// references to the quantifier and the estimator, and throws InputError for bad input.
+class Estimation {
+ public:
+  /// Unless columns divide the rows, each of the `sources` is a sample of that name.
+  Estimation(const Quantifier& quantifier, const Estimator& estimator, Names sources);
+
+  void add(const Rows& rows, int source, const Rereading& reread = {});
+  /// The same items of the first source, as each member of an ensemble has scored them. The first
+  /// member has the extra columns.
+  void add_from_members(const std::vector<Rows>& outputs);
+
+  [[nodiscard]] Findings findings(Notices& notices, int threads = 1, const Monitor& monitor = {});
+
+ private:
+  [[nodiscard]] RowRoles roles_of(const Rows& rows, int source, const Rereading& reread);
+  [[nodiscard]] Notices notices_on_rows(const Findings& findings) const;
+  [[nodiscard]] Notices notices_on_questions(const Findings& findings) const;
+
+  const Quantifier& quantifier_;
+  const Estimator& estimator_;
+  const Questions& questions_;
+  Names by_;
+  Quantities quantities_;
+  Names sources_;
+  Grouping grouping_;
+  SampleDoubts doubts_;
+  Evidence evidence_;
+  std::int64_t missing_ = 0;
+  std::int64_t weightless_ = 0;
+  OtherAnswers other_answers_;
+};
+
+/// The findings with what a report shows unasked: the mean, and a series' changes.
+Findings with_mean_and_changes(Findings findings, const Quantifier& quantifier,
+                               Questions questions);
+
+}  // namespace ordq

@@ -1,0 +1,200 @@
+#include "infer/pipeline.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/parallel.hpp"
+#include "infer/joint/gold.hpp"
+#include "infer/joint/pooling.hpp"
+
+namespace ordq {
+namespace {
+
+constexpr std::int64_t kMostRowsAtOnce = 20'000;
+constexpr std::int64_t kMostRowsResampled = 5000;
+
+/// Whether the method neither measures its classifier nor re-estimates the posteriors.
+bool leaves_errors_uncorrected(const Recipe& recipe) {
+  return !recipe.method->model(recipe.params).validation && !recipe.method->revisits_rows;
+}
+
+RowRoles roles_of(const SampleRows& sample, int number) {
+  RowRoles roles{.samples = Partition(sample.items.size(), number),
+                 .weights = sample.design.weights,
+                 .gold = Labels(sample.items.size(), -1)};
+  for (int i = 0; const int row : sample.gold.rows) roles.gold[row] = sample.gold.labels[i++];
+  return roles;
+}
+
+/// A sample that is too large to hold, as its member rows part by part.
+Sample::Stream stream_of(const Evidence& evidence, int sample) {
+  return [&evidence, sample](const Sample::Visit& visit) {
+    const SampleSums& sums = evidence.sums(sample);
+    evidence.for_each_part(sample, [&](const Evidence::WeightedRows& part) {
+      const auto& [packed, weights] = part;
+      const Matrix relative =
+          (sums.effective_size() / sums.weight * vector_of(weights)).replicate(1, sums.members);
+      visit(Matrix::Map(packed.data(), packed.rows() * sums.members, packed.cols() / sums.members),
+            relative.reshaped<Eigen::RowMajor>());
+    });
+  };
+}
+
+}  // namespace
+
+Pipeline::Pipeline(Recipe recipe, const Labelled& labelled, const LearntRepresentation& learnt,
+                   Questions questions)
+    : recipe_(std::move(recipe)),
+      labelled_(labelled),
+      learnt_(learnt),
+      questions_(std::move(questions)) {
+  Response response = learnt.response;
+  response.is_joint = questions_.is_joint();
+  solver_ = recipe_.method->solver(recipe_.params, response);
+  if (questions_.needs_intervals() && !recipe_.method->gives_intervals)
+    bootstrap_.emplace(recipe_, response, labelled, questions_.chosen_level());
+}
+
+const ScoreModel& Pipeline::score_model() const {
+  return score_model_.get([&] { return ScoreModel(recipe_, labelled_, *learnt_.response.rows); });
+}
+
+const DriftCheck& Pipeline::drift_check() const {
+  return drift_check_.get(
+      [&] { return DriftCheck(score_model(), labelled_, *learnt_.response.rows); });
+}
+
+Estimate Pipeline::solve(Sample& sample) const {
+  Estimate estimate = solver_(sample);
+  if (bootstrap_) {
+    estimate.distribution =
+        bootstrap_->distribution(estimate.shares.cwiseMin(1),
+                                 {.rows = sample.own_rows(),
+                                  .weights = {sample.weights().begin(), sample.weights().end()},
+                                  .sample_size = 1.0 * count_of(sample.items()),
+                                  .effective_size = sample.size()},
+                                 Key().with(sample.items()));
+  }
+  if (std::optional<Distribution>& own = estimate.distribution;
+      own && questions_.is_about_population())
+    own = own->for_target(Target::kPopulation, sample.size());
+  return estimate;
+}
+
+ScoredRows Pipeline::scored(const Scores& scores) const {
+  const std::shared_ptr<const ItemRows> represented = shared_rows(learnt_.represent, scores);
+  return {.represented = represented,
+          .scores = side_by_side(score_model().rows_of(scores, *represented), scores.probes),
+          .cells = drift_check().mixture_test().member_cells(scores, *represented)};
+}
+
+Evidence Pipeline::no_evidence() const {
+  return Evidence({.scores = score_model().class_means().rows(),
+                   .cells = drift_check().mixture_test().cells(),
+                   .keeps_rows = recipe_.method->revisits_rows || bootstrap_});
+}
+
+std::vector<SampleEstimate> Pipeline::infer(const ScoredRows& rows,
+                                            std::span<const SampleRows> samples) const {
+  Evidence evidence = no_evidence();
+  auto keys = column_of<std::vector<SampleKey>>(samples, &SampleRows::key);
+  for (int number = 0; number < count_of(samples); ++number) {
+    evidence.add(rows, samples[number].items, roles_of(samples[number], number));
+    keys[number].number = number;
+  }
+  std::ranges::stable_sort(keys, {},
+                           [](const SampleKey& key) { return std::pair(key.series, key.time); });
+  Inference sorted = infer(evidence, keys);
+  std::vector<SampleEstimate> estimates(samples.size());
+  for (int i = 0; const SampleKey& key : keys)
+    estimates[key.number] = std::move(sorted.samples[i++]);
+  return estimates;
+}
+
+Inference Pipeline::infer(const Evidence& evidence, const std::vector<SampleKey>& keys, int threads,
+                          const Monitor& monitor) const {
+  const bool is_pooled = questions_.pools() && keys.size() > 1;
+  Inference found{.samples = std::vector<SampleEstimate>(keys.size())};
+  for_each_monitored(
+      count_of(keys), threads,
+      [&](int i) { found.samples[i] = estimate_alone(evidence, keys[i], is_pooled); }, "estimating",
+      monitor);
+  if (is_pooled) {
+    found.shared_errors =
+        pool_samples(found.samples, keys, evidence, score_model(), questions_.pooling == "time");
+  } else if (questions_.is_joint()) {
+    for (int i = 0; SampleEstimate & sample : found.samples) {
+      if (const int number = keys[i++].number; sample.gold > 0)
+        correct_by_gold(sample, GoldRows(evidence, number, labelled_.classes()), score_model());
+    }
+    found.shared_errors = errors_of_labelled_set(found.samples, score_model().class_sizes());
+  }
+  for (SampleEstimate& sample : found.samples) {
+    Distribution& own = sample.distribution;
+    if (questions_.is_about_population())
+      own = own.for_target(Target::kPopulation, sample.effective_size());
+  }
+  return found;
+}
+
+Estimate Pipeline::solve(const Evidence& evidence, int number) const {
+  const SampleSums& sums = evidence.sums(number);
+  Sample sample;
+  if (!recipe_.method->revisits_rows || sums.items > kMostRowsAtOnce) {
+    sample.assign(sums.represented / sums.weight, sums.effective_size(),
+                  stream_of(evidence, number), sums.members);
+    return solver_(sample);
+  }
+  auto [packed, weights] = evidence.rows(number, kMostRowsAtOnce, Key());
+  const ItemRows rows = learnt_.response.rows->unpack(std::move(packed));
+  const Items all = all_items(sums.items);
+  sample.assign(rows, all, weights);
+  return solver_(sample);
+}
+
+SampleEstimate Pipeline::estimate_alone(const Evidence& evidence, const SampleKey& key,
+                                        bool is_pooled) const {
+  const SampleSums& sums = evidence.sums(key.number);
+  if (sums.items == 0)
+    throw InputError(fmt::format("all weights of sample {} are 0", ticked(key.name)), {},
+                     "give some of its rows a positive weight, or remove them");
+  Estimate solved = solve(evidence, key.number);
+  if (!solved.shares.allFinite())
+    throw std::runtime_error(fmt::format("the estimate of {} is not finite", ticked(key.name)));
+  SampleEstimate estimate{.name = key.name,
+                          .size = static_cast<double>(sums.items),
+                          .gold = sums.gold,
+                          .distribution = std::move(solved.distribution).value_or(Distribution{}),
+                          .stop = solved.stop,
+                          .belief = std::move(solved.belief)};
+  estimate.distribution.estimate = solved.shares.cwiseMin(1);
+  if (evidence.is_weighted()) estimate.weighted_size = sums.effective_size();
+  estimate.drift = drift_check()(sums, estimate.distribution);
+  if (is_pooled) return estimate;
+  if (sums.gold < sums.items) warn_of_size(estimate);
+  warn_of_termination(estimate);
+  if (bootstrap_) add_bootstrap(evidence, key.number, estimate);
+  // Of many samples and classes, the covariances would be most of the memory.
+  if (!questions_.is_joint() && !questions_.is_about_population()) estimate.distribution.joint = {};
+  return estimate;
+}
+
+void Pipeline::add_bootstrap(const Evidence& evidence, int sample, SampleEstimate& estimate) const {
+  if (estimate.gold == 0 && leaves_errors_uncorrected(recipe_)) {
+    estimate.warnings.push_back(fmt::format(
+        "`{}` does not correct the classifier's errors, so its intervals leave out their bias",
+        recipe_.method->name));
+  }
+  const Key seed = Key().with("sample", evidence.sums(sample).items);
+  auto [packed, weights] = evidence.rows(sample, kMostRowsResampled, seed);
+  estimate.distribution =
+      bootstrap_->distribution(estimate.shares(),
+                               {.rows = learnt_.response.rows->unpack(std::move(packed)),
+                                .weights = weights,
+                                .sample_size = estimate.size,
+                                .effective_size = estimate.effective_size()},
+                               seed);
+}
+
+}  // namespace ordq

@@ -1,0 +1,82 @@
+#pragma once
+
+// The one way from scored rows to distributions, for a study, `fit`, `estimate` and the libraries:
+//   rows + design + gold labels -> evidence -> a distribution for each sample.
+
+#include "core/status.hpp"
+#include "infer/bootstrap.hpp"
+#include "infer/drift_check.hpp"
+#include "infer/grouping.hpp"
+#include "infer/joint/shared_errors.hpp"
+
+namespace ordq {
+
+/// How a sample's rows came from a population.
+struct Design {
+  Reals weights{};  ///< One for each row, or none.
+};
+
+/// The rows of a sample that were drawn at random and labelled.
+struct Gold {
+  Items rows{};  ///< Positions in the sample.
+  Labels labels{};
+};
+
+/// A sample of the items of a pool.
+struct SampleRows {
+  ItemsView items;
+  Design design{};
+  Gold gold{};
+  SampleKey key{};  ///< Its name, series and time.
+};
+
+struct Inference {
+  std::vector<SampleEstimate> samples;
+  SharedErrors shared_errors{};  ///< Null unless the questions are joint.
+};
+
+/// A method on its labelled set, ready for some questions. Threads may share it.
+class Pipeline {
+ public:
+  /// Keeps references to the labelled set and the representation. A method's own intervals always
+  /// come, and the others are bootstrapped if the questions need them. Only `solve` does without a
+  /// labelled set.
+  Pipeline(Recipe recipe, const Labelled& labelled, const LearntRepresentation& learnt,
+           Questions questions);
+
+  /// One sample without gold labels or pooling. Several pipelines can share its summaries.
+  [[nodiscard]] Estimate solve(Sample& sample) const;
+
+  [[nodiscard]] ScoredRows scored(const Scores& scores) const;
+  /// Samples of those rows, in any order. Either all have weights or none has.
+  [[nodiscard]] std::vector<SampleEstimate> infer(const ScoredRows& rows,
+                                                  std::span<const SampleRows> samples) const;
+
+  /// For rows that come part by part.
+  [[nodiscard]] Evidence no_evidence() const;
+  /// The keys are in order, series after series. Throws InputError if a sample has no weight.
+  [[nodiscard]] Inference infer(const Evidence& evidence, const std::vector<SampleKey>& keys,
+                                int threads = 1, const Monitor& monitor = {}) const;
+
+  [[nodiscard]] const Questions& questions() const { return questions_; }
+  [[nodiscard]] const ScoreModel& score_model() const;
+  [[nodiscard]] const DriftCheck& drift_check() const;
+
+ private:
+  [[nodiscard]] Estimate solve(const Evidence& evidence, int sample) const;
+  /// From the sample's scores alone. One that is to be pooled needs no bootstrap.
+  [[nodiscard]] SampleEstimate estimate_alone(const Evidence& evidence, const SampleKey& key,
+                                              bool is_pooled) const;
+  void add_bootstrap(const Evidence& evidence, int sample, SampleEstimate& estimate) const;
+
+  Recipe recipe_;
+  const Labelled& labelled_;
+  const LearntRepresentation& learnt_;
+  Questions questions_;
+  Solver solver_;
+  std::optional<Bootstrap> bootstrap_;
+  Lazy<ScoreModel> score_model_;
+  Lazy<DriftCheck> drift_check_;
+};
+
+}  // namespace ordq

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "core/text.hpp"
+#include "quantify/estimate.hpp"
+
+namespace ordq {
+
+struct MovedFeature {
+  std::string name;
+  double deviations;  ///< Negative if it fell.
+};
+
+/// How far a sample lies from every mix of the labelled classes.
+struct Drift {
+  /// In standard deviations within the classes; empty if a change of shares could explain any mean.
+  std::optional<double> deviations{};
+  bool is_large = false;
+  std::vector<MovedFeature> moved{};  ///< Where it is large.
+  /// Without `deviations`: the share of the sample that no mix explains, if it is significant.
+  std::optional<double> unexplained{};
+};
+
+/// What `estimate` and `unfold` say of one sample.
+struct SampleEstimate {
+  std::string name{};
+  double size = 0;
+  std::optional<double> weighted_size{};  ///< Kish's effective size, if its rows have weights.
+  int gold = 0;                           ///< Its rows with a gold label.
+  Distribution distribution{};
+  Termination stop = Termination::kConverged;
+  Drift drift{};
+  std::optional<ShiftBelief> belief{};
+  Names warnings{};
+
+  [[nodiscard]] const Vector& shares() const { return distribution.estimate; }
+  [[nodiscard]] double effective_size() const { return weighted_size.value_or(size); }
+};
+
+void warn_of_size(SampleEstimate& estimate);
+void warn_of_termination(SampleEstimate& estimate);
+
+}  // namespace ordq

@@ -1,0 +1,69 @@
+#include "quantify/distribution.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "numeric/normal.hpp"
+#include "numeric/products.hpp"
+
+namespace ordq {
+namespace {
+
+/// Adds Wilson's margins in quadrature, as in Zou and Donner's (2008) method of variance recovery.
+Interval with_sampling_error(Interval ends, const Vector& shares, double size, double level) {
+  for (Index j = 0; j < shares.size(); ++j) {
+    const double share = shares[j];
+    const auto [low, high] = wilson_interval(share, size, level);
+    ends.low[j] = std::max(share - std::hypot(share - ends.low[j], share - low), 0.0);
+    ends.high[j] = std::min(share + std::hypot(ends.high[j] - share, high - share), 1.0);
+  }
+  return ends;
+}
+
+/// The first source is the sample's size, which gains this share of the new total.
+void add_sampling_share(double share, std::vector<VarianceSource>& sources) {
+  for (VarianceSource& source : sources) source.share *= 1 - share;
+  if (!sources.empty()) sources.front().share += share;
+}
+
+}  // namespace
+
+Matrix Distribution::draws(const Matrix& own, const Matrix& shared) const {
+  const auto& [mean, covariance, loadings] = joint;
+  Matrix shares = product(own, symmetric_root(covariance - gram(loadings.transpose())));
+  add_product(shared, loadings.transpose(), shares);
+  shares.rowwise() += mean.transpose();
+  for (auto row : shares.rowwise()) move_onto_simplex(span_of(row), covariance);
+  return shares;
+}
+
+Distribution Distribution::for_target(Target wanted, double effective_size) const {
+  if (wanted == target) return *this;
+  Distribution other = *this;
+  other.target = wanted;
+  if (Matrix& covariance = other.joint.covariance; covariance.size() > 0) {
+    const Matrix sampling = multinomial_covariance(estimate) / effective_size;
+    if (wanted == Target::kRows) {
+      covariance = gram(symmetric_root(covariance - sampling));
+    } else {
+      covariance += sampling;
+      add_sampling_share(sampling.trace() / std::max(covariance.trace(), 1e-300), other.sources);
+    }
+  }
+  if (wanted == Target::kPopulation && marginals) {
+    other.marginals = [of_rows = marginals, shares = estimate, effective_size](double level) {
+      return with_sampling_error(of_rows(level), shares, effective_size, level);
+    };
+  }
+  return other;
+}
+
+std::pair<double, double> wilson_interval(double share, double items, double level) {
+  const double z = critical_value(level);
+  const double prior = z * z / items;
+  const double centre = (share + prior / 2) / (1 + prior);
+  const double half = std::sqrt(prior * share * (1 - share) + prior * prior / 4) / (1 + prior);
+  return {centre - half, centre + half};
+}
+
+}  // namespace ordq

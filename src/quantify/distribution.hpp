@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+
+#include "core/types.hpp"
+
+namespace ordq {
+
+inline constexpr double kUsualLevel = 0.95;
+
+/// What a distribution is about.
+enum class Target : std::uint8_t {
+  kRows,        ///< The prevalences among the sample's own rows.
+  kPopulation,  ///< Those of the population from which the rows were drawn.
+};
+inline const char* name_of(Target target) {
+  return target == Target::kRows ? "rows" : "population";
+}
+
+/// The two ends for each class.
+struct Interval {
+  Vector low{};
+  Vector high{};
+};
+
+/// The normal approximation, through which classes and samples are combined.
+struct JointNormal {
+  Vector mean{};
+  Matrix covariance{};
+  /// Classes x factors: the part of the error that other samples share is this times standard
+  /// normal factors.
+  Matrix loadings{};
+};
+
+struct VarianceSource {
+  std::string name;
+  double share = 0;     ///< Of the sum of the classes' variances.
+  Matrix covariance{};  ///< Empty where only the share is known.
+};
+
+/// What is believed of one sample's prevalences or counts. Every interval, draw and difference
+/// comes from it.
+struct Distribution {
+  Vector estimate{};
+  Target target = Target::kRows;
+  /// Gives the intervals at a level; null if only the estimate is known. They are kept apart from
+  /// `joint`, since a share near 0 or 1 is far from normal.
+  std::function<Interval(double level)> marginals{};
+  JointNormal joint{};                    ///< Empty unless it was asked for.
+  std::vector<VarianceSource> sources{};  ///< Empty if the method cannot tell them apart.
+
+  /// Empty if only the estimate is known.
+  [[nodiscard]] Interval interval(double level) const {
+    return marginals ? marginals(level) : Interval{};
+  }
+
+  /// Draws x classes of prevalences, from as many rows of standard normal numbers: `own` has one
+  /// for each class, and `shared` one for each factor of the loadings.
+  [[nodiscard]] Matrix draws(const Matrix& own, const Matrix& shared) const;
+
+  /// The same prevalences for another target. A population's covariance is that of the rows plus
+  /// (diag p - pp') / n, where n is the rows' effective size. Intervals only ever widen, since one
+  /// for the population also holds the rows' prevalences.
+  [[nodiscard]] Distribution for_target(Target wanted, double effective_size) const;
+};
+
+/// Wilson's interval for a share that is as precise as one counted in this many items.
+std::pair<double, double> wilson_interval(double share, double items, double level);
+
+}  // namespace ordq
