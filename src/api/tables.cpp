@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "table/formats/arrays.hpp"
+#include "table/formats/reader.hpp"
 
 namespace ordq::api {
 namespace {

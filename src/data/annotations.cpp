@@ -14,6 +14,16 @@ std::optional<double> number_at(const Column& column, int row) {
   return column.is_word(row) ? parse_number(canonical_name(column.text(row))) : column.numbers[row];
 }
 
+/// Each cell's position in `choices`.
+Labels positions_in(const Table& table, const Column& column, const Names& choices) {
+  return map_distinct_cells(column, [&](int row) {
+    const std::string text = column.text(row);
+    if (const std::optional<int> found = position_in(choices, canonical_name(text))) return *found;
+    throw InputError(fmt::format("column {} cannot hold {}", ticked(column.name), ticked(text)),
+                     table.place(row), "give " + listed(choices, "or"));
+  });
+}
+
 }  // namespace
 
 Reals weights_in(const Table& table, const Column& column, const Items& rows) {
@@ -50,6 +60,25 @@ Labels gold_labels_in(const Table& table, const Column& column, const Names& cla
         fmt::format("the gold label {} is not one of the model's classes", ticked(text)),
         table.place(row), suggest(text, classes, "leave the cell empty, or use one of"));
   });
+}
+
+Labels pools_of(const SourceTable& source, const Places& places) {
+  if (!source.roles.pool) return source.pools;
+  const Column& column = source.table.columns[*source.roles.pool];
+  if (!source.pools.empty()) {
+    throw InputError(
+        fmt::format("both the three files and the column {} give the pools", ticked(column.name)),
+        places.of("data.test_path"), "keep one of them");
+  }
+  return positions_in(source.table, column, {"train", "validation", "test"});
+}
+
+Labels held_out_of(const SourceTable& source) {
+  if (!source.roles.holdout) return {};
+  Labels flags = positions_in(source.table, source.table.columns[*source.roles.holdout],
+                              {"0", "1", "false", "true"});
+  for (int& flag : flags) flag %= 2;
+  return flags;
 }
 
 }  // namespace ordq

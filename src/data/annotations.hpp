@@ -1,8 +1,8 @@
 #pragma once
 
-// Columns that say something of each row besides its features.
+// Columns that say something of each row besides its features. All throw InputError at a bad cell.
 
-#include "table/table.hpp"
+#include "data/source.hpp"
 
 namespace ordq {
 
@@ -13,5 +13,11 @@ Reals weights_in(const Table& table, const Column& column, const Items& rows);
 /// The class of each row, or -1 where its cell is empty. Where the classes are ranges, a number
 /// stands for the range that holds it. Throws InputError at a label that is no class.
 Labels gold_labels_in(const Table& table, const Column& column, const Names& classes);
+
+/// For each row 0, 1 or 2: to train, validate or test. Empty if the data leave that to ordq.
+Labels pools_of(const SourceTable& source, const Places& places);
+
+/// For each row 1 if it is held out, and otherwise 0. Empty if the data leave that to ordq.
+Labels held_out_of(const SourceTable& source);
 
 }  // namespace ordq

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/text.hpp"
 #include "table/table.hpp"
 
 namespace ordq {
@@ -40,5 +41,9 @@ Reals cuts_between(const Names& classes);
 /// The same with both ends, where each end class is as wide as its neighbour. Empty for fewer than
 /// two cuts.
 Reals edges_around(const Names& classes);
+
+/// The name of each label, from a file whose lines hold a name, white space and a label.
+/// Throws InputError unless each label gets a name of its own.
+Names names_from_label_map(const std::string& path, const Names& labels);
 
 }  // namespace ordq

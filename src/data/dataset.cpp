@@ -4,14 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
-
 #include <unordered_map>
 
 #include "data/annotations.hpp"
+#include "data/classes.hpp"
 #include "data/doubts.hpp"
 #include "data/feature_types.hpp"
-#include "data/given_pools.hpp"
-#include "data/label_map.hpp"
 #include "data/paths.hpp"
 #include "table/cell_text.hpp"
 #include "table/column_profile.hpp"

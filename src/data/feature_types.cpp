@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <limits>
 
-#include "table/categories.hpp"
 #include "table/cell_text.hpp"
 #include "table/column_profile.hpp"
 

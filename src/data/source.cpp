@@ -3,14 +3,34 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <set>
 
-#include "data/friedman.hpp"
+#include "core/random.hpp"
 #include "data/paths.hpp"
 
 namespace ordq {
 namespace {
+
+/// Rows of Friedman's (1991) formula, with X1..X10 uniform on [0, 1) and standard normal noise:
+///   Y = 10 sin(pi X1 X2) + 20 (X3 - 1/2)^2 + 10 X4 + 5 X5 + noise
+Table friedman_table(int rows, const Key& seed) {
+  constexpr int kInputs = 10;
+  Table table{.file = "generator `friedman`"};
+  for (int j = 1; j <= kInputs; ++j) table.columns.push_back({.name = fmt::format("X{}", j)});
+  table.columns.push_back({.name = "Y"});
+  Rng rng(seed);
+  for (int row = 0; row < rows; ++row) {
+    std::array<double, kInputs> x{};
+    for (int j = 0; j < kInputs; ++j) table.columns[j].numbers.push_back(x[j] = rng.uniform());
+    table.columns.back().numbers.push_back(10 * std::sin(std::numbers::pi * x[0] * x[1]) +
+                                           20 * (x[2] - 0.5) * (x[2] - 0.5) + 10 * x[3] + 5 * x[4] +
+                                           rng.normal());
+    table.lines.push_back(row + 1);
+  }
+  return table;
+}
 
 /// The file, or the numbered files of the folder.
 Names labelled_files(const std::string& given, const DataSpec& spec, const Place& place) {

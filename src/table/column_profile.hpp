@@ -1,4 +1,4 @@
-// Whether a column holds numbers.
+// What a column holds: numbers or categories.
 
 #pragma once
 
@@ -33,5 +33,15 @@ void require_numbers(const Table& table, const Column& column, const ColumnProfi
 
 /// Throws InputError if the last row holds the sums of the rows above, as a spreadsheet adds them.
 void refuse_totals(const Table& table);
+
+/// A column as categories. Spellings that differ in letter case or spaces are one, and so are `5`
+/// and `5.0`. Numbers come first, by value, and words follow in the order of their folded text.
+struct Categories {
+  Names names;
+  Labels codes;                   ///< -1 where the value is missing.
+  std::optional<Names> merged{};  ///< Two spellings that were taken as one.
+};
+
+Categories categories_of(const Column& column);
 
 }  // namespace ordq

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "data/classes.hpp"
 #include "data/count_matrix.hpp"
-#include "data/label_map.hpp"
 #include "data/prevalences.hpp"
 #include "data/unlabelled.hpp"
 #include "features/encoder.hpp"

@@ -7,9 +7,7 @@
 #include <limits>
 
 #include "table/cell_text.hpp"
-#include "table/formats/arrays.hpp"
 #include "table/formats/column_builder.hpp"
-#include "table/formats/csv.hpp"
 #include "table/formats/list.hpp"
 #include "worker/python_worker.hpp"
 

@@ -1,5 +1,3 @@
-#include "table/formats/csv.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -8,7 +8,6 @@
 #include <numbers>
 
 #include "hdf5/hdf5.hpp"
-#include "table/formats/arrays.hpp"
 #include "table/formats/list.hpp"
 
 namespace ordq::formats {

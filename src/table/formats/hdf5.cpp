@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "table/formats/arrays.hpp"
 #include "table/formats/list.hpp"
 
 namespace ordq::formats {

@@ -23,4 +23,7 @@ namespace ordq::formats {
 ORDQ_FORMATS(ORDQ_DECLARE)
 #undef ORDQ_DECLARE
 
+/// For a format that is read as the CSV text which it converts to.
+std::unique_ptr<TableReader> csv_reader(TextFile file, const FileRequest& request);
+
 }  // namespace ordq::formats

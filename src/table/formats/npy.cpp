@@ -5,12 +5,10 @@
 #include <utf8proc.h>
 
 #include <algorithm>
-
 #include <bit>
 #include <charconv>
 #include <cmath>
 
-#include "table/formats/arrays.hpp"
 #include "table/formats/list.hpp"
 
 namespace ordq::formats {

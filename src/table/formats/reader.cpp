@@ -2,12 +2,58 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+#include <limits>
+
+#include "table/formats/column_builder.hpp"
+
 namespace ordq {
 
 void require_column_limit(std::int64_t columns, const Place& place) {
   if (columns <= kMostColumns) return;
   throw InputError(fmt::format("the file has more than {}", counted(kMostColumns, "column")), place,
                    "keep fewer columns, and check that each item has a row of its own");
+}
+
+Column column_of_array(std::string name, const Array& array, std::int64_t column, CellUse use,
+                       const std::string& file, std::int64_t first_row) {
+  const std::int64_t rows = use == CellUse::kSkip ? 0 : array.shape.front();
+  const std::int64_t stride = array.shape.size() > 1 ? array.shape[1] : 1;
+  ColumnBuilder builder(std::move(name), file, '.');
+  for (std::int64_t row = 0, at = column; row < rows; ++row, at += stride) {
+    if (const auto* reals = std::get_if<Reals>(&array.values)) {
+      const double value = (*reals)[at];
+      if (std::isinf(value)) {
+        throw InputError(fmt::format("column {} holds an infinite number", ticked(builder.name())),
+                         place_of_row(file, first_row + row),
+                         "correct it, or write NaN if it is unknown");
+      }
+      std::isnan(value) ? builder.add_word("", 0) : builder.add_number(value);
+    } else if (const auto* integers = std::get_if<Integers>(&array.values)) {
+      const std::int64_t value = (*integers)[at];
+      use == CellUse::kWords ? builder.add_word(std::to_string(value), 0)
+                             : builder.add_number(static_cast<double>(value));
+    } else {
+      const std::string_view text = trim(std::get<Names>(array.values)[at]);
+      use == CellUse::kWords ? builder.add_word(text, 0) : builder.add_value(text, 0);
+    }
+  }
+  return builder.take();
+}
+
+Table table_of_arrays(const std::string& file, std::int64_t rows) {
+  if (rows == 0 || rows >= std::numeric_limits<int>::max())
+    throw InputError(fmt::format("the file has {}", counted(rows, "row")), {.file = file},
+                     "give a row for each item, and fewer than 2^31");
+  Table table{.file = file, .lines = std::vector<std::int64_t>(rows), .binary = true};
+  std::iota(table.lines.begin(), table.lines.end(), 0);
+  return table;
+}
+
+Names column_numbers(std::int64_t count) {
+  Names names;
+  for (std::int64_t number = 1; number <= count; ++number) names.push_back(std::to_string(number));
+  return names;
 }
 
 }  // namespace ordq

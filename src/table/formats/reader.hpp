@@ -78,4 +78,16 @@ const Format& format_of(const std::string& path, std::string_view name);
 /// Throws InputError if there are more columns than the limit.
 void require_column_limit(std::int64_t columns, const Place& place);
 
+/// Column `column` of a matrix, or a vector itself. NaN is a missing value. Messages count the rows
+/// from `first_row`.
+Column column_of_array(std::string name, const Array& array, std::int64_t column, CellUse use,
+                       const std::string& file, std::int64_t first_row = 0);
+
+/// A table of `rows` rows without columns yet, whose places are row numbers.
+/// Throws InputError if there are none, or too many.
+Table table_of_arrays(const std::string& file, std::int64_t rows);
+
+/// "1", "2" and so on.
+Names column_numbers(std::int64_t count);
+
 }  // namespace ordq
