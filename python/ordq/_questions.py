@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ordq._core import Answers, Data, Questions
-from ordq._data import Array, add_column, as_pandas, word
+from ordq._data import Array, Columns, add_column, as_pandas, frame_of, word
 
 OWN_COLUMNS = {
     "sample",
@@ -20,6 +20,7 @@ OWN_COLUMNS = {
     "significant",
     "draw",
     "share",
+    "target",
 }
 
 
@@ -101,34 +102,14 @@ class NamedColumns:
         return data
 
 
-def keys_of(answers: Answers, by: list[str]) -> pd.DataFrame:
-    """A row for each sample, or else for each difference."""
-    samples = answers.keys()
-    keys = pd.DataFrame({"sample": [key.name for key in samples]})
-    if len(by) > 1:
-        columns = [f"{name}_" if name in OWN_COLUMNS else name for name in by]
-        keys[columns] = [key.values for key in samples]
-    if not (differences := answers.differences()):
-        return keys
-    compared = keys.iloc[[difference.sample for difference in differences]]
-    return compared.assign(against=[samples[difference.against].name for difference in differences])
-
-
-def quantities_of(answers: Answers, classes: Array) -> pd.DataFrame:
-    return pd.DataFrame({"class": [*classes.tolist(), *answers.quantities()[len(classes) :]]})
-
-
-def estimates_of(answers: Answers, by: list[str], classes: Array) -> pd.DataFrame:
-    quantities = quantities_of(answers, classes)
-    frame = keys_of(answers, by).merge(quantities, how="cross")
-    values = np.frombuffer(answers.values()).reshape(-1, 3, len(quantities))
-    frame[["estimate", "low", "high"]] = values.transpose(0, 2, 1).reshape(-1, 3)
-    if differences := answers.differences():
-        frame["significant"] = np.ravel([difference.significant for difference in differences])
+def answer_frame(answers: Answers, columns: Columns, classes: Array) -> pd.DataFrame:
+    """The command's table with `classes` as `fit` got them, and with each of several `by`."""
+    frame = frame_of(columns)
+    quantities = pd.Series([*classes.tolist(), *answers.quantities()[len(classes) :]])
+    frame["class"] = np.tile(quantities, len(frame) // len(quantities))
+    if len(by := answers.by()) > 1:
+        keys = np.array(answers.keys(), dtype=object)
+        for j, name in enumerate(by):
+            values = keys[:, j].repeat(len(frame) // len(keys))
+            frame.insert(1 + j, f"{name}_" if name in OWN_COLUMNS else name, values)
     return frame
-
-
-def draws_of(answers: Answers, by: list[str], classes: Array, count: int) -> pd.DataFrame:
-    draws = pd.DataFrame({"draw": range(count)}).merge(quantities_of(answers, classes), how="cross")
-    frame = keys_of(answers, by).merge(draws, how="cross")
-    return frame.assign(share=np.frombuffer(answers.draws()))

@@ -41,7 +41,7 @@ from ordq._data import (
     word,
 )
 from ordq._foreign import cross_fit, fold_count, output_of
-from ordq._questions import Asked, draws_of, estimates_of
+from ordq._questions import Asked, answer_frame
 
 
 class QuantifierWarning(UserWarning):
@@ -310,7 +310,7 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
         answers = self._answer(X, about, asked)
         if report is not None:
             Path(report).write_text(answers.report(), encoding="utf-8")
-        return estimates_of(answers, asked.by, self.classes_)
+        return answer_frame(answers, answers.estimates(), self.classes_)
 
     def draws(self, X: Any, count: int, **questions: Any) -> pd.DataFrame:
         """Joint draws of what `estimate` gives: a `share` by `sample`, `draw` and `class`."""
@@ -319,7 +319,8 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
         X = as_items(X)
         about, asked = Asked(**questions).for_library(X)
         asked.draws = count
-        return draws_of(self._answer(X, about, asked), asked.by, self.classes_, count)
+        answers = self._answer(X, about, asked)
+        return answer_frame(answers, answers.draws(), self.classes_)
 
     def diagnose(self, X: Any) -> Diagnosis:
         """The drift of `X`, and the sources of its intervals' width. It needs `bayes`."""

@@ -11,6 +11,7 @@
 #include "report/page/trend.hpp"
 #include "report/shares.hpp"
 #include "store/model_file.hpp"
+#include "table/output.hpp"
 
 namespace ordq::cli {
 namespace {
@@ -78,7 +79,7 @@ int estimate(const EstimateOptions& options) {
   print(notices);
   print(warnings_of(findings.samples));
   if (questions.draws > 0) {
-    write_draws(findings, questions.draws, stdout);
+    write_draws(findings, questions.draws, csv_sink(stdout));
   } else {
     write_findings(options.format, findings, notices, stdout);
   }

@@ -4,7 +4,7 @@
 
 #include "api/model_state.hpp"
 #include "python/arguments.hpp"
-#include "python/studies.hpp"
+#include "python/frames.hpp"
 #include "report/page/findings_page.hpp"
 #include "report/shares.hpp"
 
@@ -31,26 +31,21 @@ Answers answer(const Model& model, const std::vector<const Data*>& outputs, bool
           .notices = worded(notices, as_argument)};
 }
 
-/// The estimates, the low ends and the high ends, for each sample or else each difference.
-py::object value_bytes(const Answers& answers) {
-  Reals numbers;
-  const auto add = [&](const Values& values) {
-    for (const Vector* part : {&values.estimate, &values.low, &values.high})
-      numbers.insert(numbers.end(), part->begin(), part->end());
-  };
+/// For each sample or else each difference, the values of the columns that divide the rows.
+std::vector<Names> keys_of(const Answers& answers) {
   const Findings& findings = answers.findings;
-  for (const Difference& difference : findings.differences) add(difference.values);
-  if (findings.differences.empty()) std::ranges::for_each(findings.values, add);
-  return raw_bytes(numbers);
+  auto keys = column_of<std::vector<Names>>(findings.order.keys, &SampleKey::values);
+  if (findings.differences.empty()) return keys;
+  return pick(keys, column_of<Items>(findings.differences, &Difference::sample));
 }
 
-py::object draws_of(const Answers& answers) {
-  Reals numbers;
-  for_each_draw(answers.findings, answers.questions.draws,
-                [&](int /*sample*/, const Matrix& draws) {
-                  numbers.insert(numbers.end(), draws.data(), draws.data() + draws.size());
-                });
-  return raw_bytes(numbers);
+py::dict draws_of(const Answers& answers) {
+  std::optional<Table> whole;
+  write_draws(answers.findings, answers.questions.draws, [&](Table part) {
+    if (whole) return whole->append(part);
+    whole = std::move(part);
+  });
+  return columns_of(whole.value());
 }
 
 std::string report_of(const Answers& answers) {
@@ -79,20 +74,13 @@ void bind_findings(py::module_& module) {
       .def_readwrite("level", &Questions::level)
       .def_readwrite("draws", &Questions::draws)
       .def_readwrite("report", &Questions::report);
-  py::class_<SampleKey>(module, "SampleKey")
-      .def_readonly("name", &SampleKey::name)
-      .def_readonly("values", &SampleKey::values);
-  py::class_<Difference>(module, "Difference")
-      .def_readonly("sample", &Difference::sample)
-      .def_readonly("against", &Difference::against)
-      .def_readonly("significant", &Difference::significant);
   py::class_<Answers>(module, "Answers")
       .def_readonly("notices", &Answers::notices)
       .def("quantities", [](const Answers& own) { return own.findings.quantities.names; })
-      .def("keys", [](const Answers& own) { return own.findings.order.keys; })
-      .def("differences", [](const Answers& own) { return own.findings.differences; })
+      .def("by", [](const Answers& own) { return own.findings.by; })
+      .def("keys", keys_of)
       .def("warnings", [](const Answers& own) { return warnings_of(own.findings.samples, ""); })
-      .def("values", value_bytes)
+      .def("estimates", [](const Answers& own) { return columns_of(findings_table(own.findings)); })
       .def("draws", draws_of)
       .def("report", report_of);
   module.def("answer", answer, py::call_guard<py::gil_scoped_release>());

@@ -34,19 +34,6 @@ std::string latex_character(std::int32_t code, std::string_view bytes) {
 
 }  // namespace
 
-std::string json_text(std::string_view text) {
-  std::string quoted = "\"";
-  while (!text.empty()) {
-    const std::int32_t code = pop_character(text);
-    if (code < ' ' || code == '"' || code == '\\') {
-      quoted += fmt::format("\\u{:04x}", code < 0 ? 0xFFFD : code);
-    } else {
-      append_character(quoted, code);
-    }
-  }
-  return quoted + '"';
-}
-
 std::string latex_text(std::string_view text) {
   static const std::map<char, std::string_view> commands{
       {'\\', "\\textbackslash{}"}, {'~', "\\textasciitilde{}"}, {'^', "\\textasciicircum{}"},

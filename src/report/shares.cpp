@@ -1,14 +1,13 @@
 #include "report/shares.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <filesystem>
+#include <nlohmann/json.hpp>
 
 #include "data/paths.hpp"
 #include "data/prevalences.hpp"
 #include "report/amounts.hpp"
-#include "report/escape.hpp"
 #include "report/shares_text.hpp"
 #include "table/output.hpp"
 
@@ -17,43 +16,21 @@ namespace {
 
 using Samples = std::vector<SampleEstimate>;
 
-void write_csv(const Findings& findings, const std::vector<SampleExtras>& extras, std::FILE* file) {
-  std::string header = "sample,class,estimate,low,high";
-  for (const auto& [name, numbers] : extras.front().columns) header += ',' + name;
-  fmt::print(file, "{}\n", header);
-  const auto write = [&](int sample, const Values& values) {
-    for (Index j = 0; const std::string& name : findings.quantities.names) {
-      std::string rest =
-          values.low.size() > 0 ? fmt::format("{},{}", values.low[j], values.high[j]) : ",";
-      for (const auto& [title, numbers] : extras[sample].columns)
-        rest += fmt::format(",{}", numbers[j]);
-      fmt::print(file, "{},{},{},{}\n", csv_field(findings.samples[sample].name), csv_field(name),
-                 values.estimate[j++], rest);
-    }
-  };
+/// The samples that are reported, or else their differences.
+struct Reported {
+  int sample;
+  const Values& values;
+  const Difference* difference = nullptr;
+};
+
+std::vector<Reported> reported_in(const Findings& findings) {
+  std::vector<Reported> all;
   for (const Difference& difference : findings.differences)
-    write(difference.sample, difference.values);
+    all.push_back(
+        {.sample = difference.sample, .values = difference.values, .difference = &difference});
   for (int i = 0; i < count_of(findings.values) && findings.differences.empty(); ++i)
-    write(i, findings.values[i]);
-}
-
-std::string json_texts(Names texts) {
-  for (std::string& text : texts) text = json_text(text);
-  return fmt::format("[{}]", fmt::join(texts, ", "));
-}
-
-/// The keys `drift`, `moved` and `uncertainty`.
-std::string json_diagnosis(const SampleEstimate& sample) {
-  Names moved;
-  for (const auto& [name, deviations] : sample.drift.moved)
-    moved.push_back(fmt::format(R"({{"feature": {}, "by": {}}})", json_text(name), deviations));
-  Names sources;
-  for (const VarianceSource& source : sample.distribution.sources)
-    sources.push_back(fmt::format("{}: {}", json_text(source.name), source.share));
-  const std::optional<double> drift = sample.drift.deviations;
-  return fmt::format(R"("drift": {}, "moved": [{}], "uncertainty": {})",
-                     drift ? fmt::format("{}", *drift) : "null", fmt::join(moved, ", "),
-                     sources.empty() ? "null" : fmt::format("{{{}}}", fmt::join(sources, ", ")));
+    all.push_back({.sample = i, .values = findings.values[i]});
+  return all;
 }
 
 /// The messages of the warnings, or of the other notices.
@@ -65,43 +42,54 @@ Names messages_of(const Notices& notices, bool of_warnings) {
   return texts;
 }
 
-/// `more` are further keys, each after a comma.
-std::string json_sample(const Findings& findings, int i, const Values& values,
-                        const std::string& more) {
-  const SampleEstimate& sample = findings.samples[i];
-  return fmt::format(
-      R"(    {{"sample": {}, "by": {}, "size": {}, "effective_size": {}, "gold": {}, "estimate": {}, "low": {}, "high": {}, "warnings": {}, {}{}}})",
-      json_text(sample.name), json_texts(findings.order.keys[i].values), sample.size,
-      sample.effective_size(), sample.gold, json_list(values.estimate), json_list(values.low),
-      json_list(values.high), json_texts(sample.warnings), json_diagnosis(sample), more);
+void describe_sample(const Findings& findings, const Reported& reported, Json& json) {
+  const SampleEstimate& sample = findings.samples[reported.sample];
+  // A weighted spectrum's size is no whole number.
+  const auto count = [](double size) {
+    const bool is_whole = size == std::rint(size) && size < 0x1p53;
+    return is_whole ? Json(static_cast<std::int64_t>(size)) : Json(size);
+  };
+  json["sample"] = sample.name;
+  json["by"] = findings.order.keys[reported.sample].values;
+  json["size"] = count(sample.size);
+  json["effective_size"] = count(sample.effective_size());
+  json["gold"] = sample.gold;
+  json["estimate"] = json_list(reported.values.estimate);
+  json["low"] = json_list(reported.values.low);
+  json["high"] = json_list(reported.values.high);
+  json["warnings"] = sample.warnings;
+  json["drift"] = sample.drift.deviations.value_or(NAN);
+  json["moved"] = Json::array();
+  for (const auto& [name, deviations] : sample.drift.moved)
+    json["moved"].push_back({{"feature", name}, {"by", deviations}});
+  Json& uncertainty = json["uncertainty"];
+  for (const VarianceSource& source : sample.distribution.sources)
+    uncertainty[source.name] = source.share;
+  if (reported.difference == nullptr) return;
+  json["against"] = findings.samples[reported.difference->against].name;
+  json["significant"] = reported.difference->significant;
 }
 
 void write_json(const Findings& findings, const std::vector<SampleExtras>& extras,
                 const Notices& notices, std::FILE* file) {
-  Names samples;
-  for (const auto& [sample, against, values, significant] : findings.differences) {
-    const auto truths =
-        column_of<Names>(significant, [](bool holds) { return holds ? "true" : "false"; });
-    samples.push_back(json_sample(
-        findings, sample, values,
-        fmt::format(R"(, "against": {}, "significant": [{}])",
-                    json_text(findings.samples[against].name), fmt::join(truths, ", "))));
-  }
-  for (int i = 0; i < count_of(findings.values) && findings.differences.empty(); ++i) {
-    std::string more = extras[i].json_keys;
-    for (const auto& [name, numbers] : extras[i].columns)
-      more += fmt::format(", {}: {}", json_text(name), json_list(numbers));
-    samples.push_back(json_sample(findings, i, findings.values[i], more));
-  }
-  fmt::print(file, "{{\n  \"classes\": {},\n  \"level\": {},\n  \"samples\": [\n{}\n",
-             json_texts(findings.quantities.names), findings.level, fmt::join(samples, ",\n"));
-  fmt::print(file, "  ],\n  \"warnings\": {},\n  \"notes\": {}\n}}\n",
-             json_texts(messages_of(notices, true)), json_texts(messages_of(notices, false)));
+  const Json document{
+      {"classes", findings.quantities.names},   {"level", findings.level},
+      {"target", name_of(findings.target())},   {"samples", nullptr},
+      {"warnings", messages_of(notices, true)}, {"notes", messages_of(notices, false)}};
+  const std::vector<Reported> reported = reported_in(findings);
+  const auto fill = [&](int row, Json& json) {
+    describe_sample(findings, reported[row], json);
+    if (extras.empty()) return;
+    const SampleExtras& own = extras[reported[row].sample];
+    if (own.add_json_keys) own.add_json_keys(json);
+    for (const auto& [name, numbers] : own.columns) json[name] = json_list(numbers);
+  };
+  print_json(document, "samples", count_of(reported), fill, file);
 }
 
 /// Files that are named by numbers keep them as their ids, whatever their order on the command
 /// line.
-void write_lequa(const Findings& findings, std::FILE* file) {
+Table lequa_table(const Findings& findings) {
   const Names classes = findings.classes();
   const Samples& samples = findings.samples;
   std::map<std::int64_t, const SampleEstimate*> by_id;
@@ -115,41 +103,71 @@ void write_lequa(const Findings& findings, std::FILE* file) {
     for (const SampleEstimate& sample : samples) by_id.emplace(std::ssize(by_id), &sample);
   }
   const Items order = submission_order(classes);
-  fmt::print(file, "id,{}\n", fmt::join(numbers_below(count_of(classes)), ","));
+  TableWriter rows(submission_header(count_of(classes)));
   for (const auto& [id, sample] : by_id) {
-    const Vector shares = sample->shares()(order);
-    fmt::print(file, "{},{}\n", id, fmt::join(span_of(shares), ","));
+    rows.add(id);
+    for (const int label : order) rows.add(sample->shares()[label]);
   }
+  return rows.take();
 }
 
 }  // namespace
 
-std::string json_list(const Vector& numbers) {
-  return numbers.size() > 0 ? fmt::format("[{}]", fmt::join(span_of(numbers), ", ")) : "null";
-}
-
 Names share_formats() { return {"text", "csv", "json", "lequa"}; }
 
-void write_findings(const std::string& format, const Findings& findings, const Notices& notices,
-                    std::FILE* file, std::vector<SampleExtras> extras) {
-  extras.resize(findings.samples.size());
-  if (format == "json") return write_json(findings, extras, notices, file);
-  if (format == "csv") return write_csv(findings, extras, file);
-  (format == "lequa" ? write_lequa : write_as_text)(findings, file);
+Table findings_table(const Findings& findings, const std::vector<SampleExtras>& extras) {
+  const SampleExtras no_extras;
+  Names header{"sample", "class", "estimate", "low", "high"};
+  if (!findings.differences.empty()) header.insert(header.end(), {"against", "significant"});
+  for (const auto& [name, numbers] : (extras.empty() ? no_extras : extras.front()).columns)
+    header.push_back(name);
+  header.emplace_back("target");
+  const std::string target = name_of(findings.target());
+  TableWriter rows(header);
+  for (const auto& [sample, values, difference] : reported_in(findings)) {
+    const bool has_ends = values.low.size() > 0;
+    for (Index j = 0; j < values.estimate.size(); ++j) {
+      rows.add(findings.samples[sample].name, findings.quantities.names[j], values.estimate[j],
+               has_ends ? values.low[j] : NAN, has_ends ? values.high[j] : NAN);
+      if (difference != nullptr)
+        rows.add(findings.samples[difference->against].name, difference->significant[j]);
+      for (const auto& [name, numbers] : (extras.empty() ? no_extras : extras[sample]).columns)
+        rows.add(numbers[j]);
+      rows.add(target);
+    }
+  }
+  return rows.take();
 }
 
-void write_draws(const Findings& findings, int count, std::FILE* file) {
-  const auto classes = column_of<Names>(findings.quantities.names, csv_field);
-  std::string text = "sample,draw,class,share\n";
+void write_findings(const std::string& format, const Findings& findings, const Notices& notices,
+                    std::FILE* file, const std::vector<SampleExtras>& extras) {
+  if (format == "text") return write_as_text(findings, file);
+  if (format == "json") return write_json(findings, extras, notices, file);
+  csv_sink(file)(format == "lequa" ? lequa_table(findings) : findings_table(findings, extras));
+}
+
+void write_draws(const Findings& findings, int count, const TableSink& sink) {
+  constexpr int kDrawsPerPart = 1000;
+  std::map<int, std::string> against;
+  for (const Difference& difference : findings.differences)
+    against[difference.sample] = findings.samples[difference.against].name;
+  Names header{"sample", "draw", "class", "share"};
+  if (!against.empty()) header.emplace_back("against");
+  header.emplace_back("target");
+  const std::string target = name_of(findings.target());
+  TableWriter rows(header);
+  std::int64_t drawn = 0;
   for_each_draw(findings, count, [&](int sample, const Matrix& draws) {
-    const std::string name = csv_field(findings.samples[sample].name);
     for (Index draw = 0; draw < draws.rows(); ++draw) {
-      for (Index j = 0; j < draws.cols(); ++j)
-        fmt::format_to(std::back_inserter(text), "{},{},{},{}\n", name, draw, classes[j],
-                       draws(draw, j));
-      fmt::print(file, "{}", std::exchange(text, {}));
+      for (Index j = 0; const std::string& name : findings.quantities.names) {
+        rows.add(findings.samples[sample].name, draw, name, draws(draw, j++));
+        if (!against.empty()) rows.add(against[sample]);
+        rows.add(target);
+      }
+      if (++drawn % kDrawsPerPart == 0) sink(rows.take());
     }
   });
+  sink(rows.take());
 }
 
 Notices warnings_of(const Samples& samples, std::string_view hint) {

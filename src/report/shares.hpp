@@ -6,6 +6,8 @@
 
 #include "core/error.hpp"
 #include "infer/findings.hpp"
+#include "table/json.hpp"
+#include "table/table.hpp"
 
 namespace ordq {
 
@@ -15,18 +17,19 @@ Names share_formats();
 /// What a command adds to each sample. All samples have the same columns.
 struct SampleExtras {
   std::vector<std::pair<std::string, Vector>> columns{};  ///< Each has a number for each class.
-  std::string json_keys{};                                ///< Each comes after a comma.
+  std::function<void(Json& sample)> add_json_keys{};
 };
 
-/// `[0.1, 0.9]`, and `null` for no numbers.
-std::string json_list(const Vector& numbers);
+/// The columns `sample,class,estimate,low,high`; for differences also `against` and `significant`;
+/// then the extras, and `target`.
+Table findings_table(const Findings& findings, const std::vector<SampleExtras>& extras = {});
 
 /// `notices` are the warnings and notes that hold for all samples; only JSON has a place for them.
 void write_findings(const std::string& format, const Findings& findings, const Notices& notices,
-                    std::FILE* file, std::vector<SampleExtras> extras = {});
+                    std::FILE* file, const std::vector<SampleExtras>& extras = {});
 
-/// As CSV, in the columns `sample,draw,class,share`.
-void write_draws(const Findings& findings, int count, std::FILE* file);
+/// The columns `sample,draw,class,share`; for differences also `against`; and `target`.
+void write_draws(const Findings& findings, int count, const TableSink& sink);
 
 /// The samples' warnings; of very many, the first few and a count.
 Notices warnings_of(const std::vector<SampleEstimate>& samples,

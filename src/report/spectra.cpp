@@ -4,9 +4,9 @@
 #include <fmt/ranges.h>
 
 #include <cmath>
+#include <nlohmann/json.hpp>
 
 #include "report/amounts.hpp"
-#include "report/escape.hpp"
 #include "report/shares.hpp"
 #include "report/shares_text.hpp"
 #include "table/output.hpp"
@@ -73,19 +73,18 @@ void write_spectra_as_text(const SpectrumTable& table, std::FILE* file) {
     fmt::print(file, "\nIn brackets are {} intervals.\n", level_text(kUsualLevel));
 }
 
-std::string spectrum_keys(const SpectrumTable& table, const Spectrum& spectrum) {
+void describe_spectrum(const SpectrumTable& table, const Spectrum& spectrum, Json& json) {
   const auto values_in = [&](SpectrumUnit unit) {
     const auto [estimate, low, high] = spectrum.values_in(unit, table.edges);
-    return fmt::format(R"({{"estimate": {}, "low": {}, "high": {}}})", json_list(estimate),
-                       json_list(low), json_list(high));
+    return Json{
+        {"estimate", json_list(estimate)}, {"low", json_list(low)}, {"high", json_list(high)}};
   };
-  const Refolding& refolding = spectrum.refolding;
-  return fmt::format(
-      R"(, "counts": {}, "densities": {}, "refolded": {}, "chi_square": {}, "cells": {}, "chosen": {})",
-      values_in(SpectrumUnit::kCounts),
-      table.edges.size() > 0 ? values_in(SpectrumUnit::kDensities) : "null",
-      json_list(refolding.expected), refolding.chi_square(), refolding.cells(),
-      json_text(spectrum.chosen.text()));
+  json["counts"] = values_in(SpectrumUnit::kCounts);
+  json["densities"] = table.edges.size() > 0 ? values_in(SpectrumUnit::kDensities) : Json();
+  json["refolded"] = json_list(spectrum.refolding.expected);
+  json["chi_square"] = spectrum.refolding.chi_square();
+  json["cells"] = spectrum.refolding.cells();
+  json["chosen"] = spectrum.chosen.text();
 }
 
 }  // namespace
@@ -99,11 +98,11 @@ void write_spectra(const std::string& format, const SpectrumTable& table, const 
   for (int i = 0; const Spectrum& spectrum : table.spectra) {
     findings.values[i++] = spectrum.values_in(table.unit, table.edges);
     SampleExtras& own = extras.emplace_back();
-    if (format == "json") own.json_keys = spectrum_keys(table, spectrum);
+    own.add_json_keys = [&](Json& json) { describe_spectrum(table, spectrum, json); };
     if (const auto& [bias, coverage] = spectrum.closure; bias.size() > 0)
       own.columns = {{"bias", bias}, {"coverage", coverage}};
   }
-  write_findings(format, findings, notices, file, std::move(extras));
+  write_findings(format, findings, notices, file, extras);
 }
 
 std::string covariances_as_csv(const SpectrumTable& table) {

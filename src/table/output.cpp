@@ -12,6 +12,13 @@
 namespace ordq {
 namespace {
 
+std::string csv_field(std::string_view text) {
+  const bool is_formula = text.find_first_of("=+-@\t\r") == 0 && !parse_number(text);
+  std::string field = is_formula ? "'" : "";
+  for (const char letter : text) field.append(letter == '"' ? 2 : 1, letter);
+  return text.find_first_of(",\"\r\n") == std::string_view::npos ? field : '"' + field + '"';
+}
+
 void append_number(fmt::memory_buffer& text, double number, ColumnType type) {
   if (type == ColumnType::kBoolean) {
     fmt::format_to(fmt::appender(text), FMT_COMPILE("{}"), number != 0);
@@ -53,10 +60,13 @@ TableWriter::TableWriter(const Names& column_names) : known_words_(column_names.
 
 void TableWriter::add_cell(const std::string& text) {
   Column& column = columns_[next_column_];
-  const auto [word, is_new] =
-      known_words_[next_column_].try_emplace(text, count_of(column.spellings));
-  if (is_new) column.spellings.push_back(text);
-  column.words.push_back(word->second);
+  const bool repeats = !column.words.empty() && column.spellings[column.words.back()] == text;
+  const int word =
+      repeats
+          ? column.words.back()
+          : known_words_[next_column_].try_emplace(text, count_of(column.spellings)).first->second;
+  if (word == count_of(column.spellings)) column.spellings.push_back(text);
+  column.words.push_back(word);
   add_cell(NAN, ColumnType::kText);
 }
 
@@ -74,13 +84,6 @@ Table TableWriter::take() {
   Table table{.lines = std::vector<std::int64_t>(columns_.front().numbers.size())};
   table.columns = std::exchange(*this, TableWriter(names_of(columns_))).columns_;
   return table;
-}
-
-std::string csv_field(std::string_view text) {
-  const bool is_formula = text.find_first_of("=+-@\t\r") == 0 && !parse_number(text);
-  std::string field = is_formula ? "'" : "";
-  for (const char letter : text) field.append(letter == '"' ? 2 : 1, letter);
-  return text.find_first_of(",\"\r\n") == std::string_view::npos ? field : '"' + field + '"';
 }
 
 std::string csv_text(const Table& table) { return csv_header(table) + csv_rows(table); }

@@ -43,7 +43,6 @@ class TableWriter {
 std::string csv_text(const Table& table);
 /// Prints the same, with the header above the first part.
 TableSink csv_sink(std::FILE* file);
-std::string csv_field(std::string_view text);
 
 /// Lines in which the cells stand in columns, two spaces apart.
 std::string align_columns(const std::vector<Names>& rows, std::string_view indent = "");

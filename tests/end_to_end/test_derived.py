@@ -44,6 +44,34 @@ def test_derived_rows_follow_the_classes_and_change_none_of_them(stars, new, rng
     assert against["estimate"] == pytest.approx(found["estimate"][:2] - found["estimate"][2])
 
 
+def test_csv_tells_differences_from_estimates(stars, new, rng):
+    write(new, *(ratings([100, 200, 100 + 300 * (n == 2)], rng, n=n) for n in range(3)))
+    first = ["sample", "class", "estimate", "low", "high"]
+    assert list(rows_of("estimate", stars, new, *DERIVED, "--format=csv")[0]) == [*first, "target"]
+    flags = [*DERIVED, "--against=previous"]
+    rows, found = (
+        rows_of("estimate", stars, new, *flags, "--format=csv"),
+        answers(stars, new, *flags),
+    )
+    assert list(rows[0]) == [*first, "against", "significant", "target"]
+    assert [row["significant"] for row in rows] == [
+        str(mark).lower() for mark in found["significant"].ravel()
+    ]
+    assert [row["significant"] for row in rows if row["class"] == "3"] == ["false", "true"]
+    for key in first[2:]:
+        assert [float(row[key]) for row in rows] == list(found[key].ravel())
+    for printed in [rows, rows_of("estimate", stars, new, *flags, "--draws=2")]:
+        assert {(row["sample"], row["against"]) for row in printed} == {("1", "0"), ("2", "1")}
+
+
+@pytest.mark.parametrize("target", ["rows", "population"])
+def test_each_format_names_the_target(target, stars, new, rng):
+    flags = [stars, write(new, *uniform_samples(rng, 1)), f"--target={target}"]
+    assert answers(*flags)["target"] == target
+    for more in ["--format=csv", "--draws=2"]:
+        assert {row["target"] for row in rows_of("estimate", *flags, more)} == {target}
+
+
 def test_a_sample_does_not_depend_on_the_others(stars, new, rng):
     parts = uniform_samples(rng, 3)
     together = answers(stars, write(new, *parts), *DERIVED)
@@ -72,7 +100,14 @@ def test_draws_give_the_intervals(flags, stars, new, rng):
     write(new, *(ratings([100, 200, 100 + 50 * n], rng, n=n) for n in range(4)))
     found = answers(stars, new, *DERIVED, *flags)
     rows = rows_of("estimate", stars, new, *DERIVED, *flags, "--draws=3000")
-    assert list(rows[0]) == ["sample", "draw", "class", "share"]
+    assert list(rows[0]) == [
+        "sample",
+        "draw",
+        "class",
+        "share",
+        *["against"] * bool(flags),
+        "target",
+    ]
     draws = np.reshape([float(row["share"]) for row in rows], (-1, 3000, 5))
     assert draws[..., :3].sum(axis=2) == pytest.approx(0 if flags else 1, abs=1e-12)
     assert draws[..., :3] @ STARS == pytest.approx(draws[..., 4])

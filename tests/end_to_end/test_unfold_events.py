@@ -42,7 +42,7 @@ def usual(files, rng):
 
 def spectrum(*arguments):
     rows = rows_of(*arguments, "--format=csv")
-    return {key: np.array([float(row[key]) for row in rows]) for key in list(rows[0])[2:]}
+    return {key: np.array([float(row[key]) for row in rows]) for key in list(rows[0])[2:-1]}
 
 
 def parts_of(folder, *arguments):

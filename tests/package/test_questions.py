@@ -56,6 +56,7 @@ def test_the_frames_are_the_commands_output(against, tmp_path):
         )
         assert (found["sample"] == found["shop"] + " / " + found["t:month"]).all()
         assert ("against" in found) == bool(against)
+        assert list(found.drop(columns=QUESTIONS["by"])) == list(printed)
 
 
 def test_arrays_take_values_in_place_of_names(tmp_path):
