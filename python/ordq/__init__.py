@@ -11,6 +11,7 @@ __all__ = [
     "Diagnosis",
     "Quantifier",
     "QuantifierWarning",
+    "Questions",
     "Spectrum",
     "Study",
     "StudyWarning",
@@ -25,12 +26,14 @@ configure_core()
 # These load on first use: pandas and scikit-learn take a second to import, and the command needs
 # neither.
 if TYPE_CHECKING:
+    from ordq._options import Questions
     from ordq.quantifier import Diagnosis, Quantifier, QuantifierWarning
     from ordq.running import StudyWarning, run
     from ordq.study import DatasetResult, Study, load
     from ordq.unfolding import Spectrum, unfold
 else:
     _MODULES = {
+        "_options": ["Questions"],
         "quantifier": ["Diagnosis", "Quantifier", "QuantifierWarning"],
         "running": ["StudyWarning", "run"],
         "study": ["DatasetResult", "Study", "load"],

@@ -10,24 +10,18 @@ class Data:
         self, starts: NDArray[Any], columns: NDArray[Any], values: NDArray[Any], /
     ) -> None: ...
 
-class Options:
-    method: str
-    classifier: str
-    params: list[str]
-    classes: list[str]
-    cuts: list[float]
-    ordered: bool | None
-    text: str
-    encoder: str
-    group: str
-    weight: str
-    categorical: list[str]
-    posteriors: bool
-    predictions: bool
-    standardize: bool
-    shift: str
-    seed: int
-    threads: int
+class Option:
+    name: str
+    help: str
+    flag_help: str
+    default_text: str
+    choices: list[str]
+    is_column: bool
+    is_list: bool
+    defaults: list[bool | float | str]
+    example: bool | float | str
+
+Arguments = dict[str, list[Any]]
 
 class Notice:
     text: str
@@ -57,20 +51,6 @@ class Classified:
     def __init__(self, width: int, values: NDArray[Any], /) -> None: ...
     def values(self) -> bytearray: ...
 
-class Questions:
-    by: list[str]
-    date_order: str
-    weight: str
-    gold: str
-    pooling: str
-    mean: bool
-    combine: list[str]
-    against: str
-    intervals: bool
-    level: float | None
-    draws: int
-    report: bool
-
 class Answers:
     notices: list[Notice]
     def quantities(self) -> list[str]: ...
@@ -88,7 +68,7 @@ class RunRequest:
 
 class Model:
     @staticmethod
-    def fit(data: Data, labels: list[str], options: Options, /) -> Model: ...
+    def fit(data: Data, labels: list[str], arguments: Arguments, threads: int, /) -> Model: ...
     @staticmethod
     def load(path: str, /) -> Model: ...
     def save(self, path: str, /) -> None: ...
@@ -104,17 +84,29 @@ Arrays = dict[str, tuple[list[int], str, Any]]
 Columns = dict[str, tuple[str, bytearray, list[str]]]
 
 def answer(
-    model: Model, outputs: list[Data], of_members: bool, about: Data, questions: Questions, /
+    model: Model,
+    outputs: list[Data],
+    of_members: bool,
+    about: Data,
+    questions: Arguments,
+    report: bool,
+    /,
 ) -> Answers: ...
-def folds_of(labels: list[str], groups: list[str], options: Options, count: int, /) -> Folds: ...
+def check_found_classes(classes: list[str], ordered: bool, items: int, /) -> list[Notice]: ...
+def fit_options() -> list[Option]: ...
+def folds_of(
+    labels: list[str], groups: list[str], arguments: Arguments, count: int, /
+) -> Folds: ...
 def main(arguments: list[bytes], /) -> int: ...
+def positions_of(wanted: list[str], names: list[str], /) -> list[int]: ...
+def question_options() -> list[Option]: ...
 def read_result(path: str, /) -> tuple[str, bool, list[tuple[Arrays, Columns]]]: ...
 def run_study(
     request: RunRequest, threads: int, show: Callable[[str, float | None, float | None], None], /
 ) -> tuple[list[Notice], list[str], int]: ...
 def set_font(path: bytes, /) -> None: ...
 def set_interpreter(path: bytes, /) -> None: ...
-def takes_sparse(options: Options, /) -> bool: ...
+def takes_sparse(arguments: Arguments, /) -> bool: ...
 def version() -> str: ...
 def unfold(
     task: object, /

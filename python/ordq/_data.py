@@ -141,24 +141,13 @@ def categorical_columns(x: Any) -> list[str]:
     return [str(name) for name, kind in kinds if isinstance(kind, pd.CategoricalDtype)]
 
 
-def classes_of(y: Any, listed: Any) -> tuple[Array, bool]:
-    """The classes in their order, and whether that order means something."""
+def classes_of(y: Any, listed: Any) -> tuple[Array, bool, bool]:
+    """The classes in their order, whether that means something, and whether nobody listed them."""
     if listed is not None:
-        return np.asarray(listed), True
+        return np.asarray(listed), True, False
     y = as_pandas(y)
     kind = getattr(y, "dtype", None)
     if isinstance(kind, pd.CategoricalDtype) and kind.ordered:
-        return np.asarray(kind.categories), True
+        return np.asarray(kind.categories), True, False
     classes = np.unique(np.array(np.asarray(y).tolist()))  # Numbers may come as objects.
-    if len(classes) > max(30, len(y) // 5):  # The same limit as in `ordq fit`.
-        raise ValueError(
-            f"y has {len(classes):,} distinct values in {len(y):,} items; make classes of numbers "
-            "with `cuts`, or list the classes with `classes`"
-        )
-    return classes, classes.dtype.kind in "biuf"
-
-
-def are_like_measurements(classes: Array) -> bool:
-    """Grades are few. The library checks this only for classes that it finds itself."""
-    most_grades = 50
-    return classes.dtype.kind in "iuf" and len(classes) > most_grades
+    return classes, classes.dtype.kind in "biuf", True

@@ -1,5 +1,6 @@
-"""Cross-fits a scikit-learn classifier, whose output the library then takes as its features."""
+"""Cross-fits a scikit-learn classifier for the library, and makes a quantifier known to QuaPy."""
 
+import sys
 from typing import Any
 
 import numpy as np
@@ -65,3 +66,9 @@ def output_of(classifier: Any, x: Any, classes: list[str]) -> pd.DataFrame:
     chances = np.zeros((np.shape(x)[0], len(classes)))
     chances[:, classifier.classes_] = classifier.predict_proba(x)
     return pd.DataFrame(chances, columns=[f"p_{name}" for name in classes])
+
+
+def register_with_quapy(quantifier: type) -> None:
+    """QuaPy classifies a pool once only for its own kind of quantifier. This never imports it."""
+    if module := sys.modules.get("quapy.method.aggregative"):
+        module.AggregativeQuantifier.register(quantifier)

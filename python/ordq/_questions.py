@@ -1,13 +1,13 @@
 """The questions of `Quantifier.estimate`, and their answers as data frames."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ordq._core import Answers, Data, Questions
+from ordq._arguments import Arguments, arguments_of
+from ordq._core import Answers, Data, positions_of, question_options
 from ordq._data import Array, Columns, add_column, as_pandas, frame_of, word
 
 OWN_COLUMNS = {
@@ -24,38 +24,24 @@ OWN_COLUMNS = {
 }
 
 
-@dataclass(frozen=True, kw_only=True)
-class Asked:
-    """The keyword arguments that `estimate` and `draws` share."""
-
-    by: Any = None
-    date_order: str | None = None
-    weight: Any = None
-    gold: Any = None
-    pooling: str | None = None
-    mean: bool = False
-    combine: Mapping[str, Iterable[Any]] | None = None
-    against: Any = None
-    level: float | None = None
-
-    def for_library(self, x: Any) -> tuple[Data, Questions]:
-        """The columns that are named or given, and the questions on them."""
-        columns = NamedColumns(x)
-        questions = Questions()
-        questions.by = [columns.add(by, "by") for by in columns.listed(self.by)]
-        questions.weight = "" if self.weight is None else columns.add(self.weight, "weight")
-        questions.gold = "" if self.gold is None else columns.add(self.gold, "gold")
-        questions.date_order = self.date_order or ""
-        questions.pooling = self.pooling or ""
-        questions.mean = self.mean
-        questions.combine = [
-            f"{name}={','.join(map(word, members))}"
-            for name, members in (self.combine or {}).items()
-        ]
-        questions.against = "" if self.against is None else word(self.against)
-        questions.level = self.level
-        questions.intervals = True
-        return columns.data(), questions
+def questions_of(x: Any, questions: Mapping[str, Any]) -> tuple[Data, Arguments]:
+    """The columns that the questions name or give, and the questions with the names of those."""
+    options = {option.name: option for option in question_options()}
+    columns = NamedColumns(x)
+    asked: dict[str, Any] = {}
+    for name, given in questions.items():
+        if name not in options:
+            raise TypeError(f"there is no question `{name}`; there are {', '.join(options)}")
+        if given is None:
+            continue
+        if options[name].is_column:
+            entries = columns.listed(given) if options[name].is_list else [given]
+            asked[name] = [columns.add(entry, name) for entry in entries]
+        elif name == "combine":
+            asked[name] = [f"{key}={','.join(map(word, own))}" for key, own in given.items()]
+        else:
+            asked[name] = word(given) if name == "against" else given
+    return columns.data(), arguments_of(asked)
 
 
 class NamedColumns:
@@ -69,7 +55,7 @@ class NamedColumns:
     def listed(self, given: Any) -> list[Any]:
         """A list is one column's values, unless it starts with a column or the name of one."""
         if not isinstance(given, list | tuple):
-            return [] if given is None else [given]
+            return [given]
         is_values = len(given) == self._rows and np.ndim(given[0]) == 0
         return [given] if is_values and str(given[0]) not in self._known else list(given)
 
@@ -85,10 +71,11 @@ class NamedColumns:
                 name += "_"
             self._used[name] = pd.Series(given)
             return name
-        name = str(given)
-        column = name if name in self._known else name.rpartition(":")[0]
-        if column not in self._known:
-            raise ValueError(f"X has no column `{name}`; name one, or give `{role}` the values")
+        name, known = str(given), list(self._known)
+        if not known:
+            raise ValueError(f"X has no column `{name}`; give `{role}` a value for each item")
+        wanted = name if name in known else name.rpartition(":")[0] or name
+        column = known[positions_of([wanted], known)[0]]
         self._used[column] = self._known[column]
         return name
 

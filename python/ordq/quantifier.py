@@ -2,35 +2,34 @@
 
 import numbers
 import os
-import sys
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
 import numpy as np
 import pandas as pd
 from joblib import effective_n_jobs
-from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
+from ordq._arguments import Arguments, arguments_of, select_columns
 from ordq._core import (
     Answers,
     Classified,
     Data,
     Model,
-    Options,
-    Questions,
+    Notice,
     Shares,
     answer,
+    check_found_classes,
+    fit_options,
     folds_of,
     takes_sparse,
 )
 from ordq._data import (
     Array,
     add_further_column,
-    are_like_measurements,
     as_items,
     categorical_columns,
     classes_of,
@@ -40,8 +39,9 @@ from ordq._data import (
     width_of,
     word,
 )
-from ordq._foreign import cross_fit, fold_count, output_of
-from ordq._questions import Asked, answer_frame
+from ordq._foreign import cross_fit, fold_count, output_of, register_with_quapy
+from ordq._options import FitOptions, Questions
+from ordq._questions import answer_frame, questions_of
 
 
 class QuantifierWarning(UserWarning):
@@ -50,7 +50,7 @@ class QuantifierWarning(UserWarning):
 
 @dataclass(frozen=True)
 class Diagnosis:
-    """What `bayes` says of a sample besides its shares.
+    """What a quantifier says of a sample besides its shares.
 
     Attributes
     ----------
@@ -60,7 +60,8 @@ class Diagnosis:
     moved
         Where the drift is large, the features that moved most, in standard deviations.
     uncertainty
-        The parts of the variance due to `sample_size`, `labelled_set` and `drift`.
+        The parts of the variance due to `sample_size`, `labelled_set` and `drift`. Only `bayes`
+        gives them.
     """
 
     drift: float | None
@@ -68,47 +69,10 @@ class Diagnosis:
     uncertainty: dict[str, float]
 
 
-class Quantifier(BaseEstimator):  # type: ignore[misc]
+class Quantifier(FitOptions):
     """Estimates the class prevalences of a sample, after learning from labelled items.
 
-    Parameters
-    ----------
-    method
-        The quantification method, as a name from `ordq methods`, or None for `bayes` with
-        `shift="auto"`.
-    classifier
-        The name of a built-in classifier, any scikit-learn classifier, or None to leave the choice
-        to ordq.
-    shift
-        How samples differ from the labelled set: "auto", "prior" or "none", as for `ordq fit`.
-    classes
-        The labels in their order. Numbers and ordered categories have one without it.
-    cuts
-        Thresholds that make ordered classes of a numeric `y`, in place of `classes`.
-    ordered
-        False if the order of the classes means nothing.
-    text
-        The column of a data frame that holds text. A sequence of texts needs no name.
-    encoder
-        A pretrained model that embeds the text, by its name on the Hugging Face hub or its folder.
-        It needs the extra `ordq[text]`.
-    group
-        The column of a data frame that says which items belong together, as `--group` does.
-    weight
-        The column of a data frame that holds survey weights.
-    predictions
-        The column or columns of a data frame that hold other models' labels, in any words. They are
-        then the only features.
-    standardize
-        Whether ordq's own classifiers get numbers of mean 0 and variance 1.
-    random_state
-        The seed of the folds and of ordq's own classifiers.
-    n_jobs
-        The number of threads that fit: -1 for all, and -2 for all but one, as in scikit-learn.
-    **params
-        Hyperparameters of the method or of ordq's own classifier, such as `tau=0.01` or `C=10`.
-        With a scikit-learn classifier, `folds` is the number of cross-validation folds, 5 by
-        default.
+    It fits what `ordq fit` does with the same options, and has the same defaults.
 
     Attributes
     ----------
@@ -119,42 +83,6 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
     description_
         The method and the classifier that were fitted.
     """
-
-    def __init__(
-        self,
-        method: str | None = "o-pacc",
-        classifier: Any = "lr",
-        *,
-        shift: str | None = None,
-        classes: Any = None,
-        cuts: Any = None,
-        ordered: bool | None = None,
-        text: str | None = None,
-        encoder: str | os.PathLike[str] | None = None,
-        group: str | None = None,
-        weight: str | None = None,
-        predictions: str | list[str] | None = None,
-        standardize: bool = True,
-        random_state: Any = 1,
-        n_jobs: int | None = None,
-        **params: bool | float | str,
-    ) -> None:
-        self.method = method
-        self.classifier = classifier
-        self.shift = shift
-        self.classes = classes
-        self.cuts = cuts
-        self.ordered = ordered
-        self.text = text
-        self.encoder = encoder
-        self.group = group
-        self.weight = weight
-        self.predictions = predictions
-        self.standardize = standardize
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self._params = params
-        register_with_quapy()
 
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import get_tags
@@ -167,7 +95,7 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
         else:
             own = tags.input_tags
             own.allow_nan = own.categorical = own.string = True
-            own.sparse = takes_sparse(self._options())
+            own.sparse = takes_sparse(self._arguments())
         return tags
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
@@ -192,55 +120,41 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
         """
         X, group_names = take_column(as_items(X), self.group, groups, "group")
         X, weight_texts = take_column(X, self.weight, weights, "weight")
-        X = self._only_predictions(X)
         labels = np.asarray(y)
         if labels.ndim != 1 or pd.isna(labels).any():
             raise ValueError("y must hold one label for each item, and none may be missing")
         words = [word(label) for label in labels.tolist()]
-        options = self._options()
-        classes = None
-        if self.cuts is None or self.classes is not None:
-            classes, ordered = classes_of(y, self.classes)
-            options.classes = [word(label) for label in classes.tolist()]
-            options.ordered = ordered if self.ordered is None else self.ordered
-            if self.classes is None and options.ordered and are_like_measurements(classes):
-                warnings.warn(
-                    f"each of the {len(classes)} different numbers in y is a class; if it is a "
-                    "measurement, make classes of it with `cuts`",
-                    QuantifierWarning,
-                    stacklevel=2,
-                )
-        options.encoder = os.fspath(self.encoder or "")
+        arguments = self._arguments()
+        classes = self._list_classes(y, arguments) if self.cuts is None else None
+        if given := arguments.get("posteriors") or arguments.get("predictions"):
+            X = select_columns(X, given)
         members: list[Any] = []
+        features = X
         if self._is_foreign():
-            folds = folds_of(words, group_names, options, fold_count(self._params))
+            folds = folds_of(words, group_names, arguments, fold_count(self._params))
             members, features = cross_fit(self.classifier, X, folds, weight_texts, self.n_jobs)
-            options.posteriors = hasattr(members[0], "predict_proba")
-            options.predictions = not options.posteriors
-        elif self.predictions is not None:
-            features, options.predictions = X, True
-        else:
-            features = X
-            options.text = self.text or ("1" if is_texts(X) else "")
-            options.categorical = categorical_columns(X)
+            output = "posteriors" if hasattr(members[0], "predict_proba") else "predictions"
+            arguments[output] = list(features.columns)
+            arguments.pop("text", None)
+        elif is_texts(X):
+            arguments["text"] = ["1"]
+        elif not given:
+            arguments["categorical"] = list(categorical_columns(X))
         data = data_of(features)
         if group_names:
-            options.group = add_further_column(
-                data, features, group_names, self.group or "group", 0
-            )
+            name = self.group or "group"
+            arguments["group"] = [add_further_column(data, features, group_names, name, 0)]
         if weight_texts:
             name, earlier = self.weight or "weight", int(bool(group_names))
-            options.weight = add_further_column(data, features, weight_texts, name, earlier)
-        model = Model.fit(data, words, options)
+            arguments["weight"] = [add_further_column(data, features, weight_texts, name, earlier)]
+        model = Model.fit(data, words, arguments, effective_n_jobs(self.n_jobs or None))
         self._adopt(model, classes, members)
         self.n_features_in_ = width_of(X)
         self._columns = list(X.columns) if isinstance(X, pd.DataFrame) else None
         self.__dict__.pop("feature_names_in_", None)
         if self._columns and all(isinstance(name, str) for name in self._columns):
             self.feature_names_in_ = np.array(self._columns, dtype=object)
-        for notice in model.notices():
-            if not notice.is_plain_note:
-                warnings.warn(notice.text, QuantifierWarning, stacklevel=2)
+        warn_of([notice for notice in model.notices() if not notice.is_plain_note], stacklevel=3)
         return self
 
     def predict(self, X: Any) -> Array:
@@ -275,60 +189,42 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
         return pd.DataFrame(columns, index=pd.Index(self.classes_, name="class"))
 
     def estimate(
-        self, X: Any, *, report: str | os.PathLike[str] | None = None, **questions: Any
+        self,
+        X: Any,
+        *,
+        report: str | os.PathLike[str] | None = None,
+        **questions: Unpack[Questions],
     ) -> pd.DataFrame:
         """The `estimate`, `low` and `high` of each `sample` and `class`, as in `ordq estimate`.
 
         Parameters
         ----------
-        by
-            What divides the items into samples: a column of `X`, such as "product" or
-            "created:month", a value for each item, or a list of those.
-        date_order
-            "dmy", "mdy" or "ymd", for dates that could be read in two ways.
-        weight
-            Survey weights, as a column of `X` or a value for each item.
-        gold
-            In the same form, the true labels of some random items, and missing values elsewhere.
-        pooling
-            "groups" or "time", to let the samples inform each other.
-        mean
-            Whether to add the mean of ordered classes.
-        combine
-            Sums of classes to add, such as `{"unhappy": [1, 2]}`.
-        against
-            A sample or "previous". The rows are then differences, and also have the columns
-            `against` and `significant`.
-        level
-            The confidence level of the intervals, 0.95 by default.
         report
             The path of an HTML page to write.
+        **questions
+            The keywords that `ordq.Questions` describes, such as `by`, `gold` and `mean`.
         """
         X = as_items(X)
-        about, asked = Asked(**questions).for_library(X)
-        asked.report = report is not None
-        answers = self._answer(X, about, asked)
+        about, asked = questions_of(X, questions)
+        answers = self._answer(X, about, asked, report=report is not None)
         if report is not None:
             Path(report).write_text(answers.report(), encoding="utf-8")
         return answer_frame(answers, answers.estimates(), self.classes_)
 
-    def draws(self, X: Any, count: int, **questions: Any) -> pd.DataFrame:
+    def draws(self, X: Any, count: int, **questions: Unpack[Questions]) -> pd.DataFrame:
         """Joint draws of what `estimate` gives: a `share` by `sample`, `draw` and `class`."""
-        if count < 1:
-            raise ValueError(f"there cannot be {count} draws")
         X = as_items(X)
-        about, asked = Asked(**questions).for_library(X)
-        asked.draws = count
-        answers = self._answer(X, about, asked)
+        about, asked = questions_of(X, questions)
+        answers = self._answer(X, about, asked | arguments_of({"draws": count}), report=False)
         return answer_frame(answers, answers.draws(), self.classes_)
 
     def diagnose(self, X: Any) -> Diagnosis:
-        """The drift of `X`, and the sources of its intervals' width. It needs `bayes`."""
+        """The drift of `X`, and with `bayes` the sources of its intervals' width."""
         shares = self._estimate(X, intervals=False)
-        if not shares.uncertainty:
-            raise ValueError(f"{self.description_} measures no drift; fit with `method=None`")
         sources = ("sample_size", "labelled_set", "drift")
-        uncertainty = dict(zip(sources, shares.uncertainty, strict=True))
+        uncertainty = (
+            dict(zip(sources, shares.uncertainty, strict=True)) if shares.uncertainty else {}
+        )
         return Diagnosis(shares.drift, dict(shares.moved), uncertainty)
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -344,7 +240,7 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """Reads a model of `ordq fit` or of `save`. Its `classes_` are texts."""
         model = Model.load(os.fspath(path))
-        quantifier = cls(method=None, classifier=None)
+        quantifier = cls()
         quantifier._adopt(model, None, [])
         return quantifier
 
@@ -355,50 +251,41 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
         self.model_, self.classifiers_ = model, members
         self.classes_ = np.array(model.classes(), dtype=object) if classes is None else classes
         self.description_ = model.description()
-        register_with_quapy()
+        register_with_quapy(type(self))
 
-    def _only_predictions(self, X: Any) -> Any:
-        if self.predictions is None:
-            return X
-        names = [self.predictions] if isinstance(self.predictions, str) else list(self.predictions)
-        if missing := [name for name in names if name not in getattr(X, "columns", [])]:
-            raise ValueError(f"X has no column `{missing[0]}`; `predictions` needs a data frame")
-        return X[names]
+    def _arguments(self) -> Arguments:
+        """The parameters as the library takes them, before the data add to them."""
+        given = {option.name: getattr(self, option.name) for option in fit_options()}
+        params = dict(self._params)
+        if self._is_foreign():
+            del given["classifier"]
+            params.pop("folds", None)
+        given["param"] = [f"{key}={value}" for key, value in params.items()]
+        given["seed"] = self.random_state
+        if not isinstance(self.random_state, numbers.Integral):
+            given["seed"] = check_random_state(self.random_state).randint(2**31)
+        if self.classes is not None:
+            given["classes"] = [word(label) for label in np.asarray(self.classes).tolist()]
+        return arguments_of(given)
 
-    def _options(self) -> Options:
-        options = Options()
-        options.method = self.method or ""
-        options.shift = self.shift or ""
-        # `lr` is every method's default, and a method without a classifier would refuse the name.
-        usual = self.classifier == "lr" and options.method.lower() not in ("", "bayes")
-        options.classifier = "" if usual or self._is_foreign() else self.classifier or ""
-        options.params = [
-            f"{key}={str(value).lower()}"
-            for key, value in self._params.items()
-            if key != "folds" or not self._is_foreign()
-        ]
-        options.cuts = [] if self.cuts is None else list(self.cuts)
-        options.ordered = self.ordered
-        options.standardize = self.standardize
-        given = isinstance(self.random_state, numbers.Integral)
-        options.seed = (
-            int(self.random_state)
-            if given
-            else check_random_state(self.random_state).randint(2**31)
-        )
-        options.threads = effective_n_jobs(self.n_jobs or None)
-        return options
+    def _list_classes(self, y: Any, arguments: Arguments) -> Array:
+        classes, ordered, are_found = classes_of(y, self.classes)
+        names = [word(label) for label in classes.tolist()]
+        arguments["classes"] = names
+        arguments.setdefault("ordered", [ordered])
+        if are_found:
+            are_grades = ordered and self.ordered is not False
+            warn_of(check_found_classes(names, are_grades, len(y)), stacklevel=4)
+        return classes
 
     def _as_fitted(self, X: Any) -> Any:
         """`X` with the columns of `fit`, in their order."""
-        width = getattr(self, "n_features_in_", None)
-        if not isinstance(X, pd.DataFrame) and width not in (None, width_of(X)):
+        if isinstance(X, pd.DataFrame):
+            columns = getattr(self, "_columns", None)
+            return X if columns is None else select_columns(X, columns)
+        # Only here is the width of a sparse matrix known.
+        if (width := getattr(self, "n_features_in_", None)) not in (None, width_of(X)):
             raise ValueError(f"X has {width_of(X)} columns, and that of `fit` had {width}")
-        columns = getattr(self, "_columns", None)
-        if isinstance(X, pd.DataFrame) and columns is not None:
-            if missing := [name for name in columns if name not in X.columns]:
-                raise ValueError(f"the data lack the column `{missing[0]}`")
-            X = X[columns]
         return X
 
     def _outputs(self, X: Any) -> list[Data]:
@@ -415,11 +302,10 @@ class Quantifier(BaseEstimator):  # type: ignore[misc]
             return self.model_.classify_from_members(outputs)
         return self.model_.classify(outputs[0])
 
-    def _answer(self, X: Any, about: Data, questions: Questions) -> Answers:
+    def _answer(self, X: Any, about: Data, asked: Arguments, report: bool) -> Answers:
         outputs = self._outputs(X)
-        answers = answer(self.model_, outputs, bool(self.classifiers_), about, questions)
-        for notice in answers.notices + answers.warnings():
-            warnings.warn(notice.text, QuantifierWarning, stacklevel=3)
+        answers = answer(self.model_, outputs, bool(self.classifiers_), about, asked, report)
+        warn_of(answers.notices + answers.warnings(), stacklevel=4)
         return answers
 
     def _estimate(self, X: Any, intervals: bool) -> Shares:
@@ -437,7 +323,6 @@ def warned_of(shares: Shares, stacklevel: int) -> Shares:
     return shares
 
 
-def register_with_quapy() -> None:
-    """QuaPy classifies a pool once only for its own kind of quantifier. This never imports it."""
-    if module := sys.modules.get("quapy.method.aggregative"):
-        module.AggregativeQuantifier.register(Quantifier)
+def warn_of(notices: list[Notice], stacklevel: int) -> None:
+    for notice in notices:
+        warnings.warn(notice.text, QuantifierWarning, stacklevel=stacklevel)

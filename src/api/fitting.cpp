@@ -1,6 +1,5 @@
 #include "api/fitting.hpp"
 
-#include "api/options.hpp"
 #include "api/tables.hpp"
 #include "core/parallel.hpp"
 #include "data/data_options.hpp"
@@ -10,25 +9,24 @@ namespace {
 
 using Reader = std::function<Dataset(const DataSpec& spec, Notices& notices)>;
 
-void check_spec(DataSpec& spec) {
+void check_settings(FitSettings& settings) {
   Problems problems;
-  check_class_rule(spec.classes, {}, problems);
-  if (!spec.classes.cuts.empty() && !spec.classes.classes.empty())
-    problems.add(option("cuts") + " and " + option("classes") + " exclude each other", {},
-                 "remove one of them");
-  if (!spec.encoder.empty() && spec.text.empty())
-    problems.add(option("encoder") + " reads a column of text", {},
-                 "name it with " + option("text"));
-  if (spec.terms.tfidf && spec.encoder.empty())
-    problems.add("without TF-IDF, a text needs a pretrained encoder", {},
-                 "add " + option("encoder"));
+  check_options(fit_options, settings, problems);
+  check_class_rule(settings.data.classes, {}, problems);
   problems.throw_if_any();
 }
 
-Fitted fit_source(FitRequest request, DataSpec spec, const Reader& read, const Listener& tell) {
+Fitted fit_source(FitSettings settings, const Reader& read, const Listener& tell) {
+  check_settings(settings);
+  FitRequest& request = settings.request;
+  DataSpec& spec = settings.data;
+  if (spec.terms.tokens.empty()) spec.terms.tokens = kAnyScript;
+  if (!settings.posteriors.empty()) {
+    request.scores = FitRequest::Scores::kPosteriors;
+    spec.features = settings.posteriors;
+  }
   // Its faults need not wait for the reading, unless they depend on the number of predictions.
   if (spec.predictions.empty()) static_cast<void>(asked_recipe(request));
-  check_spec(spec);
   // They are held back until nothing can be refused, so that an error stands alone.
   Notices notices;
   const auto data = std::make_shared<const Dataset>(read(spec, notices));
@@ -45,6 +43,16 @@ Fitted fit_source(FitRequest request, DataSpec spec, const Reader& read, const L
                         })};
 }
 
+/// The labels are the last column.
+void describe_columns(const Data& data, DataSpec& spec) {
+  const TableHeader header = header_of(data);
+  spec.path = header.place.file;
+  spec.csv.header = !header.numbered;
+  spec.label = header.names.back();
+  // Beside a text, only listed columns count.
+  if (!spec.text.empty()) spec.features = other_columns(header, spec);
+}
+
 Reader reader_of(const Data& data, const Names& labels) {
   return [&](const DataSpec& spec, Notices& notices) {
     SourceTable source = plan_source(header_of(data), spec, {}, notices);
@@ -55,7 +63,8 @@ Reader reader_of(const Data& data, const Names& labels) {
 
 }  // namespace
 
-Fitted fit_file(const FitRequest& request, const DataSpec& spec, const Listener& tell) {
+Fitted fit_file(const FitSettings& settings, const Listener& tell) {
+  const FitRequest& request = settings.request;
   const auto read = [&](const DataSpec& checked, Notices& notices) {
     Places places;
     places.set("", {.file = checked.path});
@@ -65,30 +74,32 @@ Fitted fit_file(const FitRequest& request, const DataSpec& spec, const Listener&
         "reading", request.monitor);
     return data;
   };
-  return fit_source(request, spec, read, tell);
+  return fit_source(settings, read, tell);
 }
 
-Fitted fit_columns(const Data& data, const Names& labels, const Options& options,
+Fitted fit_columns(const Data& data, const Names& labels, FitSettings settings,
                    const Listener& tell) {
-  return fit_source(request_of(options), spec_of(header_of(data), options), reader_of(data, labels),
-                    tell);
+  describe_columns(data, settings.data);
+  return fit_source(settings, reader_of(data, labels), tell);
 }
 
-bool takes_sparse(const Options& options) {
-  const ClassifierSpec classifier = asked_recipe(request_of(options)).recipe.classifier;
+bool takes_sparse(const FitRequest& request) {
+  const ClassifierSpec classifier = asked_recipe(request).recipe.classifier;
   return classifier.kind == nullptr || classifier.kind->takes_sparse(classifier.params);
 }
 
-Folds folds_of(const Names& labels, const Names& groups, Options options, int count) {
+Folds folds_of(const Names& labels, const Names& groups, const FitSettings& settings, int count) {
   const Items rows = all_items(count_of(labels));
   Data data{.columns = {{.name = "item", .values = Reals(rows.begin(), rows.end())}}};
-  options.group = groups.empty() ? "" : "group";
-  if (!groups.empty()) data.columns.push_back({.name = options.group, .values = groups});
-  DataSpec spec = spec_of(header_of(data), options);
-  check_spec(spec);
+  FitSettings own{
+      .data = {.classes = settings.data.classes, .group = groups.empty() ? "" : "group"}};
+  if (!groups.empty()) data.columns.push_back({.name = own.data.group, .values = groups});
+  check_settings(own);
+  describe_columns(data, own.data);
   Notices ignored;
-  DatasetInfo info = reader_of(data, labels)(spec, ignored).info;
-  std::vector<Part> parts = divide(info.strata(), {.folds = count}, Key().with(options.seed));
+  DatasetInfo info = reader_of(data, labels)(own.data, ignored).info;
+  std::vector<Part> parts =
+      divide(info.strata(), {.folds = count}, Key().with(settings.request.seed));
   if (info.labels.size() < labels.size())
     throw InputError("some labels are blank", {}, "leave those items out");
   return {.classes = std::move(info.classes),

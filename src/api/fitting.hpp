@@ -2,7 +2,7 @@
 
 // Fitting, as the command, the C++ interface and Python all do it.
 
-#include "api/ordq.hpp"
+#include "api/options.hpp"
 #include "workflow/fit/fit.hpp"
 
 namespace ordq::api {
@@ -14,13 +14,13 @@ struct Fitted {
 
 // These throw InputError for bad input.
 
-/// On the file that the spec names.
-Fitted fit_file(const FitRequest& request, const DataSpec& spec, const Listener& tell);
-Fitted fit_columns(const Data& data, const Names& labels, const Options& options,
+/// On the file that the settings name.
+Fitted fit_file(const FitSettings& settings, const Listener& tell);
+Fitted fit_columns(const Data& data, const Names& labels, FitSettings settings,
                    const Listener& tell);
 
-/// Whether the method and the classifier that the options name, if any, take a sparse matrix.
-bool takes_sparse(const Options& options);
+/// Whether the method and the classifier that the request names, if any, take a sparse matrix.
+bool takes_sparse(const FitRequest& request);
 
 /// For a caller that cross-fits a classifier of its own.
 struct Folds {
@@ -29,6 +29,6 @@ struct Folds {
   std::vector<Part> parts;
 };
 /// The folds that `fit` would use for these labels. `groups` has a value for each, or none.
-Folds folds_of(const Names& labels, const Names& groups, Options options, int count);
+Folds folds_of(const Names& labels, const Names& groups, const FitSettings& settings, int count);
 
 }  // namespace ordq::api

@@ -1,10 +1,17 @@
-#include "api/errors.hpp"
-#include "api/fitting.hpp"
 #include "api/model_state.hpp"
 #include "store/model_file.hpp"
 
 namespace ordq::api {
 namespace {
+
+template <class Work>
+auto with_standard_errors(const Work& work) {
+  try {
+    return work();
+  } catch (const InputError& error) {
+    throw BadInput(error);
+  }
+}
 
 std::vector<double> listed_values(const Vector& values) { return {values.begin(), values.end()}; }
 
@@ -25,13 +32,7 @@ Shares shares_of(const SampleEstimate& found) {
 }  // namespace
 
 Model Model::fit(const Data& data, const std::vector<std::string>& labels, const Options& options) {
-  return with_standard_errors([&] {
-    Notices notices;
-    Fitted fitted = fit_columns(data, labels, options, [&](const Notices& more) {
-      notices.insert(notices.end(), more.begin(), more.end());
-    });
-    return Model(std::make_shared<const State>(std::move(fitted.outcome.quantifier), notices));
-  });
+  return with_standard_errors([&] { return State::fit(data, labels, settings_of(options, data)); });
 }
 
 Model Model::load(const std::string& path) {

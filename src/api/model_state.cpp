@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "api/options.hpp"
+#include "api/fitting.hpp"
 #include "api/tables.hpp"
 
 namespace ordq::api {
@@ -16,6 +16,14 @@ Model::State::State(Quantifier fitted, Notices earlier)
   notice_lines_ = lines_of(notices_, as_field);
   for (const Feature& feature : quantifier_.preprocessor.layout.features)
     feature_columns_.push_back(feature.column);
+}
+
+Model Model::State::fit(const Data& data, const Names& labels, const FitSettings& settings) {
+  Notices notices;
+  Fitted fitted = fit_columns(data, labels, settings, [&](const Notices& more) {
+    notices.insert(notices.end(), more.begin(), more.end());
+  });
+  return Model(std::make_shared<const State>(std::move(fitted.outcome.quantifier), notices));
 }
 
 SampleEstimate Model::State::estimate(const Data& sample, bool intervals) const {

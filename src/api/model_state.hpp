@@ -1,14 +1,28 @@
 #pragma once
 
 #include "api/estimation.hpp"
-#include "api/ordq.hpp"
+#include "api/options.hpp"
 
 namespace ordq::api {
+
+/// Callers know the standard's exceptions only. A front end with words of its own for the options
+/// catches this type, and words `cause` anew.
+class BadInput : public std::invalid_argument {
+ public:
+  explicit BadInput(const InputError& error)
+      : std::invalid_argument(error.report(as_field)), cause_(error) {}
+
+  [[nodiscard]] const InputError& cause() const { return cause_; }
+
+ private:
+  InputError cause_;
+};
 
 /// What copies of a `Model` share. It takes data in memory, and throws InputError for bad ones.
 class Model::State {
  public:
   explicit State(Quantifier fitted, Notices earlier = {});
+  static Model fit(const Data& data, const Names& labels, const FitSettings& settings);
 
   [[nodiscard]] const Quantifier& quantifier() const { return quantifier_; }
   [[nodiscard]] const Notices& notices() const { return notices_; }

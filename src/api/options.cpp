@@ -1,51 +1,81 @@
 #include "api/options.hpp"
 
+#include "api/tables.hpp"
 #include "data/data_options.hpp"
 
 namespace ordq::api {
+namespace {
 
-DataSpec spec_of(const TableHeader& header, const Options& options) {
-  DataSpec spec{
-      .path = header.place.file, .csv = {.header = !header.numbered}, .label = header.names.back()};
-  const OptionTable table = data_options(spec);
-  for_each_field([&]<class Type>(const char* name, Type Options::* member) {
-    if (const Option* known = find_named(table, name))
-      *std::get<Type*>(known->field) = options.*member;
-  });
-  spec.weight = options.weight;
-  spec.terms.tokens = kAnyScript;
+/// The fields that have the type of the option that they set.
+std::map<std::string, Option::Field> fields_of(Options& options) {
+  return {{"method", &options.method}, {"classifier", &options.classifier},
+          {"param", &options.params},  {"shift", &options.shift},
+          {"seed", &options.seed},     {"classes", &options.classes},
+          {"cuts", &options.cuts},     {"ordered", &options.ordered},
+          {"text", &options.text},     {"encoder", &options.encoder},
+          {"group", &options.group},   {"categorical", &options.categorical},
+          {"weight", &options.weight}, {"standardize", &options.standardize}};
+}
+
+}  // namespace
+
+OptionTable fit_options(FitSettings& settings) {
+  const Names for_features{"text", "features", "drop", "categorical", "classifier"};
+  Names not_with_predictions = for_features;
+  not_with_predictions.emplace_back("posteriors");
+  return data_options(settings.data) + request_options(settings.request) +
+         OptionTable{
+             {.name = "posteriors",
+              .field = &settings.posteriors,
+              .help = "Columns of another model's held-out probabilities, in place of features",
+              .is_column = true,
+              .excludes = for_features},
+             {.name = "predictions",
+              .field = &settings.data.predictions,
+              .help =
+                  "Columns of other models' held-out labels, in any words, in place of features",
+              .placeholder = "COL,..",
+              .is_column = true,
+              .is_repeated = true,
+              .excludes = not_with_predictions},
+             {.name = "weight",
+              .field = &settings.data.weight,
+              .help = "A column of survey weights",
+              .is_column = true}};
+}
+
+FitSettings settings_of(Options options, const Data& data) {
+  FitSettings settings{.request = {.threads = std::max(options.threads, 1)}};
+  const OptionTable table = fit_options(settings);
+  for (const auto& [name, field] : fields_of(options)) {
+    const Option::Field& target = find_named(table, name)->field;
+    std::visit([&]<class Held>(Held* held) { *std::get<Held*>(target) = *held; }, field);
+  }
+  if (options.posteriors) settings.request.scores = FitRequest::Scores::kPosteriors;
+  if (options.predictions)
+    settings.data.predictions = other_columns(header_of(data), settings.data);
+  if (options.on_progress) {
+    settings.request.monitor = [tell = options.on_progress](const Status& status) {
+      tell({.phase = std::string(status.phase), .share_done = status.share_done});
+    };
+  }
+  return settings;
+}
+
+Names other_columns(const TableHeader& header, const DataSpec& spec) {
   Names others(header.names.begin(), header.names.end() - 1);
   std::erase_if(others, [&](const std::string& name) {
     return !name.empty() && position_in({spec.text, spec.group, spec.weight}, name, casefold);
   });
-  if (!spec.text.empty()) spec.features = others;  // Beside a text, only listed columns count.
-  if (options.predictions) spec.predictions = others;
-  return spec;
-}
-
-FitRequest request_of(const Options& options) {
-  FitRequest request{.method = options.method,
-                     .classifier = options.classifier,
-                     .params = options.params,
-                     .shift = options.shift,
-                     .seed = options.seed,
-                     .threads = std::max(options.threads, 1)};
-  if (options.posteriors) request.scores = FitRequest::Scores::kPosteriors;
-  if (options.on_progress) {
-    request.monitor = [&tell = options.on_progress](const Status& status) {
-      tell({.phase = std::string(status.phase), .share_done = status.share_done});
-    };
-  }
-  return request;
+  return others;
 }
 
 std::optional<std::string> as_field(const OptionRef& option) {
-  const std::string wanted = option.key == "param" ? "params" : option.key;
-  std::optional<std::string> worded;
-  for_each_field([&](const char* name, auto /*member*/) {
-    if (name == wanted) worded = ticked("Options::" + wanted);
-  });
-  return worded;
+  Options options;
+  if (!fields_of(options).contains(option.key) && option.key != "posteriors" &&
+      option.key != "predictions")
+    return std::nullopt;
+  return ticked("Options::" + (option.key == "param" ? "params" : option.key));
 }
 
 }  // namespace ordq::api

@@ -40,18 +40,6 @@ SparseRows checked_rows(const SparseMatrix& matrix) {
   return rows;
 }
 
-int position_of(const std::string& name, const Names& names) {
-  const auto exact = std::ranges::count(names, name);
-  const auto matches = exact > 0 ? exact : std::ranges::count(names, casefold(name), casefold);
-  if (matches == 0)
-    throw InputError("the data lack the column " + ticked(name), {},
-                     suggest(name, names, "they have"));
-  if (matches > 1)
-    throw InputError("several columns are named " + ticked(name), {},
-                     "give each column a name of its own");
-  return *position_in(names, name, casefold);
-}
-
 /// The position in `data` of each of the plan's columns that is in use, and otherwise -1.
 Items positions_in(const Data& data, const ColumnPlan& plan, const Items& listed) {
   Items positions(plan.uses.size(), -1);
@@ -88,6 +76,18 @@ ordq::Column cells_of(const Column& given, const std::string& name, CellUse use,
 }
 
 }  // namespace
+
+int position_of(const std::string& name, const Names& names) {
+  const auto exact = std::ranges::count(names, name);
+  const auto matches = exact > 0 ? exact : std::ranges::count(names, casefold(name), casefold);
+  if (matches == 0)
+    throw InputError("the data lack the column " + ticked(name), {},
+                     suggest(name, names, "they have"));
+  if (matches > 1)
+    throw InputError("several columns are named " + ticked(name), {},
+                     "give each column a name of its own");
+  return *position_in(names, name, casefold);
+}
 
 TableHeader header_of(const Data& data) {
   TableHeader header{.names = column_numbers(count_of(data.columns) + 1),

@@ -7,6 +7,9 @@
 
 namespace ordq::api {
 
+/// Of a column, as it is spelt or else in any case. Throws InputError unless there is just one.
+int position_of(const std::string& name, const Names& names);
+
 /// The labels follow the other columns. Columns without names are numbered from 1.
 TableHeader header_of(const Data& data);
 

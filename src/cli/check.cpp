@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "cli/commands.hpp"
+#include "cli/flags.hpp"
 #include "store/checked_file.hpp"
 #include "store/model_file.hpp"
 #include "store/result_file.hpp"
@@ -14,8 +14,6 @@ std::string study_in(const std::string& path) {
   return "the study " + ticked(file.name);
 }
 
-}  // namespace
-
 int check(const std::string& file) {
   const Schema& schema = schema_of(file);
   const std::string content =
@@ -23,6 +21,16 @@ int check(const std::string& file) {
   fmt::print("{}: a valid {} file, version {}, of {}\n", file, schema.format, schema.version,
              content);
   return kDone;
+}
+
+OptionTable check_arguments(std::string& file) {
+  return {positional("FILE.h5", &file, "A result or a model")};
+}
+
+}  // namespace
+
+Command check_command() {
+  return command("check", "Check a file against its schema", check_arguments, check);
 }
 
 }  // namespace ordq::cli

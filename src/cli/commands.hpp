@@ -3,11 +3,11 @@
 // The subcommands, one file each. They return the exit status, and throw on a failure.
 
 #include <functional>
+#include <memory>
 
 #include "cluster/launch.hpp"
 #include "core/error.hpp"
 #include "data/data_options.hpp"
-#include "infer/questions.hpp"
 #include "unfold/events.hpp"
 #include "unfold/spectrum.hpp"
 
@@ -24,94 +24,36 @@ int report_errors(const std::function<int()>& command, const Wording& wording = 
 /// Prints to standard error.
 void print(const Notices& notices, const Wording& wording = as_job_key);
 
-struct RunOptions {
-  std::string job;
-  std::string output;
-  Names overrides;
-  int threads = 0;
-  std::string time_limit;
-  bool dry_run = false;
-  bool overwrite = false;
-  MpiUse mpi = MpiUse::kDetect;
+/// `run` reads the object into which the options point, and owns it.
+struct Command {
+  std::string name;
+  std::string help;
+  OptionTable options;
+  std::function<int()> run;
+  Wording wording = as_job_key;  ///< How its messages name an option.
 };
-int run(const RunOptions& options);
 
-struct TableOptions {
-  Names files{};
-  Names measures{};
-  std::string format = "text";
-  bool standalone = false;
-  Names protocols{};
-  bool trials = false;
-  bool settings = false;
-  bool by_classifier = false;
-  bool by_dataset = false;
-  int digits = 0;
-  int deviation = 0;  ///< Positive or negative if it is asked for or refused.
-  std::string label{};
-  Names renamings{};  ///< `OLD=NEW`.
-};
-int table(const TableOptions& options);
+template <class Options>
+Command command(std::string name, std::string help, OptionTable (*table_of)(Options&),
+                int (*run)(const Options&), Wording wording = as_job_key) {
+  const auto options = std::make_shared<Options>();
+  return {.name = std::move(name),
+          .help = std::move(help),
+          .options = table_of(*options),
+          .run = [run, options] { return run(*options); },
+          .wording = std::move(wording)};
+}
 
-struct ReportOptions {
-  Names files{};
-  std::string output{};
-  std::string measure{};
-  std::string figures{};  ///< A folder.
-};
-int report(const ReportOptions& options);
-
-struct ExportOptions {
-  std::string file{};
-  std::string format = "csv";
-  std::string dataset{};  ///< These five choose among the winners, unless empty or negative.
-  std::string method{};
-  std::string protocol{};
-  std::string measure{};
-  int repeat = -1;
-  bool split = false;     ///< These two print rows of the data in place of estimates.
-  std::string samples{};  ///< Their stage.
-};
-int export_estimates(const ExportOptions& options);
-
-struct ScoreOptions {
-  std::string truth{};
-  std::string estimates{};
-  Names measures{};
-  int sample_size = 0;
-};
-int score(const ScoreOptions& options);
-
-struct FitOptions {
-  std::string file{};
-  std::string output{};
-  DataSpec data{};
-  Names posteriors{};
-  std::string classifier{};
-  std::string method{};
-  std::string shift{};
-  Names params{};
-  std::string from{};  ///< A result; the next three choose among its winners.
-  std::string dataset{};
-  std::string protocol{};
-  std::string measure{};
-  std::int64_t seed = 1;
-  int threads = 0;
-};
-int fit(const FitOptions& options);
-int fit_winner(const FitOptions& options);
-
-struct EstimateOptions {
-  std::string model{};
-  Names files{};
-  Questions questions{};
-  std::string plot{};
-  std::string report{};
-  std::string format = "text";
-  DataSpec reading{};
-  int threads = 0;
-};
-int estimate(const EstimateOptions& options);
+Command fit_command();
+Command estimate_command();
+Command run_command();
+Command table_command();
+Command report_command();
+Command export_command();
+Command score_command();
+Command check_command();
+Command status_command();
+Command methods_command();
 
 struct UnfoldOptions {
   std::string events{};
@@ -141,9 +83,6 @@ struct UnfoldOptions {
 };
 int unfold(const UnfoldOptions& options);
 
-int check(const std::string& file);
-int status(const std::string& output);
-int methods(const std::string& name);
 /// Replaces this process with Python.
 int run_text_tool(const std::string& name, const Names& arguments);
 

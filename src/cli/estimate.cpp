@@ -7,6 +7,7 @@
 #include "cli/flags.hpp"
 #include "cli/status_line.hpp"
 #include "data/paths.hpp"
+#include "infer/question_options.hpp"
 #include "report/page/findings_page.hpp"
 #include "report/page/trend.hpp"
 #include "report/shares.hpp"
@@ -15,6 +16,39 @@
 
 namespace ordq::cli {
 namespace {
+
+struct EstimateOptions {
+  std::string model{};
+  Names files{};
+  Questions questions{};
+  std::string plot{};
+  std::string report{};
+  std::string format = "text";
+  DataSpec reading{};
+  int threads = 0;
+};
+
+OptionTable estimate_options(EstimateOptions& options) {
+  const OptionTable inputs{
+      positional("MODEL.h5", &options.model, "The output of `ordq fit`"),
+      positional("FILE", &options.files,
+                 "A sample each; - is standard input, and a folder its numbered files")};
+  const OptionTable outputs{{.name = "report",
+                             .field = &options.report,
+                             .help = "Write a page with the trend, the changes and the warnings",
+                             .placeholder = "FILE.html"},
+                            {.name = "plot",
+                             .field = &options.plot,
+                             .help = "Draw the shares along the samples; it implies --interval",
+                             .placeholder = "FILE.svg"},
+                            output_format_option(options.format)};
+  const Option encoder{.name = "encoder",
+                       .field = &options.reading.encoder,
+                       .help = "The folder of the model's pretrained encoder, if it has moved",
+                       .placeholder = "FOLDER"};
+  return inputs + question_options(options.questions) + outputs + reading_options(options.reading) +
+         OptionTable{encoder, threads_option(options.threads)};
+}
 
 /// A folder stands for its numbered files.
 Names sample_files(const Names& given) {
@@ -52,8 +86,6 @@ void write_plot(const std::string& path, const Findings& findings) {
   save(trend, path);
 }
 
-}  // namespace
-
 int estimate(const EstimateOptions& options) {
 #ifdef __GLIBC__
   // Loading a model frees and takes large arrays in turn. Fresh pages would be much of a short run.
@@ -89,6 +121,13 @@ int estimate(const EstimateOptions& options) {
     replace_file(options.report, findings_page(shown, quantifier.recipe.text(), notices).html());
   }
   return kDone;
+}
+
+}  // namespace
+
+Command estimate_command() {
+  return command("estimate", "Estimate how new files divide into a model's classes",
+                 estimate_options, estimate, as_flag);
 }
 
 }  // namespace ordq::cli

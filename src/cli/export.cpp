@@ -14,6 +14,49 @@
 namespace ordq::cli {
 namespace {
 
+struct ExportOptions {
+  std::string file{};
+  std::string format = "csv";
+  bool split = false;
+  std::string samples{};
+  std::string dataset{};  ///< These five choose among the winners, unless empty or negative.
+  std::string method{};
+  std::string protocol{};
+  std::string measure{};
+  int repeat = -1;
+};
+
+OptionTable export_options(ExportOptions& options) {
+  return {
+      positional("OUT.h5", &options.file, "The output of `ordq run`"),
+      {.name = "format",
+       .field = &options.format,
+       .help = "The form of the estimates",
+       .default_text = options.format,
+       .choices = {"csv", "lequa"}},
+      {.name = "split",
+       .field = &options.split,
+       .help = "Print the pool of each row of the data instead",
+       .excludes = {"format"}},
+      {.name = "samples",
+       .field = &options.samples,
+       .help =
+           "Print the rows of each test sample instead, or with =validation those of the others",
+       .flag = "--samples{test}",
+       .choices = {"test", "validation"},
+       .excludes = {"format", "split"}},
+      {.name = "dataset", .field = &options.dataset, .help = "Only this data set"},
+      {.name = "method", .field = &options.method, .help = "Only this row of the table"},
+      {.name = "protocol", .field = &options.protocol, .help = "Only the winners of this protocol"},
+      {.name = "measure",
+       .field = &options.measure,
+       .help = "Only the winners that this measure chose"},
+      {.name = "repeat",
+       .field = &options.repeat,
+       .help = "Only this repeat, counted from 0",
+       .range = {.low = 0, .high = 1'000'000}}};
+}
+
 std::vector<Contest> chosen_contests(const Result& result, const ExportOptions& options) {
   const std::optional<int> method =
       chosen_from(result.methods(), options.method, "method", result.path());
@@ -86,8 +129,6 @@ void export_rows(const std::vector<Result>& results, const ExportOptions& option
   }
 }
 
-}  // namespace
-
 int export_estimates(const ExportOptions& options) {
   if (options.format == "lequa") {
     const Result result = chosen_result(options.file, options.dataset, "a submission");
@@ -116,6 +157,13 @@ int export_estimates(const ExportOptions& options) {
   const TableSink csv = csv_sink(stdout);
   for (std::size_t i = 0; i < results.size(); ++i) write_estimates(results[i], contests[i], csv);
   return kDone;
+}
+
+}  // namespace
+
+Command export_command() {
+  return command("export", "Print the test estimates as CSV, or as a LeQua submission",
+                 export_options, export_estimates);
 }
 
 }  // namespace ordq::cli

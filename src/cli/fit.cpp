@@ -1,14 +1,66 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <filesystem>
+
 #include "api/fitting.hpp"
 #include "cli/flags.hpp"
 #include "cli/status_line.hpp"
 #include "store/model_file.hpp"
 #include "table/output.hpp"
+#include "workflow/fit/fit.hpp"
+#include "workflow/fit/text_features.hpp"
+#include "workflow/study.hpp"
 
 namespace ordq::cli {
 namespace {
+
+struct FitOptions {
+  std::string file{};
+  std::string output{};
+  api::FitSettings settings{.request = {.threads = 0}};
+  std::string from{};
+  std::string dataset{};
+  std::string protocol{};
+  std::string measure{};
+};
+
+OptionTable fit_command_options(FitOptions& options) {
+  const OptionTable files{{.name = "file",
+                           .field = &options.file,
+                           .help = "The labelled rows; - is standard input",
+                           .flag = "FILE"},
+                          {.name = "output",
+                           .field = &options.output,
+                           .help = "The model to write",
+                           .flag = "-o,--output",
+                           .placeholder = "MODEL.h5",
+                           .is_required = true}};
+  const OptionTable settings = api::fit_options(options.settings);
+  Names fixed_by_study = names_of(settings);
+  for (const char* name : {"method", "separator", "decimal"}) std::erase(fixed_by_study, name);
+  return files + settings +
+         OptionTable{threads_option(options.settings.request.threads),
+                     {.name = "from",
+                      .field = &options.from,
+                      .help = "Take the winner of --method in this study, with its data and split",
+                      .placeholder = "OUT.h5",
+                      .excludes = fixed_by_study},
+                     {.name = "dataset",
+                      .field = &options.dataset,
+                      .help = "The winner on this data set, if there are several",
+                      .needs = "from"},
+                     {.name = "protocol",
+                      .field = &options.protocol,
+                      .help = "The winner under this protocol",
+                      .default_text = "the first",
+                      .needs = "from"},
+                     {.name = "measure",
+                      .field = &options.measure,
+                      .help = "The winner by this measure",
+                      .default_text = "the first",
+                      .needs = "from"}};
+}
 
 std::string data_summary(const Dataset& data, const DataSpec& given) {
   Names columns = names_of(data.features);
@@ -57,47 +109,104 @@ std::string assessment_summary(const Assessment& assessment) {
 }
 
 int fit_file(const FitOptions& options) {
-  DataSpec spec = options.data;
+  api::FitSettings settings = options.settings;
+  DataSpec& spec = settings.data;
   if (spec.label.empty()) spec.label = format_of(options.file, spec.format).label;
-  if (spec.terms.tokens.empty()) spec.terms.tokens = kAnyScript;
   if (options.file.empty() || spec.label.empty())
     throw InputError("`fit` needs a labelled file and the name of its label", {},
                      "write `ordq fit FILE --label COLUMN -o MODEL.h5`");
-  StatusLine line;
-  FitRequest request{.method = options.method,
-                     .classifier = options.classifier,
-                     .params = options.params,
-                     .shift = options.shift,
-                     .seed = options.seed,
-                     .threads = thread_count(options.threads),
-                     .monitor = line.monitor()};
   spec.path = input_path(options.file);
-  if (!options.posteriors.empty()) {
-    request.scores = FitRequest::Scores::kPosteriors;
-    spec.features = options.posteriors;
-  }
+  StatusLine line;
+  settings.request.threads = thread_count(settings.request.threads);
+  settings.request.monitor = line.monitor();
   const auto tell = [&](const Notices& notices) {
     line.clear();
     print(notices, as_flag);
   };
-  const auto [data, outcome] = api::fit_file(request, spec, tell);
+  const auto [data, outcome] = api::fit_file(settings, tell);
   const auto& [quantifier, candidates, assessment] = outcome;
   write_model(options.output, quantifier);
   tell(quantifier.warnings);
-  fmt::print("{}{}Method:   {}", data_summary(*data, options.data),
+  fmt::print("{}{}Method:   {}", data_summary(*data, spec),
              encoder_summary(quantifier.preprocessor), quantifier.recipe.text());
   if (candidates > 1) fmt::print(", the best of {}", counted(candidates, "setting"));
   fmt::print("\n{}", assessment ? assessment_summary(*assessment) : "");
   return kDone;
 }
 
-}  // namespace
+Recipe winning_recipe(const Result& result, const FitOptions& options) {
+  if (options.settings.request.method.empty() && result.methods().size() > 1)
+    throw InputError("a model is the winner of one method", {},
+                     "add `--method` with " + listed(result.methods(), "or"));
+  const Contest contest{
+      .selection =
+          chosen_from(result.selection_measures(), options.measure, "winners by", result.path())
+              .value_or(0),
+      .protocol =
+          chosen_from(result.protocols(), options.protocol, "protocol", result.path()).value_or(0),
+      .method =
+          chosen_from(result.methods(), options.settings.request.method, "method", result.path())
+              .value_or(0)};
+  const int trial = result.required_winner(contest);
+  const Record& record = result.record();
+  const std::string& method = record.texts("methods/algorithm")[contest.method];
+  if (method == imported_method().name ||
+      (method + record.texts("trials/classifier")[trial]).find(':') != std::string::npos)
+    throw InputError("the winner is a plug-in or was imported, and a model file holds no code",
+                     {.file = result.path()},
+                     "choose a row whose method and classifier are ordq's own");
+  return parse_recipe(method, record.texts("trials/parameters")[trial],
+                      record.texts("trials/classifier")[trial],
+                      record.texts("trials/classifier_parameters")[trial]);
+}
+
+/// `--from`: a study's winner as a model.
+int fit_winner(const FitOptions& options) {
+  const Result result = chosen_result(options.from, options.dataset, "a model");
+  const Recipe recipe = winning_recipe(result, options);
+  Job job = result.job();
+  job.places = {};
+  job.places.set("", {.file = options.from});
+  std::shared_ptr<const Dataset> data;
+  Notices notices;
+  if (!options.file.empty()) job.data.path = std::filesystem::absolute(input_path(options.file));
+  try {
+    data = std::make_shared<Dataset>(load_dataset(job.data, job.seed_key(), job.places, notices));
+  } catch (const InputError& error) {
+    throw InputError(error.problems().front().cause, error.problems().front().place,
+                     "the study's data are looked up beside its result and in ORDQ_DATA; or name "
+                     "them: `ordq fit FILE --from ...`");
+  }
+  if (data->info.hash.hex() != result.record().text("study/data_hash"))
+    throw InputError("the data are not those that the study ran on", {.file = data->plan.file()},
+                     "give its file, or fit the new one without `--from`");
+
+  const Items rows = final_training_rows(job, pools_of(job, data->info, 0));
+  StatusLine line;
+  data = with_embeddings(data, job.data, thread_count(options.settings.request.threads),
+                         line.monitor());
+  LocalEngine engine(thread_count(options.settings.request.threads), line.monitor());
+  const Quantifier quantifier =
+      fit_recipe(engine, recipe, data, job.data, rows, training_pool(job, data->info, 0, rows));
+  line.clear();
+  write_model(options.output, quantifier);
+  print(quantifier.warnings, as_flag);
+  fmt::print("Rows:     {}, the training {} of {}\nMethod:   {}\n", fmt::group_digits(rows.size()),
+             job.refit ? "and validation pools" : "pool", one_line(result.name()), recipe.text());
+  return kDone;
+}
 
 int fit(const FitOptions& options) {
   require_model_output(options.output);
   // A study's data are described by a job, so those messages name its keys.
   return options.from.empty() ? fit_file(options)
                               : report_errors([&] { return fit_winner(options); });
+}
+
+}  // namespace
+
+Command fit_command() {
+  return command("fit", "Fit a quantifier on a labelled file", fit_command_options, fit, as_flag);
 }
 
 }  // namespace ordq::cli

@@ -5,9 +5,36 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "cli/results.hpp"
+#include "report/shares.hpp"
+#include "store/result_file.hpp"
 
 namespace ordq::cli {
+
+Option positional(const std::string& name, Option::Field field, std::string help) {
+  return {.name = name,
+          .field = field,
+          .help = std::move(help),
+          .flag = name,
+          .is_repeated = std::holds_alternative<Names*>(field),
+          .is_required = true};
+}
+
+Option threads_option(int& threads) {
+  return {.name = "threads",
+          .field = &threads,
+          .help = "Compute threads",
+          .default_text = "all CPUs",
+          .range = {.low = 1, .high = 4096}};
+}
+
+Option output_format_option(std::string& format) {
+  return {.name = "output_format",
+          .field = &format,
+          .help = "The form of the output",
+          .flag = "--format",
+          .default_text = format,
+          .choices = share_formats()};
+}
 
 std::string input_path(const std::string& given) {
   if (given == "-") return "/dev/stdin";
@@ -34,6 +61,16 @@ std::optional<int> chosen_from(const Names& names, const std::string& wanted, st
   if (const std::optional<int> found = position_in(names, wanted, casefold)) return found;
   throw InputError(fmt::format("the result has no {} {}", noun, ticked(wanted)), {.file = file},
                    suggest(wanted, names, "it has"));
+}
+
+std::vector<Result> read_results(const Names& paths) {
+  std::vector<Result> results;
+  for (const std::string& path : paths) {
+    ResultFile file = read_result_file(path);
+    print(file.warnings);
+    for (Result& result : file.results) results.push_back(std::move(result));
+  }
+  return results;
 }
 
 std::vector<Result> chosen_results(const std::string& file, const std::string& wanted) {

@@ -1,11 +1,16 @@
 #pragma once
 
-// From the text of a flag to what it means.
+// The arguments that several commands have, and what they mean.
 
 #include "cli/commands.hpp"
 #include "store/result.hpp"
 
 namespace ordq::cli {
+
+/// A required argument without a flag. A list takes all that follow.
+Option positional(const std::string& name, Option::Field field, std::string help);
+Option threads_option(int& threads);
+Option output_format_option(std::string& format);
 
 /// `-` is standard input. Throws InputError if the path does not exist.
 std::string input_path(const std::string& given);
@@ -19,6 +24,9 @@ void require_ending(const std::string& path, const Names& endings);
 /// The position of `wanted` among a result's names, in any letter case; nothing if it is empty.
 std::optional<int> chosen_from(const Names& names, const std::string& wanted, std::string_view noun,
                                const std::string& file);
+
+/// Those of all files, one after the other. It prints their warnings.
+std::vector<Result> read_results(const Names& paths);
 
 /// The file's results, or just that on the `wanted` data set.
 std::vector<Result> chosen_results(const std::string& file, const std::string& wanted);

@@ -6,6 +6,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "cli/option_flags.hpp"
 #include "cli/options.hpp"
 #include "cli/reference.hpp"
 #include "cluster/launch.hpp"
@@ -15,18 +16,6 @@
 
 namespace ordq::cli {
 namespace {
-
-void bind_output(CLI::App& app, std::string& output) {
-  app.add_option("OUT.h5", output, "The output of `ordq run`")->required();
-}
-
-void bind_file(CLI::App& app, std::string& file) {
-  app.add_option("FILE.h5", file, "A result or a model")->required();
-}
-
-void bind_name(CLI::App& app, std::string& name) {
-  app.add_option("NAME", name, "A method or a classifier");
-}
 
 /// Otherwise a file would get the number of a closed stream, and with it that stream's messages.
 void occupy_closed_streams() {
@@ -41,20 +30,18 @@ class Parser {
   Parser() {
     app_.set_version_flag("--version", "ordq " + version());
     app_.require_subcommand(0, 1);
-    add("fit", "Fit a quantifier on a labelled file", bind_fit, fit, as_flag);
-    add("estimate", "Estimate how new files divide into a model's classes", bind_estimate, estimate,
-        as_flag);
-    add("unfold", "Unfold a spectrum, from events or from a response matrix", bind_unfold, unfold,
-        as_flag);
-    add("run", "Run or resume a job, alone or under mpirun, and print its table", bind_run, run);
-    add("table", "Print significance-tested tables", bind_table, table);
-    add("report", "Write one HTML page of tables and figures", bind_report, report);
-    add("export", "Print the test estimates as CSV, or as a LeQua submission", bind_export,
-        export_estimates);
-    add("score", "Check a file in LeQua's format, and print its mean error", bind_score, score);
-    add("check", "Check a file against its schema", bind_file, check);
-    add("status", "Say what is done, what is left and what failed", bind_output, status);
-    add("methods", "List the methods and classifiers, or describe one", bind_name, methods);
+    add(fit_command());
+    add(estimate_command());
+    const auto unfolding = std::make_shared<UnfoldOptions>();
+    bind_unfold(add({.name = "unfold",
+                     .help = "Unfold a spectrum, from events or from a response matrix",
+                     .options = {},
+                     .run = [unfolding] { return unfold(*unfolding); },
+                     .wording = as_flag}),
+                *unfolding);
+    for (const auto& next : {run_command, table_command, report_command, export_command,
+                             score_command, check_command, status_command, methods_command})
+      add(next());
     add_text_tool("fine-tune",
                   "Fine-tune a pretrained model, and write its embeddings for a study");
     add_text_tool("prepare-amazon", "Draw the pools of Amazon-OQ-BK from raw reviews");
@@ -90,16 +77,12 @@ class Parser {
     app->callback([this] { command_ = [this] { return write_reference(app_, folder_); }; });
   }
 
-  /// `wording` is how the command's messages name an option.
-  template <class Options>
-  void add(const std::string& name, const std::string& help, void (*bind)(CLI::App&, Options&),
-           int (*command)(const Options&), const Wording& wording = as_job_key) {
-    names_.push_back(name);
-    const auto options = std::make_shared<Options>();
-    CLI::App* app = app_.add_subcommand(name, help);
-    bind(*app, *options);
-    app->callback([this, command, options, wording] {
-      command_ = [=] { return report_errors([&] { return command(*options); }, wording); };
+  CLI::App& add(const Command& command) {
+    names_.push_back(command.name);
+    CLI::App& app = *app_.add_subcommand(command.name, command.help);
+    add_flags(app, command.options);
+    return *app.callback([this, command] {
+      command_ = [command] { return report_errors(command.run, command.wording); };
     });
   }
 

@@ -43,18 +43,6 @@ void describe(const std::string& name, const std::string& summary, const ParamTa
   }
 }
 
-}  // namespace
-
-std::string summary_of(const Method& method) {
-  std::string text = method.help;
-  if (!method.aliases.empty()) text += fmt::format("; also named {}", listed(method.aliases));
-  return method.ordinal ? text + " (ordered classes only)" : text;
-}
-
-std::string summary_of(const ClassifierKind& kind) {
-  return kind.ordinal ? kind.help + " (ordered classes only)" : kind.help;
-}
-
 int methods(const std::string& name) {
   if (name.empty()) {
     list_all();
@@ -69,6 +57,27 @@ int methods(const std::string& name) {
                      suggest(name, known, "there are"));
   }
   return kDone;
+}
+
+OptionTable methods_arguments(std::string& name) {
+  return {{.name = "name", .field = &name, .help = "A method or a classifier", .flag = "NAME"}};
+}
+
+}  // namespace
+
+std::string summary_of(const Method& method) {
+  std::string text = method.help;
+  if (!method.aliases.empty()) text += fmt::format("; also named {}", listed(method.aliases));
+  return method.ordinal ? text + " (ordered classes only)" : text;
+}
+
+std::string summary_of(const ClassifierKind& kind) {
+  return kind.ordinal ? kind.help + " (ordered classes only)" : kind.help;
+}
+
+Command methods_command() {
+  return command("methods", "List the methods and classifiers, or describe one", methods_arguments,
+                 methods);
 }
 
 }  // namespace ordq::cli

@@ -61,15 +61,23 @@ std::string help_of(const Option& option) {
 
 CLI::Option* add_flag(CLI::App& command, const Option& option) {
   const std::string flags = flags_of(option);
+  const std::string help = help_of(option);
   if (std::holds_alternative<bool>(option.param().default_value)) {
-    return command.add_flag_function(
-        flags, [option](std::int64_t count) { option.set({count > 0}); }, help_of(option));
+    const bool negates = flags.starts_with('!');  // The help would show that as `{false}`.
+    const auto take = [option, negates](std::int64_t count) {
+      option.set({(count > 0) != negates});
+    };
+    return command.add_flag_function(flags.substr(negates ? 1 : 0), take, help);
+  }
+  if (flags.ends_with('}')) {  // `--samples{test}` has that value, unless `=` gives another.
+    CLI::Option* flag = command.add_flag(flags, help);
+    return flag->each([option](const std::string& word) { set_from_words(option, {word}); });
   }
   const auto take = [option](const Names& words) {
     set_from_words(option, words);
     return true;
   };
-  CLI::Option* flag = command.add_option(flags, take, help_of(option));
+  CLI::Option* flag = command.add_option(flags, take, help);
   if (option.is_list()) flag->take_all();
   if (option.is_list() && flag->get_positional()) flag->expected(1, -1)->allow_extra_args();
   return flag->type_name(flag->get_positional() ? "" : placeholder_of(option))
@@ -78,8 +86,8 @@ CLI::Option* add_flag(CLI::App& command, const Option& option) {
 
 }  // namespace
 
-Flags add_flags(CLI::App& command, const OptionTable& table) {
-  Flags flags;
+void add_flags(CLI::App& command, const OptionTable& table) {
+  std::map<std::string, CLI::Option*> flags;
   const OptionTable options = options_in(kInCommand, table);
   for (const Option& option : options) flags[option.name] = add_flag(command, option);
   for (const Option& option : options) {
@@ -88,7 +96,6 @@ Flags add_flags(CLI::App& command, const OptionTable& table) {
       if (flags.contains(other)) flags[option.name]->excludes(flags[other]);
     }
   }
-  return flags;
 }
 
 }  // namespace ordq::cli

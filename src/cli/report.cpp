@@ -5,10 +5,35 @@
 #include <filesystem>
 
 #include "cli/flags.hpp"
-#include "cli/results.hpp"
 #include "core/file.hpp"
 
 namespace ordq::cli {
+namespace {
+
+struct ReportOptions {
+  Names files{};
+  std::string output{};
+  std::string measure{};
+  std::string figures{};
+};
+
+OptionTable report_options(ReportOptions& options) {
+  return {positional("OUT.h5", &options.files, "Result files of `ordq run`"),
+          {.name = "output",
+           .field = &options.output,
+           .help = "The page to write",
+           .flag = "-o,--output",
+           .placeholder = "FILE.html",
+           .is_required = true},
+          {.name = "measure",
+           .field = &options.measure,
+           .help = "The measure of the tables and figures",
+           .default_text = "each job's first"},
+          {.name = "figures",
+           .field = &options.figures,
+           .help = "Also save each figure in this folder, as SVG and as PDF",
+           .placeholder = "FOLDER"}};
+}
 
 int report(const ReportOptions& options) {
   require_ending(options.output, {".html", ".htm"});
@@ -26,6 +51,12 @@ int report(const ReportOptions& options) {
   }
   replace_file(options.output, page.html());
   return kDone;
+}
+
+}  // namespace
+
+Command report_command() {
+  return command("report", "Write one HTML page of tables and figures", report_options, report);
 }
 
 }  // namespace ordq::cli

@@ -1,11 +1,33 @@
 #include <fmt/format.h>
 
-#include "cli/commands.hpp"
+#include "cli/flags.hpp"
 #include "data/prevalences.hpp"
 #include "measure/measures.hpp"
 
 namespace ordq::cli {
 namespace {
+
+struct ScoreOptions {
+  std::string truth{};
+  std::string estimates{};
+  Names measures{};
+  int sample_size = 0;
+};
+
+OptionTable score_options(ScoreOptions& options) {
+  return {
+      positional("TRUE.csv", &options.truth, "The true prevalences"),
+      positional("ESTIMATE.csv", &options.estimates,
+                 "The estimated prevalences, such as a submission to LeQua"),
+      {.name = "measure",
+       .field = &options.measures,
+       .help = "One measure, or several",
+       .is_required = true},
+      {.name = "sample_size",
+       .field = &options.sample_size,
+       .help = "The number of items in a sample, which rae, nrae, kld and nkld need for smoothing",
+       .range = {.low = 1, .high = 2e9}}};
+}
 
 /// True shares may count their ids from 1, as for a run; estimates then may count from 0.
 void require_same_samples(const Prevalences& truth, const Prevalences& estimates) {
@@ -20,8 +42,6 @@ void require_same_samples(const Prevalences& truth, const Prevalences& estimates
                    estimates.place(std::min(estimates.samples() - 1, truth.samples())),
                    "give each sample one row, under the same id in both files");
 }
-
-}  // namespace
 
 int score(const ScoreOptions& options) {
   std::vector<Measure> measures;
@@ -61,6 +81,13 @@ int score(const ScoreOptions& options) {
                sum / truth.samples());
   }
   return kDone;
+}
+
+}  // namespace
+
+Command score_command() {
+  return command("score", "Check a file in LeQua's format, and print its mean error", score_options,
+                 score);
 }
 
 }  // namespace ordq::cli

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "cli/commands.hpp"
+#include "cli/flags.hpp"
 #include "cli/summaries.hpp"
 #include "store/output.hpp"
 #include "store/result_file.hpp"
@@ -56,8 +56,6 @@ void print_from_result(const ResultFile& file) {
       file.name, counted(trials, "trial"), failure_list(failures, kAllFailures));
 }
 
-}  // namespace
-
 int status(const std::string& output) {
   const OutputPaths paths(output);
   std::error_code ignored;
@@ -84,6 +82,17 @@ int status(const std::string& output) {
                      "give the path that `ordq run` got with `-o`");
   }
   return kDone;
+}
+
+OptionTable status_arguments(std::string& output) {
+  return {positional("OUT.h5", &output, "The output of `ordq run`")};
+}
+
+}  // namespace
+
+Command status_command() {
+  return command("status", "Say what is done, what is left and what failed", status_arguments,
+                 status);
 }
 
 }  // namespace ordq::cli

@@ -182,6 +182,14 @@ Reals edges_around(const Names& classes) {
   return edges;
 }
 
+void warn_of_measurements(const Names& classes, const std::string& column, Notices& notices) {
+  if (!are_like_measurements(classes)) return;
+  notices.push_back(warning(fmt::format("each of the {} different numbers in column {} is a "
+                                        "class; if it is a measurement, make classes of it with ",
+                                        classes.size(), ticked(column)) +
+                            option("cuts") + clause(" or ", "bins")));
+}
+
 Classes classes_of(const Table& table, const Column& label, const ClassRule& rule,
                    const Places& places, Notices& notices) {
   const ColumnProfile profile = profile_of(label);
@@ -203,12 +211,8 @@ Classes classes_of(const Table& table, const Column& label, const ClassRule& rul
     if (numeric)
       require_numbers(table, label, profile, "if it is a class, list all in " + option("classes"));
     classes = by_value(label, numeric, places, notices);
-    if (numeric && rule.ordered.value_or(true) && are_like_measurements(classes.names))
-      notices.push_back(
-          warning(fmt::format("each of the {} different numbers in column {} is a "
-                              "class; if it is a measurement, make classes of it with ",
-                              classes.names.size(), ticked(label.name)) +
-                  option("cuts") + clause(" or ", "bins")));
+    if (numeric && rule.ordered.value_or(true))
+      warn_of_measurements(classes.names, label.name, notices);
   }
 
   int unlabelled = 0;

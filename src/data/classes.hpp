@@ -36,6 +36,9 @@ Classes classes_of(const Table& table, const Column& label, const ClassRule& rul
 /// The class that a cell names by its text, or else by its code.
 std::optional<int> class_of_cell(const Column& column, int row, const Names& classes);
 
+/// Warns if these numbers, the distinct values of a label, look like measurements.
+void warn_of_measurements(const Names& classes, const std::string& column, Notices& notices);
+
 /// The borders of classes that cuts or bins have named; empty for any other classes.
 Reals cuts_between(const Names& classes);
 /// The same with both ends, where each end class is as wide as its neighbour. Empty for fewer than

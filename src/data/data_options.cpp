@@ -150,8 +150,7 @@ OptionTable text_options(DataSpec& spec) {
        .field = &spec.terms.tokens,
        .help = "How texts are divided into words. `plain` takes runs of letters, and `unicode` "
                "finds words in any script, and emoji",
-       .front_ends = kNotInPython,
-       .default_text = "`plain` in a job, and `unicode` in `ordq fit`",
+       .default_text = "`unicode`, but `plain` in a job",
        .choices = {kPlainWords, kAnyScript},
        .needs = "text"},
       {.name = "encoder",
@@ -162,10 +161,9 @@ OptionTable text_options(DataSpec& spec) {
       {.name = "tfidf",
        .field = &spec.terms.tfidf,
        .help = "Whether the TF-IDF features of the words stand beside the encoder's embedding",
-       .front_ends = kNotInPython,
        .flag = "!--no-tfidf",
        .flag_help = "Use the encoder's embedding without the TF-IDF of the words",
-       .default_text = "`true`",
+       .default_text = "a fit tries both, and a job has them",
        .needs = "encoder"}};
 }
 

@@ -3,6 +3,7 @@
 #include <pybind11/stl.h>
 
 #include "api/model_state.hpp"
+#include "infer/question_options.hpp"
 #include "python/arguments.hpp"
 #include "python/frames.hpp"
 #include "report/page/findings_page.hpp"
@@ -22,7 +23,11 @@ struct Answers {
 };
 
 Answers answer(const Model& model, const std::vector<const Data*>& outputs, bool of_members,
-               const Data& about, const Questions& questions) {
+               const Data& about, const Arguments& arguments, bool report) {
+  Questions questions;
+  set_arguments(question_options(questions), arguments);
+  questions.intervals = true;
+  questions.report = report;
   Notices notices;
   Findings findings = model.state().answer(outputs, of_members, about, questions, notices);
   return {.model = model,
@@ -60,20 +65,6 @@ std::string report_of(const Answers& answers) {
 }  // namespace
 
 void bind_findings(py::module_& module) {
-  py::class_<Questions>(module, "Questions")
-      .def(py::init<>())
-      .def_readwrite("by", &Questions::by)
-      .def_readwrite("date_order", &Questions::date_order)
-      .def_readwrite("weight", &Questions::weight)
-      .def_readwrite("gold", &Questions::gold)
-      .def_readwrite("pooling", &Questions::pooling)
-      .def_readwrite("mean", &Questions::mean)
-      .def_readwrite("combine", &Questions::combine)
-      .def_readwrite("against", &Questions::against)
-      .def_readwrite("intervals", &Questions::intervals)
-      .def_readwrite("level", &Questions::level)
-      .def_readwrite("draws", &Questions::draws)
-      .def_readwrite("report", &Questions::report);
   py::class_<Answers>(module, "Answers")
       .def_readonly("notices", &Answers::notices)
       .def("quantities", [](const Answers& own) { return own.findings.quantities.names; })

@@ -4,9 +4,9 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
-#include "api/errors.hpp"
 #include "api/fitting.hpp"
 #include "api/model_state.hpp"
+#include "api/tables.hpp"
 #include "cli/main.hpp"
 #include "core/version.hpp"
 #include "figure/font.hpp"
@@ -42,13 +42,31 @@ void raise_value_error(std::exception_ptr thrown) {
   }
 }
 
+FitSettings settings_from(const Arguments& arguments) {
+  FitSettings settings;
+  set_arguments(fit_options(settings), arguments);
+  return settings;
+}
+
 /// Python runs its signal handlers only when asked, so this is where Ctrl-C ends a fit.
-Model fit_interruptibly(const Data& data, const Names& labels, Options options) {
-  options.on_progress = [](const Progress& /*progress*/) {
+Model fit_interruptibly(const Data& data, const Names& labels, const Arguments& arguments,
+                        int threads) {
+  FitSettings settings = settings_from(arguments);
+  settings.request.threads = threads;
+  settings.request.monitor = [](const Status& /*status*/) {
     const py::gil_scoped_acquire gil;
     if (PyErr_CheckSignals() != 0) throw py::error_already_set();
   };
-  return Model::fit(data, labels, options);
+  return Model::State::fit(data, labels, settings);
+}
+
+/// The package lists the distinct values of `y` itself, in NumPy's order. They get the checks of
+/// classes that the library finds.
+Notices check_found_classes(const Names& classes, bool ordered, int items) {
+  require_few_classes(count_of(classes), items, "y", {});
+  Notices notices;
+  if (ordered) warn_of_measurements(classes, "y", notices);
+  return worded(notices, as_argument);
 }
 
 void bind_data(py::module_& module) {
@@ -68,9 +86,11 @@ void bind_data(py::module_& module) {
                        .columns = copy_of<int>(columns),
                        .values = copy_of<double>(values)};
       });
-  py::class_<Options> options(module, "Options");
-  options.def(py::init<>());
-  for_each_field([&](const char* name, auto member) { options.def_readwrite(name, member); });
+  module.def("positions_of", [](const Names& wanted, const Names& names) {
+    return column_of<Items>(wanted,
+                            [&](const std::string& name) { return position_of(name, names); });
+  });
+  module.def("check_found_classes", check_found_classes);
 }
 
 void bind_notices(py::module_& module) {
@@ -90,8 +110,13 @@ void bind_folds(py::module_& module) {
       .def_readonly("classes", &Folds::classes)
       .def_readonly("labels", &Folds::labels)
       .def_readonly("parts", &Folds::parts);
-  module.def("folds_of", folds_of);
-  module.def("takes_sparse", takes_sparse);
+  module.def("folds_of",
+             [](const Names& labels, const Names& groups, const Arguments& arguments, int count) {
+               return folds_of(labels, groups, settings_from(arguments), count);
+             });
+  module.def("takes_sparse", [](const Arguments& arguments) {
+    return takes_sparse(settings_from(arguments).request);
+  });
 }
 
 // What calls HDF5 keeps the GIL, since that library is not thread-safe.
@@ -146,6 +171,7 @@ PYBIND11_MODULE(_core, module) {
   if (const pybind11::object own = pybind11::module_::import("sys").attr("executable");
       pybind11::bool_(own))
     ordq::default_interpreter() = own.cast<std::string>();
+  ordq::api::bind_options(module);
   ordq::api::bind_data(module);
   ordq::api::bind_notices(module);
   ordq::api::bind_folds(module);

@@ -2,6 +2,7 @@ import os
 import pickle
 import signal
 import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -57,7 +58,7 @@ def test_python_and_the_command_line_give_the_same_numbers(method, tmp_path):
     expected = estimate_by_command(tmp_path / "theirs.h5", tmp_path / "new.csv")
     assert expected == pytest.approx(SHARES, abs=0.04)
 
-    ours = ordq.Quantifier(method, C=0.5).fit(frame(X), Y)
+    ours = ordq.Quantifier(method, "lr", C=0.5).fit(frame(X), Y)
     assert list(ours.predict(frame(NEW))) == expected
     shuffled = frame(NEW).assign(other=0)[["other", "kind", "b", "a"]]
     assert list(ordq.Quantifier.load(tmp_path / "theirs.h5").predict(shuffled)) == expected
@@ -65,8 +66,36 @@ def test_python_and_the_command_line_give_the_same_numbers(method, tmp_path):
     assert estimate_by_command(tmp_path / "ours.h5", tmp_path / "new.csv") == expected
 
 
+def test_the_default_is_that_of_the_command_and_takes_unordered_labels(tmp_path):
+    kinds = np.array(["", "ash", "birch", "cedar"])[Y]
+    frame(X).assign(y=kinds).to_csv(tmp_path / "labelled.csv", index=False)
+    frame(NEW).to_csv(tmp_path / "new.csv", index=False)
+    printed = driver.ordq("fit", tmp_path / "labelled.csv", "--label=y", "-o", tmp_path / "m.h5")
+    ours = ordq.Quantifier().fit(frame(X), kinds)
+    assert f"Method:   {ours.description_}, the best of" in printed.stdout
+    expected = estimate_by_command(tmp_path / "m.h5", tmp_path / "new.csv")
+    assert list(ours.predict(frame(NEW))) == expected
+
+
+def test_the_signatures_follow_the_tables_of_options():
+    script = driver.ROOT / "scripts/python_options.py"
+    expected = subprocess.check_output([sys.executable, script], text=True)
+    written = (driver.ROOT / "python/ordq/_options.py").read_text()
+    assert written == expected, "run scripts/test-python --update"
+
+
+def test_columns_of_posteriors_stand_for_a_classifier():
+    def scored(x):
+        chances = LogisticRegression().fit(*items([400] * 3, 5)).predict_proba(x)
+        return pd.DataFrame(chances, columns=["p_1", "p_2", "p_3"]).assign(note="none")
+
+    quantifier = ordq.Quantifier("sld", posteriors=["p_1", "p_2", "p_3"]).fit(scored(X), Y)
+    assert quantifier.description_ == "sld on the given posteriors"
+    assert quantifier.predict(scored(NEW)) == pytest.approx(SHARES, abs=0.04)
+
+
 def test_the_model_of_an_array_takes_a_file_without_a_header(tmp_path):
-    quantifier = ordq.Quantifier().fit(X, Y)
+    quantifier = ordq.Quantifier("o-pacc").fit(X, Y)
     quantifier.save(tmp_path / "model.h5")
     np.savetxt(tmp_path / "new.csv", NEW, delimiter=",")
     assert estimate_by_command(tmp_path / "model.h5", tmp_path / "new.csv") == list(
@@ -79,7 +108,9 @@ def test_the_model_of_an_array_takes_a_file_without_a_header(tmp_path):
     [np.asfortranarray, np.float32, pd.DataFrame, sparse.csc_array, np.ndarray.tolist, texts],
 )
 def test_every_form_of_items(form):
-    assert ordq.Quantifier().fit(form(X), Y).predict(form(NEW)) == pytest.approx(SHARES, abs=0.05)
+    assert ordq.Quantifier("o-pacc").fit(form(X), Y).predict(form(NEW)) == pytest.approx(
+        SHARES, abs=0.05
+    )
 
 
 @pytest.mark.parametrize(
@@ -87,7 +118,7 @@ def test_every_form_of_items(form):
     [
         ("sld", make_pipeline(StandardScaler(), LogisticRegression())),
         ("acc", RidgeClassifier()),
-        ("edx", "lr"),
+        ("edx", None),
         ("pacc", "nb"),
         (None, "lr"),
     ],
@@ -134,14 +165,14 @@ def test_members_outputs_must_suit_the_model():
     for model, outputs, message in [
         (given, [], "no members"),
         (given, [whole, half], "number of rows"),
-        (ordq.Quantifier().fit(X, Y).model_, [whole], "own classifier"),
+        (ordq.Quantifier("o-pacc").fit(X, Y).model_, [whole], "own classifier"),
     ]:
         with pytest.raises(ValueError, match=message):
             model.classify_from_members(outputs)
 
 
 def test_parameters_follow_scikit_learns_conventions():
-    quantifier = ordq.Quantifier(tau=0.1).set_params(classifier__C=10, regularizer="norm")
+    quantifier = ordq.Quantifier("o-pacc", tau=0.1).set_params(classifier__C=10, regularizer="norm")
     copy = clone(quantifier)
     assert copy.get_params() == quantifier.get_params()
     with pytest.raises(NotFittedError):
@@ -160,38 +191,54 @@ def test_intervals_hold_the_shares():
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: ordq.Quantifier(tua=1).fit(X, Y), "write `tau`"),
-        (lambda: ordq.Quantifier().fit(X, Y[1:]), "1,199 labels"),
+        (lambda: ordq.Quantifier("o-pacc", tua=1).fit(X, Y), "write `tau`"),
+        (lambda: ordq.Quantifier("o-pacc").fit(X, Y[1:]), "1,199 labels"),
         (
-            lambda: ordq.Quantifier().fit(X, np.array(["", "a", "b", "c"])[Y]),
+            lambda: ordq.Quantifier("o-pacc").fit(X, np.array(["", "a", "b", "c"])[Y]),
             "order with `classes`",
         ),
-        (lambda: ordq.Quantifier().fit(X, Y).predict(NEW[:, :2]), "2 columns"),
-        (lambda: ordq.Quantifier().fit(X, Y).predict(NEW[:0]), "0 rows"),
-        (lambda: ordq.Quantifier().fit(X, Y).predict(NEW * np.inf), "infinite"),
-        (lambda: ordq.Quantifier().fit(X, Y).predict(sparse.csr_array(NEW)), "sparse"),
+        (lambda: ordq.Quantifier("o-pacc").fit(X, Y).predict(NEW[:, :2]), "2 columns"),
+        (lambda: ordq.Quantifier("o-pacc").fit(X, Y).predict(NEW[:0]), "0 rows"),
+        (lambda: ordq.Quantifier("o-pacc").fit(X, Y).predict(NEW * np.inf), "infinite"),
+        (lambda: ordq.Quantifier("o-pacc").fit(X, Y).predict(sparse.csr_array(NEW)), "sparse"),
         (
             lambda: (
-                ordq.Quantifier().fit(sparse.csr_array(X), Y).predict(sparse.csr_array(NEW[:, :2]))
+                ordq.Quantifier("o-pacc")
+                .fit(sparse.csr_array(X), Y)
+                .predict(sparse.csr_array(NEW[:, :2]))
             ),
             "2 columns",
         ),
         (
-            lambda: ordq.Quantifier().fit(frame(X), Y).predict(frame(NEW)[["a", "b"]]),
+            lambda: ordq.Quantifier("o-pacc").fit(frame(X), Y).predict(frame(NEW)[["a", "b"]]),
             "lack the column `kind`",
         ),
-        (lambda: ordq.Quantifier().fit(pd.DataFrame(X, columns=list("aab")), Y), "several columns"),
         (
-            lambda: ordq.Quantifier().fit(frame(X), Y).predict(frame(NEW)[["a", "a", "b", "kind"]]),
+            lambda: ordq.Quantifier("o-pacc").fit(pd.DataFrame(X, columns=list("aab")), Y),
             "several columns",
         ),
+        (
+            lambda: (
+                ordq.Quantifier("o-pacc")
+                .fit(frame(X), Y)
+                .predict(frame(NEW)[["a", "a", "b", "kind"]])
+            ),
+            "several columns",
+        ),
+        (lambda: ordq.Quantifier(shift="some").fit(X, Y), "`shift` cannot be `some`"),
+        (lambda: ordq.Quantifier(encoder="a/b").fit(X, Y), "`encoder` has no effect without"),
+        (lambda: ordq.Quantifier(tau=0.1).fit(X, Y), "name a `method`"),
+        (lambda: ordq.Quantifier(predictions="p").fit(frame(X), Y), "lack the column `p`"),
         (lambda: ordq.Quantifier(group="author").fit(frame(X), Y), "no column `author`"),
-        (lambda: ordq.Quantifier().fit(X, Y, groups=[1, 2]), "2 values"),
+        (lambda: ordq.Quantifier("o-pacc").fit(X, Y, groups=[1, 2]), "2 values"),
         (lambda: ordq.Quantifier(cuts=[2], classes=[1, 2]).fit(X, Y), "`cuts` and `classes`"),
-        (lambda: ordq.Quantifier().fit(X[:90], X[:90, 0]), "90 distinct values.*`cuts`"),
-        (lambda: ordq.Quantifier().fit(X, X[:, 0].astype(str)), "distinct values"),
+        (
+            lambda: ordq.Quantifier("o-pacc").fit(X[:90], X[:90, 0]),
+            "(?s)90 distinct values.*`cuts`",
+        ),
+        (lambda: ordq.Quantifier("o-pacc").fit(X, X[:, 0].astype(str)), "distinct values"),
         (lambda: ordq.Quantifier("sld", LogisticRegression()).fit(X, X[:, 0]), "`cuts`"),
-        (lambda: ordq.Quantifier().fit(texts(X), Y).predict("one text"), "list of texts"),
+        (lambda: ordq.Quantifier("o-pacc").fit(texts(X), Y).predict("one text"), "list of texts"),
         (lambda: ordq.load(driver.FILES / "model-v1-tree.h5"), "ordq-model"),
     ],
 )
@@ -207,7 +254,7 @@ def test_many_whole_numbers_as_labels_suggest_cuts():
 
 
 def test_columns_keep_their_meaning_in_another_order(tmp_path):
-    numbered = ordq.Quantifier().fit(pd.DataFrame(X), Y)
+    numbered = ordq.Quantifier("o-pacc").fit(pd.DataFrame(X), Y)
     assert list(numbered.predict(pd.DataFrame(NEW)[[2, 1, 0]])) == list(numbered.predict(NEW))
     pd.DataFrame(X, columns=list("abc")).assign(y=Y).to_csv(tmp_path / "a.csv", index=False)
     flags = ["--label=y", "--features=c,b,a", "--method=pacc", "-o", tmp_path / "model.h5"]
@@ -218,7 +265,7 @@ def test_columns_keep_their_meaning_in_another_order(tmp_path):
 
 @pytest.mark.parametrize(("before", "after"), [(object, bool), (bool, object), ("category", bool)])
 def test_truth_values_are_the_same_in_any_type(before, after):
-    quantifier = ordq.Quantifier().fit(pd.DataFrame(X > 1.5).astype(before), Y)
+    quantifier = ordq.Quantifier("o-pacc").fit(pd.DataFrame(X > 1.5).astype(before), Y)
     assert quantifier.predict(pd.DataFrame(NEW > 1.5).astype(after)) == pytest.approx(
         SHARES, abs=0.04
     )
@@ -234,12 +281,12 @@ def test_any_numbers_are_ordered_labels_for_scikit_learn(labels):
 
 def test_a_column_that_is_left_out_warns():
     with pytest.warns(ordq.QuantifierWarning, match="`day` holds dates"):
-        ordq.Quantifier().fit(frame(X).assign(day="2024-05-01"), Y)
+        ordq.Quantifier("o-pacc").fit(frame(X).assign(day="2024-05-01"), Y)
 
 
 def test_a_tiny_sample_warns():
     with pytest.warns(ordq.QuantifierWarning, match="only 5 items"):
-        ordq.Quantifier().fit(X, Y).predict(NEW[:5])
+        ordq.Quantifier("o-pacc").fit(X, Y).predict(NEW[:5])
 
 
 def test_threads_share_a_quantifier_and_python_runs_while_it_fits():
@@ -247,9 +294,8 @@ def test_threads_share_a_quantifier_and_python_runs_while_it_fits():
     with ThreadPoolExecutor(4) as threads:
         assert len({tuple(shares) for shares in threads.map(quantifier.predict, [NEW] * 40)}) == 1
 
-    options = ordq._core.Options()
-    options.method, options.classifier = "pacc", "forest"
-    arguments = ordq._data.data_of(np.tile(X, (5, 1))), [str(y) for y in np.tile(Y, 5)], options
+    options = {"method": ["pacc"], "classifier": ["forest"]}
+    arguments = ordq._data.data_of(np.tile(X, (5, 1))), [str(y) for y in np.tile(Y, 5)], options, 1
     fitting = threading.Thread(target=ordq._core.Model.fit, args=arguments)
     fitting.start()
     turns = 0
@@ -263,7 +309,7 @@ def test_threads_share_a_quantifier_and_python_runs_while_it_fits():
 def test_quapy_evaluates_and_selects_it():
     protocol = UPP(quapy.data.LabelledCollection(*items([300] * 3, 3)), sample_size=200, repeats=20)
     search = quapy.model_selection.GridSearchQ(
-        ordq.Quantifier(),
+        ordq.Quantifier("o-pacc"),
         {"tau": [100, 1e-4], "classifier__C": [1, 10]},
         protocol,
         "mae",
@@ -316,14 +362,14 @@ def test_each_shift_gives_the_numbers_of_the_command(shift, tmp_path):
     sample.to_csv(tmp_path / "new.csv", index=False)
     flags = ["--label=y", "--classifier=lr", *([f"--shift={shift}"] if shift else [])]
     driver.ordq("fit", tmp_path / "labelled.csv", *flags, "-o", tmp_path / "theirs.h5")
-    ours = clone(ordq.Quantifier(None, shift=shift)).fit(frame(X), Y)
+    ours = clone(ordq.Quantifier(classifier="lr", shift=shift)).fit(frame(X), Y)
     expected = estimate_by_command(tmp_path / "theirs.h5", tmp_path / "new.csv")
     assert list(ours.predict(sample)) == expected
     assert ("shift=auto" in ours.description_) == (shift is None)
 
 
 def test_drift_is_diagnosed_and_warned_of():
-    quantifier = ordq.Quantifier(None).fit(frame(X), Y)
+    quantifier = ordq.Quantifier(classifier="lr").fit(frame(X), Y)
     calm = quantifier.diagnose(frame(NEW))
     assert calm.drift < 0.1
     assert sum(calm.uncertainty.values()) == pytest.approx(1)
@@ -331,13 +377,14 @@ def test_drift_is_diagnosed_and_warned_of():
         drifted = quantifier.diagnose(frame(NEW).assign(b=NEW[:, 1] + 3))
     assert drifted.drift > 0.1
     assert "b" in drifted.moved
-    with pytest.raises(ValueError, match="measures no drift"):
-        ordq.Quantifier("pacc").fit(X, Y).diagnose(NEW)
+    other = ordq.Quantifier("pacc").fit(X, Y).diagnose(NEW)
+    assert other.drift < 0.1
+    assert not other.uncertainty
 
 
 @pytest.mark.parametrize("classifier", [LogisticRegression(), RidgeClassifier()])
 def test_the_default_method_takes_any_classifier(classifier):
-    found = ordq.Quantifier(None, classifier).fit(X, Y).predict_interval(NEW)
+    found = ordq.Quantifier(classifier=classifier).fit(X, Y).predict_interval(NEW)
     assert list(found["estimate"]) == pytest.approx(SHARES, abs=0.04)
     assert ((found["low"] < SHARES) & (found["high"] > SHARES)).all()
 
@@ -364,7 +411,7 @@ def test_groups_and_cuts_give_the_numbers_of_the_command(tmp_path):
 
 @pytest.mark.parametrize("form", [np.asarray, pd.DataFrame, sparse.csr_array, texts])
 def test_every_form_of_items_takes_groups(form):
-    quantifier = ordq.Quantifier().fit(form(X), Y, groups=AUTHORS)
+    quantifier = ordq.Quantifier("o-pacc").fit(form(X), Y, groups=AUTHORS)
     assert quantifier.predict(form(NEW)) == pytest.approx(SHARES, abs=0.06)
 
 

@@ -18,7 +18,7 @@ OLD = pd.DataFrame(analyst.ratings([300] * 3, RNG, w=[1, 2.5]))
 NEW = pd.DataFrame(analyst.ratings([400, 600, 800], RNG, shop=["north", "east"], w=[1, 2, 3]))
 NEW["t"] = pd.date_range("2024-01-01", periods=len(NEW), freq="h")
 NEW["gold"] = NEW["y"].where(NEW.index % 25 == 0)
-MODEL = ordq.Quantifier(None, weight="w").fit(OLD[["a", "w"]], OLD["y"])
+MODEL = ordq.Quantifier(classifier="lr", weight="w").fit(OLD[["a", "w"]], OLD["y"])
 
 QUESTIONS = {
     "by": ["shop", "t:month"],
@@ -60,10 +60,12 @@ def test_the_frames_are_the_commands_output(against, tmp_path):
 
 
 def test_arrays_take_values_in_place_of_names(tmp_path):
-    model = ordq.Quantifier(None).fit(
+    model = ordq.Quantifier(classifier="lr").fit(
         OLD[["a"]].to_numpy(), OLD["y"], groups=OLD.index // 2, weights=OLD["w"]
     )
-    named = ordq.Quantifier(None, weight="w").fit(OLD[["a", "w"]], OLD["y"], groups=OLD.index // 2)
+    named = ordq.Quantifier(classifier="lr", weight="w").fit(
+        OLD[["a", "w"]], OLD["y"], groups=OLD.index // 2
+    )
     found = model.estimate(
         NEW[["a"]].to_numpy(),
         by=list(NEW["shop"]),
@@ -90,7 +92,7 @@ def test_predictions_in_other_words(columns):
     def judged(frame):
         return frame.assign(p=np.where(frame["a"] > 2.2, "fine", "bad"), q=frame["a"].round() > 3)
 
-    model = ordq.Quantifier(None, shift="prior", predictions=columns, cuts=[2])
+    model = ordq.Quantifier(shift="prior", predictions=columns, cuts=[2])
     found = model.fit(judged(OLD), OLD["y"]).estimate(judged(NEW))
     assert found["estimate"][0] == pytest.approx(400 / 1800, abs=0.08)
 
@@ -98,7 +100,7 @@ def test_predictions_in_other_words(columns):
 @pytest.mark.parametrize(
     ("questions", "cause"),
     [
-        ({"by": "store"}, "X has no column `store`"),
+        ({"by": "store"}, "lack the column `store`"),
         ({"weight": -NEW["w"]}, "is negative"),
         ({"weight": [1, 2]}, "has 2 values, and the data 1,800 rows"),
         ({"gold": "shop"}, "`north` is not one of the model's classes"),
@@ -109,6 +111,14 @@ def test_predictions_in_other_words(columns):
 def test_faulty_questions_raise_value_error(questions, cause):
     with pytest.raises(ValueError, match=cause):
         MODEL.estimate(NEW, **questions)
+
+
+def test_unknown_questions_and_counts_of_draws_are_refused():
+    with pytest.raises(TypeError, match="no question `weights`"):
+        MODEL.estimate(NEW, weights="w")
+    for count in (0, 2.5, 10**6):
+        with pytest.raises(ValueError, match=f"`count` of draws cannot be {count}"):
+            MODEL.draws(NEW, count)
 
 
 def test_columns_that_share_a_name_stay_apart():

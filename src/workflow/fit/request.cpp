@@ -10,18 +10,10 @@
 namespace ordq {
 namespace {
 
-/// The shift that the request names, if any, in its proper spelling.
-std::optional<Value> asked_shift(const FitRequest& request) {
-  if (request.shift.empty()) return std::nullopt;
-  const Param& param = *find_named(method_named("bayes").params, "shift");
-  if (std::optional<Value> shift = param.accept(request.shift)) return shift;
-  throw InputError("there is no shift " + ticked(request.shift), {}, "give " + param.requirement());
-}
-
 /// Turns the shift into the parameter of a named method.
-void add_shift(const Value& shift, const Method& method, Names& pairs) {
+void add_shift(const std::string& shift, const Method& method, Names& pairs) {
   if (find_named(method.params, "shift") == nullptr) {
-    if (shift == Value("prior")) return;
+    if (shift == "prior") return;
     throw InputError(fmt::format("method `{}` assumes that only the shares change", method.name),
                      {}, "remove " + option("shift") + ", or remove " + option("method"));
   }
@@ -30,7 +22,7 @@ void add_shift(const Value& shift, const Method& method, Names& pairs) {
       }))
     throw InputError("the shift is given twice", {},
                      "remove " + option("shift") + " or " + option("param", {"shift"}));
-  pairs.push_back("shift=" + to_text(shift));
+  pairs.push_back("shift=" + shift);
 }
 
 std::optional<ClassifierSpec> own_classifier_of(const Recipe& recipe) {
@@ -53,18 +45,6 @@ void refuse_params_of_classifiers(const Names& pairs) {
   }
 }
 
-void require_classes_not_measurements(const Dataset& data, const DataSpec& spec) {
-  const int classes = count_of(data.info.classes);
-  if (!spec.classes.cuts.empty() || !spec.classes.classes.empty() ||
-      classes <= std::max(30, data.rows.count() / 5))
-    return;
-  throw InputError(
-      fmt::format("column {} has {} in {}", ticked(spec.label), counted(classes, "distinct value"),
-                  counted(data.rows.count(), "row")),
-      {.file = spec.path},
-      "make classes of numbers with " + option("cuts") + clause(", or check ", "label"));
-}
-
 Message fix_for(Unsuitability::Need need, const DatasetInfo& info) {
   using enum Unsuitability::Need;
   const std::map<Unsuitability::Need, Message> fixes{
@@ -79,7 +59,39 @@ Message fix_for(Unsuitability::Need need, const DatasetInfo& info) {
 
 }  // namespace
 
-AskedRecipe asked_recipe(const FitRequest& request) {
+OptionTable request_options(FitRequest& request) {
+  return {
+      {.name = "method",
+       .field = &request.method,
+       .help = "The quantification method, by its name in `ordq methods`",
+       .default_text = "`bayes`, on the best of a few classifiers"},
+      {.name = "shift",
+       .field = &request.shift,
+       .help = "How new samples differ: with `auto` in the prevalences and in the features of each "
+               "class, with `prior` in the prevalences only, and with `none` by chance only",
+       .default_text = "`auto`, but `prior` with a named method",
+       .choices = {"auto", "prior", "none"}},
+      {.name = "classifier",
+       .field = &request.classifier,
+       .help = "Use just this classifier",
+       .default_text = "`bayes` chooses one, and other methods take `lr`"},
+      {.name = "param",
+       .field = &request.params,
+       .help = "A parameter of the method or the classifier",
+       .front_ends = kInCommand,
+       .placeholder = "KEY=VALUE",
+       .is_repeated = true},
+      {.name = "seed",
+       .field = &request.seed,
+       .help = "The source of all random numbers",
+       .front_ends = kInCommand,
+       .default_text = std::to_string(kDefaultSeed)}};
+}
+
+AskedRecipe asked_recipe(FitRequest request) {
+  Problems problems;
+  check_options(request_options, request, problems);
+  problems.throw_if_any();
   AskedRecipe asked;
   Recipe& recipe = asked.recipe;
   Names pairs = request.params;
@@ -88,12 +100,11 @@ AskedRecipe asked_recipe(const FitRequest& request) {
     std::ranges::copy(names_of(table), std::back_inserter(known));
     return take_params(table, pairs);
   };
-  const std::optional<Value> shift = asked_shift(request);
   if (request.method.empty()) {
-    asked.given.set("shift", shift.value_or("auto"));
+    asked.given.set("shift", request.shift.empty() ? "auto" : request.shift);
   } else {
     recipe.method = &method_named(request.method);
-    if (shift) add_shift(*shift, *recipe.method, pairs);
+    if (!request.shift.empty()) add_shift(request.shift, *recipe.method, pairs);
     asked.given = take(recipe.method->params);
     recipe.params = with_defaults(recipe.method->params, asked.given);
   }
@@ -115,8 +126,20 @@ AskedRecipe asked_recipe(const FitRequest& request) {
   return asked;
 }
 
+void require_few_classes(int classes, int rows, const std::string& column, const Place& place) {
+  if (classes <= std::max(30, rows / 5)) return;
+  throw InputError(fmt::format("column {} has {} in {}", ticked(column),
+                               counted(classes, "distinct value"), counted(rows, "row")),
+                   place,
+                   "make classes of numbers with " + option("cuts") +
+                       ", or list the classes with " + option("classes") +
+                       clause(", or check ", "label"));
+}
+
 void require_suitable(const Recipe& asked, const Dataset& data, const DataSpec& spec) {
-  require_classes_not_measurements(data, spec);
+  if (spec.classes.cuts.empty() && spec.classes.classes.empty())
+    require_few_classes(count_of(data.info.classes), data.rows.count(), spec.label,
+                        {.file = spec.path});
   const auto refuse = [&](const std::optional<Unsuitability>& fault) {
     if (fault) throw InputError(fault->cause, {}, fix_for(fault->need, data.info));
   };

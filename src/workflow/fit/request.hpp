@@ -2,6 +2,7 @@
 
 // What a user asks of `fit`, and the checks of that.
 
+#include "core/option.hpp"
 #include "core/status.hpp"
 #include "data/dataset.hpp"
 #include "infer/recipe.hpp"
@@ -24,6 +25,8 @@ struct FitRequest {
   Monitor monitor{};
 };
 
+OptionTable request_options(FitRequest& request);
+
 /// What a request fixes.
 struct AskedRecipe {
   Recipe recipe{};  ///< Its method may be null, and its classifier's kind too.
@@ -35,9 +38,12 @@ struct AskedRecipe {
 };
 
 /// Throws InputError for the faults that show without the data.
-AskedRecipe asked_recipe(const FitRequest& request);
+AskedRecipe asked_recipe(FitRequest request);
 
-/// Throws InputError for those that show with them.
+/// Throws InputError if a label has so many distinct values that they cannot be meant as classes.
+void require_few_classes(int classes, int rows, const std::string& column, const Place& place);
+
+/// Throws InputError for the faults that show with the data.
 void require_suitable(const Recipe& asked, const Dataset& data, const DataSpec& spec);
 
 }  // namespace ordq
