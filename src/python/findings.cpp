@@ -44,13 +44,26 @@ std::vector<Names> keys_of(const Answers& answers) {
   return pick(keys, column_of<Items>(findings.differences, &Difference::sample));
 }
 
-py::dict draws_of(const Answers& answers) {
-  std::optional<Table> whole;
-  write_draws(answers.findings, answers.questions.draws, [&](Table part) {
-    if (whole) return whole->append(part);
-    whole = std::move(part);
+/// Joins the parts that `write` gives to its sink.
+py::dict columns_from(const std::function<void(const TableSink& sink)>& write) {
+  Table whole;
+  write([&](Table part) {
+    if (whole.columns.empty()) {
+      whole = std::move(part);
+    } else {
+      whole.append(part);
+    }
   });
-  return columns_of(whole.value());
+  return columns_of(whole);
+}
+
+py::dict estimates_of(const Answers& answers) {
+  return columns_from([&](const TableSink& sink) { write_values(answers.findings, sink); });
+}
+
+py::dict draws_of(const Answers& answers) {
+  return columns_from(
+      [&](const TableSink& sink) { write_draws(answers.findings, answers.questions.draws, sink); });
 }
 
 std::string report_of(const Answers& answers) {
@@ -71,7 +84,7 @@ void bind_findings(py::module_& module) {
       .def("by", [](const Answers& own) { return own.findings.by; })
       .def("keys", keys_of)
       .def("warnings", [](const Answers& own) { return warnings_of(own.findings.samples, ""); })
-      .def("estimates", [](const Answers& own) { return columns_of(findings_table(own.findings)); })
+      .def("estimates", estimates_of)
       .def("draws", draws_of)
       .def("report", report_of);
   module.def("answer", answer, py::call_guard<py::gil_scoped_release>());

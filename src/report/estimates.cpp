@@ -13,7 +13,6 @@ void write_estimates(const Result& result, const std::vector<Contest>& contests,
   if (result.one_of_several()) header.emplace_back("dataset");
   if (has_groups) header.emplace_back("group");
   TableWriter rows(header);
-  sink(rows.take());  // The header stands even if no method has a winner.
   for (const Contest& contest : contests) {
     if (result.winner(contest) < 0) continue;
     const std::string protocol = result.protocols()[contest.protocol];
@@ -30,9 +29,10 @@ void write_estimates(const Result& result, const std::vector<Contest>& contests,
         if (has_groups) rows.add(result.group(contest.repeat, sample));
         ++i;
       }
+      rows.flush_if_full(sink);
     }
-    sink(rows.take());
   }
+  sink(rows.take());
 }
 
 Items submission_order(const Result& result) {

@@ -53,10 +53,11 @@ void write_sample_rows(const Result& result, const ResultSamples& drawn, int rep
         rows.add(repeat, sample, row);
         if (result.one_of_several()) rows.add(result.name());
       }
+      rows.flush_if_full(sink);
       ++sample;
     }
-    sink(rows.take());
   }
+  sink(rows.take());
 }
 
 }  // namespace ordq

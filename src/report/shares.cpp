@@ -16,7 +16,7 @@ namespace {
 
 using Samples = std::vector<SampleEstimate>;
 
-/// The samples that are reported, or else their differences.
+/// What is reported of one sample: its own values, or their difference from another's.
 struct Reported {
   int sample;
   const Values& values;
@@ -115,7 +115,8 @@ Table lequa_table(const Findings& findings) {
 
 Names share_formats() { return {"text", "csv", "json", "lequa"}; }
 
-Table findings_table(const Findings& findings, const std::vector<SampleExtras>& extras) {
+void write_values(const Findings& findings, const TableSink& sink,
+                  const std::vector<SampleExtras>& extras) {
   const SampleExtras no_extras;
   Names header{"sample", "class", "estimate", "low", "high"};
   if (!findings.differences.empty()) header.insert(header.end(), {"against", "significant"});
@@ -135,19 +136,20 @@ Table findings_table(const Findings& findings, const std::vector<SampleExtras>& 
         rows.add(numbers[j]);
       rows.add(target);
     }
+    rows.flush_if_full(sink);
   }
-  return rows.take();
+  sink(rows.take());
 }
 
 void write_findings(const std::string& format, const Findings& findings, const Notices& notices,
                     std::FILE* file, const std::vector<SampleExtras>& extras) {
   if (format == "text") return write_as_text(findings, file);
   if (format == "json") return write_json(findings, extras, notices, file);
-  csv_sink(file)(format == "lequa" ? lequa_table(findings) : findings_table(findings, extras));
+  if (format == "lequa") return csv_sink(file)(lequa_table(findings));
+  write_values(findings, csv_sink(file), extras);
 }
 
 void write_draws(const Findings& findings, int count, const TableSink& sink) {
-  constexpr int kDrawsPerPart = 1000;
   std::map<int, std::string> against;
   for (const Difference& difference : findings.differences)
     against[difference.sample] = findings.samples[difference.against].name;
@@ -156,7 +158,6 @@ void write_draws(const Findings& findings, int count, const TableSink& sink) {
   header.emplace_back("target");
   const std::string target = name_of(findings.target());
   TableWriter rows(header);
-  std::int64_t drawn = 0;
   for_each_draw(findings, count, [&](int sample, const Matrix& draws) {
     for (Index draw = 0; draw < draws.rows(); ++draw) {
       for (Index j = 0; const std::string& name : findings.quantities.names) {
@@ -164,7 +165,7 @@ void write_draws(const Findings& findings, int count, const TableSink& sink) {
         if (!against.empty()) rows.add(against[sample]);
         rows.add(target);
       }
-      if (++drawn % kDrawsPerPart == 0) sink(rows.take());
+      rows.flush_if_full(sink);
     }
   });
   sink(rows.take());

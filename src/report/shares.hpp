@@ -22,7 +22,8 @@ struct SampleExtras {
 
 /// The columns `sample,class,estimate,low,high`; for differences also `against` and `significant`;
 /// then the extras, and `target`.
-Table findings_table(const Findings& findings, const std::vector<SampleExtras>& extras = {});
+void write_values(const Findings& findings, const TableSink& sink,
+                  const std::vector<SampleExtras>& extras = {});
 
 /// `notices` are the warnings and notes that hold for all samples; only JSON has a place for them.
 void write_findings(const std::string& format, const Findings& findings, const Notices& notices,

@@ -86,6 +86,11 @@ Table TableWriter::take() {
   return table;
 }
 
+void TableWriter::flush_if_full(const TableSink& sink) {
+  constexpr std::size_t kRowsPerPart = 4096;
+  if (columns_.front().numbers.size() >= kRowsPerPart) sink(take());
+}
+
 std::string csv_text(const Table& table) { return csv_header(table) + csv_rows(table); }
 
 TableSink csv_sink(std::FILE* file) {

@@ -23,6 +23,8 @@ class TableWriter {
   }
   /// Hands over the rows so far. Throws std::logic_error if the last one is incomplete.
   Table take();
+  /// The same into `sink` once there are many, so that memory does not grow with a long table.
+  void flush_if_full(const TableSink& sink);
 
  private:
   void add_cell(const std::string& text);

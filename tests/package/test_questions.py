@@ -48,7 +48,7 @@ def test_the_frames_are_the_commands_output(against, tmp_path):
     flags = [model, tmp_path / "new.csv", *FLAGS, *["--against=previous"] * bool(against)]
     for found, more in [
         (MODEL.estimate(NEW, against=against, **QUESTIONS), "--format=csv"),
-        (MODEL.draws(NEW, 5, against=against, **QUESTIONS), "--draws=5"),
+        (MODEL.draws(NEW, 400, against=against, **QUESTIONS), "--draws=400"),
     ]:
         printed = pd.read_csv(io.StringIO(driver.ordq("estimate", *flags, more).stdout))
         pd.testing.assert_frame_equal(
