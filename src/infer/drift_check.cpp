@@ -146,7 +146,9 @@ void warn_of_drift(SampleEstimate& estimate, Shift allowed) {
                           : "its estimate cannot be trusted"));
   }
   if (!drift.is_large) return;
-  const char* verdict = "the method does not allow for that, so its estimate cannot be trusted";
+  std::string verdict =
+      fmt::format("the model assumes that {}, so its estimate cannot be trusted",
+                  allowed == Shift::kNone ? "nothing changes" : "only the shares change");
   if (allowed == Shift::kAny)
     verdict = "its intervals allow for that, but labels from this sample would make them surer";
   if (estimate.gold > 0) verdict = "its gold labels correct for that";

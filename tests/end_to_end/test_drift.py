@@ -52,6 +52,17 @@ def width(found):
     return np.mean(np.array(found["high"]) - found["low"])
 
 
+@pytest.mark.parametrize("method", ["cc", "sld", "edx", "oqt", "ms"])
+def test_every_method_measures_drift_and_names_what_moved(method, analyst, rng):
+    analyst.fit([*COLUMNS, "y"], items([400] * 3, rng), "--method", method)
+    moved = items([100, 200, 300], rng, drift=np.eye(WIDTH)[5])
+    shifted, drifted = analyst.estimate(items([400, 100, 100], rng), moved)
+    assert shifted["drift"] < 0.1
+    assert not any("drifted" in warning for warning in shifted["warnings"])
+    assert drifted["drift"] > 0.25
+    assert drifted["moved"][0]["feature"] == "x5"
+
+
 def expectations(report):
     rows = re.findall(r"^ +(\w+ (?:shift|groups))((?: +[\d.]+)+)%?$", report, re.MULTILINE)
     return {name: [float(number) for number in numbers.split()] for name, numbers in rows}
@@ -79,7 +90,7 @@ def test_the_default_follows_a_change_of_shares_and_doubts_drift(analyst, rng):
     [trusting] = analyst.estimate(samples[1])
     assert not holds(trusting, 0.5).any()
     assert abs(trusting["estimate"][0] - 0.5) > 1.5 * abs(drifted["estimate"][0] - 0.5)
-    assert "`shift=prior` does not allow for that" in trusting["warnings"][0]
+    assert "assumes that only the shares change" in trusting["warnings"][0]
 
 
 def test_drift_is_named_in_words_and_categories(analyst, rng):
@@ -148,7 +159,7 @@ def test_without_a_shift_the_estimate_is_post_stratified(analyst):
     expected = 2 * 1.96 * np.sqrt(residual_variance * (1 / 200 + 1 / 5000))
     assert width(usual) == pytest.approx(expected, rel=0.02)
     assert usual["warnings"] == []
-    assert "`shift=none` does not allow for that" in strange["warnings"][0]
+    assert "assumes that nothing changes" in strange["warnings"][0]
 
 
 def test_the_seed_does_not_change_the_choice(analyst, rng):

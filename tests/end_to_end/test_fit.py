@@ -351,6 +351,11 @@ def test_a_model_keeps_its_links(link, count, out):
     assert shares(out, FILES / "model-v1.csv")[0] == pytest.approx([1 / 3] * 3, abs=0.1)
 
 
+def test_a_model_of_version_4_measures_drift_under_a_named_method():
+    found = ordq("estimate", FILES / "model-v4-sld.h5", FILES / "model-v1.csv", "--format=json")
+    assert json.loads(found.stdout)["samples"][0]["drift"] == 0
+
+
 def test_a_model_of_version_3_keeps_its_packed_forest():
     found = shares(FILES / "model-v3-forest.h5", FILES / "model-v1.csv")[0]
     assert found == pytest.approx([0.3288889, 0.2977778, 0.3733333], abs=1e-6)

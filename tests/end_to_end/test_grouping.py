@@ -119,8 +119,28 @@ def test_names_of_months_follow_the_calendar(months, order, stars, new):
     assert [changes["against"][0], *changes["sample"]] == order.split()
 
 
-@pytest.mark.parametrize(("column", "part"), [("store", "Ranking"), ("week", "Trend")])
-def test_the_report_takes_numbers_for_a_time_by_their_name(column, part, stars, new, tmp_path):
-    write(new, {column: [101, 102, 103], "a": [1, 2, 3]})
-    ordq("estimate", stars, new, "--by", column, "--report", tmp_path / "page.html")
+@pytest.mark.parametrize(
+    ("flag", "part"), [("--by=candidate", "Ranking"), ("--time=candidate", "Trend")]
+)
+def test_numbers_are_a_time_only_if_they_are_named_as_one(flag, part, stars, new, tmp_path):
+    write(new, {"candidate": [101, 102, 103], "a": [1, 2, 3]})
+    ordq("estimate", stars, new, flag, "--report", tmp_path / "page.html")
     assert f">{part}<" in (tmp_path / "page.html").read_text()
+
+
+def test_a_time_that_is_not_clear_is_refused_until_it_is_named(stars, new):
+    write(new, {"candidate": [1, 1, 2, 2], "round": [1, 2, 1, 2], "a": [1, 2, 3, 4]})
+    flags = ["--by=round", "--by=candidate", "--against=previous"]
+    message = refusal("estimate", stars, new, *flags)
+    assert "which of `round` and `candidate` is the time" in message
+    assert "`--time " in message
+    assert answers(stars, new, *flags, "--time=round")["sample"] == ["2 / 1", "2 / 2"]
+
+
+@pytest.mark.parametrize("months", [[1, 11, 12, 2], ["Jan", "Nov", "Dec", "Feb"]])
+def test_a_year_and_a_month_make_one_time(months, stars, new):
+    write(new, {"year": [2024, 2023, 2023, 2024], "month": months, "a": [1, 2, 3, 4]})
+    changes = answers(stars, new, "--time=year,month", "--against=previous")
+    january, november, december, february = map(str, months)
+    assert changes["by"] == [["2023", december], ["2024", january], ["2024", february]]
+    assert changes["against"][0] == f"2023 / {november}"

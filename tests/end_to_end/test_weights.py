@@ -28,7 +28,11 @@ def test_equal_weights_change_nothing(recipe, tmp_path, new, rng):
     write(new, ratings([50, 100, 150], rng, w=0.01))
     plain = answers(fit(tmp_path, labelled, recipe), new, "--interval")
     weighted = answers(
-        fit(tmp_path, labelled, recipe, "--weight=w"), new, "--interval", "--weight=w"
+        fit(tmp_path, labelled, recipe, "--weight=w"),
+        new,
+        "--interval",
+        "--weight=w",
+        "--target=rows",
     )
     for key in ["estimate", "low", "high"]:
         assert weighted[key] == pytest.approx(plain[key], abs=1e-5)
@@ -38,7 +42,9 @@ def test_equal_weights_change_nothing(recipe, tmp_path, new, rng):
 def test_intervals_follow_the_effective_size(recipe, tmp_path, new, rng):
     model = fit(tmp_path, ratings([5000] * 3, rng), *recipe)
     parts = [ratings([100, 200, 100], rng, n=n, w=rng.lognormal(0, 1, 400)) for n in range(100)]
-    weighted = answers(model, write(new, *parts), "--by=n", "--weight=w", "--interval")
+    weighted = answers(
+        model, write(new, *parts), "--by=n", "--weight=w", "--interval", "--target=rows"
+    )
     assert coverage(weighted, [shares_of(part, part["w"]) for part in parts]).mean() > 0.92
     ratio = width(weighted) / width(answers(model, new, "--by=n", "--interval"))
     assert ratio == pytest.approx(np.sqrt(400 / weighted["effective_size"].mean()), rel=0.15)
