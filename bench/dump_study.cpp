@@ -34,7 +34,7 @@ Record dump(const Job& job) {
   add_pool("validation", repeat.pools.validation);
   add_pool("test", repeat.pools.test);
   record.set("train/held_out",
-             repeat.fittings.test->training->parts({.holdout = kDefaultHoldout}).front().scored);
+             repeat.fittings.test->pool->parts({.holdout = kDefaultHoldout}).front().scored);
   record.set("validation/samples", sample_items(repeat.validation));
   record.set("test/samples", sample_items(repeat.test));
   return record;

@@ -32,7 +32,7 @@ void time_fits(const Job& job, const std::string& output) {
   for (const FitSpec& fit : repeat.fittings.test->fits) {
     Record state;
     for (int single = 0; single < fit.singles(study.classes()); ++single)
-      state.merge(run_single_fit(fit, single, *repeat.fittings.test->training, training));
+      state.merge(run_single_fit(fit, single, *repeat.fittings.test->pool, training));
     if (!output.empty()) states.push_back(std::move(state));
     const auto& [kind, params] = fit.classifier;
     report(fmt::format("{} {}", kind->name, identity(kind->params, params)));

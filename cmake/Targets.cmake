@@ -38,6 +38,19 @@ function(ordq_library name)
   target_link_libraries(ordq_${name} PUBLIC ordq_settings ${ARG_USES} ${ARG_LINKS})
 endfunction()
 
+# compile_in_units(FOLDER UNIT regex [UNIT regex]...) compiles a large folder as several units, so
+# that an edit rebuilds only one. A file joins the last unit whose expression matches its path.
+function(compile_in_units folder)
+  set_target_properties(ordq_${folder} PROPERTIES UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ordq_${folder} SOURCES)
+  while(ARGN)
+    list(POP_FRONT ARGN unit expression)
+    set(members ${sources})
+    list(FILTER members INCLUDE REGEX "/src/${folder}/(${expression})\\.cpp$")
+    set_source_files_properties(${members} PROPERTIES UNITY_GROUP ${unit})
+  endwhile()
+endfunction()
+
 # Writes a header with the name and the text of each matching file, as the array `variable`, so that
 # the program needs no file beside it.
 function(embed_texts target header variable pattern)

@@ -25,6 +25,14 @@ ordq_library(cli USES api cluster report LINKS CLI11::CLI11)
 # Methods are edited most often, so they compile in units of a few files.
 set_target_properties(ordq_quantify PROPERTIES UNITY_BUILD_BATCH_SIZE 4)
 
+compile_in_units(workflow
+  study ".*"
+  inputs "imported|job_inputs|sample_files"
+  models "(encoding|model)_tasks"
+  evaluation "evaluation|(fit|plugin)_tasks|trial_values"
+  job "job/.*"
+  fit "fit/.*")
+
 set_source_files_properties(core/version.cpp PROPERTIES
   COMPILE_DEFINITIONS ORDQ_VERSION="${PROJECT_VERSION}")
 

@@ -9,8 +9,7 @@
 #include "store/model_file.hpp"
 #include "table/output.hpp"
 #include "workflow/fit/fit.hpp"
-#include "workflow/fit/text_features.hpp"
-#include "workflow/study.hpp"
+#include "workflow/suitability.hpp"
 
 namespace ordq::cli {
 namespace {
@@ -150,6 +149,9 @@ Recipe winning_recipe(const Result& result, const FitOptions& options) {
   const int trial = result.required_winner(contest);
   const Record& record = result.record();
   const std::string& method = record.texts("methods/algorithm")[contest.method];
+  if (method == fit_method().name)
+    throw InputError("this row is what `ordq fit` does without `--from`", {.file = result.path()},
+                     "run that on the labelled rows, or choose another row");
   if (method == imported_method().name ||
       (method + record.texts("trials/classifier")[trial]).find(':') != std::string::npos)
     throw InputError("the winner is a plug-in or was imported, and a model file holds no code",
@@ -187,7 +189,8 @@ int fit_winner(const FitOptions& options) {
                          line.monitor());
   LocalEngine engine(thread_count(options.settings.request.threads), line.monitor());
   const Quantifier quantifier =
-      fit_recipe(engine, recipe, data, job.data, rows, training_pool(job, data->info, 0, rows));
+      fit_recipe(engine, recipe, data, job.data, rows,
+                 training_rows(job, data->info, 0, rows, needs_resampling(*recipe.method)));
   line.clear();
   write_model(options.output, quantifier);
   print(quantifier.warnings, as_flag);

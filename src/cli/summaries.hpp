@@ -5,7 +5,6 @@
 #include <limits>
 
 #include "workflow/progress.hpp"
-#include "workflow/resource_estimate.hpp"
 
 namespace ordq::cli {
 

@@ -25,7 +25,8 @@ OptionTable source_options(DataSpec& spec) {
        .front_ends = kInJob},
       {.name = "test_path",
        .field = &spec.test_path,
-       .help = "The test pool as a file of its own. It needs `validation_path`",
+       .help = "The test pool as a file of its own. `path` is then the training pool. A job that "
+               "selects nothing needs no `validation_path`",
        .front_ends = kInJob,
        .excludes = {"train", "pool", "label_path", "generator"}},
       {.name = "label_path",
@@ -107,7 +108,8 @@ OptionTable column_options(DataSpec& spec) {
        .is_column = true},
       {.name = "pool",
        .field = &spec.pool,
-       .help = "A column of `train`, `validation` and `test`, in place of a random split",
+       .help = "A column of `train`, `validation` and `test`, in place of a random split. A job "
+               "that selects nothing needs no validation rows",
        .front_ends = kInJob,
        .default_text = "`ordq_pool`, if the file has it",
        .is_column = true},

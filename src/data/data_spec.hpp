@@ -38,8 +38,8 @@ struct DataSpec {
   Names drop{};
   Names categorical{};  ///< Columns whose numbers are categories.
   std::string group{};
-  std::string weight{};  ///< Only `fit` has this key and the next.
-  Names predictions{};   ///< Other models' labels. An entry may list several, with commas.
+  std::string weight{};
+  Names predictions{};  ///< Other models' labels. An entry may list several, with commas.
   std::string pool{};
   std::string holdout{};
   std::string text{};

@@ -67,6 +67,7 @@ Key hash_of(const Dataset& data) {
   Key hash = data.rows.hash(Key().with(data.info.labels, data.info.groups));
   if (!data.info.pools.empty() || !data.info.held_out.empty())
     hash = hash.with(data.info.pools, data.info.held_out);
+  if (!data.info.weights.empty()) hash = hash.with(data.info.weights);
   for (const Feature& feature : data.features) hash = hash.with(feature.categories.size());
   return hash;
 }
@@ -150,7 +151,7 @@ Dataset dataset_of(SourceTable source, const DataSpec& spec, const Places& place
   drop_row_numbers(table, !spec.features.empty(), data.features, notices);
   data.text_column = source.roles.text.value_or(-1);
   data.rows = data.rows_of(table, rows);
-  data.rows.weights = std::move(weights);
+  data.info.weights = std::move(weights);
   find_wild_values(data.rows, data.features, notices);
   if (spec.predictions.empty())
     std::ranges::move(note_blank_texts(count_blank_texts(data.rows)), std::back_inserter(notices));

@@ -15,6 +15,7 @@ struct DatasetInfo {
   Labels labels{};
   Partition groups{};   ///< Empty if rows are not grouped.
   Names group_names{};  ///< Empty for the group of a row that names none.
+  Reals weights{};      ///< Survey weights, or empty.
   Items file_rows{};    ///< Each row's position in the file, where rows without a class count too.
   Partition pools{};    ///< Empty, or 0, 1 and 2 for the rows that are to train, validate and test.
   Partition held_out{};      ///< Empty, or 1 for the training rows that are every hold-out.
@@ -31,8 +32,8 @@ struct DatasetInfo {
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive & classes & ordered & labels & groups & group_names & file_rows & pools & held_out &
-        width & sparse_entries & has_text & hash;
+    archive & classes & ordered & labels & groups & group_names & weights & file_rows & pools &
+        held_out & width & sparse_entries & has_text & hash;
   }
 };
 
@@ -58,8 +59,7 @@ struct Rows {
   SparseRows sparse{};
   Matrix embeddings{};  ///< Of the texts, once a pretrained encoder has read them.
   // Only the rank that has read the rows knows these.
-  Table source{};   ///< Their places, without any cells.
-  Reals weights{};  ///< Survey weights, or empty.
+  Table source{};  ///< Their places, without any cells.
   /// The further columns that were asked for, such as those that divide the rows into samples.
   std::vector<Column> extras{};
 

@@ -199,7 +199,8 @@ SourceTable read_source(const DataSpec& spec, const Key& seed, const Places& pla
   append(std::span(paths).subspan(1));
   if (!spec.test_path.empty()) {
     source.pools.resize(table.rows(), 0);
-    append(labelled_files(spec.validation_path, spec, places.of("data.validation_path")));
+    if (!spec.validation_path.empty())
+      append(labelled_files(spec.validation_path, spec, places.of("data.validation_path")));
     source.pools.resize(table.rows(), 1);
     append(labelled_files(spec.test_path, spec, places.of("data.test_path")));
     source.pools.resize(table.rows(), 2);

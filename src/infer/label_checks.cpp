@@ -53,12 +53,12 @@ Problem order_problem(const Dataset& data, const GivenScores& given, const Items
 constexpr int kEnoughRows = 10;
 
 Notices warn_of_uneven_weights(const Dataset& data) {
-  if (data.rows.weights.empty()) return {};
+  if (data.info.weights.empty()) return {};
   Names weak;
   for (int label = 0;
        const Items& members : items_by_label(data.info.labels, count_of(data.info.classes))) {
     if (count_of(members) >= kEnoughRows &&
-        effective_size(vector_of(pick(data.rows.weights, members))) < kEnoughRows - 0.5)
+        effective_size(vector_of(pick(data.info.weights, members))) < kEnoughRows - 0.5)
       weak.push_back(data.info.classes[label]);
     ++label;
   }

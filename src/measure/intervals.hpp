@@ -14,6 +14,9 @@ struct IntervalScore {
   double width = 0;
   double miss = 0;  ///< How far the true value lies outside.
 
+  /// Winkler's (1972) interval score: the width plus 2 / alpha times the miss.
+  [[nodiscard]] double winkler() const { return width + 2 / 0.05 * miss; }
+
   void add(const IntervalScore& other, double weight) {
     coverage += weight * other.coverage;
     width += weight * other.width;

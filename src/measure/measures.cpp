@@ -5,6 +5,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "measure/intervals.hpp"
 
 namespace ordq {
 namespace {
@@ -101,6 +102,12 @@ double emd_score(Shares truth, Shares estimate, double epsilon) {
   return 1 - md(truth, estimate, epsilon) / std::max(mean, size_of(truth) - 1 - mean);
 }
 
+const Measure& measure_among(const std::vector<Measure>& measures, std::string_view name) {
+  if (const Measure* known = find_named(measures, casefold(name))) return *known;
+  throw InputError("there is no measure " + ticked(name), {},
+                   suggest(name, names_of(measures), "the measures are"));
+}
+
 }  // namespace
 
 const std::vector<Measure>& all_measures() {
@@ -124,10 +131,24 @@ const std::vector<Measure>& all_measures() {
   return measures;
 }
 
-const Measure& measure_named(std::string_view name) {
-  if (const Measure* known = find_named(all_measures(), casefold(name))) return *known;
-  throw InputError("there is no measure " + ticked(name), {},
-                   suggest(name, names_of(all_measures()), "the measures are"));
+const Measure& measure_named(std::string_view name) { return measure_among(all_measures(), name); }
+
+const Measure& table_measure_named(std::string_view name) {
+  static const std::vector<Measure> measures = [] {
+    std::vector<Measure> all = all_measures();
+    all.push_back({.name = "coverage",
+                   .label = "coverage",
+                   .of_intervals = [](const IntervalScore& score) { return score.coverage; },
+                   .nominal = 0.95});
+    all.push_back({.name = "width",
+                   .label = "width",
+                   .of_intervals = [](const IntervalScore& score) { return score.width; }});
+    all.push_back({.name = "winkler",
+                   .label = "Winkler score",
+                   .of_intervals = [](const IntervalScore& score) { return score.winkler(); }});
+    return all;
+  }();
+  return measure_among(measures, name);
 }
 
 std::vector<Measure> recorded_measures(bool ordered, const std::vector<Measure>& wanted) {

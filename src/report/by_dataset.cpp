@@ -49,9 +49,10 @@ Standings standings_of(const Comparison& table, const Items& rows, const Items& 
   const auto score = [&](Index row, Index method) {
     return table.columns[methods[method]].scores[rows[row]].value_or(Score{});
   };
-  const Matrix losses = Matrix::NullaryExpr(
-      count_of(rows), count_of(methods),
-      [&](Index row, Index method) { return measure.loss(score(row, method).mean); });
+  const Matrix means =
+      Matrix::NullaryExpr(count_of(rows), count_of(methods),
+                          [&](Index row, Index method) { return score(row, method).mean; });
+  const Matrix losses = means.unaryExpr([&](double mean) { return measure.loss(mean); });
   const Vector ranks = mean_ranks(losses);
   const Vector least = losses.rowwise().minCoeff();
   Index best = 0;
@@ -70,7 +71,7 @@ Standings standings_of(const Comparison& table, const Items& rows, const Items& 
         seconds = seconds.value_or(0) + *spent;
     }
     standings.methods[methods[method]] = {
-        .mean = measure.loss(own.mean()),
+        .mean = means.col(method).mean(),
         .rank = ranks[method],
         .wins = static_cast<int>((own.array() == least.array()).count()),
         .seconds = seconds,

@@ -64,7 +64,7 @@ std::vector<ColumnSource> list_columns(const std::vector<Result>& results, const
       if (protocol < 0) continue;
       Names shown;
       for (const std::string& name : choice.measures) {
-        const Measure& measure = measure_named(name);
+        const Measure& measure = table_measure_named(name);
         if (position_in(shown, measure.name)) continue;
         shown.emplace_back(measure.name);
         const auto has_it = [&](const Result& other) { return other.suits(measure); };

@@ -25,9 +25,10 @@ void write_split(const Result& result, const ResultSamples& drawn, int repeat,
     for (const int row : *pool) pool_of_row[row] = name;
   }
   Labels labels = info.labels;
-  const Items fitted = final_training_rows(drawn.job(), pools);
-  const auto training = training_pool(drawn.job(), info, repeat, fitted);
-  for (int i = 0; const int row : fitted) labels[row] = training->strata().labels[i++];
+  const TrainingRows training =
+      training_rows(drawn.job(), info, repeat, final_training_rows(drawn.job(), pools));
+  for (int i = 0; const int row : training.rows)
+    labels[row] = training.classes[training.pool->strata().labels[i++]];
   TableWriter rows(with_dataset({"repeat", "row", "pool", "class"}, result));
   for (int row = 0; row < count_of(labels); ++row) {
     rows.add(repeat, info.file_rows[row], pool_of_row[row], info.classes[labels[row]]);
@@ -44,16 +45,25 @@ void write_sample_rows(const Result& result, const ResultSamples& drawn, int rep
   std::set<int> wanted;
   for (const Protocol& protocol : protocols)
     std::ranges::copy(set.chosen_by(protocol), std::inserter(wanted, wanted.end()));
-  TableWriter rows(with_dataset({"repeat", "sample", "row"}, result));
+  // All studies of a job have the same columns.
+  const bool has_gold = drawn.job().samples.gold > 0 || position_in(result.sweep().keys, "gold");
+  Names columns = with_dataset({"repeat", "sample", "row"}, result);
+  if (has_gold) columns.emplace_back("gold");
+  TableWriter rows(columns);
   for (int block = 0, sample = 0; block < count_of(set.blocks()); ++block) {
-    for (const Items& items : set.draw(block)) {
-      Items own = wanted.contains(sample) ? pick(file_rows, items) : Items();
+    const std::vector<Items> gold_rows = set.gold_rows(block);
+    for (int number = 0; const Items& items : set.draw(block)) {
+      std::vector<std::pair<int, int>> own;
+      for (const int row : wanted.contains(sample) ? pick(file_rows, items) : Items())
+        own.emplace_back(row, std::ranges::binary_search(gold_rows[number], count_of(own)) ? 1 : 0);
       std::ranges::sort(own);
-      for (const int row : own) {
+      for (const auto& [row, is_gold] : own) {
         rows.add(repeat, sample, row);
         if (result.one_of_several()) rows.add(result.name());
+        if (has_gold) rows.add(is_gold);
       }
       rows.flush_if_full(sink);
+      ++number;
       ++sample;
     }
   }

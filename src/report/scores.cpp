@@ -72,16 +72,19 @@ std::optional<Errors> errors_of_method(const ColumnSource& source, const std::st
   const Measure& measure = source.column.measure;
   Contest contest = source.contest;
   contest.method = position_in(result.methods(), method).value_or(-1);
-  if (contest.method < 0 && method == kTrainingShares && result.record().has("training/shares"))
+  if (contest.method < 0 && method == kTrainingShares && measure.error != nullptr &&
+      result.record().has("training/shares"))
     return errors_of_guess(result, source.contest, measure,
                            result.record().matrix("training/shares"));
   if (contest.method < 0 || !result.always_has_winner(contest)) return std::nullopt;
+  const std::optional<IntervalScore> intervals = intervals_of_method(result, contest);
+  if (measure.of_intervals != nullptr && !intervals) return std::nullopt;
   Names settings;
   for (contest.repeat = 0; contest.repeat < result.repeats(); ++contest.repeat)
     settings.push_back(result.setting(result.winner(contest)));
   Errors errors = summarised(test_errors(result, contest, measure));
   errors.score.chosen = fmt::format("{}", fmt::join(settings, "; "));
-  errors.score.intervals = intervals_of_method(result, contest);
+  if (measure.of_intervals == nullptr) errors.score.intervals = intervals;
   errors.score.seconds = seconds_of_method(result.record(), method);
   return errors;
 }
@@ -112,9 +115,10 @@ ScoreColumn test_scores(const ColumnSource& source, const Names& methods) {
   ScoreColumn column = source.column;
   column.methods = methods;
   const int classes = count_of(result.classes());
-  column.uniform = errors_of_guess(result, source.contest, measure,
-                                   Matrix::Constant(result.repeats(), classes, 1.0 / classes))
-                       .score;
+  if (measure.error != nullptr)
+    column.uniform = errors_of_guess(result, source.contest, measure,
+                                     Matrix::Constant(result.repeats(), classes, 1.0 / classes))
+                         .score;
   for (const std::optional<Errors>& row : rows) {
     std::optional<Score>& score = column.scores.emplace_back();
     if (!row || best == nullptr) continue;

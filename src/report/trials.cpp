@@ -89,6 +89,9 @@ std::optional<Score> score_of_trial(const ColumnSource& source, int trial) {
   const Result& result = *source.result;
   const Record& record = result.record();
   const std::optional<int> measure = position_in(result.measures(), source.column.measure.name);
+  if (source.column.measure.of_intervals != nullptr)
+    throw InputError("intervals are scored as measures on the test samples only", {},
+                     "choose an error measure; the trials' coverage and width stand beside it");
   if (!measure) {
     throw InputError(
         fmt::format("the study did not record {} in validation", source.column.measure.label),
@@ -129,6 +132,11 @@ Names short_settings(const Result& result) {
 
 Comparison compare_trials(const std::vector<Result>& results,
                           const std::vector<ColumnSource>& sources) {
+  if (std::ranges::all_of(results, [](const Result& result) {
+        return result.record().integers("validation/samples").front() == 0;
+      }))
+    throw InputError("the study had no validation pool, as it selects nothing",
+                     {.file = results.front().path()}, "remove `--trials` to see the test errors");
   Comparison table{.kind = RowKind::kTrials};
   Names methods;
   std::vector<ListedTrial> rows;

@@ -16,6 +16,10 @@ namespace {
 constexpr int kLeastUnitsForTest = 8;
 
 std::string direction_of(const Comparison& table) {
+  for (const ScoreColumn& column : table.columns) {
+    if (column.measure.nominal)
+      return fmt::format("{} should be near {}", column.measure.label, *column.measure.nominal);
+  }
   const auto scores = std::ranges::count_if(
       table.columns, [](const ScoreColumn& column) { return column.measure.is_score; });
   if (scores == 0) return "lower is better";
@@ -61,6 +65,8 @@ Names notes_on_column(const ScoreColumn& column, bool deviation) {
   if (column.has_intervals() && deviation)
     notes.emplace_back(
         "Square brackets give how often the intervals hold the true share, and their mean width.");
+  if (measure.of_intervals != nullptr)
+    return {"The intervals are at 95%, and a method that gave none has a dash."};
   if (column.selected_by != measure.name)
     notes.push_back(fmt::format("Where {} chose no settings, the winners are those of {}.",
                                 measure.label, measure_named(column.selected_by).label));

@@ -131,6 +131,35 @@ void add_label_noise(Strata& strata, ItemsView names, double noise, const Key& s
   }
 }
 
+Items resample_by_weight(Strata& strata) {
+  const Items all = all_items(count_of(strata.labels));
+  const Vector counts = count_of(all) * strata.shares();
+  const std::vector<double> all_weights = std::exchange(strata.weights, {});
+  Items drawn;
+  for (int label = 0; const Items& members : items_by_label(strata.labels, strata.classes)) {
+    const Vector weights = vector_of(pick(all_weights, members));
+    const double step = weights.sum() / std::max(std::rint(counts[label++]), 1.0);
+    double due = 0.5;
+    for (Index i = 0; i < weights.size(); ++i) {
+      for (due += weights[i] / step; due >= 1; --due) drawn.push_back(members[i]);
+    }
+  }
+  std::ranges::sort(drawn);
+  if (drawn != all && strata.groups.empty()) strata.groups = all;
+  strata = strata.subset(drawn);
+  return drawn;
+}
+
+Items choose_at_random(int count, int size, const Key& seed) {
+  Rng rng(seed);
+  Items chosen = all_items(size);
+  count = std::min(count, size);
+  for (int i = 0; i < count; ++i) rng.shuffle_step(chosen, i);
+  chosen.resize(count);
+  std::ranges::sort(chosen);
+  return chosen;
+}
+
 Partition assign_folds(const Strata& strata, int folds, const Key& seed) {
   return deal(strata, even_quotas(strata.sizes(), folds), seed);
 }

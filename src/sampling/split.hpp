@@ -27,6 +27,15 @@ Items choose_by_class(const Strata& strata, const std::vector<int>& counts, cons
 /// keeps its label, so that none vanishes. `names` identify the items for their draws.
 void add_label_noise(Strata& strata, ItemsView names, double noise, const Key& seed);
 
+/// Replaces survey weights by repetition: each item occurs as often as its weight says, by
+/// systematic sampling within its class. Copies of an item form a group, so that they share a fold.
+/// Returns the items that `strata` now describes. Equal weights give each item once.
+Items resample_by_weight(Strata& strata);
+
+/// `count` of the positions below `size`, or all, in ascending order. With the same seed, a smaller
+/// count chooses a subset.
+Items choose_at_random(int count, int size, const Key& seed);
+
 /// The fold of each item.
 Partition assign_folds(const Strata& strata, int folds, const Key& seed);
 

@@ -7,6 +7,7 @@
 
 #include "classify/kinds/stand_ins.hpp"
 #include "core/error.hpp"
+#include "measure/intervals.hpp"
 
 namespace ordq {
 namespace {
@@ -123,6 +124,10 @@ Reals Result::errors(const Contest& contest, const Measure& measure) const {
   const Array& errors = record_.array("test/error");
   const Index winner = position(contest);
   return column_of<Reals>(samples(contest), [&](int sample) {
+    if (const auto ends =
+            measure.of_intervals != nullptr ? intervals(contest, sample) : std::nullopt)
+      return measure.of_intervals(
+          score_intervals(truth(contest.repeat, sample), ends->first, ends->second));
     if (recorded) return row_of(errors, winner, sample)[*recorded];
     return measure.error(truth(contest.repeat, sample), estimate(contest, sample),
                          smoothing_epsilon(sample_size(contest.repeat, sample)));

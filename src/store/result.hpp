@@ -72,7 +72,8 @@ class Result {
   [[nodiscard]] bool suits(const Measure& measure) const {
     return !measure.ordinal || record_.integer("study/ordered") == 1;
   }
-  /// The winner's, on its `samples`. A measure that is not recorded is computed.
+  /// The winner's, on its `samples`. A measure that is not recorded is computed. One of intervals
+  /// needs a winner that has them.
   [[nodiscard]] Reals errors(const Contest& contest, const Measure& measure) const;
   /// Those of always answering with `guess`.
   [[nodiscard]] Reals errors(const Contest& contest, const Measure& measure, Shares guess) const;

@@ -40,10 +40,31 @@ void add_study(const Study& study, Record& result) {
 }
 
 void add_training(const Study& study, Record& result) {
-  Matrix shares(study.job.repeats, study.classes());
-  for (Index i = 0; const Repeat& repeat : study.repeats)
-    shares.row(i++) = repeat.fittings.test->training->strata().shares();
+  Matrix shares = Matrix::Zero(study.job.repeats, study.classes());
+  for (Index i = 0; const Repeat& repeat : study.repeats) {
+    const Fitting& fitting = *repeat.fittings.test;
+    shares(i++, fitting.classes) = fitting.pool->strata().shares().transpose();
+  }
   result.set("training/shares", shares);
+}
+
+/// Only a study that format version 2 cannot describe gets this group.
+void add_design(const Study& study, Record& result) {
+  const Job& job = study.job;
+  const Repeat& first = study.repeats.front();
+  const bool is_plain = job.time.empty() && job.data.weight.empty() && job.samples.gold == 0 &&
+                        first.validation.count() > 0 &&
+                        count_of(first.fittings.validation->classes) == study.classes() &&
+                        std::ranges::none_of(job.methods, [](const MethodGrid& row) {
+                          return row.method == &fit_method() || !row.questions.pooling.empty() ||
+                                 !row.questions.target.empty();
+                        });
+  if (is_plain) return;
+  result.set("design/gold", job.samples.gold);
+  result.set("design/weighted", !study.info.weights.empty());
+  result.set("design/pooling", column_of<Names>(study.grid.rows, [](const Row& row) {
+               return row.questions.pools() ? row.questions.pooling : "none";
+             }));
 }
 
 void add_software(std::map<std::string, std::string> software, Record& result) {
@@ -287,6 +308,7 @@ Record build_result(const Plan& plan, const std::map<std::string, std::string>& 
   Record result;
   add_study(study, result);
   add_training(study, result);
+  add_design(study, result);
   add_software(software, result);
   add_trials(study.grid, listings, result);
   add_validation(study, plan, listings, result);

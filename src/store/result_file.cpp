@@ -9,8 +9,12 @@ namespace {
 
 constexpr std::string_view kResultFormat = "ordq-result";
 
-const Schema& schema_of_one() { return schema_named(kResultFormat, 2); }
-const Schema& schema_of_several() { return schema_named(kResultFormat, 3); }
+/// A result has the earliest version that can hold it, so that earlier releases can read it.
+bool has_design(const Record& result) { return result.has("design/gold"); }
+
+const Schema& schema_for(const Record& result) {
+  return schema_named(kResultFormat, has_design(result) ? 4 : 2);
+}
 
 std::string group_of(int dataset) { return fmt::format("results/{}", dataset); }
 
@@ -46,7 +50,7 @@ ResultFile read_result_file(const std::string& path) {
   }
   for (int dataset = 0; dataset < count_of(record.texts("datasets/name")); ++dataset) {
     Record part = record.take(group_of(dataset));
-    require_valid(schema_of_one(), part, path, group_of(dataset));
+    require_valid(schema_for(part), part, path, group_of(dataset));
     file.results.emplace_back(path, std::move(part), true);
   }
   if (column_of<Names>(file.results, &Result::name) != record.texts("datasets/name") ||
@@ -57,7 +61,7 @@ ResultFile read_result_file(const std::string& path) {
 }
 
 Result write_result(const std::string& path, Record record) {
-  write_checked(path, schema_of_one(), record);
+  write_checked(path, schema_for(record), record);
   return {path, std::move(record)};
 }
 
@@ -66,16 +70,17 @@ std::vector<Result> write_several_results(const std::string& path, const std::st
   const auto of_each = [&](const char* field) {
     return column_of<Names>(records, [&](const Record& record) { return record.text(field); });
   };
+  const int version = std::ranges::any_of(records, has_design) ? 5 : 3;
   Record file;
   file.set("study/name", name);
   file.set("study/seed", records.front().integer("study/seed"));
   file.set("datasets/name", of_each("study/name"));
   file.set("datasets/data_hash", of_each("study/data_hash"));
   for (int dataset = 0; Record & record : records) {
-    check_and_annotate(schema_of_one(), record);
+    check_and_annotate(schema_for(record), record);
     file.set(group_of(dataset++), std::move(record));
   }
-  write_checked(path, schema_of_several(), file);
+  write_checked(path, schema_named(kResultFormat, version), file);
   std::vector<Result> results;
   results.reserve(records.size());
   for (int dataset = 0; dataset < count_of(records); ++dataset)

@@ -1,6 +1,6 @@
 #pragma once
 
-// Versions 1 and 2 of the format hold one result. Version 3 holds one for each data set of a job.
+// Versions 1, 2 and 4 of the format hold one result, and 3 and 5 one for each data set of a job.
 
 #include "store/result.hpp"
 

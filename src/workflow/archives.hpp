@@ -4,8 +4,10 @@
 
 #include "classify/kinds/stand_ins.hpp"
 #include "core/archive.hpp"
+#include "infer/question_options.hpp"
 #include "infer/recipe.hpp"
 #include "plugin/plugin.hpp"
+#include "workflow/job/job.hpp"
 
 namespace boost::serialization {
 
@@ -26,7 +28,21 @@ void serialize(Archive& archive, ordq::Recipe& recipe, unsigned /*version*/) {
   ordq::Bytes plugin = recipe.method != nullptr ? recipe.method->plugin : "";
   archive & name & plugin & recipe.params & recipe.classifier;
   if (recipe.method != nullptr) return;
-  recipe.method = plugin.empty() ? &ordq::method_named(name) : &ordq::plugin_method(plugin);
+  if (!plugin.empty()) {
+    recipe.method = &ordq::plugin_method(plugin);
+  } else {
+    recipe.method =
+        name == ordq::fit_method().name ? &ordq::fit_method() : &ordq::method_named(name);
+  }
+}
+
+template <class Archive>
+void serialize(Archive& archive, ordq::Questions& questions, unsigned /*version*/) {
+  for (const ordq::Option& option : ordq::question_options(questions)) {
+    std::vector<ordq::Value> values = option.values();
+    archive & values;
+    if (values != option.values()) option.set(values);
+  }
 }
 
 template <class Archive>

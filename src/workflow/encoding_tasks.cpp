@@ -1,6 +1,8 @@
 #include "workflow/encoding_tasks.hpp"
 
 #include "features/encoder.hpp"
+#include "workflow/archives.hpp"
+#include "workflow/model_tasks.hpp"
 
 namespace ordq {
 namespace {
@@ -29,6 +31,109 @@ Artifact encode_rows(Inputs inputs, const Call& call) {
 
 constexpr Operation kFitEncoder{.name = "fit encoder", .run = each_call<fit_encoder>};
 constexpr Operation kEncode{.name = "encode", .run = each_call<encode_rows>};
+
+PretrainedEncoder encoder_of(const Call& call) {
+  return PretrainedEncoder::pinned(call.arguments.as<Portable<std::string>>().held);
+}
+
+std::vector<Rows> rows_of_files(const Artifact& files) {
+  return column_of<std::vector<Rows>>(files.as<EncodedFiles>().files, [](const Bytes& file) {
+    Rows rows;
+    from_bytes(file, rows);
+    return rows;
+  });
+}
+
+/// Input: the texts of a block.
+Artifact embed_texts(Inputs inputs, const Call& call) {
+  return Artifact::of(embed_block(encoder_of(call), inputs[0].as<Portable<Documents>>().held));
+}
+
+/// Inputs: the data set, and the embeddings of each block.
+Artifact attach_embeddings(Inputs inputs, const Call& /*call*/) {
+  Dataset data = inputs[0].as<Dataset>();
+  data.rows.embeddings = TextBlocks(data.rows.texts).rows_from([&](int block) -> const Embeddings& {
+    return inputs[block + 1].as<Embeddings>();
+  });
+  return Artifact::of(std::move(data));
+}
+
+/// Input: the rows of some files.
+Artifact embed_files(Inputs inputs, const Call& call) {
+  Documents texts;
+  for (Rows& rows : rows_of_files(inputs[0]))
+    std::ranges::move(rows.texts, std::back_inserter(texts));
+  return Artifact::of(Embeddings::of(embed(encoder_of(call), texts)));
+}
+
+/// Inputs: the rows of some files, their embeddings, and the `Encoder`.
+Artifact encode_files(Inputs inputs, const Call& /*call*/) {
+  const auto& [width, values] = inputs[1].as<Embeddings>();
+  EncodedFiles encoded;
+  for (auto next = values.begin(); Rows & rows : rows_of_files(inputs[0])) {
+    rows.embeddings.resize(rows.count(), width);
+    std::copy_n(next, rows.embeddings.size(), rows.embeddings.data());
+    next += rows.embeddings.size();
+    encoded.files.push_back(
+        to_bytes(inputs[2].as<Encoder>().encode(rows, all_items(rows.count()))));
+  }
+  return Artifact::of(std::move(encoded));
+}
+
+constexpr Operation kEmbed{.name = "embed", .run = each_call<embed_texts>};
+constexpr Operation kAttach{.name = "attach embeddings", .run = each_call<attach_embeddings>};
+constexpr Operation kEmbedFiles{.name = "embed files", .run = each_call<embed_files>};
+constexpr Operation kEncodeFiles{.name = "encode files", .run = each_call<encode_files>};
+
+/// A small model's time on one core.
+constexpr double kSecondsPerByte = 7e-5;
+
+TaskPtr saved_embedding(const Operation& operation, const std::string& encoder, const Key& texts,
+                        TaskPtr input, double bytes, Urgency urgency, const TaskContext& context) {
+  return make_task(texts.with(operation.name, PretrainedEncoder::pinned(encoder).revision,
+                              transformers::embedding().revision),
+                   context.place({.operation = &operation,
+                                  .arguments = Artifact::of(Portable<std::string>{encoder}),
+                                  .retention = Retention::kSaved,
+                                  .cost = kSecondsPerByte * bytes,
+                                  .cost_family = std::string(operation.name),
+                                  .activity = "embedding"},
+                                 urgency, "encode"),
+                   {std::move(input)});
+}
+
+/// One for each block; each gives `Embeddings`. `encoder` is pinned.
+std::vector<TaskPtr> embedding_tasks(const std::string& encoder,
+                                     const std::shared_ptr<const TextBlocks>& texts,
+                                     const TaskContext& context) {
+  std::vector<TaskPtr> tasks;
+  for (const Documents& block : texts->blocks()) {
+    Key key = Key().with("texts");
+    double bytes = 0;
+    for (const std::string& text : block) {
+      key = key.with(text);
+      bytes += static_cast<double>(text.size());
+    }
+    const auto read = [texts, number = tasks.size()] {
+      return Artifact::of(Portable<Documents>{texts->blocks()[number]});
+    };
+    tasks.push_back(saved_embedding(
+        kEmbed, encoder, key, make_task(key, {.source = read, .retention = Retention::kNever}),
+        bytes, Urgency::kEncoding, context));
+  }
+  return tasks;
+}
+
+/// Gives the `Dataset` of `rows`, with the embeddings of these tasks.
+TaskPtr embedded_dataset(const TaskPtr& rows, const std::vector<TaskPtr>& embeddings,
+                         const TaskContext& context) {
+  std::vector<TaskPtr> inputs{rows};
+  std::ranges::copy(embeddings, std::back_inserter(inputs));
+  return make_task(
+      rows->key.with(embeddings.front()->key),
+      context.place({.operation = &kAttach, .activity = "encoding"}, Urgency::kEncoding, "encode"),
+      std::move(inputs));
+}
 
 }  // namespace
 
@@ -62,12 +167,29 @@ EncodingTasks encoding_tasks(const Study& study, const Pools& pools, const Fitti
   const TaskPtr encoder =
       task(kFitEncoder, {.rows = fitting.rows, .data_table = to_toml(study.job.data)}, {rows});
   return {.embeddings = std::move(embeddings),
+          .data = rows,
           .encoder = encoder,
           .training = task(kEncode, {.rows = fitting.rows}, {rows, encoder}),
+          .resampled = fitting.resampled
+                           ? task(kEncode, {.rows = fitting.resampled->rows}, {rows, encoder})
+                           : nullptr,
           .pools = {.validation = task(kEncode, {.rows = pools.validation}, {rows, encoder}),
                     .test = task(kEncode, {.rows = pools.test}, {rows, encoder})}};
 }
 
-std::vector<const Operation*> encoding_operations() { return {&kFitEncoder, &kEncode}; }
+TaskPtr embedded_files(const std::string& encoder, const UnencodedFiles& files,
+                       const TaskPtr& features, const TaskContext& context) {
+  constexpr double kUsualBytes = 300;
+  const TaskPtr embeddings = saved_embedding(kEmbedFiles, encoder, files.contents, files.rows,
+                                             kUsualBytes * files.items, Urgency::kScoring, context);
+  return make_task(features->key.with(embeddings->key),
+                   context.place({.operation = &kEncodeFiles, .activity = "encoding"},
+                                 Urgency::kScoring, "encode"),
+                   {files.rows, embeddings, features});
+}
+
+std::vector<const Operation*> encoding_operations() {
+  return {&kFitEncoder, &kEncode, &kEmbed, &kAttach, &kEmbedFiles, &kEncodeFiles};
+}
 
 }  // namespace ordq

@@ -1,17 +1,21 @@
 #pragma once
 
-// The tasks that turn the pools of a study into features.
+// The tasks that turn the pools of a study into features. Those in which a pretrained encoder reads
+// texts are saved, and depend on nothing but the texts and the encoder, so all repeats share them.
 
-#include "workflow/embedding_tasks.hpp"
+#include "features/pretrained.hpp"
 #include "workflow/study.hpp"
+#include "workflow/task_context.hpp"
 
 namespace ordq {
 
 /// Only they need the rows of the data set.
 struct EncodingTasks {
   std::vector<TaskPtr> embeddings;  ///< Those of a pretrained encoder.
+  TaskPtr data;                     ///< Gives the `Dataset`, with those.
   TaskPtr encoder;
-  TaskPtr training;  ///< This and the pools give `Features`.
+  TaskPtr training;   ///< This and the others give `Features`.
+  TaskPtr resampled;  ///< Null unless the fitting has such rows.
   ByStage<TaskPtr> pools;
 };
 
@@ -20,6 +24,17 @@ EncodingTasks encoding_tasks(const Study& study, const Pools& pools, const Fitti
                              const std::shared_ptr<const Dataset>& data,
                              const std::shared_ptr<const TextBlocks>& texts,
                              const TaskContext& context);
+
+/// A block of sample files, each as the bytes of its `Rows`.
+struct UnencodedFiles {
+  TaskPtr rows;  ///< Gives `EncodedFiles`.
+  Key contents;
+  int items;
+};
+
+/// Gives the `EncodedFiles` of the features that the task `features`, an `Encoder`, makes.
+TaskPtr embedded_files(const std::string& encoder, const UnencodedFiles& files,
+                       const TaskPtr& features, const TaskContext& context);
 
 std::vector<const Operation*> encoding_operations();
 

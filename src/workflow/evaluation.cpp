@@ -3,11 +3,39 @@
 #include "core/stopwatch.hpp"
 #include "infer/pipeline.hpp"
 #include "workflow/archives.hpp"
+#include "workflow/fit_tasks.hpp"
 #include "workflow/model_tasks.hpp"
 #include "workflow/plugin_tasks.hpp"
 
 namespace ordq {
 namespace {
+
+Key name_of_representation(const Recipe& recipe) {
+  return Key().with(recipe.method->representation(recipe.params).name);
+}
+
+// A rank derives these two once from the artifact that holds the labelled set.
+
+const LearntRepresentation& learnt_representation(const Artifact& holder, const Recipe& recipe,
+                                                  const Labelled& labelled) {
+  return holder.derived(name_of_representation(recipe), [&] {
+    const FittedRepresentation represent =
+        recipe.method->representation(recipe.params).learn(labelled);
+    return LearntRepresentation{.represent = represent,
+                                .response = response_of(represent, labelled)};
+  });
+}
+
+const Pipeline& pipeline_of(const Artifact& holder, const EvaluationArguments& arguments) {
+  return holder.derived(arguments.trial.with(arguments.questions.intervals), [&] {
+    const SavedFit* fit =
+        arguments.recipe.method == &fit_method() ? &holder.as<SavedFit>() : nullptr;
+    const Recipe& recipe = fit != nullptr ? fit->recipe : arguments.recipe;
+    const Labelled& labelled = fit != nullptr ? fit->labelled : holder.as<Labelled>();
+    return Pipeline(recipe, labelled, learnt_representation(holder, recipe, labelled),
+                    arguments.questions);
+  });
+}
 
 struct DrawnBlock {
   Matrix shares;
@@ -26,15 +54,11 @@ class Evaluator {
  public:
   /// Inputs: the labelled set, the scored pools and the samples.
   Evaluator(Inputs inputs, const Recipe& any)
-      : labelled_(inputs[0]), scores_(inputs[1]), samples_(inputs[2]) {
-    const Representation representation = any.method->representation(any.params);
-    name_ = Key().with(representation.name);
-    learnt_ = &labelled_.derived(name_, [&] {
-      const FittedRepresentation represent = representation.learn(labelled_.as<Labelled>());
-      return LearntRepresentation{.represent = represent,
-                                  .response = response_of(represent, labelled_.as<Labelled>())};
-    });
-  }
+      : labelled_(inputs[0]),
+        scores_(inputs[1]),
+        samples_(inputs[2]),
+        name_(name_of_representation(any)),
+        learnt_(&learnt_representation(labelled_, any, labelled_.as<Labelled>())) {}
 
   [[nodiscard]] const ItemRows& rows(int pool) const {
     return scores_.derived(name_.with(pool), [&] {
@@ -51,7 +75,7 @@ class Evaluator {
     for (std::size_t i = 0; i < calls.size(); ++i) {
       outcomes[i].attempt([&] {
         const auto& arguments = calls[i].arguments.as<EvaluationArguments>();
-        runs[i] = {.pipeline = &pipeline(arguments),
+        runs[i] = {.pipeline = &pipeline_of(labelled_, arguments),
                    .recorder = {arguments, count_of(block->samples)}};
       });
       outcomes[i].seconds = outcomes[i].setup_seconds = watch.lap();
@@ -79,15 +103,6 @@ class Evaluator {
   }
 
  private:
-  /// Validation chooses by the error alone, and so needs no bootstrap.
-  [[nodiscard]] const Pipeline& pipeline(const EvaluationArguments& arguments) const {
-    const bool bootstraps = arguments.bootstraps && arguments.stage == Stage::kTest;
-    return labelled_.derived(arguments.trial.with(bootstraps), [&] {
-      return Pipeline(arguments.recipe, labelled_.as<Labelled>(), *learnt_,
-                      {.intervals = bootstraps});
-    });
-  }
-
   [[nodiscard]] std::shared_ptr<const DrawnBlock> draw(int block) const {
     const auto& set = samples_.as<SampleSet>();
     const auto& kept = samples_.derived(Key(), [&] {
@@ -120,7 +135,52 @@ void evaluate_calls(Inputs inputs, std::span<const Call> calls, std::span<Outcom
   }
 }
 
+/// A gold row of a class that the labelled set lacks stays unlabelled.
+Gold gold_of(const Items& rows, const Labels& sample_labels, const Labels& known_classes) {
+  Gold gold;
+  for (const int row : rows) {
+    const int label =
+        known_classes.empty() ? sample_labels[row] : known_classes[sample_labels[row]];
+    if (label < 0) continue;
+    gold.rows.push_back(row);
+    gold.labels.push_back(label);
+  }
+  return gold;
+}
+
+/// Estimates a block's samples together, as `ordq estimate` does those of one file.
+/// Inputs: the labelled set or the saved fit, the scored pool and the samples.
+Artifact infer_block(Inputs inputs, const Call& call) {
+  const auto& arguments = call.arguments.as<EvaluationArguments>();
+  const auto& set = inputs[2].as<SampleSet>();
+  const std::vector<Items> items = set.draw(call.index);
+  const std::vector<Items> gold_rows = set.gold_rows(call.index);
+  std::vector<SampleRows> samples;
+  for (const SampleKey& key : set.keys(call.index, arguments.questions)) {
+    Strata own = set.pool().subset(items[key.number]);
+    samples.push_back({.items = items[key.number],
+                       .design = {.weights = std::move(own.weights)},
+                       .gold = gold_of(gold_rows[key.number], own.labels, arguments.known_classes),
+                       .key = key});
+  }
+  const Pipeline& pipeline = pipeline_of(inputs[0], arguments);
+  const ScoredRows& rows = inputs[1].derived(
+      arguments.trial, [&] { return pipeline.scored(inputs[1].as<ScoredPools>().pools.front()); });
+  std::vector<Estimate> estimates(samples.size());
+  for (int i = 0; const SampleEstimate& found : pipeline.infer(rows, samples)) {
+    estimates[samples[i++].key.number] = {
+        .shares = found.shares(), .stop = found.stop, .distribution = found.distribution};
+  }
+  return Artifact::of(recorded(arguments, estimates, set, call.index));
+}
+
 constexpr Operation kEvaluate{.name = "evaluate", .run = evaluate_calls};
+constexpr Operation kInfer{.name = "infer", .run = each_call<infer_block>};
+
+const Operation& operation_for(const Trial& trial) {
+  if (!trial.recipe.method->plugin.empty()) return plugin_evaluation();
+  return trial.runs_fit() || needs_inference(trial.questions) ? kInfer : kEvaluate;
+}
 
 }  // namespace
 
@@ -134,18 +194,23 @@ std::vector<TaskPtr> evaluation_tasks(const Trial& trial, const ScoredSamples& o
   const Recipe& recipe = trial.recipe;
   const auto [family, cost] = evaluation_cost(*recipe.method, *on.samples);
   const bool is_plugin = !recipe.method->plugin.empty();
-  const bool bootstraps = trial.bootstraps && on.stage == Stage::kTest;
+  Questions questions = trial.questions;
+  // Validation chooses by the error alone, and so needs no bootstrap.
+  if (on.stage == Stage::kValidation) questions.intervals = false;
+  const bool bootstraps =
+      questions.needs_intervals() && !recipe.method->gives_intervals && !trial.runs_fit();
   const Artifact arguments = Artifact::of(EvaluationArguments{.recipe = recipe,
                                                               .trial = trial.key,
-                                                              .bootstraps = trial.bootstraps,
+                                                              .questions = questions,
                                                               .stage = on.stage,
-                                                              .measures = on.measures});
+                                                              .measures = on.measures,
+                                                              .known_classes = on.known_classes});
   const TaskContext context = on.context.serving(method, recipe.classifier.kind->name);
   const auto array = std::make_shared<TaskArray>(
-      context.place({.operation = is_plugin ? &plugin_evaluation() : &kEvaluate,
+      context.place({.operation = &operation_for(trial),
                      .arguments = arguments,
                      .retention = Retention::kSaved,
-                     .batch = Key().with(recipe.method->representation(recipe.params).name),
+                     .batch = name_of_representation(recipe),
                      .cost = cost * (bootstraps ? kReplicates : 1),
                      .cost_family = family,
                      .activity = on.stage == Stage::kTest ? "testing" : "validation"},
@@ -164,7 +229,7 @@ std::vector<TaskPtr> evaluation_tasks(const Trial& trial, const ScoredSamples& o
 }
 
 std::vector<const Operation*> evaluation_operations() {
-  return {&kEvaluate, &plugin_fit(), &plugin_evaluation()};
+  return {&kEvaluate, &kInfer, &plugin_fit(), &plugin_evaluation()};
 }
 
 }  // namespace ordq

@@ -14,9 +14,10 @@ struct ScoredSamples {
   std::shared_ptr<const SampleSet> samples;
   Stage stage;
   Names measures;    ///< Those that validation records.
-  TaskPtr labelled;  ///< Gives the model's `Labelled` set.
+  TaskPtr labelled;  ///< Gives the model's `Labelled` set, or for `fit` its `SavedFit`.
   /// Gives the `ScoredPools` that a block's samples come from.
   std::function<TaskPtr(int block)> scores;
+  Labels known_classes{};  ///< As in `EvaluationArguments`.
   TaskContext context{};
 };
 

@@ -5,10 +5,27 @@
 #include <unordered_set>
 
 #include "classify/kinds/stand_ins.hpp"
+#include "infer/question_options.hpp"
 #include "workflow/suitability.hpp"
 
 namespace ordq {
 namespace {
+
+Key key_of(Questions questions) {
+  Key key;
+  for (const Option& option : question_options(questions)) {
+    for (const Value& value : option.values()) key = key.with(option.name, to_text(value));
+  }
+  return key;
+}
+
+/// Gold labels and pooling need the labelled set of a model file, and the bootstrap needs some.
+ModelSpec model_for(const Recipe& recipe, const Questions& questions) {
+  if (needs_inference(questions)) return recipe.model();
+  ModelSpec spec = recipe.method->model(recipe.params).with(recipe.classifier);
+  if (questions.intervals && !spec.validation) spec.validation = recipe.model().validation;
+  return spec;
+}
 
 void add_job_row(const Job& job, const MethodGrid& source, const Names& classifiers,
                  const std::string& suffix, const DataTraits& data, Grid& grid) {
@@ -16,12 +33,13 @@ void add_job_row(const Job& job, const MethodGrid& source, const Names& classifi
   const Row row{.name = source.name + suffix,
                 .label = source.label() + suffix,
                 .method = &method,
-                .bootstraps = source.intervals && !method.gives_intervals};
+                .questions = job.questions_of(source)};
   if (find_named(grid.rows, row.name) != nullptr) {
     throw InputError(fmt::format("two rows are named {}", ticked(row.name)),
                      job.places.of("methods." + source.name), "rename one of them");
   }
-  if (!source.estimates.empty()) return grid.add_imported_row(row.name);
+  if (&method == &imported_method() || &method == &fit_method())
+    return grid.add_row(row, expand(method.params, source.axes), {kinds::no_classifier()}, {});
   OwnGrid own = method.own_grid ? method.own_grid(data) : OwnGrid{};
   if (!classifiers.empty()) own.classifiers.clear();
   for (const std::string& name : classifiers) {
@@ -54,33 +72,36 @@ void Grid::add_row(Row row, const std::vector<Params>& settings,
         fault = unsuitability(classifier, classifier.kind->name, data);
       if (fault && !row.unsuitable) row.unsuitable = fault->cause;
       if (fault || unsuitability(recipe)) continue;
-      if (const int trial = add_trial(recipe, row.bootstraps); listed.insert(trial).second)
+      if (const int trial = add_trial(recipe, row); listed.insert(trial).second)
         row.trials.push_back(trial);
     }
   }
   rows.push_back(std::move(row));
 }
 
-void Grid::add_imported_row(const std::string& name) {
-  const Method& method = imported_method();
-  rows.push_back({.name = name, .label = name, .method = &method, .trials = {count_of(trials)}});
-  trials.push_back({.recipe = {.method = &method, .classifier = kinds::no_classifier()},
-                    .model = -1,
-                    .key = {}});
+int Grid::add_model(const GridModel& model) {
+  const auto [position, is_new] =
+      model_positions_.try_emplace(model.spec.key().with(model.resampled), count_of(models));
+  if (is_new) models.push_back(model);
+  return position->second;
 }
 
-int Grid::add_trial(const Recipe& asked, bool bootstraps) {
+int Grid::add_trial(const Recipe& asked, const Row& row) {
   const Method& method = *asked.method;
-  ModelSpec spec = method.model(asked.params).with(asked.classifier);
-  if (bootstraps && !spec.validation) spec.validation = asked.model().validation;
-  const auto [model, new_model] = model_positions_.try_emplace(spec.key(), count_of(models));
-  if (new_model) models.push_back(spec);
+  const Questions& questions = row.questions;
+  const ModelSpec spec = model_for(asked, questions);
   Trial trial{.recipe = {.method = &method, .params = asked.params, .classifier = spec.classifier},
-              .model = model->second,
+              .model = -1,
               .key = {},
-              .bootstraps = bootstraps};
-  trial.key = model->first.with(method.name, method.revision, method.library, bootstraps,
-                                identity(method.params, trial.params()));
+              .questions = questions};
+  trial.key = spec.key().with(method.name, method.revision, method.library, key_of(questions),
+                              identity(method.params, trial.params()));
+  if (trial.is_imported()) {
+    trial.key = trial.key.with(row.name);
+  } else if (!trial.runs_fit()) {
+    trial.model = add_model(
+        {.spec = spec, .resampled = !questions.weight.empty() && needs_resampling(method)});
+  }
   const auto [position, is_new] = trial_positions_.try_emplace(trial.key, count_of(trials));
   if (is_new) trials.push_back(std::move(trial));
   return position->second;

@@ -10,10 +10,12 @@ namespace ordq {
 /// One setting of a method on one model.
 struct Trial {
   Recipe recipe;
-  int model;                ///< -1 if its estimates are imported.
-  Key key;                  ///< With the revisions of the method and the classifier.
-  bool bootstraps = false;  ///< Whether its test estimates get intervals that way.
+  int model;              ///< -1 if it is imported or runs `fit`.
+  Key key;                ///< With the revisions of the method and the classifier.
+  Questions questions{};  ///< What it asks of each sample, as `estimate` would be asked.
 
+  [[nodiscard]] bool is_imported() const { return recipe.method == &imported_method(); }
+  [[nodiscard]] bool runs_fit() const { return recipe.method == &fit_method(); }
   /// The method's parameters that have an effect.
   [[nodiscard]] Params params() const {
     return recipe.method->effective(recipe.params, recipe.classifier);
@@ -27,10 +29,15 @@ struct Row {
   std::string name;
   std::string label;
   const Method* method;
-  bool bootstraps = false;
+  Questions questions{};
   Items trials{};  ///< Each classifier in turn, with each setting.
   /// Why some of its settings or classifiers do not suit the data, if so.
   std::optional<std::string> unsuitable{};
+};
+
+struct GridModel {
+  ModelSpec spec;
+  bool resampled;  ///< Whether it is fitted on rows that are resampled by their survey weights.
 };
 
 /// Equal models and equal trials appear once, however many rows want them.
@@ -39,15 +46,14 @@ class Grid {
   /// Adds a row with each setting on each classifier, as far as they suit the data and each other.
   void add_row(Row row, const std::vector<Params>& settings,
                const std::vector<ClassifierSpec>& classifiers, const DataTraits& data);
-  /// Adds a row whose one trial stands for estimates in a file.
-  void add_imported_row(const std::string& name);
 
-  std::vector<ModelSpec> models;
+  std::vector<GridModel> models;
   std::vector<Trial> trials;
   std::vector<Row> rows;
 
  private:
-  int add_trial(const Recipe& asked, bool bootstraps);
+  int add_trial(const Recipe& asked, const Row& row);
+  int add_model(const GridModel& model);
 
   std::unordered_map<Key, int> model_positions_;
   std::unordered_map<Key, int> trial_positions_;

@@ -5,7 +5,6 @@
 #include "core/parallel.hpp"
 #include "core/stopwatch.hpp"
 #include "features/encoder.hpp"
-#include "workflow/sample_supply.hpp"
 #include "workflow/study_checks.hpp"
 
 namespace ordq {

@@ -10,8 +10,8 @@ double longest_fit(const Study& study) {
   const Fitting& fitting = *study.repeats.front().fittings.validation;
   double longest = 0;
   for (const FitSpec& fit : fitting.fits) {
-    longest = std::max(longest, fit_cost(fit, *fitting.training, study.info.numbers_per_item()) /
-                                    fit.singles(study.classes()));
+    longest = std::max(longest, fit_cost(fit, *fitting.pool, study.info.numbers_per_item()) /
+                                    fit.singles(count_of(fitting.classes)));
   }
   return longest;
 }
@@ -44,7 +44,7 @@ Plan::Plan(const StudyInputs& inputs, TaskGraph& graph, int first_group)
 void Plan::ask(int repeat, int trial, Stage stage) {
   RepeatState& state = repeats_[repeat];
   state.trials[trial].stages[stage] = StageState::kPending;
-  if (study_->grid.trials[trial].model < 0 && imports_ && imported(trial).empty()) {
+  if (study_->grid.trials[trial].is_imported() && imports_ && imported(trial).empty()) {
     state.trials[trial].failure = "the file has no estimates for this data set";
     return conclude(repeat, trial, stage);
   }
@@ -103,15 +103,14 @@ std::span<const Matrix> Plan::imported(int trial) const {
 }
 
 TrialValues Plan::values(int repeat, int trial, Stage stage) const {
-  const SampleSet& samples = study_->repeats[repeat].samples(stage);
-  if (study_->grid.trials[trial].model < 0) {
-    if (stage == Stage::kTest) return {.values = imported(trial)[repeat]};
+  const Trial& own = study_->grid.trials[trial];
+  const SampleSet& samples = study_->repeats[repeat].samples(stage, own);
+  if (own.is_imported() && stage == Stage::kTest) return {.values = imported(trial)[repeat]};
+  if (own.is_imported() || samples.count() == 0)
     return {.values = Matrix::Constant(samples.count(), count_of(study_->measures), NAN)};
-  }
-  return stacked(
-      column_of<std::vector<Artifact>>(all_items(count_of(samples.blocks())), [&](int block) {
-        return graph_.store().payload(samples.outcome_key(study_->grid.trials[trial].key, block));
-      }));
+  return stacked(column_of<std::vector<Artifact>>(
+      all_items(count_of(samples.blocks())),
+      [&](int block) { return graph_.store().payload(samples.outcome_key(own.key, block)); }));
 }
 
 double Plan::unasked_seconds() const {

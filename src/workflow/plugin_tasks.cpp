@@ -40,14 +40,7 @@ TrialValues values_of_plugin(Inputs inputs, const Call& call) {
           .estimate({.name = name_of_input(3), .value = &inputs[3].as<Record>()},
                     {.name = name_of_input(1), .value = &inputs[1].as<ScoredPools>().pools},
                     samples_across_pools(set, call.index), call.index);
-  const Matrix truths = set.shares(call.index);
-  TrialRecorder recorder(call.arguments.as<EvaluationArguments>(), count_of(estimates));
-  for (int row = 0; const int size : set.sizes(call.index)) {
-    const auto truth = truths.row(row);
-    recorder.add(row, estimates[row], span_of(truth), size);
-    ++row;
-  }
-  return std::move(recorder.found);
+  return recorded(call.arguments.as<EvaluationArguments>(), estimates, set, call.index);
 }
 
 /// Once a block has failed, this rank does not wait for the same timeout in each of the others.

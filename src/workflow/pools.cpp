@@ -56,6 +56,23 @@ Items used_part(const Job& job, const Strata& pool, const Key& seed) {
   return choose_by_class(pool, apportion(shares, static_cast<int>(wanted), least, sizes), seed);
 }
 
+Strata weighted_strata(const DatasetInfo& info, const Items& rows) {
+  Strata strata = info.strata().subset(rows);
+  strata.weights = pick(info.weights, rows);
+  return strata;
+}
+
+/// Numbers the other classes anew, and returns their old numbers.
+Labels drop_empty_classes(Strata& strata) {
+  const std::vector<int> sizes = strata.sizes();
+  Labels kept = all_items(strata.classes);
+  std::erase_if(kept, [&](int label) { return sizes[label] == 0; });
+  for (int& label : strata.labels)
+    label = static_cast<int>(std::ranges::lower_bound(kept, label) - kept.begin());
+  strata.classes = count_of(kept);
+  return kept;
+}
+
 /// Rows that name no group are in no sample.
 std::vector<Items> groups_in(const Strata& pool, const Names& names, int least) {
   std::vector<Items> groups = items_by_label(pool.groups, count_of(names));
@@ -83,18 +100,23 @@ Items final_training_rows(const Job& job, const Pools& pools) {
   return rows;
 }
 
-std::shared_ptr<const TrainingPool> training_pool(const Job& job, const DatasetInfo& info,
-                                                  int repeat, const Items& rows) {
+TrainingRows training_rows(const Job& job, const DatasetInfo& info, int repeat, const Items& rows,
+                           bool resampled) {
   const Key seed = seed_of_repeat(job, repeat);
-  Strata strata = info.strata().subset(rows);
+  Strata strata = weighted_strata(info, rows);
+  TrainingRows training{.rows = rows, .classes = drop_empty_classes(strata), .pool = nullptr};
   if (job.training.label_noise > 0)
     add_label_noise(strata, rows, job.training.label_noise, seed.with("noise"));
-  return std::make_shared<TrainingPool>(std::move(strata), seed, pick(info.held_out, rows));
+  if (resampled && !strata.weights.empty()) training.rows = pick(rows, resample_by_weight(strata));
+  training.pool =
+      std::make_shared<TrainingPool>(std::move(strata), seed, pick(info.held_out, training.rows));
+  return training;
 }
 
 SampleSet samples_from_pool(const Job& job, const DatasetInfo& info, int repeat, Stage stage,
                             const Items& pool, const GivenSamples& given, const Key& split) {
-  SamplePool source{.strata = info.strata().subset(pool)};
+  if (pool.empty() && stage == Stage::kValidation && !info.pools.empty()) return {};
+  SamplePool source{.strata = weighted_strata(info, pool)};
   if (job.samples.has(Origin::kGroups)) {
     source.groups = groups_in(source.strata, info.group_names, job.samples.min_size);
     if (source.groups.empty()) {
@@ -103,6 +125,8 @@ SampleSet samples_from_pool(const Job& job, const DatasetInfo& info, int repeat,
                        job.places.of("data.group"),
                        "lower `min_size` or `train`, or use finer groups");
     }
+    for (const Items& members : source.groups)
+      source.names.push_back(info.group_names[source.strata.groups[members.front()]]);
   }
   return {job.samples, stage, given, source, seed_of_repeat(job, repeat).with(name_of(stage)),
           split};

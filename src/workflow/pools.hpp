@@ -17,9 +17,18 @@ inline const Items& pool_of(Stage stage, const Pools& pools) {
 /// The rows that the winners are fitted on for the test.
 Items final_training_rows(const Job& job, const Pools& pools);
 
-/// These rows as fits see them, with any label noise.
-std::shared_ptr<const TrainingPool> training_pool(const Job& job, const DatasetInfo& info,
-                                                  int repeat, const Items& rows);
+/// Rows of the data as fits see them.
+struct TrainingRows {
+  Items rows;
+  /// The classes that they hold. The pool's labels are positions in this list.
+  Labels classes;
+  std::shared_ptr<const TrainingPool> pool;
+};
+
+/// With any label noise. Their survey weights are in the pool, unless the rows are to be
+/// `resampled` by them.
+TrainingRows training_rows(const Job& job, const DatasetInfo& info, int repeat, const Items& rows,
+                           bool resampled = false);
 
 /// The samples of a stage, which are positions in `pool`. `split` enters their keys.
 SampleSet samples_from_pool(const Job& job, const DatasetInfo& info, int repeat, Stage stage,

@@ -63,6 +63,22 @@ Matrix shares_by_class(const Prevalences& truth, const Dataset& data, const Data
 
 }  // namespace
 
+Spool::Spool(const std::string& path) : file_(File::Nameless{path}) {}
+
+void Spool::put(Stage stage, int sample, const Bytes& bytes) {
+  std::unique_lock lock(mutex_);
+  const std::int64_t offset = std::exchange(end_, end_ + std::ssize(bytes));
+  extents_[stage][sample] = {.offset = offset, .bytes = bytes.size()};
+  lock.unlock();
+  file_.write(offset, bytes);
+}
+
+Bytes Spool::get(Stage stage, int sample) const {
+  const std::scoped_lock lock(mutex_);
+  const Extent& extent = extents_[stage].at(sample);
+  return file_.read(extent.offset, extent.bytes);
+}
+
 SampleFiles::SampleFiles(const Job& job, const Dataset& data, Notices& notices)
     : job_(job), data_(data), reader_(data, job.data) {
   for (const Stage stage : kStages) truths_[stage] = survey(stage, notices);

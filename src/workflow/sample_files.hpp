@@ -2,13 +2,35 @@
 
 // The samples that a job gives as files, and the prevalences that it lists.
 
+#include <mutex>
+
+#include "core/file.hpp"
 #include "data/prevalences.hpp"
 #include "data/unlabelled.hpp"
 #include "features/encoder.hpp"
 #include "workflow/sample_set.hpp"
-#include "workflow/spool.hpp"
 
 namespace ordq {
+
+/// The samples of a run, packed for travel, in a nameless file beside `path`. Threads may share it.
+class Spool {
+ public:
+  explicit Spool(const std::string& path);
+
+  void put(Stage stage, int sample, const Bytes& bytes);
+  [[nodiscard]] Bytes get(Stage stage, int sample) const;
+
+ private:
+  struct Extent {
+    std::int64_t offset;
+    std::size_t bytes;
+  };
+
+  File file_;
+  mutable std::mutex mutex_;
+  ByStage<std::map<int, Extent>> extents_;
+  std::int64_t end_ = 0;
+};
 
 /// Reads in two steps, so that all that is quick to check fails before the long reading starts.
 class SampleFiles {

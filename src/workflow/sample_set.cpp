@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "sampling/split.hpp"
+
 namespace ordq {
 namespace {
 
@@ -53,15 +55,21 @@ void SampleSet::add(SampleSeries series, int block_size, const Key& key, const K
 
 SampleSet::SampleSet(const SampleSpec& spec, Stage stage, const GivenSamples& given,
                      const SamplePool& pool, const Key& seed, const Key& split)
-    : members_(items_by_label(pool.strata.labels, pool.strata.classes)) {
+    : gold_(spec.gold),
+      pool_(pool.strata),
+      group_names_(pool.names),
+      members_(items_by_label(pool.strata.labels, pool.strata.classes)) {
   for (const Protocol& protocol : spec.protocols) {
     const Origin origin = protocol.origin;
     if (std::ranges::count(series_, origin, &SampleSeries::origin) > 0) continue;
     SampleSeries series = series_for(origin, spec, stage, given, pool);
     series.seed = origin == Origin::kUniform ? seed : seed.with(static_cast<int>(origin));
     series.pool_sizes = pool.strata.sizes();
-    add(series, kBlockSamples, split.with(series.seed, series.size, series.rules.key()),
-        [&](int sample) { return key_of_listed(*series.listed, sample); });
+    add(series, kBlockSamples, split.with(series.seed, series.size, series.rules.key(), gold_),
+        [&](int sample) {
+          const Key items = key_of_listed(*series.listed, sample);
+          return origin == Origin::kGroups ? items.with(group_names_[sample]) : items;
+        });
   }
 }
 
@@ -102,6 +110,12 @@ std::vector<int> SampleSet::sizes(int block) const {
 Matrix SampleSet::shares(int block) const {
   const SampleBlock& part = blocks_[block];
   const SampleSeries& series = series_[part.series];
+  if (!pool_.weights.empty()) {
+    Matrix weighted(part.count, series.classes);
+    for (int row = 0; const Items& items : draw(block))
+      weighted.row(row++) = pool_.subset(items).shares();
+    return weighted;
+  }
   if (!in_files_) return series.shares(part.first_in_series, part.count);
   if (knows_shares()) return series.listed->shares.middleRows(part.first, part.count);
   return Matrix::Constant(part.count, series.classes, std::numeric_limits<double>::quiet_NaN());
@@ -120,7 +134,55 @@ std::vector<Items> SampleSet::draw(int block) const {
   return series_[part.series].draw(part.first_in_series, part.count, members_);
 }
 
+std::vector<SampleKey> SampleSet::keys(int block, Questions questions) const {
+  const SampleBlock& part = blocks_[block];
+  const bool are_groups = series_[part.series].origin == Origin::kGroups;
+  const auto names = column_of<Names>(all_items(part.count), [&](int row) {
+    const int sample = part.first_in_series + row;
+    return are_groups ? group_names_[sample] : std::to_string(sample);
+  });
+  if (!questions.pools()) return in_given_order(names).keys;
+  questions.by = {"sample"};
+  Grouping grouping(questions);
+  const Rows rows{.values = Matrix(part.count, 0),
+                  .source = {.lines = std::vector<std::int64_t>(part.count)},
+                  .extras = {{.name = questions.by.front(),
+                              .numbers = Reals(part.count, NAN),
+                              .words = all_items(part.count),
+                              .spellings = names}}};
+  const std::vector<Items> same_value = items_by_label(grouping.samples_of(rows, {}), part.count);
+  std::vector<SampleKey> keys;
+  for (const SampleKey& key : grouping.order().keys) {
+    for (const int row : same_value[key.number]) keys.emplace_back(key).number = row;
+  }
+  return keys;
+}
+
+std::vector<Items> SampleSet::gold_rows(int block) const {
+  const SampleBlock& part = blocks_[block];
+  const SampleSeries& series = series_[part.series];
+  return column_of<std::vector<Items>>(all_items(part.count), [&](int row) {
+    const int sample = part.first_in_series + row;
+    return choose_at_random(gold_, series.size_of(sample), series.seed.with("gold", sample));
+  });
+}
+
+SampleSet SampleSet::undivided() const {
+  SampleSet whole = *this;
+  whole.key_ = key_.with("undivided");
+  whole.blocks_.clear();
+  for (const SampleBlock& part : blocks_) {
+    if (part.first_in_series == 0)
+      whole.blocks_.push_back({.series = part.series, .first = part.first});
+    SampleBlock& joined = whole.blocks_.back();
+    joined.count += part.count;
+    joined.key = joined.key.with(part.key);
+  }
+  return whole;
+}
+
 Items SampleSet::chosen_by(const Protocol& protocol) const {
+  if (series_.empty()) return {};
   int first = 0;
   auto series = series_.begin();
   for (; !in_files() && series->origin != protocol.origin; ++series) first += series->count;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "infer/grouping.hpp"
 #include "workflow/job/job.hpp"
 
 namespace ordq {
@@ -38,11 +39,13 @@ struct SampleBlock {
 struct SamplePool {
   Strata strata;
   std::vector<Items> groups{};  ///< Those that are samples, as positions in the pool.
+  Names names{};                ///< Of those.
 };
 
 /// The samples of one stage of one repeat: one series after the other, as the protocols need them.
 class SampleSet {
  public:
+  /// No samples, as for a job without a validation pool.
   SampleSet() = default;
   /// Samples that are drawn from a pool. `split` is the key of all that the pools depend on.
   SampleSet(const SampleSpec& spec, Stage stage, const GivenSamples& given, const SamplePool& pool,
@@ -58,7 +61,7 @@ class SampleSet {
   [[nodiscard]] const Key& key() const { return key_; }
   /// That of the largest.
   [[nodiscard]] int sample_size() const {
-    return std::ranges::max(series_, {}, &SampleSeries::size).size;
+    return series_.empty() ? 0 : std::ranges::max(series_, {}, &SampleSeries::size).size;
   }
   /// Those of a block's samples.
   [[nodiscard]] std::vector<int> sizes(int block) const;
@@ -74,14 +77,25 @@ class SampleSet {
   [[nodiscard]] bool knows_shares() const {
     return !in_files() || series_.front().listed->shares.rows() > 0;
   }
-  /// The true shares of a block's samples, a row each; NaN if they are unknown.
+  /// The true shares of a block's samples, a row each, by the survey weights if there are any. They
+  /// are NaN if they are unknown.
   [[nodiscard]] Matrix shares(int block) const;
   /// Those of all blocks.
   [[nodiscard]] Matrix shares() const;
   /// The items of a block's samples, as positions in the pool, or each in its own file.
   [[nodiscard]] std::vector<Items> draw(int block) const;
+  /// The keys of a block's samples, in the order that `estimate --by` would give them if it pooled
+  /// as the questions say. Their numbers are positions in the block. Throws InputError.
+  [[nodiscard]] std::vector<SampleKey> keys(int block, Questions questions) const;
+  /// The positions of the gold rows within each of a block's samples. More gold rows include fewer.
+  [[nodiscard]] std::vector<Items> gold_rows(int block) const;
+  /// The labels and survey weights of the pool's items.
+  [[nodiscard]] const Strata& pool() const { return pool_; }
   /// The samples that belong to the protocol, in ascending order.
   [[nodiscard]] Items chosen_by(const Protocol& protocol) const;
+
+  /// The same samples with each series as one block, so that one task can pool them.
+  [[nodiscard]] SampleSet undivided() const;
 
   /// Names the outcome of a trial on a block.
   [[nodiscard]] Key outcome_key(const Key& trial, int block) const {
@@ -90,7 +104,7 @@ class SampleSet {
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive & in_files_ & members_ & series_ & blocks_ & key_;
+    archive & in_files_ & gold_ & pool_ & group_names_ & members_ & series_ & blocks_ & key_;
   }
 
  private:
@@ -99,6 +113,9 @@ class SampleSet {
   void add(SampleSeries series, int block_size, const Key& key, const KeyOf& key_of);
 
   bool in_files_ = false;
+  int gold_ = 0;
+  Strata pool_;
+  Names group_names_;
   std::vector<Items> members_;
   std::vector<SampleSeries> series_;
   std::vector<SampleBlock> blocks_;

@@ -53,24 +53,40 @@ void fill_defaults(Study& study) {
   }
 }
 
-std::shared_ptr<const Fitting> make_fitting(const Study& study, int repeat, const Items& rows) {
+std::shared_ptr<const Fitting> make_fitting(const Study& study, int repeat, const Items& rows,
+                                            bool resampled = false) {
   const Job& job = study.job;
+  Fitting fitting{training_rows(job, study.info, repeat, rows, resampled)};
   // The version stands for the code that all parts share, which has no revision of its own.
-  Fitting fitting{.key = seed_of_repeat(job, repeat)
-                             .with(version(), study.info.hash, study.info.ordered, ItemsView(rows),
-                                   job.training.label_noise, encoding_key(study.info, job.data)),
-                  .rows = rows,
-                  .training = training_pool(job, study.info, repeat, rows)};
+  fitting.key = seed_of_repeat(job, repeat)
+                    .with(version(), study.info.hash, study.info.ordered, ItemsView(rows),
+                          resampled, job.training.label_noise, encoding_key(study.info, job.data));
   std::unordered_map<Key, int> positions;
-  for (const ModelSpec& model : study.grid.models) {
-    Items& needed = fitting.fits_of_model.emplace_back();
-    for (const FitSpec& fit : fits_of(model, *fitting.training)) {
+  for (int model = 0; model < count_of(study.grid.models); ++model) {
+    if (study.grid.models[model].resampled != resampled) continue;
+    Items& needed = fitting.fits_of_model[model];
+    for (const FitSpec& fit : fits_of(study.grid.models[model].spec, *fitting.pool)) {
       const auto [entry, is_new] = positions.try_emplace(fit.key(), count_of(fitting.fits));
       if (is_new) fitting.fits.push_back(fit);
       needed.push_back(entry->second);
     }
   }
+  if (!resampled && std::ranges::any_of(study.grid.models, &GridModel::resampled))
+    fitting.resampled = make_fitting(study, repeat, rows, true);
   return std::make_shared<Fitting>(std::move(fitting));
+}
+
+void warn_of_unseen_classes(Study& study) {
+  const Labels& seen = study.repeats.front().fittings.test->classes;
+  Names unseen;
+  for (int label = 0; label < study.classes(); ++label) {
+    if (!std::ranges::binary_search(seen, label)) unseen.push_back(study.info.classes[label]);
+  }
+  if (unseen.empty()) return;
+  study.notices.push_back(warning(
+      fmt::format("the training pool of {} has no item of class {}, so every method estimates 0 "
+                  "for it",
+                  ticked(study.job.name), listed(unseen, "or"))));
 }
 
 /// An unordered data set among others is judged by the measures and protocols that suit it.
@@ -114,10 +130,16 @@ Repeat make_repeat(const Study& study, int number) {
   };
   Key measured = first->key;  // Validation saves errors, and the test estimates.
   for (const Measure& measure : study.measures) measured = measured.with(measure.name);
-  return {.pools = pools,
-          .fittings = {.validation = first, .test = last},
-          .validation = samples(Stage::kValidation, measured),
-          .test = samples(Stage::kTest, last->key)};
+  Repeat repeat{.pools = pools,
+                .fittings = {.validation = first, .test = last},
+                .validation = samples(Stage::kValidation, measured),
+                .test = samples(Stage::kTest, last->key)};
+  if (std::ranges::any_of(study.grid.trials,
+                          [](const Trial& trial) { return trial.questions.pools(); }))
+    repeat.undivided = {.validation = repeat.validation.undivided(),
+                        .test = repeat.test.undivided()};
+  check_pooling(study, repeat);
+  return repeat;
 }
 
 }  // namespace
@@ -149,6 +171,7 @@ Study make_study(Job job, DatasetInfo info, ByStage<GivenSamples> given) {
   for (int number = 0; number < study.job.repeats; ++number) {
     study.repeats.push_back(make_repeat(study, number));
   }
+  warn_of_unseen_classes(study);
   return study;
 }
 

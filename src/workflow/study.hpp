@@ -6,12 +6,12 @@
 namespace ordq {
 
 /// The rows that models are fitted on, with their fits.
-struct Fitting {
-  Key key;  ///< Of all that the rows, their labels and their features depend on.
-  Items rows;
-  std::shared_ptr<const TrainingPool> training;
+struct Fitting : TrainingRows {
+  Key key{};  ///< Of all that the rows, their labels and their features depend on.
   std::vector<FitSpec> fits{};
-  std::vector<Items> fits_of_model{};
+  std::map<int, Items> fits_of_model{};
+  /// For the models that are `resampled`; null if there is none.
+  std::shared_ptr<const Fitting> resampled{};
 };
 
 /// One split of the data, with its fits and samples.
@@ -21,9 +21,14 @@ struct Repeat {
   ByStage<std::shared_ptr<const Fitting>> fittings;
   SampleSet validation;
   SampleSet test;
+  ByStage<SampleSet> undivided{};  ///< The same samples, if some trial pools them.
 
   [[nodiscard]] const SampleSet& samples(Stage stage) const {
     return stage == Stage::kValidation ? validation : test;
+  }
+  /// In the blocks in which this trial evaluates them.
+  [[nodiscard]] const SampleSet& samples(Stage stage, const Trial& trial) const {
+    return trial.questions.pools() ? undivided[stage] : samples(stage);
   }
 };
 

@@ -33,6 +33,7 @@ void refuse_unsuitable_parts(const Study& study, Problems& problems) {
     problems.add(fault->cause, job.places.of(key), fixes.at(fault->need));
   };
   for (const MethodGrid& grid : job.methods) {
+    if (grid.method == &imported_method() || grid.method == &fit_method()) continue;
     for (const Params& params : expand(grid.method->params, grid.axes)) {
       refuse(unsuitability(*grid.method, params, grid.name, data), "methods." + grid.name,
              params.has("cells") ? "remove its `cells`" : "remove it");
@@ -184,6 +185,85 @@ void check_sizes(const Study& study, Problems& problems) {
   }
 }
 
+void require_nothing_to_select(const Study& study) {
+  for (const Row& row : study.grid.rows) {
+    if (row.trials.size() < 2) continue;
+    throw InputError(fmt::format("row {} has {}, and there is no validation pool to choose on",
+                                 ticked(row.name), counted(count_of(row.trials), "trial")),
+                     study.job.places.of("methods." + row.name),
+                     "give the row one classifier and one setting, or add a validation pool");
+  }
+}
+
+struct Shortage {
+  Stage stage;
+  int sample;
+  int label;
+  int wanted;
+  int available;
+};
+
+std::optional<Shortage> shortage_in(SampleSeries series, Stage stage, int size) {
+  if (series.origin == Origin::kGroups || std::ranges::min(series.pool_sizes) >= size)
+    return std::nullopt;
+  series.size = size;
+  for (int sample = 0; sample < series.count; ++sample) {
+    for (int label = 0; const int wanted : series.counts(sample)) {
+      if (const int available = series.pool_sizes[label]; wanted > available)
+        return Shortage{stage, sample, label, wanted, available};
+      ++label;
+    }
+  }
+  return std::nullopt;
+}
+
+/// The first, if the study's samples had this size.
+std::optional<Shortage> shortage_at(const Study& study, int size) {
+  for (const Repeat& repeat : study.repeats) {
+    for (const Stage stage : kStages) {
+      for (const SampleSeries& series : repeat.samples(stage).series()) {
+        if (const auto shortage = shortage_in(series, stage, size)) return shortage;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+std::string fix_for_shortage(const Study& study) {
+  const SampleSpec& samples = study.job.samples;
+  int fitting = 0;
+  for (int failing = samples.size; failing - fitting > 1;) {
+    const int middle = (fitting + failing) / 2;
+    (shortage_at(study, middle) ? failing : fitting) = middle;
+  }
+  std::string fix = "set `repeat_items = true` under [samples]";
+  if (fitting < std::max(1, samples.rules.min_per_class) * study.classes()) return fix;
+  return fmt::format("{}, or `size = {}`, the largest that the pools can fill", fix, fitting);
+}
+
+void warn_of_repeats(const Study& study, Notices& notices) {
+  constexpr int kSamplesLookedAt = 200;
+  constexpr double kManyUses = 5;
+  for (const SampleSeries& series : study.repeats.front().test.series()) {
+    if (series.origin == Origin::kGroups) continue;
+    const int step = 1 + series.count / kSamplesLookedAt;
+    Vector uses = Vector::Zero(study.classes());
+    int samples = 0;
+    for (int sample = 0; sample < series.count; sample += step, ++samples)
+      uses += as_vector(series.counts(sample));
+    int label = 0;
+    const double most = uses.cwiseQuotient(as_vector(series.pool_sizes)).maxCoeff(&label) / samples;
+    if (most < kManyUses) continue;
+    notices.push_back(warning(fmt::format(
+        "{}the test pool has {} of class {}, and an average sample uses each {:.0f} "
+        "times; "
+        "errors then describe those few items, and another split may rank the methods differently",
+        study.job.one_of_several ? "in " + ticked(study.job.name) + ", " : "",
+        counted(series.pool_sizes[label], "item"), ticked(study.info.classes[label]), most)));
+    return;
+  }
+}
+
 }  // namespace
 
 void check_job_against_data(const Study& study) {
@@ -229,13 +309,21 @@ void check_groups_to_leave_out(const Job& job, const DatasetInfo& info) {
 }
 
 void check_pools(const Study& study, const Pools& pools) {
+  const bool are_given = !study.info.pools.empty();
   for (const auto& [name, rows] :
        {std::pair("training", &pools.train), std::pair("validation", &pools.validation),
         std::pair("test", &pools.test)}) {
+    if (rows == &pools.validation && rows->empty() && are_given) {
+      require_nothing_to_select(study);
+      continue;
+    }
     const std::vector<int> sizes = class_sizes(pick(study.info.labels, *rows), study.classes());
     const auto empty = std::ranges::find(sizes, 0);
-    if (empty == sizes.end() || (rows != &pools.train && !study.job.samples.draws())) continue;
-    if (!study.info.pools.empty()) {
+    // Real samples may hold a class that the given training rows have not seen.
+    const bool can_train = are_given && study.classes() - std::ranges::count(sizes, 0) >= 2;
+    if (empty == sizes.end() || (!study.job.samples.draws() && (rows != &pools.train || can_train)))
+      continue;
+    if (are_given) {
       throw InputError(fmt::format("the {} pool has no item of class {}", name,
                                    ticked(study.info.classes[empty - sizes.begin()])),
                        study.job.places.of("data"), "give each pool items of every class");
@@ -245,6 +333,36 @@ void check_pools(const Study& study, const Pools& pools) {
                     ticked(study.info.classes[empty - sizes.begin()])),
         study.job.places.of("data.group"), "merge the class with a neighbour, or use finer groups");
   }
+}
+
+void check_pooling(const Study& study, const Repeat& repeat) {
+  for (const Row& row : study.grid.rows) {
+    for (const Stage stage : kStages) {
+      const SampleSet& samples = repeat.undivided[stage];
+      try {
+        for (int series = 0; row.questions.pools() && series < count_of(samples.blocks()); ++series)
+          static_cast<void>(samples.keys(series, row.questions));
+      } catch (const InputError& error) {
+        throw InputError(
+            "the samples cannot be pooled: " + error.problems().front().cause,
+            study.job.places.of("methods." + row.name),
+            "use fewer samples, and numbers or dates such as 2024-01-31 as their times");
+      }
+    }
+  }
+}
+
+void check_sample_supply(const Study& study, Notices& notices) {
+  const SampleSpec& samples = study.job.samples;
+  if (!samples.draws()) return;
+  if (samples.repeat_items || samples.rules.replace) return warn_of_repeats(study, notices);
+  const std::optional<Shortage> shortage = shortage_at(study, samples.size);
+  if (!shortage) return;
+  const auto [stage, sample, label, wanted, available] = *shortage;
+  throw InputError(
+      fmt::format("{} sample {} needs {} of class {}, but its pool has {}", name_of(stage), sample,
+                  counted(wanted, "item"), ticked(study.info.classes[label]), available),
+      study.job.places.of("samples.size"), fix_for_shortage(study));
 }
 
 }  // namespace ordq

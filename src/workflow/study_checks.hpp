@@ -15,7 +15,15 @@ void require_trials(const Studies& studies);
 /// Every row must name its group, and the groups must suit the job's repeats.
 void check_groups_to_leave_out(const Job& job, const DatasetInfo& info);
 
-/// Every class must be in the training pool, and in each pool that samples are drawn from.
+/// Every class must be in each pool that samples are drawn from, and in the training pool unless
+/// both the pools and the samples are given. Only a job that selects needs a validation pool.
 void check_pools(const Study& study, const Pools& pools);
+
+/// Samples that are pooled must have an order.
+void check_pooling(const Study& study, const Repeat& repeat);
+
+/// Unless items may repeat, throws InputError if a sample wants more of a class than its pool has.
+/// If they may, it warns where samples repeat a few items many times.
+void check_sample_supply(const Study& study, Notices& notices);
 
 }  // namespace ordq

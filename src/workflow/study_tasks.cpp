@@ -1,7 +1,6 @@
 #include "workflow/study_tasks.hpp"
 
-#include "core/version.hpp"
-#include "features/transformer.hpp"
+#include <set>
 
 namespace ordq {
 namespace {
@@ -20,6 +19,13 @@ class SoleUsers {
   std::vector<std::optional<std::string>> rows_;
 };
 
+Labels known_classes(const Labels& trained, int classes) {
+  if (count_of(trained) == classes) return {};
+  Labels numbers(classes, -1);
+  for (int number = 0; const int label : trained) numbers[label] = number++;
+  return numbers;
+}
+
 }  // namespace
 
 RepeatTasks::RepeatTasks(StudyInputs inputs, int repeat, Stage stage, int group)
@@ -32,39 +38,57 @@ RepeatTasks::RepeatTasks(StudyInputs inputs, int repeat, Stage stage, int group)
                                .repeat = repeat}},
       encoding_(encoding_tasks(*inputs_.study, repeat_->pools, *fitting_, inputs_.data,
                                inputs_.texts, context_)) {
-  const Study& study = *inputs_.study;
-  const Grid& grid = study.grid;
+  const Grid& grid = inputs_.study->grid;
   SoleUsers of_trial(grid.trials.size());
-  SoleUsers of_model(grid.models.size());
-  SoleUsers of_fit(fitting_->fits.size());
   for (const Row& row : grid.rows) {
-    for (const int trial : row.trials) {
-      of_trial.add(trial, row.name);
-      if (grid.trials[trial].model < 0) continue;
-      of_model.add(grid.trials[trial].model, row.name);
-      for (const int fit : fitting_->fits_of_model[grid.trials[trial].model])
-        of_fit.add(fit, row.name);
-    }
+    for (const int trial : row.trials) of_trial.add(trial, row.name);
   }
   for (int trial = 0; trial < count_of(grid.trials); ++trial)
     method_of_trial_.push_back(of_trial.of(trial));
+  add_models(*fitting_, encoding_.training);
+  if (fitting_->resampled) add_models(*fitting_->resampled, encoding_.resampled);
+  for (const bool use_groups : {false, true}) add_saved_fit(use_groups);
+}
 
-  const Training training{.key = fitting_->key,
-                          .pool = fitting_->training,
-                          .features = encoding_.training,
-                          .numbers_per_item = study.info.numbers_per_item(),
+void RepeatTasks::add_models(const Fitting& fitting, const TaskPtr& features) {
+  const Grid& grid = inputs_.study->grid;
+  SoleUsers of_model(grid.models.size());
+  SoleUsers of_fit(fitting.fits.size());
+  for (int number = 0; const Trial& trial : grid.trials) {
+    const std::string& row = method_of_trial_[number++];
+    if (!fitting.fits_of_model.contains(trial.model)) continue;
+    of_model.add(trial.model, row);
+    for (const int fit : fitting.fits_of_model.at(trial.model)) of_fit.add(fit, row);
+  }
+  const Training training{.key = fitting.key,
+                          .pool = fitting.pool,
+                          .features = features,
+                          .numbers_per_item = inputs_.study->info.numbers_per_item(),
                           .context = context_};
   std::vector<std::vector<TaskPtr>> fits;
-  for (const FitSpec& fit : fitting_->fits) {
+  for (const FitSpec& fit : fitting.fits) {
     fits.push_back(fit_tasks(training, fit, of_fit.of(count_of(fits))));
     for (const TaskPtr& single : fits.back()) single_fits_.push_back(single->key);
   }
-  for (int model = 0; model < count_of(grid.models); ++model) {
-    models_.emplace_back(training, grid.models[model],
-                         column_of<decltype(fits)>(fitting_->fits_of_model[model],
-                                                   [&](int fit) { return fits[fit]; }),
-                         of_model.of(model));
+  for (const auto& [model, needed] : fitting.fits_of_model) {
+    models_.try_emplace(model, training, grid.models[model].spec, pick(fits, needed),
+                        of_model.of(model));
   }
+}
+
+void RepeatTasks::add_saved_fit(bool use_groups) {
+  const Study& study = *inputs_.study;
+  std::set<std::string> rows;
+  for (int number = 0; number < count_of(study.grid.trials); ++number) {
+    const Trial& trial = study.grid.trials[number];
+    if (trial.runs_fit() && trial.recipe.params.flag("use_groups") == use_groups)
+      rows.insert(method_of_trial_[number]);
+  }
+  if (rows.empty()) return;
+  const TaskPtr fit = saved_fit_task(study, *fitting_, use_groups, encoding_.data,
+                                     context_.serving(rows.size() == 1 ? *rows.begin() : "", ""));
+  saved_fits_[use_groups] = fit;
+  single_fits_.push_back(fit->key);
 }
 
 TaskPtr RepeatTasks::scores(int model, Stage stage, int block) {
@@ -72,8 +96,8 @@ TaskPtr RepeatTasks::scores(int model, Stage stage, int block) {
   TaskPtr& task = scores_[{model, stage, samples.in_files() ? block : 0}];
   if (task) return task;
   if (!samples.in_files()) {
-    return task = models_[model].scores_of_pool(encoding_.pools[stage],
-                                                count_of(pool_of(stage, repeat_->pools)));
+    return task = models_.at(model).scores_of_pool(encoding_.pools[stage],
+                                                   count_of(pool_of(stage, repeat_->pools)));
   }
   const SampleBlock& part = samples.blocks()[block];
   const auto read = [spool = inputs_.spool, stage, part] {
@@ -90,40 +114,40 @@ TaskPtr RepeatTasks::scores(int model, Stage stage, int block) {
     files = embedded_files(encoder, {.rows = files, .contents = contents, .items = items},
                            encoding_.encoder, context_);
   }
-  return task = models_[model].scores_of_files(files, items);
+  return task = models_.at(model).scores_of_files(files, items);
 }
 
 std::vector<TaskPtr> RepeatTasks::evaluation(int trial, Stage stage) {
   const Trial& own = inputs_.study->grid.trials[trial];
-  if (own.model < 0) return {};
-  return evaluation_tasks(own,
-                          {.samples = {inputs_.study, &repeat_->samples(stage)},
-                           .stage = stage,
-                           .measures = names_of(inputs_.study->measures),
-                           .labelled = models_[own.model].labelled(),
-                           .scores = [&](int block) { return scores(own.model, stage, block); },
-                           .context = context_},
-                          method_of_trial_[trial]);
+  if (own.is_imported()) return {};
+  ScoredSamples on{.samples = {inputs_.study, &repeat_->samples(stage, own)},
+                   .stage = stage,
+                   .measures = names_of(inputs_.study->measures),
+                   .labelled = nullptr,
+                   .scores = [&](int block) { return scores(own.model, stage, block); },
+                   .known_classes = known_classes(fitting_->classes, inputs_.study->classes()),
+                   .context = context_};
+  if (own.runs_fit()) {
+    on.labelled = saved_fits_.at(own.recipe.params.flag("use_groups"));
+    on.scores = [pool = saved_fit_scores(on.labelled, encoding_.data,
+                                         pool_of(stage, repeat_->pools), context_)](int) {
+      return pool;
+    };
+  } else {
+    on.labelled = models_.at(own.model).labelled();
+  }
+  return evaluation_tasks(own, on, method_of_trial_[trial]);
 }
 
 const std::vector<const Operation*>& study_operations() {
   static const std::vector<const Operation*> all = [] {
     std::vector<const Operation*> operations = model_operations();
-    std::ranges::copy(embedding_operations(), std::back_inserter(operations));
+    std::ranges::copy(saved_fit_operations(), std::back_inserter(operations));
     std::ranges::copy(encoding_operations(), std::back_inserter(operations));
     std::ranges::copy(evaluation_operations(), std::back_inserter(operations));
     return operations;
   }();
   return all;
-}
-
-Key release_key() {
-  Key key = Key().with(version());
-  for (const Method& method : all_methods()) key = key.with(method.name, method.revision);
-  for (const ClassifierKind& kind : all_classifiers())
-    key = key.with(kind.name, ClassifierSpec{.kind = &kind}.revision());
-  for (const TransformerKind& kind : all_transformers()) key = key.with(kind.name, kind.revision);
-  return key;
 }
 
 }  // namespace ordq

@@ -2,9 +2,10 @@
 
 #include "workflow/encoding_tasks.hpp"
 #include "workflow/evaluation.hpp"
+#include "workflow/fit_tasks.hpp"
 #include "workflow/imported.hpp"
 #include "workflow/model_tasks.hpp"
-#include "workflow/spool.hpp"
+#include "workflow/sample_files.hpp"
 
 namespace ordq {
 
@@ -28,6 +29,9 @@ class RepeatTasks {
   std::vector<TaskPtr> evaluation(int trial, Stage stage);
 
  private:
+  void add_models(const Fitting& fitting, const TaskPtr& features);
+  /// If some trial needs it.
+  void add_saved_fit(bool use_groups);
   TaskPtr scores(int model, Stage stage, int block);
 
   StudyInputs inputs_;
@@ -37,14 +41,12 @@ class RepeatTasks {
   EncodingTasks encoding_;
   Names method_of_trial_;
   std::vector<Key> single_fits_;
-  std::vector<ModelTasks> models_;
+  std::map<int, ModelTasks> models_;
+  std::map<bool, TaskPtr> saved_fits_;  ///< By `use_groups`.
   std::map<std::tuple<int, Stage, int>, TaskPtr> scores_;
 };
 
 /// Those of all tasks of a study.
 const std::vector<const Operation*>& study_operations();
-
-/// Of this release and the revisions of all registered parts. All ranks must agree in it.
-Key release_key();
 
 }  // namespace ordq

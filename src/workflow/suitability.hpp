@@ -14,6 +14,12 @@ struct Unsuitability {
   std::string cause;
 };
 
+/// Classifiers take no survey weights. The weights enter through the response matrix where a method
+/// rests on that alone. Any other method is fitted on rows that are resampled by their weights.
+inline bool needs_resampling(const Method& method) {
+  return method.trusts_scores || method.revisits_rows;
+}
+
 DataTraits traits_of(const DatasetInfo& data);
 
 // These give nothing if all is well. `name` is the one that the user gave the part.

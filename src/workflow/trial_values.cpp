@@ -20,29 +20,50 @@ TrialValues stacked(std::span<const Artifact> blocks) {
 }
 
 TrialRecorder::TrialRecorder(const EvaluationArguments& arguments, int samples)
-    : validating_(arguments.stage == Stage::kValidation),
+    : known_classes_(arguments.known_classes),
+      validating_(arguments.stage == Stage::kValidation),
       measures_(column_of<std::vector<Measure>>(arguments.measures, measure_named)),
       samples_(samples) {}
 
+Vector TrialRecorder::for_all_classes(Vector values) const {
+  if (known_classes_.empty() || values.size() == 0) return values;
+  return vector_of(
+      column_of<Reals>(known_classes_, [&](int known) { return known < 0 ? 0 : values[known]; }));
+}
+
 void TrialRecorder::add(int row, const Estimate& estimate, Shares truth, int size) {
-  const auto [low, high] =
-      estimate.distribution ? estimate.distribution->interval(kUsualLevel) : Interval{};
-  if (!estimate.shares.allFinite() || !low.allFinite() || !high.allFinite())
+  Interval ends = estimate.distribution ? estimate.distribution->interval(kUsualLevel) : Interval{};
+  const Vector shares = for_all_classes(estimate.shares);
+  const Vector low = for_all_classes(std::move(ends.low));
+  const Vector high = for_all_classes(std::move(ends.high));
+  if (!shares.allFinite() || !low.allFinite() || !high.allFinite())
     throw std::runtime_error("an estimate is not finite");
   if (estimate.stop != Termination::kConverged) ++found.unconverged;
   if (row == 0) {
     found.values.resize(samples_, validating_ ? count_of(measures_) + (low.size() > 0 ? 3 : 0)
-                                              : estimate.shares.size() + 2 * low.size());
+                                              : shares.size() + 2 * low.size());
   }
   auto values = found.values.row(row);
   if (!validating_) {
-    values.transpose() << estimate.shares, low, high;
+    values.transpose() << shares, low, high;
     return;
   }
-  measure_errors(measures_, truth, span_of(estimate.shares), size, span_of(values));
+  measure_errors(measures_, truth, span_of(shares), size, span_of(values));
   if (low.size() == 0) return;
   const IntervalScore score = score_intervals(truth, span_of(low), span_of(high));
   values.tail(3) << score.coverage, score.width, score.miss;
+}
+
+TrialValues recorded(const EvaluationArguments& arguments, std::span<const Estimate> estimates,
+                     const SampleSet& samples, int block) {
+  const Matrix truths = samples.shares(block);
+  TrialRecorder recorder(arguments, count_of(estimates));
+  for (int row = 0; const int size : samples.sizes(block)) {
+    const auto truth = truths.row(row);
+    recorder.add(row, estimates[row], span_of(truth), size);
+    ++row;
+  }
+  return std::move(recorder.found);
 }
 
 }  // namespace ordq

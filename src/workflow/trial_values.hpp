@@ -1,9 +1,10 @@
 #pragma once
 
 #include "engine/artifact.hpp"
+#include "infer/questions.hpp"
 #include "infer/recipe.hpp"
 #include "measure/measures.hpp"
-#include "workflow/stage.hpp"
+#include "workflow/sample_set.hpp"
 
 namespace ordq {
 
@@ -27,13 +28,16 @@ TrialValues stacked(std::span<const Artifact> blocks);
 struct EvaluationArguments {
   Recipe recipe{};
   Key trial{};
-  bool bootstraps = false;
+  Questions questions{};
   Stage stage = Stage::kValidation;
   Names measures{};
+  /// For each class of the samples, its number among those of the labelled set, or -1 if that lacks
+  /// it. Empty if it lacks none.
+  Labels known_classes{};
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive & recipe & trial & bootstraps & stage & measures;
+    archive & recipe & trial & questions & stage & measures & known_classes;
   }
 };
 
@@ -48,9 +52,17 @@ class TrialRecorder {
   TrialValues found;
 
  private:
+  /// With 0 for the classes that the labelled set lacks.
+  [[nodiscard]] Vector for_all_classes(Vector values) const;
+
+  Labels known_classes_;
   bool validating_;
   std::vector<Measure> measures_;
   int samples_;
 };
+
+/// The values of a block of the samples, from all its estimates.
+TrialValues recorded(const EvaluationArguments& arguments, std::span<const Estimate> estimates,
+                     const SampleSet& samples, int block);
 
 }  // namespace ordq

@@ -42,6 +42,61 @@ per_classifier = true)");
     CHECK(same.trials[i].key == grid.trials[i].key);
 }
 
+TEST_CASE("every key of a job keeps its value when the job is written and read back") {
+  const Job job = job_with(R"(group = "week"
+time = "week"
+weight = "w"
+split = "leave-one-group-out"
+train = 0.6
+train_subset = 50
+train_prevalences = [0.5, 0.5]
+label_noise = 0.1
+bins = { count = 2, from = 0, to = 1, outside = "drop" }
+[samples]
+size = "pool"
+protocols = ["app-oq", "grid", "natural"]
+app_oq_share = 0.3
+gold = 7
+margin = 0.1
+grid_points = 3
+min_size = 4
+test = 9
+[select]
+measure = ["ae", "mse"]
+[methods.default]
+method = "fit"
+use_groups = true
+[methods.sld]
+estimate = { pooling = "groups", interval = true, target = "rows" })",
+                           {"seed=0"});
+  const std::string text = to_toml(job);
+  for (const char* line : {"seed = 0",
+                           R"(time = "week")",
+                           R"(weight = "w")",
+                           R"(split = "leave-one-group-out")",
+                           "train = 0.6",
+                           "train_subset = 50",
+                           "train_prevalences = [0.5, 0.5]",
+                           "label_noise = 0.1",
+                           "from = 0",
+                           R"(outside = "drop")",
+                           R"(size = "pool")",
+                           "app_oq_share = 0.3",
+                           "gold = 7",
+                           "margin = 0.1",
+                           "grid_points = 3",
+                           "min_size = 4",
+                           "test = 9",
+                           R"(measure = ["ae", "mse"])",
+                           R"(method = "fit")",
+                           "use_groups = true",
+                           R"(pooling = "groups")",
+                           "intervals = true",
+                           R"(target = "rows")"})
+    CHECK_CONTAINS(text, '\n' + std::string(line) + '\n');
+  CHECK(to_toml(parse_job(text, "other.toml")) == text);
+}
+
 TEST_CASE("overrides set, add and need no quotes") {
   const Job job =
       job_with("[methods.sld]\n", {"samples.test=7", "name=my study", "methods.cc={}",

@@ -143,7 +143,7 @@ TEST_CASE("a failed trial cannot win, the next best takes over, and a rerun trie
   const int best = honest.plans[0].winner(0, 0, 0, 0);
   const Fitting& fitting = *study.repeats[0].fittings.validation;
   const FitSpec& its_fit =
-      fitting.fits[fitting.fits_of_model[study.grid.trials[best].model].front()];
+      fitting.fits[fitting.fits_of_model.at(study.grid.trials[best].model).front()];
   for (const auto& [phase, task] :
        std::map<std::string, Key>{{"fitting", key_of_fit(fitting.key, its_fit).with(0)},
                                   {"validation", first_block_of(study, best, Stage::kValidation)},

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "features/pretrained.hpp"
 #include "infer/clusters.hpp"
 #include "infer/label_checks.hpp"
-#include "workflow/fit/survey_weights.hpp"
-#include "workflow/fit/text_features.hpp"
+#include "workflow/fit/out_of_fold.hpp"
 #include "workflow/suitability.hpp"
 
 namespace ordq {
@@ -59,22 +59,17 @@ struct CheckedData {
   EncodedRows rows;
   Strata strata;
   Notices notices;
-  Notices warnings;  ///< Those that the model keeps.
+  Notices warnings{};  ///< Those that the model keeps.
 };
 
-CheckedData encode_and_check(const Dataset& data, const DataSpec& spec, FitRequest::Scores scores,
-                             const Method* method) {
+CheckedData encode_and_check(const Dataset& data, const DataSpec& spec, FitRequest::Scores scores) {
   Notices notices;
   EncodedRows rows =
       EncodedRows::of(std::make_shared<Preprocessor>(learn_intake(data, spec, scores, notices)),
                       data, all_items(data.rows.count()));
-  Notices warnings = check_labelled_data(data, *rows.preprocessor, method);
   Strata strata = data.info.strata();
   strata.groups = clusters_of(data, notices);
-  return {.rows = std::move(rows),
-          .strata = std::move(strata),
-          .notices = std::move(notices),
-          .warnings = std::move(warnings)};
+  return {.rows = std::move(rows), .strata = std::move(strata), .notices = std::move(notices)};
 }
 
 /// The choice is made on the folds of the default seed, so the user's seed does not change it. A
@@ -94,11 +89,38 @@ Training training_to_choose_on(LocalEngine& engine, const std::shared_ptr<const 
       checked.strata.subset(part));
 }
 
+/// Whether the asked method and classifier can take TF-IDF's sparse features.
+bool takes_terms(const Recipe& asked, const DatasetInfo& data) {
+  DataTraits traits = traits_of(data);
+  traits.sparse = true;
+  const auto objects = [](const std::optional<Unsuitability>& fault) {
+    return fault && fault->need == Unsuitability::Need::kDenseFeatures;
+  };
+  if (asked.method != nullptr && objects(unsuitability(*asked.method, asked.params, "", traits)))
+    return false;
+  return asked.classifier.kind == nullptr || !objects(unsuitability(asked.classifier, "", traits));
+}
+
+/// The position of the features on which logistic regression has the least Brier score out of fold.
+int best_features(LocalEngine& engine, std::span<const Training> alternatives) {
+  // The first candidate for text, so that the choice of a classifier shares these fits.
+  Notices ignored;
+  const DataTraits text{.sparse = true, .classes = alternatives.front().pool->strata().classes};
+  const Recipe judge = candidates_for({}, text, false, ignored).grid.trials.front().recipe;
+  const auto tasks = column_of<std::vector<TaskPtr>>(
+      alternatives, [&](const Training& training) { return out_of_fold_task(training, judge); });
+  const auto scores = column_of<Reals>(engine.run("comparing", tasks), [](const Outcome& outcome) {
+    return outcome.failure ? std::numeric_limits<double>::infinity()
+                           : outcome.result.as<OutOfFold>().brier_scores().sum();
+  });
+  return static_cast<int>(std::ranges::min_element(scores) - scores.begin());
+}
+
 /// With an encoder, it tries the embedding alone and beside TF-IDF, unless `spec` says which.
 CheckedData best_encoding(LocalEngine& engine, const std::shared_ptr<const Dataset>& data,
-                          DataSpec spec, FitRequest::Scores scores, const Method* method) {
+                          DataSpec spec, FitRequest::Scores scores) {
   const auto encoded = [&] {
-    return engine.call("encoding", [=] { return encode_and_check(*data, spec, scores, method); });
+    return engine.call("encoding", [=] { return encode_and_check(*data, spec, scores); });
   };
   if (spec.encoder.empty() || spec.terms.tfidf) return encoded();
   std::vector<CheckedData> alternatives;
@@ -131,17 +153,30 @@ Candidates candidates_of(const AskedRecipe& asked, const Dataset& data, CheckedD
 /// The choice is made without the weights, and only the final fit takes them.
 void apply_weights(const Dataset& data, const Method& method, CheckedData& checked,
                    const Listener& tell) {
-  Strata& strata = checked.strata;
-  strata.weights = data.rows.weights;
-  if (rests_on_response(method)) return;
-  const Items drawn = resampled_by_weight(strata);
-  strata.weights.clear();
+  checked.strata.weights = data.info.weights;
+  if (!needs_resampling(method)) return;
+  const Items drawn = resample_by_weight(checked.strata);
   if (drawn == all_items(data.rows.count())) return;
-  if (strata.groups.empty()) strata.groups = all_items(data.rows.count());  // Copies stay together.
-  strata = strata.subset(drawn);
   checked.rows = EncodedRows::of(checked.rows.preprocessor, data, drawn);
+  if (!tell) return;
   tell({note("method " + ticked(method.name) +
              " is fitted on rows that are drawn in proportion to their weights")});
+}
+
+/// A study does not look for copies of rows. They still widen the bootstrap intervals of its
+/// winner's model, but a Bayesian method's estimates would no longer be those that the study
+/// tested.
+void allow_for_copies(const Dataset& data, const TrainingRows& training, Quantifier& quantifier) {
+  if (!data.info.groups.empty() || quantifier.recipe.method->gives_intervals) return;
+  Notices ignored;
+  const Labels copies = clusters_of({.info = {.labels = pick(data.info.labels, training.rows)},
+                                     .rows = subset_of(data.rows, training.rows)},
+                                    ignored);
+  if (copies.empty()) return;
+  Partition clusters;
+  for (const Part& part : training.pool->parts(quantifier.recipe.model().division()))
+    std::ranges::copy(pick(copies, part.scored), std::back_inserter(clusters));
+  quantifier.labelled.design_effect = design_effect(quantifier.labelled, clusters);
 }
 
 LocalEngine::Started<Quantifier> start_fit(LocalEngine& engine, const Recipe& recipe,
@@ -157,6 +192,23 @@ LocalEngine::Started<Quantifier> start_fit(LocalEngine& engine, const Recipe& re
 
 }  // namespace
 
+std::shared_ptr<const Dataset> with_embeddings(std::shared_ptr<const Dataset> data, DataSpec& spec,
+                                               int threads, const Monitor& monitor) {
+  if (spec.encoder.empty() || data->rows.embeddings.size() > 0) return data;
+  const auto embedded = std::make_shared<Dataset>(*data);
+  pin_encoder(spec, embedded->info, {});
+  embedded->rows.embeddings =
+      embed(PretrainedEncoder::pinned(spec.encoder), data->rows.texts, threads, monitor);
+  return embedded;
+}
+
+Rows subset_of(const Rows& rows, const Items& chosen) {
+  Rows subset{.values = rows.values(chosen, Eigen::all), .texts = pick(rows.texts, chosen)};
+  subset.sparse.append(rows.sparse, chosen);
+  if (rows.embeddings.size() > 0) subset.embeddings = rows.embeddings(chosen, Eigen::all);
+  return subset;
+}
+
 FitOutcome fit_request(const FitRequest& request, std::shared_ptr<const Dataset> data,
                        DataSpec spec, const Listener& tell) {
   const AskedRecipe asked = asked_recipe(request);
@@ -164,8 +216,11 @@ FitOutcome fit_request(const FitRequest& request, std::shared_ptr<const Dataset>
   require_suitable(asked.recipe, *data, spec);
   data = with_embeddings(data, spec, request.threads, request.monitor);
   LocalEngine engine(request.threads, request.monitor);
-  CheckedData checked = best_encoding(engine, data, spec, request.scores, asked.recipe.method);
-  tell(checked.notices);
+  CheckedData checked = best_encoding(engine, data, spec, request.scores);
+  if (tell) {
+    checked.warnings = check_labelled_data(*data, *checked.rows.preprocessor, asked.recipe.method);
+    tell(checked.notices);
+  }
 
   Recipe recipe = asked.recipe;
   Candidates candidates;
@@ -181,11 +236,11 @@ FitOutcome fit_request(const FitRequest& request, std::shared_ptr<const Dataset>
     recipe = candidates.grid.trials[selector->choose(all, "choosing")].recipe;
   }
 
-  if (!data->rows.weights.empty()) apply_weights(*data, *recipe.method, checked, tell);
+  if (!data->info.weights.empty()) apply_weights(*data, *recipe.method, checked, tell);
   const auto pool = std::make_shared<TrainingPool>(checked.strata, Key().with(request.seed));
   auto fit = start_fit(engine, recipe, checked.rows, checked.rows.training(pool, data->info));
-  const auto assessment = selector ? std::optional(assess(*selector)) : std::nullopt;
-  if (selector) tell(selector->failures());
+  const auto assessment = selector && tell ? std::optional(assess(*selector)) : std::nullopt;
+  if (assessment) tell(selector->failures());
 
   Quantifier quantifier = engine.finish("fitting", std::move(fit));
   quantifier.warn(checked.warnings);
@@ -197,14 +252,16 @@ FitOutcome fit_request(const FitRequest& request, std::shared_ptr<const Dataset>
 
 Quantifier fit_recipe(LocalEngine& engine, const Recipe& recipe,
                       const std::shared_ptr<const Dataset>& data, const DataSpec& spec,
-                      const Items& rows, std::shared_ptr<const TrainingPool> pool) {
-  const EncodedRows encoded = engine.call("encoding", [data, spec, rows] {
-    return EncodedRows::of(
-        std::make_shared<Preprocessor>(preprocessor_of(*data, spec, Encoder(*data, rows, spec))),
-        *data, rows);
+                      const Items& rows, const TrainingRows& training) {
+  const EncodedRows encoded = engine.call("encoding", [data, spec, rows, training] {
+    Preprocessor preprocessor = preprocessor_of(*data, spec, Encoder(*data, rows, spec));
+    preprocessor.layout.info.classes = pick(data->info.classes, training.classes);
+    return EncodedRows::of(std::make_shared<Preprocessor>(std::move(preprocessor)), *data,
+                           training.rows);
   });
   Quantifier quantifier = engine.finish(
-      "fitting", start_fit(engine, recipe, encoded, encoded.training(std::move(pool), data->info)));
+      "fitting", start_fit(engine, recipe, encoded, encoded.training(training.pool, data->info)));
+  allow_for_copies(*data, training, quantifier);
   quantifier.warn(warn_of_rare_classes(*data, rows));
   return quantifier;
 }

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
-#include "data/data_options.hpp"
 #include "data/paths.hpp"
+#include "workflow/job/keys.hpp"
 
 namespace ordq {
 namespace {
@@ -27,8 +27,8 @@ bool is_companion_of_path(const JobNode& key) {
 /// An own key also removes the shared keys that it excludes, and an empty list only removes.
 JobNode overridden(JobNode shared, const JobNode& own) {
   if (names_a_source(own)) std::erase_if(shared.children, is_companion_of_path);
-  DataSpec spec;
-  const OptionTable options = data_options(spec);
+  JobForm form;
+  const OptionTable options = data_keys(form);
   for (const JobNode& key : own.children) {
     std::erase_if(shared.children, [&](const JobNode& other) {
       return other.name == key.name || exclude_each_other(options, key.name, other.name);
@@ -82,6 +82,46 @@ void require_distinct(const std::vector<DatasetTable>& tables, const Place& plac
   }
 }
 
+JobNode* node_at(JobNode& job, std::string_view table, std::string_view key) {
+  const auto own = std::ranges::find(job.children, table, &JobNode::name);
+  if (own == job.children.end()) return nullptr;
+  const auto node = std::ranges::find(own->children, key, &JobNode::name);
+  return node == own->children.end() ? nullptr : &*node;
+}
+
+Reals numbers_in(const JobNode& list) {
+  Reals numbers;
+  for (const JobNode& entry : list.children) {
+    const std::optional<Value> number = real_param("", 0, {}).accept(entry.value);
+    if (!number || std::ranges::count(numbers, std::get<double>(*number)) > 0)
+      throw InputError(fmt::format("the list `{}` must hold distinct numbers", list.name),
+                       entry.value_place, "remove this entry");
+    numbers.push_back(std::get<double>(*number));
+  }
+  return numbers;
+}
+
+/// A list, and the node of the job in which its entries take turns.
+struct SweptKey {
+  JobNode* node;
+  JobNode list;
+  Reals numbers;
+};
+
+void visit_combinations(const JobNode& job, std::span<const SweptKey> keys, const Sweep& sweep,
+                        const SweepVisitor& visit) {
+  if (keys.empty()) return visit(job, sweep);
+  const auto& [node, list, numbers] = keys.front();
+  for (int i = 0; const JobNode& entry : list.children) {
+    *node = entry;
+    node->name = list.name;
+    Sweep longer = sweep;
+    longer.keys.push_back(list.name);
+    longer.values.push_back(numbers[i++]);
+    visit_combinations(job, keys.subspan(1), longer, visit);
+  }
+}
+
 }  // namespace
 
 std::vector<DatasetTable> datasets_in(const JobNode& job, const std::string& folder) {
@@ -119,6 +159,25 @@ std::vector<DatasetTable> datasets_in(const JobNode& job, const std::string& fol
   }
   require_distinct(tables, job.key_place);
   return tables;
+}
+
+void for_each_sweep(JobNode job, const SweepVisitor& visit) {
+  std::vector<SweptKey> keys;
+  std::size_t studies = 1;
+  for (const auto& [table, key] : {std::pair("data", "train"),
+                                   {"data", "train_subset"},
+                                   {"data", "label_noise"},
+                                   {"samples", "size"},
+                                   {"samples", "gold"}}) {
+    JobNode* list = node_at(job, table, key);
+    if (list == nullptr || list->kind != JobNode::Kind::kList || list->children.empty()) continue;
+    studies *= list->children.size();
+    if (studies > kMostDatasets)
+      throw InputError(fmt::format("the lists make more than {} studies", kMostDatasets),
+                       list->value_place, "list fewer values");
+    keys.push_back({.node = list, .list = *list, .numbers = numbers_in(*list)});
+  }
+  visit_combinations(job, keys, {}, visit);
 }
 
 }  // namespace ordq

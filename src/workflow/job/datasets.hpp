@@ -1,7 +1,9 @@
 #pragma once
 
 // A job's data sets: those of its `[datasets.NAME]` tables, and the files that a pattern matches.
+// A list of sizes, noise levels or gold labels makes a study of each combination.
 
+#include "workflow/job/job.hpp"
 #include "workflow/job/tree.hpp"
 
 namespace ordq {
@@ -16,5 +18,11 @@ struct DatasetTable {
 /// Empty if the job has a single data set in `[data]`. `folder` is that of the job file.
 /// Throws InputError.
 std::vector<DatasetTable> datasets_in(const JobNode& job, const std::string& folder);
+
+/// Gets the job with one value in place of each list, and a sweep without the name of its data set.
+using SweepVisitor = std::function<void(const JobNode& job, const Sweep& sweep)>;
+
+/// Visits just the job itself if it has no such list. Throws InputError.
+void for_each_sweep(JobNode job, const SweepVisitor& visit);
 
 }  // namespace ordq

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "classify/fitting.hpp"
+#include "infer/question_options.hpp"
 #include "workflow/job/tables.hpp"
 
 namespace ordq {
@@ -43,13 +44,30 @@ void check_settings(JobSection& section, const MethodGrid& grid,
   }
 }
 
+void read_questions(JobSection estimate, Questions& questions) {
+  estimate.read(estimate_keys(questions));
+  const std::map<std::string, std::string> fixes{
+      {"by", "name the column as `group` under [data], and use the protocol `natural`"},
+      {"time", "move it to [data]"},
+      {"weight", "move it to [data]"},
+      {"gold", "give the number of gold rows as `gold` under [samples]"}};
+  for (const Option& option : question_options(questions)) {
+    if (!estimate.has(option.name) || estimate.knows(option.name)) continue;
+    estimate.elements(option.name);  // It is not to be reported as unknown too.
+    estimate.reject(option.name, fmt::format("a study cannot ask `estimate` for `{}`", option.name),
+                    fixes.contains(option.name)
+                        ? fixes.at(option.name)
+                        : "remove it; a study scores each class's prevalence and 95% interval");
+  }
+  estimate.reject_unknown_keys();
+}
+
 /// These return false if the table names no part.
 
 bool read_kind(JobSection& section, Inspector* inspector, ClassifierGrid& grid) {
   section.allow_one_of({"classifier", "python"});
-  const std::string kind = section.word(described(
-      text_param("classifier", section.name()),
-      "The built-in classifier behind a table that has a name of its own", "the table's name"));
+  std::string kind = section.name();
+  section.read(classifier_keys(kind));
   if (section.has("python")) {
     const PluginTable table =
         read_plugin(section, PluginRole::kClassifier, wrapper_params(), inspector);
@@ -69,9 +87,10 @@ bool read_kind(JobSection& section, Inspector* inspector, ClassifierGrid& grid) 
 }
 
 bool read_method(JobSection& section, Inspector* inspector, MethodGrid& grid) {
-  const std::string method = section.word(
-      described(text_param("method", section.name()),
-                "The built-in method behind a row that has a name of its own", "the table's name"));
+  section.allow_one_of({"method", "python"});
+  std::string method = section.name();
+  section.read(row_keys(grid, method));
+  read_questions(section.section("estimate"), grid.questions);
   if (section.has("python")) {
     const PluginTable table =
         read_plugin(section, PluginRole::kMethod, cross_fitting_params(), inspector);
@@ -80,15 +99,17 @@ bool read_method(JobSection& section, Inspector* inspector, MethodGrid& grid) {
     const bool classifies = find_named(grid.method->params, "folds") != nullptr;
     grid.axes =
         completed(table.axes, section.axes(classifies ? cross_fitting_params() : ParamTable{}));
-    if (grid.intervals)
+    if (grid.questions.intervals)
       section.reject("intervals", "ordq cannot bootstrap a plug-in",
                      "remove the key, and give the class a method `predict_interval`");
     return true;
   }
-  grid.method = find_method(method);
+  grid.method = casefold(method) == fit_method().name ? &fit_method() : find_method(method);
   if (grid.method == nullptr) {
+    Names known = names_of(all_methods());
+    known.push_back(fit_method().name);
     section.reject("method", fmt::format("there is no method {}", ticked(method)),
-                   suggest(method, names_of(all_methods()),
+                   suggest(method, known,
                            "a row with a name of its own sets `python`, or `method` to one of"));
     return false;
   }
@@ -97,12 +118,8 @@ bool read_method(JobSection& section, Inspector* inspector, MethodGrid& grid) {
 }
 
 MethodGrid read_imported_row(JobSection& section) {
-  MethodGrid grid{
-      .name = section.name(),
-      .method = &imported_method(),
-      .estimates = section.word(described(text_param("estimates"),
-                                          "A CSV file with another program's estimates of the test "
-                                          "samples. Such a row takes no other key"))};
+  MethodGrid grid{.name = section.name(), .method = &imported_method()};
+  section.read(imported_row_keys(grid));
   if (grid.estimates.empty())
     section.reject("estimates", "`estimates` names no file", "give a CSV file");
   section.reject_unknown_keys();
@@ -135,28 +152,21 @@ std::vector<MethodGrid> read_methods(JobSection all, const std::vector<Classifie
       grids.push_back(read_imported_row(section));
       continue;
     }
-    section.allow_one_of({"method", "python"});
-    MethodGrid grid{
-        .name = section.name(),
-        .classifiers = section.names(described(text_param("classifiers"),
-                                               "A list of the job's classifiers that the row tries",
-                                               "all, but `bayes` brings its own")),
-        .per_classifier = section.flag(
-            flag_param("per_classifier", false,
-                       "Gives each classifier a row of its own, named `NAME/CLASSIFIER`")),
-        .intervals =
-            section.flag(flag_param("intervals", false,
-                                    "Gives the test estimates of a built-in method the bootstrap "
-                                    "confidence intervals of `ordq estimate --interval`, at 200 "
-                                    "times the cost. They play no part in choosing the winner"))};
+    MethodGrid grid{.name = section.name()};
     if (!read_method(section, inspector, grid)) continue;
     for (const std::string& name : grid.classifiers) {
       if (std::ranges::count(classifier_names, name) > 0) continue;
       section.reject("classifiers", fmt::format("the job has no [classifiers.{}]", toml_key(name)),
                      suggest(name, classifier_names, "add that table, or choose from"));
     }
-    if (grid.classifiers.empty() && (grid.per_classifier || grid.method->own_grid == nullptr))
+    if (grid.method == &fit_method()) {
+      if (grid.per_classifier || !grid.classifiers.empty())
+        section.reject(grid.per_classifier ? "per_classifier" : "classifiers",
+                       "`fit` chooses its own classifier", "remove this key");
+    } else if (grid.classifiers.empty() &&
+               (grid.per_classifier || grid.method->own_grid == nullptr)) {
       grid.classifiers = classifier_names;
+    }
     section.reject_unknown_keys();
     check_settings(section, grid, classifiers, trials);
     grids.push_back(std::move(grid));

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "infer/recipe.hpp"
+
 namespace ordq {
 
 const Method& imported_method() {
@@ -13,6 +15,32 @@ const Method& imported_method() {
                              .solver = nullptr,
                              .cost = 0};
   return method;
+}
+
+const Method& fit_method() {
+  static const Method method{
+      .name = "fit",
+      .label = "fit",
+      .help = "",
+      .params = {flag_param(
+          "use_groups", false,
+          "With `method = \"fit\"`, tells it of the groups, as `ordq fit --group` does")},
+      .model = features_of_pool,
+      .representation = posteriors,
+      .solver = nullptr,
+      .cost = method_named("bayes").cost};
+  return method;
+}
+
+Questions Job::questions_of(const MethodGrid& row) const {
+  if (row.method == &imported_method()) return {};
+  Questions questions = row.questions;
+  questions.weight = data.weight;
+  if (samples.gold > 0) questions.gold = data.label;
+  if (questions.pooling == kPoolingByData) questions.pooling = time.empty() ? "groups" : "time";
+  questions.intervals =
+      row.method == &fit_method() || (questions.intervals && !row.method->gives_intervals);
+  return questions;
 }
 
 bool Job::uses(const ClassifierGrid& classifier) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "data/data_spec.hpp"
+#include "infer/questions.hpp"
 #include "measure/measures.hpp"
 #include "quantify/method.hpp"
 #include "sampling/protocols.hpp"
@@ -11,6 +12,7 @@ namespace ordq {
 inline constexpr int kMostRepeats = 1000;
 inline constexpr int kMostSamples = 1'000'000;
 inline constexpr int kMostSampleSize = 1'000'000;
+inline constexpr double kUsualPluginTimeout = 3600;
 
 /// The keys that are particular to a plug-in's table. Both are empty for any other table.
 struct PluginKeys {
@@ -27,13 +29,24 @@ struct ClassifierGrid {
 
 /// Stands for the method behind estimates that another program has made.
 const Method& imported_method();
+/// Stands for all that `ordq fit` does: its features, and its choice of a classifier and a setting.
+const Method& fit_method();
+
+/// The pooling of a row that pools over time where the job has a `time`, and else over groups.
+inline constexpr const char* kPoolingByData = "auto";
+
+/// Whether an estimate rests on more than a sample's scores: on weights, gold labels or other
+/// samples.
+inline bool needs_inference(const Questions& questions) {
+  return !questions.weight.empty() || !questions.gold.empty() || questions.pools();
+}
 
 struct MethodGrid {
-  std::string name;
+  std::string name{};
   const Method* method = nullptr;
   Names classifiers{};  ///< Empty if the method brings its own.
   bool per_classifier = false;
-  bool intervals = false;  ///< Whether to bootstrap them where the method has none.
+  Questions questions{};  ///< The options of `estimate`.
   Axes axes{};
   PluginKeys plugin{};
   std::string estimates{};  ///< The file of an imported row.
@@ -58,9 +71,10 @@ struct SampleSpec {
   std::vector<Protocol> protocols{};
   bool repeat_items = false;
   DrawRules rules{};
-  int grid_points = 0;
-  int grid_repeats = 0;
+  int grid_points = 21;
+  int grid_repeats = 10;
   int min_size = 1;  ///< Of a group that is to be a sample.
+  int gold = 0;      ///< The labelled rows in each sample.
 
   [[nodiscard]] bool has(Origin origin) const {
     return std::ranges::count(protocols, origin, &Protocol::origin) > 0;
@@ -99,10 +113,11 @@ struct Sweep {
 /// A job on one data set, checked as far as that is possible without the data.
 struct Job {
   std::string name{};
-  std::int64_t seed = 0;
-  int repeats = 0;
+  std::int64_t seed = 1;
+  int repeats = 1;
   DataSpec data{};
   TrainingSpec training{};
+  std::string time{};  ///< The column `group`, if the groups are a series.
   SampleSpec samples{};
   bool refit = false;  ///< Whether winners are fitted again, on the training and validation pools.
   std::vector<Measure> selection{};  ///< Empty until the data show whether classes are ordered.
@@ -114,6 +129,8 @@ struct Job {
 
   /// Whether some method tries the classifier.
   [[nodiscard]] bool uses(const ClassifierGrid& classifier) const;
+  /// What `estimate` would be asked for this row.
+  [[nodiscard]] Questions questions_of(const MethodGrid& row) const;
   [[nodiscard]] Key seed_key() const { return Key().with(seed); }
 };
 

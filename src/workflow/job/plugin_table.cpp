@@ -9,7 +9,6 @@
 namespace ordq {
 namespace {
 
-constexpr double kUsualTimeout = 3600;
 constexpr std::size_t kRevisionLength = 32;
 
 enum class Syntax : std::uint8_t { kToml, kJson };
@@ -77,29 +76,15 @@ Plugin inspected(JobSection& section, const Plugin& plugin, const Axes& axes,
 
 PluginTable read_plugin(JobSection& section, PluginRole role, const ParamTable& own,
                         Inspector* inspector) {
-  Plugin plugin{
-      .target = section.word(
-          described(text_param("python"),
-                    "A plug-in in Python: `file.py:Class`, with the file beside the job, or "
-                    "`module:Class`. Keys that ordq does not know go to its constructor")),
-      .timeout = section.real(real_param(
-          "timeout", kUsualTimeout, kPositive,
-          "With `python`, the seconds that one fit, or one block of 50 samples, may take")),
-      .revision =
-          section.word(described(text_param("revision"),
-                                 "With `python`, the hash of the plug-in's source. ordq writes it "
-                                 "into the result's copy of the job, and you need not set it"))};
+  const bool is_method = role == PluginRole::kMethod;
+  Plugin plugin{.timeout = kUsualPluginTimeout};
+  std::string input;
+  const OptionTable keys =
+      plugin_keys(plugin) + (is_method ? plugin_method_keys(input) : OptionTable{});
+  section.read(keys);
   if (!plugin.revision.empty() && plugin.revision.size() != kRevisionLength)
     section.reject("revision", "`revision` is ordq's hash of the plug-in",
                    "write `revision_` for an argument of the constructor");
-  const bool is_method = role == PluginRole::kMethod;
-  const bool takes_features =
-      is_method &&
-      section.word(choice_param(
-          "input", {"posteriors", "features"},
-          "With `python`, what the method gets. For `features`, no classifier is fitted, and it "
-          "gets the encoded features as an array, or for text as a CSR matrix of SciPy. A class "
-          "attribute `input` sets the default")) == "features";
   std::string arguments;
   const Axes axes = read_arguments(section, own, arguments);
   plugin.arguments = names_of(axes);
@@ -116,15 +101,10 @@ PluginTable read_plugin(JobSection& section, PluginRole role, const ParamTable& 
   } else if (inspector != nullptr) {
     plugin = inspected(section, plugin, axes, *inspector);
   }
-  if (!is_method || section.has("input")) plugin.takes_features = takes_features;
-
-  std::string toml = fmt::format("python = {}\nrevision = {}\n", toml_value(plugin.target),
-                                 toml_value(plugin.revision));
-  if (section.has("timeout")) toml += fmt::format("timeout = {}\n", plugin.timeout);
-  if (is_method)
-    toml += fmt::format("input = \"{}\"\n", plugin.takes_features ? "features" : "posteriors");
+  if (!is_method || !input.empty()) plugin.takes_features = input == "features";
+  input = plugin.takes_features ? "features" : "posteriors";
   return {.packed = pack_plugin(plugin),
-          .keys = {.arguments = plugin.arguments, .toml = toml + arguments},
+          .keys = {.arguments = plugin.arguments, .toml = toml_lines(keys) + arguments},
           .axes = axes};
 }
 

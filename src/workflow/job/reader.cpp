@@ -1,12 +1,9 @@
 #include <fmt/format.h>
 
-#include <array>
 #include <filesystem>
-#include <set>
 
 #include "table/text_file.hpp"
 #include "workflow/job/datasets.hpp"
-#include "workflow/job/sweeps.hpp"
 #include "workflow/job/tables.hpp"
 
 namespace ordq {
@@ -49,49 +46,60 @@ void require_essentials(const Job& job) {
   problems.throw_if_any();
 }
 
-std::string read_name(JobSection& root, const std::string& path) {
-  std::string name = root.word(described(text_param("name", std::filesystem::path(path).stem()),
-                                         "The name of the study in tables", "the file's name"));
-  root.require_name("name", name);
-  return name;
+/// What weights, gold labels, pooling and `fit` need of the rest of the job.
+void check_row(const Job& job, const MethodGrid& row, Problems& problems) {
+  const auto refuse = [&](const std::string& key, const std::string& cause,
+                          const std::string& fix) {
+    problems.add(cause, job.places.of("methods." + row.name + key), fix);
+  };
+  const Questions questions = job.questions_of(row);
+  const bool runs_fit = row.method == &fit_method();
+  if (job.samples.in_files() && (runs_fit || needs_inference(questions))) {
+    refuse("", R"(weights, gold labels, pooling and `method = "fit"` need samples from a pool)",
+           "put the samples' rows into the data, with a `group` and a `pool` column");
+  }
+  if (!row.plugin.toml.empty() && (needs_inference(questions) || !questions.target.empty())) {
+    refuse("", "a plug-in takes no weights, gold labels or options of `estimate`",
+           "run it in a job without them");
+  }
+  if (questions.pooling == "time" && job.samples.draws()) {
+    refuse(".estimate", "samples that are drawn have no order in time",
+           R"(set `protocols = ["natural"]` under [samples], or pool over `groups`)");
+  }
+  const Axis* use_groups = runs_fit ? find_named(row.axes, "use_groups") : nullptr;
+  if (use_groups != nullptr && job.data.group.empty() &&
+      std::ranges::count(use_groups->values, Value(true)) > 0)
+    refuse(".use_groups", "the job names no groups", "add `group = \"COLUMN\"` under [data]");
 }
 
-void read_tables(JobSection root, const std::string& path, Inspector* inspector, Job& job) {
-  job.name = read_name(root, path);
-  job.seed = std::get<std::int64_t>(
-      root.value(integer_param("seed", 1, {}, "The source of all random numbers")));
-  job.repeats = root.integer(integer_param(
-      "repeats", 1, {.low = 1, .high = kMostRepeats},
-      "Repeats the study on this many random splits, each with its own samples and winners"));
-  JobSection data = root.section("data");
-  job.training = read_training(data);
-  job.data = read_data(data);
-  root.section("datasets");
-  job.data.folder = std::filesystem::path(path).parent_path();
-  job.samples = read_samples(root.section("samples"));
-  JobSection select = root.section("select");
-  job.selection = select.choices(
-      described(text_param("measure"),
-                "The error measure by which hyperparameters are selected, or a list of them. Each "
-                "gets its own winners, and a table can show any other measure for those winners",
-                "`nmd`, or `ae` for unordered classes"),
-      all_measures());
-  job.refit = select.flag(flag_param(
-      "refit", false,
-      "Fits each winner again before its test, on the training and the validation pool together"));
-  select.reject_unknown_keys();
-  job.classifiers = read_classifiers(root.section("classifiers"), inspector);
-  job.methods = read_methods(root.section("methods"), job.classifiers, inspector);
-  root.reject_unknown_keys();
+void read_top_level(JobSection& root, const std::string& path, JobForm& form) {
+  form.job.name = std::filesystem::path(path).stem();
+  root.read(top_level_keys(form));
+  root.require_name("name", form.job.name);
 }
 
 Job job_in(const JobNode& tree, const std::string& path, Inspector* inspector) {
-  Job job;
+  JobForm form;
+  Job& job = form.job;
   Problems problems;
-  read_tables({tree, "", "a job", job.places, problems}, path, inspector, job);
+  JobSection root(tree, "", "a job", job.places, problems);
+  read_top_level(root, path, form);
+  read_data(root.section("data"), form);
+  root.section("datasets");
+  job.data.folder = std::filesystem::path(path).parent_path();
+  read_samples(root.section("samples"), form);
+  JobSection select = root.section("select");
+  select.read(select_keys(form));
+  select.reject_unknown_keys();
+  job.selection = entries_named(form.measures, all_measures());
+  job.classifiers = read_classifiers(root.section("classifiers"), inspector);
+  job.methods = read_methods(root.section("methods"), job.classifiers, inspector);
+  root.reject_unknown_keys();
   problems.throw_if_any();
   require_essentials(job);
-  return job;
+  for (const MethodGrid& row : job.methods) check_row(job, row, problems);
+  problems.throw_if_any();
+  return std::move(job);
 }
 
 /// The job's tree with only this data set.
@@ -124,37 +132,13 @@ Job parse_job(std::string_view text, const std::string& path, const Names& overr
   return job_in(parse_job_tree(text, path, overrides), path, nullptr);
 }
 
-std::vector<JobKey> job_keys() {
-  // The first job leads the reader to all keys but that of an imported row.
-  constexpr std::array kSpecimens{
-      "data.bins = {}\nclassifiers.NAME.python = 'a:B'\nmethods.NAME.python = 'a:B'",
-      "methods.NAME.estimates = 'a.csv'"};
-  std::vector<JobKey> asked;
-  for (const char* text : kSpecimens) {
-    const JobNode tree = parse_job_tree(text, "", {});
-    Job job;
-    Problems ignored;
-    JobSection root(tree, "", "", job.places, ignored);
-    root.record_keys(asked);
-    read_tables(root, "", nullptr, job);
-  }
-  std::set<std::pair<std::string, std::string>> seen;
-  std::vector<JobKey> keys;
-  for (const JobKey& key : asked) {
-    if (seen.emplace(key.table, key.param.name).second) keys.push_back(key);
-  }
-  return keys;
-}
-
 DataSpec parse_data_table(std::string_view text) {
   const JobNode tree = parse_job_tree(text, "", {});
-  Places places;
+  JobForm form;
   Problems problems;
-  JobSection data = JobSection(tree, "", "", places, problems).section("data");
-  read_training(data);  // A model of a study's winner may have its `train`.
-  DataSpec spec = read_data(data);
+  read_data(JobSection(tree, "", "", form.job.places, problems).section("data"), form);
   problems.throw_if_any();
-  return spec;
+  return form.job.data;
 }
 
 JobFile read_job_file(const std::string& path, const Names& overrides) {
@@ -171,10 +155,11 @@ JobFile read_job_text(std::string_view text, const std::string& path, const Name
   const std::string folder = std::filesystem::path(path).parent_path();
   const std::vector<DatasetTable> datasets = datasets_in(tree, folder);
   Inspector inspector(folder);
-  Places places;
+  JobForm form;
   Problems problems;
-  JobSection root(tree, "", "a job", places, problems);
-  JobFile all{.name = read_name(root, path), .jobs = {}};
+  JobSection root(tree, "", "a job", form.job.places, problems);
+  read_top_level(root, path, form);
+  JobFile all{.name = form.job.name, .jobs = {}};
   if (datasets.empty()) add_jobs(tree, false, path, inspector, all);
   problems.throw_if_any();
   for (const DatasetTable& dataset : datasets)

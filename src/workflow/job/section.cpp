@@ -17,12 +17,6 @@ std::string describe(const JobNode& node) {
 
 }  // namespace
 
-Param described(Param param, std::string help, std::string default_text) {
-  param.help = std::move(help);
-  param.derived_default = std::move(default_text);
-  return param;
-}
-
 JobSection::JobSection(const JobNode& node, std::string path, std::string title, Places& places,
                        Problems& problems)
     : node_(&node),
@@ -48,26 +42,6 @@ const JobNode* JobSection::ask(const std::string& key) {
   return find_named(node_->children, key);
 }
 
-void JobSection::record(const Param& param, bool is_list) {
-  if (keys_ == nullptr) return;
-  const bool shows_value =
-      param.derived_default.empty() && !is_list && !to_text(param.default_value).empty();
-  keys_->push_back({.table = path_,
-                    .param = param,
-                    .default_text = shows_value ? ticked(toml_value(param.default_value))
-                                                : param.derived_default});
-}
-
-bool JobSection::holds_number(std::string_view key) const {
-  const JobNode* node = find_named(node_->children, key);
-  return node != nullptr && std::holds_alternative<std::int64_t>(node->value);
-}
-
-bool JobSection::holds_word(std::string_view key) const {
-  const JobNode* node = find_named(node_->children, key);
-  return node != nullptr && std::holds_alternative<std::string>(node->value);
-}
-
 std::optional<Value> JobSection::accept(const Param& param, const JobNode& node) {
   std::optional<Value> value = node.kind == kValue ? param.accept(node.value) : std::nullopt;
   const auto* word = std::get_if<std::string>(&node.value);
@@ -79,10 +53,28 @@ std::optional<Value> JobSection::accept(const Param& param, const JobNode& node)
   return std::nullopt;
 }
 
-Value JobSection::value(const Param& param) {
-  record(param, false);
-  const JobNode* node = ask(param.name);
-  return node == nullptr ? param.default_value : accept(param, *node).value_or(param.default_value);
+void JobSection::read(const OptionTable& keys) {
+  for (const Option& key : keys) {
+    if (const std::vector<Value> given = values_of(key); !given.empty()) key.set(given);
+    for (const std::string& other : key.excludes) allow_one_of({other, key.name});
+  }
+}
+
+std::vector<Value> JobSection::values_of(const Option& key) {
+  const JobNode* node = ask(key.name);
+  if (node == nullptr) return {};
+  if (key.is_list()) {
+    const bool are_numbers = std::holds_alternative<Reals*>(key.field);
+    return are_numbers || !key.choices.empty() ? values(key.param(), are_numbers) : names(key.name);
+  }
+  if (key.is_column) {
+    const std::vector<Value> columns = names(key.name);
+    if (columns.size() < 2) return columns;
+    reject(key.name, fmt::format("`{}` cannot be a list", key.name), "name one column");
+    return {};
+  }
+  const std::optional<Value> value = accept(key.param(), *node);
+  return value ? std::vector{*value} : std::vector<Value>();
 }
 
 std::vector<const JobNode*> JobSection::elements(const std::string& key) {
@@ -97,26 +89,14 @@ std::vector<const JobNode*> JobSection::elements(const std::string& key) {
   return found;
 }
 
-std::vector<Value> JobSection::values(const Param& param) {
-  record(param, true);
-  return distinct_values(param);
-}
-
-std::vector<Value> JobSection::distinct_values(const Param& param) {
+std::vector<Value> JobSection::values(const Param& param, bool may_repeat) {
   std::vector<Value> found;
   std::set<Value> seen;
   for (const JobNode* element : elements(param.name)) {
     const std::optional<Value> value = accept(param, *element);
-    if (value && seen.insert(*value).second) found.push_back(*value);
+    if (value && (may_repeat || seen.insert(*value).second)) found.push_back(*value);
   }
   return found;
-}
-
-Reals JobSection::reals(const Param& param) {
-  record(param, true);
-  return column_of<Reals>(elements(param.name), [&](const JobNode* element) {
-    return std::get<double>(accept(param, *element).value_or(param.default_value));
-  });
 }
 
 std::vector<const JobNode*> JobSection::unasked() const {
@@ -127,10 +107,8 @@ std::vector<const JobNode*> JobSection::unasked() const {
   return nodes;
 }
 
-Names JobSection::names(const Param& param) {
-  record(param, true);
-  const std::string& key = param.name;
-  Names found;
+std::vector<Value> JobSection::names(const std::string& key) {
+  std::vector<Value> found;
   std::set<std::string> seen;
   for (const JobNode* element : elements(key)) {
     const std::string text = to_text(element->value);
@@ -141,23 +119,16 @@ Names JobSection::names(const Param& param) {
       problems_->add(fmt::format("`{}` lists {} twice", key, ticked(text)), element->value_place,
                      "remove one of them");
     } else {
-      found.push_back(text);
+      found.emplace_back(text);
     }
   }
   return found;
 }
 
-std::string JobSection::single_name(const Param& param) {
-  const Names found = names(param);
-  if (found.size() > 1)
-    reject(param.name, fmt::format("`{}` cannot be a list", param.name), "name one column");
-  return found.empty() ? "" : found.front();
-}
-
 Axes JobSection::axes(const ParamTable& table) {
   Axes found;
   for (const Param& param : table) {
-    std::vector<Value> given = distinct_values(param);
+    std::vector<Value> given = values(param);
     if (given.empty()) continue;
     if (param.only_with) {
       const auto& [other, needed] = *param.only_with;
@@ -180,10 +151,8 @@ JobSection JobSection::section(const std::string& key) {
            fmt::format("put its keys under a line `[{}]`", path_of(toml_key(key))));
     node = nullptr;
   }
-  JobSection inner(node != nullptr ? *node : empty, path_of(key), fmt::format("[{}]", path_of(key)),
-                   *places_, *problems_);
-  inner.keys_ = keys_;
-  return inner;
+  return {node != nullptr ? *node : empty, path_of(key), fmt::format("[{}]", path_of(key)),
+          *places_, *problems_};
 }
 
 std::vector<JobSection> JobSection::subsections(std::string_view noun) {

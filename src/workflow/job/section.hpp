@@ -1,13 +1,10 @@
 #pragma once
 
-#include "workflow/job/job.hpp"
-#include "workflow/job/keys.hpp"
+#include "core/axes.hpp"
+#include "core/option.hpp"
 #include "workflow/job/tree.hpp"
 
 namespace ordq {
-
-/// `param` with its text for the reference. `default_text` words a default that is no plain value.
-Param described(Param param, std::string help, std::string default_text = "");
 
 /// Reads the keys of one table of a job. A bad value is noted as a problem and read as absent, so
 /// that one pass finds all problems.
@@ -17,9 +14,6 @@ class JobSection {
   JobSection(const JobNode& node, std::string path, std::string title, Places& places,
              Problems& problems);
 
-  /// From now on, this table and those within it add each key that is asked for to `keys`.
-  void record_keys(std::vector<JobKey>& keys) { keys_ = &keys; }
-
   [[nodiscard]] const std::string& name() const { return node_->name; }
   [[nodiscard]] bool has(std::string_view key) const {
     return find_named(node_->children, key) != nullptr;
@@ -28,33 +22,18 @@ class JobSection {
   [[nodiscard]] const Places& places() const { return *places_; }
   Problems& problems() { return *problems_; }
   [[nodiscard]] Place place_of(const std::string& key) const { return places_->of(path_of(key)); }
-  [[nodiscard]] bool holds_word(std::string_view key) const;
-  [[nodiscard]] bool holds_number(std::string_view key) const;
-
-  /// The key's value, or else the default.
-  Value value(const Param& param);
-  int integer(const Param& param) { return static_cast<int>(std::get<std::int64_t>(value(param))); }
-  double real(const Param& param) { return std::get<double>(value(param)); }
-  bool flag(const Param& param) { return std::get<bool>(value(param)); }
-  std::string word(const Param& param) { return std::get<std::string>(value(param)); }
-
-  /// One value or a list of distinct ones; empty if the key is absent.
-  std::vector<Value> values(const Param& param);
-  /// The same for names of columns or classes, which may be written as numbers.
-  Names names(const Param& param);
-  std::string single_name(const Param& param);
-  /// The entries of `known` that the key lists.
-  template <class Entry>
-  std::vector<Entry> choices(Param param, const std::vector<Entry>& known) {
-    param.choices = names_of(known);
-    std::vector<Entry> chosen;
-    for (const Value& name : values(param)) chosen.push_back(*find_named(known, to_text(name)));
-    return chosen;
+  /// Null unless the key holds one value of this type.
+  template <class Held>
+  [[nodiscard]] const Held* held(std::string_view key) const {
+    const JobNode* node = find_named(node_->children, key);
+    return node != nullptr && node->kind == JobNode::Kind::kValue ? std::get_if<Held>(&node->value)
+                                                                  : nullptr;
   }
+
+  /// Sets the field of each key that is present.
+  void read(const OptionTable& keys);
   /// The key's value, or the entries of its list.
   std::vector<const JobNode*> elements(const std::string& key);
-  /// A list of numbers, which may repeat.
-  Reals reals(const Param& param);
   /// Whether something has asked for the key.
   [[nodiscard]] bool knows(std::string_view key) const {
     return position_in(known_, key).has_value();
@@ -81,8 +60,11 @@ class JobSection {
 
  private:
   const JobNode* ask(const std::string& key);
-  void record(const Param& param, bool is_list);
-  std::vector<Value> distinct_values(const Param& param);
+  std::vector<Value> values_of(const Option& key);
+  /// Names of columns or classes may be written as numbers.
+  std::vector<Value> names(const std::string& key);
+  /// Those that are allowed, each once unless they `may_repeat`.
+  std::vector<Value> values(const Param& param, bool may_repeat = false);
   [[nodiscard]] std::string path_of(const std::string& key) const;
   std::optional<Value> accept(const Param& param, const JobNode& node);
 
@@ -92,7 +74,6 @@ class JobSection {
   Places* places_;
   Problems* problems_;
   Names known_;
-  std::vector<JobKey>* keys_ = nullptr;
 };
 
 }  // namespace ordq

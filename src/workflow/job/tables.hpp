@@ -2,20 +2,25 @@
 #pragma once
 
 #include "plugin/inspector.hpp"
+#include "workflow/job/keys.hpp"
 #include "workflow/job/section.hpp"
 
 namespace ordq {
 
-/// These two share [data]. The second rejects the keys that neither knows.
-TrainingSpec read_training(JobSection& data);
-DataSpec read_data(JobSection data);
-
-SampleSpec read_samples(JobSection samples);
+void read_data(JobSection data, JobForm& form);
+void read_samples(JobSection samples, JobForm& form);
 
 // Without an inspector, a plug-in is taken as the job describes it.
 std::vector<ClassifierGrid> read_classifiers(JobSection all, Inspector* inspector);
 std::vector<MethodGrid> read_methods(JobSection all, const std::vector<ClassifierGrid>& classifiers,
                                      Inspector* inspector);
+
+/// The entries of `known` with these names.
+template <class Entry>
+std::vector<Entry> entries_named(const Names& names, const std::vector<Entry>& known) {
+  return column_of<std::vector<Entry>>(
+      names, [&](const std::string& name) { return *find_named(known, name); });
+}
 
 struct PluginTable {
   Bytes packed;

@@ -2,163 +2,117 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
 
-#include "data/data_options.hpp"
-#include "workflow/job/job.hpp"
+#include "workflow/job/keys.hpp"
 #include "workflow/job/tree.hpp"
 
 namespace ordq {
 namespace {
 
-class Writer {
- public:
-  void table(const std::string& path) { text_ += fmt::format("\n[{}]\n", path); }
+std::string heading(const std::string& path) { return fmt::format("\n[{}]\n", path); }
 
-  void value(std::string_view key, const Value& value) {
-    text_ += fmt::format("{} = {}\n", key, toml_value(value));
-  }
-  void integer(std::string_view key, std::int64_t number) { value(key, number); }
-
-  void lines(const std::string& toml) { text_ += toml; }
-
-  /// These leave out what is empty or 0.
-  void real(std::string_view key, double number) {
-    if (number > 0)
-      value(key, number == std::rint(number) ? Value(static_cast<std::int64_t>(number)) : number);
-  }
-  void count(std::string_view key, int number) {
-    if (number > 0) integer(key, number);
-  }
-  void word(std::string_view key, const std::string& word) {
-    if (!word.empty()) value(key, word);
-  }
-  template <class Values>
-  void list(std::string_view key, const Values& values) {
-    Names texts;
-    for (const auto& entry : values) texts.push_back(toml_value(entry));
-    if (!texts.empty()) text_ += fmt::format("{} = [{}]\n", key, fmt::join(texts, ", "));
-  }
-
-  /// The axes, and each default that is the same for all settings.
-  void grid(const ParamTable& params, const Axes& axes, const PluginKeys& plugin) {
-    lines(plugin.toml);
-    const std::vector<Params> settings = expand(params, axes);
-    for (const Param& param : params) {
-      if (position_in(plugin.arguments, param.name)) continue;
-      const Value* first = settings.front().find(param.name);
-      const auto same = [&](const Params& setting) {
-        return setting.has(param.name) && *setting.find(param.name) == *first;
-      };
-      if (first != nullptr && std::ranges::all_of(settings, same)) {
-        value(param.name, *first);
-      } else if (const Axis* axis = find_named(axes, param.name)) {
-        list(param.name, axis->values);
-      }
-    }
-  }
-
-  [[nodiscard]] const std::string& text() const { return text_; }
-
- private:
-  std::string text_;
-};
-
-void write_data(Writer& out, DataSpec data, const TrainingSpec& training = {}) {
-  out.table("data");
-  const OptionTable options = data_options(data);
-  for (const Option& option : options) {
-    if (!option.needs.empty() && find_named(options, option.needs)->values().empty()) continue;
-    const std::vector<Value> values = option.values();
-    if (option.is_list()) {
-      out.list(option.name, values);
-    } else if (!values.empty()) {
-      out.value(option.name, values.front());
-    }
-  }
-  out.real("train", training.size);
-  out.real("train_subset", training.subset);
-  out.list("train_prevalences", training.prevalences);
-  out.real("label_noise", training.label_noise);
-  if (training.leaves_group_out) out.word("split", "leave-one-group-out");
-  if (const std::optional<Bins>& bins = data.classes.bins) {
-    out.table("data.bins");
-    out.integer("count", bins->count);
-    out.value("from", bins->from);
-    out.value("to", bins->to);
-    out.word("outside", bins->drop_outside ? "drop" : "clip");
-  }
+std::string line(std::string_view key, const Value& value) {
+  return fmt::format("{} = {}\n", key, toml_value(value));
 }
 
-void write_samples(Writer& out, const SampleSpec& samples) {
-  out.table("samples");
-  out.count("size", samples.size);
-  if (samples.size == 0 && samples.size_of_pool) out.word("size", "pool");
-  for (const Stage stage : kStages) {
-    const StageSpec& spec = samples.stages[stage];
-    out.count(name_of(stage), spec.count);
-    out.word(name_of(stage) + "_folder", spec.folder);
-    out.word(name_of(stage) + "_prevalences", spec.prevalences);
-  }
-  out.list("protocols", names_of(samples.protocols));
-  if (const Protocol* smoothest = find_named(samples.protocols, "app-oq"))
-    out.value("app_oq_share", smoothest->to);
-  out.value("repeat_items", samples.repeat_items);
-  const DrawRules& rules = samples.rules;
-  out.integer("min_per_class", rules.min_per_class);
-  if (rules.replace) out.value("replace", true);
-  if (samples.in_files()) return;
-  if (samples.has(Origin::kUniform)) {
-    if (rules.concentration != 1) out.value("concentration", rules.concentration);
-    out.real("margin", rules.margin);
-  }
-  if (samples.has(Origin::kGrid)) {
-    out.integer("grid_points", samples.grid_points);
-    out.integer("grid_repeats", samples.grid_repeats);
-  }
-  if (samples.has(Origin::kGroups)) out.integer("min_size", samples.min_size);
+std::string list_line(std::string_view key, const std::vector<Value>& values) {
+  return fmt::format("{} = [{}]\n", key, fmt::join(column_of<Names>(values, toml_value), ", "));
 }
 
-void write_row(Writer& out, const MethodGrid& grid, const Names& classifiers) {
-  out.table("methods." + toml_key(grid.name));
-  if (!grid.estimates.empty()) return out.word("estimates", grid.estimates);
-  if (grid.name != grid.method->name && grid.plugin.toml.empty())
-    out.word("method", grid.method->name);
-  const bool has_own_grid = grid.method->own_grid != nullptr;
-  if (has_own_grid || grid.classifiers != classifiers) out.list("classifiers", grid.classifiers);
-  if (grid.per_classifier) out.value("per_classifier", true);
-  if (grid.intervals) out.value("intervals", true);
-  if (!has_own_grid) return out.grid(grid.method->params, grid.axes, grid.plugin);
-  // A default that was written out would replace an axis of that grid.
-  for (const Axis& axis : grid.axes) out.list(axis.name, axis.values);
+/// A number is unset if it lies outside its key's range, as 0 does for a size.
+bool is_set(const Option& key) {
+  Param param = key.param();
+  param.range.or_zero = false;
+  return !key.values().empty() && (key.is_list() || param.accept(param.default_value));
+}
+
+/// The axes, and each default that is the same for all settings.
+std::string grid_lines(const ParamTable& params, const Axes& axes, const PluginKeys& plugin) {
+  std::string text = plugin.toml;
+  const std::vector<Params> settings = expand(params, axes);
+  for (const Param& param : params) {
+    if (position_in(plugin.arguments, param.name)) continue;
+    const Value* first = settings.front().find(param.name);
+    const auto same = [&](const Params& setting) {
+      return setting.has(param.name) && *setting.find(param.name) == *first;
+    };
+    if (first != nullptr && std::ranges::all_of(settings, same)) {
+      text += line(param.name, *first);
+    } else if (const Axis* axis = find_named(axes, param.name)) {
+      text += list_line(param.name, axis->values);
+    }
+  }
+  return text;
+}
+
+std::string data_table(JobForm& form) {
+  const OptionTable all = data_keys(form);
+  OptionTable keys = all;
+  std::erase_if(keys, [&](const Option& key) {
+    return !key.needs.empty() && !is_set(*find_named(all, key.needs));
+  });
+  const std::string text = heading("data") + toml_lines(keys);
+  return form.job.data.classes.bins ? text + heading("data.bins") + toml_lines(bins_keys(form))
+                                    : text;
+}
+
+std::string samples_table(JobForm& form) {
+  const SampleSpec& samples = form.job.samples;
+  OptionTable keys = samples_keys(form);
+  std::erase_if(keys, [&](const Option& key) { return is_idle(key, samples); });
+  return heading("samples") +
+         (samples.size == 0 && samples.size_of_pool ? line("size", "pool") : "") + toml_lines(keys);
+}
+
+std::string classifier_table(const ClassifierGrid& grid) {
+  std::string kind =
+      grid.name != grid.kind->name && grid.plugin.toml.empty() ? grid.kind->name : "";
+  return heading("classifiers." + toml_key(grid.name)) + toml_lines(classifier_keys(kind)) +
+         grid_lines(grid.kind->params, grid.axes, grid.plugin);
+}
+
+std::string row_table(MethodGrid row, const Names& all_classifiers) {
+  const std::string path = "methods." + toml_key(row.name);
+  if (!row.estimates.empty()) return heading(path) + toml_lines(imported_row_keys(row));
+  const bool has_own_grid = row.method->own_grid != nullptr;
+  std::string method =
+      row.name != row.method->name && row.plugin.toml.empty() ? row.method->name : "";
+  if (!has_own_grid && row.classifiers == all_classifiers) row.classifiers.clear();
+  std::string text = heading(path) + toml_lines(row_keys(row, method));
+  if (has_own_grid) {  // A default that was written out would replace an axis of that grid.
+    for (const Axis& axis : row.axes) text += list_line(axis.name, axis.values);
+  } else {
+    text += grid_lines(row.method->params, row.axes, row.plugin);
+  }
+  OptionTable asked = estimate_keys(row.questions);
+  std::erase_if(asked, [](const Option& key) { return key.name == "interval" || !is_set(key); });
+  return asked.empty() ? text : text + heading(path + ".estimate") + toml_lines(asked);
 }
 
 }  // namespace
 
+std::string toml_lines(const OptionTable& keys) {
+  std::string text;
+  for (const Option& key : keys) {
+    if (is_set(key))
+      text +=
+          key.is_list() ? list_line(key.name, key.values()) : line(key.name, key.values().front());
+  }
+  return text;
+}
+
 std::string to_toml(const DataSpec& data) {
-  Writer out;
-  write_data(out, data);
-  return out.text();
+  JobForm form = JobForm::of({.data = data});
+  return data_table(form);
 }
 
 std::string to_toml(const Job& job) {
-  Writer out;
-  out.word("name", job.name);
-  out.integer("seed", job.seed);
-  out.integer("repeats", job.repeats);
-  write_data(out, job.data, job.training);
-  write_samples(out, job.samples);
-  out.table("select");
-  out.list("measure", names_of(job.selection));
-  if (job.refit) out.value("refit", true);
-  for (const ClassifierGrid& grid : job.classifiers) {
-    out.table("classifiers." + toml_key(grid.name));
-    if (grid.name != grid.kind->name && grid.plugin.toml.empty())
-      out.word("classifier", grid.kind->name);
-    out.grid(grid.kind->params, grid.axes, grid.plugin);
-  }
-  for (const MethodGrid& grid : job.methods) write_row(out, grid, names_of(job.classifiers));
-  return out.text();
+  JobForm form = JobForm::of(job);
+  std::string text = toml_lines(top_level_keys(form)) + data_table(form) + samples_table(form) +
+                     heading("select") + toml_lines(select_keys(form));
+  for (const ClassifierGrid& grid : job.classifiers) text += classifier_table(grid);
+  for (const MethodGrid& row : job.methods) text += row_table(row, names_of(job.classifiers));
+  return text;
 }
 
 }  // namespace ordq

@@ -1,0 +1,127 @@
+// The tables [data] and [samples]: what their keys require of each other.
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "data/data_options.hpp"
+#include "data/prevalences.hpp"
+#include "workflow/job/tables.hpp"
+
+namespace ordq {
+namespace {
+
+Bins read_bins(JobSection section, JobForm& form) {
+  section.read(bins_keys(form));
+  form.bins.drop_outside = form.outside == "drop";
+  if (!section.has("from") || !section.has("to") || form.bins.from >= form.bins.to) {
+    section.reject("", "`bins` needs a `from` that is below its `to`",
+                   "for example `bins = { count = 10, from = 0, to = 30 }`");
+  }
+  section.reject_unknown_keys();
+  return form.bins;
+}
+
+void check_training(JobSection& data, const TrainingSpec& spec) {
+  for (const auto& [key, size] : {std::pair("train", spec.size), {"train_subset", spec.subset}}) {
+    if (size < 1 || (size >= 2 && size == std::rint(size))) continue;
+    data.reject(key, fmt::format("`{}` cannot be `{}`", key, size),
+                "give a whole number of rows from 2 on, or a share below 1");
+  }
+  if (const double sum = vector_of(spec.prevalences).sum();
+      sum > 0 && std::abs(sum - 1) > kShareTolerance)
+    data.reject("train_prevalences", fmt::format("the shares sum to {:.6g}, not to 1", sum),
+                "give a share for each class, in their order");
+  if (!spec.leaves_group_out) return;
+  if (!data.has("group"))
+    data.reject("split", "this `split` needs groups", "add `group = \"COLUMN\"`");
+  if (spec.size >= 1)
+    data.reject("train", "groups differ in size, so here `train` is a share",
+                "give a number below 1");
+  for (const char* key : {"pool", "test_path"}) data.allow_one_of({key, "split"});
+}
+
+/// Samples are all in files or all drawn, and validation cannot do without their true shares.
+void check_sample_sources(JobSection& samples, const SampleSpec& spec) {
+  const auto need = [&](bool wanted, const std::string& value, const std::string& key,
+                        const std::string& by) {
+    if (!wanted || !value.empty()) return;
+    samples.reject(by, fmt::format("`{}` needs `{}`", by, key),
+                   fmt::format("add `{}` under [samples]", key));
+  };
+  const auto& [validation, test] = spec.stages;
+  need(spec.in_files(), validation.prevalences, "validation_prevalences", "validation_folder");
+  need(!test.folder.empty(), validation.folder, "validation_folder", "test_folder");
+  need(spec.in_files() && !test.prevalences.empty(), test.folder, "test_folder",
+       "test_prevalences");
+  if (spec.in_files()) return;
+  const bool listed = spec.has(Origin::kListed);
+  for (const Stage stage : kStages) {
+    const std::string key = name_of(stage) + "_prevalences";
+    if (listed && spec.stages[stage].prevalences.empty())
+      samples.reject("protocols", fmt::format("protocol `given` needs `{}`", key),
+                     "add it under [samples]");
+    if (!listed && !spec.stages[stage].prevalences.empty())
+      samples.reject(key, fmt::format("no protocol uses `{}`", key), "add `given` to `protocols`");
+  }
+}
+
+}  // namespace
+
+void read_data(JobSection data, JobForm& form) {
+  DataSpec& spec = form.job.data;
+  data.read(data_keys(form));
+  form.job.training.leaves_group_out = form.split != "random";
+  check_training(data, form.job.training);
+  if (JobSection bins = data.section("bins"); data.has("bins"))
+    spec.classes.bins = read_bins(std::move(bins), form);
+  check_class_rule(spec.classes, data.places(), data.problems());
+
+  const Format& format = format_of(spec.path, spec.format);
+  const std::string_view kind = format.name;
+  if (spec.label.empty()) spec.label = spec.label_path.empty() ? format.label : "label";
+  if (!spec.label_path.empty() && kind != "npy")
+    data.reject("label_path", "`label_path` is for a NumPy matrix only",
+                "name a column with `label`");
+  if (!spec.validation_path.empty() && spec.test_path.empty())
+    data.reject("validation_path", "`validation_path` needs `test_path`",
+                "give all three pools, or `path` alone");
+  if (kind == "csv" && spec.csv.header && data.held<std::int64_t>("label") != nullptr) {
+    data.reject("label", "`label` is a column number, but the file is said to have a header",
+                "give the column's name in quotes, or set `header = false`");
+  }
+  if (const std::string& time = form.job.time;
+      !time.empty() && casefold(time) != casefold(spec.group))
+    data.reject("time", "`time` orders the groups, so it must be their column",
+                fmt::format("set `group = {}`", toml_value(time)));
+  data.reject_unknown_keys();
+}
+
+void read_samples(JobSection samples, JobForm& form) {
+  SampleSpec& spec = form.job.samples;
+  OptionTable keys = samples_keys(form);
+  std::string size;
+  if (samples.held<std::string>("size") != nullptr)
+    *std::ranges::find(keys, "size", &Option::name) = {
+        .name = "size", .field = &size, .help = "", .choices = {"pool"}};
+  samples.read(keys);
+  spec.size_of_pool = !size.empty();
+  if (form.protocols.empty()) {
+    const bool given =
+        !spec.stages.validation.prevalences.empty() || !spec.stages.test.prevalences.empty();
+    form.protocols = {given ? "given" : "app"};
+  }
+  spec.protocols = entries_named(form.protocols, all_protocols());
+  for (Protocol& protocol : spec.protocols) {
+    if (protocol.name == "app-oq") protocol.to = form.app_oq_share.value_or(protocol.to);
+  }
+  check_sample_sources(samples, spec);
+  for (const Option& key : keys) {
+    if (samples.has(key.name) && is_idle(key, spec))
+      samples.reject(key.name, fmt::format("no protocol uses `{}`", key.name),
+                     fmt::format("remove it, or draw samples by the protocol `{}`", key.needs));
+  }
+  samples.reject_unknown_keys();
+}
+
+}  // namespace ordq

@@ -1,0 +1,323 @@
+#include "workflow/job/keys.hpp"
+
+#include <fmt/format.h>
+
+#include "data/data_options.hpp"
+#include "infer/question_options.hpp"
+#include "workflow/job/tree.hpp"
+
+namespace ordq {
+namespace {
+
+OptionTable stage_keys(SampleSpec& samples, Stage which) {
+  const std::string stage = name_of(which);
+  StageSpec& spec = samples.stages[which];
+  return {
+      {.name = stage,
+       .field = &spec.count,
+       .help = fmt::format("The number of {} samples. Where files give the samples, only the "
+                           "first so many are used",
+                           stage),
+       .default_text = fmt::format("`{}`, or all in the files", SampleSpec{}.drawn(which)),
+       .range = {.low = 1, .high = kMostSamples}},
+      {.name = stage + "_folder",
+       .field = &spec.folder,
+       .help = fmt::format("A folder with a file for each {0} sample, in place of the {0} pool",
+                           stage)},
+      {.name = stage + "_prevalences",
+       .field = &spec.prevalences,
+       .help = fmt::format("A file with the true prevalences of each {0} sample. Without "
+                           "`{0}_folder`, the protocol `given` draws a sample for each of its rows",
+                           stage)}};
+}
+
+}  // namespace
+
+JobForm JobForm::of(Job job) {
+  JobForm form{.protocols = names_of(job.samples.protocols), .measures = names_of(job.selection)};
+  if (job.training.leaves_group_out) form.split = "leave-one-group-out";
+  form.bins = job.data.classes.bins.value_or(form.bins);
+  if (form.bins.drop_outside) form.outside = "drop";
+  if (const Protocol* smoothest = find_named(job.samples.protocols, "app-oq"))
+    form.app_oq_share = smoothest->to;
+  form.job = std::move(job);
+  return form;
+}
+
+OptionTable top_level_keys(JobForm& form) {
+  return {
+      {.name = "name",
+       .field = &form.job.name,
+       .help = "The name of the study in tables",
+       .default_text = "the file's name"},
+      {.name = "seed", .field = &form.job.seed, .help = "The source of all random numbers"},
+      {.name = "repeats",
+       .field = &form.job.repeats,
+       .help =
+           "Repeats the study on this many random splits, each with its own samples and winners",
+       .range = {.low = 1, .high = kMostRepeats}}};
+}
+
+OptionTable data_keys(JobForm& form) {
+  constexpr Range kRowsOrShare{.low = 0, .high = 2e9, .open_low = true};
+  TrainingSpec& training = form.job.training;
+  const OptionTable of_study{
+      {.name = "weight",
+       .field = &form.job.data.weight,
+       .help = "A column of survey weights. They weight the training rows as `ordq fit --weight` "
+               "does, and each sample's rows as `ordq estimate --weight` does. A sample's true "
+               "prevalences are weighted too",
+       .is_column = true},
+      {.name = "time",
+       .field = &form.job.time,
+       .help = "Names the column `group` again if its values are times, so that the samples of "
+               "the protocol `natural` are a series",
+       .is_column = true},
+      {.name = "train",
+       .field = &training.size,
+       .help =
+           "The number of rows in the training pool, or below 1 their share. The other rows are "
+           "halved into a validation and a test pool. All pools are stratified; with `group`, "
+           "as nearly as whole groups allow",
+       .default_text = "half of the rows",
+       .range = kRowsOrShare},
+      {.name = "train_subset",
+       .field = &training.subset,
+       .help = "Uses only this many rows of the training pool, or below 1 this share of it. The "
+               "other pools and the samples stay the same",
+       .default_text = "all rows",
+       .range = kRowsOrShare},
+      {.name = "train_prevalences",
+       .field = &training.prevalences,
+       .help =
+           "A list with a prevalence for each class. The training rows that are used have these "
+           "prevalences, and are as many as the pool allows, or as `train_subset` says",
+       .range = {.low = 0, .high = 1, .open_low = true}},
+      {.name = "label_noise",
+       .field = &training.label_noise,
+       .help = "The probability that a label is replaced by one of the other classes before "
+               "fitting. The true prevalences of the samples and the gold labels have no noise",
+       .range = {.low = 0, .high = 1, .open_high = true}},
+      {.name = "split",
+       .field = &form.split,
+       .help = "With `leave-one-group-out` there is a repeat for each group, which is its test "
+               "pool. `train` is then the share of the other rows that is used for training, 0.75 "
+               "by default",
+       .choices = {"random", "leave-one-group-out"}}};
+  return options_in(kInJob, data_options(form.job.data)) + of_study;
+}
+
+OptionTable bins_keys(JobForm& form) {
+  return {{.name = "count",
+           .field = &form.bins.count,
+           .help = "The number of bins of equal width into which a numeric label is divided. Each "
+                   "bin includes its left edge, and the last includes both edges",
+           .range = {.low = 2, .high = kMostClasses}},
+          {.name = "from",
+           .field = &form.bins.from,
+           .help = "The left edge of the first bin",
+           .default_text = "required"},
+          {.name = "to",
+           .field = &form.bins.to,
+           .help = "The right edge of the last bin",
+           .default_text = "required"},
+          {.name = "outside",
+           .field = &form.outside,
+           .help = "Whether a row outside the bins joins the nearest bin or is dropped",
+           .choices = {"clip", "drop"}}};
+}
+
+OptionTable samples_keys(JobForm& form) {
+  SampleSpec& samples = form.job.samples;
+  const OptionTable of_both_stages{
+      {.name = "size",
+       .field = &samples.size,
+       .help =
+           "The number of items in a sample. `\"pool\"` makes it the size of the first test pool",
+       .default_text = "`1000`, or that of each file",
+       .range = {.low = 1, .high = kMostSampleSize}},
+      {.name = "protocols",
+       .field = &form.protocols,
+       .help = "A list of the protocols by which samples are drawn. Each protocol chooses its own "
+               "winners",
+       .default_text = "`app`, or `given` with a file of prevalences",
+       .choices = names_of(all_protocols())},
+      {.name = "gold",
+       .field = &samples.gold,
+       .help = "The number of random rows in each sample whose labels every method gets, as from "
+               "`ordq estimate --gold`",
+       .default_text = "none",
+       .range = {.low = 1, .high = kMostSampleSize, .or_zero = true}},
+      {.name = "repeat_items",
+       .field = &samples.repeat_items,
+       .help =
+           "Lets a sample reuse the items of a class that runs out. Otherwise that is an error, "
+           "which names the largest `size` that fits. A warning says if an average sample uses "
+           "an item five times or more"},
+      {.name = "replace",
+       .field = &samples.rules.replace,
+       .help = "Draws the items of each class with replacement"},
+      {.name = "min_per_class",
+       .field = &samples.rules.min_per_class,
+       .help = "The fewest items of each class in a sample of `app`",
+       .range = {.low = 0, .high = kMostSampleSize}},
+      {.name = "concentration",
+       .field = &samples.rules.concentration,
+       .help = "The parameter of the Dirichlet distribution from which `app` draws prevalences. "
+               "Above 1 they are more even, and below 1 more extreme",
+       .range = {.low = 1e-3, .high = 1e6},
+       .needs = "app"},
+      {.name = "margin",
+       .field = &samples.rules.margin,
+       .help = "The least prevalence of the first and of the last class in a sample of `app`",
+       .range = {.low = 0, .high = 0.5, .open_high = true},
+       .needs = "app"},
+      {.name = "app_oq_share",
+       .field = &form.app_oq_share,
+       .help = "The share of the samples that `app-oq` keeps",
+       .default_text = fmt::format("`{}`", find_named(all_protocols(), "app-oq")->to),
+       .range = {.low = 0, .high = 1, .open_low = true}},
+      {.name = "grid_points",
+       .field = &samples.grid_points,
+       .help = "For `grid`, the number of values that a prevalence takes from 0 to 1",
+       .range = {.low = 2, .high = kMostSamples},
+       .needs = "grid"},
+      {.name = "grid_repeats",
+       .field = &samples.grid_repeats,
+       .help = "For `grid`, the number of samples at each point. With `grid_points` it sets the "
+               "number of both validation and test samples",
+       .range = {.low = 1, .high = kMostSamples},
+       .needs = "grid"},
+      {.name = "min_size",
+       .field = &samples.min_size,
+       .help = "For `natural`, the fewest rows that a group needs to be a sample",
+       .range = {.low = 1, .high = kMostSampleSize},
+       .needs = "natural"}};
+  return of_both_stages + stage_keys(samples, Stage::kValidation) +
+         stage_keys(samples, Stage::kTest);
+}
+
+OptionTable select_keys(JobForm& form) {
+  return {
+      {.name = "measure",
+       .field = &form.measures,
+       .help = "The error measure by which hyperparameters are selected, or a list of them. Each "
+               "gets its own winners, and a table can show any other measure for those winners",
+       .default_text = "`nmd`, or `ae` for unordered classes",
+       .choices = names_of(all_measures())},
+      {.name = "refit",
+       .field = &form.job.refit,
+       .help = "Fits each winner again before its test, on the training and the validation pool "
+               "together"}};
+}
+
+OptionTable classifier_keys(std::string& kind) {
+  return {{.name = "classifier",
+           .field = &kind,
+           .help = "The built-in classifier behind a table that has a name of its own",
+           .default_text = "the table's name"}};
+}
+
+OptionTable row_keys(MethodGrid& row, std::string& method) {
+  return {
+      {.name = "method",
+       .field = &method,
+       .help = "The built-in method behind a row that has a name of its own. `\"fit\"` does what "
+               "`ordq fit` does with the training pool: it makes its own features, and chooses "
+               "its own classifier",
+       .default_text = "the table's name"},
+      {.name = "classifiers",
+       .field = &row.classifiers,
+       .help = "A list of the job's classifiers that the row tries",
+       .default_text = "all, but `bayes` brings its own"},
+      {.name = "per_classifier",
+       .field = &row.per_classifier,
+       .help = "Gives each classifier a row of its own, named `NAME/CLASSIFIER`"},
+      {.name = "intervals",
+       .field = &row.questions.intervals,
+       .help = "Gives the test estimates of a built-in method the bootstrap confidence intervals "
+               "of `ordq estimate --interval`, at 200 times the cost. They play no part in "
+               "choosing the winner"}};
+}
+
+OptionTable imported_row_keys(MethodGrid& row) {
+  return {{.name = "estimates",
+           .field = &row.estimates,
+           .help = "A CSV file with another program's estimates of the test samples. Such a row "
+                   "takes no other key"}};
+}
+
+OptionTable plugin_keys(Plugin& plugin) {
+  return {{.name = "python",
+           .field = &plugin.target,
+           .help = "A plug-in in Python: `file.py:Class`, with the file beside the job, or "
+                   "`module:Class`. Keys that ordq does not know go to its constructor"},
+          {.name = "timeout",
+           .field = &plugin.timeout,
+           .help = "With `python`, the seconds that one fit, or one block of 50 samples, may take",
+           .range = kPositive},
+          {.name = "revision",
+           .field = &plugin.revision,
+           .help = "With `python`, the hash of the plug-in's source. ordq writes it into the "
+                   "result's copy of the job, and you need not set it"}};
+}
+
+OptionTable plugin_method_keys(std::string& input) {
+  return {{.name = "input",
+           .field = &input,
+           .help =
+               "With `python`, what the method gets. For `features`, no classifier is fitted, and "
+               "it gets the encoded features as an array, or for text as a CSR matrix of SciPy. "
+               "A class attribute `input` sets the default",
+           .default_text = "`\"posteriors\"`",
+           .choices = {"posteriors", "features"}}};
+}
+
+OptionTable estimate_keys(Questions& questions) {
+  OptionTable keys = options_in(kInJob, question_options(questions));
+  std::erase_if(keys,
+                [](const Option& key) { return key.name == "time"; });  // That of [data] serves.
+  Option& pooling = *std::ranges::find(keys, "pooling", &Option::name);
+  pooling.choices.emplace_back(kPoolingByData);
+  pooling.help += ". `auto` pools over time where `[data]` has a `time`, and otherwise over groups";
+  return keys;
+}
+
+bool is_idle(const Option& key, const SampleSpec& samples) {
+  return !key.needs.empty() &&
+         (samples.in_files() || !samples.has(find_named(all_protocols(), key.needs)->origin));
+}
+
+std::vector<JobKey> job_keys() {
+  JobForm form;
+  MethodGrid row;
+  Plugin plugin{.timeout = kUsualPluginTimeout};
+  std::string word;
+  std::vector<JobKey> keys;
+  for (const auto& [table, options] : std::vector<std::pair<std::string, OptionTable>>{
+           {"", top_level_keys(form)},
+           {"data", data_keys(form)},
+           {"data.bins", bins_keys(form)},
+           {"samples", samples_keys(form)},
+           {"select", select_keys(form)},
+           {"classifiers.NAME", classifier_keys(word) + plugin_keys(plugin)},
+           {"methods.NAME", row_keys(row, word) + imported_row_keys(row) + plugin_keys(plugin) +
+                                plugin_method_keys(word)},
+           {"methods.NAME.estimate", estimate_keys(row.questions)}}) {
+    for (const Option& option : options) {
+      const std::vector<Value> usual = option.values();
+      keys.push_back({.table = table,
+                      .param = option.param(),
+                      .default_text = option.default_text.empty() && !usual.empty()
+                                          ? ticked(toml_value(usual.front()))
+                                          : option.default_text});
+    }
+  }
+  for (const Param& param : fit_method().params)
+    keys.push_back({.table = "methods.NAME",
+                    .param = param,
+                    .default_text = ticked(toml_value(param.default_value))});
+  return keys;
+}
+
+}  // namespace ordq
