@@ -18,7 +18,7 @@ ordq_library(workflow USES engine infer plugin LINKS tomlplusplus::tomlplusplus)
 ordq_library(store USES workflow hdf5)
 ordq_library(figure USES core LINKS PkgConfig::cairo)
 ordq_library(report USES store figure unfold)
-ordq_library(api USES store)
+ordq_library(api USES store unfold)
 ordq_library(cluster USES engine EXCEPT world.cpp no_mpi.cpp) # Each user links one of the two.
 ordq_library(cli USES api cluster report LINKS CLI11::CLI11)
 
@@ -54,7 +54,7 @@ if(ORDQ_PROGRAM)
 
   # libordq holds the other folders within it, so a program that uses it needs no other package.
   add_library(ordq_shared SHARED $<TARGET_OBJECTS:ordq_api>)
-  target_link_libraries(ordq_shared PRIVATE ordq_store -Wl,--exclude-libs,ALL)
+  target_link_libraries(ordq_shared PRIVATE ordq_store ordq_unfold -Wl,--exclude-libs,ALL)
   target_compile_features(ordq_shared INTERFACE cxx_std_17)
   set_target_properties(ordq_shared PROPERTIES
     OUTPUT_NAME ordq EXPORT_NAME ordq LINKER_LANGUAGE CXX VERSION ${PROJECT_VERSION}

@@ -1,6 +1,5 @@
 """Arrays and the histograms of uproot and hist, in the form that an unfolding takes."""
 
-import re
 import warnings
 from dataclasses import dataclass
 from typing import Any
@@ -61,19 +60,20 @@ def numbers_of(given: Any, name: str, dimensions: int) -> Array:
     values = np.ascontiguousarray(given.values() if is_histogram(given) else given, dtype=float)
     if values.ndim != dimensions:
         raise ValueError(f"`{name}` has {values.ndim} dimensions, and needs {dimensions}")
+    if values.size == 0:
+        raise ValueError(f"`{name}` is empty")
     if not (abs(values) < 1e100).all():
         raise ValueError(f"`{name}` holds NaN, an infinity or a number beyond 1e100")
     return values
 
 
-def counts_of(given: Any, name: str, size: int, edges: Array | None) -> Array:
-    """A number of at least 0 for each of `size` bins with these edges."""
+def counts_of(given: Any, name: str, edges: Array | None, size: int | None = None) -> Array:
+    """The values of a list, or of a histogram that must have these edges."""
     values = numbers_of(given, name, 1)
-    if len(values) != size or not same_edges(edges_of(given), edges):
-        raise ValueError(f"`{name}` is on other bins than the response, which has {size} there")
-    if (values < 0).any():
+    if not same_edges(edges_of(given), edges) or size not in (None, len(values)):
         raise ValueError(
-            f"`{name}` is negative in bin {values.argmin()}; set it to 0, or merge bins"
+            f"`{name}` is on other bins than the response; check that this is not transposed, "
+            "as its first axis must be the measured one"
         )
     return values
 
@@ -97,22 +97,13 @@ def with_flow(histogram: Any) -> Weights:
     return Weights(np.pad(stored.sums, gaps), np.pad(stored.squares, gaps))
 
 
-def refuse_transposed(response: Any, observed: Any) -> None:
+def row_title_of(response: Any) -> str:
     if not is_histogram(response):
-        return
+        return ""
     axis = response.axes[0]
-    is_root = hasattr(axis, "member")
-    title = (
-        axis.member("fTitle")
-        if is_root
-        else f"{getattr(axis, 'name', '')} {getattr(axis, 'label', '')}"
-    )
-    fits = [same_edges(edges_of(observed), edges_of(response, number)) for number in (0, 1)]
-    if fits == [False, True] or {"true", "truth", "gen"} & set(re.findall("[a-z]+", title.lower())):
-        raise ValueError(
-            "the response looks transposed; its first axis must be the measured one, "
-            "and its second the true one"
-        )
+    if hasattr(axis, "member"):  # An axis of uproot.
+        return str(axis.member("fTitle"))
+    return f"{getattr(axis, 'name', '')} {getattr(axis, 'label', '')}".strip()
 
 
 @dataclass(frozen=True)
@@ -123,17 +114,17 @@ class Response:
     lost: Weights
     fakes: Weights
     is_simulated: bool
-    margin: int = 0  # The bins at each end that stand for the true axis's flow.
+    flow_bins: int = 0  # At each end of the true axis.
 
 
-def lost_with_margin(histogram: Any, observed: Weights, lost: Weights) -> Weights:
-    """A flow bin stands for the next bin of the axis, so its size carries on the simulated
-    spectrum. `observed` has the flow bins, and `lost` does not."""
+def lost_with_flow(histogram: Any, observed: Weights, lost: Weights) -> Weights:
+    """A flow bin stands for one more bin of the axis, so its simulated events are extrapolated
+    from its neighbours. `observed` has the flow bins, and `lost` does not."""
     edges = edges_of(histogram, 1)
     seen = observed.sums.sum(axis=0)
     widths = np.ones(len(lost.sums)) if edges is None else np.diff(edges)
     generated = seen[1:-1] + lost.sums
-    ends, inner = [0, -1], [1, -2]
+    ends, inner = np.array([0, -1]), np.array([1, -2]) % len(generated)
     slopes = generated[ends] * widths[inner] / (generated[inner] * widths[ends]).clip(1e-100)
     first, last = (generated[ends] * slopes.clip(0.1, 10) - seen[ends]).clip(0)
     return Weights(np.r_[first, lost.sums, last], np.pad(lost.squares, 1))
@@ -141,19 +132,15 @@ def lost_with_margin(histogram: Any, observed: Weights, lost: Weights) -> Weight
 
 def response_of(given: Any, truth: Any, fakes: Any, name: str) -> Response:
     cells, bins = numbers_of(given, name, 2).shape
-    if bins < 2:
-        raise ValueError(f"`{name}` needs at least two true bins")
     is_simulated = is_histogram(given) or truth is not None or fakes is not None
     if is_histogram(given):
         whole = with_flow(given)
         observed, lost = whole[1:-1, 1:-1], whole[[0, -1], 1:-1].column_sums()
     else:
         observed, lost = weights_of(given), Weights.zeros(bins)
-    if not is_simulated and (observed.sums < 0).any():
-        raise ValueError(f"`{name}` has a negative cell; set it to 0, or merge bins")
     if truth is not None:
         seen, all_events = observed.column_sums(), weights_of(truth)
-        missing = counts_of(truth, "truth", bins, edges_of(given, 1)) - seen.sums
+        missing = counts_of(truth, "truth", edges_of(given, 1), bins) - seen.sums
         if (missing < -1e-4 * abs(seen.sums)).any():
             raise ValueError(
                 f"`truth` has fewer events than `{name}` in some bin; it must hold all that were "
@@ -161,7 +148,7 @@ def response_of(given: Any, truth: Any, fakes: Any, name: str) -> Response:
             )
         lost = Weights(missing.clip(0), (all_events.squares - seen.squares).clip(0))
     if fakes is not None:
-        counts_of(fakes, "fakes", cells, edges_of(given))
+        counts_of(fakes, "fakes", edges_of(given), cells)
     if is_simulated and not observed.squares.any() and observed.sums.any():
         warnings.warn(
             f"`{name}` has no squared weights, so it is taken as exact",
@@ -171,4 +158,4 @@ def response_of(given: Any, truth: Any, fakes: Any, name: str) -> Response:
     faked = Weights.zeros(cells) if fakes is None else weights_of(fakes)
     if not is_histogram(given):
         return Response(observed, lost, faked, is_simulated)
-    return Response(whole[1:-1], lost_with_margin(given, whole[1:-1], lost), faked, True, margin=1)
+    return Response(whole[1:-1], lost_with_flow(given, whole[1:-1], lost), faked, True, flow_bins=1)

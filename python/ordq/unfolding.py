@@ -4,7 +4,6 @@ import os
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
@@ -12,6 +11,7 @@ import numpy as np
 from joblib import effective_n_jobs
 
 from ordq import _core
+from ordq._arguments import arguments_of
 from ordq._data import Array
 from ordq._histograms import (
     Response,
@@ -19,14 +19,12 @@ from ordq._histograms import (
     edges_of,
     is_histogram,
     numbers_of,
-    refuse_transposed,
     response_of,
+    row_title_of,
     same_edges,
     weights_of,
 )
 from ordq.quantifier import QuantifierWarning
-
-MOST_TOYS = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,18 +88,13 @@ class Spectrum:
 def varied_response(name: str, given: Any, nominal: Any, truth: Any, fakes: Any) -> Response:
     if isinstance(given, tuple):
         given, truth = given
-    title = f"variation {name}"
-    same_axes = all(same_edges(edges_of(given, axis), edges_of(nominal, axis)) for axis in (0, 1))
-    if (
-        numbers_of(given, title, 2).shape != numbers_of(nominal, "response", 2).shape
-        or not same_axes
-    ):
+    if not all(same_edges(edges_of(given, axis), edges_of(nominal, axis)) for axis in (0, 1)):
         raise ValueError(f"variation `{name}` is on other bins than the response")
     if is_histogram(given) != is_histogram(nominal):
         raise ValueError(
             f"variation `{name}` and the response must both be histograms, or both arrays"
         )
-    return response_of(given, truth, fakes, title)
+    return response_of(given, truth, fakes, f"variation {name}")
 
 
 def unfold(
@@ -115,7 +108,7 @@ def unfold(
     background: Any = None,
     background_error: float = 0,
     variations: Mapping[str, Any] | None = None,
-    method: str | None = None,
+    method: str = "smooth",
     prior: Any = None,
     toys: int = 0,
     plot: str | os.PathLike[str] | None = None,
@@ -148,8 +141,7 @@ def unfold(
         Systematic variations by name. Each is another response, or a pair of a response and its
         truth.
     method
-        One of "smooth", "ibu", "run", "o-acc" and "acc". The default is "smooth", but "ibu" if
-        `prior` or a hyperparameter is given.
+        One of "smooth", "ibu", "run", "o-acc" and "acc".
     prior
         The shares from which "ibu" starts.
     **params
@@ -161,17 +153,7 @@ def unfold(
     plot
         The path of an SVG or PDF file to write.
     """
-    cells, bins = numbers_of(response, "response", 2).shape
-    refuse_transposed(response, observed)
     nominal = response_of(response, truth, fakes, "response")
-    if efficiencies is not None and nominal.is_simulated:
-        raise ValueError(
-            "`efficiencies` is for a plain array; give the simulated events as `truth`"
-        )
-    if not 0 <= toys <= MOST_TOYS:
-        raise ValueError(f"`toys` must be from 0 to {MOST_TOYS}")
-    if plot is not None and Path(plot).suffix.lower() not in {".svg", ".pdf"}:
-        raise ValueError("the name of the plot must end in `.svg` or `.pdf`")
     known = (
         edges_of(response, 1),
         edges_of(truth),
@@ -182,40 +164,32 @@ def unfold(
     true_edges = next((given for given in reversed(known) if given is not None), None)
     cell_edges = edges_of(response if is_histogram(response) else observed)
 
-    def optional(given: Any, name: str, size: int, its_edges: Array | None) -> Array | None:
-        return None if given is None else counts_of(given, name, size, its_edges)
+    def optional(given: Any, name: str, its_edges: Array | None) -> Array | None:
+        return None if given is None else counts_of(given, name, its_edges)
 
-    task = SimpleNamespace(
+    arrays = SimpleNamespace(
         response=nominal,
+        row_title=row_title_of(response),
         variations={
             str(name): varied_response(name, given, response, truth, fakes)
             for name, given in (variations or {}).items()
         },
-        observed=counts_of(observed, "observed", cells, cell_edges),
+        observed=counts_of(observed, "observed", cell_edges),
         cell_edges=cell_edges,
         edges=true_edges,
-        efficiencies=optional(efficiencies, "efficiencies", bins, true_edges),
-        prior=optional(prior, "prior", bins, true_edges),
-        background=optional(background, "background", cells, cell_edges),
-        background_error=float(background_error),
-        method=method or "",
-        params=[f"{key}={value}" for key, value in params.items()],
-        toys=int(toys),
-        threads=effective_n_jobs(n_jobs),
-        plot="" if plot is None else os.fspath(plot),
+        efficiencies=optional(efficiencies, "efficiencies", true_edges),
+        prior=optional(prior, "prior", true_edges),
+        background=optional(background, "background", cell_edges),
     )
-    vectors, parts, chi_square, chosen, notices = _core.unfold(task)
+    options = {"background_error": background_error, "method": method, "toys": toys, "plot": plot}
+    pairs = [f"{key}={value}" for key, value in params.items()]
+    vectors, parts, chi_square, chosen, notices = _core.unfold(
+        arrays, arguments_of(options | {"param": pairs}), effective_n_jobs(n_jobs)
+    )
+    bins = len(vectors["counts"])
     texts = [notice.text for notice in notices]
-    if is_histogram(observed) and not np.allclose(weights_of(observed).squares, task.observed):
+    if is_histogram(observed) and not np.allclose(weights_of(observed).squares, arrays.observed):
         texts.append("`observed` is weighted, but its errors are taken as Poisson's")
-    sums = nominal.observed.sums.sum(axis=0)
-    if (
-        efficiencies is None
-        and not nominal.is_simulated
-        and sums.max() <= 1.001
-        and sums.min() < 0.99
-    ):
-        texts.append("each column is divided by its sum; if those are efficiencies, pass them too")
     for text in texts:
         warnings.warn(text, QuantifierWarning, stacklevel=2)
     return Spectrum(

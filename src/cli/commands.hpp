@@ -8,8 +8,6 @@
 #include "cluster/launch.hpp"
 #include "core/error.hpp"
 #include "data/data_options.hpp"
-#include "unfold/events.hpp"
-#include "unfold/spectrum.hpp"
 
 namespace ordq::cli {
 
@@ -46,6 +44,7 @@ Command command(std::string name, std::string help, OptionTable (*table_of)(Opti
 
 Command fit_command();
 Command estimate_command();
+Command unfold_command();
 Command run_command();
 Command table_command();
 Command report_command();
@@ -54,34 +53,6 @@ Command score_command();
 Command check_command();
 Command status_command();
 Command methods_command();
-
-struct UnfoldOptions {
-  std::string events{};
-  EventColumns columns{};
-  std::string data{};
-  std::string events_where{};
-  std::string data_where{};
-  std::string response{};
-  std::string observed{};
-  std::string edges{};
-  std::string measured_edges{};
-  Names variations{};  ///< `NAME=FILE`.
-  std::string method{};
-  Names params{};
-  std::string efficiencies{};  ///< These three are lists of numbers, or files.
-  std::string background{};
-  std::string prior{};
-  double background_error = 0;
-  SpectrumUnit unit = SpectrumUnit::kShares;
-  bool interval = true;
-  std::string covariance{};
-  std::string plot{};
-  int toys = 0;
-  std::string format = "text";
-  DataSpec reading{};
-  int threads = 0;
-};
-int unfold(const UnfoldOptions& options);
 
 /// Replaces this process with Python.
 int run_text_tool(const std::string& name, const Names& arguments);

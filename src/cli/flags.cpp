@@ -46,15 +46,6 @@ int thread_count(int wanted) {
   return wanted > 0 ? wanted : default_threads({own_placement(Launch{})}).front();
 }
 
-void require_ending(const std::string& path, const Names& endings) {
-  namespace fs = std::filesystem;
-  if (std::ranges::count(endings, casefold(fs::path(path).extension().string())) == 0)
-    throw InputError("the output's name does not end in " + ticked(endings.front()), {.file = path},
-                     "give it that ending; the rule keeps other files from being replaced");
-  if (!fs::is_directory(fs::absolute(path).parent_path()))
-    throw InputError("the output's folder does not exist", {.file = path}, "create it first");
-}
-
 std::optional<int> chosen_from(const Names& names, const std::string& wanted, std::string_view noun,
                                const std::string& file) {
   if (wanted.empty()) return std::nullopt;

@@ -18,9 +18,6 @@ std::string input_path(const std::string& given);
 /// `wanted`, or for 0 the CPUs that the process may use.
 int thread_count(int wanted);
 
-/// Throws InputError unless the output has one of these endings, and its folder exists.
-void require_ending(const std::string& path, const Names& endings);
-
 /// The position of `wanted` among a result's names, in any letter case; nothing if it is empty.
 std::optional<int> chosen_from(const Names& names, const std::string& wanted, std::string_view noun,
                                const std::string& file);

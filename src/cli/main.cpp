@@ -6,8 +6,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include "cli/commands.hpp"
 #include "cli/option_flags.hpp"
-#include "cli/options.hpp"
 #include "cli/reference.hpp"
 #include "cluster/launch.hpp"
 #include "core/error.hpp"
@@ -30,17 +30,9 @@ class Parser {
   Parser() {
     app_.set_version_flag("--version", "ordq " + version());
     app_.require_subcommand(0, 1);
-    add(fit_command());
-    add(estimate_command());
-    const auto unfolding = std::make_shared<UnfoldOptions>();
-    bind_unfold(add({.name = "unfold",
-                     .help = "Unfold a spectrum, from events or from a response matrix",
-                     .options = {},
-                     .run = [unfolding] { return unfold(*unfolding); },
-                     .wording = as_flag}),
-                *unfolding);
-    for (const auto& next : {run_command, table_command, report_command, export_command,
-                             score_command, check_command, status_command, methods_command})
+    for (const auto& next :
+         {fit_command, estimate_command, unfold_command, run_command, table_command, report_command,
+          export_command, score_command, check_command, status_command, methods_command})
       add(next());
     add_text_tool("fine-tune",
                   "Fine-tune a pretrained model, and write its embeddings for a study");
@@ -77,11 +69,11 @@ class Parser {
     app->callback([this] { command_ = [this] { return write_reference(app_, folder_); }; });
   }
 
-  CLI::App& add(const Command& command) {
+  void add(const Command& command) {
     names_.push_back(command.name);
     CLI::App& app = *app_.add_subcommand(command.name, command.help);
     add_flags(app, command.options);
-    return *app.callback([this, command] {
+    app.callback([this, command] {
       command_ = [command] { return report_errors(command.run, command.wording); };
     });
   }

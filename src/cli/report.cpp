@@ -6,6 +6,7 @@
 
 #include "cli/flags.hpp"
 #include "core/file.hpp"
+#include "data/paths.hpp"
 
 namespace ordq::cli {
 namespace {

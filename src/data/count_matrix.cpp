@@ -16,46 +16,55 @@ bool is_name(const Column& column, int row) {
          !is_formatted_number(column.text(row));
 }
 
-/// Whether a column, from `first` on, is start, start + 1 and so on.
-bool counts_up(const Column& column, int first) {
-  const double start = column.numbers[first];
-  for (int row = first; row < count_of(column.numbers); ++row) {
-    if (column.numbers[row] != start + row - first) return false;
-  }
-  return count_of(column.numbers) - first > 2 && (start == 0 || start == 1);
+constexpr const char* kHowToName =
+    "names must all be text, or else stand in both the first row and the first column, with `id` "
+    "in the corner";
+
+bool corner_marks_names(const Table& table) {
+  const std::string corner = table.columns.front().text(0);
+  return table.columns.size() > 1 &&
+         (is_nameless(corner) ||
+          position_in({"id", "index", "sample", "cell", "bin", "name"}, corner, casefold));
 }
 
-/// One word among numbers is a typing error rather than a header.
 bool has_header(const Table& table) {
-  const Column& corner = table.columns.front();
-  const auto others = std::span(table.columns).subspan(1);
-  if (others.empty()) return is_name(corner, 0);
-  const std::string title = corner.text(0);
-  return table.rows() > 1 &&
-         (is_nameless(title) || (is_name(corner, 0) && !is_name(corner, 1)) ||
-          (2 * std::ranges::count_if(table.columns,
-                                     [](const Column& column) { return is_name(column, 0); }) >
-               std::ssize(table.columns) &&
-           corner.is_word(0)));
+  return corner_marks_names(table) ||
+         std::ranges::all_of(table.columns, [](const Column& own) { return is_name(own, 0); });
 }
 
-bool has_row_names(const Table& table, int first) {
-  const Column& column = table.columns.front();
-  if (table.columns.size() == 1) return false;
-  int words = 0;
-  for (int row = first; row < table.rows(); ++row)
-    words += column.is_word(row) && !is_missing(column.text(row)) ? 1 : 0;
-  if (2 * words > table.rows() - first) return true;
-  if (first == 0) return false;
-  const std::string title = column.text(0);
-  const Names usual{"id", "index", "sample", "cell", "bin", "name"};
-  if (is_nameless(title) || std::ranges::count(usual, casefold(title)) > 0) return true;
-  if (column.is_word(0) && (counts_up(column, 1) || !table.columns[1].is_word(0))) {
-    throw InputError(fmt::format("column {} may hold counts or may number the rows", ticked(title)),
-                     table.place(0),
+bool has_row_names(const Table& table, int first_row) {
+  const Items rows = all_items(table.rows());
+  return corner_marks_names(table) ||
+         (table.columns.size() > 1 &&
+          std::ranges::all_of(std::span(rows).subspan(first_row),
+                              [&](int row) { return is_name(table.columns.front(), row); }));
+}
+
+/// 0, 1, 2 and so on, or 1, 2, 3.
+bool is_numbering(const Vector& values) {
+  const Index size = values.size();
+  return size > 2 && (values[0] == 0 || values[0] == 1) &&
+         (values.tail(size - 1) - values.head(size - 1)).isOnes(0);
+}
+
+/// Numbers of rows and columns, and totals, would pass for counts.
+void refuse_numbering_and_totals(const CountMatrix& matrix, const Place& first_line) {
+  const bool has_header = !matrix.column_names.empty();
+  if (matrix.values.rows() > 1 && !has_header && is_numbering(matrix.values.row(0)))
+    throw InputError("the first row may be a header or may hold counts", first_line, kHowToName);
+  if (matrix.values.cols() > 1 && has_header && matrix.row_names.empty() &&
+      is_numbering(matrix.values.col(0)))
+    throw InputError("the first column may number the rows or may hold counts", first_line,
                      "if it numbers them, name it `id`; otherwise remove the header");
-  }
-  return false;
+  const auto ends_in_total = [](const Names& names) {
+    return !names.empty() &&
+           position_in({"all", "total", "grand total", "sum"}, names.back(), casefold);
+  };
+  if (ends_in_total(matrix.column_names))
+    throw InputError("the last column holds totals", first_line, "remove it");
+  if (ends_in_total(matrix.row_names))
+    throw InputError("the last row holds totals", matrix.place(matrix.values.rows() - 1),
+                     "remove it");
 }
 
 double count_at(const Table& table, int row, int j) {
@@ -71,26 +80,12 @@ double count_at(const Table& table, int row, int j) {
                                               : fmt::format("{} in column {} is no count",
                                                             ticked(column.text(row)), j + 1),
                      table.place(row),
-                     "give every cell a plain number, 0 included, and put names first" +
+                     std::string("give every cell a plain number, 0 included; ") + kHowToName +
                          clause("; for spaces between the numbers, set ", "separator", {" "}));
   return column.numbers[row];
 }
 
 }  // namespace
-
-bool CountMatrix::first_row_counts_from(int start) const {
-  return column_names.empty() && values.rows() > 1 && values.cols() > 1 &&
-         values.row(0).transpose() ==
-             Vector::LinSpaced(values.cols(), start,
-                               static_cast<double>(start + values.cols() - 1));
-}
-
-void CountMatrix::make_header() {
-  for (const double number : values.row(0)) column_names.push_back(fmt::format("{}", number));
-  values = values.bottomRows(values.rows() - 1).eval();
-  lines.erase(lines.begin());
-  if (!row_names.empty()) row_names.erase(row_names.begin());
-}
 
 CountMatrix read_count_matrix(const std::string& path, const CsvOptions& options) {
   const bool is_workbook = format_of(path, "").name == "excel";
@@ -123,13 +118,7 @@ CountMatrix read_count_matrix(const std::string& path, const CsvOptions& options
     for (int row = first_row; row < table.rows(); ++row)
       matrix.values(row - first_row, j - first_column) = count_at(table, row, j);
   }
-  const auto is_total = [](const Names& names) {
-    return !names.empty() && std::ranges::count(Names{"all", "total", "grand total", "sum"},
-                                                casefold(names.back())) > 0;
-  };
-  if (is_total(matrix.row_names) || is_total(matrix.column_names))
-    throw InputError("the file ends in a row or a column of totals",
-                     table.place(is_total(matrix.row_names) ? table.rows() - 1 : 0), "remove it");
+  refuse_numbering_and_totals(matrix, table.place(0));
   return matrix;
 }
 

@@ -15,15 +15,11 @@ struct CountMatrix {
   bool had_empty_columns = false;  ///< After the last of `values`.
 
   [[nodiscard]] Place place(Index row) const { return {.file = file, .line = lines[row]}; }
-  /// Whether the first row is 0, 1, 2 and so on, or 1, 2, 3, and more rows follow.
-  [[nodiscard]] bool first_row_counts_from(int start) const;
-  /// Takes the first row for the columns' names.
-  void make_header();
 };
 
-/// A row with a word is a header. So is one that starts with an empty field, as pandas writes it.
-/// The first column holds names if it has words, or if the header gives it no name or one such as
-/// `id`. Throws InputError with file and line.
+/// The first row holds names if all its fields are text, and so does the first column. If the
+/// corner is empty, as pandas writes it, or a title such as `id`, both hold names even if those are
+/// numbers. Throws InputError with file and line.
 CountMatrix read_count_matrix(const std::string& path, const CsvOptions& options);
 
 }  // namespace ordq

@@ -132,4 +132,12 @@ Names files_in_sequence(const std::map<std::int64_t, std::string>& files, std::i
   return paths;
 }
 
+void require_ending(const std::string& path, const Names& endings) {
+  if (std::ranges::count(endings, casefold(fs::path(path).extension().string())) == 0)
+    throw InputError("the output's name does not end in " + ticked(endings.front()), {.file = path},
+                     "give it that ending; the rule keeps other files from being replaced");
+  if (!fs::is_directory(fs::absolute(path).parent_path()))
+    throw InputError("the output's folder does not exist", {.file = path}, "create it first");
+}
+
 }  // namespace ordq

@@ -3,6 +3,7 @@
 #include <pybind11/stl.h>
 
 #include "api/options.hpp"
+#include "api/unfolding.hpp"
 #include "infer/question_options.hpp"
 
 namespace ordq::api {
@@ -27,7 +28,8 @@ std::optional<std::string> as_argument(const OptionRef& option) {
   if (option.key == "param") return option.values.empty() ? "a keyword argument" : "its parameter";
   if (option.key == "draws") return "the `count` of draws";
   if (find_named(python_options(fit_options), option.key) == nullptr &&
-      find_named(python_options(question_options), option.key) == nullptr)
+      find_named(python_options(question_options), option.key) == nullptr &&
+      find_named(python_options(unfold_options), option.key) == nullptr)
     return std::nullopt;
   if (option.values.empty() || option.key == "combine") return ticked(option.key);
   const bool* truth = std::get_if<bool>(&option.values.front());
@@ -50,6 +52,7 @@ void bind_options(pybind11::module_& module) {
                              [](const Option& own) { return own.param().default_value; });
   module.def("fit_options", [] { return python_options(fit_options); });
   module.def("question_options", [] { return python_options(question_options); });
+  module.def("unfold_options", [] { return python_options(unfold_options); });
 }
 
 }  // namespace ordq::api

@@ -2,16 +2,16 @@
 
 #include <pybind11/stl.h>
 
+#include "api/unfolding.hpp"
 #include "python/arguments.hpp"
 #include "report/page/spectrum_figure.hpp"
-#include "unfold/edges.hpp"
 
 namespace ordq::api {
 namespace {
 
 namespace py = pybind11;
 
-/// The package checks all shapes, and makes each array contiguous.
+/// The package makes each array contiguous, and of doubles.
 Matrix matrix_in(const py::handle& array) {
   const py::buffer_info info = array.cast<py::buffer>().request();
   return Matrix::Map(static_cast<const double*>(info.ptr), info.shape[0],
@@ -31,35 +31,33 @@ Histogram<Dense> histogram_in(const py::handle& histogram) {
 
 Detector detector_in(const py::handle& given, const std::string& name, Notices& notices) {
   const Histogram<Matrix> observed = histogram_in<Matrix>(given.attr("observed"));
-  const auto margin = given.attr("margin").cast<Index>();
-  require_size_limits(observed.sums.rows(), observed.sums.cols() - 2 * margin, {});
+  const auto flow_bins = given.attr("flow_bins").cast<Index>();
+  require_size_limits(observed.sums.rows(), observed.sums.cols() - 2 * flow_bins, {});
   if (!given.attr("is_simulated").cast<bool>()) return detector_of(observed.sums);
   Simulation simulation = Simulation::of_size(observed.sums.rows(), observed.sums.cols());
   simulation.observed = observed;
   simulation.lost = histogram_in<Vector>(given.attr("lost"));
   simulation.fakes = histogram_in<Vector>(given.attr("fakes"));
   Detector detector = detector_of(std::move(simulation), name, notices);
-  detector.margin = margin;
+  detector.flow_bins = flow_bins;
   return detector;
 }
 
-UnfoldingInputs inputs_in(const py::handle& task, Notices& notices) {
+UnfoldingInputs inputs_in(const py::handle& arrays, Notices& notices) {
+  const py::gil_scoped_acquire gil;
   UnfoldingInputs inputs{
-      .detector = detector_in(task.attr("response"), "the response", notices),
-      .observed = {.values = vector_in(task.attr("observed")).transpose(), .lines = {0}},
-      .cell_edges = vector_in(task.attr("cell_edges"))};
-  for (const auto& [key, given] : task.attr("variations").cast<py::dict>()) {
+      .detector = detector_in(arrays.attr("response"), "the response", notices),
+      .observed = {.values = vector_in(arrays.attr("observed")).transpose(), .lines = {0}},
+      .row_title = arrays.attr("row_title").cast<std::string>(),
+      .edges = vector_in(arrays.attr("edges")),
+      .cell_edges = vector_in(arrays.attr("cell_edges")),
+      .efficiencies = vector_in(arrays.attr("efficiencies")),
+      .prior = vector_in(arrays.attr("prior")),
+      .background = vector_in(arrays.attr("background"))};
+  for (const auto& [key, given] : arrays.attr("variations").cast<py::dict>()) {
     const auto name = key.cast<std::string>();
     inputs.variations.push_back({name, detector_in(given, "variation " + ticked(name), notices)});
   }
-  const Vector edges = vector_in(task.attr("edges"));
-  if (!task.attr("edges").is_none()) require_ascending(edges, "edges");
-  apply_settings({.edges = edges,
-                  .efficiencies = vector_in(task.attr("efficiencies")),
-                  .background = vector_in(task.attr("background")),
-                  .background_error = task.attr("background_error").cast<double>(),
-                  .prior = vector_in(task.attr("prior"))},
-                 inputs);
   return inputs;
 }
 
@@ -73,13 +71,14 @@ py::dict fields_of(const Spectrum& spectrum) {
   const auto add = [&](const char* name, const Vector& values) {
     fields[name] = entries_of(values);
   };
+  const Interval of_counts = spectrum.counts.interval(kUsualLevel);
+  const Interval of_shares = spectrum.sample.distribution.interval(kUsualLevel);
   add("counts", spectrum.counts.estimate);
-  add("low", spectrum.counts.low);
-  add("high", spectrum.counts.high);
-  const Values shares = spectrum.values_in(SpectrumUnit::kShares, {});
-  add("shares", shares.estimate);
-  add("share_low", shares.low);
-  add("share_high", shares.high);
+  add("low", of_counts.low);
+  add("high", of_counts.high);
+  add("shares", spectrum.sample.shares());
+  add("share_low", of_shares.low);
+  add("share_high", of_shares.high);
   add("refolded", spectrum.refolding.expected);
   add("bias", spectrum.closure.bias);
   add("coverage", spectrum.closure.coverage);
@@ -88,31 +87,27 @@ py::dict fields_of(const Spectrum& spectrum) {
 
 /// Returns the vectors by name, the covariances by part, the chi-square, the chosen strength and
 /// the notices.
-py::tuple unfold(const py::object& task) {
-  Notices notices;
-  const UnfoldingInputs inputs = inputs_in(task, notices);
-  const UnfoldingRequest request{
-      .procedure = procedure_of({.method = task.attr("method").cast<std::string>(),
-                                 .params = task.attr("params").cast<Names>(),
-                                 .has_prior = !task.attr("prior").is_none(),
-                                 .has_simulation = inputs.detector.is_simulated()}),
-      .wishes = {.count_intervals = true, .covariance = true},
-      .unit = SpectrumUnit::kCounts,
-      .toys = task.attr("toys").cast<int>(),
-      .threads = task.attr("threads").cast<int>(),
-      .monitor = [](const Status& /*status*/) {
-        const py::gil_scoped_acquire gil;
-        if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-      }};
-  const Spectrum spectrum = [&] {
+py::tuple unfold_arrays(const py::object& arrays, const Arguments& arguments, int threads) {
+  UnfoldOptions options{.counts = true};
+  set_arguments(unfold_options(options), arguments);
+  const UnfoldingWork work{
+      .read_inputs = [&](Notices& notices) { return inputs_in(arrays, notices); },
+      .keeps_covariance = true,
+      .threads = threads,
+      .monitor =
+          [](const Status& /*status*/) {
+            const py::gil_scoped_acquire gil;
+            if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+          }};
+  auto [inputs, spectra, notices] = [&] {
     const py::gil_scoped_release without_gil;
-    return unfold_samples(inputs, request, notices).front();
+    return unfold(options, work);
   }();
-  if (const auto plot = task.attr("plot").cast<std::string>(); !plot.empty())
-    save(spectrum_figure(inputs, spectrum), plot);
+  const Spectrum& spectrum = spectra.front();
+  if (!options.plot.empty()) save(spectrum_figure(inputs, spectrum), options.plot);
   py::dict parts;
-  for (const auto& [name, covariance] : spectrum.parts)
-    parts[py::str(name)] = entries_of(covariance);
+  for (const VarianceSource& source : spectrum.counts.sources)
+    parts[py::str(source.name)] = entries_of(source.covariance);
   for (const std::string& text : spectrum.sample.warnings)
     notices.push_back(warning("the sample: " + text));
   return py::make_tuple(fields_of(spectrum), parts, spectrum.refolding.chi_square(),
@@ -121,6 +116,6 @@ py::tuple unfold(const py::object& task) {
 
 }  // namespace
 
-void bind_unfolding(py::module_& module) { module.def("unfold", unfold); }
+void bind_unfolding(py::module_& module) { module.def("unfold", unfold_arrays); }
 
 }  // namespace ordq::api

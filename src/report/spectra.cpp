@@ -21,6 +21,10 @@ std::string number_text(double value) {
   return fmt::format("{:.{}f}", value, value < 10 ? 2 : 1);
 }
 
+Values values_in(SpectrumUnit unit, const SpectrumTable& table, const Spectrum& spectrum) {
+  return values_of(spectrum.in(unit, table.edges), kUsualLevel);
+}
+
 Names value_cells(const Values& values, Index bin, bool are_shares) {
   const auto text = [&](const Vector& column) {
     return number_text((are_shares ? 100 : 1) * column[bin]);
@@ -33,10 +37,10 @@ Names value_cells(const Values& values, Index bin, bool are_shares) {
 
 std::vector<Names> text_rows(const SpectrumTable& table, const Spectrum& spectrum) {
   const bool are_shares = table.unit == SpectrumUnit::kShares;
-  const Values values = spectrum.values_in(table.unit, table.edges);
+  const Values values = values_in(table.unit, table, spectrum);
   const bool adds_densities = table.unit == SpectrumUnit::kCounts && table.edges.size() > 0;
   const Values densities =
-      adds_densities ? spectrum.values_in(SpectrumUnit::kDensities, table.edges) : Values{};
+      adds_densities ? values_in(SpectrumUnit::kDensities, table, spectrum) : Values{};
   const auto& [bias, coverage] = spectrum.closure;
   std::vector<Names> rows;
   if (!are_shares || bias.size() > 0) {
@@ -69,18 +73,18 @@ void write_spectra_as_text(const SpectrumTable& table, std::FILE* file) {
     if (const std::string chosen = spectrum.chosen.text(); !chosen.empty())
       fmt::print(file, "  Chosen: {}.\n", chosen);
   }
-  if (table.spectra.front().values_in(table.unit, table.edges).low.size() > 0)
+  if (table.spectra.front().counts.marginals)
     fmt::print(file, "\nIn brackets are {} intervals.\n", level_text(kUsualLevel));
 }
 
 void describe_spectrum(const SpectrumTable& table, const Spectrum& spectrum, Json& json) {
-  const auto values_in = [&](SpectrumUnit unit) {
-    const auto [estimate, low, high] = spectrum.values_in(unit, table.edges);
+  const auto json_in = [&](SpectrumUnit unit) {
+    const auto [estimate, low, high] = values_in(unit, table, spectrum);
     return Json{
         {"estimate", json_list(estimate)}, {"low", json_list(low)}, {"high", json_list(high)}};
   };
-  json["counts"] = values_in(SpectrumUnit::kCounts);
-  json["densities"] = table.edges.size() > 0 ? values_in(SpectrumUnit::kDensities) : Json();
+  json["counts"] = json_in(SpectrumUnit::kCounts);
+  json["densities"] = table.edges.size() > 0 ? json_in(SpectrumUnit::kDensities) : Json();
   json["refolded"] = json_list(spectrum.refolding.expected);
   json["chi_square"] = spectrum.refolding.chi_square();
   json["cells"] = spectrum.refolding.cells();
@@ -96,7 +100,7 @@ void write_spectra(const std::string& format, const SpectrumTable& table, const 
       table.bins, column_of<std::vector<SampleEstimate>>(table.spectra, &Spectrum::sample));
   std::vector<SampleExtras> extras;
   for (int i = 0; const Spectrum& spectrum : table.spectra) {
-    findings.values[i++] = spectrum.values_in(table.unit, table.edges);
+    findings.values[i++] = values_in(table.unit, table, spectrum);
     SampleExtras& own = extras.emplace_back();
     own.add_json_keys = [&](Json& json) { describe_spectrum(table, spectrum, json); };
     if (const auto& [bias, coverage] = spectrum.closure; bias.size() > 0)
@@ -108,13 +112,16 @@ void write_spectra(const std::string& format, const SpectrumTable& table, const 
 std::string covariances_as_csv(const SpectrumTable& table) {
   TableWriter rows({"sample", "part", "row", "column", "covariance"});
   for (const Spectrum& spectrum : table.spectra) {
-    for (const auto& [part, covariance] : spectrum.covariances_in(table.unit, table.edges)) {
+    const auto add = [&](const std::string& part, const Matrix& covariance) {
       for (Index row = 0; row < covariance.rows(); ++row) {
         for (Index column = 0; column < covariance.cols(); ++column)
           rows.add(spectrum.sample.name, part, table.bins[row], table.bins[column],
                    covariance(row, column));
       }
-    }
+    };
+    const Distribution distribution = spectrum.in(table.unit, table.edges);
+    add("total", distribution.joint.covariance);
+    for (const VarianceSource& source : distribution.sources) add(source.name, source.covariance);
   }
   return csv_text(rows.take());
 }

@@ -4,7 +4,8 @@
 
 #include <cstdio>
 
-#include "unfold/unfolding.hpp"
+#include "core/message.hpp"
+#include "unfold/spectrum.hpp"
 
 namespace ordq {
 

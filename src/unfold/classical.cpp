@@ -5,12 +5,13 @@
 
 #include "core/parallel.hpp"
 #include "core/random.hpp"
+#include "infer/bootstrap.hpp"
 #include "numeric/simplex.hpp"
 
 namespace ordq {
 namespace {
 
-/// From the strongest smoothing to the weakest.
+/// From the strongest regularisation to the weakest.
 std::vector<Value> strengths_to_try(const std::string& key) {
   std::vector<Value> values;
   if (key == "tau") {
@@ -21,8 +22,8 @@ std::vector<Value> strengths_to_try(const std::string& key) {
   return values;
 }
 
-/// The trace of the derivative of the refolded counts by the observed ones, from random
-/// directions (Girard, 1989).
+/// The trace of the derivative of the refolded counts by the observed ones, by a randomised
+/// trace estimator (Girard, 1989).
 double effective_parameters(const std::function<Vector(const Vector&)>& refold,
                             const Vector& observed, const Vector& refolded) {
   constexpr int kDirections = 12;
@@ -58,83 +59,67 @@ ClassicalSolver::ClassicalSolver(const Detector& detector, const Method& method,
   for (const auto contrast : contrasts.colwise()) contrast.maxCoeff(&typical_cells_.emplace_back());
 }
 
-SpectrumFit ClassicalSolver::solve(const Vector& observed, const Vector& others) const {
-  const Vector signal = (observed - others).cwiseMax(0).cwiseProduct(reached_);
+SpectrumFit ClassicalSolver::solve(const Vector& observed, const Vector& background) const {
+  const Vector signal = (observed - background).cwiseMax(0).cwiseProduct(reached_);
   const double total = signal.sum();
   Sample sample;
   sample.assign(total > 0 ? Vector(signal / total) : signal, total);
   const Estimate estimate = solver_(sample);
   constexpr double kRoundingError = 1e-15;
   const Vector shares = (estimate.shares.array() < kRoundingError).select(0, estimate.shares);
-  // A replicate without events still needs shares.
+  // A toy experiment without events still needs shares.
   return {.counts = std::max(total, kLeastExpected) * shares.cwiseQuotient(efficiencies_),
           .stop = estimate.stop};
 }
 
-Matrix ClassicalSolver::gain(const Vector& observed, const Vector& others, int threads) const {
-  const Vector counts = solve(observed, others).counts;
+Matrix ClassicalSolver::gain(const Vector& observed, const Vector& background, int threads) const {
+  const Vector counts = solve(observed, background).counts;
   Matrix gain(counts.size(), observed.size());
   for_each_number(count_of(observed), threads, [&](int cell) {
     const auto slope = [&](double step) -> Vector {
       Vector moved = observed;
       moved[cell] += step;
-      return (solve(moved, others).counts - counts) / step;
+      return (solve(moved, background).counts - counts) / step;
     };
     const double step = 1e-3 * std::sqrt(observed[cell] + 1);
     gain.col(cell) = slope(step);
-    if (observed[cell] - step < others[cell]) return;
-    // A rule for stopping may make the solution jump, though hardly on both sides.
+    if (observed[cell] - step < background[cell]) return;
+    // A stopping rule makes the solution discontinuous, so take the smaller one-sided difference.
     if (const Vector other = slope(-step); other.norm() < gain.col(cell).norm())
       gain.col(cell) = other;
   });
   return gain;
 }
 
-Matrix ClassicalSolver::with_pseudo_events(const Vector& observed, const Vector& others,
-                                           int threads) const {
-  Matrix solutions(efficiencies_.size(), efficiencies_.size());
+Vector ClassicalSolver::with_pseudo_events(const Vector& observed, const Vector& background,
+                                           double events, int threads) const {
+  Vector counts(efficiencies_.size());
   for_each_number(count_of(typical_cells_), threads, [&](int bin) {
-    Vector more = observed.cwiseMax(others);
-    more[typical_cells_[bin]] += kPseudoItems;
-    solutions.row(bin) = solve(more, others).counts;
+    Vector more = observed.cwiseMax(background);
+    more[typical_cells_[bin]] += events;
+    counts[bin] = solve(more, background).counts[bin];
   });
-  return solutions;
+  return counts;
 }
 
-void ClassicalSolver::bootstrap(const Vector& observed, const Vector& others, int threads,
-                                SampleEstimate& estimate) const {
-  Matrix replicates(kReplicates, efficiencies_.size());
-  const Key seed = Key().with("counts", std::span<const double>(span_of(observed)));
-  for_each_number(kReplicates, threads, [&](int replicate) {
-    Rng rng(seed.with(replicate));
-    Vector drawn = observed;
-    for (double& count : drawn) count = rng.poisson(count);
-    replicates.row(replicate) = clip(solve(drawn, others).counts);
-  });
-  Matrix effects = with_pseudo_events(observed, others, threads);
-  for (auto row : effects.rowwise()) row = clip(row) - estimate.shares();
-  estimate.distribution =
-      percentile_distribution(estimate.shares(), replicates, effects, estimate.size);
-}
-
-Params choose_strength(const Detector& detector, const Folding& folding, const Procedure& procedure,
-                       const Vector& observed) {
-  constexpr int kPatience = 4;  // Strengths that are clearly worse than the best before them.
-  const Vector others = detector.other_causes(observed);
+Params choose_regularisation(const Detector& detector, const Folding& folding,
+                             const UnfoldingMethod& method, const Vector& observed) {
+  constexpr int kPatience = 4;  // The search ends after so many clearly worse values.
+  const Vector background = detector.total_background(observed).counts;
+  // The response's error downweights cells, at a pilot estimate of the spectrum.
   const Method& ibu = method_named("ibu");
   const ClassicalSolver pilot(detector, ibu, with_defaults(ibu.params, {}));
-  const Vector weights = folding.reached().cwiseQuotient(
-      folding.dispersions(pilot.solve(observed, others).counts, others));
+  const Vector weights = folding.cell_weights(pilot.solve(observed, background).counts, background);
   const double cost_of_parameter = std::max(2.0, std::log(observed.sum()));
   Params best;
   double least = std::numeric_limits<double>::infinity();
   int since_best = 0;
-  for (const Value& strength : strengths_to_try(procedure.automatic)) {
-    Params params = procedure.params;
-    params.set(procedure.automatic, strength);
-    const ClassicalSolver solver(detector, *procedure.method, params);
+  for (const Value& strength : strengths_to_try(method.automatic)) {
+    Params params = method.params;
+    params.set(method.automatic, strength);
+    const ClassicalSolver solver(detector, *method.kind, params);
     const auto refold = [&](const Vector& counts) -> Vector {
-      return folding.response * solver.solve(counts, others).counts + others;
+      return folding.response * solver.solve(counts, background).counts + background;
     };
     const Vector refolded = refold(observed);
     // Least squares may clip a bin to 0, and the few events near it should not decide alone.

@@ -1,9 +1,15 @@
 #pragma once
 
+// A true value falls in a *bin*, and a measured one in a *cell*.
+
 #include "core/error.hpp"
 #include "quantify/spectrum/folding.hpp"
 
 namespace ordq {
+
+inline constexpr const char* kResponseLayout =
+    "the response needs a row for each measured cell and a column for each true bin, so check "
+    "that it is not transposed";
 
 /// Sums of weights, and of their squares.
 template <class Dense>
@@ -12,52 +18,49 @@ struct Histogram {
   Dense squares{};
 };
 
-/// The simulated events that lie in one equal part of each true bin.
-struct BinSlice {
+/// The simulated events in one of several equal parts of each true bin.
+struct SubBin {
   Histogram<Matrix> observed{};
   Histogram<Vector> lost{};
 };
 
-/// A detector, as physicists describe it.
+/// The forward model: migrations, efficiencies and backgrounds.
 struct Detector {
-  /// A row per observed cell, and a column per true bin. Without squares it is exact.
-  Histogram<Matrix> response{};
-  Vector efficiencies{};  ///< By bin: the chance to be observed at all.
+  Histogram<Matrix> response{};  ///< Cells x bins. Without squares, it has no statistical error.
+  Vector efficiencies{};         ///< By bin: the probability that an event is observed.
   /// By bin: the squared weights of the lost events. Empty if the efficiencies are exact.
   Vector lost_squares{};
-  Vector background{};          ///< By cell: the counts to expect from other causes.
-  double background_error = 0;  ///< The relative error of its size.
-  /// By cell: the events without a true one, as shares of all that is observed beyond the
+  Vector background{};          ///< By cell: the expected counts.
+  double background_error = 0;  ///< The relative error of its normalisation.
+  /// By cell: the events without a true value, as fractions of all observed events beyond the
   /// background. It may be empty.
   Histogram<Vector> fakes{};
-  Vector prior{};  ///< By bin: where IBU starts. Empty for equal shares of what is observed.
-  Vector edges{};  ///< Of the true bins. Empty if they are unknown, and then count as equal.
-  /// At each end, the bins that stand for underflow or overflow. They are fitted and not reported.
-  Index margin = 0;
-  std::vector<BinSlice>
-      slices{};  ///< From the low end of each bin to its high one, if they are known.
+  Vector prior{};  ///< By bin: where IBU starts. Empty for a flat spectrum of observed events.
+  Vector edges{};  ///< Of the bins. Empty if they are unknown; the bins are then equally wide.
+  /// The bins for underflow and for overflow, at each end. They are fitted but not reported.
+  Index flow_bins = 0;
+  std::vector<SubBin> sub_bins{};  ///< In ascending order. Only a file of events gives them.
 
+  [[nodiscard]] Index cells() const { return response.sums.rows(); }
   [[nodiscard]] Index bins() const { return response.sums.cols(); }
-  [[nodiscard]] Index reported_bins() const { return bins() - 2 * margin; }
+  [[nodiscard]] Index reported_bins() const { return bins() - 2 * flow_bins; }
   [[nodiscard]] bool is_simulated() const { return lost_squares.size() > 0; }
-  /// Those of which the response has an observed event.
+  /// The bins whose column of the response is not empty. The data say nothing of the others.
   [[nodiscard]] Items visible_bins() const;
   /// Of the visible bins.
   [[nodiscard]] Folding folding() const;
-  /// The background and the fakes within these counts.
-  [[nodiscard]] Vector other_causes(const Vector& observed) const;
-  /// The same with their error.
-  [[nodiscard]] Background background_of(const Vector& observed) const;
+  /// The background plus the fakes that are expected among these counts.
+  [[nodiscard]] Background total_background(const Vector& observed) const;
 };
 
-/// What a simulation says of a detector.
+/// The histograms of a Monte Carlo sample.
 struct Simulation {
   Histogram<Matrix> observed{};  ///< Cells x bins.
   Histogram<Vector> lost{};      ///< By bin.
   Histogram<Vector> fakes{};     ///< By cell.
-  /// Cells x 2: observed events from below and from above all bins. They count as a fixed multiple
-  /// of the nearest visible bin.
-  Histogram<Matrix> strays{};
+  /// Cells x 2: observed events from below and from above even the flow bins. They count as a fixed
+  /// multiple of the nearest visible bin.
+  Histogram<Matrix> far_flow{};
 
   static Simulation of_size(Index cells, Index bins);
 };
@@ -67,6 +70,10 @@ Detector detector_of(Simulation simulation, const std::string& source, Notices& 
 
 /// A response of whole numbers counts events. Any other has an unknown error, and counts as exact.
 Detector detector_of(const Matrix& response);
+
+/// A bin's response depends on the slope of the spectrum within it. So if the detector has
+/// sub-bins, this reweights them to the slopes of a first estimate from the observed counts.
+void reweight_within_bins(Detector& detector, const Vector& observed);
 
 /// Throws InputError at `source` if there are too few bins, or too many bins or cells.
 void require_size_limits(Index cells, Index bins, const Place& source);

@@ -16,7 +16,7 @@ Names names_of_bins(const Vector& edges);
 /// Whether the edges grow by equal ratios rather than by equal steps.
 bool is_geometric(const Vector& edges);
 
-/// With `count` more bins at each end, which carry on its spacing.
+/// With `count` more bins at each end, which continue the step or the ratio of the outermost bin.
 Vector extended(const Vector& edges, Index count);
 
 }  // namespace ordq

@@ -12,13 +12,12 @@
 namespace ordq {
 namespace {
 
-/// The bins beyond each end that the unfolding follows.
-constexpr Index kMarginBins = 4;
-constexpr int kSlices = 6;
+constexpr Index kFlowBins = 4;
+constexpr int kSubBins = 6;
 
 class EventReader {
  public:
-  /// It reads the columns of these names as numbers.
+  /// The columns with these names must hold numbers.
   EventReader(const EventFile& file, const Names& names)
       : file_(file),
         reader_(format_of(file.path, file.reading.format)
@@ -100,12 +99,13 @@ Index bin_at(const Vector& edges, double value) {
   return std::ranges::upper_bound(all, value) - all.begin() - 1;
 }
 
-/// A bin of the margin ends where the simulation does, so that its density follows the others.
-void trim_margin(Vector& edges, double lowest, double highest) {
+/// Ends the outermost filled flow bin where the simulation ends. Otherwise its density would be too
+/// low for the smoothness prior.
+void trim_flow_bins(Vector& edges, double lowest, double highest) {
   const Index last = edges.size() - 1;
-  if (const Index bin = bin_at(edges, lowest); bin >= 0 && bin < kMarginBins) edges[bin] = lowest;
+  if (const Index bin = bin_at(edges, lowest); bin >= 0 && bin < kFlowBins) edges[bin] = lowest;
   if (const Index bin = bin_at(edges, highest);
-      bin < last && bin >= last - kMarginBins && highest > edges[bin])
+      bin < last && bin >= last - kFlowBins && highest > edges[bin])
     edges[bin + 1] = highest;
 }
 
@@ -113,15 +113,15 @@ void trim_margin(Vector& edges, double lowest, double highest) {
 class SimulatedEvents {
  public:
   SimulatedEvents(const Vector& edges, Vector cell_edges)
-      : edges_(extended(edges, kMarginBins)),
+      : edges_(extended(edges, kFlowBins)),
         cell_edges_(std::move(cell_edges)),
         by_ratios_(is_geometric(edges)),
         lowest_(edges[0]),
         highest_(edges[edges.size() - 1]),
         simulation_(Simulation::of_size(cells(), bins())),
-        // Where bins are very many they are narrow too, and slices would only take memory.
-        slices_(cells() * bins() > 1'000'000 ? 0 : kSlices,
-                {simulation_.observed, simulation_.lost}) {}
+        // Where bins are very many they are narrow too, and sub_bins would only take memory.
+        sub_bins_(cells() * bins() > 1'000'000 ? 0 : kSubBins,
+                  {simulation_.observed, simulation_.lost}) {}
 
   void add(double measured, double truth, double weight) {
     const auto fill = [&](auto& histogram, auto... place) {
@@ -135,23 +135,23 @@ class SimulatedEvents {
     highest_ = std::fmax(highest_, truth);
     if (cell < 0 || cell == cells()) {
       if (is_inside) fill(simulation_.lost, bin);
-      if (is_inside && !slices_.empty()) fill(slice_at(bin, truth).lost, bin);
+      if (is_inside && !sub_bins_.empty()) fill(sub_bin_at(bin, truth).lost, bin);
     } else if (std::isnan(truth)) {
       fill(simulation_.fakes, cell);
     } else if (is_inside) {
       fill(simulation_.observed, cell, bin);
-      if (!slices_.empty()) fill(slice_at(bin, truth).observed, cell, bin);
+      if (!sub_bins_.empty()) fill(sub_bin_at(bin, truth).observed, cell, bin);
     } else {
-      fill(simulation_.strays, cell, Index{bin < 0 ? 0 : 1});
+      fill(simulation_.far_flow, cell, Index{bin < 0 ? 0 : 1});
     }
   }
 
   Detector detector(const std::string& path, Notices& notices) && {
-    trim_margin(edges_, lowest_, highest_);
+    trim_flow_bins(edges_, lowest_, highest_);
     Detector detector = detector_of(std::move(simulation_), path, notices);
     detector.edges = edges_;
-    detector.margin = kMarginBins;
-    detector.slices = std::move(slices_);
+    detector.flow_bins = kFlowBins;
+    detector.sub_bins = std::move(sub_bins_);
     return detector;
   }
 
@@ -159,21 +159,21 @@ class SimulatedEvents {
   [[nodiscard]] Index cells() const { return cell_edges_.size() - 1; }
   [[nodiscard]] Index bins() const { return edges_.size() - 1; }
 
-  BinSlice& slice_at(Index bin, double truth) {
+  SubBin& sub_bin_at(Index bin, double truth) {
     const double low = edges_[bin];
     const double high = edges_[bin + 1];
     const double share =
         by_ratios_ ? std::log(truth / low) / std::log(high / low) : (truth - low) / (high - low);
-    return slices_[std::min(static_cast<int>(share * kSlices), kSlices - 1)];
+    return sub_bins_[std::min(static_cast<int>(share * kSubBins), kSubBins - 1)];
   }
 
-  Vector edges_;  ///< With those of the margins.
+  Vector edges_;  ///< With those of the flow bins.
   Vector cell_edges_;
   bool by_ratios_;
   double lowest_;
   double highest_;
   Simulation simulation_;
-  std::vector<BinSlice> slices_;
+  std::vector<SubBin> sub_bins_;
 };
 
 }  // namespace

@@ -20,11 +20,11 @@ struct EventFile {
 };
 
 /// An empty measured value is a lost event, and so is one outside the cells. An empty true value
-/// is a fake. True values outside the edges fill the detector's margin.
+/// is a fake. True values outside the edges fill the flow bins.
 Detector read_simulation(const EventFile& file, const EventColumns& columns, const Vector& edges,
                          const Vector& cell_edges, Notices& notices);
 
-/// Each event counts once.
+/// The counts by cell. Weights are ignored, with a warning.
 Vector read_measurements(const EventFile& file, const EventColumns& columns,
                          const Vector& cell_edges, Notices& notices);
 

@@ -1,33 +1,24 @@
-// A response and its counts as matrices in CSV. Each function throws InputError with file and line.
-
 #pragma once
+
+// A response and its counts as matrices in CSV. Each function throws InputError with file and line.
+// Where two files both name the cells or the bins, the names must agree, and they set the order.
 
 #include "data/count_matrix.hpp"
 
 namespace ordq {
 
-/// The response and the observed counts, with the same cells in the same order.
-struct Spectra {
-  CountMatrix response;
-  CountMatrix observed;
-};
+/// A row for each measured cell, and a column for each true bin.
+CountMatrix read_response(const std::string& path, const CsvOptions& csv, Notices& notices);
 
-Spectra read_spectra(const std::string& response_path, const std::string& observed_path,
-                     const CsvOptions& csv, Notices& notices);
-
-/// Refuses a response with too many classes, with an empty one, or with labels or totals for
-/// counts.
-void require_usable(const CountMatrix& response);
-
-/// Columns of probabilities that sum to less than 1 may be meant to include the efficiencies.
-void note_lost_efficiencies(const CountMatrix& response, Notices& notices);
-
-/// Another response on the same bins and cells, in the order of the nominal one.
+/// Another response, in the order of the nominal one.
 Matrix read_varied_response(const std::string& path, const CountMatrix& nominal,
-                            const CsvOptions& csv);
+                            const CsvOptions& csv, Notices& notices);
 
-/// A flag's `size` numbers, given with commas between them or as a file, in the order of `names`.
-Vector read_vector(const std::string& flag, const std::string& given, const Names& names,
-                   Index size, const CsvOptions& csv, Notices& notices);
+/// A row for each sample, in the order of `names`. A file with a single column is one sample.
+CountMatrix read_counts(const std::string& path, const Names& names, const CsvOptions& csv);
+
+/// A flag's numbers, with commas between them or as such a file of one sample. Empty without any.
+Vector read_list(const std::string& flag, const std::string& given, const Names& names,
+                 const CsvOptions& csv);
 
 }  // namespace ordq

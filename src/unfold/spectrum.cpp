@@ -3,8 +3,7 @@
 #include <cmath>
 
 #include "numeric/normal.hpp"
-#include "numeric/products.hpp"
-#include "quantify/spectrum/margins.hpp"
+#include "quantify/spectrum/folding.hpp"
 
 namespace ordq {
 
@@ -12,38 +11,44 @@ Index Refolding::cells() const { return (observed.cwiseMax(expected).array() >= 
 
 // The cube root of a chi-square is close to normal (Wilson and Hilferty). Each cell counts as a
 // degree of freedom, since a regularised fit need not use up any.
-bool Refolding::misses() const {
+bool Refolding::is_rejected() const {
   const auto degrees = static_cast<double>(std::max<Index>(cells(), 1));
   const double variance = 2 / (9 * degrees);
   return std::cbrt(chi_square() / degrees) >
          1 - variance + critical_value(0.998) * std::sqrt(variance);
 }
 
-Values Spectrum::values_in(SpectrumUnit unit, const Vector& edges) const {
-  if (unit == SpectrumUnit::kShares) return values_of(sample.distribution, kUsualLevel);
-  Values values = counts;
-  for (Vector* column : {&values.estimate, &values.low, &values.high}) {
-    if (unit == SpectrumUnit::kDensities && column->size() > 0)
-      column->array() /= bins_between(edges).widths().array();
+Distribution Spectrum::in(SpectrumUnit unit, const Vector& edges) const {
+  if (unit == SpectrumUnit::kShares) return sample.distribution;
+  if (unit == SpectrumUnit::kCounts) return counts;
+  const Vector widths = bins_between(edges).widths();
+  Distribution densities{.estimate = counts.estimate.cwiseQuotient(widths),
+                         .target = counts.target};
+  if (counts.marginals) {
+    densities.marginals = [widths, of_counts = counts.marginals](double level) {
+      const auto [low, high] = of_counts(level);
+      return Interval{.low = low.cwiseQuotient(widths), .high = high.cwiseQuotient(widths)};
+    };
   }
-  return values;
+  std::vector<VarianceSource> sources = counts.sources;
+  for (VarianceSource& source : sources)
+    source.covariance.array() /= (widths * widths.transpose()).array();
+  if (!sources.empty()) set_sources(densities, std::move(sources));
+  return densities;
 }
 
-std::vector<CovariancePart> Spectrum::covariances_in(SpectrumUnit unit, const Vector& edges) const {
-  std::vector<CovariancePart> all = parts;
-  all.insert(all.begin(), {.name = "total", .covariance = sum_of(parts)});
-  if (unit == SpectrumUnit::kCounts) return all;
-  const Matrix derivatives = unit == SpectrumUnit::kShares
-                                 ? share_derivatives(counts.estimate)
-                                 : Matrix(bins_between(edges).widths().cwiseInverse().asDiagonal());
-  for (CovariancePart& part : all) part.covariance = sandwich(derivatives, part.covariance);
-  return all;
+Matrix total_covariance(const std::vector<VarianceSource>& sources) {
+  Matrix total = sources.front().covariance;
+  for (const VarianceSource& source : std::span(sources).subspan(1)) total += source.covariance;
+  return total;
 }
 
-Matrix sum_of(const std::vector<CovariancePart>& parts) {
-  Matrix sum = parts.front().covariance;
-  for (const CovariancePart& part : std::span(parts).subspan(1)) sum += part.covariance;
-  return sum;
+void set_sources(Distribution& distribution, std::vector<VarianceSource> sources) {
+  distribution.joint = {.mean = distribution.estimate, .covariance = total_covariance(sources)};
+  const double variance = distribution.joint.covariance.trace();
+  for (VarianceSource& source : sources)
+    source.share = variance > 0 ? source.covariance.trace() / variance : 0;
+  distribution.sources = std::move(sources);
 }
 
 }  // namespace ordq

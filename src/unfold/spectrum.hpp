@@ -1,51 +1,46 @@
 #pragma once
 
-#include "infer/findings.hpp"
+#include "core/params.hpp"
+#include "infer/sample_estimate.hpp"
 
 namespace ordq {
 
 enum class SpectrumUnit : std::uint8_t { kShares, kCounts, kDensities };
 
-struct CovariancePart {
-  std::string name;
-  Matrix covariance;
-};
-
-/// How the estimate, folded again, compares with the observed counts.
+/// The goodness of fit of the estimate, folded through the detector again.
 struct Refolding {
   Vector observed{};  ///< These three are by cell.
   Vector expected{};
-  Vector residuals{};  ///< Signed roots of the deviances, so about standard normal.
+  Vector residuals{};  ///< Deviance residuals, which are about standard normal.
 
   [[nodiscard]] double chi_square() const { return residuals.squaredNorm(); }
-  /// Those in which an event is seen or likely.
+  /// The degrees of freedom: the cells with at least half an event, observed or expected.
   [[nodiscard]] Index cells() const;
-  /// Whether chance would give such a chi-square less than once in 1,000 times.
-  [[nodiscard]] bool misses() const;
+  /// Whether the p-value of the chi-square is below 0.001.
+  [[nodiscard]] bool is_rejected() const;
 };
 
-/// By bin; both are empty without toys.
+/// A closure test's result by bin. Both are empty without toy experiments.
 struct Closure {
   Vector bias{};  ///< Relative to the truth.
   Vector coverage{};
 };
 
-/// What an unfolding says of one sample.
+/// The unfolding of one sample, on the reported bins.
 struct Spectrum {
-  SampleEstimate sample{};
-  Values counts{};
-  std::vector<CovariancePart> parts{};  ///< Of the counts, if they were asked for.
+  SampleEstimate sample{};  ///< It has the distribution of the shares.
+  Distribution counts{};
   Refolding refolding{};
-  Params chosen{};  ///< The strength, if it is automatic.
+  Params chosen{};  ///< The regularisation parameter, if it is automatic.
   Closure closure{};
 
   /// Only densities need the `edges`.
-  [[nodiscard]] Values values_in(SpectrumUnit unit, const Vector& edges) const;
-  /// Their sum, named `total`, and then the parts.
-  [[nodiscard]] std::vector<CovariancePart> covariances_in(SpectrumUnit unit,
-                                                           const Vector& edges) const;
+  [[nodiscard]] Distribution in(SpectrumUnit unit, const Vector& edges) const;
 };
 
-Matrix sum_of(const std::vector<CovariancePart>& parts);
+Matrix total_covariance(const std::vector<VarianceSource>& sources);
+
+/// Sets the sources, their shares of the variance, and the normal approximation with their sum.
+void set_sources(Distribution& distribution, std::vector<VarianceSource> sources);
 
 }  // namespace ordq

@@ -10,7 +10,6 @@ from lequa import write_rows
 REFERENCE = ROOT / "tests" / "reference"
 PEER = json.loads((REFERENCE / "pyunfold.json").read_text())
 METHODS = ["smooth", "ibu", "run", "o-acc"]
-EXACT = ["--param=factor=0", "--param=tol=0"]
 
 
 @pytest.fixture
@@ -36,7 +35,7 @@ def listed(numbers):
 
 @pytest.mark.parametrize("case", PEER["cases"])
 def test_ibu_matches_pyunfold(case, files):
-    flags = [*EXACT, f"--param=max_iter={case['steps']}", "--prior", listed(case["prior"])]
+    flags = ["--method=ibu", f"--param=max_iter={case['steps']}", "--prior", listed(case["prior"])]
     unfold = files(PEER["response"], [PEER["observed"]])
     found = samples(*unfold, *flags, "--efficiencies", listed(case["efficiencies"]))
     assert found[0]["estimate"] == pytest.approx(case["shares"], abs=1e-10)
@@ -55,7 +54,10 @@ def test_counts_give_the_reference_values_of_their_items(files):
     for row in table("samples"):
         observed[int(row["sample"]), int(row["cell"])] += 1
     for row in rows:
-        params = [f"--param={pair}" for pair in row["params"].split() if "cells" not in pair]
+        # The reference has the defaults of a study, in which IBU smooths until it settles.
+        given = {"factor": 0.01, "tol": 1e-6} if row["method"] == "ibu" else {}
+        given |= dict(pair.split("=") for pair in row["params"].split())
+        params = [f"--param={key}={value}" for key, value in given.items() if key != "cells"]
         found = samples(*files(response, observed), "--method", row["method"], *params)
         expected = [float(value) for value in row["estimate"].split()]
         assert found[int(row["sample"])]["estimate"] == pytest.approx(
@@ -73,7 +75,6 @@ def test_counts_give_the_reference_values_of_their_items(files):
             "id;1;2;3\n7;50;20;31",
         ),
         ("measured/true,low,high\na,80.5,10\nb,15,30\nc,5,60\n", "50,20,31\n"),
-        ("0,1\n80.5,10\n15,30\n5,60\n", "0,1,2\n50,20,31\n"),
         (",0,1\n0,80.5,10\n1,15,30\n2,5,60\n", ",0,1,2\n0,50,20,31\n"),
         ("80.5\t10\t\n15\t30\t\n\n5\t60\t\n", "count\n50\n20\n31\n"),
         ("80.5,10\n15,30\n5,60\n", ",count\n0,50\n1,20\n2,31\n"),
@@ -91,13 +92,14 @@ def test_files_as_people_save_them_give_the_clean_result(response, observed, fil
 )
 def test_an_empty_last_column_may_be_a_lost_class_unless_a_header_tells(response, warns, files):
     warnings = ordq(*files(response, "50,20,31\n")).stderr
-    assert ("R.csv ends in an empty column and gives 2 classes" in warnings) == warns
+    assert ("R.csv ends in an empty column and gives 2 true bins" in warnings) == warns
 
 
 def test_the_background_is_subtracted_and_adds_to_the_noise(files, tmp_path):
-    (plain,) = samples(*files(PEER["response"], [PEER["observed"]]), "--method=ibu")
+    steps = ["--method=ibu", "--param=max_iter=4"]
+    (plain,) = samples(*files(PEER["response"], [PEER["observed"]]), *steps)
     write_rows(tmp_path / "B.csv", [[5000]] * 8)
-    noisy = [*files(PEER["response"], [np.add(PEER["observed"], 5000)]), "--method=ibu"]
+    noisy = [*files(PEER["response"], [np.add(PEER["observed"], 5000)]), *steps]
     (found,) = samples(*noisy, "--background", tmp_path / "B.csv")
     assert found["estimate"] == pytest.approx(plain["estimate"])
     assert (
@@ -121,14 +123,40 @@ def test_the_default_follows_a_steep_spectrum_and_others_warn_that_they_miss(fil
     assert found["estimate"] == pytest.approx(truth, rel=1e-3)
     assert found["warnings"] == []
     assert "5.12e-03%" in ordq(*unfold).stdout
-    for method in ["ibu", "run"]:
-        assert "refolded estimate misses" in ordq(*unfold, "--method", method).stderr
+    for method in [["ibu", "--param=max_iter=4"], ["run"]]:
+        assert "refolded estimate misses" in ordq(*unfold, "--method", *method).stderr
 
 
-@pytest.mark.parametrize("flag", ["--param=order=0", "--prior=" + listed([1] * 5)])
-def test_a_parameter_or_a_prior_means_ibu(flag, files):
+@pytest.mark.parametrize("flag", ["--param=max_iter=4", "--prior=" + listed([1] * 5)])
+def test_a_parameter_or_a_prior_needs_its_method(flag, files):
     unfold = files(PEER["response"], [PEER["observed"]])
-    assert samples(*unfold, flag) == samples(*unfold, flag, "--method=ibu") != samples(*unfold)
+    assert "add `--method ibu`" in refusal(*unfold, flag)
+
+
+def test_ibu_chooses_its_number_of_plain_steps(files):
+    unfold = [*files(PEER["response"], [PEER["observed"]]), "--method=ibu"]
+    (found,) = samples(*unfold)
+    (plain,) = samples(*unfold, "--param", found["chosen"], "--param=factor=0", "--param=tol=0")
+    assert found["estimate"] == plain["estimate"]
+
+
+@pytest.mark.parametrize("method", ["acc", "ibu"])
+def test_intervals_of_shares_include_the_error_of_the_response(method, files):
+    def width(simulated):
+        (found,) = samples(*files(simulated * np.array([[8, 2], [2, 8]]), [[6e5, 4e5]]), *flags)
+        return found["high"][0] - found["low"][0]
+
+    flags = ["--method", method]
+    assert width(10) > 20 * width(1_000_000)
+
+
+@pytest.mark.parametrize("method", ["ibu", "run", "o-acc", "acc"])
+def test_an_empty_column_leaves_the_other_bins_as_they_are(method, files):
+    response, observed = 1000 * np.eye(3) + 20, [[1000, 3000, 6000]]
+    (whole,) = samples(*files(response, observed), "--method", method)
+    (found,) = samples(*files(np.insert(response, 1, 0, axis=1), observed), "--method", method)
+    for key, of_empty in {"estimate": 0, "low": 0, "high": 1}.items():
+        assert found[key] == pytest.approx(np.insert(whole[key], 1, of_empty))
 
 
 @pytest.mark.parametrize(
@@ -140,7 +168,7 @@ def test_an_automatic_strength_beats_both_extremes(method, key, extremes, files,
     response = np.exp(-(((bins[:, None] - bins) / 2) ** 2))
     truth = 200 + 1500 * np.exp(-(((bins - 7) / 3) ** 2))
     unfold = files(response, rng.poisson(response / response.sum(axis=0) @ truth, (10, 16)))
-    unfold += ["--method", method, "--counts", "--no-interval", *EXACT * (method == "ibu")]
+    unfold += ["--method", method, "--counts", "--no-interval"]
     automatic, *fixed = (samples(*unfold, f"--param={key}={v}") for v in ["auto", *extremes])
 
     def error(found):
@@ -180,10 +208,11 @@ def test_a_variation_is_matched_by_its_names(files, tmp_path):
 
 @pytest.mark.parametrize("method", ["smooth", "acc", "ibu", "run"])
 def test_an_empty_cell_leaves_room_for_its_class(method, files):
-    """No count in 100 allows 3.6% (Clopper and Pearson), or 4.5% at a sensitivity of 0.8."""
-    exact = EXACT if method == "ibu" else []
+    """No count in 100 allows 3.6% (Clopper and Pearson), or 4.5% at a sensitivity of 0.8.
+    The classical methods leave room for four events, which are 5%."""
+    exact = ["--param=max_iter=1000"] if method == "ibu" else []
     (found,) = samples(*files("1,0.2\n0,0.8\n", "100,0\n"), "--method", method, *exact)
-    assert 0.044 < found["high"][1] < 0.05
+    assert 0.044 < round(found["high"][1], 9) <= 0.05
     assert found["low"][0] == pytest.approx(1 - found["high"][1])
 
 
@@ -207,7 +236,7 @@ def test_intervals_cover_the_spectrum(files):
     [
         ([[9, 1, 0], [0, 0, 0], [1, 8, 2], [0, 1, 9]], [40, 7, 30, 20], "7 of its counts"),
         ([[0.009, 1e-9, 0], [0.001, 8e-9, 2e7], [0, 1e-9, 9e7]], [0.4, 0.3, 0.2], "only 0.9 items"),
-        ([[9, 5, 1, 1], [1, 5, 9, 9]], [400, 300], "2 cells cannot determine 4 classes"),
+        ([[9, 5, 1, 1], [1, 5, 9, 9]], [400, 300], "2 cells cannot determine 4 true bins"),
         ([[9, 5, 1]], [400], "1 cell cannot determine"),
     ],
 )
@@ -222,17 +251,20 @@ def test_awkward_responses_give_shares_and_a_warning(response, observed, warning
 @pytest.mark.parametrize(
     ("response", "observed", "flags", "message"),
     [
-        ("a,b\n5,0\n7,0\n", "4,5\n", [], "no count for class `b`"),
+        ("a,b\n5,0\n7,0\n", "4,5\n", [], "only 1 true bin"),
         ("5,1\n7,-2\n", "4,5\n", [], "R.csv:2"),
         ("5,-0.3\n7,2\n", "4,5\n", [], "`-0.3` in column 2 is negative"),
         ("0,0\n0,0\n", "4,5\n", [], "has no events"),
         ("true,a,b\na,19,1\nb,3,7\n", "a,b\n82,18\n", [], "transposed"),
         (",x,y\na,19,1\nb,3,7\n", "x,y\n82,18\n", [], "transposed"),
-        (",reco 0,reco 1\na,19,1\nb,3,7\n", "82,18\n", [], "transposed"),
+        (",a,b\nx,19,1\ny,3,7\n", "x,z\n82,18\n", [], "it names `x` and `z`"),
+        ("0,1\n80,10\n15,30\n5,60\n", "50,20,31\n", [], "the response has 4 cells"),
+        ("reco,a,b\n0,8,1\n1,2,3\n2,1,6\n", "50,20,31\n", [], "name it `id`"),
+        ("a,2,c\n8,1,1\n2,3,1\n", "50,20\n", [], "names must all be text"),
         ("9,3,1\n1,4,8\n", "4,5,6\n", [], "transposed"),
-        ("5,1\n2,7\n", "4,5\n", ["--edges=0:3:3"], "the edges make 3 bins"),
+        ("5,1\n2,7\n", "4,5\n", ["--edges=0:3:3"], "the edges make 3 true bins"),
         ("5,1\n7,\n8,2\n", "4,5,6\n", [], "R.csv:2"),
-        ("5,1\n2,7\n", "4,5,6\n", [], "3 counts, but"),
+        ("5,1\n2,7\n", "4,5,6\n", [], "3 numbers, but"),
         ("5,1\n2,7\n", "4,5\n0,0\n", [], "Q.csv:2"),
         ("5,1\n2,7\n1,1\n", "1,2,3\n4,5,6\n", [], "may be a header"),
         (",a,b,All\nx,5,1,6\ny,2,7,9\n", "4,5\n", [], "totals"),
@@ -241,10 +273,10 @@ def test_awkward_responses_give_shares_and_a_warning(response, observed, warning
         ("5,1\n2,7\n1,1\n", "100,2O0,300\n3,2,1\n", [], "`2O0`"),
         ("5,1\n2,7\n1,1\n", "100,,\n3,2,1\n", [], "Q.csv:1"),
         ("5,1\n2,7\n", "4,5\n", ["--efficiencies=0.5,0"], "efficiency"),
-        ("5,1\n2,7\n", "4,5\n", ["--prior=1,2,3"], "needs 2 numbers"),
+        ("5,1\n2,7\n", "4,5\n", ["--prior=1,2,3"], "has 2 true bins"),
         ("5,1\n2,7\n", "4,5\n", ["--prior=1,2", "--method=run"], "only `ibu`"),
         ("5,1\n2,7\n", "4,5\n", ["--method=sld"], "cannot unfold"),
-        ([[1] * 1001] * 2, "4,5\n", [], "1000 classes"),
+        ([[1] * 1001] * 2, "4,5\n", [], "1000 true bins"),
     ],
 )
 def test_bad_input_is_refused(response, observed, flags, message, files):

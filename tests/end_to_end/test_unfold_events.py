@@ -140,7 +140,7 @@ def test_an_empty_true_bin_is_named_and_left_open(method, files, rng):
 def test_toys_show_the_bias_of_too_few_steps(files, rng):
     unfold = [*files([events(rng, 40_000, 0.3)], [events(rng, 40_000, 3)]), "--toys=100"]
     default = spectrum(*unfold)
-    hasty = spectrum(*unfold, "--param=max_iter=1")
+    hasty = spectrum(*unfold, "--method=ibu", "--param=max_iter=1")
     assert default["coverage"].mean() > 0.92
     assert hasty["coverage"].mean() < 0.5
     assert abs(default["bias"]).mean() < 0.05 < abs(hasty["bias"]).mean()
@@ -188,7 +188,7 @@ def test_json_has_every_unit_and_the_plot_its_panels(usual, tmp_path):
         ("", {"--edges": "0,2,1"}, "out of order: 1 follows 2"),
         ("", {"--edges": "2:0:5"}, "out of order"),
         ("", {"--edges": "0:2:2.5"}, "cannot be 2.5 bins"),
-        ("", {"--edges": "0:2:5000"}, "1000 classes"),
+        ("", {"--edges": "0:2:5000"}, "1000 true bins"),
         ("", {"--edges": "0:2:4:log"}, "above 0"),
         ("", {"--edges": "50:60:4"}, "no event that is observed"),
         ("", {"--edges": "0:20:4"}, "only 1 true bin"),

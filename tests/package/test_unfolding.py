@@ -1,3 +1,5 @@
+import inspect
+
 import hist
 import numpy as np
 import ordq
@@ -35,21 +37,23 @@ def test_histograms_of_hist_and_root_give_what_the_command_gives(tmp_path):
             "--true=t",
             "--measured=m",
             "--weight=w",
+            "--method=ibu",
             "--param=max_iter=3",
             "--measured-edges=0:2:12",
             "--format=csv",
         ],
         *["--edges", ",".join(map(str, BINS))],
     )
+    steps = {"method": "ibu", "max_iter": 3}
     with uproot.recreate(tmp_path / "a.root") as file:
         file["response"], file["observed"] = response(), observed()
     with uproot.open(tmp_path / "a.root") as file:
-        from_root = ordq.unfold(file["response"], file["observed"], max_iter=3)
+        from_root = ordq.unfold(file["response"], file["observed"], **steps)
     truth = hist.Hist(hist.axis.Variable(BINS), storage=hist.storage.Weight())
     without_flow = ordq.unfold(
-        response(flow=False), OBSERVED, truth=truth.fill(TRUE, weight=WEIGHTS), max_iter=3
+        response(flow=False), OBSERVED, truth=truth.fill(TRUE, weight=WEIGHTS), **steps
     )
-    for found in [ordq.unfold(response(), observed(), max_iter=3), from_root, without_flow]:
+    for found in [ordq.unfold(response(), observed(), **steps), from_root, without_flow]:
         assert found.counts == pytest.approx([float(row["estimate"]) for row in rows])
         assert found.high == pytest.approx([float(row["high"]) for row in rows])
         assert found.densities == pytest.approx(found.counts / np.diff(BINS))
@@ -79,6 +83,12 @@ def test_arrays_take_every_option(tmp_path):
     assert (tmp_path / "spectrum.pdf").read_bytes().startswith(b"%PDF")
 
 
+def test_the_signature_has_the_options_of_the_table():
+    parameters = inspect.signature(ordq.unfold).parameters
+    for option in ordq._core.unfold_options():
+        assert parameters[option.name].default == (*option.defaults, None)[0]
+
+
 def test_underflow_follows_the_data_and_not_the_simulation():
     rng = np.random.default_rng(2)
     true = rng.uniform(0, 4, 500_000)
@@ -87,6 +97,16 @@ def test_underflow_follows_the_data_and_not_the_simulation():
     data = hist.Hist(cells).fill(rng.normal(rng.exponential(1, 300_000), 0.15))
     found = ordq.unfold(simulated, data)
     assert found.counts == pytest.approx(-3e5 * np.diff(np.exp(-found.edges)), rel=0.05)
+
+
+@pytest.mark.parametrize("method", ["acc", "o-acc", "run", "ibu", "smooth"])
+def test_an_empty_column_does_not_get_the_interval_of_another_bin(method):
+    diagonal, params = np.diag([1e6, 0, 1e6, 1e6]), {"tau": 0} if method == "run" else {}
+    with pytest.warns(ordq.QuantifierWarning, match="cannot measure that bin"):
+        found = ordq.unfold(diagonal, [1000, 0, 3000, 6000], method=method, **params)
+    assert found.shares == pytest.approx([0.1, 0, 0.3, 0.6], abs=0.01)
+    assert found.share_low == pytest.approx([0.094, 0, 0.291, 0.59], abs=0.005)
+    assert found.share_high == pytest.approx([0.106, 1, 0.309, 0.61], abs=0.005)
 
 
 def test_a_misfit_and_weighted_data_are_warnings():
@@ -102,7 +122,16 @@ def test_a_misfit_and_weighted_data_are_warnings():
     [
         ({"response": response(BINS, CELLS)}, "transposed"),
         ({"observed": observed(CELLS + 0.1)}, "other bins"),
-        ({"observed": OBSERVED[1:]}, "other bins"),
+        ({"response": response(label="True energy")}, "transposed"),
+        ({"observed": OBSERVED[1:]}, "11 numbers, but the response has 12 cells"),
+        ({"background": [1] * 3}, "3 numbers, but the response has 12 cells"),
+        ({"prior": [], "method": "ibu"}, "is empty"),
+        ({"response": COUNTS, "fakes": [1] * 3}, "other bins"),
+        ({"response": COUNTS, "variations": {"a": COUNTS[1:]}}, "other bins"),
+        ({"response": response(bins=[0, 2])}, "from 2 to 1000 true bins"),
+        ({"toys": -1}, "`toys` cannot be -1"),
+        ({"background_error": np.nan}, "`background_error` cannot be"),
+        ({"plot": "spectrum.png"}, "does not end in"),
         ({"observed": -OBSERVED}, "negative"),
         ({"observed": OBSERVED * np.nan}, "NaN"),
         ({"observed": OBSERVED * 0}, "no counts"),
@@ -113,7 +142,7 @@ def test_a_misfit_and_weighted_data_are_warnings():
         ({"variations": {"a": response(CELLS, BINS + 0.1)}}, "other bins"),
         ({"efficiencies": [1] * 6}, "plain array"),
         ({"method": "ibu", "tau": 1}, "no parameter `tau`"),
-        ({"tau": "auto"}, "`run` and `o-acc`"),
+        ({"tau": "auto"}, "`method=.run.` for `tau`"),
         ({"edges": BINS + 1}, "not those of the response"),
     ],
 )

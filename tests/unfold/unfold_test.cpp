@@ -34,12 +34,15 @@ TEST_CASE("unfolding undoes the response, the efficiencies and the background") 
   const Matrix covariance = sandwich(pseudo_inverse(response), observed.asDiagonal());
   for (const std::string method : {"acc", "run", "smooth"}) {
     CAPTURE(method);
-    const Procedure procedure = procedure_of({.method = method});
-    const Spectrum found = Unfolder(detector, procedure).unfold(observed, {.covariance = true}, 1);
+    const UnfoldingMethod chosen = unfolding_method(method, {});
+    const Spectrum found = Unfolder(detector, chosen).unfold(observed, {.covariance = true}, 1);
     CHECK(largest_relative_gap(found.counts.estimate, truth) < 1e-4);
-    CHECK(sum_of(found.parts).isApprox(covariance, 1e-2));
-    CHECK((found.values_in(SpectrumUnit::kShares, {}).low[0] < 0.75 &&
-           0.75 < found.values_in(SpectrumUnit::kShares, {}).high[0]));
+    CHECK(found.counts.joint.covariance.isApprox(covariance, 1e-2));
+    // The intervals outlive the unfolder, and follow the level.
+    const Interval usual = found.sample.distribution.interval(0.95);
+    const Interval narrow = found.sample.distribution.interval(0.68);
+    CHECK((usual.low[0] < narrow.low[0] && narrow.low[0] < 0.75));
+    CHECK((0.75 < narrow.high[0] && narrow.high[0] < usual.high[0]));
   }
 }
 
@@ -48,7 +51,7 @@ TEST_CASE("a power law and an exponential cost no penalty, on bins of any width"
   const auto penalty_of = [](const Vector& axis, const Vector& tails) {
     const Vector log_counts = (tails.head(8) - tails.tail(8)).array().log();
     const auto prior =
-        DensityPrior::with_wandering_slope(bins_between(axis), log_counts).with(Vector::Ones(6));
+        DensityPrior::integrated_random_walk(bins_between(axis), log_counts).with(Vector::Ones(6));
     return (prior.root * (log_counts - prior.mean)).head(6).squaredNorm();
   };
   const Vector power_law = edges.array().pow(-1.7);
@@ -99,7 +102,7 @@ TEST_CASE("the noise of a response is that of its histograms, filled anew") {
     refilled.row(i) = (folding_of(counts).response - nominal.response) * truth;
     drawn.row(i) = nominal.noise.draw(truth, rng);
   }
-  const Matrix covariance = nominal.noise.covariance_after(Matrix::Identity(3, 3), truth);
+  const Matrix covariance = nominal.noise.propagated(Matrix::Identity(3, 3), truth);
   CHECK(covariance.isApprox(gram(refilled) / kDraws, 0.05));
   CHECK(covariance.isApprox(gram(drawn) / kDraws, 0.05));
   CHECK(covariance.diagonal().isApprox(nominal.noise.cell_variances(truth)));

@@ -60,7 +60,7 @@ Estimate fit_class_spectrum(const std::shared_ptr<const Folding>& folding, bool 
   const Vector observed = sample.mean() * sample.size();
   const Background none{.counts = Vector::Zero(observed.size())};
   const SpectrumFit fit = fit_smooth_spectrum(*folding, observed, none);
-  const Matrix labelled = folding->noise.covariance_after(fit.gain, fit.counts);
+  const Matrix labelled = folding->noise.propagated(fit.gain, fit.counts);
   // The sample's own counts scatter around the smooth spectrum, and the estimate follows them as
   // far as its resolution G M goes.
   const Matrix resolved = product(fit.gain, folding->response) * fit.counts.asDiagonal();
@@ -69,11 +69,9 @@ Estimate fit_class_spectrum(const std::shared_ptr<const Folding>& folding, bool 
       gram((folding->response * fit.counts).cwiseSqrt().asDiagonal() * fit.gain.transpose());
   const Vector shares = clip(fit.counts);
   const auto marginals = [=, counts = fit.counts](double level) {
-    const Margins margins = margins_of_shares(
+    return share_intervals(
         counts, skewed_margins(counts, covariance.diagonal(), *folding, observed, none, level),
         covariance);
-    return Interval{.low = (shares - margins.below).cwiseMax(0),
-                    .high = (shares + margins.above).cwiseMin(1)};
   };
   const Matrix derivatives = share_derivatives(fit.counts);
   JointNormal joint{.mean = shares, .covariance = sandwich(derivatives, covariance)};

@@ -9,7 +9,8 @@
 namespace ordq {
 namespace {
 
-// These are standard deviations of the log density, on an axis from 0 to 1.
+// Standard deviations of the log density, on an axis from 0 to 1. These and the other constants of
+// `smooth` were set on the spectra of `bench/run unfolding development`.
 constexpr double kSlopeDeviation = 30;
 constexpr double kSlopeChange = 11;  // From one end to the other.
 constexpr double kBumpHeight = 0.15;
@@ -23,33 +24,34 @@ double log_sinhc(double x) {
 
 }  // namespace
 
-DensityPrior::DensityPrior(const Binning& axis, const Vector& rough_fit)
-    : places_((axis.low + axis.high) / 2), has_open_ends_(axis.has_open_ends) {
+DensityPrior::DensityPrior(const Binning& axis, const Vector& pilot_fit)
+    : positions_((axis.low + axis.high) / 2), has_open_ends_(axis.has_open_ends) {
   const Index last = axis.size() - 1;
-  const double span = places_[last] - places_[0];
+  const double span = positions_[last] - positions_[0];
   const Vector widths = axis.widths() / span;
-  places_ = (places_.array() - places_[0]) / span;
-  centre_ = widths.array().log();
+  positions_ = (positions_.array() - positions_[0]) / span;
+  flat_log_counts_ = widths.array().log();
   for (int round = 0; round < 3; ++round) {
-    const Vector density = rough_fit - centre_;
+    const Vector density = pilot_fit - flat_log_counts_;
     for (Index j = 0; j <= last; ++j) {
       const Index left = std::max<Index>(j - 1, 0);
       const Index right = std::min(j + 1, last);
-      const double slope = (density[right] - density[left]) / (places_[right] - places_[left]);
-      centre_[j] = std::log(widths[j]) + log_sinhc(slope * widths[j] / 2);
+      const double slope =
+          (density[right] - density[left]) / (positions_[right] - positions_[left]);
+      flat_log_counts_[j] = std::log(widths[j]) + log_sinhc(slope * widths[j] / 2);
     }
   }
 }
 
-DensityPrior DensityPrior::with_wandering_slope(const Binning& axis, const Vector& rough_fit) {
-  DensityPrior prior(axis, rough_fit);
-  const Vector& places = prior.places_;
+DensityPrior DensityPrior::integrated_random_walk(const Binning& axis, const Vector& pilot_fit) {
+  DensityPrior prior(axis, pilot_fit);
+  const Vector& positions = prior.positions_;
   prior.innovations_ = Matrix::Zero(axis.size() - 2, axis.size());
   // Given the first two bins, each innovation fixes one more. The slope then fixes the second.
-  prior.log_determinant_ = -std::log(places[1]);
+  prior.log_determinant_ = -std::log(positions[1]);
   for (Index i = 0; i < prior.innovations(); ++i) {
-    const double before = places[i + 1] - places[i];
-    const double after = places[i + 2] - places[i + 1];
+    const double before = positions[i + 1] - positions[i];
+    const double after = positions[i + 2] - positions[i + 1];
     auto row = prior.innovations_.row(i).segment(i, 3);
     row << 1 / before, -1 / before - 1 / after, 1 / after;
     row /= kSlopeChange * std::sqrt((before + after) / 2);
@@ -58,11 +60,12 @@ DensityPrior DensityPrior::with_wandering_slope(const Binning& axis, const Vecto
   return prior;
 }
 
-DensityPrior DensityPrior::with_bumps(const Binning& axis, const Vector& rough_fit, double length) {
-  DensityPrior prior(axis, rough_fit);
-  const Matrix places = prior.places_.replicate(1, axis.size()) / length;
+DensityPrior DensityPrior::gaussian_process(const Binning& axis, const Vector& pilot_fit,
+                                            double length) {
+  DensityPrior prior(axis, pilot_fit);
+  const Matrix positions = prior.positions_.replicate(1, axis.size()) / length;
   const auto [values, vectors] =
-      eigensystem_of((-(places - places.transpose()).array().square() / 2).max(-50).exp());
+      eigensystem_of((-(positions - positions.transpose()).array().square() / 2).max(-50).exp());
   const Vector scales =
       (kBumpHeight * kBumpHeight * values.array() + kRoughness * kRoughness).rsqrt();
   // Under the symmetric root, each innovation belongs to its own place on the axis.
@@ -71,17 +74,17 @@ DensityPrior DensityPrior::with_bumps(const Binning& axis, const Vector& rough_f
   return prior;
 }
 
-DensityPrior::Normal DensityPrior::with(const Vector& deviations) const {
-  const Index size = places_.size();
-  Normal normal{.mean = centre_,
+DensityPrior::Normal DensityPrior::with(const Vector& scales) const {
+  const Index size = positions_.size();
+  Normal normal{.mean = flat_log_counts_,
                 .root = Matrix::Zero(innovations() + 1, size),
                 .variances = Vector::Ones(innovations()),
-                .log_determinant = log_determinant_ - deviations.array().log().sum()};
+                .log_determinant = log_determinant_ - scales.array().log().sum()};
   auto standardised = normal.root.topRows(innovations());
-  standardised = deviations.cwiseInverse().asDiagonal() * innovations_;
+  standardised = scales.cwiseInverse().asDiagonal() * innovations_;
   // Adds a multiple of `shape` to the log density, with this prior precision, and integrates it
   // out.
-  const auto admit = [&](const Vector& shape, double precision) {
+  const auto marginalise = [&](const Vector& shape, double precision) {
     const Vector effect = standardised * shape;
     const double total = precision + effect.squaredNorm();
     standardised -= effect * (effect.transpose() * standardised).eval() /
@@ -90,12 +93,12 @@ DensityPrior::Normal DensityPrior::with(const Vector& deviations) const {
     normal.log_determinant -= std::log(total) / 2;
   };
   if (innovations() == size) {  // Second differences ignore a line by themselves.
-    admit(Vector::Ones(size), 0);
-    admit(places_, 0);
+    marginalise(Vector::Ones(size), 0);
+    marginalise(positions_, 0);
   }
   if (has_open_ends_) {
-    admit(Vector::Unit(size, 0), 1);
-    admit(Vector::Unit(size, size - 1), 1);
+    marginalise(Vector::Unit(size, 0), 1);
+    marginalise(Vector::Unit(size, size - 1), 1);
   }
   normal.root(innovations(), 0) = -1 / kSlopeDeviation;
   normal.root(innovations(), size - 1) = 1 / kSlopeDeviation;

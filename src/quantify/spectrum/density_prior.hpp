@@ -4,8 +4,8 @@
 
 namespace ordq {
 
-/// A normal prior on the logarithms of the bins' counts. The log density is a straight line, which
-/// is all but free, plus a smooth deviation that is made of independent *innovations* along the
+/// A normal prior on the logarithms of the bins' counts. The log density is a straight line, with a
+/// vague prior, plus a smooth deviation that is made of independent *innovations* along the
 /// axis.
 class DensityPrior {
  public:
@@ -18,21 +18,21 @@ class DensityPrior {
   };
 
   /// The innovations are second differences. `axis` is the bins in the coordinate along which the
-  /// line runs. `rough_fit` has log counts, which tell the slopes within the bins.
-  static DensityPrior with_wandering_slope(const Binning& axis, const Vector& rough_fit);
+  /// line runs. `pilot_fit` has the log counts of a pilot fit, for the slopes within the bins.
+  static DensityPrior integrated_random_walk(const Binning& axis, const Vector& pilot_fit);
   /// The deviation is a Gaussian process, whose correlation length is this share of the axis.
-  static DensityPrior with_bumps(const Binning& axis, const Vector& rough_fit, double length);
+  static DensityPrior gaussian_process(const Binning& axis, const Vector& pilot_fit, double length);
 
   [[nodiscard]] Index innovations() const { return innovations_.rows(); }
-  /// With this standard deviation for each innovation; 1 is usual.
-  [[nodiscard]] Normal with(const Vector& deviations) const;
+  /// With these factors on the standard deviations of the innovations.
+  [[nodiscard]] Normal with(const Vector& scales) const;
 
  private:
-  DensityPrior(const Binning& axis, const Vector& rough_fit);
+  DensityPrior(const Binning& axis, const Vector& pilot_fit);
 
-  Vector places_;       ///< The bins' middles, from 0 to 1.
-  Vector centre_;       ///< The log counts of a flat density.
-  Matrix innovations_;  ///< Takes the log density to them.
+  Vector positions_;        ///< The bins' middles, from 0 to 1.
+  Vector flat_log_counts_;  ///< The log counts of a flat density.
+  Matrix innovations_;      ///< Maps the log density to the innovations.
   double log_determinant_ = 0;
   bool has_open_ends_;
 };

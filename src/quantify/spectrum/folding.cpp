@@ -22,7 +22,7 @@ Vector ResponseNoise::cell_variances(const Vector& truth) const {
       .cwiseMax(0);
 }
 
-Matrix ResponseNoise::covariance_after(const Matrix& gain, const Vector& truth) const {
+Matrix ResponseNoise::propagated(const Matrix& gain, const Vector& truth) const {
   if (fractions.size() == 0) return Matrix::Zero(gain.rows(), gain.rows());
   const Vector squares = truth.cwiseProduct(factors).cwiseAbs2();
   const Matrix moved = product(gain, fractions);
@@ -46,14 +46,13 @@ Vector ResponseNoise::draw(const Vector& truth, Rng& rng) const {
   return error;
 }
 
-Vector Folding::dispersions(const Vector& truth, const Vector& background) const {
-  if (noise.fractions.size() == 0) return Vector::Ones(response.rows());
+Vector Folding::cell_weights(const Vector& truth, const Vector& background) const {
+  if (noise.fractions.size() == 0) return reached();
   const Vector expected = (response * truth + background).cwiseMax(kLeastExpected);
-  return 1 + noise.cell_variances(truth).array() / expected.array();
+  return reached().array() / (1 + noise.cell_variances(truth).array() / expected.array());
 }
 
-// Newton's method on a convex function of one variable, whose pull never takes all of the
-// background.
+// Newton's method on a convex function of one variable, damped to keep the background positive.
 double Background::pull(const Vector& observed, const Vector& expected,
                         const Vector& weights) const {
   if (error.size() == 0 || error.isZero(0)) return 0;

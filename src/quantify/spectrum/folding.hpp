@@ -24,21 +24,21 @@ Binning unit_bins(Index count);
 /// The sampling error of a response, each of whose columns is a histogram divided by its total.
 struct ResponseNoise {
   Matrix fractions{};  ///< Cells x bins. All are empty if the response is exact.
-  /// Of the sums behind the fractions, and behind each total, in units of that total squared.
+  /// The sums of squared weights, by entry and by column, over the column's total squared.
   Matrix variances{};
   Vector total_variances{};
-  Vector factors{};  ///< Exact, by bin: they take the fractions to the response.
+  Vector factors{};  ///< By bin, and without error: response = fractions x factor.
 
   /// Of each cell's expected count, given these true counts.
   [[nodiscard]] Vector cell_variances(const Vector& truth) const;
-  /// Of `gain` times the expected counts.
-  [[nodiscard]] Matrix covariance_after(const Matrix& gain, const Vector& truth) const;
+  /// The covariance of `gain` times the expected counts.
+  [[nodiscard]] Matrix propagated(const Matrix& gain, const Vector& truth) const;
   /// A random error of the expected counts.
   [[nodiscard]] Vector draw(const Vector& truth, Rng& rng) const;
 };
 
 struct Folding {
-  Matrix response{};  ///< Cells x bins: the counts to expect from one event. No column is all 0.
+  Matrix response{};  ///< Cells x bins: the expected counts per true event. No column is all 0.
   ResponseNoise noise{};
   Binning bins{};
 
@@ -46,17 +46,18 @@ struct Folding {
   [[nodiscard]] Vector reached() const {
     return (response.rowwise().sum().array() > 0).cast<double>();
   }
-  /// For each cell, its count's variance over its mean: 1, plus the response's noise.
-  [[nodiscard]] Vector dispersions(const Vector& truth, const Vector& background) const;
+  /// The cells' weights in the quasi-likelihood: mean / variance of the count, where the response's
+  /// error adds to Poisson's variance. A cell that no bin reaches has 0.
+  [[nodiscard]] Vector cell_weights(const Vector& truth, const Vector& background) const;
 };
 
-/// The counts that other causes add to the cells.
+/// The expected counts that do not come from the true bins.
 struct Background {
   Vector counts{};
-  Vector error{};  ///< One standard deviation, in all cells at once. It may be empty.
+  Vector error{};  ///< One standard deviation of its normalisation. It may be empty.
 
-  /// The most likely number of those deviations. `expected` includes `counts`, and `weights` are
-  /// the cells' powers in the likelihood.
+  /// The profiled nuisance parameter of the normalisation, in standard deviations. `expected`
+  /// includes `counts`, and `weights` are the `cell_weights`.
   [[nodiscard]] double pull(const Vector& observed, const Vector& expected,
                             const Vector& weights) const;
 };

@@ -21,12 +21,10 @@ CountLikelihood::CountLikelihood(const Folding& folding, const Vector& observed,
     : folding_(folding),
       observed_(observed),
       background_(background),
-      reached_(folding.reached()),
-      weights_(reached_) {}
+      weights_(folding.reached()) {}
 
-void CountLikelihood::allow_for_noise(const Vector& log_counts) {
-  weights_ =
-      reached_.cwiseQuotient(folding_.dispersions(log_counts.array().exp(), background_.counts));
+void CountLikelihood::add_overdispersion(const Vector& log_counts) {
+  weights_ = folding_.cell_weights(log_counts.array().exp(), background_.counts);
 }
 
 CountLikelihood::Expectation CountLikelihood::expect(const Vector& log_counts) const {
@@ -39,7 +37,8 @@ CountLikelihood::Expectation CountLikelihood::expect(const Vector& log_counts) c
           .inverse_deviations = weights_.cwiseQuotient(counts).cwiseSqrt()};
 }
 
-// The background's error u adds uu' to the identity, and this is the inverse root of that sum.
+// With the background's standardised error u, the cells' covariance is I + uu'. This applies
+// (I + uu')^(-1/2) = I - uu' / (t + sqrt t), where t = 1 + u'u.
 Matrix CountLikelihood::whitened(Matrix changes, const Expectation& expected) const {
   if (background_.error.size() == 0) return changes;
   const Vector common = expected.inverse_deviations.cwiseProduct(background_.error);
@@ -65,7 +64,7 @@ Laplace CountLikelihood::posterior(const DensityPrior::Normal& prior, Vector sta
   constexpr int kMostSteps = 100;
   constexpr int kMostHalvings = 30;
   constexpr double kLongestStep = 4;
-  constexpr double kLeastGain = 1e-3;
+  constexpr double kLeastDecrease = 1e-3;
   const auto loss_at = [&](const Vector& point) {
     const Expectation expected = expect(point);
     return (weights_.dot(deviances(observed_, expected.counts)) + expected.pull * expected.pull +
@@ -83,19 +82,19 @@ Laplace CountLikelihood::posterior(const DensityPrior::Normal& prior, Vector sta
     Cholesky precision(gram(sensitivities(mode)) + prior_precision);
     Vector step = precision.solve(descent);
     step /= std::max(1.0, step.cwiseAbs().maxCoeff() / kLongestStep);
-    const Vector last_start = mode;
-    double gain = 0;
-    for (int halving = 0; halving < kMostHalvings && gain == 0; ++halving, step /= 2) {
+    const Vector linearised_at = mode;
+    double decrease = 0;
+    for (int halving = 0; halving < kMostHalvings && decrease == 0; ++halving, step /= 2) {
       if (const double lower = loss_at(mode + step); lower < loss) {
-        gain = std::exchange(loss, lower) - lower;
+        decrease = std::exchange(loss, lower) - lower;
         mode += step;
       }
     }
-    const bool converged = gain < kLeastGain + 1e-5 * loss;
+    const bool converged = decrease < kLeastDecrease + 1e-5 * loss;
     if (!converged && number < kMostSteps) continue;
     const double log_evidence = prior.log_determinant - loss - precision.log_determinant() / 2;
     return {.mode = mode,
-            .last_start = last_start,
+            .linearised_at = linearised_at,
             .precision = std::move(precision),
             .log_evidence = log_evidence,
             .converged = converged};

@@ -8,7 +8,7 @@ namespace ordq {
 /// Laplace's approximation of the posterior of the log counts, under one prior.
 struct Laplace {
   Vector mode;
-  Vector last_start;  ///< Of the step that led to the mode. The precision was formed there.
+  Vector linearised_at;  ///< The last iterate before the mode, where the precision was formed.
   Cholesky precision;
   double log_evidence;  ///< Up to a constant of the likelihood.
   bool converged;
@@ -22,16 +22,16 @@ class CountLikelihood {
  public:
   CountLikelihood(const Folding& folding, const Vector& observed, const Background& background);
 
-  /// Tempers each cell by the response's noise at these log counts, as quasi-likelihood does.
-  void allow_for_noise(const Vector& log_counts);
+  /// Makes it a quasi-likelihood, with the response's error at these log counts.
+  void add_overdispersion(const Vector& log_counts);
 
   /// By Fisher's scoring.
   [[nodiscard]] Laplace posterior(const DensityPrior::Normal& prior, Vector start) const;
 
-  /// Cells x bins: how the expected counts follow the log counts, in standard deviations of the
-  /// cells.
+  /// Cells x bins: the Jacobian J of the whitened expected counts by the log counts. J'J is the
+  /// Fisher information.
   [[nodiscard]] Matrix sensitivities(const Vector& log_counts) const;
-  /// Takes derivatives by those standard deviations to derivatives by the observed counts.
+  /// Converts derivatives by the whitened counts to derivatives by the observed ones.
   [[nodiscard]] Matrix per_count(const Matrix& derivatives, const Vector& log_counts) const;
 
  private:
@@ -41,13 +41,12 @@ class CountLikelihood {
     Vector inverse_deviations;  ///< 0 where the response never reaches.
   };
   [[nodiscard]] Expectation expect(const Vector& log_counts) const;
-  /// Takes standardised changes of the cells, a column each, to those of independent variables.
+  /// Removes from each column the correlation of the cells that the background's error causes.
   [[nodiscard]] Matrix whitened(Matrix changes, const Expectation& expected) const;
 
   const Folding& folding_;
   const Vector& observed_;
   const Background& background_;
-  Vector reached_;  ///< 1 or 0.
   Vector weights_;
 };
 

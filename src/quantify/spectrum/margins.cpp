@@ -5,34 +5,35 @@
 
 #include "numeric/normal.hpp"
 #include "numeric/products.hpp"
+#include "numeric/simplex.hpp"
 
 namespace ordq {
 namespace {
 
-/// The count from `low` to `high` at which a bin first overfills the cells.
+/// The least count from `low` to `high` that is rejected, by bisection of its logarithm.
 template <class Test>
-double largest_count(const Test& overfills, double low, double high) {
-  if (!overfills(high)) return high;
+double upper_limit(const Test& is_rejected, double low, double high) {
+  if (!is_rejected(high)) return high;
   for (int halving = 0; halving < 30; ++halving) {
     const double middle = std::sqrt(low) * std::sqrt(high);
-    (overfills(middle) ? high : low) = middle;
+    (is_rejected(middle) ? high : low) = middle;
   }
   return high;
 }
 
 }  // namespace
 
-void Margins::widen(const Vector& distances) {
-  for (Vector* side : {&below, &above})
-    *side = (side->cwiseAbs2() + distances.cwiseAbs2()).cwiseSqrt();
+Margins Margins::widened(const Vector& variances, double level) const {
+  const Vector squares = std::pow(critical_value(level), 2) * variances.cwiseMax(0);
+  return {.below = (below.cwiseAbs2() + squares).cwiseSqrt(),
+          .above = (above.cwiseAbs2() + squares).cwiseSqrt()};
 }
 
 Margins skewed_margins(const Vector& counts, const Vector& variances, const Folding& folding,
                        const Vector& observed, const Background& background, double level) {
   const double z = critical_value(level);
   const double deviance = -2 * std::log((1 - level) / 2);  // Empty cells may expect 3.69 at 95%.
-  const Vector weights =
-      folding.reached().cwiseQuotient(folding.dispersions(counts, background.counts));
+  const Vector weights = folding.cell_weights(counts, background.counts);
   Vector least_background = background.counts;
   if (background.error.size() > 0)
     least_background = (least_background - z * background.error).cwiseMax(0);
@@ -40,16 +41,18 @@ Margins skewed_margins(const Vector& counts, const Vector& variances, const Fold
   for (Index j = 0; j < counts.size(); ++j) {
     const double count = std::max(counts[j], kLeastExpected);
     const double deviation = std::sqrt(std::max(variances[j], 0.0));
-    const double reach = std::min(z * deviation / count, 300.0);
-    margins.below[j] *= 1 - std::pow(std::max(1 - reach / 3, 0.0), 3);  // Wilson and Hilferty
+    const double relative_margin = std::min(z * deviation / count, 300.0);
+    margins.below[j] *=
+        1 - std::pow(std::max(1 - relative_margin / 3, 0.0), 3);  // Wilson and Hilferty
     const Vector column = folding.response.col(j);
-    const double least = std::max(count * (1 + std::min(reach, 1.0)), 1 / column.sum());
-    const auto overfills = [&](double larger) {
+    const double least = std::max(count * (1 + std::min(relative_margin, 1.0)), 1 / column.sum());
+    const auto is_rejected = [&](double larger) {
       return weights.dot(deviances(
                  observed, (larger * column + least_background).cwiseMax(observed))) > deviance;
     };
     margins.above[j] =
-        largest_count(overfills, least, std::max(least, count * std::exp(reach))) - counts[j];
+        upper_limit(is_rejected, least, std::max(least, count * std::exp(relative_margin))) -
+        counts[j];
   }
   return margins;
 }
@@ -59,7 +62,11 @@ Matrix share_derivatives(const Vector& counts) {
   return (Matrix::Identity(counts.size(), counts.size()).colwise() - counts / total) / total;
 }
 
-Margins margins_of_shares(const Vector& counts, const Margins& margins, const Matrix& covariance) {
+Interval count_intervals(const Vector& counts, const Margins& margins) {
+  return {.low = (counts - margins.below).cwiseMax(0), .high = counts + margins.above};
+}
+
+Interval share_intervals(const Vector& counts, const Margins& margins, const Matrix& covariance) {
   const Matrix derivatives = share_derivatives(counts);
   const Matrix correlations = correlations_of(covariance);
   const auto side = [&](const Vector& own, const Vector& others) -> Vector {
@@ -72,11 +79,11 @@ Margins margins_of_shares(const Vector& counts, const Margins& margins, const Ma
         .cwiseMax(0)
         .cwiseSqrt();
   };
-  // A bin that may be empty may have no share.
-  return {
-      .below =
-          (margins.below.array() < counts.array()).select(side(margins.below, margins.above), 1),
-      .above = side(margins.above, margins.below)};
+  const Vector shares = clip(counts);
+  const Vector low = (shares - side(margins.below, margins.above)).cwiseMax(0);
+  // Where a count's interval reaches 0, so does its share's.
+  return {.low = (margins.below.array() < counts.array()).select(low, 0),
+          .high = (shares + side(margins.above, margins.below)).cwiseMin(1)};
 }
 
 Matrix correlations_of(const Matrix& covariance) {

@@ -1,32 +1,36 @@
 #pragma once
 
-// Intervals for the counts of a spectrum, and for their shares.
+// Asymmetric intervals for the counts of a spectrum, and for their shares.
 
+#include "quantify/distribution.hpp"
 #include "quantify/spectrum/folding.hpp"
 
 namespace ordq {
 
-/// How far an interval reaches on each side of an estimate.
+/// The margins of error: how far the intervals reach on each side of the estimates.
 struct Margins {
   Vector below{};
   Vector above{};
 
-  /// Adds independent errors in quadrature.
-  void widen(const Vector& distances);
+  /// With independent normal errors of these variances added in quadrature.
+  [[nodiscard]] Margins widened(const Vector& variances, double level) const;
 };
+using MarginsAtLevel = std::function<Margins(double level)>;
 
-/// For positive counts with these variances. The lower end is that of a gamma variable. The upper
-/// one is that of a log-normal one, but allows at least one observed event, and at most what the
-/// cells could hold of that bin alone.
+/// For positive counts with these variances. The lower end is a gamma quantile. The upper end is a
+/// log-normal one, but allows at least one observed event, and at most the count at which a
+/// likelihood-ratio test would reject this bin's events alone.
 Margins skewed_margins(const Vector& counts, const Vector& variances, const Folding& folding,
                        const Vector& observed, const Background& background, double level);
 
-/// The derivatives of the shares by the counts.
-Matrix share_derivatives(const Vector& counts);
+Interval count_intervals(const Vector& counts, const Margins& margins);
 
-/// A share is at its lowest when its own count is low and the others are high. The counts'
-/// covariance gives just their correlations.
-Margins margins_of_shares(const Vector& counts, const Margins& margins, const Matrix& covariance);
+/// By the delta method with asymmetric errors: a share is lowest when its own count is low and the
+/// others are high. Only the correlations are taken from the counts' covariance.
+Interval share_intervals(const Vector& counts, const Margins& margins, const Matrix& covariance);
+
+/// The Jacobian of counts / sum(counts).
+Matrix share_derivatives(const Vector& counts);
 
 /// A variable without variance is uncorrelated with the others.
 Matrix correlations_of(const Matrix& covariance);

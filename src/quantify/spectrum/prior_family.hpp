@@ -4,7 +4,7 @@
 
 namespace ordq {
 
-/// One term of the average over priors.
+/// One term of the Bayesian model average.
 struct WeightedPosterior {
   Laplace posterior;
   double log_scale;  ///< The logarithm of the innovations' common standard deviation.
@@ -24,21 +24,21 @@ class PriorFamily {
   [[nodiscard]] const std::vector<WeightedPosterior>& members() const { return members_; }
   [[nodiscard]] const WeightedPosterior& best() const;
 
-  /// The log counts under a prior that is freer wherever the spectrum bends.
+  /// The log counts under a weaker prior wherever the spectrum is curved.
   [[nodiscard]] Vector undersmoothed(const Vector& log_counts) const;
 
  private:
-  /// Scales the present deviations up and down, within these logarithms, until the weight is
-  /// negligible.
+  /// Adds members on a grid of log factors on the scales, from 0 towards `lowest` and `highest`,
+  /// until the evidence is negligible.
   void scan_strengths(double lowest, double highest, double log_odds);
-  /// Of these log counts, in the units of `deviations_`.
+  /// Of these log counts, in the units of `scales_`.
   [[nodiscard]] Vector squared_innovations(const DensityPrior::Normal& normal,
                                            const Vector& log_counts) const;
 
   const CountLikelihood& likelihood_;
   DensityPrior prior_;
   Vector mode_;
-  Vector deviations_;
+  Vector scales_;
   double log_scale_ = 0;
   std::vector<WeightedPosterior> members_;
 };

@@ -10,41 +10,41 @@ namespace ordq {
 namespace {
 
 /// Log counts under a loose prior that takes the bins as equal.
-Vector rough_fit(const CountLikelihood& likelihood, const Folding& folding, double events) {
+Vector pilot_fit(const CountLikelihood& likelihood, const Folding& folding, double events) {
   const Index size = folding.bins.size();
   const Vector flat = Vector::Constant(size, std::log(events / folding.response.sum()));
-  const auto prior = DensityPrior::with_wandering_slope(unit_bins(size), flat);
+  const auto prior = DensityPrior::integrated_random_walk(unit_bins(size), flat);
   return likelihood.posterior(prior.with(Vector::Constant(size - 2, 4)), flat).mode;
 }
 
 double best_log_weight(const PriorFamily& family) { return family.best().log_weight; }
 
-/// An exponential is straight along the axis, and a power law along its logarithm. Bumps are tried
-/// on the one that suits the data better.
+/// An exponential is straight along the axis, and a power law along its logarithm. The Gaussian
+/// processes take the coordinate with the higher evidence.
 std::vector<PriorFamily> families_of(const CountLikelihood& likelihood, Binning axis,
-                                     const Vector& rough) {
+                                     const Vector& pilot) {
   std::vector<PriorFamily> families;
-  families.emplace_back(likelihood, DensityPrior::with_wandering_slope(axis, rough), rough);
+  families.emplace_back(likelihood, DensityPrior::integrated_random_walk(axis, pilot), pilot);
   if (axis.size() < 3) return families;
   if (axis.low[0] > 0) {
     const Binning logarithmic{.low = axis.low.array().log(),
                               .high = axis.high.array().log(),
                               .has_open_ends = axis.has_open_ends};
-    families.emplace_back(likelihood, DensityPrior::with_wandering_slope(logarithmic, rough),
-                          rough);
+    families.emplace_back(likelihood, DensityPrior::integrated_random_walk(logarithmic, pilot),
+                          pilot);
     if (best_log_weight(families.back()) > best_log_weight(families.front())) axis = logarithmic;
   }
   for (const double length : {0.05, 0.08, 0.125})
-    families.emplace_back(likelihood, DensityPrior::with_bumps(axis, rough, length), rough);
-  constexpr double kOutOfReach = 3;
+    families.emplace_back(likelihood, DensityPrior::gaussian_process(axis, pilot, length), pilot);
+  constexpr double kNegligibleLogOdds = 3;
   const double peak = best_log_weight(*std::ranges::max_element(families, {}, best_log_weight));
   for (PriorFamily& family : families) {
-    if (best_log_weight(family) > peak - kOutOfReach) family.add_adapted();
+    if (best_log_weight(family) > peak - kNegligibleLogOdds) family.add_adapted();
   }
   return families;
 }
 
-/// The posteriors that matter, with chances that sum to 1.
+/// The posteriors whose weight is not negligible, with probabilities that sum to 1.
 std::vector<std::pair<const Laplace*, double>> mixture_of(const std::vector<PriorFamily>& families,
                                                           double peak) {
   constexpr double kLeastOdds = 0.02;
@@ -56,7 +56,7 @@ std::vector<std::pair<const Laplace*, double>> mixture_of(const std::vector<Prio
       if (odds > kLeastOdds) total += mixture.emplace_back(&member.posterior, odds).second;
     }
   }
-  for (auto& [posterior, chance] : mixture) chance /= total;
+  for (auto& [posterior, probability] : mixture) probability /= total;
   return mixture;
 }
 
@@ -65,23 +65,24 @@ std::vector<std::pair<const Laplace*, double>> mixture_of(const std::vector<Prio
 SpectrumFit fit_smooth_spectrum(const Folding& folding, const Vector& observed,
                                 const Background& background) {
   CountLikelihood likelihood(folding, observed, background);
-  const Vector rough = rough_fit(likelihood, folding, std::max(observed.sum(), 1.0));
-  likelihood.allow_for_noise(rough);
-  const std::vector<PriorFamily> families = families_of(likelihood, folding.bins, rough);
+  const Vector pilot = pilot_fit(likelihood, folding, std::max(observed.sum(), 1.0));
+  likelihood.add_overdispersion(pilot);
+  const std::vector<PriorFamily> families = families_of(likelihood, folding.bins, pilot);
   const PriorFamily& leader = *std::ranges::max_element(families, {}, best_log_weight);
   const auto mixture = mixture_of(families, best_log_weight(leader));
 
-  Vector mean = Vector::Zero(rough.size());
-  for (const auto& [posterior, chance] : mixture) mean += chance * posterior->mode;
+  Vector mean = Vector::Zero(pilot.size());
+  for (const auto& [posterior, probability] : mixture) mean += probability * posterior->mode;
   // Smoothing flattens peaks and rounds kinks by more than the posterior admits.
   Matrix covariance = (2 * (leader.undersmoothed(mean) - mean).cwiseAbs2()).asDiagonal();
-  // How the log counts follow one standard deviation of each cell.
+  // The derivatives of the log counts by the whitened observed counts.
   Matrix noise_effects = Matrix::Zero(mean.size(), observed.size());
-  for (const auto& [posterior, chance] : mixture) {
-    const Matrix part = chance * posterior->covariance();
+  for (const auto& [posterior, probability] : mixture) {
+    const Matrix part = probability * posterior->covariance();
     const Vector offset = posterior->mode - mean;
-    covariance += part + chance * offset * offset.transpose();
-    add_product(part, likelihood.sensitivities(posterior->last_start).transpose(), noise_effects);
+    covariance += part + probability * offset * offset.transpose();
+    add_product(part, likelihood.sensitivities(posterior->linearised_at).transpose(),
+                noise_effects);
   }
   const Vector counts = mean.array().exp();
   return {.counts = counts,

@@ -5,13 +5,13 @@
 
 namespace ordq {
 
-/// An estimate of the true bins' counts, and what it depends on.
+/// An estimate of the true bins' counts, with what error propagation needs.
 struct SpectrumFit {
   Vector counts{};
   Termination stop = Termination::kConverged;
-  Matrix gain{};  ///< Bins x cells: the derivatives by the observed counts.
-  /// The covariance that remains without any noise, as the prior has to fill in what the response
-  /// blurs. It is empty for a method that does not know it.
+  Matrix gain{};  ///< Bins x cells: the Jacobian G by the observed counts.
+  /// The covariance of the smoothing error: the posterior's, less the part from the counts' noise.
+  /// Empty for a classical method.
   Matrix smoothing{};
 };
 

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "figure/panel.hpp"
+#include "quantify/spectrum/margins.hpp"
 #include "unfold/edges.hpp"
 
 namespace ordq {
@@ -73,7 +74,9 @@ figure::Box quarter(int number) {
 
 void draw_spectrum(figure::Figure& drawing, const BinAxis& axis, const Spectrum& spectrum,
                    bool has_edges) {
-  const auto [estimate, low, high] = spectrum.values_in(SpectrumUnit::kDensities, axis.edges);
+  const Distribution densities = spectrum.in(SpectrumUnit::kDensities, axis.edges);
+  const Vector& estimate = densities.estimate;
+  const auto [low, high] = densities.interval(kUsualLevel);
   // Bins of less than an event in ten, and those that nothing measures, do not stretch the axis.
   const Eigen::ArrayXd counts = spectrum.counts.estimate;
   const auto matters = counts >= std::min(0.1, counts.maxCoeff());
@@ -87,7 +90,7 @@ void draw_spectrum(figure::Figure& drawing, const BinAxis& axis, const Spectrum&
 
 void draw_correlations(figure::Figure& drawing, const BinAxis& axis, const Spectrum& spectrum) {
   constexpr Index kMostSquares = 100;
-  const Matrix correlations = correlations_of(sum_of(spectrum.parts));
+  const Matrix correlations = correlations_of(spectrum.counts.joint.covariance);
   const Index bins = correlations.rows();
   const Index stride = (bins + kMostSquares - 1) / kMostSquares;
   figure::Panel panel(drawing, quarter(1), axis.scale, axis.scale,
@@ -131,8 +134,8 @@ void draw_refolding(figure::Figure& drawing, const BinAxis& axis, const Refoldin
 
 figure::Figure spectrum_figure(const UnfoldingInputs& inputs, const Spectrum& spectrum) {
   figure::Figure drawing{.width = 2 * kPanelWidth, .height = 2 * kPanelHeight};
-  const BinAxis truth(inputs.edges(), count_of(inputs.bins), "true");
-  draw_spectrum(drawing, truth, spectrum, inputs.edges().size() > 0);
+  const BinAxis truth(inputs.edges, count_of(inputs.bins), "true");
+  draw_spectrum(drawing, truth, spectrum, inputs.edges.size() > 0);
   draw_correlations(drawing, truth, spectrum);
   draw_refolding(drawing,
                  BinAxis(inputs.cell_edges, spectrum.refolding.observed.size(), "measured"),

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "figure/figure.hpp"
-#include "unfold/unfolding.hpp"
+#include "unfold/inputs.hpp"
+#include "unfold/spectrum.hpp"
 
 namespace ordq {
 
