@@ -215,15 +215,20 @@ def simulations(folder: Path) -> Scores:
 
 
 def strengths(folder: Path) -> Scores:
-    """The errors of the classical methods, at their usual strength and at the automatic one."""
+    """The errors of the classical methods, at a usual strength and at the automatic one."""
+    settings = {
+        "ibu": ["--method=ibu", "--param=max_iter=4"],
+        "ibu, auto": ["--method=ibu"],
+        "run": ["--method=run"],
+        "run, auto": ["--method=run", "--param=tau=auto"],
+        "o-acc": ["--method=o-acc"],
+        "o-acc, auto": ["--method=o-acc", "--param=tau=auto"],
+    }
     for experiment in SPECTRA:
         files = [*experiment.files(folder, experiment.toys(TOYS)), "--no-interval"]
         errors = {
-            method + ", auto" * len(flags): error_of(
-                unfold(*files, f"--method={method}", *flags)[0], experiment.truth
-            )
-            for method, key in {"ibu": "max_iter", "run": "tau", "o-acc": "tau"}.items()
-            for flags in ([], [f"--param={key}=auto"])
+            name: error_of(unfold(*files, *flags)[0], experiment.truth)
+            for name, flags in settings.items()
         }
         yield {"case": experiment.name, **errors}
 
