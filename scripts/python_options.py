@@ -17,7 +17,7 @@ TYPES = {
 
 # These stand for the tables' help where that speaks of a job or a file.
 HELP = {
-    "classifier": "The name of a built-in classifier, or any scikit-learn classifier",
+    "classifier": "Any scikit-learn classifier, or a name that `ordq fit --classifier` takes",
     "classes": "The labels in their order. Numbers and ordered categories have one without it",
     "ordered": "False if the order of the classes means nothing",
     "text": "The column of a data frame that holds text. A sequence of texts needs no name",

@@ -41,8 +41,8 @@ class FitOptions(BaseEstimator):  # type: ignore[misc]
             The quantification method, by its name in `ordq methods` (default: `bayes`, on the best
             of a few classifiers).
         classifier
-            The name of a built-in classifier, or any scikit-learn classifier (default: `bayes`
-            chooses one, and other methods take `lr`).
+            Any scikit-learn classifier, or a name that `ordq fit --classifier` takes (default:
+            `bayes` chooses one, and other methods take `lr`).
         cuts
             Ascending borders that divide a numeric label into ordered classes. A value on a border
             goes to the class above.

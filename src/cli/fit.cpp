@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "api/fitting.hpp"
+#include "classify/kinds/stand_ins.hpp"
 #include "cli/flags.hpp"
 #include "cli/status_line.hpp"
 #include "store/model_file.hpp"
@@ -152,11 +153,13 @@ Recipe winning_recipe(const Result& result, const FitOptions& options) {
   if (method == fit_method().name)
     throw InputError("this row is what `ordq fit` does without `--from`", {.file = result.path()},
                      "run that on the labelled rows, or choose another row");
-  if (method == imported_method().name ||
-      (method + record.texts("trials/classifier")[trial]).find(':') != std::string::npos)
+  if (method == imported_method().name || kinds::names_plugin(method))
     throw InputError("the winner is a plug-in or was imported, and a model file holds no code",
-                     {.file = result.path()},
-                     "choose a row whose method and classifier are ordq's own");
+                     {.file = result.path()}, "choose a row whose method is ordq's own");
+  if (const std::string& name = record.texts("trials/classifier")[trial]; kinds::names_plugin(name))
+    throw InputError(
+        "the winner's classifier is a plug-in, and a result holds no code", {.file = result.path()},
+        fmt::format("fit it on the data, with `--classifier {}` and `--param`", one_line(name)));
   return parse_recipe(method, record.texts("trials/parameters")[trial],
                       record.texts("trials/classifier")[trial],
                       record.texts("trials/classifier_parameters")[trial]);

@@ -105,7 +105,9 @@ Recipe parse_recipe(const std::string& method, const std::string& params,
   } else if (const ClassifierKind* stand_in = kinds::find_stand_in(classifier)) {
     recipe.classifier = {.kind = stand_in};
   } else {
-    const ClassifierKind& kind = classifier_named(classifier);
+    const ClassifierKind& kind = kinds::names_plugin(classifier)
+                                     ? kinds::exported_classifier(classifier)
+                                     : classifier_named(classifier);
     recipe.classifier = {.kind = &kind, .params = parse_params(kind.params, classifier_params)};
   }
   return recipe;

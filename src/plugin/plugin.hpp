@@ -8,6 +8,9 @@
 
 namespace ordq {
 
+/// In seconds.
+inline constexpr double kUsualTimeout = 3600;
+
 /// All that a rank needs to run one.
 struct Plugin {
   std::string target{};  ///< `file.py:Class` or `module:Class`.
@@ -42,6 +45,11 @@ Plugin unpack_plugin(const Bytes& packed);
 // These describe a packed plug-in, once for each process, and start no Python.
 const Method& plugin_method(const Bytes& packed);
 const ClassifierKind& plugin_classifier(const Bytes& packed);
+
+/// A plug-in classifier for a model file: each fit is exported as plain numbers, and fails where
+/// that is not possible. `pairs` are the constructor's arguments as `KEY=VALUE`. It imports the
+/// plug-in, and throws InputError for its faults.
+const ClassifierKind& exporting_classifier(const std::string& target, const Names& pairs);
 
 /// As `matrix_of` in targets.py takes them.
 Record python_rows(const Matrix& dense, const SparseRows& sparse);

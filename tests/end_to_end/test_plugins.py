@@ -1,11 +1,13 @@
 """Methods and classifiers in Python, with NumPy alone. tests/package has scikit-learn and QuaPy."""
 
+import json
 import os
 import re
 import signal
 import time
 from pathlib import Path
 
+import analyst
 import h5py
 import numpy as np
 import pytest
@@ -292,3 +294,49 @@ def test_reading_a_result_runs_no_code(job, out):
 def test_a_wrong_table_is_refused_before_any_work(job, out, key, message):
     job.with_name("broken.py").write_text("x = 1\nclass :\n")
     assert re.search(message, refusal("run", job, f"--set=methods.mine.{key}", "-o", out))
+
+
+LINEAR = """
+import numpy as np
+
+class Mine:
+    def __init__(self, sharpness=1.0, folds=None, power=1):
+        assert folds in (None, "few")
+        self.sharpness, self.power = sharpness, power
+
+    def fit(self, rows, labels):
+        means = np.array([rows[labels == k].mean(axis=0) for k in range(labels.max() + 1)])
+        self.coef_ = self.sharpness * means
+        self.intercept_ = -self.sharpness * (means**2).sum(axis=1) / 2
+
+    def predict_proba(self, rows):
+        odds = np.exp(rows @ self.coef_.T + self.intercept_) ** self.power
+        return odds / odds.sum(axis=1, keepdims=True)
+"""
+
+
+@pytest.fixture
+def fit_flags(tmp_path):
+    (tmp_path / "linear.py").write_text(LINEAR)
+    old = analyst.write(tmp_path / "old.csv", analyst.ratings([300] * 3, np.random.default_rng(1)))
+    plugin = f"--classifier={tmp_path}/linear.py:Mine"
+    return ["fit", old, "--label=y", plugin, "-o", tmp_path / "model.h5"]
+
+
+@pytest.mark.parametrize("method", [[], ["--method=pacc"]])
+def test_fit_keeps_a_linear_plugin_as_numbers(method, fit_flags, tmp_path):
+    printed = ordq(*fit_flags, *method, "--param=sharpness=2.5", "--param=folds_=few").stdout
+    assert "linear.py:Mine(sharpness=2.5, folds_=few)" in printed
+    (tmp_path / "linear.py").unlink()
+    new = analyst.ratings([1200, 500, 300], np.random.default_rng(2))
+    files = tmp_path / "model.h5", analyst.write(tmp_path / "new.csv", new)
+    found = ordq("estimate", *files, "--format=json", env={"ORDQ_PYTHON": "/none"}).stdout
+    assert json.loads(found)["samples"][0]["estimate"] == pytest.approx([0.6, 0.25, 0.15], abs=0.06)
+
+
+def test_fit_says_why_a_plugin_cannot_be_kept(fit_flags, tmp_path):
+    said = ordq(*fit_flags, "--param=power=2", status=1).stderr
+    assert "do not follow from its coefficients" in said
+    assert "help: fit on its held-out probabilities with `--posteriors`" in said
+    assert not (tmp_path / "model.h5").exists()
+    assert "write `sharpness`" in refusal(*fit_flags, "--param=sharpnes=2")

@@ -1,9 +1,11 @@
+import importlib
 import os
 import pickle
 import signal
 import subprocess
 import sys
 import threading
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 
 import driver
@@ -131,6 +133,45 @@ def test_any_classifier_serves_and_pickles(method, classifier):
     assert list(pickle.loads(pickle.dumps(quantifier)).predict(NEW)) == list(
         quantifier.predict(NEW)
     )
+
+
+@pytest.mark.parametrize("labels", [Y, Y > 1])
+@pytest.mark.parametrize(
+    ("module", "name", "arguments"),
+    [
+        ("linear_model", "LogisticRegression", {"C": 0.01, "fit_intercept": False}),
+        ("discriminant_analysis", "LinearDiscriminantAnalysis", {}),
+        ("neural_network", "MLPClassifier", {"hidden_layer_sizes": [5, 4], "max_iter": 20}),
+        ("neural_network", "MLPClassifier", {"activation": "tanh", "max_iter": 20}),
+        ("neural_network", "MLPClassifier", {"activation": "logistic", "max_iter": 20}),
+        ("ensemble", "ExtraTreesClassifier", {"n_estimators": 5, "min_samples_leaf": 3}),
+        ("ensemble", "RandomForestClassifier", {"n_estimators": 5, "class_weight": "balanced"}),
+    ],
+)
+def test_a_named_plugin_is_kept_as_numbers(module, name, arguments, labels, tmp_path):
+    warnings.simplefilter("ignore", ordq.QuantifierWarning)  # Merged classes drift.
+    arguments = arguments | ({} if "Discriminant" in name else {"random_state": 0})
+    theirs = getattr(importlib.import_module(f"sklearn.{module}"), name)(**arguments)
+    expected = theirs.fit(X, labels).predict_proba(NEW).mean(axis=0)
+    keywords = {f"{key}_": value for key, value in arguments.items()}
+    ours = ordq.Quantifier("pcc", f"sklearn.{module}:{name}", standardize=False, **keywords)
+    ours.fit(X, labels).save(tmp_path / "model.h5")
+    loaded = ordq.Quantifier.load(tmp_path / "model.h5")
+    assert loaded.predict(NEW) == pytest.approx(expected, abs=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("name", "items_of", "cause"),
+    [
+        ("neighbors:KNeighborsClassifier", np.asarray, "no linear model"),
+        ("svm:LinearSVC", np.asarray, "no `predict_proba`"),
+        ("ensemble:AdaBoostClassifier", np.asarray, "do not follow from"),
+        ("tree:DecisionTreeClassifier", texts, "no sparse features"),
+    ],
+)
+def test_other_named_plugins_say_why_they_are_not_kept(name, items_of, cause):
+    with pytest.raises(RuntimeError, match=cause):
+        ordq.Quantifier("pcc", f"sklearn.{name}").fit(items_of(X), Y)
 
 
 class LabelsOnly(ExtraTreeClassifier):

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "classify/fitting.hpp"
 #include "classify/kinds/stand_ins.hpp"
+#include "plugin/plugin.hpp"
 #include "workflow/suitability.hpp"
 
 namespace ordq {
@@ -45,6 +47,17 @@ void refuse_params_of_classifiers(const Names& pairs) {
   }
 }
 
+/// Leaves only what is not `KEY=VALUE`.
+Names take_arguments(Names& pairs) {
+  Names taken;
+  std::erase_if(pairs, [&](const std::string& pair) {
+    const bool is_pair = is_text(pair) && pair.find('=') != std::string::npos;
+    if (is_pair) taken.push_back(pair);
+    return is_pair;
+  });
+  return taken;
+}
+
 Message fix_for(Unsuitability::Need need, const DatasetInfo& info) {
   using enum Unsuitability::Need;
   const std::map<Unsuitability::Need, Message> fixes{
@@ -73,7 +86,8 @@ OptionTable request_options(FitRequest& request) {
        .choices = {"auto", "prior", "none"}},
       {.name = "classifier",
        .field = &request.classifier,
-       .help = "Use just this classifier",
+       .help = "Use just this classifier: one of `ordq methods`, or a linear model, a perceptron "
+               "or a forest in Python, as `file.py:Class` or `module:Class`",
        .default_text = "`bayes` chooses one, and other methods take `lr`"},
       {.name = "param",
        .field = &request.params,
@@ -115,6 +129,10 @@ AskedRecipe asked_recipe(FitRequest request) {
     recipe.classifier = *own;
   } else if (request.scores != FitRequest::Scores::kFitted) {
     recipe.classifier = kinds::given_scores(request.scores == FitRequest::Scores::kPosteriors);
+  } else if (kinds::names_plugin(request.classifier)) {
+    const Params wrappers = with_defaults(wrapper_params(), take(wrapper_params()));
+    recipe.classifier = {.kind = &exporting_classifier(request.classifier, take_arguments(pairs)),
+                         .params = wrappers};
   } else if (!asked.needs_choice() || !request.classifier.empty()) {
     const ClassifierKind& kind =
         classifier_named(request.classifier.empty() ? "lr" : request.classifier);
