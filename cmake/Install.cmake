@@ -9,6 +9,7 @@ set_target_properties(ordq ordq_shared PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON
 install(TARGETS ordq)
 install(TARGETS ordq_shared EXPORT ordq INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(FILES src/api/ordq.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/ordq)
+install(FILES src/infer/questions.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/ordq/infer)
 install(EXPORT ordq NAMESPACE ordq:: FILE ordqConfig.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(ordqConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/ordqConfigVersion.cmake DESTINATION ${package_folder})

@@ -31,17 +31,17 @@ std::optional<PretrainedEncoder> pretrained_encoder(const Preprocessor& preproce
 
 Findings estimate_files(const Quantifier& quantifier, const EstimateRequest& request,
                         Notices& notices) {
-  check_questions(request.questions, count_of(quantifier.classes()));
-  const UnlabelledReader reader(
-      quantifier.preprocessor.layout, reading_spec(quantifier.preprocessor.spec, request.reading),
-      {.extras = extra_columns(request.questions), .ignores_others = true});
+  const Questions questions = request.questions.checked(count_of(quantifier.classes()));
+  const UnlabelledReader reader(quantifier.preprocessor.layout,
+                                reading_spec(quantifier.preprocessor.spec, request.reading),
+                                {.extras = extra_columns(questions), .ignores_others = true});
   const Rereading reread = [&](const std::function<void(const Rows&)>& take) {
     for (Notices repeated; const std::string& file : request.files) {
       if (file != "/dev/stdin" && std::filesystem::is_regular_file(file))
         reader.read_parts(file, repeated, take);
     }
   };
-  const Estimator estimator(quantifier, request.questions);
+  const Estimator estimator(quantifier, questions);
   Estimation estimation(quantifier, estimator, request.names);
   const std::optional<PretrainedEncoder> encoder =
       pretrained_encoder(quantifier.preprocessor, request.reading.encoder);

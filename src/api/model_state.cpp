@@ -52,9 +52,8 @@ SampleEstimate Model::State::aggregate(const Classified& sample, bool intervals)
 }
 
 Findings Model::State::answer(const std::vector<const Data*>& outputs, bool of_members,
-                              const Data& about, const Questions& questions,
-                              Notices& notices) const {
-  check_questions(questions, count_of(quantifier_.classes()));
+                              const Data& about, const Questions& asked, Notices& notices) const {
+  const Questions questions = asked.checked(count_of(quantifier_.classes()));
   std::vector<Rows> rows = rows_of(outputs, of_members);
   for (const ExtraColumn& extra : extra_columns(questions))
     rows.front().extras.push_back(extra_column_of(about, extra, rows.front().count()));

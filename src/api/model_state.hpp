@@ -9,8 +9,8 @@ namespace ordq::api {
 /// catches this type, and words `cause` anew.
 class BadInput : public std::invalid_argument {
  public:
-  explicit BadInput(const InputError& error)
-      : std::invalid_argument(error.report(as_field)), cause_(error) {}
+  BadInput(const InputError& error, const Wording& wording)
+      : std::invalid_argument(error.report(wording)), cause_(error) {}
 
   [[nodiscard]] const InputError& cause() const { return cause_; }
 
@@ -35,8 +35,7 @@ class Model::State {
 
   /// `about` has a row for each item, and the columns that the questions name.
   [[nodiscard]] Findings answer(const std::vector<const Data*>& outputs, bool of_members,
-                                const Data& about, const Questions& questions,
-                                Notices& notices) const;
+                                const Data& about, const Questions& asked, Notices& notices) const;
 
  private:
   [[nodiscard]] std::shared_ptr<const Estimator> estimator_for(bool intervals) const;

@@ -12,7 +12,11 @@
 #include <variant>
 #include <vector>
 
+#include "infer/questions.hpp"
+
 namespace ordq::api {
+
+using ordq::Questions;
 
 /// NaN and the empty text are missing values.
 struct Column {
@@ -74,6 +78,31 @@ struct Shares {
   std::vector<double> uncertainty{};
 };
 
+/// What is said of one sample, or of its difference from another. Each list of numbers has an entry
+/// for each of `Answers::quantities`.
+struct Answer {
+  std::string sample{};
+  std::vector<std::string> keys{};  ///< The sample's value in each of `Answers::by`.
+  std::vector<double> estimate{};
+  std::vector<double> low{};  ///< These are empty without intervals.
+  std::vector<double> high{};
+  /// Joint draws: those with the same number belong together, across all answers. Where there are
+  /// differences, only those have draws.
+  std::vector<std::vector<double>> draws{};
+  std::vector<std::string> warnings{};  ///< For a sample.
+  std::string against{};                ///< These two are for a difference.
+  std::vector<bool> significant{};
+};
+
+struct Answers {
+  std::vector<std::string> quantities{};  ///< The classes, then any combined ones and the mean.
+  std::vector<std::string> by{};          ///< The columns that divide the items into samples.
+  std::string target{};                   ///< What the intervals are for: `rows` or `population`.
+  std::vector<Answer> samples{};
+  std::vector<Answer> differences{};
+  std::vector<std::string> notices{};  ///< The notes and warnings that concern no single sample.
+};
+
 /// What a model has made of some items, a row each. Any choice of the rows is a sample.
 struct Classified {
   std::size_t width = 0;
@@ -100,8 +129,15 @@ class Model {
   [[nodiscard]] Shares estimate_from_members(const std::vector<Data>& outputs,
                                              bool intervals = false) const;
 
-  /// The same in two steps, so that a pool is classified once for many samples. These estimates do
-  /// not name the features that moved.
+  /// All that `ordq estimate` does. The columns that the questions name are among those of the
+  /// items, or else in `about`, which then has a row for each item.
+  [[nodiscard]] Answers answer(const Data& items, const Questions& questions,
+                               const Data& about = {}) const;
+  [[nodiscard]] Answers answer_from_members(const std::vector<Data>& outputs,
+                                            const Questions& questions, const Data& about) const;
+
+  /// `estimate` in two steps, so that a pool is classified once for many samples. These estimates
+  /// do not name the features that moved.
   [[nodiscard]] Classified classify(const Data& items) const;
   [[nodiscard]] Classified classify_from_members(const std::vector<Data>& outputs) const;
   [[nodiscard]] Shares aggregate(const Classified& sample, bool intervals = false) const;

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "core/error.hpp"
 #include "infer/by_column.hpp"
 #include "infer/questions.hpp"
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/error.hpp"
 #include "infer/questions.hpp"
 
 namespace ordq {

@@ -3,14 +3,25 @@
 #include <fmt/format.h>
 
 #include "infer/question_options.hpp"
+#include "quantify/distribution.hpp"
 
 namespace ordq {
 
-void check_questions(const Questions& questions, int classes) {
+bool Questions::asks_for_series() const {
+  return pooling == "time" || casefold(against) == "previous";
+}
+
+double Questions::chosen_level() const { return level.value_or(kUsualLevel); }
+
+bool Questions::is_about_population() const {
+  return target.empty() ? !weight.empty() : target == name_of(Target::kPopulation);
+}
+
+Questions Questions::checked(int classes) const {
   constexpr int kMostJointClasses = 100;
   Problems problems;
-  Questions checked = questions;
-  check_options(question_options, checked, problems);
+  Questions questions = *this;
+  check_options(question_options, questions, problems);
   if (questions.is_joint() && classes > kMostJointClasses)
     problems.add(fmt::format("the model has {} classes, and gold labels, pooling, derived "
                              "quantities and reports take at most {}",
@@ -22,6 +33,7 @@ void check_questions(const Questions& questions, int classes) {
                    "remove one");
   }
   problems.throw_if_any();
+  return questions;
 }
 
 }  // namespace ordq

@@ -15,15 +15,15 @@ namespace {
 namespace py = pybind11;
 
 /// Findings, with all that a report on them needs.
-struct Answers {
+struct AnswerTables {
   Model model;
   Questions questions;
   Findings findings;
   Notices notices;
 };
 
-Answers answer(const Model& model, const std::vector<const Data*>& outputs, bool of_members,
-               const Data& about, const Arguments& arguments, bool report) {
+AnswerTables answer(const Model& model, const std::vector<const Data*>& outputs, bool of_members,
+                    const Data& about, const Arguments& arguments, bool report) {
   Questions questions;
   set_arguments(question_options(questions), arguments);
   questions.intervals = true;
@@ -37,7 +37,7 @@ Answers answer(const Model& model, const std::vector<const Data*>& outputs, bool
 }
 
 /// For each sample or else each difference, the values of the columns that divide the rows.
-std::vector<Names> keys_of(const Answers& answers) {
+std::vector<Names> keys_of(const AnswerTables& answers) {
   const Findings& findings = answers.findings;
   auto keys = column_of<std::vector<Names>>(findings.order.keys, &SampleKey::values);
   if (findings.differences.empty()) return keys;
@@ -57,16 +57,16 @@ py::dict columns_from(const std::function<void(const TableSink& sink)>& write) {
   return columns_of(whole);
 }
 
-py::dict estimates_of(const Answers& answers) {
+py::dict estimates_of(const AnswerTables& answers) {
   return columns_from([&](const TableSink& sink) { write_values(answers.findings, sink); });
 }
 
-py::dict draws_of(const Answers& answers) {
+py::dict draws_of(const AnswerTables& answers) {
   return columns_from(
       [&](const TableSink& sink) { write_draws(answers.findings, answers.questions.draws, sink); });
 }
 
-std::string report_of(const Answers& answers) {
+std::string report_of(const AnswerTables& answers) {
   const Quantifier& quantifier = answers.model.state().quantifier();
   Notices notices = answers.notices;
   std::ranges::copy(worded(quantifier.warnings, as_argument), std::back_inserter(notices));
@@ -78,12 +78,13 @@ std::string report_of(const Answers& answers) {
 }  // namespace
 
 void bind_findings(py::module_& module) {
-  py::class_<Answers>(module, "Answers")
-      .def_readonly("notices", &Answers::notices)
-      .def("quantities", [](const Answers& own) { return own.findings.quantities.names; })
-      .def("by", [](const Answers& own) { return own.findings.by; })
+  py::class_<AnswerTables>(module, "Answers")
+      .def_readonly("notices", &AnswerTables::notices)
+      .def("quantities", [](const AnswerTables& own) { return own.findings.quantities.names; })
+      .def("by", [](const AnswerTables& own) { return own.findings.by; })
       .def("keys", keys_of)
-      .def("warnings", [](const Answers& own) { return warnings_of(own.findings.samples, ""); })
+      .def("warnings",
+           [](const AnswerTables& own) { return warnings_of(own.findings.samples, ""); })
       .def("estimates", estimates_of)
       .def("draws", draws_of)
       .def("report", report_of);

@@ -1,9 +1,12 @@
+import csv
 import os
 import re
 import subprocess
 
+import analyst
+import numpy as np
 import pytest
-from driver import ORDQ, example, ordq
+from driver import FILES, ORDQ, example, ordq, rows_of
 
 
 def output_of(*command, **options):
@@ -42,6 +45,34 @@ def test_the_example_in_cpp_finds_the_library(prefix, tmp_path):
     output_of("cmake", "--build", "build", cwd=tmp_path)
     assert float(output_of(tmp_path / "build/example")) == pytest.approx(0.75, abs=0.03)
     assert "libmpi" not in output_of("ldd", tmp_path / "build/example")
+
+
+def test_the_cpp_interface_answers_all_questions_as_the_command_does(prefix, tmp_path):
+    (tmp_path / "CMakeLists.txt").write_text(example("docs/libraries.md", "cmake"))
+    (tmp_path / "main.cpp").write_text((FILES / "answers.cc").read_text())
+    output_of("cmake", "-GNinja", "-Bbuild", f"-DCMAKE_PREFIX_PATH={prefix}", cwd=tmp_path)
+    output_of("cmake", "--build", "build", cwd=tmp_path)
+    rng = np.random.default_rng(1)
+    model = analyst.fit(tmp_path, analyst.ratings([300] * 3, rng), "--classifier=lr")
+    rows = analyst.ratings([300, 400, 500], rng, shop=["n", "e"], week=[3, 1, 2], w=[1, 2, 3, 4, 5])
+    new = analyst.write(tmp_path / "new.csv", analyst.with_gold(rows, 60))
+    flags = "--by=shop --time=week --weight=w --gold=gold --pooling=time --target=rows --mean"
+    flags += " --combine=low=1,2 --level=0.9"
+    for against in ["", "previous"]:
+        command = ["estimate", model, new, *flags.split(), *["--against=previous"] * bool(against)]
+        expected = rows_of(*command, "--format=csv")
+        draws = [row for row in rows_of(*command, "--draws=2") if row["draw"] == "1"]
+        program = [tmp_path / "build/example", model, new, against]
+        done = subprocess.run(program, capture_output=True, text=True, check=True)
+        assert done.stderr.startswith("error: `Questions::level` cannot be 90")
+        found = list(csv.DictReader(done.stdout.splitlines()))
+        assert len(found) == 5 * (4 if against else 6)
+        for ours, theirs, draw in zip(found, expected, draws, strict=True):
+            for key in ["sample", "against", "class", "target"]:
+                assert ours[key] == theirs.get(key, "")
+            for key in ["estimate", "low", "high"]:
+                assert float(ours[key]) == float(theirs[key])
+            assert float(ours["draw"]) == float(draw["share"])
 
 
 def test_the_manual_page_has_every_command(prefix):
