@@ -170,7 +170,7 @@ class Quantifier(FitOptions):
 
     def aggregate(self, rows: Any) -> Array:
         """The prevalences among items that `classify` has seen, as `predict` would give them."""
-        check_is_fitted(self)
+        self._require_fit()
         matrix = np.ascontiguousarray(rows, dtype=float)
         sample = Classified(matrix.shape[-1], matrix.ravel())
         return np.array(warned_of(self.model_.aggregate(sample, False), stacklevel=3).estimate)
@@ -233,7 +233,7 @@ class Quantifier(FitOptions):
         A scikit-learn classifier is not part of it. Such a model reads that classifier's output:
         a column `p_CLASS` for each class, or else the column `prediction`.
         """
-        check_is_fitted(self)
+        self._require_fit()
         self.model_.save(os.fspath(path))
 
     @classmethod
@@ -243,6 +243,10 @@ class Quantifier(FitOptions):
         quantifier = cls()
         quantifier._adopt(model, None, [])
         return quantifier
+
+    def _require_fit(self) -> None:
+        if not hasattr(self, "model_"):  # scikit-learn's check takes longer than many an estimate.
+            check_is_fitted(self)
 
     def _is_foreign(self) -> bool:
         return not isinstance(self.classifier, str | None)
@@ -290,7 +294,7 @@ class Quantifier(FitOptions):
 
     def _outputs(self, X: Any) -> list[Data]:
         """The items, or the output of each fit of a scikit-learn classifier."""
-        check_is_fitted(self)
+        self._require_fit()
         X = self._as_fitted(as_items(X))
         classes = self.model_.classes()
         outputs = [output_of(member, X, classes) for member in self.classifiers_]
@@ -309,7 +313,7 @@ class Quantifier(FitOptions):
         return answers
 
     def _estimate(self, X: Any, intervals: bool) -> Shares:
-        check_is_fitted(self)
+        self._require_fit()
         if self.classifiers_:
             shares = self.model_.aggregate(self._classify(X), intervals)
         else:

@@ -1,6 +1,7 @@
 #include "api/fitting.hpp"
 
 #include "api/tables.hpp"
+#include "classify/kinds/stand_ins.hpp"
 #include "core/parallel.hpp"
 #include "data/data_options.hpp"
 
@@ -84,6 +85,7 @@ Fitted fit_columns(const Data& data, const Names& labels, FitSettings settings,
 }
 
 bool takes_sparse(const FitRequest& request) {
+  if (kinds::names_plugin(request.classifier)) return true;  // Only its fit can tell.
   const ClassifierSpec classifier = asked_recipe(request).recipe.classifier;
   return classifier.kind == nullptr || classifier.kind->takes_sparse(classifier.params);
 }

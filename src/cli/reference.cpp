@@ -43,7 +43,11 @@ std::string table_head(const Names& titles) {
 std::string param_description(const Param& param) {
   if (param.help.empty()) throw std::logic_error(ticked(param.name) + " has no description");
   std::string text = as_sentence(param.help);
-  if (!param.choices.empty()) text += fmt::format(" Choices: {}.", code_list(param.choices));
+  if (position_in(param.choices, " ")) {  // The requirement puts white space in quotes.
+    text += fmt::format(" It takes {}.", param.requirement());
+  } else if (!param.choices.empty()) {
+    text += fmt::format(" Choices: {}.", code_list(param.choices));
+  }
   if (std::isfinite(param.range.low)) text += fmt::format(" It takes {}.", param.requirement());
   if (const auto& other = param.only_with)
     text += fmt::format(" It counts only if `{}` is `{}`.", other->first, to_text(other->second));
@@ -118,21 +122,15 @@ std::string related_options(std::string_view verb, const std::set<CLI::Option*>&
 }
 
 std::string option_row(const CLI::Option& option) {
-  // CLI11 appends the checks to the type, as in `TEXT:{csv,json}`.
-  const std::string type = option.get_type_name();
   Names names;
   for (const std::string& name : option.get_snames()) names.push_back('-' + name);
   for (const std::string& name : option.get_lnames()) names.push_back("--" + name);
   if (names.empty()) {
     names.push_back(option.get_name());
   } else if (option.get_items_expected_max() > 0) {
-    names.back() += ' ' + CLI::detail::find_and_replace(type.substr(0, type.find(':')), "|", "/");
+    names.back() += ' ' + CLI::detail::find_and_replace(option.get_type_name(), "|", "/");
   }
   std::string text = as_sentence(option.get_description());
-  if (const std::size_t open = type.find('{'); open != std::string::npos) {
-    const std::string choices = type.substr(open + 1, type.find('}') - open - 1);
-    text += fmt::format(" Choices: {}.", code_list(CLI::detail::split(choices, ',')));
-  }
   if (option.get_required()) text += " It is required.";
   text += related_options("needs", option.get_needs());
   text += related_options("excludes", option.get_excludes());

@@ -45,12 +45,11 @@ Entry entry_of(const Value& value) {
   }
 }
 
-Value accepted(const Option& own, const Value& value) {
-  const Param param = own.param();
+Value accepted(const Param& param, const Value& value) {
   if (const std::optional<Value> allowed = param.accept(value)) return *allowed;
   const bool is_word = std::holds_alternative<std::string>(value);
   throw InputError(
-      option(own.name) + " cannot be " + (is_word ? ticked(to_text(value)) : to_text(value)), {},
+      option(param.name) + " cannot be " + (is_word ? ticked(to_text(value)) : to_text(value)), {},
       "give " + param.requirement());
 }
 
@@ -89,11 +88,12 @@ std::vector<Value> Option::values() const {
 void Option::set(const std::vector<Value>& values) const {
   if (!is_list() && values.size() > 1)
     throw InputError(option(name) + " cannot be a list", {}, "give one value");
+  const Param allowed = param();
   std::visit(
       [&]<class Held>(Held* held) {
         Held replacement{};
         for (const Value& value : values) {
-          auto entry = entry_of<EntryOf<Held>>(accepted(*this, value));
+          auto entry = entry_of<EntryOf<Held>>(accepted(allowed, value));
           if constexpr (std::is_same_v<Held, std::vector<EntryOf<Held>>>) {
             replacement.push_back(std::move(entry));
           } else {
