@@ -25,13 +25,15 @@ ordq_library(cli USES api cluster report LINKS CLI11::CLI11)
 # Methods are edited most often, so they compile in units of a few files.
 set_target_properties(ordq_quantify PROPERTIES UNITY_BUILD_BATCH_SIZE 4)
 
+# Files that serialise the same types share a unit, as that code is most of the compiler's work.
 compile_in_units(workflow
   study ".*"
-  inputs "imported|job_inputs|sample_files"
+  job "job/.*|grid|suitability"
+  inputs "imported|job_inputs|sample_files|study_checks"
   models "(encoding|model)_tasks"
-  evaluation "evaluation|(fit|plugin)_tasks|trial_values"
-  job "job/.*"
-  fit "fit/.*")
+  evaluation "evaluation|plugin_tasks|trial_values"
+  choice "fit/.*"
+  fit "fit/fit|fit_tasks")
 
 set_source_files_properties(core/version.cpp PROPERTIES
   COMPILE_DEFINITIONS ORDQ_VERSION="${PROJECT_VERSION}")

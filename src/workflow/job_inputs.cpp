@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "core/parallel.hpp"
 #include "core/stopwatch.hpp"
 #include "features/encoder.hpp"
@@ -48,10 +50,10 @@ void JobInputs::read_dataset(int number) {
   const Pools& pools = study->repeats.front().pools;
   require_terms(*data, pools.train, job.data.terms, job.places);
   if (const int twins = rows_in_several_pools(*data, {pools.train, pools.validation, pools.test})) {
-    notices.push_back(warning(
-        fmt::format("{}{} have an identical row in another pool, which flatters a "
-                    "classifier that memorises; `group` keeps related rows together",
-                    counted(twins, "row"), job.one_of_several ? " of " + ticked(job.name) : "")));
+    notices.push_back(warning(fmt::format(
+        "{}{} have an identical row in another pool, which flatters a "
+        "classifier that memorises; `group` keeps related rows together",
+        counted(twins, "row"), job.one_of_several ? " of " + ticked(job.sweep.dataset) : "")));
   }
   std::ranges::copy(study->notices, std::back_inserter(notices));
 }
@@ -100,7 +102,12 @@ Studies JobInputs::studies() const {
 
 Notices JobInputs::notices() const {
   Notices all;
-  for (const Notices& own : notices_) std::ranges::copy(own, std::back_inserter(all));
+  std::set<std::pair<std::string, std::string>> told;  // The studies of a curve share their data.
+  for (int number = 0; const Job& job : job_.jobs) {
+    std::ranges::copy_if(notices_[number++], std::back_inserter(all), [&](const Notice& notice) {
+      return told.emplace(job.sweep.dataset, notice.line()).second;
+    });
+  }
   return all;
 }
 

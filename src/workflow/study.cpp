@@ -86,7 +86,7 @@ void warn_of_unseen_classes(Study& study) {
   study.notices.push_back(warning(
       fmt::format("the training pool of {} has no item of class {}, so every method estimates 0 "
                   "for it",
-                  ticked(study.job.name), listed(unseen, "or"))));
+                  ticked(study.job.sweep.dataset), listed(unseen, "or"))));
 }
 
 /// An unordered data set among others is judged by the measures and protocols that suit it.

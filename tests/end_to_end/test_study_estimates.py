@@ -81,7 +81,7 @@ def job_in(folder, methods, rows=DATA):
 def study(tmp_path_factory):
     folder = tmp_path_factory.mktemp("study")
     done = ordq("run", job_in(folder, ROWS), GOLD, "-o", folder / "study.h5", "--threads=1")
-    assert "has no item of class `b`" in done.stderr
+    assert done.stderr.count("`job` has no item of class `b`") == 1
     return folder / "study.h5"
 
 
