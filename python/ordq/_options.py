@@ -117,8 +117,8 @@ class Questions(TypedDict, total=False):
         A sample for each value of this column, or for each combination of several. `COL:day`,
         `:week`, `:month`, `:quarter` or `:year` groups dates.
     time
-        The columns that order a series, such as year and month (default: a column of dates that
-        divides the samples).
+        The columns that order a series, coarsest first, such as year and month. They also divide
+        the rows into samples (default: a column of dates that divides the samples).
     date_order
         How to read dates such as 01/02/2024 (default: detected).
     weight
@@ -126,7 +126,7 @@ class Questions(TypedDict, total=False):
     gold
         A column with the true labels of some random rows, and missing values elsewhere.
     pooling
-        Whether the samples inform each other, as groups or as a series in time.
+        Whether the samples inform each other, as groups or as a series in time (default: `none`).
     target
         What the intervals are for: these very rows, or the population from which they were drawn
         (default: `population` with a weight, and otherwise `rows`).

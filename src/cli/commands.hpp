@@ -32,14 +32,14 @@ struct Command {
 };
 
 template <class Options>
-Command command(std::string name, std::string help, OptionTable (*table_of)(Options&),
-                int (*run)(const Options&), Wording wording = as_job_key) {
+Command command(const char* name, const char* help, OptionTable (*table_of)(Options&),
+                int (*run)(const Options&), const Wording& wording = as_job_key) {
   const auto options = std::make_shared<Options>();
-  return {.name = std::move(name),
-          .help = std::move(help),
+  return {.name = name,
+          .help = help,
           .options = table_of(*options),
           .run = [run, options] { return run(*options); },
-          .wording = std::move(wording)};
+          .wording = wording};
 }
 
 Command fit_command();

@@ -16,7 +16,8 @@ OptionTable question_options(Questions& questions) {
        .is_repeated = true},
       {.name = "time",
        .field = &questions.time,
-       .help = "The columns that order a series, such as year and month",
+       .help = "The columns that order a series, coarsest first, such as year and month. They also "
+               "divide the rows into samples",
        .default_text = "a column of dates that divides the samples",
        .is_column = true},
       {.name = "date_order",
@@ -38,6 +39,7 @@ OptionTable question_options(Questions& questions) {
       {.name = "pooling",
        .field = &questions.pooling,
        .help = "Whether the samples inform each other, as groups or as a series in time",
+       .default_text = "`none`",
        .choices = {"none", "groups", "time"}},
       {.name = "target",
        .field = &questions.target,

@@ -19,7 +19,7 @@ std::vector<Estimate> estimates_in(const Record& answer) {
   const Matrix high = answer.matrix("high");
   for (Index row = 0; Estimate & estimate : estimates) {
     // A plug-in chooses the level of its own intervals.
-    const Interval ends{.low = low.row(row), .high = high.row(row)};
+    Interval ends{.low = low.row(row), .high = high.row(row)};
     estimate.distribution = {.estimate = shares.row(row++),
                              .marginals = [ends](double /*level*/) { return ends; }};
   }
