@@ -140,6 +140,17 @@ def test_a_row_equals_fit_and_estimate(study, tmp_path, gold, method, fit, estim
     )
 
 
+@pytest.mark.parametrize("method", ["pcc", "pacc"])
+def test_a_named_method_takes_gold_labels_as_its_model_does(study, tmp_path, method):
+    model, row = tmp_path / "model.h5", ["--dataset=job gold=12", f"--method={method}"]
+    ordq("fit", "--from", study, *row, "-o", model)
+    test = write_test_rows(tmp_path, gold_rows(study, "job gold=12"))
+    assert_same_figures(
+        rows_of("export", study, *row),
+        rows_of("estimate", model, test, "--by=sample", "--gold=gold", "--format=csv"),
+    )
+
+
 def test_gold_rows_are_nested_and_leave_the_samples_and_the_fits_as_they_are(study, out):
     none, few, many = (gold_rows(study, f"job gold={gold}") for gold in (0, 5, 12))
     assert none == set()
@@ -256,6 +267,16 @@ def test_a_test_file_needs_no_validation_file(study, tmp_path, out):
     ]
 
 
+def test_rows_that_bring_their_own_features_or_estimates_suit_text(tmp_path, out):
+    rows = [row | {"text": f"word{round(row['x'])} {row['kind']}"} for row in DATA]
+    job = job_in(tmp_path, "fit = {}", rows)
+    ordq("run", job, "--set=data.text=text", "-o", out)
+    (tmp_path / "other.csv").write_text(ordq("export", out).stdout)
+    ordq("run", job, "--set=data.text=text", "--set=methods.other.estimates=other.csv", "-o", out)
+    own, other = (rows_of("export", out, f"--method={method}") for method in ("fit", "other"))
+    assert_same_figures(own, [row | {"sample": row["group"]} for row in other])
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [
@@ -273,14 +294,17 @@ def test_what_a_study_cannot_do_is_refused(tmp_path, change, message):
 
 
 @pytest.mark.parametrize(
-    ("change", "message"),
+    ("job", "change", "message"),
     [
-        ("methods.sld.estimate.pooling=time", "no order in time"),
-        ("methods.fit.use_groups=true", "the job names no groups"),
+        ("demo", "methods.sld.estimate.pooling=time", "no order in time"),
+        ("demo", "methods.fit.use_groups=true", "the job names no groups"),
+        ("lequa/2022-t1a", "methods.fit={}", "need samples from a pool"),
+        ("plugin/paper", "samples.gold=5", "a plug-in takes no weights, gold labels"),
     ],
 )
-def test_drawn_samples_have_neither_a_time_nor_groups(change, message):
-    assert message in refusal("run", ROOT / "jobs/demo.toml", f"--set={change}", "--dry-run")
+def test_what_other_kinds_of_job_cannot_do_is_refused(job, change, message):
+    done = ordq("run", ROOT / f"jobs/{job}.toml", f"--set={change}", "--dry-run", status=2)
+    assert message in done.stderr
 
 
 def clustered_rows(copies):

@@ -68,7 +68,7 @@ std::vector<Value> JobSection::values_of(const Option& key) {
     return are_numbers || !key.choices.empty() ? values(key.param(), are_numbers) : names(key.name);
   }
   if (key.is_column) {
-    const std::vector<Value> columns = names(key.name);
+    std::vector<Value> columns = names(key.name);
     if (columns.size() < 2) return columns;
     reject(key.name, fmt::format("`{}` cannot be a list", key.name), "name one column");
     return {};
