@@ -33,7 +33,8 @@ compile_in_units(workflow
   models "(encoding|model)_tasks"
   evaluation "evaluation|plugin_tasks|trial_values"
   choice "fit/.*"
-  fit "fit/fit|fit_tasks")
+  fit "fit/(fit|request|candidates)"
+  fit_tasks "fit_tasks")
 
 set_source_files_properties(core/version.cpp PROPERTIES
   COMPILE_DEFINITIONS ORDQ_VERSION="${PROJECT_VERSION}")
