@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "core/stopwatch.hpp"
+#include "core/status.hpp"
 #include "data/paths.hpp"
 #include "store/output.hpp"
 #include "store/result_builder.hpp"

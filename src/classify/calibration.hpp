@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "classify/classifier.hpp"
 #include "core/params.hpp"
 #include "core/record.hpp"
 
@@ -21,5 +22,20 @@ Record fit_calibration(const std::string& method, const std::vector<ScoredEvent>
 
 using CalibrationMap = std::function<double(double)>;
 CalibrationMap restore_calibration(const Record& state);
+
+// A classifier that gives posteriors, calibrated if its parameters say so.
+
+/// 0 without calibration.
+int calibration_folds(const ClassifierSpec& spec);
+
+/// The single fit without one calibration fold, or without calibration the only one, number 0.
+/// A class that is absent from `set` gets posterior 0, and a fit on one class always predicts it.
+Record fit_calibrated(const ClassifierSpec& spec, const TrainingSet& set, const Key& seed,
+                      int fold);
+/// The same on these folds in place of random ones.
+Record fit_calibrated(const ClassifierSpec& spec, const TrainingSet& set, const Partition& folds,
+                      const Key& seed, int fold);
+
+ClassifierPtr restore_calibrated(const ClassifierKind& kind, const Record& state);
 
 }  // namespace ordq

@@ -6,7 +6,6 @@
 #include <cstdlib>
 
 #include "classify/average.hpp"
-#include "classify/calibrated.hpp"
 #include "classify/calibration.hpp"
 #include "classify/division.hpp"
 #include "numeric/simplex.hpp"

@@ -7,7 +7,7 @@
 #include "cli/commands.hpp"
 #include "cli/summaries.hpp"
 #include "cluster/signals.hpp"
-#include "core/console.hpp"
+#include "core/environment.hpp"
 
 namespace ordq::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include <system_error>
 
 #include "cli/commands.hpp"
-#include "core/console.hpp"
+#include "core/environment.hpp"
 #include "core/error.hpp"
 
 namespace ordq::cli {

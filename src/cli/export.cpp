@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "cli/flags.hpp"
-#include "core/console.hpp"
+#include "core/environment.hpp"
 #include "core/error.hpp"
 #include "data/prevalences.hpp"
 #include "report/estimates.hpp"

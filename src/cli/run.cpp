@@ -7,7 +7,7 @@
 #include "cli/flags.hpp"
 #include "cli/summaries.hpp"
 #include "cluster/signals.hpp"
-#include "core/console.hpp"
+#include "core/environment.hpp"
 #include "report/tables.hpp"
 #include "store/output.hpp"
 

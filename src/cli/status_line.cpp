@@ -6,8 +6,8 @@
 #include <cstdio>
 
 #include "cluster/launch.hpp"
-#include "core/console.hpp"
-#include "core/phrases.hpp"
+#include "core/environment.hpp"
+#include "core/text.hpp"
 
 namespace ordq::cli {
 namespace {

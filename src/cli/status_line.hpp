@@ -3,7 +3,6 @@
 #include <string>
 
 #include "core/status.hpp"
-#include "core/stopwatch.hpp"
 
 namespace ordq::cli {
 

@@ -6,8 +6,7 @@
 #include <cstdio>
 
 #include "cluster/signals.hpp"
-#include "cluster/watchdog.hpp"
-#include "core/console.hpp"
+#include "core/environment.hpp"
 #include "core/error.hpp"
 
 namespace ordq {

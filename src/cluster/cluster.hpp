@@ -4,7 +4,7 @@
 
 #include "cluster/launch.hpp"
 #include "cluster/worker.hpp"
-#include "core/stopwatch.hpp"
+#include "core/status.hpp"
 #include "engine/worker_pool.hpp"
 
 namespace ordq {

@@ -1,13 +1,23 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "cluster/cpu_quota.hpp"
-
 namespace ordq {
+
+/// The CPU time that the processes of a cgroup may use together, as a container or a service sets
+/// it.
+struct CpuQuota {
+  std::string cgroup{};  ///< Its folder; empty without a quota.
+  double cpus = std::numeric_limits<double>::infinity();
+};
+
+/// The tightest quota of this process's cgroup and those above it, in version 1 or 2. `root` is put
+/// before `/proc` and `/sys`.
+CpuQuota cpu_quota(const std::string& root = "");
 
 /// How this process was started, as the launcher's variables tell it.
 struct Launch {

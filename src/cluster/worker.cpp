@@ -6,9 +6,8 @@
 
 #include "cluster/signals.hpp"
 #include "core/archive.hpp"
-#include "core/console.hpp"
 #include "core/environment.hpp"
-#include "core/stopwatch.hpp"
+#include "core/status.hpp"
 #include "engine/worker_pool.hpp"
 
 namespace ordq {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/message.hpp"
-#include "core/phrases.hpp"
+#include "core/text.hpp"
 
 namespace ordq {
 

@@ -7,7 +7,7 @@
 #include <thread>
 #include <vector>
 
-#include "core/stopwatch.hpp"
+#include "core/status.hpp"
 
 namespace ordq {
 

@@ -3,7 +3,7 @@
 #include <deque>
 #include <stdexcept>
 
-#include "core/phrases.hpp"
+#include "core/text.hpp"
 
 namespace ordq {
 

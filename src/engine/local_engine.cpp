@@ -1,6 +1,6 @@
 #include "engine/local_engine.hpp"
 
-#include "core/stopwatch.hpp"
+#include "core/status.hpp"
 
 namespace ordq {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/phrases.hpp"
+#include "core/text.hpp"
 
 namespace ordq {
 namespace {

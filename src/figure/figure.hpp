@@ -78,4 +78,8 @@ std::string to_pdf(const Figure& figure);
 /// As PDF if the path ends so, and otherwise as SVG.
 void save(const Figure& figure, const std::string& path);
 
+/// The font file of PDF figures; if empty, they take the system's sans-serif font. It may be set
+/// before the first is drawn.
+std::string& font_file();
+
 }  // namespace ordq::figure

@@ -1,14 +1,34 @@
+#include <cairo-ft.h>
 #include <cairo-pdf.h>
+#include <cairo.h>
 
 #include <memory>
 #include <numbers>
 #include <stdexcept>
+#include <string>
 
 #include "figure/figure.hpp"
-#include "figure/font.hpp"
 
 namespace ordq::figure {
 namespace {
+
+/// It is never freed, since cairo's caches refer to it.
+cairo_font_face_t* load_font(const std::string& path) {
+  FT_Library library = nullptr;
+  FT_Face face = nullptr;
+  if (FT_Init_FreeType(&library) != 0 || FT_New_Face(library, path.c_str(), 0, &face) != 0)
+    throw std::runtime_error("cannot read the font " + path);
+  return cairo_ft_font_face_create_for_ft_face(face, 0);
+}
+
+void select_font(cairo_t* context) {
+  if (font_file().empty()) {
+    return cairo_select_font_face(context, "sans-serif", CAIRO_FONT_SLANT_NORMAL,
+                                  CAIRO_FONT_WEIGHT_NORMAL);
+  }
+  static cairo_font_face_t* const font = load_font(font_file());
+  cairo_set_font_face(context, font);
+}
 
 constexpr double kPointsPerPixel = 0.75;
 
@@ -64,6 +84,11 @@ cairo_status_t append_to(void* text, const unsigned char* bytes, unsigned size) 
 }
 
 }  // namespace
+
+std::string& font_file() {
+  static std::string path;
+  return path;
+}
 
 std::string to_pdf(const Figure& figure) {
   std::string pdf;

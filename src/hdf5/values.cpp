@@ -7,7 +7,7 @@
 #include <cstring>
 #include <memory>
 
-#include "core/phrases.hpp"
+#include "core/text.hpp"
 #include "hdf5/hdf5.hpp"
 
 namespace ordq::hdf5 {

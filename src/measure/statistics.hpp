@@ -2,6 +2,8 @@
 
 #include <span>
 
+#include "core/types.hpp"
+
 namespace ordq {
 
 struct Summary {
@@ -26,5 +28,20 @@ SignedRankTest wilcoxon(std::span<const double> a, std::span<const double> b);
 
 /// A method differs from the best one if its p-value is below this.
 inline constexpr double kSignificanceLevel = 0.01;
+
+// Comparing many methods at once (Demšar, 2006).
+
+/// Holm's adjustment: rejecting where these are below a level holds that level for all tests
+/// together.
+std::vector<double> holm(const std::vector<double>& p_values);
+
+/// Each column's mean rank within the rows, 1 for the lowest; ties share their mean rank.
+Vector mean_ranks(const Matrix& errors);
+
+/// The p-value of Friedman's test that all columns rank alike, with the correction for ties.
+double friedman_p_value(const Matrix& errors);
+
+/// Nemenyi's least difference of two mean ranks that is significant at 5%.
+double critical_difference(int methods, int datasets);
 
 }  // namespace ordq

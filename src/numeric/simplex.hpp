@@ -29,4 +29,7 @@ inline Matrix second_differences(Index classes) {
   return differences;
 }
 
+/// Turns each row of linear outputs into probabilities.
+void softmax_rows(Matrix& outputs);
+
 }  // namespace ordq

@@ -9,7 +9,7 @@
 #include "api/tables.hpp"
 #include "cli/main.hpp"
 #include "core/version.hpp"
-#include "figure/font.hpp"
+#include "figure/figure.hpp"
 #include "python/arguments.hpp"
 #include "python/findings.hpp"
 #include "python/studies.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/axes.hpp"
+#include "core/params.hpp"
 #include "quantify/estimate.hpp"
 #include "quantify/representation.hpp"
 #include "quantify/sample.hpp"

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "measure/many_tests.hpp"
 #include "measure/statistics.hpp"
 #include "report/scores.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/file.hpp"
-#include "core/stopwatch.hpp"
+#include "core/status.hpp"
 #include "engine/result_store.hpp"
 
 namespace ordq {

@@ -13,7 +13,7 @@
 
 #include "core/error.hpp"
 #include "core/file.hpp"
-#include "core/stopwatch.hpp"
+#include "core/status.hpp"
 
 namespace ordq {
 namespace {

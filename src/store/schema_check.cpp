@@ -5,7 +5,7 @@
 #include <cmath>
 #include <set>
 
-#include "core/phrases.hpp"
+#include "core/text.hpp"
 #include "store/schema.hpp"
 
 namespace ordq {

@@ -6,7 +6,7 @@
 #include <array>
 
 #include "core/record.hpp"
-#include "core/stopwatch.hpp"
+#include "core/status.hpp"
 
 namespace ordq {
 

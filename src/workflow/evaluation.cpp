@@ -1,6 +1,6 @@
 #include "workflow/evaluation.hpp"
 
-#include "core/stopwatch.hpp"
+#include "core/status.hpp"
 #include "infer/pipeline.hpp"
 #include "workflow/archives.hpp"
 #include "workflow/fit_tasks.hpp"

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "core/parallel.hpp"
-#include "core/stopwatch.hpp"
+#include "core/status.hpp"
 #include "features/encoder.hpp"
 #include "workflow/study_checks.hpp"
 

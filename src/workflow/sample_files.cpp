@@ -7,7 +7,7 @@
 
 #include "core/archive.hpp"
 #include "core/parallel.hpp"
-#include "core/stopwatch.hpp"
+#include "core/status.hpp"
 #include "data/paths.hpp"
 #include "data/prevalences.hpp"
 #include "table/cell_text.hpp"

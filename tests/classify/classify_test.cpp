@@ -1,6 +1,6 @@
 #include <set>
 
-#include "classify/calibrated.hpp"
+#include "classify/calibration.hpp"
 #include "classify/fitting.hpp"
 #include "classify/kinds/stand_ins.hpp"
 #include "classify/linear/softmax_loss.hpp"

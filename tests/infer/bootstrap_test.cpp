@@ -1,6 +1,6 @@
 #include "infer/bootstrap.hpp"
 #include "classify/average.hpp"
-#include "numeric/softmax.hpp"
+#include "numeric/simplex.hpp"
 #include "support/quantifying.hpp"
 
 namespace ordq::testing {

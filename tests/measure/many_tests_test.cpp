@@ -1,4 +1,4 @@
-#include "measure/many_tests.hpp"
+#include "measure/statistics.hpp"
 
 #include "support/support.hpp"
 

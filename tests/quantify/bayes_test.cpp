@@ -1,7 +1,7 @@
 #include "classify/linear/softmax_loss.hpp"
 #include "measure/intervals.hpp"
 #include "numeric/products.hpp"
-#include "numeric/softmax.hpp"
+#include "numeric/simplex.hpp"
 #include "support/quantifying.hpp"
 
 namespace ordq::testing {

@@ -1,5 +1,5 @@
 #include "classify/average.hpp"
-#include "numeric/softmax.hpp"
+#include "numeric/simplex.hpp"
 #include "support/quantifying.hpp"
 
 namespace ordq::testing {

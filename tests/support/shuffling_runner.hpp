@@ -2,9 +2,9 @@
 
 #include <set>
 
-#include "engine/executor.hpp"
 #include "engine/scheduler.hpp"
 #include "engine/wire.hpp"
+#include "engine/worker_pool.hpp"
 #include "support/support.hpp"
 
 namespace ordq::testing {

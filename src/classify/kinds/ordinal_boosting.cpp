@@ -7,7 +7,7 @@
 #include "classify/fitting.hpp"
 #include "classify/kinds/list.hpp"
 #include "classify/linear/linear.hpp"
-#include "classify/linear/ridge.hpp"
+#include "classify/linear/regression.hpp"
 #include "classify/normal_link.hpp"
 #include "classify/trees/boosting.hpp"
 

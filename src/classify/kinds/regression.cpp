@@ -4,9 +4,8 @@
 #include <cmath>
 
 #include "classify/kinds/list.hpp"
-#include "classify/linear/absolute_deviation.hpp"
 #include "classify/linear/linear.hpp"
-#include "classify/linear/ridge.hpp"
+#include "classify/linear/regression.hpp"
 
 namespace ordq::kinds {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "numeric/kernels.hpp"
 #include "numeric/products.hpp"
-#include "numeric/softmax.hpp"
+#include "numeric/simplex.hpp"
 
 namespace ordq {
 namespace {

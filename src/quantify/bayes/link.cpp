@@ -7,7 +7,7 @@
 #include "classify/linear/linear.hpp"
 #include "classify/linear/softmax_loss.hpp"
 #include "classify/normal_link.hpp"
-#include "numeric/softmax.hpp"
+#include "numeric/simplex.hpp"
 
 namespace ordq::bayes {
 namespace {

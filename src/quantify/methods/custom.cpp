@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "core/phrases.hpp"
+#include "core/text.hpp"
 #include "quantify/methods/list.hpp"
 #include "quantify/representations/cells.hpp"
 #include "quantify/representations/densities.hpp"

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "measure/many_tests.hpp"
 #include "measure/statistics.hpp"
 #include "report/wording.hpp"
 

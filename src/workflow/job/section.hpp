@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/axes.hpp"
 #include "core/option.hpp"
+#include "core/params.hpp"
 #include "workflow/job/tree.hpp"
 
 namespace ordq {

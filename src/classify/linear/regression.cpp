@@ -1,4 +1,4 @@
-#include "classify/linear/absolute_deviation.hpp"
+#include "classify/linear/regression.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -8,6 +8,17 @@
 
 namespace ordq {
 namespace {
+
+class SquaredLoss final : public ScoreLoss {
+ public:
+  using ScoreLoss::ScoreLoss;
+
+ private:
+  Term term(Index /*item*/, int label, double weight, double score) override {
+    const double excess = score - label;
+    return {.value = weight * excess * excess / 2, .slope = weight * excess, .curvature = weight};
+  }
+};
 
 /// The objective, divided by C, has a kink for each item. The method of
 /// multipliers reaches its minimum through smooth problems: it rounds each kink off over a width,
@@ -129,6 +140,11 @@ std::optional<Matrix> by_dual_coordinates(const TrainingSet& set, const Vector& 
 }
 
 }  // namespace
+
+Matrix fit_ridge(const TrainingSet& set, const Vector& class_weights, double alpha) {
+  SquaredLoss loss(set, class_weights, alpha);
+  return loss.coefficients(minimise_lbfgs(loss, Vector::Zero(loss.size())));
+}
 
 Matrix fit_absolute_deviation(const TrainingSet& set, const Vector& class_weights, double c) {
   std::optional<Matrix> quick;

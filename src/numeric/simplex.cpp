@@ -1,4 +1,4 @@
-#include "numeric/softmax.hpp"
+#include "numeric/simplex.hpp"
 
 #include "numeric/kernels.hpp"
 
