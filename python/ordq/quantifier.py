@@ -60,8 +60,8 @@ class Diagnosis:
     moved
         Where the drift is large, the features that moved most, in standard deviations.
     uncertainty
-        The parts of the variance due to `sample_size`, `labelled_set` and `drift`. Only `bayes`
-        gives them.
+        The parts of the variance due to `sample_size`, `labelled_set`, `drift` and any
+        `missing_information`. Only `bayes` gives them.
     """
 
     drift: float | None
@@ -221,10 +221,8 @@ class Quantifier(FitOptions):
     def diagnose(self, X: Any) -> Diagnosis:
         """The drift of `X`, and with `bayes` the sources of its intervals' width."""
         shares = self._estimate(X, intervals=False)
-        sources = ("sample_size", "labelled_set", "drift")
-        uncertainty = (
-            dict(zip(sources, shares.uncertainty, strict=True)) if shares.uncertainty else {}
-        )
+        sources = ("sample_size", "labelled_set", "drift", "missing_information")
+        uncertainty = dict(zip(sources, shares.uncertainty, strict=False))
         return Diagnosis(shares.drift, dict(shares.moved), uncertainty)
 
     def save(self, path: str | os.PathLike[str]) -> None:

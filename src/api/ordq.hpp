@@ -74,7 +74,8 @@ struct Shares {
   std::optional<double> drift{};
   /// Where it is large, the features that moved most, each with its move in standard deviations.
   std::vector<std::pair<std::string, double>> moved{};
-  /// For `bayes`: the shares of the variance due to the sample's size, the labelled set and drift.
+  /// For `bayes`: the shares of the variance due to the sample's size, the labelled set, drift,
+  /// and any missing information.
   std::vector<double> uncertainty{};
 };
 

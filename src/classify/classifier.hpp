@@ -46,10 +46,13 @@ struct Scores {
   /// The posteriors of each member of an ensemble that keeps them, or else its one-hot labels.
   std::vector<Matrix> members{};
   Matrix probes{};  ///< Items x probes, if the model measures drift.
+  /// The part of the information on its class that each item lacks; empty if it is not measured.
+  Vector losses{};
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive & posteriors & labels & label_count & features & sparse_features & members & probes;
+    archive & posteriors & labels & label_count & features & sparse_features & members & probes &
+        losses;
   }
 };
 

@@ -5,6 +5,7 @@
 
 #include <optional>
 
+#include <limits>
 #include "classify/class_moments.hpp"
 #include "classify/classifier.hpp"
 #include "classify/committee.hpp"
@@ -105,6 +106,18 @@ class TrainingPool {
   Memo<Validation, std::vector<Part>> divisions_;
 };
 
+/// Of the `Scores::losses` of the labelled rows.
+struct UsualLoss {
+  double mean = 0;
+  double variance = 0;
+  double rows = std::numeric_limits<double>::infinity();
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive & mean & variance & rows;
+  }
+};
+
 /// The labelled set L, as a model scores it.
 struct Labelled {
   Vector training_shares{};  ///< Of the whole training pool.
@@ -115,12 +128,13 @@ struct Labelled {
   /// Kish's design effect, where items come in groups or copies.
   double design_effect = 1;
   std::vector<double> weights{};  ///< The survey weight of each item, or empty.
+  UsualLoss usual_loss{};
 
   [[nodiscard]] int classes() const { return count_of(training_shares); }
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive & training_shares & labels & scores & probes & design_effect & weights;
+    archive & training_shares & labels & scores & probes & design_effect & weights & usual_loss;
   }
 };
 

@@ -81,6 +81,13 @@ Index terms_per_text(const Documents& texts) {
 
 }  // namespace
 
+void add_unseen(UnseenValues& unseen, int feature, const std::string& value) {
+  constexpr int kMostExamples = 4;
+  Names& examples = unseen[feature];
+  if (count_of(examples) < kMostExamples && !position_in(examples, value))
+    examples.push_back(value);
+}
+
 Key Rows::hash(Key key) const {
   key = key.with(std::span<const double>(values.data(), values.size()));
   for (const std::string& text : texts) key = key.with(text);

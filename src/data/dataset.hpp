@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "core/key.hpp"
 #include "core/strata.hpp"
 #include "data/source.hpp"
@@ -52,6 +54,11 @@ struct Feature {
   }
 };
 
+/// For some features, a few of the values that the labelled rows never had.
+using UnseenValues = std::map<int, Names>;
+/// Keeps the value, unless the feature has enough examples.
+void add_unseen(UnseenValues& unseen, int feature, const std::string& value);
+
 /// Items as they were read, before any encoding.
 struct Rows {
   Matrix values{};    ///< Rows x features: a number, or a category's position. NaN if missing.
@@ -62,6 +69,7 @@ struct Rows {
   Table source{};  ///< Their places, without any cells.
   /// The further columns that were asked for, such as those that divide the rows into samples.
   std::vector<Column> extras{};
+  UnseenValues unseen{};  ///< They read as missing.
 
   [[nodiscard]] int count() const { return static_cast<int>(values.rows()); }
   [[nodiscard]] Place place(int row) const { return source.place(row); }

@@ -53,7 +53,7 @@ int UnlabelledReader::plan_column(const std::string& name, const ExtraColumn& ex
   return position;
 }
 
-void UnlabelledReader::recode(Column& column, std::size_t feature) const {
+void UnlabelledReader::recode(Column& column, std::size_t feature, UnseenValues& unseen) const {
   constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
   const Categories own = categories_of(column);
   Reals known;
@@ -61,6 +61,7 @@ void UnlabelledReader::recode(Column& column, std::size_t feature) const {
     auto found = codes_[feature].find(name);
     if (found == codes_[feature].end()) found = codes_[feature].find(casefold(name));
     known.push_back(found == codes_[feature].end() ? kMissing : found->second);
+    if (found == codes_[feature].end()) add_unseen(unseen, static_cast<int>(feature), name);
   }
   for (std::size_t row = 0; row < own.codes.size(); ++row)
     column.numbers[row] = own.codes[row] < 0 ? kMissing : known[own.codes[row]];
@@ -90,10 +91,11 @@ Rows UnlabelledReader::rows_of(Table table, Notices& notices) const {
       notices.push_back(notice);
   }
   if (!table.binary) refuse_totals(table);
+  UnseenValues unseen;
   for (std::size_t i = 0; i < data_.features.size(); ++i) {
     Column& column = table.columns[data_.features[i].column];
     if (!codes_[i].empty()) {
-      recode(column, i);
+      recode(column, i, unseen);
     } else if (!column.words.empty()) {
       require_numbers(table, column, profile_of(column),
                       fmt::format("the column holds numbers in {}",
@@ -102,6 +104,7 @@ Rows UnlabelledReader::rows_of(Table table, Notices& notices) const {
   }
   Rows rows = data_.rows_of(table, all_items(table.rows()));
   rows.extras = std::move(extras);
+  rows.unseen = std::move(unseen);
   return rows;
 }
 

@@ -39,7 +39,7 @@ class UnlabelledReader {
  private:
   /// Returns its position in the plan.
   int plan_column(const std::string& name, const ExtraColumn& extra);
-  void recode(Column& column, std::size_t feature) const;
+  void recode(Column& column, std::size_t feature, UnseenValues& unseen) const;
 
   const Dataset& data_;
   DataSpec spec_;

@@ -3,37 +3,39 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
-#include <cmath>
 #include <unordered_map>
 
 namespace ordq {
 namespace {
 
-/// The chance that two of the items have the same value.
-template <class Value, class ValueOf>
-double collision_chance(const Items& items, const ValueOf& value_of) {
-  std::unordered_map<Value, double> counts;
-  double pairs = 0;
-  for (const int item : items) pairs += counts[value_of(item)]++;
-  return (2 * pairs + 1) / (static_cast<double>(items.size()) * count_of(items));
-}
-
-/// Rows of a few discrete values are equal by chance, and new rows will equal them too. So equal
-/// rows count as copies only if their columns, taken as independent, cannot account for them.
-bool are_equal_by_chance(const Rows& rows, const Items& distinct, const Labels& twins) {
+/// Rows of a few discrete or rounded values are equal by chance, and new rows will equal them too.
+/// Where chance makes rows equal, it makes many more differ in just one column. So equal rows are
+/// ties, and no copies, if most of them have such a neighbour.
+bool are_ties(const Rows& rows, const Items& distinct, const Labels& twins) {
   constexpr int kLeastDistinctRows = 30;
-  constexpr double kLeastExcess = 10;
   if (count_of(distinct) < kLeastDistinctRows) return true;
   if (!rows.texts.empty() || rows.sparse.width > 0) return false;
-  const double observed =
-      collision_chance<int>(all_items(rows.count()), [&](int row) { return twins[row]; });
-  double expected = 1;
-  for (Index j = 0; j < rows.values.cols() && kLeastExcess * expected > observed; ++j) {
-    expected *= collision_chance<std::uint64_t>(
-        distinct, [&](int row) { return std::bit_cast<std::uint64_t>(rows.values(row, j)); });
+  // A row's hash is the sum of its cells', so that one of them can be taken out.
+  const auto cell_hash = [&](int row, Index column) {
+    return std::hash<Key>()(Key().with(column, rows.values(row, column)));
+  };
+  std::vector<std::size_t> hashes(distinct.size());
+  for (int i = 0; i < count_of(distinct); ++i) {
+    for (Index j = 0; j < rows.values.cols(); ++j) hashes[i] += cell_hash(distinct[i], j);
   }
-  return kLeastExcess * expected > observed;
+  std::vector<bool> has_neighbour(distinct.size());
+  for (Index j = 0; j < rows.values.cols(); ++j) {
+    std::unordered_map<std::size_t, int> first_with;
+    for (int i = 0; i < count_of(distinct); ++i) {
+      const auto [entry, is_new] = first_with.try_emplace(hashes[i] - cell_hash(distinct[i], j), i);
+      if (!is_new) has_neighbour[i] = has_neighbour[entry->second] = true;
+    }
+  }
+  int repeats_with_neighbour = 0;
+  for (int row = 0; row < rows.count(); ++row) {
+    if (distinct[twins[row]] != row && has_neighbour[twins[row]]) ++repeats_with_neighbour;
+  }
+  return 2 * repeats_with_neighbour > rows.count() - count_of(distinct);
 }
 
 }  // namespace
@@ -56,7 +58,7 @@ Labels clusters_of(const Dataset& data, Notices& notices) {
   }
   const int copies = data.rows.count() - count_of(distinct);
   if (copies < kLeastCopies * data.rows.count() || other_labels > kMostOtherLabels * copies ||
-      are_equal_by_chance(data.rows, distinct, twins))
+      are_ties(data.rows, distinct, twins))
     return {};
   notices.push_back(note(fmt::format(
       "{} are identical to an earlier one; such copies stay in one fold, and do not narrow "

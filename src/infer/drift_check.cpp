@@ -74,14 +74,18 @@ Matrix MixtureTest::member_cells(const Scores& scores, const ItemRows& rows) con
   return cells;
 }
 
+double MixtureTest::unmet_share(const Vector& counts, bool trusts_scores) const {
+  if (!counts_answers()) return 0;
+  Vector unmet = (response_.rowwise().sum().array() > 0).select(0, counts);
+  if (trusts_scores) unmet.head(response_.cols()).setZero();
+  return unmet.isZero(0) ? 0 : unmet.sum() / counts.sum();
+}
+
 std::optional<double> MixtureTest::misfit(const Vector& counts) const {
-  if (!cuts_.empty() || response_.rows() <= response_.cols()) return pearson_misfit(counts);
-  // The methods leave out answers that no labelled item gave, so only many of them are a misfit.
-  constexpr double kMostLeftOut = 0.2;
-  const Vector reached = (response_.rowwise().sum().array() > 0).select(counts, 0);
-  const double left_out = 1 - reached.sum() / counts.sum();
-  if (left_out > kMostLeftOut) return left_out;
-  return pearson_misfit(reached);
+  if (!counts_answers()) return pearson_misfit(counts);
+  // The methods leave out answers that no labelled item gave.
+  const Vector met = (response_.rowwise().sum().array() > 0).select(counts, 0);
+  return met.sum() > 0 ? pearson_misfit(met) : std::nullopt;
 }
 
 // The variance includes what the labelled set's own size adds.
@@ -150,7 +154,8 @@ void warn_of_drift(SampleEstimate& estimate, Shift allowed) {
       fmt::format("the model assumes that {}, so its estimate cannot be trusted",
                   allowed == Shift::kNone ? "nothing changes" : "only the shares change");
   if (allowed == Shift::kAny)
-    verdict = "its intervals allow for that, but labels from this sample would make them surer";
+    verdict =
+        "its intervals allow for that, but gold labels from this sample would make them surer";
   if (estimate.gold > 0) verdict = "its gold labels correct for that";
   estimate.warnings.push_back(
       fmt::format("it has drifted from the labelled rows by {:.2f} standard deviations{}; {}",

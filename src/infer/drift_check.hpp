@@ -19,10 +19,17 @@ class MixtureTest {
   /// Items x members of an ensemble. `rows` are the represented `scores`.
   [[nodiscard]] Matrix member_cells(const Scores& scores, const ItemRows& rows) const;
 
+  /// The share of the counts that are answers which no labelled item gave. A method that
+  /// `trusts_scores` needs no labelled item to count the name of a class.
+  [[nodiscard]] double unmet_share(const Vector& counts, bool trusts_scores) const;
   /// The share of the sample that the best mix leaves unexplained, if chance cannot account for it.
   [[nodiscard]] std::optional<double> misfit(const Vector& counts) const;
 
  private:
+  /// Whether the cells are the answers of another model, which may be others than the classes.
+  [[nodiscard]] bool counts_answers() const {
+    return cuts_.empty() && response_.rows() > response_.cols();
+  }
   [[nodiscard]] Labels cells_of(const Scores& scores, const ItemRows& rows) const;
   [[nodiscard]] std::optional<double> pearson_misfit(const Vector& counts) const;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "data/annotations.hpp"
+#include "infer/precision.hpp"
 
 namespace ordq {
 
@@ -64,6 +65,12 @@ Findings Estimation::findings(Notices& notices, int threads, const Monitor& moni
   found.samples = std::move(samples);
   found.shared_errors = std::move(shared_errors);
   derive(found, references);
+  if (found.samples.front().distribution.marginals) {
+    Vector shares = Vector::Zero(quantities_.classes());
+    for (const SampleEstimate& sample : found.samples) shares += sample.shares();
+    found.residual_covariance =
+        residual_covariance(estimator_.pipeline().score_model(), shares / shares.sum());
+  }
   std::ranges::move(notices_on_rows(found), std::back_inserter(notices));
   std::ranges::move(notices_on_questions(found), std::back_inserter(notices));
   return found;

@@ -4,6 +4,7 @@
 
 #include "classify/average.hpp"
 #include "data/classes.hpp"
+#include "infer/gap_messages.hpp"
 
 namespace ordq {
 namespace {
@@ -43,6 +44,7 @@ Scores Estimator::score(const Rows& rows, const Features& features) const {
       throw InputError("the row's numbers are too large for the model",
                        rows.place(static_cast<int>(row)), "check their units");
   }
+  scores.losses = quantifier_.losses(rows, features);
   return scores;
 }
 
@@ -51,28 +53,68 @@ ScoredRows Estimator::scored(const Rows& rows) const {
 }
 
 ScoredRows Estimator::scored_by_members(const std::vector<Rows>& outputs) const {
-  return pipeline_.scored(ensemble_scores(column_of<std::vector<Scores>>(
-      outputs, [&](const Rows& rows) { return score(rows, encode(rows)); })));
+  const auto members = column_of<std::vector<Scores>>(
+      outputs, [&](const Rows& rows) { return score(rows, encode(rows)); });
+  Scores scores = ensemble_scores(members);
+  scores.losses.setZero(outputs.front().count());
+  for (const Scores& member : members) scores.losses += member.losses / count_of(members);
+  return pipeline_.scored(scores);
 }
 
 void Estimator::add(const Rows& rows, const RowRoles& roles, Evidence& evidence) const {
   const Features features = encode(rows);
   evidence.add(pipeline_.scored(score(rows, features)), all_items(rows.count()), roles);
-  if (!quantifier_.profile) return;
+  add_gaps(rows, features, roles, evidence);
+  if (quantifier_.profile) add_features(features, roles, evidence);
+}
+
+void Estimator::add_gaps(const Rows& rows, const Features& features, const RowRoles& roles,
+                         Evidence& evidence) const {
+  if (const auto* given = std::get_if<GivenScores>(&quantifier_.preprocessor.encoding)) {
+    if (!given->are_predictions()) return;
+    const std::vector<int> met = class_sizes(quantifier_.labelled.scores.labels, given->cells());
+    for (int row = 0; const int cell : scores_from(features.values()).labels) {
+      const std::string_view answer = trim(rows.texts[row]);
+      if ((met[cell] == 0 || cell == given->cells() - 1) && !answer.empty())
+        add_unseen(evidence.sums(roles.samples[row]).unseen, 0, std::string(answer));
+      ++row;
+    }
+  }
+  if (quantifier_.inputs.parts.size() == 0) return;
+  for_each_gap(rows, features, [&](int row, int input) {
+    if (roles.samples[row] >= kMostWatchedSamples) return;
+    SampleSums& sums = evidence.sums(roles.samples[row]);
+    if (sums.gaps.size() == 0) sums.gaps.setZero(quantifier_.inputs.parts.size());
+    sums.gaps[input] += roles.weight(row);
+    if (const auto examples = rows.unseen.find(input); examples != rows.unseen.end())
+      sums.unseen.insert(*examples);
+  });
+}
+
+void Estimator::add_features(const Features& features, const RowRoles& roles,
+                             Evidence& evidence) const {
+  const bool has_text = quantifier_.preprocessor.layout.text_column >= 0;
   const WatchedColumns& watched = quantifier_.profile->watched();
-  for (int row = 0; row < rows.count(); ++row) {
+  for (int row = 0; row < features.items(); ++row) {
     if (roles.samples[row] >= kMostWatchedSamples) continue;
-    Vector& sums = evidence.sums(roles.samples[row]).features;
-    if (sums.size() == 0) sums.setZero(count_of(watched.columns()));
-    watched.add(features, row, span_of(sums), roles.weight(row));
+    SampleSums& sums = evidence.sums(roles.samples[row]);
+    if (sums.features.size() == 0) sums.features.setZero(count_of(watched.columns()));
+    sums.first_term = has_text ? features.values().cols() : features.width();
+    watched.add(features, row, span_of(sums.features), roles.weight(row));
   }
 }
 
 Inference Estimator::infer(const Evidence& evidence, const std::vector<SampleKey>& keys,
                            int threads, const Monitor& monitor) const {
+  for (const SampleKey& key : keys) {
+    if (const SampleSums& sums = evidence.sums(key.number); sums.items > 0)
+      require_usable_rows(quantifier_, sums, pipeline_.missing_information(sums).left_out, key.name,
+                          count_of(keys));
+  }
   Inference found = pipeline_.infer(evidence, keys, threads, monitor);
   for (int i = 0; SampleEstimate & sample : found.samples) {
     const SampleSums& sums = evidence.sums(keys[i++].number);
+    warn_of_gaps(quantifier_, sums, sample);
     if (sample.drift.is_large && sums.features.size() > 0) name_moved_features(sums, sample);
     warn_of_drift(sample, pipeline_.score_model().assumptions().shift);
   }
@@ -84,17 +126,20 @@ void Estimator::name_moved_features(const SampleSums& sums, SampleEstimate& esti
   const Names& names = feature_names_.get([&] {
     return std::get<Encoder>(preprocessor.encoding).column_names(preprocessor.layout.features);
   });
-  for (const auto& [column, deviations] : quantifier_.profile->largest_moves(
-           sums.features / sums.weight, estimate.shares(), estimate.effective_size()))
+  for (const auto& [column, deviations] :
+       quantifier_.profile->largest_moves(sums.features / sums.weight, estimate.shares(),
+                                          estimate.effective_size(), names, sums.first_term))
     estimate.drift.moved.push_back({.name = names[column], .deviations = deviations});
 }
 
-// The columns: the number of members, the cell under each, the scores, and the packed rows.
+// The columns: the number of members, the cell under each, the scores, the loss, and the packed
+// rows.
 Matrix Estimator::flattened(const ScoredRows& rows) {
   const Matrix members =
       Matrix::Constant(rows.cells.rows(), 1, static_cast<double>(rows.cells.cols()));
-  return side_by_side(side_by_side(members, rows.cells),
-                      side_by_side(rows.scores, rows.represented->packed()));
+  return side_by_side(
+      side_by_side(members, rows.cells),
+      side_by_side(side_by_side(rows.scores, rows.losses), rows.represented->packed()));
 }
 
 ScoredRows Estimator::unflattened(const Matrix& rows) const {
@@ -105,14 +150,17 @@ ScoredRows Estimator::unflattened(const Matrix& rows) const {
   const Index probes = quantifier_.labelled.probes.value_or(ClassMoments{}).means.cols();
   const Index scores = pipeline_.score_model().class_means().rows() + probes;
   require_own_rows(rows.size() > 0 && rows.allFinite() && rows(0, 0) >= 1 &&
-                   lie_below(rows.col(0), rows.cols() - 1 - scores) &&
+                   lie_below(rows.col(0), rows.cols() - 2 - scores) &&
                    (rows.col(0).array() == std::rint(rows(0, 0))).all());
   const auto members = static_cast<Index>(rows(0, 0));
   const Matrix cells = rows.middleCols(1, members);
-  Matrix packed = rows.rightCols(rows.cols() - 1 - members - scores);
+  Matrix packed = rows.rightCols(rows.cols() - 2 - members - scores);
   require_own_rows(lie_below(cells, pipeline_.drift_check().mixture_test().cells()));
-  ScoredRows found{
-      .represented = {}, .scores = rows.middleCols(1 + members, scores), .cells = cells};
+  ScoredRows found{.represented = {},
+                   .scores = rows.middleCols(1 + members, scores),
+                   .cells = cells,
+                   .losses = rows.col(1 + members + scores)};
+  require_own_rows(found.losses.minCoeff() >= 0 && found.losses.maxCoeff() <= 1 + 1e-9);
   if (learnt_.represent.appends_probes()) {
     require_own_rows(packed.cols() == labelled_rows.width() + probes);
     found.represented = std::make_shared<const ItemRows>(std::move(packed));

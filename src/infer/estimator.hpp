@@ -20,7 +20,8 @@ class Estimator {
 
   /// Scores the rows, and also sums their features, so that `infer` can name those that moved.
   void add(const Rows& rows, const RowRoles& roles, Evidence& evidence) const;
-  /// As `Pipeline::infer`, with warnings of drift.
+  /// As `Pipeline::infer`, with warnings of drift and of missing information. Throws InputError
+  /// for a sample without a usable row.
   [[nodiscard]] Inference infer(const Evidence& evidence, const std::vector<SampleKey>& keys,
                                 int threads = 1, const Monitor& monitor = {}) const;
 
@@ -33,6 +34,10 @@ class Estimator {
   [[nodiscard]] Features encode(const Rows& rows) const;
   [[nodiscard]] Scores score(const Rows& rows, const Features& features) const;
   [[nodiscard]] ScoredRows unflattened(const Matrix& rows) const;
+  /// These two add what the warnings of gaps and of drift name.
+  void add_gaps(const Rows& rows, const Features& features, const RowRoles& roles,
+                Evidence& evidence) const;
+  void add_features(const Features& features, const RowRoles& roles, Evidence& evidence) const;
   void name_moved_features(const SampleSums& sums, SampleEstimate& estimate) const;
 
   const Quantifier& quantifier_;

@@ -26,6 +26,8 @@ void Evidence::add(const ScoredRows& rows, ItemsView items, const RowRoles& role
     sums.squared_weight += weight * weight;
     represented.add_row(item, sums.represented, weight);
     sums.scores += weight * rows.scores.row(item);
+    sums.loss += weight * rows.losses[item];
+    sums.squared_loss += weight * rows.losses[item] * rows.losses[item];
     for (const double cell : rows.cells.row(item))
       sums.cells[static_cast<Index>(cell)] += weight / static_cast<double>(rows.cells.cols());
     if (layout_.keeps_rows) rows_.add(sample, std::span(&stored(row, 0), stored.cols()));

@@ -3,6 +3,7 @@
 // What inference needs of the rows, summed by sample, so that memory does not grow with a file.
 
 #include "core/key.hpp"
+#include "data/dataset.hpp"
 #include "infer/row_store.hpp"
 #include "quantify/item_rows.hpp"
 
@@ -13,6 +14,7 @@ struct ScoredRows {
   std::shared_ptr<const ItemRows> represented;  ///< For the method's solver.
   Matrix scores;  ///< Those of the `ScoreModel`, followed by any probes.
   Matrix cells;   ///< Of the `MixtureTest`: a column for each member of an ensemble.
+  Vector losses;  ///< As `Scores::losses`.
 };
 
 /// Where each of some rows belongs, and what else is known of it.
@@ -34,7 +36,13 @@ struct SampleSums {
   Vector represented{};
   Vector scores{};
   Vector cells{};
-  Vector features{};  ///< Of the `FeatureProfile`'s columns; empty if they are not watched.
+  double loss = 0;
+  double squared_loss = 0;
+  // Only the wording of warnings needs these, and they may be empty.
+  Vector features{};     ///< Of the `FeatureProfile`'s columns.
+  Index first_term = 0;  ///< Among all features, the first that is a term of a text.
+  Vector gaps{};         ///< In each input.
+  UnseenValues unseen{};
 
   /// Kish's, (sum w)^2 / sum w^2.
   [[nodiscard]] double effective_size() const { return weight / squared_weight * weight; }

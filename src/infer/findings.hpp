@@ -36,6 +36,8 @@ struct Findings {
   std::vector<Values> values{};
   std::vector<Difference> differences{};  ///< If there are any, they take the place of the values.
   SharedErrors shared_errors{};           ///< For joint intervals.
+  /// Of an item's class given its scores, for `precision_of`. Empty without intervals.
+  Matrix residual_covariance{};
 
   /// What all intervals are for. One for the population also holds the shares of the rows.
   [[nodiscard]] Target target() const;

@@ -63,7 +63,7 @@ std::string canonical_answer(std::string_view text) {
   return is_missing(trim(text)) ? "" : canonical_name(text);
 }
 
-int cell_of(const GivenScores& given, const std::string& text) {
+int cell_as_spelt(const GivenScores& given, const std::string& text) {
   if (given.cuts.empty()) {
     if (const std::optional<int> found = position_in(given.labels, text, canonical_name))
       return *found;
@@ -72,6 +72,18 @@ int cell_of(const GivenScores& given, const std::string& text) {
   }
   return count_of(given.labels) + position_in(given.other_answers, canonical_answer(text))
                                       .value_or(count_of(given.other_answers));
+}
+
+/// Where the known answers are 0 and 1, as many programs write booleans, `false` and `true` are
+/// those.
+int cell_of(const GivenScores& given, const std::string& text) {
+  const auto is_known = [&](const std::string& answer) {
+    return cell_as_spelt(given, answer) < given.cells() - 1;
+  };
+  const std::optional<int> bit = position_in({"false", "true"}, canonical_answer(text));
+  if (bit && !is_known(text) && is_known("0") && is_known("1") && !is_known("2"))
+    return cell_as_spelt(given, std::to_string(*bit));
+  return cell_as_spelt(given, text);
 }
 
 Labels predicted_cells(const GivenScores& given, const Rows& rows) {
@@ -204,6 +216,24 @@ Matrix GivenScores::read(const Rows& rows) const {
         column >= 0 ? Vector(rows.values.col(column)) : Vector(1 - rows.values.col(0).array());
   require_probabilities(values, rows);
   return values;
+}
+
+Vector GivenScores::losses(const Labels& row_cells) const {
+  const int blank = cell_as_spelt(*this, "");
+  return vector_of(column_of<Reals>(
+      row_cells, [&](int cell) { return cell == blank || cell == cells() - 1 ? 1.0 : 0.0; }));
+}
+
+Names GivenScores::answers_in(const Labels& row_cells) const {
+  const std::vector<int> counts = class_sizes(row_cells, cells());
+  Names answers;
+  for (int cell = 0; cell < cells() - 1; ++cell) {
+    if (counts[cell] == 0) continue;
+    answers.push_back(cell < count_of(labels) ? labels[cell]
+                                              : other_answers[cell - count_of(labels)]);
+    if (answers.back().empty()) answers.back() = "(blank)";
+  }
+  return answers;
 }
 
 OtherAnswers GivenScores::count_other_answers(const Rows& rows) const {

@@ -39,6 +39,10 @@ struct GivenScores {
   /// Rows x classes of probabilities, or rows x cells with one 1 each. Throws InputError at a row
   /// whose numbers are no probabilities.
   [[nodiscard]] Matrix read(const Rows& rows) const;
+  /// For predictions: 1 for each row that is blank or in the last cell, and else 0.
+  [[nodiscard]] Vector losses(const Labels& row_cells) const;
+  /// The answers that these cells stand for, each once.
+  [[nodiscard]] Names answers_in(const Labels& row_cells) const;
   /// All zero for probabilities.
   [[nodiscard]] OtherAnswers count_other_answers(const Rows& rows) const;
 };

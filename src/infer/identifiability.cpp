@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/math/special_functions/gamma.hpp>
 #include <cmath>
 
 #include "infer/label_checks.hpp"
@@ -61,57 +62,88 @@ bool is_within_noise(const Response& response, const Vector& contrast) {
   return effect.squaredNorm() < 4 * variance_along + spare_share * total_variance;
 }
 
-/// The chance that a random one of `high` exceeds a random one of `low`; a tie counts half.
-double area_under_curve(const Reals& high, Reals low) {
-  std::ranges::sort(low);
-  double wins = 0;
-  for (const double value : high) {
-    const auto [first, end] = std::ranges::equal_range(low, value);
-    wins += static_cast<double>((first - low.begin()) + (end - low.begin())) / 2;
-  }
-  return wins / count_of(high) / count_of(low);
+/// How well some values tell two classes apart.
+struct Separation {
+  double auc;      ///< At least 0.5: methods match whole rows, so either direction serves.
+  double p_value;  ///< For two classes that are the same.
+};
+
+/// The chance that a variable with this many degrees of freedom exceeds the statistic.
+double chi_squared_tail(double statistic, double freedom) {
+  return freedom > 0 ? boost::math::gamma_q(freedom / 2, statistic / 2) : 1;
 }
 
-/// How well the model tells the items `first` of class a from `second` of class b: 0.5 not at all,
-/// and 1 always.
-double separation(const Labelled& labelled, const Matrix& affinity, int a, int b,
-                  const Items& first, const Items& second) {
+/// Mann and Whitney's test, with the correction for ties.
+Separation by_ranks(const Reals& first, const Reals& second) {
+  Reals all = first;
+  all.insert(all.end(), second.begin(), second.end());
+  std::ranges::sort(all);
+  const auto centred_rank = [&](double value) {
+    const auto [begin, end] = std::ranges::equal_range(all, value);
+    return static_cast<double>((begin - all.begin()) - (all.end() - end)) / 2;
+  };
+  const double sum = vector_of(column_of<Reals>(first, centred_rank)).sum();
+  const double squares = vector_of(column_of<Reals>(all, centred_rank)).squaredNorm();
+  if (squares == 0 || first.empty() || second.empty()) return {.auc = 0.5, .p_value = 1};
+  const double pairs = 1.0 * count_of(first) * count_of(second);
+  const double variance = pairs * squares / count_of(all) / (count_of(all) - 1);
+  return {.auc = 0.5 + std::abs(sum) / pairs, .p_value = chi_squared_tail(sum * sum / variance, 1)};
+}
+
+/// Pearson's test of cells without an order, and the AUC of their best order.
+Separation by_cells(const Labels& first, const Labels& second, int cells) {
+  const Vector of_first = as_vector(class_sizes(first, cells));
+  const Vector of_both = of_first + as_vector(class_sizes(second, cells));
+  const Vector leanings = of_first.cwiseQuotient(of_both.cwiseMax(1));
+  const auto leanings_of = [&](const Labels& own) {
+    return column_of<Reals>(own, [&](int cell) { return leanings[cell]; });
+  };
+  if (first.empty() || second.empty()) return {.auc = 0.5, .p_value = 1};
+  const double share = of_first.sum() / of_both.sum();
+  const double statistic =
+      (of_both.array() * (leanings.array() - share).square()).sum() / (share * (1 - share));
+  return {.auc = by_ranks(leanings_of(first), leanings_of(second)).auc,
+          .p_value =
+              chi_squared_tail(statistic, static_cast<double>((of_both.array() > 0).count() - 1))};
+}
+
+/// The ways in which the model may tell the items `first` of class a from `second` of class b.
+std::vector<Separation> separations(const Labelled& labelled, const Matrix& affinity, int a, int b,
+                                    const Items& first, const Items& second) {
   if (affinity.size() == 0) {
-    const auto shares = [&](const Items& items) {
-      return Vector(
-          as_vector(class_sizes(pick(labelled.scores.labels, items), labelled.scores.label_count)) /
-          count_of(items));
-    };
-    return 0.5 + (shares(first) - shares(second)).lpNorm<1>() / 4;
+    const Labels of_first = pick(labelled.scores.labels, first);
+    const Labels of_second = pick(labelled.scores.labels, second);
+    return {by_ranks({of_first.begin(), of_first.end()}, {of_second.begin(), of_second.end()}),
+            by_cells(of_first, of_second, labelled.scores.label_count)};
   }
   const auto leanings = [&](const Items& items) {
-    Reals values;
-    for (const int item : items) {
+    return column_of<Reals>(items, [&](int item) {
       const double sum = std::abs(affinity(item, a)) + std::abs(affinity(item, b));
-      values.push_back(sum > 0 ? (affinity(item, a) - affinity(item, b)) / sum : 0);
-    }
-    return values;
+      return sum > 0 ? (affinity(item, a) - affinity(item, b)) / sum : 0;
+    });
   };
-  // An AUC below 0.5 also separates the classes, as methods match whole rows.
-  return 0.5 + std::abs(area_under_curve(leanings(first), leanings(second)) - 0.5);
+  return {by_ranks(leanings(first), leanings(second))};
+}
+
+/// Whether any of them is of use, and beyond chance after Bonferroni's correction.
+bool tells_apart(const std::vector<Separation>& ways) {
+  constexpr double kLeastAuc = 0.55;
+  return std::ranges::any_of(ways, [&](const Separation& way) {
+    return way.auc >= kLeastAuc && way.p_value * count_of(ways) < 1 - kUsualLevel;
+  });
 }
 
 }  // namespace
 
 Notices warn_of_alike_classes(const Labelled& labelled, const ItemRows& rows,
                               const Names& classes) {
-  constexpr double kLeastSeparation = 0.55;
   constexpr int kPairsNamed = 3;
   const Matrix affinity = affinities_of(labelled, rows)(labelled.scores, rows);
   const std::vector<Items> members = items_by_label(labelled.labels, labelled.classes());
   Names pairs;
   for (int a = 0; a < labelled.classes(); ++a) {
     for (int b = a + 1; b < labelled.classes(); ++b) {
-      // Mann and Whitney's standard error, for two classes that are the same.
-      const double noise =
-          std::sqrt((1.0 / count_of(members[a]) + 1.0 / count_of(members[b])) / 12);
-      if (separation(labelled, affinity, a, b, members[a], members[b]) <
-          std::max(kLeastSeparation, std::min(0.5 + 2.5 * noise, 0.9)))
+      if (!tells_apart(separations(labelled, affinity, a, b, members[a], members[b])))
         pairs.push_back(listed({classes[a], classes[b]}));
     }
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/parallel.hpp"
+#include "infer/gaps.hpp"
 #include "infer/joint/gold.hpp"
 #include "infer/joint/pooling.hpp"
 
@@ -86,7 +87,8 @@ ScoredRows Pipeline::scored(const Scores& scores) const {
   const std::shared_ptr<const ItemRows> represented = shared_rows(learnt_.represent, scores);
   return {.represented = represented,
           .scores = side_by_side(score_model().rows_of(scores, *represented), scores.probes),
-          .cells = drift_check().mixture_test().member_cells(scores, *represented)};
+          .cells = drift_check().mixture_test().member_cells(scores, *represented),
+          .losses = scores.losses.size() > 0 ? scores.losses : Vector::Zero(represented->count())};
 }
 
 Evidence Pipeline::no_evidence() const {
@@ -132,10 +134,22 @@ Inference Pipeline::infer(const Evidence& evidence, const std::vector<SampleKey>
   }
   for (SampleEstimate& sample : found.samples) {
     Distribution& own = sample.distribution;
+    if (is_pooled && sample.gold == 0) own.allow_for(sample.missing);
     if (questions_.is_about_population())
       own = own.for_target(Target::kPopulation, sample.effective_size());
   }
   return found;
+}
+
+MissingInformation Pipeline::missing_information(const SampleSums& sums) const {
+  const double left_out =
+      drift_check().mixture_test().unmet_share(sums.cells, recipe_.method->trusts_scores);
+  if (left_out == 1) return {.left_out = 1};
+  // A row that is left out has the loss 1.
+  const double loss_of_rest = (sums.loss / sums.weight - left_out) / (1 - left_out);
+  return {.left_out = left_out,
+          .filled_in = (1 - left_out) *
+                       excess_loss(loss_of_rest, sums.effective_size(), labelled_.usual_loss)};
 }
 
 Estimate Pipeline::solve(const Evidence& evidence, int number) const {
@@ -171,10 +185,12 @@ SampleEstimate Pipeline::estimate_alone(const Evidence& evidence, const SampleKe
   estimate.distribution.estimate = solved.shares.cwiseMin(1);
   if (evidence.is_weighted()) estimate.weighted_size = sums.effective_size();
   estimate.drift = drift_check()(sums, estimate.distribution);
+  estimate.missing = missing_information(sums);
   if (is_pooled) return estimate;
   if (sums.gold < sums.items) warn_of_size(estimate);
   warn_of_termination(estimate);
   if (bootstrap_) add_bootstrap(evidence, key.number, estimate);
+  estimate.distribution.allow_for(effect_on_counts(estimate.missing, sums, learnt_.response));
   // Of many samples and classes, the covariances would be most of the memory.
   if (!questions_.is_joint() && !questions_.is_about_population()) estimate.distribution.joint = {};
   return estimate;

@@ -58,6 +58,8 @@ class Pipeline {
   [[nodiscard]] Inference infer(const Evidence& evidence, const std::vector<SampleKey>& keys,
                                 int threads = 1, const Monitor& monitor = {}) const;
 
+  [[nodiscard]] MissingInformation missing_information(const SampleSums& sums) const;
+
   [[nodiscard]] const Questions& questions() const { return questions_; }
   [[nodiscard]] const ScoreModel& score_model() const;
   [[nodiscard]] const DriftCheck& drift_check() const;

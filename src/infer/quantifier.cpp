@@ -1,5 +1,7 @@
 #include "infer/quantifier.hpp"
 
+#include <cmath>
+
 #include "infer/label_checks.hpp"
 
 namespace ordq {
@@ -23,6 +25,23 @@ FittedRepresentation Quantifier::fitted_representation() const {
   const Representation kind = recipe.method->representation(recipe.params);
   const bool is_stored = kind.restore && !representation.arrays().empty();
   return is_stored ? kind.restore(labelled, representation) : kind.learn(labelled);
+}
+
+Vector Quantifier::losses(const Rows& rows, const Features& features) const {
+  const auto* given = std::get_if<GivenScores>(&preprocessor.encoding);
+  if (given == nullptr) return inputs.losses(rows, features);
+  // A model that has not measured its usual blanks cannot tell an excess.
+  if (!given->are_predictions() || !std::isfinite(labelled.usual_loss.rows))
+    return Vector::Zero(rows.count());
+  return given->losses(scores_from(features.values()).labels);
+}
+
+void Quantifier::measure_gaps(const Dataset& data, const Features& features) {
+  if (std::holds_alternative<Encoder>(preprocessor.encoding))
+    inputs = InputProfile::of(data, features);
+  labelled.usual_loss.rows = data.rows.count();
+  labelled.usual_loss =
+      usual_loss(losses(data.rows, features), data.info.labels, count_of(data.info.classes));
 }
 
 Preprocessor preprocessor_of(const Dataset& data, const DataSpec& spec,

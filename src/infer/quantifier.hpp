@@ -4,6 +4,7 @@
 
 #include "features/encoder.hpp"
 #include "infer/feature_profile.hpp"
+#include "infer/gaps.hpp"
 #include "infer/given_scores.hpp"
 #include "infer/recipe.hpp"
 
@@ -29,11 +30,16 @@ struct Quantifier {
   Labelled labelled{};
   Record representation{};                  ///< Its state, which models of formats 1 and 2 lack.
   std::optional<FeatureProfile> profile{};  ///< If it has probes.
+  InputProfile inputs{};                    ///< Empty for given scores.
   Notices warnings{};                       ///< They hold for every estimate.
 
   [[nodiscard]] const Names& classes() const { return preprocessor.layout.info.classes; }
   [[nodiscard]] bool is_ordered() const { return preprocessor.layout.info.ordered; }
   [[nodiscard]] FittedRepresentation fitted_representation() const;
+  /// As `Scores::losses`. `features` are the encoded `rows`.
+  [[nodiscard]] Vector losses(const Rows& rows, const Features& features) const;
+  /// Sets `inputs` and the usual loss. `features` are those of all rows of `data`.
+  void measure_gaps(const Dataset& data, const Features& features);
   void warn(const Notices& more) { warnings.insert(warnings.end(), more.begin(), more.end()); }
 };
 

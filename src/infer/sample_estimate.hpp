@@ -29,6 +29,7 @@ struct SampleEstimate {
   Distribution distribution{};
   Termination stop = Termination::kConverged;
   Drift drift{};
+  MissingInformation missing{};
   std::optional<ShiftBelief> belief{};
   Names warnings{};
 

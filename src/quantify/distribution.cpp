@@ -5,6 +5,7 @@
 
 #include "numeric/normal.hpp"
 #include "numeric/products.hpp"
+#include "numeric/simplex.hpp"
 
 namespace ordq {
 namespace {
@@ -16,6 +17,19 @@ Interval with_sampling_error(Interval ends, const Vector& shares, double size, d
     const auto [low, high] = wilson_interval(share, size, level);
     ends.low[j] = std::max(share - std::hypot(share - ends.low[j], share - low), 0.0);
     ends.high[j] = std::min(share + std::hypot(ends.high[j] - share, high - share), 1.0);
+  }
+  return ends;
+}
+
+/// Rows that were left out may all be of a class, or none: Manski's bounds. What was filled in may
+/// have moved a share either way by as much, independently of the other errors.
+Interval with_missing(Interval ends, const Vector& shares, const MissingInformation& missing) {
+  for (Index j = 0; j < shares.size(); ++j) {
+    const double share = shares[j];
+    const double low = (1 - missing.left_out) * ends.low[j];
+    const double high = (1 - missing.left_out) * ends.high[j] + missing.left_out;
+    ends.low[j] = std::max(share - std::hypot(share - low, missing.filled_in), 0.0);
+    ends.high[j] = std::min(share + std::hypot(high - share, missing.filled_in), 1.0);
   }
   return ends;
 }
@@ -56,6 +70,24 @@ Distribution Distribution::for_target(Target wanted, double effective_size) cons
     };
   }
   return other;
+}
+
+void Distribution::allow_for(const MissingInformation& missing) {
+  if (missing.total() == 0 || !marginals) return;
+  const Interval before = interval(kUsualLevel);
+  marginals = [of_rest = marginals, shares = estimate, missing](double level) {
+    return with_missing(of_rest(level), shares, missing);
+  };
+  // At worst, all that is missing is of one class, which may be any.
+  if (joint.covariance.size() > 0)
+    joint.covariance +=
+        std::pow(missing.total(), 2) * multinomial_covariance(uniform_shares(estimate.size()));
+  if (sources.empty()) return;
+  const Interval after = with_missing(before, estimate, missing);
+  const double kept = (before.high - before.low).squaredNorm() /
+                      std::max((after.high - after.low).squaredNorm(), 1e-300);
+  for (VarianceSource& source : sources) source.share *= kept;
+  sources.push_back({.name = "missing_information", .share = std::max(1 - kept, 0.0)});
 }
 
 std::pair<double, double> wilson_interval(double share, double items, double level) {

@@ -40,6 +40,14 @@ struct VarianceSource {
   Matrix covariance{};  ///< Empty where only the share is known.
 };
 
+/// The shares of a sample of which the model could tell nothing.
+struct MissingInformation {
+  double left_out = 0;   ///< Of rows that took no part in the estimate.
+  double filled_in = 0;  ///< Of values that took part as something that they are not.
+
+  [[nodiscard]] double total() const { return left_out + filled_in; }
+};
+
 /// What is believed of one sample's prevalences or counts. Every interval, draw and difference
 /// comes from it.
 struct Distribution {
@@ -64,6 +72,9 @@ struct Distribution {
   /// (diag p - pp') / n, where n is the rows' effective size. Intervals only ever widen, since one
   /// for the population also holds the rows' prevalences.
   [[nodiscard]] Distribution for_target(Target wanted, double effective_size) const;
+
+  /// Widens it for that share of the sample to have any composition. The estimate stays.
+  void allow_for(const MissingInformation& missing);
 };
 
 /// Wilson's interval for a share that is as precise as one counted in this many items.

@@ -13,6 +13,12 @@ std::string shown_name(const std::string& sample) {
 
 std::string level_text(double level) { return fmt::format("{:.4g}%", 100 * level); }
 
+std::string subject_of(const Quantities& quantities, Index row) {
+  return quantities.is_share(row)
+             ? fmt::format("the share of “{}”", one_line(quantities.names[row]))
+             : "the mean";
+}
+
 AmountFormat::AmountFormat(const Quantities& quantities, Index row, bool is_change)
     : row_(row), is_change_(is_change), is_share_(quantities.is_share(row)) {
   if (is_share_) return;

@@ -12,6 +12,9 @@ std::string shown_name(const std::string& sample);
 /// `95%`.
 std::string level_text(double level);
 
+/// "the mean", or "the share of “5”".
+std::string subject_of(const Quantities& quantities, Index row);
+
 /// Writes the values of one quantity. A share is in percent, and a mean has as many decimals as the
 /// range of the classes calls for.
 class AmountFormat {
@@ -20,7 +23,11 @@ class AmountFormat {
 
   /// `12.5`, `4.21`, or for a change `+1.5`.
   [[nodiscard]] std::string number(double value) const;
-  /// The same, and a share has its percent sign.
+  /// The size of a change or an error: `4.5 points`, or for a mean `0.21`.
+  [[nodiscard]] std::string distance(double value) const {
+    return number(value) + (is_share_ ? " points" : "");
+  }
+  /// The same as `number`, and a share has its percent sign.
   [[nodiscard]] std::string estimate(const Values& values) const;
   /// `(10.1 to 15.0)`, with each number padded to this width; empty without an interval.
   [[nodiscard]] std::string interval(const Values& values, int width = 1) const;

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "infer/precision.hpp"
 #include "report/amounts.hpp"
 #include "table/output.hpp"
 
@@ -57,13 +58,8 @@ void write_samples(const Findings& findings, std::FILE* file) {
   const SampleEstimate& first = findings.samples.front();
   if (first.distribution.marginals) fmt::print(file, "\n{}\n", intervals_text(findings));
   const VarianceSource* drift = find_named(first.distribution.sources, "drift");
-  if (drift == nullptr) return;
-  fmt::print(file, "More labels would shrink only the labelled set's part of the uncertainty.\n");
-  if (!first.drift.deviations && drift->share > 0)
-    fmt::print(
-        file,
-        "Labels alone cannot show drift, so the intervals allow for a usual amount. If there "
-        "is none,\nfit with `--shift prior`, or for rows from the same corpus `--shift none`.\n");
+  if (drift != nullptr && drift->share > 0 && !first.drift.deviations)
+    fmt::print(file, "This model cannot measure drift, so they allow for a usual amount.\n");
 }
 
 void write_differences(const Findings& findings, std::FILE* file) {
@@ -102,8 +98,40 @@ std::string size_text(const SampleEstimate& sample) {
   return text;
 }
 
+Names precision_text(const Findings& findings) {
+  const int row = leading_quantity(findings);
+  const std::optional<Precision> precision = precision_of(findings, row);
+  if (!precision) return {};
+  const auto& [margin, hides_changes, gold, margin_with_gold] = *precision;
+  const AmountFormat format(findings.quantities, row);
+  const std::string subject = subject_of(findings.quantities, row);
+  Names sentences;
+  if (findings.differences.empty()) {
+    sentences.push_back(fmt::format(
+        fmt::runtime(hides_changes ? "The intervals are too wide to show a change or to rule "
+                                     "one out: {} is uncertain by about {} either way."
+                                   : "The estimate of {} is uncertain by about {} either way."),
+        subject, format.distance(margin)));
+  } else {
+    sentences.push_back(
+        fmt::format("The intervals are too wide to show a change of less than about {} in {}.",
+                    format.distance(margin), subject));
+    if (hides_changes)
+      sentences.emplace_back("So a difference that is not significant may still be real.");
+  }
+  const bool has_gold = std::ranges::any_of(findings.samples, &SampleEstimate::gold);
+  sentences.push_back(
+      gold == 0 ? "Larger samples would help more than labels."
+                : fmt::format("Gold labels on about {} of {} sample would bring that down to {}.",
+                              counted(gold, has_gold ? "more random row" : "random row"),
+                              findings.samples.size() > 1 ? "each" : "the",
+                              format.distance(margin_with_gold)));
+  return sentences;
+}
+
 void write_as_text(const Findings& findings, std::FILE* file) {
   (findings.differences.empty() ? write_samples : write_differences)(findings, file);
+  for (const std::string& sentence : precision_text(findings)) fmt::print(file, "{}\n", sentence);
 }
 
 }  // namespace ordq

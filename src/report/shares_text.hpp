@@ -9,6 +9,9 @@ namespace ordq {
 /// For a terminal: a small table with bars for each sample, or a table for each difference.
 void write_as_text(const Findings& findings, std::FILE* file);
 
+/// Sentences on what the intervals can show, and on the gold labels that would narrow them.
+Names precision_text(const Findings& findings);
+
 /// In eighths of a character.
 std::string bar_of(double share_of_longest);
 

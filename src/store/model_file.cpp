@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
 
 #include "core/version.hpp"
@@ -180,6 +181,14 @@ Record model_record(const Quantifier& quantifier) {
     file.set("drift/probes/variances", labelled.probes->variances);
   }
   if (quantifier.profile) file.set("drift/features", quantifier.profile->state());
+  if (const auto& [mean, variance, rows] = labelled.usual_loss; std::isfinite(rows)) {
+    const auto& [parts, gap_rates] = quantifier.inputs;
+    file.set("gaps/part", Reals(parts.begin(), parts.end()));
+    file.set("gaps/rate", Reals(gap_rates.begin(), gap_rates.end()));
+    file.set("gaps/usual_loss", mean);
+    file.set("gaps/loss_variance", variance);
+    file.set("gaps/rows", rows);
+  }
   file.set("scores/labels", labelled.scores.labels);
   file.set("scores/label_count", labelled.scores.label_count);
   file.set("scores/posteriors", labelled.scores.posteriors);
@@ -233,6 +242,13 @@ Quantifier quantifier_in(const Record& file, const std::string& origin) {
     quantifier.labelled.probes = {.means = file.matrix("drift/probes/means"),
                                   .variances = file.matrix("drift/probes/variances")};
   if (file.has("drift/features/columns")) quantifier.profile.emplace(file.branch("drift/features"));
+  if (file.has("gaps/part")) {
+    quantifier.inputs = {.parts = vector_of(file.reals("gaps/part")),
+                         .gap_rates = vector_of(file.reals("gaps/rate"))};
+    quantifier.labelled.usual_loss = {.mean = file.reals("gaps/usual_loss").front(),
+                                      .variance = file.reals("gaps/loss_variance").front(),
+                                      .rows = file.reals("gaps/rows").front()};
+  }
   return quantifier;
 }
 

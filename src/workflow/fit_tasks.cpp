@@ -89,7 +89,8 @@ Artifact fit_as_command(Inputs inputs, const Call& call) {
                                .encoder = std::get<Encoder>(fitted.preprocessor.encoding),
                                .recipe = fitted.recipe,
                                .scorer = std::move(fitted.scorer),
-                               .labelled = std::move(fitted.labelled)});
+                               .labelled = std::move(fitted.labelled),
+                               .inputs = std::move(fitted.inputs)});
 }
 
 /// Inputs: the data set and the fit.
@@ -99,8 +100,9 @@ Artifact score_by_fit(Inputs inputs, const Call& call) {
       rows_under(fit.features, inputs[0].as<Dataset>(), call.arguments.as<Portable<Items>>().held);
   const Items all = all_items(rows.count());
   ScoredPools scored;
-  scored.pools.push_back(restore_scorer(fit.recipe.model(), fit.scorer)
-                             ->score(Features(fit.encoder.encode(rows, all)), all));
+  const Features features(fit.encoder.encode(rows, all));
+  scored.pools.push_back(restore_scorer(fit.recipe.model(), fit.scorer)->score(features, all));
+  scored.pools.front().losses = fit.inputs.losses(rows, features);
   require_finite(scored.pools.front());
   return Artifact::of(std::move(scored));
 }

@@ -4,6 +4,7 @@
 // training rows, and score the other rows as `ordq estimate` scores a new file.
 
 #include "features/encoder.hpp"
+#include "infer/gaps.hpp"
 #include "workflow/study.hpp"
 #include "workflow/task_context.hpp"
 
@@ -16,10 +17,11 @@ struct SavedFit {
   Recipe recipe{};
   Record scorer{};
   Labelled labelled{};
+  InputProfile inputs{};
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive & features & encoder & recipe & scorer & labelled;
+    archive & features & encoder & recipe & scorer & labelled & inputs;
   }
 };
 

@@ -71,10 +71,10 @@ def test_unknown_answers_count_as_if_their_rows_were_dropped(method, write, out)
     expected = shares(out, write("b.csv", "llm", answers(clean)))
     found = estimate(out, write("b.csv", "llm", answers(clean | {"unsure": 7, "": 5})))
     assert found["samples"][0]["estimate"] == pytest.approx(expected, abs=1e-6)
-    assert found["samples"][0]["warnings"] == []
+    assert "11% of its answers are blank or new" in found["samples"][0]["warnings"][0]
     assert "12 predictions are blank or not a class, 12 with" in found["notes"][0]
     many = estimate(out, write("b.csv", "llm", answers(clean | {"unsure": 100})))
-    assert "explains 50%" in many["samples"][0]["warnings"][0]
+    assert "50% of the information on its classes is missing" in many["samples"][0]["warnings"][0]
 
 
 @pytest.mark.parametrize("method", ["acc", "o-acc", "ibu", "run"])

@@ -6,8 +6,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "infer/precision.hpp"
 #include "report/amounts.hpp"
 #include "report/page/trend.hpp"
+#include "report/shares_text.hpp"
 
 namespace ordq {
 namespace {
@@ -53,8 +55,8 @@ class FindingsPage {
 
   Page write(const std::string& method) && {
     add_summary();
-    add_warnings();
     if (all_.size() > 1) findings_.is_series ? add_trends() : add_ranking();
+    add_warnings();
     add_changes();
     add_drift();
     add_table();
@@ -67,25 +69,10 @@ class FindingsPage {
     return shown_name(findings_.samples[sample].name);
   }
 
-  /// "the mean", or "the share of 5".
-  [[nodiscard]] std::string subject(int row) const {
-    return quantities_.is_share(row)
-               ? fmt::format("the share of “{}”", one_line(quantities_.names[row]))
-               : "the mean";
-  }
+  [[nodiscard]] std::string subject(int row) const { return subject_of(quantities_, row); }
 
   [[nodiscard]] std::string value_text(int sample, int row) const {
     return AmountFormat(quantities_, row).with_interval(findings_.values[sample]);
-  }
-
-  /// The mean, or else the last combination, or else the class that varies most.
-  [[nodiscard]] int leading_row() const {
-    if (last_row_ >= quantities_.classes()) return last_row_;
-    return std::ranges::max(all_items(quantities_.classes()), {}, [&](int row) {
-      const Items ranked = ranked_by(row);
-      return findings_.values[ranked.back()].estimate[row] -
-             findings_.values[ranked.front()].estimate[row];
-    });
   }
 
   [[nodiscard]] Items ranked_by(int row) const {
@@ -109,7 +96,7 @@ class FindingsPage {
         counted(std::llround(items), "item"), counted(count_of(all_), "sample"),
         gold > 0 ? ", and " + counted(gold, "gold label") : "", target_text(findings_.target()),
         level_text(findings_.level)));
-    const int row = leading_row();
+    const int row = leading_quantity(findings_);
     const Items ranked = ranked_by(row);
     Names points;
     if (findings_.is_series && findings_.order.keys.back().series == 0 && all_.size() > 1)
@@ -125,10 +112,19 @@ class FindingsPage {
     if (!findings_.differences.empty()) {
       const auto count = std::ranges::count_if(
           findings_.differences, [&](const Difference& own) { return own.significant[row]; });
-      points.push_back(
-          as_sentence(fmt::format("{} differs significantly in {} of {}", subject(row), count,
-                                  counted(count_of(findings_.differences), "comparison"))));
+      const std::string comparisons = counted(count_of(findings_.differences), "comparison");
+      points.push_back(as_sentence(
+          count == 0
+              ? fmt::format("the data cannot tell whether {} has changed, in {}{}", subject(row),
+                            findings_.differences.size() > 1 ? "any of " : "", comparisons)
+              : fmt::format("{} differs significantly in {} of {}", subject(row), count,
+                            comparisons)));
     }
+    if (const Names precision = precision_text(findings_); !precision.empty())
+      points.push_back(fmt::format("{}", fmt::join(precision, " ")));
+    if (std::ranges::any_of(notices_, &Notice::is_warning) ||
+        !std::ranges::all_of(findings_.samples, &Names::empty, &SampleEstimate::warnings))
+      points.emplace_back("There are warnings further down.");
     page_.list(points);
   }
 
@@ -174,7 +170,7 @@ class FindingsPage {
 
   void add_ranking() {
     constexpr int kShownAtEachEnd = 15;
-    const int row = leading_row();
+    const int row = leading_quantity(findings_);
     Items shown = ranked_by(row);
     const bool is_cut = count_of(shown) > 2 * kShownAtEachEnd;
     if (is_cut) shown.erase(shown.begin() + kShownAtEachEnd, shown.end() - kShownAtEachEnd);
@@ -213,9 +209,10 @@ class FindingsPage {
     page_.section("Changes");
     page_.paragraph(fmt::format(
         "Of {}, {} significant{}. Neither the error of the estimates nor the chance of which items "
-        "were sampled "
-        "readily explains a significant difference. Even without any true change, up to {} of all "
-        "differences are expected to pass this test.",
+        "were sampled readily explains a significant difference. Even without any true change, up "
+        "to {} of all "
+        "differences are expected to pass this test. One that does not pass is undecided: it is no "
+        "sign that nothing has changed.",
         counted(tests, "difference"),
         changes.empty() ? "none is"
                         : fmt::format("{} {}", changes.size(), changes.size() == 1 ? "is" : "are"),

@@ -68,7 +68,8 @@ CheckedData encode_and_check(const Dataset& data, const DataSpec& spec, FitReque
       EncodedRows::of(std::make_shared<Preprocessor>(learn_intake(data, spec, scores, notices)),
                       data, all_items(data.rows.count()));
   Strata strata = data.info.strata();
-  strata.groups = clusters_of(data, notices);
+  // Equal scores are ties, whatever the items are.
+  if (scores == FitRequest::Scores::kFitted) strata.groups = clusters_of(data, notices);
   return {.rows = std::move(rows), .strata = std::move(strata), .notices = std::move(notices)};
 }
 
@@ -236,6 +237,7 @@ FitOutcome fit_request(const FitRequest& request, std::shared_ptr<const Dataset>
     recipe = candidates.grid.trials[selector->choose(all, "choosing")].recipe;
   }
 
+  const std::shared_ptr<const Features> of_all_rows = checked.rows.features;
   if (!data->info.weights.empty()) apply_weights(*data, *recipe.method, checked, tell);
   const auto pool = std::make_shared<TrainingPool>(checked.strata, Key().with(request.seed));
   auto fit = start_fit(engine, recipe, checked.rows, checked.rows.training(pool, data->info));
@@ -243,6 +245,7 @@ FitOutcome fit_request(const FitRequest& request, std::shared_ptr<const Dataset>
   if (assessment) tell(selector->failures());
 
   Quantifier quantifier = engine.finish("fitting", std::move(fit));
+  quantifier.measure_gaps(*data, *of_all_rows);
   quantifier.warn(checked.warnings);
   if (assessment) quantifier.warn(warn_of_low_coverage(*assessment, recipe.params));
   return {.quantifier = std::move(quantifier),
@@ -262,6 +265,11 @@ Quantifier fit_recipe(LocalEngine& engine, const Recipe& recipe,
   Quantifier quantifier = engine.finish(
       "fitting", start_fit(engine, recipe, encoded, encoded.training(training.pool, data->info)));
   allow_for_copies(*data, training, quantifier);
+  quantifier.measure_gaps(
+      {.info = {.classes = data->info.classes, .labels = pick(data->info.labels, training.rows)},
+       .features = data->features,
+       .rows = subset_of(data->rows, training.rows)},
+      *encoded.features);
   quantifier.warn(warn_of_rare_classes(*data, rows));
   return quantifier;
 }
