@@ -4,6 +4,7 @@
 #include "classify/kinds/stand_ins.hpp"
 #include "core/parallel.hpp"
 #include "data/data_options.hpp"
+#include "plugin/plugin.hpp"
 
 namespace ordq::api {
 namespace {
@@ -26,9 +27,9 @@ Fitted fit_source(FitSettings settings, const Reader& read, const Listener& tell
     request.scores = FitRequest::Scores::kPosteriors;
     spec.features = settings.posteriors;
   }
-  // Its faults need not wait for the reading, unless they depend on the number of predictions.
+  // Report a bad recipe before a long read. With predictions, the recipe depends on the data.
   if (spec.predictions.empty()) static_cast<void>(asked_recipe(request));
-  // They are held back until nothing can be refused, so that an error stands alone.
+  // The reader's notices wait until the input has passed all checks, so that an error stands alone.
   Notices notices;
   const auto data = std::make_shared<const Dataset>(read(spec, notices));
   // One column of predictions is counted, and several are the features of a classifier.
@@ -38,10 +39,16 @@ Fitted fit_source(FitSettings settings, const Reader& read, const Listener& tell
     notices.push_back(
         note("the classes are taken to have no order; if they have one, list them with " +
              option("classes")));
-  return {.data = data, .outcome = fit_request(request, data, spec, [&](const Notices& more) {
-                          tell(std::exchange(notices, {}));
-                          tell(more);
-                        })};
+  const auto tell_all = [&](const Notices& more) {
+    tell(std::exchange(notices, {}));
+    tell(more);
+  };
+  try {
+    return {.data = data, .outcome = fit_request(request, data, spec, tell_all)};
+  } catch (const std::runtime_error& error) {
+    refuse_if_not_exportable(error.what());
+    throw;
+  }
 }
 
 /// The labels are the last column.
@@ -50,7 +57,7 @@ void describe_columns(const Data& data, DataSpec& spec) {
   spec.path = header.place.file;
   spec.csv.header = !header.numbered;
   spec.label = header.names.back();
-  // Beside a text, only listed columns count.
+  // With a text column, other columns are features only if they are listed.
   if (!spec.text.empty()) spec.features = other_columns(header, spec);
 }
 
@@ -93,13 +100,13 @@ bool takes_sparse(const FitRequest& request) {
 Folds folds_of(const Names& labels, const Names& groups, const FitSettings& settings, int count) {
   const Items rows = all_items(count_of(labels));
   Data data{.columns = {{.name = "item", .values = Reals(rows.begin(), rows.end())}}};
-  FitSettings own{
+  FitSettings reduced{
       .data = {.classes = settings.data.classes, .group = groups.empty() ? "" : "group"}};
-  if (!groups.empty()) data.columns.push_back({.name = own.data.group, .values = groups});
-  check_settings(own);
-  describe_columns(data, own.data);
+  if (!groups.empty()) data.columns.push_back({.name = reduced.data.group, .values = groups});
+  check_settings(reduced);
+  describe_columns(data, reduced.data);
   Notices ignored;
-  DatasetInfo info = reader_of(data, labels)(own.data, ignored).info;
+  DatasetInfo info = reader_of(data, labels)(reduced.data, ignored).info;
   std::vector<Part> parts =
       divide(info.strata(), {.folds = count}, Key().with(settings.request.seed));
   if (info.labels.size() < labels.size())

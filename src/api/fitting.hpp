@@ -14,7 +14,7 @@ struct Fitted {
 
 // These throw InputError for bad input.
 
-/// On the file that the settings name.
+/// Fits on the file that the settings name.
 Fitted fit_file(const FitSettings& settings, const Listener& tell);
 Fitted fit_columns(const Data& data, const Names& labels, FitSettings settings,
                    const Listener& tell);

@@ -1,4 +1,8 @@
+#include <algorithm>
+
+#include "api/fitting.hpp"
 #include "api/model_state.hpp"
+#include "api/tables.hpp"
 #include "infer/question_options.hpp"
 #include "store/model_file.hpp"
 
@@ -14,23 +18,23 @@ auto with_standard_errors(const Work& work, const Wording& wording = as_field) {
   }
 }
 
-std::vector<double> listed_values(const Vector& values) { return {values.begin(), values.end()}; }
+std::vector<double> as_list(const Vector& values) { return {values.begin(), values.end()}; }
 
-Shares shares_of(const SampleEstimate& found) {
-  const auto [low, high] = found.distribution.interval(kUsualLevel);
+Shares shares_of(const SampleEstimate& sample) {
+  const auto [low, high] = sample.distribution.interval(kUsualLevel);
   Shares shares{
-      .estimate = listed_values(found.shares()),
-      .low = listed_values(low),
-      .high = listed_values(high),
-      .warnings = found.warnings,
-      .drift = found.drift.deviations,
-      .uncertainty = column_of<Reals>(found.distribution.sources, &VarianceSource::share)};
-  for (const auto& [name, deviations] : found.drift.moved)
+      .estimate = as_list(sample.shares()),
+      .low = as_list(low),
+      .high = as_list(high),
+      .warnings = sample.warnings,
+      .drift = sample.drift.deviations,
+      .uncertainty = column_of<Reals>(sample.distribution.sources, &VarianceSource::share)};
+  for (const auto& [name, deviations] : sample.drift.moved)
     shares.moved.emplace_back(name, deviations);
   return shares;
 }
 
-/// `Questions::by`.
+/// Words an option as its field, such as `Questions::by`.
 std::optional<std::string> as_question(const OptionRef& option) {
   Questions questions;
   if (find_named(question_options(questions), option.key) == nullptr) return as_field(option);
@@ -40,9 +44,9 @@ std::optional<std::string> as_question(const OptionRef& option) {
 Answer answer_of(const SampleKey& key, const Values& values) {
   return {.sample = key.name,
           .keys = key.values,
-          .estimate = listed_values(values.estimate),
-          .low = listed_values(values.low),
-          .high = listed_values(values.high)};
+          .estimate = as_list(values.estimate),
+          .low = as_list(values.low),
+          .high = as_list(values.high)};
 }
 
 Answers answers_of(const Findings& findings, int draws, const Notices& notices) {
@@ -83,10 +87,73 @@ Answers answers_to(const Questions& questions, const Model& model,
 }
 
 std::vector<const Data*> pointers_to(const std::vector<Data>& outputs) {
-  return column_of<std::vector<const Data*>>(outputs, [](const Data& own) { return &own; });
+  return column_of<std::vector<const Data*>>(outputs, [](const Data& output) { return &output; });
 }
 
 }  // namespace
+
+Model::State::State(Quantifier fitted, Notices fit_notices)
+    : quantifier_(std::move(fitted)),
+      reader_(quantifier_.preprocessor.layout, quantifier_.preprocessor.spec,
+              {.ignores_others = true}),
+      notices_(std::move(fit_notices)) {
+  std::ranges::copy(quantifier_.warnings, std::back_inserter(notices_));
+  notice_lines_ = lines_of(notices_, as_field);
+  for (const Feature& feature : quantifier_.preprocessor.layout.features)
+    feature_columns_.push_back(feature.column);
+}
+
+Model Model::State::fit(const Data& data, const Names& labels, const FitSettings& settings) {
+  Notices notices;
+  Fitted fitted = fit_columns(data, labels, settings, [&](const Notices& more) {
+    notices.insert(notices.end(), more.begin(), more.end());
+  });
+  return Model(std::make_shared<const State>(std::move(fitted.outcome.quantifier), notices));
+}
+
+Classified Model::State::classify(const std::vector<const Data*>& outputs, bool of_members) const {
+  const auto estimator = estimator_for(false);
+  const std::vector<Rows> given = rows_of(outputs, of_members);
+  const Matrix rows = Estimator::flattened(of_members ? estimator->scored_by_members(given)
+                                                      : estimator->scored(given.front()));
+  return {.width = static_cast<std::size_t>(rows.cols()),
+          .values = {rows.data(), rows.data() + rows.size()}};
+}
+
+Findings Model::State::answer(const std::vector<const Data*>& outputs, bool of_members,
+                              const Data& about, const Questions& asked, Notices& notices) const {
+  const Questions questions = asked.checked(count_of(quantifier_.classes()));
+  std::vector<Rows> rows = rows_of(outputs, of_members);
+  for (const ExtraColumn& extra : extra_columns(questions))
+    rows.front().extras.push_back(
+        extra_column_of(about, *outputs.front(), extra, rows.front().count()));
+  const Estimator estimator(quantifier_, questions);
+  Estimation estimation(quantifier_, estimator, {"all"});
+  of_members ? estimation.add_from_members(rows) : estimation.add(rows.front(), 0);
+  return estimation.findings(notices);
+}
+
+std::shared_ptr<const Estimator> Model::State::estimator_for(bool intervals) const {
+  return estimators_.get(intervals,
+                         [&] { return Estimator(quantifier_, {.intervals = intervals}); });
+}
+
+std::vector<Rows> Model::State::rows_of(const std::vector<const Data*>& outputs,
+                                        bool of_members) const {
+  if (of_members && !std::holds_alternative<GivenScores>(quantifier_.preprocessor.encoding))
+    throw InputError("the model has its own classifier, so it takes no members' outputs", {},
+                     "call `estimate`, or fit it on `posteriors` or `predictions`");
+  auto rows = column_of<std::vector<Rows>>(outputs, [&](const Data* data) {
+    Notices ignored;
+    return reader_.rows_of(table_of(*data, nullptr, reader_.plan(), feature_columns_), ignored);
+  });
+  if (rows.empty())
+    throw InputError("there are no members' outputs", {}, "give those of at least one");
+  if (std::ranges::count(rows, rows.front().count(), &Rows::count) < std::ssize(rows))
+    throw InputError("the members' outputs differ in their number of rows", {},
+                     "let each member score the same items");
+  return rows;
+}
 
 Model Model::fit(const Data& data, const std::vector<std::string>& labels, const Options& options) {
   return with_standard_errors([&] { return State::fit(data, labels, settings_of(options, data)); });
@@ -113,7 +180,15 @@ Model Model::from_bytes(const std::string& bytes) {
 std::string Model::to_bytes() const { return pack(model_record(state_->quantifier())); }
 
 Shares Model::estimate(const Data& sample, bool intervals) const {
-  return with_standard_errors([&] { return shares_of(state_->estimate(sample, intervals)); });
+  return with_standard_errors([&] {
+    const auto estimator = state_->estimator_for(intervals);
+    Estimation estimation(state_->quantifier(), *estimator, {"the sample"});
+    estimation.add(state_->rows_of({&sample}, false).front(), 0);
+    Notices notices;
+    Shares shares = shares_of(estimation.findings(notices).samples.front());
+    for (const Notice& notice : notices) shares.warnings.push_back(notice.message.text());
+    return shares;
+  });
 }
 
 Shares Model::estimate_from_members(const std::vector<Data>& outputs, bool intervals) const {
@@ -121,7 +196,7 @@ Shares Model::estimate_from_members(const std::vector<Data>& outputs, bool inter
 }
 
 Answers Model::answer(const Data& items, const Questions& questions, const Data& about) const {
-  return answers_to(questions, *this, {&items}, false, about.columns.empty() ? items : about);
+  return answers_to(questions, *this, {&items}, false, about);
 }
 
 Answers Model::answer_from_members(const std::vector<Data>& outputs, const Questions& questions,
@@ -138,7 +213,10 @@ Classified Model::classify_from_members(const std::vector<Data>& outputs) const 
 }
 
 Shares Model::aggregate(const Classified& sample, bool intervals) const {
-  return with_standard_errors([&] { return shares_of(state_->aggregate(sample, intervals)); });
+  const auto width = static_cast<Index>(std::max<std::size_t>(sample.width, 1));
+  const auto rows = Matrix::Map(sample.values.data(), std::ssize(sample.values) / width, width);
+  return with_standard_errors(
+      [&] { return shares_of(state_->estimator_for(intervals)->aggregate(rows)); });
 }
 
 const std::vector<std::string>& Model::classes() const { return state_->quantifier().classes(); }

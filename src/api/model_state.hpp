@@ -1,12 +1,12 @@
 #pragma once
 
-#include "api/estimation.hpp"
 #include "api/options.hpp"
+#include "infer/estimation.hpp"
 
 namespace ordq::api {
 
-/// Callers know the standard's exceptions only. A front end with words of its own for the options
-/// catches this type, and words `cause` anew.
+/// An InputError as the standard exception that the public header promises. Python catches this
+/// type, and reports `cause` with its own names for the options.
 class BadInput : public std::invalid_argument {
  public:
   BadInput(const InputError& error, const Wording& wording)
@@ -18,30 +18,27 @@ class BadInput : public std::invalid_argument {
   InputError cause_;
 };
 
-/// What copies of a `Model` share. It takes data in memory, and throws InputError for bad ones.
+/// The state that copies of a `Model` share. Its functions throw InputError for bad data.
 class Model::State {
  public:
-  explicit State(Quantifier fitted, Notices earlier = {});
+  explicit State(Quantifier fitted, Notices fit_notices = {});
   static Model fit(const Data& data, const Names& labels, const FitSettings& settings);
 
   [[nodiscard]] const Quantifier& quantifier() const { return quantifier_; }
   [[nodiscard]] const Notices& notices() const { return notices_; }
   [[nodiscard]] const Names& notice_lines() const { return notice_lines_; }
 
-  [[nodiscard]] SampleEstimate estimate(const Data& sample, bool intervals) const;
-  /// `outputs` holds the items, or if it is `of_members`, the output of each member of an ensemble.
+  // `outputs` holds just the items or, with `of_members`, the output of each ensemble member.
   [[nodiscard]] Classified classify(const std::vector<const Data*>& outputs, bool of_members) const;
-  [[nodiscard]] SampleEstimate aggregate(const Classified& sample, bool intervals) const;
 
-  /// `about` has a row for each item, and the columns that the questions name.
   [[nodiscard]] Findings answer(const std::vector<const Data*>& outputs, bool of_members,
                                 const Data& about, const Questions& asked, Notices& notices) const;
 
- private:
   [[nodiscard]] std::shared_ptr<const Estimator> estimator_for(bool intervals) const;
   [[nodiscard]] std::vector<Rows> rows_of(const std::vector<const Data*>& outputs,
                                           bool of_members) const;
 
+ private:
   Quantifier quantifier_;
   UnlabelledReader reader_;
   Items feature_columns_;

@@ -6,7 +6,7 @@
 namespace ordq::api {
 namespace {
 
-/// The fields that have the type of the option that they set.
+/// The fields of `Options` that are copied as they are, by their option's name.
 std::map<std::string, Option::Field> fields_of(Options& options) {
   return {{"method", &options.method}, {"classifier", &options.classifier},
           {"param", &options.params},  {"shift", &options.shift},
@@ -14,7 +14,8 @@ std::map<std::string, Option::Field> fields_of(Options& options) {
           {"cuts", &options.cuts},     {"ordered", &options.ordered},
           {"text", &options.text},     {"encoder", &options.encoder},
           {"group", &options.group},   {"categorical", &options.categorical},
-          {"weight", &options.weight}, {"standardize", &options.standardize}};
+          {"weight", &options.weight}, {"standardize", &options.standardize},
+          {"tokens", &options.tokens}, {"tfidf", &options.tfidf}};
 }
 
 }  // namespace

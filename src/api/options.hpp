@@ -19,10 +19,10 @@ OptionTable fit_options(FitSettings& settings);
 /// A field of `Options` sets the option of its name.
 FitSettings settings_of(Options options, const Data& data);
 
-/// Those without a role, of a table whose last column is the label.
+/// The columns other than the text, the group, the weight and the label, which is the last one.
 Names other_columns(const TableHeader& header, const DataSpec& spec);
 
-/// `Options::classes`.
+/// Words an option as its field, such as `Options::classes`.
 std::optional<std::string> as_field(const OptionRef& option);
 
 }  // namespace ordq::api

@@ -63,6 +63,9 @@ struct Options {
   std::function<void(const Progress& progress)> on_progress{};
   std::string weight{};   ///< The column of survey weights.
   std::string encoder{};  ///< A pretrained model for the text, which Python runs.
+  std::string tokens{};   ///< `plain` or `unicode`, which is the default.
+  std::optional<bool>
+      tfidf{};  ///< Whether TF-IDF features join the encoder's. By default both are tried.
 };
 
 struct Shares {
@@ -79,7 +82,7 @@ struct Shares {
   std::vector<double> uncertainty{};
 };
 
-/// What is said of one sample, or of its difference from another. Each list of numbers has an entry
+/// The estimate of one sample, or of its difference from another. Each list of numbers has an entry
 /// for each of `Answers::quantities`.
 struct Answer {
   std::string sample{};
@@ -104,7 +107,7 @@ struct Answers {
   std::vector<std::string> notices{};  ///< The notes and warnings that concern no single sample.
 };
 
-/// What a model has made of some items, a row each. Any choice of the rows is a sample.
+/// The classifier's scores of some items, a row each. Any subset of the rows is a sample.
 struct Classified {
   std::size_t width = 0;
   std::vector<double> values{};  ///< Row after row.
@@ -130,8 +133,8 @@ class Model {
   [[nodiscard]] Shares estimate_from_members(const std::vector<Data>& outputs,
                                              bool intervals = false) const;
 
-  /// All that `ordq estimate` does. The columns that the questions name are among those of the
-  /// items, or else in `about`, which then has a row for each item.
+  /// All that `ordq estimate` does. A column that the questions name is taken from `about`, which
+  /// has a row for each item, or else from the items.
   [[nodiscard]] Answers answer(const Data& items, const Questions& questions,
                                const Data& about = {}) const;
   [[nodiscard]] Answers answer_from_members(const std::vector<Data>& outputs,

@@ -31,7 +31,7 @@ void protect_inputs(const RunRequest& request, const Job& job) {
   }
 }
 
-/// Of this run's work. A better guess of the rest does not turn the share back.
+/// The share done counts this run's work only, and never falls when the forecast grows.
 void update(Status& status, const Plans& plans, double busy_seconds, double elapsed) {
   const double left = seconds_left(plans);
   status.phase = progress_of(plans).phase();
@@ -92,7 +92,7 @@ std::optional<RunOutcome> run_job(const RunRequest& request, RunHost& host) {
                           ? read_job_file(request.job, request.overrides)
                           : read_job_text(request.text, request.job, request.overrides);
   if (request.output.empty()) throw InputError("the run has no output", {}, "add `-o OUT.h5`");
-  for (const Job& own : job.jobs) protect_inputs(request, own);
+  for (const Job& study : job.jobs) protect_inputs(request, study);
   Output output(request.output);
   JobInputs inputs = inputs_of(job, host);
   if (!inputs.read_datasets()) return std::nullopt;

@@ -15,12 +15,12 @@ class RunHost {
  public:
   virtual ~RunHost() = default;
 
-  /// For reading files.
+  /// The threads that read the data files.
   [[nodiscard]] virtual int threads() const = 0;
   /// Whether the run should stop early.
   [[nodiscard]] virtual bool stops() const = 0;
   virtual void show(const Status& status) = 0;
-  /// Once nothing can be refused any more. `saved` is what the journal holds.
+  /// Is called once the input has passed all checks. `saved` is what the journal holds.
   virtual void announce(const Studies& studies, const Notices& notices,
                         const ordq::Progress& saved) = 0;
   /// These two enclose the work, if there is any.
@@ -35,7 +35,7 @@ struct RunRequest {
   std::string output;
   Names overrides{};
   bool overwrite = false;
-  std::string text{};  ///< If so, the job is this TOML, as if it stood at that path.
+  std::string text{};  ///< If set, the job's TOML, which is read as if it stood at that path.
 };
 
 struct RunOutcome {
@@ -43,11 +43,11 @@ struct RunOutcome {
   ordq::Progress progress;
 };
 
-/// Does what the output's journal lacks, and writes the result. Nothing if the host stopped it.
+/// Runs the tasks that the journal lacks, and writes the result. Empty if the host stopped early.
 /// Throws InputError for bad input.
 std::optional<RunOutcome> run_job(const RunRequest& request, RunHost& host);
 
-/// Not read yet. They keep references to both.
+/// The inputs of a job, not yet read. They keep references to both arguments.
 JobInputs inputs_of(const JobFile& job, RunHost& host);
 
 }  // namespace ordq::api

@@ -24,30 +24,30 @@ std::int64_t length_of(const Column& column) {
 SparseRows checked_rows(const SparseMatrix& matrix) {
   SparseRows rows{
       .width = 1, .starts = matrix.starts, .columns = matrix.columns, .values = matrix.values};
-  bool sound = rows.starts.front() == 0 && std::ranges::is_sorted(rows.starts) &&
-               rows.starts.back() == std::ssize(rows.columns) &&
-               rows.columns.size() == rows.values.size();
-  for (Index row = 0; sound && row + 1 < std::ssize(rows.starts); ++row) {
-    int before = -1;
+  bool is_valid = rows.starts.front() == 0 && std::ranges::is_sorted(rows.starts) &&
+                  rows.starts.back() == std::ssize(rows.columns) &&
+                  rows.columns.size() == rows.values.size();
+  for (Index row = 0; is_valid && row + 1 < std::ssize(rows.starts); ++row) {
+    int previous = -1;
     rows.for_each(row, [&](int column, double value) {
-      sound = sound && column > std::exchange(before, column) && std::isfinite(value);
+      is_valid = is_valid && column > std::exchange(previous, column) && std::isfinite(value);
     });
-    rows.width = std::max<Index>(rows.width, Index{before} + 1);
+    rows.width = std::max<Index>(rows.width, Index{previous} + 1);
   }
-  if (!sound)
+  if (!is_valid)
     throw InputError("the sparse matrix is malformed", {},
                      "give each row finite values in ascending columns");
   return rows;
 }
 
 /// The position in `data` of each of the plan's columns that is in use, and otherwise -1.
-Items positions_in(const Data& data, const ColumnPlan& plan, const Items& listed) {
+Items positions_in(const Data& data, const ColumnPlan& plan, const Items& order) {
   Items positions(plan.uses.size(), -1);
   Items used = all_items(count_of(plan.uses));
   std::erase_if(used, [&](int column) {
     return column == plan.label || plan.uses[column] == CellUse::kSkip;
   });
-  if (listed.size() == used.size()) used = listed;
+  if (order.size() == used.size()) used = order;
   const bool whole_rows = data.columns.size() + 1 == plan.uses.size();
   if (has_names(data) && !plan.header.numbered) {
     const Names names = names_of(data.columns);
@@ -107,7 +107,7 @@ TableHeader header_of(const Data& data) {
   return header;
 }
 
-Table table_of(const Data& data, const Names* labels, const ColumnPlan& plan, const Items& listed) {
+Table table_of(const Data& data, const Names* labels, const ColumnPlan& plan, const Items& order) {
   if (plan.header.sparse == data.sparse.starts.empty())
     throw InputError("one of the model and the data has sparse features, and the other has none",
                      {}, "give the data in the form that the model was fitted on");
@@ -125,7 +125,7 @@ Table table_of(const Data& data, const Names* labels, const ColumnPlan& plan, co
     table.columns[position] =
         cells_of(given, plan.header.names[position], plan.uses[position], rows);
   };
-  for (int column = 0; const int position : positions_in(data, plan, listed)) {
+  for (int column = 0; const int position : positions_in(data, plan, order)) {
     if (position >= 0) fill(column, data.columns[position]);
     ++column;
   }
@@ -133,11 +133,17 @@ Table table_of(const Data& data, const Names* labels, const ColumnPlan& plan, co
   return table;
 }
 
-ordq::Column extra_column_of(const Data& data, const ExtraColumn& extra, int rows) {
-  const Names names = names_of(data.columns);
-  const bool takes_other = !extra.other_name.empty() && !position_in(names, extra.name, casefold);
-  const Column& given =
-      data.columns[position_of(takes_other ? extra.other_name : extra.name, names)];
+ordq::Column extra_column_of(const Data& about, const Data& items, const ExtraColumn& extra,
+                             int rows) {
+  const auto has = [](const Data& data, const std::string& name) {
+    return !name.empty() && position_in(names_of(data.columns), name, casefold);
+  };
+  const bool is_named =
+      has(about, extra.name) || has(items, extra.name) || extra.other_name.empty();
+  const std::string& name = is_named ? extra.name : extra.other_name;
+  const Data& data =
+      about.columns.empty() || (!has(about, name) && has(items, name)) ? items : about;
+  const Column& given = data.columns[position_of(name, names_of(data.columns))];
   return cells_of(given, given.name, extra.use, rows);
 }
 

@@ -3,10 +3,10 @@
 
 #include <filesystem>
 
-#include "api/estimation.hpp"
 #include "cli/flags.hpp"
 #include "cli/status_line.hpp"
 #include "data/paths.hpp"
+#include "infer/estimation.hpp"
 #include "infer/question_options.hpp"
 #include "report/page/findings_page.hpp"
 #include "report/page/trend.hpp"
@@ -66,8 +66,9 @@ Names sample_files(const Names& given) {
   return files;
 }
 
-Questions checked_questions(const EstimateOptions& options) {
-  Questions questions = options.questions;
+/// Checks the flags of the output, and adds the questions that they imply.
+EstimateOptions completed(EstimateOptions options) {
+  Questions& questions = options.questions;
   if (!options.plot.empty()) require_ending(options.plot, {".svg", ".pdf"});
   if (!options.report.empty()) require_ending(options.report, {".html", ".htm"});
   if (questions.draws > 0 && options.format != "text" && options.format != "csv")
@@ -77,35 +78,82 @@ Questions checked_questions(const EstimateOptions& options) {
                      "use `--format csv`");
   questions.intervals = questions.intervals || !options.plot.empty();
   questions.report = !options.report.empty();
-  return questions;
+  return options;
 }
 
-void write_plot(const std::string& path, const Findings& findings) {
-  const figure::Figure trend = trend_figure(findings, all_items(count_of(findings.samples)),
-                                            all_items(findings.quantities.classes()));
-  save(trend, path);
+/// The format and the marks that are given replace the model's.
+DataSpec reading_spec(DataSpec spec, const DataSpec& given) {
+  if (!given.format.empty()) spec.format = given.format;
+  if (given.csv.separator) spec.csv.separator = given.csv.separator;
+  if (given.csv.decimal) spec.csv.decimal = given.csv.decimal;
+  if (!given.table.empty()) spec.table = given.table;
+  spec.csv.encoding = given.csv.encoding;
+  spec.csv.sheet = given.csv.sheet;
+  return spec;
 }
 
-int estimate(const EstimateOptions& options) {
+/// `moved` is the encoder's new folder, or empty. The revision stays the model's.
+std::optional<PretrainedEncoder> pretrained_encoder(const Preprocessor& preprocessor,
+                                                    const std::string& moved) {
+  std::optional<PretrainedEncoder> encoder = preprocessor.pretrained();
+  if (moved.empty()) return encoder;
+  if (!encoder)
+    throw InputError("the model has no pretrained encoder", {}, "remove " + option("encoder"));
+  encoder->name = PretrainedEncoder::named(moved).name;
+  return encoder;
+}
+
+Findings estimate_files(const Quantifier& quantifier, const EstimateOptions& options,
+                        const Monitor& monitor, Notices& notices) {
+  const Names names = sample_files(options.files);
+  const auto files = column_of<Names>(names, input_path);
+  const int threads = thread_count(options.threads);
+  const Questions questions = options.questions.checked(count_of(quantifier.classes()));
+  const UnlabelledReader reader(quantifier.preprocessor.layout,
+                                reading_spec(quantifier.preprocessor.spec, options.reading),
+                                {.extras = extra_columns(questions), .ignores_others = true});
+  const Rereading reread = [&](const std::function<void(const Rows&)>& take) {
+    for (Notices repeated; const std::string& file : files) {
+      if (file != "/dev/stdin" && std::filesystem::is_regular_file(file))
+        reader.read_parts(file, repeated, take);
+    }
+  };
+  const Estimator estimator(quantifier, questions);
+  Estimation estimation(quantifier, estimator, names);
+  const std::optional<PretrainedEncoder> encoder =
+      pretrained_encoder(quantifier.preprocessor, options.reading.encoder);
+  Status reading{.phase = "reading"};
+  for (int number = 0; number < count_of(files); ++number) {
+    reader.read_parts(files[number], notices, [&](const Rows& rows) {
+      if (encoder) {
+        Rows embedded = rows;
+        embedded.embeddings = embed(*encoder, rows.texts, threads, monitor);
+        estimation.add(embedded, number, reread);
+      } else {
+        estimation.add(rows, number, reread);
+      }
+      reading.rows += rows.count();
+      monitor(reading);
+    });
+  }
+  Findings findings = estimation.findings(notices, threads, monitor);
+  notices.insert(notices.end(), quantifier.warnings.begin(), quantifier.warnings.end());
+  return findings;
+}
+
+int estimate(const EstimateOptions& given) {
 #ifdef __GLIBC__
   // Loading a model frees and takes large arrays in turn. Fresh pages would be much of a short run.
   constexpr int kKeptBytes = 1 << 25;
   mallopt(M_MMAP_THRESHOLD, kKeptBytes);  // NOLINT(concurrency-mt-unsafe): no thread runs yet
   mallopt(M_TRIM_THRESHOLD, kKeptBytes);  // NOLINT(concurrency-mt-unsafe)
 #endif
-  const Questions questions = checked_questions(options);
+  const EstimateOptions options = completed(given);
+  const Questions& questions = options.questions;
   const Quantifier quantifier = read_model(options.model);
-  const Names files = sample_files(options.files);
   StatusLine line;
   Notices notices;
-  const Findings findings = api::estimate_files(quantifier,
-                                                {.files = column_of<Names>(files, input_path),
-                                                 .names = files,
-                                                 .reading = options.reading,
-                                                 .questions = questions,
-                                                 .threads = thread_count(options.threads),
-                                                 .monitor = line.monitor()},
-                                                notices);
+  const Findings findings = estimate_files(quantifier, options, line.monitor(), notices);
   line.clear();
   notices = worded(notices, as_flag);
   print(notices);
@@ -115,7 +163,10 @@ int estimate(const EstimateOptions& options) {
   } else {
     write_findings(options.format, findings, notices, stdout);
   }
-  if (!options.plot.empty()) write_plot(options.plot, findings);
+  if (!options.plot.empty())
+    save(trend_figure(findings, all_items(count_of(findings.samples)),
+                      all_items(findings.quantities.classes())),
+         options.plot);
   if (questions.report) {
     const Findings shown = with_mean_and_changes(findings, quantifier, questions);
     replace_file(options.report, findings_page(shown, quantifier.recipe.text(), notices).html());

@@ -7,8 +7,7 @@
 #include "core/environment.hpp"
 #include "core/error.hpp"
 #include "data/prevalences.hpp"
-#include "report/estimates.hpp"
-#include "report/sample_rows.hpp"
+#include "report/exports.hpp"
 #include "table/output.hpp"
 
 namespace ordq::cli {

@@ -3,6 +3,7 @@
 // The arguments that several commands have, and what they mean.
 
 #include "cli/commands.hpp"
+#include "quantify/method.hpp"
 #include "store/result.hpp"
 
 namespace ordq::cli {
@@ -29,5 +30,9 @@ std::vector<Result> read_results(const Names& paths);
 std::vector<Result> chosen_results(const std::string& file, const std::string& wanted);
 /// Throws InputError unless that leaves one. `purpose` is what takes just one: "a model".
 Result chosen_result(const std::string& file, const std::string& wanted, std::string_view purpose);
+
+/// One line on a method or a classifier: what it is, its other names and the classes that it needs.
+std::string summary_of(const Method& method);
+std::string summary_of(const ClassifierKind& kind);
 
 }  // namespace ordq::cli

@@ -1,9 +1,8 @@
-#include "cli/methods.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "cli/commands.hpp"
+#include "cli/flags.hpp"
 #include "core/error.hpp"
 #include "table/output.hpp"
 

@@ -1,15 +1,14 @@
-#include "cli/reference.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
-#include <fstream>
 #include <set>
 
 #include "cli/commands.hpp"
-#include "cli/methods.hpp"
+#include "cli/flags.hpp"
+#include "cli/option_flags.hpp"
+#include "core/file.hpp"
 #include "quantify/method.hpp"
 #include "workflow/job/keys.hpp"
 
@@ -160,11 +159,10 @@ std::string commands_page(const CLI::App& program) {
 }
 
 void write_page(const std::string& path, const std::string& page) {
-  std::ofstream file(path);
-  file << "<!-- scripts/docs generates this page from the tables in src/. Edit those instead. "
-          "-->\n\n"
-       << page;
-  if (!file.flush()) throw std::runtime_error("cannot write " + ticked(path));
+  replace_file(
+      path,
+      "<!-- scripts/docs generates this page from the tables in src/. Edit those instead. -->\n\n" +
+          page);
 }
 
 }  // namespace

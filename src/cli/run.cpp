@@ -1,11 +1,14 @@
 #include <fmt/format.h>
 
+#include <csignal>
 #include <filesystem>
 #include <regex>
 
-#include "cli/cluster_host.hpp"
+#include "api/running.hpp"
 #include "cli/flags.hpp"
+#include "cli/status_line.hpp"
 #include "cli/summaries.hpp"
+#include "cluster/cluster.hpp"
 #include "cluster/signals.hpp"
 #include "core/environment.hpp"
 #include "report/tables.hpp"
@@ -63,6 +66,86 @@ OptionTable run_options(RunOptions& options) {
        .help = "Run alone, even if a launcher is detected",
        .excludes = {"mpi"}}};
 }
+
+/// A run on all ranks, which reports on standard error, and stops on a signal or at its time limit.
+class ClusterHost final : public api::RunHost {
+ public:
+  /// The limit is in seconds of `clock`.
+  ClusterHost(Cluster& cluster, const Stopwatch& clock, double limit)
+      : cluster_(cluster), clock_(clock), limit_(limit) {}
+
+  [[nodiscard]] int threads() const override { return cluster_.threads_per_rank().front(); }
+  [[nodiscard]] bool stops() const override {
+    return cluster_.signal() != 0 || clock_.seconds() >= limit_;
+  }
+
+  void show(const Status& status) override {
+    if (working_) return line_.show(status);
+    line_.monitor()(status);
+  }
+
+  void announce(const Studies& studies, const Notices& notices, const Progress& saved) override {
+    line_.clear();
+    print_message("{}", study_summary(studies));
+    print(notices);
+    if (const std::optional<std::string> advice = binding_advice(cluster_.placements()))
+      print({note(*advice)});
+    if (saved.fits.done == 0) return;
+    print_message("resuming: the journal has {} of {} and {} of {}\n",
+                  fmt::group_digits(saved.fits.done), counted(saved.fits.total, "fit"),
+                  fmt::group_digits(saved.validated.done), counted(saved.validated.total, "trial"));
+  }
+
+  Runner& start_work() override {
+    cluster_.start_threads(release_key());
+    working_.emplace();
+    return cluster_;
+  }
+
+  void end_work(Scheduler& scheduler, bool done) override {
+    line_.clear();
+    if (!done) {
+      announce_stop();
+      const double grace = cluster_.signal() == SIGTERM ? kGraceAfterSigterm : kGrace;
+      for (const Stopwatch watch; scheduler.has_running_tasks() && watch.seconds() < grace;)
+        scheduler.collect();
+    }
+    const double seconds = working_.value_or(clock_).seconds();
+    const std::vector<int> threads = cluster_.threads_per_rank();
+    const int workers = std::reduce(threads.begin(), threads.end());
+    print_message("{} in {}; {} on {}, {:.0f}% busy\n",
+                  counted(scheduler.finished_bundles(), "task"), duration_text(seconds),
+                  counted(workers, "worker thread"), counted(count_of(threads), "rank"),
+                  100 * scheduler.busy_seconds() / (workers * seconds));
+    cluster_.release();
+  }
+
+  [[nodiscard]] std::map<std::string, std::string> software() const override {
+    if (const std::optional<std::string> library = mpi_version()) return {{"MPI", *library}};
+    return {};
+  }
+
+  void clear_status() { line_.clear(); }
+  /// Says why the run has stopped early, unless that was said.
+  void announce_stop() {
+    line_.clear();
+    if (std::exchange(announced_stop_, true)) return;
+    print_message("stopping early on {}: finished work is saved, and the same command carries on\n",
+                  cluster_.signal() != 0 ? signal_name(cluster_.signal()) : "the time limit");
+  }
+
+ private:
+  // The seconds that running tasks get to end. mpirun sends SIGKILL one second after SIGTERM.
+  static constexpr double kGrace = 2;
+  static constexpr double kGraceAfterSigterm = 0.4;
+
+  Cluster& cluster_;
+  Stopwatch clock_;
+  double limit_;
+  StatusLine line_;
+  std::optional<Stopwatch> working_;
+  bool announced_stop_ = false;
+};
 
 /// In seconds, and infinite for an empty text. The forms with colons are SLURM's.
 double parse_time_limit(const std::string& text) {

@@ -50,6 +50,8 @@ const ClassifierKind& plugin_classifier(const Bytes& packed);
 /// that is not possible. `pairs` are the constructor's arguments as `KEY=VALUE`. It imports the
 /// plug-in, and throws InputError for its faults.
 const ClassifierKind& exporting_classifier(const std::string& target, const Names& pairs);
+/// The engine passes a task's failure on as text. Throws InputError if it is that of an export.
+void refuse_if_not_exportable(std::string_view failure);
 
 /// As `matrix_of` in targets.py takes them.
 Record python_rows(const Matrix& dense, const SparseRows& sparse);

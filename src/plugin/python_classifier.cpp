@@ -12,6 +12,9 @@
 namespace ordq {
 namespace {
 
+constexpr const char* kNotExportable =
+    "a model file holds no code, and the classifier cannot be kept as numbers: ";
+
 Record rows_at(const Features& features, ItemsView items) {
   const Scores chosen = kinds::features_of(features, items);
   return python_rows(chosen.features, chosen.sparse_features);
@@ -98,14 +101,17 @@ Record fit_and_export(const Plugin& plugin, const Params& setting, const Trainin
       return state;
     answer.set("obstacle", "its posteriors do not follow from its coefficients or trees alone");
   }
-  throw std::runtime_error(fmt::format(
-      "a model file holds no code, and the classifier cannot be kept as numbers: {}\n"
-      "help: fit on its held-out probabilities with `--posteriors`, or give an instance of it to "
-      "`ordq.Quantifier` in Python",
-      answer.text("obstacle")));
+  throw std::runtime_error(kNotExportable + answer.text("obstacle"));
 }
 
 }  // namespace
+
+void refuse_if_not_exportable(std::string_view failure) {
+  if (const std::size_t start = failure.find(kNotExportable); start != std::string_view::npos)
+    throw InputError(std::string(failure.substr(start)), {},
+                     "fit on its held-out probabilities with " + option("posteriors") +
+                         ", or give an instance of it to `ordq.Quantifier` in Python");
+}
 
 const ClassifierKind& exporting_classifier(const std::string& target, const Names& pairs) {
   Plugin plugin{.target = target, .timeout = kUsualTimeout};

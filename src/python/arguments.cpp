@@ -1,10 +1,7 @@
-#include "python/arguments.hpp"
-
-#include <pybind11/stl.h>
-
 #include "api/options.hpp"
 #include "api/unfolding.hpp"
 #include "infer/question_options.hpp"
+#include "python/bindings.hpp"
 
 namespace ordq::api {
 namespace {

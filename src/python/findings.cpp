@@ -1,11 +1,8 @@
-#include "python/findings.hpp"
 
-#include <pybind11/stl.h>
 
 #include "api/model_state.hpp"
 #include "infer/question_options.hpp"
-#include "python/arguments.hpp"
-#include "python/frames.hpp"
+#include "python/bindings.hpp"
 #include "report/page/findings_page.hpp"
 #include "report/shares.hpp"
 

@@ -1,19 +1,13 @@
 // ordq._core, on which the Python package builds. Arrays travel as plain buffers, so the module
 // does not depend on a version of NumPy.
 
-#include <pybind11/pybind11.h>
-#include <pybind11/stl.h>
-
 #include "api/fitting.hpp"
 #include "api/model_state.hpp"
 #include "api/tables.hpp"
 #include "cli/main.hpp"
 #include "core/version.hpp"
 #include "figure/figure.hpp"
-#include "python/arguments.hpp"
-#include "python/findings.hpp"
-#include "python/studies.hpp"
-#include "python/unfolding.hpp"
+#include "python/bindings.hpp"
 #include "worker/python_worker.hpp"
 
 namespace ordq::api {
@@ -48,15 +42,11 @@ FitSettings settings_from(const Arguments& arguments) {
   return settings;
 }
 
-/// Python runs its signal handlers only when asked, so this is where Ctrl-C ends a fit.
 Model fit_interruptibly(const Data& data, const Names& labels, const Arguments& arguments,
                         int threads) {
   FitSettings settings = settings_from(arguments);
   settings.request.threads = threads;
-  settings.request.monitor = [](const Status& /*status*/) {
-    const py::gil_scoped_acquire gil;
-    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-  };
+  settings.request.monitor = check_signals;
   return Model::State::fit(data, labels, settings);
 }
 

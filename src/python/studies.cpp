@@ -1,9 +1,6 @@
-#include "python/studies.hpp"
-
-#include <pybind11/stl.h>
-
 #include "api/running.hpp"
 #include "engine/worker_pool.hpp"
+#include "python/bindings.hpp"
 #include "report/tables.hpp"
 #include "store/result_file.hpp"
 
@@ -52,7 +49,7 @@ class PythonHost final : public RunHost, public Runner {
 
   [[nodiscard]] int threads() const override { return threads_per_rank().front(); }
   [[nodiscard]] bool stops() const override {
-    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+    check_signals();
     return false;
   }
   void show(const Status& status) override {

@@ -1,9 +1,7 @@
-#include "python/unfolding.hpp"
 
-#include <pybind11/stl.h>
 
 #include "api/unfolding.hpp"
-#include "python/arguments.hpp"
+#include "python/bindings.hpp"
 #include "report/page/spectrum_figure.hpp"
 
 namespace ordq::api {
@@ -94,11 +92,7 @@ py::tuple unfold_arrays(const py::object& arrays, const Arguments& arguments, in
       .read_inputs = [&](Notices& notices) { return inputs_in(arrays, notices); },
       .keeps_covariance = true,
       .threads = threads,
-      .monitor =
-          [](const Status& /*status*/) {
-            const py::gil_scoped_acquire gil;
-            if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-          }};
+      .monitor = check_signals};
   auto [inputs, spectra, notices] = [&] {
     const py::gil_scoped_release without_gil;
     return unfold(options, work);

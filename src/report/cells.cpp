@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "report/wording.hpp"
-
 namespace ordq {
 namespace {
 

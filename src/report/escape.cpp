@@ -1,11 +1,10 @@
-#include "report/escape.hpp"
-
 #include <fmt/format.h>
 
 #include <array>
 #include <map>
 
 #include "core/text.hpp"
+#include "report/tables.hpp"
 
 namespace ordq {
 namespace {

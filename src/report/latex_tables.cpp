@@ -3,9 +3,8 @@
 
 #include <algorithm>
 
-#include "report/escape.hpp"
+#include "report/cells.hpp"
 #include "report/tables.hpp"
-#include "report/wording.hpp"
 
 namespace ordq {
 namespace {

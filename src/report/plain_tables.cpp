@@ -3,9 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "report/escape.hpp"
+#include "report/cells.hpp"
 #include "report/tables.hpp"
-#include "report/wording.hpp"
 #include "table/output.hpp"
 
 namespace ordq {
@@ -22,9 +21,7 @@ std::vector<Names> texts_in(const Cells& rows, std::string_view before, std::str
 
 template <class Render>
 std::string each_table(const std::vector<Comparison>& tables, const Render& render) {
-  Names texts;
-  for (const Comparison& table : tables) texts.push_back(render(table));
-  return fmt::format("{}", fmt::join(texts, "\n"));
+  return fmt::format("{}", fmt::join(column_of<Names>(tables, render), "\n"));
 }
 
 }  // namespace

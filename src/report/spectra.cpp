@@ -1,9 +1,7 @@
 #include "report/spectra.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
-#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "report/amounts.hpp"

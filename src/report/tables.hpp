@@ -17,4 +17,8 @@ std::string latex_tables(const std::vector<Comparison>& tables);
 /// The same within a whole document.
 std::string latex_document(const std::vector<Comparison>& tables);
 
+// These escape users' text.
+std::string latex_text(std::string_view text);
+std::string markdown_text(std::string_view text);
+
 }  // namespace ordq

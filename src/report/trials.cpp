@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <cmath>
-
 #include <limits>
 
 #include "measure/statistics.hpp"
@@ -138,7 +137,6 @@ Comparison compare_trials(const std::vector<Result>& results,
     throw InputError("the study had no validation pool, as it selects nothing",
                      {.file = results.front().path()}, "remove `--trials` to see the test errors");
   Comparison table{.kind = RowKind::kTrials};
-  Names methods;
   std::vector<ListedTrial> rows;
   std::map<std::pair<std::string, std::string>, int> known;
   std::map<const Result*, Items> rows_of_trials;
@@ -150,14 +148,11 @@ Comparison compare_trials(const std::vector<Result>& results,
       ++trial;
     }
   }
-  for (const ListedTrial& row : rows) {
-    methods.push_back(row.method);
-    table.labels.push_back(row.label);
-  }
+  table.labels = column_of<Names>(rows, &ListedTrial::label);
   table.settings = shorten(rows);
   for (const ColumnSource& source : sources) {
     ScoreColumn& column = table.columns.emplace_back(source.column);
-    column.methods = methods;
+    column.methods = column_of<Names>(rows, &ListedTrial::method);
     column.scores.resize(rows.size());
     for (int trial = 0; const int row : rows_of_trials[source.result])
       column.scores[row] = score_of_trial(source, trial++);

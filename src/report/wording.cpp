@@ -1,12 +1,10 @@
-#include "report/wording.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "measure/statistics.hpp"
+#include "report/cells.hpp"
 #include "sampling/protocols.hpp"
 
 namespace ordq {

@@ -110,6 +110,7 @@ void add_trials(const Grid& grid, const std::vector<Listing>& listings, Record& 
       [&](const Listing& listing) { return classifier(listing).params.text(); });
 }
 
+/// With the intervals' coverage and width, if `add_test` has added any intervals.
 void add_validation(const Study& study, const Plan& plan, const std::vector<Listing>& listings,
                     Record& result) {
   const std::vector<Protocol>& protocols = study.job.samples.protocols;
@@ -118,6 +119,8 @@ void add_validation(const Study& study, const Plan& plan, const std::vector<List
   Integers unconverged;
   Reals means;
   Reals deviations;
+  Reals coverages;
+  Reals widths;
   for (int repeat = 0; repeat < study.job.repeats; ++repeat) {
     for (const Listing& listing : listings) {
       const TrialState& state = plan.trial(repeat, listing.trial);
@@ -125,12 +128,16 @@ void add_validation(const Study& study, const Plan& plan, const std::vector<List
       failures.push_back(state.failure.value_or(""));
       unconverged.push_back(state.unconverged);
       for (const ValidationSummary& summary : state.validation) {
+        coverages.push_back(summary.intervals ? summary.intervals->coverage : kNan);
+        widths.push_back(summary.intervals ? summary.intervals->width : kNan);
         for (const auto& [mean, deviation] : summary.errors) {
           means.push_back(mean);
           deviations.push_back(deviation);
         }
       }
-      means.resize(statuses.size() * protocols.size() * study.measures.size(), kNan);
+      coverages.resize(statuses.size() * protocols.size(), kNan);
+      widths.resize(coverages.size(), kNan);
+      means.resize(coverages.size() * study.measures.size(), kNan);
       deviations.resize(means.size(), kNan);
     }
   }
@@ -146,6 +153,12 @@ void add_validation(const Study& study, const Plan& plan, const std::vector<List
   result.set("validation/samples", column_of<Items>(protocols, [&](const Protocol& protocol) {
                return count_of(samples.chosen_by(protocol));
              }));
+  if (!result.has("intervals/winner")) return;
+  const Shape by_protocol{study.job.repeats, count_of(listings), count_of(protocols)};
+  result.set("intervals/validation_coverage",
+             Array{.shape = by_protocol, .values = std::move(coverages)});
+  result.set("intervals/validation_width",
+             Array{.shape = by_protocol, .values = std::move(widths)});
 }
 
 struct Winner {
@@ -244,27 +257,6 @@ void add_test(const Study& study, const Plan& plan, const std::vector<Winner>& w
   result.set("intervals/high", Array{.shape = shape, .values = std::move(highs)});
 }
 
-void add_validated_intervals(const Study& study, const Plan& plan,
-                             const std::vector<Listing>& listings, Record& result) {
-  const int protocols = count_of(study.job.samples.protocols);
-  Reals coverages;
-  Reals widths;
-  for (int repeat = 0; repeat < study.job.repeats; ++repeat) {
-    for (const Listing& listing : listings) {
-      std::vector<ValidationSummary> summaries = plan.trial(repeat, listing.trial).validation;
-      summaries.resize(protocols);
-      for (const auto& [errors, score] : summaries) {
-        coverages.push_back(score ? score->coverage : kNan);
-        widths.push_back(score ? score->width : kNan);
-      }
-    }
-  }
-  const Shape shape{study.job.repeats, count_of(listings), protocols};
-  result.set("intervals/validation_coverage",
-             Array{.shape = shape, .values = std::move(coverages)});
-  result.set("intervals/validation_width", Array{.shape = shape, .values = std::move(widths)});
-}
-
 /// A row of the task log.
 struct LoggedWork : TaskReport, Attribution {};
 
@@ -311,11 +303,10 @@ Record build_result(const Plan& plan, const std::map<std::string, std::string>& 
   add_design(study, result);
   add_software(software, result);
   add_trials(study.grid, listings, result);
-  add_validation(study, plan, listings, result);
   add_winners(study, winners, result);
   add_samples(study, result);
   add_test(study, plan, winners, result);
-  if (result.has("intervals/winner")) add_validated_intervals(study, plan, listings, result);
+  add_validation(study, plan, listings, result);
   return result;
 }
 

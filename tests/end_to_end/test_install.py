@@ -38,20 +38,24 @@ def test_the_installed_program_runs_an_installed_job(prefix, tmp_path):
     )
 
 
-def test_the_example_in_cpp_finds_the_library(prefix, tmp_path):
-    (tmp_path / "CMakeLists.txt").write_text(example("docs/libraries.md", "cmake"))
-    (tmp_path / "main.cpp").write_text(example("docs/libraries.md", "cpp"))
-    output_of("cmake", "-GNinja", "-Bbuild", f"-DCMAKE_PREFIX_PATH={prefix}", cwd=tmp_path)
-    output_of("cmake", "--build", "build", cwd=tmp_path)
+def build(source, prefix, folder, version="0.5"):
+    """Builds the manual's project as `build/example`, asking for this version of ordq."""
+    project = example("docs/libraries.md", "cmake")
+    assert "find_package(ordq 0.5 " in project
+    (folder / "CMakeLists.txt").write_text(project.replace("ordq 0.5", f"ordq {version}"))
+    (folder / "main.cpp").write_text(source)
+    output_of("cmake", "-GNinja", "-Bbuild", f"-DCMAKE_PREFIX_PATH={prefix}", cwd=folder)
+    output_of("cmake", "--build", "build", cwd=folder)
+
+
+def test_the_example_in_cpp_finds_the_library_even_as_an_earlier_version(prefix, tmp_path):
+    build(example("docs/libraries.md", "cpp"), prefix, tmp_path, version="0.4")
     assert float(output_of(tmp_path / "build/example")) == pytest.approx(0.75, abs=0.03)
     assert "libmpi" not in output_of("ldd", tmp_path / "build/example")
 
 
 def test_the_cpp_interface_answers_all_questions_as_the_command_does(prefix, tmp_path):
-    (tmp_path / "CMakeLists.txt").write_text(example("docs/libraries.md", "cmake"))
-    (tmp_path / "main.cpp").write_text((FILES / "answers.cc").read_text())
-    output_of("cmake", "-GNinja", "-Bbuild", f"-DCMAKE_PREFIX_PATH={prefix}", cwd=tmp_path)
-    output_of("cmake", "--build", "build", cwd=tmp_path)
+    build((FILES / "answers.cc").read_text(), prefix, tmp_path)
     rng = np.random.default_rng(1)
     model = analyst.fit(tmp_path, analyst.ratings([300] * 3, rng), "--classifier=lr")
     rows = analyst.ratings([300, 400, 500], rng, shop=["n", "e"], week=[3, 1, 2], w=[1, 2, 3, 4, 5])
@@ -73,6 +77,19 @@ def test_the_cpp_interface_answers_all_questions_as_the_command_does(prefix, tmp
             for key in ["estimate", "low", "high"]:
                 assert float(ours[key]) == float(theirs[key])
             assert float(ours["draw"]) == float(draw["share"])
+
+
+def test_the_cpp_interface_takes_members_outputs_and_the_options_for_text(prefix, tmp_path):
+    build((FILES / "interface.cc").read_text(), prefix, tmp_path)
+    found = dict(line.split(": ", 1) for line in output_of(tmp_path / "build/example").splitlines())
+    numbers = {key: np.array(found[key].split(), float) for key in found if key != "tfidf"}
+    # In the north, the members count 3 and 1 of 4 items as high. Their majority would count 1.
+    assert numbers["members by shop"] == pytest.approx([0.5, 0.25])
+    assert numbers["members of all"] == pytest.approx([0.375, 0.375])
+    assert numbers["columns from both"] == pytest.approx([0.5, 0.25])
+    assert numbers["unicode"] == pytest.approx([0.25])
+    assert numbers["plain"][0] in (0, 1)  # It sees no emoji, so all texts are alike.
+    assert "`Options::tfidf` has no effect without `Options::encoder`" in found["tfidf"]
 
 
 def test_the_manual_page_has_every_command(prefix):

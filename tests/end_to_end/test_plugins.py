@@ -334,8 +334,9 @@ def test_fit_keeps_a_linear_plugin_as_numbers(method, fit_flags, tmp_path):
     assert json.loads(found)["samples"][0]["estimate"] == pytest.approx([0.6, 0.25, 0.15], abs=0.06)
 
 
-def test_fit_says_why_a_plugin_cannot_be_kept(fit_flags, tmp_path):
-    said = ordq(*fit_flags, "--param=power=2", status=1).stderr
+@pytest.mark.parametrize("method", [[], ["--method=pacc"]])
+def test_fit_says_why_a_plugin_cannot_be_kept(method, fit_flags, tmp_path):
+    said = refusal(*fit_flags, *method, "--param=power=2")
     assert "do not follow from its coefficients" in said
     assert "help: fit on its held-out probabilities with `--posteriors`" in said
     assert not (tmp_path / "model.h5").exists()

@@ -170,7 +170,7 @@ def test_a_named_plugin_is_kept_as_numbers(module, name, arguments, labels, tmp_
     ],
 )
 def test_other_named_plugins_say_why_they_are_not_kept(name, items_of, cause):
-    with pytest.raises(RuntimeError, match=cause):
+    with pytest.raises(ValueError, match=cause):
         ordq.Quantifier("pcc", f"sklearn.{name}").fit(items_of(X), Y)
 
 

@@ -1,5 +1,4 @@
-#include "report/escape.hpp"
-
+#include "report/tables.hpp"
 #include "support/support.hpp"
 
 namespace ordq::testing {

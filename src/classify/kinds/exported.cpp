@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "classify/fitting.hpp"
+#include "classify/kinds/list.hpp"
 #include "classify/kinds/stand_ins.hpp"
 #include "classify/linear/linear.hpp"
-#include "classify/trees/forest.hpp"
 
 namespace ordq::kinds {
 namespace {
@@ -34,20 +34,8 @@ class ExportedNetwork final : public SoftmaxClassifier {
   std::vector<LinearMap> layers_;
 };
 
-class ExportedForest final : public Classifier {
- public:
-  explicit ExportedForest(const Record& state) : forest_(state) {}
-
-  [[nodiscard]] Scores score(const Features& features, ItemsView items) const override {
-    return scores_from(forest_.shares(features, items));
-  }
-
- private:
-  Forest forest_;
-};
-
 ClassifierPtr restore_exported(const Record& state) {
-  return state.has("layers") ? restore<ExportedNetwork>(state) : restore<ExportedForest>(state);
+  return state.has("layers") ? restore<ExportedNetwork>(state) : random_forest().restore(state);
 }
 
 }  // namespace

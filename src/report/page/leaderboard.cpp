@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "measure/statistics.hpp"
-#include "report/wording.hpp"
+#include "report/cells.hpp"
 
 namespace ordq {
 namespace {
@@ -35,20 +35,13 @@ void add_entrants(Leaderboard& board) {
     entrant.mean = summarise(entrant.errors.all).mean;
     board.entrants.push_back(std::move(entrant));
   }
-  Items order = all_items(count_of(board.entrants));
-  std::ranges::sort(
-      order, {}, [&](int i) { return std::pair(board.measure.loss(board.entrants[i].mean), i); });
-  std::vector<Entrant> unsorted = std::exchange(board.entrants, {});
-  for (const int i : order) board.entrants.push_back(std::move(unsorted[i]));
+  std::ranges::stable_sort(
+      board.entrants, {}, [&](const Entrant& entrant) { return board.measure.loss(entrant.mean); });
 }
 
 }  // namespace
 
-Names Leaderboard::labels() const {
-  Names found;
-  for (const Entrant& entrant : entrants) found.push_back(entrant.label);
-  return found;
-}
+Names Leaderboard::labels() const { return column_of<Names>(entrants, &Entrant::label); }
 
 std::vector<Leaderboard> leaderboards_of(const Result& result, const std::string& measure) {
   const Measure& shown =

@@ -3,9 +3,9 @@
 #include <fmt/ranges.h>
 
 #include "measure/statistics.hpp"
+#include "report/cells.hpp"
 #include "report/page/parts.hpp"
 #include "report/scores.hpp"
-#include "report/wording.hpp"
 
 namespace ordq {
 namespace {
@@ -96,9 +96,7 @@ Page report_on(const std::vector<Result>& results, const std::string& measure) {
   }
   Page page(fmt::format("Quantification on {}", fmt::join(names, ", ")));
   page.section("The answer");
-  Names verdicts;
-  std::ranges::transform(boards, std::back_inserter(verdicts), verdict_of_board);
-  page.list(verdicts);
+  page.list(column_of<Names>(boards, verdict_of_board));
   page.paragraph(
       fmt::format("Significant means p < {} in Wilcoxon's paired test with Holm's correction. With "
                   "repeats, it takes their means as its units. Without, it holds "

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "measure/statistics.hpp"
+#include "report/cells.hpp"
 #include "report/page/parts.hpp"
-#include "report/wording.hpp"
 
 namespace ordq {
 namespace {
