@@ -137,8 +137,11 @@ bayes::Residual DriftCheck::residual_of(const SampleSums& sums, const Distributi
 
 Drift DriftCheck::operator()(const SampleSums& sums, const Distribution& shares) const {
   const bayes::Residual residual = meter_ ? residual_of(sums, shares) : bayes::Residual{};
-  if (residual.drift()) return {.deviations = residual.drift(), .is_large = residual.is_large()};
-  return {.unexplained = mixture_test_.misfit(sums.effective_size() / sums.weight * sums.cells)};
+  Drift drift{.deviations = residual.drift(), .is_large = residual.drift() && residual.is_large()};
+  // Scores may have a usual mean, and yet a distribution that misleads a method without drift.
+  if (!drift.deviations || (!drift.is_large && model_.assumptions().shift != Shift::kAny))
+    drift.unexplained = mixture_test_.misfit(sums.effective_size() / sums.weight * sums.cells);
+  return drift;
 }
 
 void warn_of_drift(SampleEstimate& estimate, Shift allowed) {

@@ -40,7 +40,8 @@ class MixtureTest {
 };
 
 /// Measures the drift of a sample's mean scores and probes. Where a change of shares could explain
-/// any mean, it tests the distribution of the scores instead. Threads may share it.
+/// any mean, or the method allows for no drift, it also tests the distribution of the scores.
+/// Threads may share it.
 class DriftCheck {
  public:
   /// Keeps a reference to the model.

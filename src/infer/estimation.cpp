@@ -65,12 +65,7 @@ Findings Estimation::findings(Notices& notices, int threads, const Monitor& moni
   found.samples = std::move(samples);
   found.shared_errors = std::move(shared_errors);
   derive(found, references);
-  if (found.samples.front().distribution.marginals) {
-    Vector shares = Vector::Zero(quantities_.classes());
-    for (const SampleEstimate& sample : found.samples) shares += sample.shares();
-    found.residual_covariance =
-        residual_covariance(estimator_.pipeline().score_model(), shares / shares.sum());
-  }
+  if (questions_.report) prepare_precision(found, estimator_.pipeline().score_model());
   std::ranges::move(notices_on_rows(found), std::back_inserter(notices));
   std::ranges::move(notices_on_questions(found), std::back_inserter(notices));
   return found;
@@ -112,6 +107,17 @@ Notices Estimation::notices_on_questions(const Findings& findings) const {
   note_if(findings.order.is_by_appearance,
           "the time holds neither dates nor numbers, so the samples are taken in the order in "
           "which they first appear");
+  const bool groups_would_teach =
+      estimator_.pipeline().score_model().assumptions().shift == Shift::kAny &&
+      quantifier_.labelled.design_effect == 1 && findings.samples.size() > 1;
+  const ColumnPlan& labelled_file = quantifier_.preprocessor.layout.plan;
+  for (const std::string& column : questions_.by) {
+    const std::optional<int> position = position_in(labelled_file.header.names, column, casefold);
+    note_if(groups_would_teach && position && *position != labelled_file.label,
+            "the labelled file also has " + ticked(column) +
+                "; the model learns how such samples differ if you fit it again" +
+                clause(" with ", "group", {column}));
+  }
   return notices;
 }
 

@@ -7,9 +7,8 @@
 
 namespace ordq {
 
-/// R, the covariance of an item's one-hot class about its best linear prediction from the scores,
-/// in a population with these shares.
-Matrix residual_covariance(const ScoreModel& model, const Vector& shares);
+/// Sets the findings' `residual_covariance`, if they have intervals and could take gold labels.
+void prepare_precision(Findings& findings, const ScoreModel& model);
 
 /// The mean, or else the last combination, or else the class that varies most.
 int leading_quantity(const Findings& findings);
@@ -26,7 +25,7 @@ struct Precision {
   double margin_with_gold = 0;
 };
 
-/// Empty without intervals, without R, or if the quantity is known exactly.
+/// Empty without `prepare_precision`, or if the quantity is known exactly.
 std::optional<Precision> precision_of(const Findings& findings, int quantity);
 
 }  // namespace ordq

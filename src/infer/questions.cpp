@@ -18,7 +18,6 @@ bool Questions::is_about_population() const {
 }
 
 Questions Questions::checked(int classes) const {
-  constexpr int kMostJointClasses = 100;
   Problems problems;
   Questions questions = *this;
   check_options(question_options, questions, problems);

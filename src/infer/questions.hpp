@@ -9,6 +9,8 @@
 
 namespace ordq {
 
+inline constexpr int kMostJointClasses = 100;
+
 /// As the flags of `ordq estimate`, which the table in question_options.cpp describes.
 struct Questions {
   std::vector<std::string> by{};    ///< Columns, or `COLUMN:PERIOD`.

@@ -16,7 +16,7 @@ struct Drift {
   std::optional<double> deviations{};
   bool is_large = false;
   std::vector<MovedFeature> moved{};  ///< Where it is large.
-  /// Without `deviations`: the share of the sample that no mix explains, if it is significant.
+  /// Unless it is large: the share of the sample that no mix explains, if it is significant.
   std::optional<double> unexplained{};
 };
 

@@ -187,3 +187,14 @@ def test_drift_is_not_blamed_on_words_that_all_texts_use(write, out, rng):
     moved = [move["feature"] for move in sample["moved"]]
     assert "jeans" in moved
     assert "the" not in moved
+
+
+def test_a_column_of_samples_in_the_labelled_file_suggests_groups(write, out, rng):
+    columns = survey(rng, 400, 0.5) | {"site": np.arange(400) // 50, "day": np.arange(400) % 2}
+    path = write("a.csv", **{name: columns[name] for name in ("answer", "site", "y")})
+    new = write("b.csv", **columns)
+    fit(path, out, "--features=answer", "--classifier=lr")
+    assert "--group site" in ordq("estimate", out, new, "--by=site").stderr
+    assert "--group" not in ordq("estimate", out, new, "--by=day").stderr
+    fit(path, out, "--features=answer", "--classifier=lr", "--group=site")
+    assert "--group" not in ordq("estimate", out, new, "--by=site").stderr
