@@ -7,6 +7,7 @@
 #include "cli/status_line.hpp"
 #include "data/paths.hpp"
 #include "infer/estimation.hpp"
+#include "infer/precision.hpp"
 #include "infer/question_options.hpp"
 #include "report/page/findings_page.hpp"
 #include "report/page/trend.hpp"
@@ -137,6 +138,7 @@ Findings estimate_files(const Quantifier& quantifier, const EstimateOptions& opt
     });
   }
   Findings findings = estimation.findings(notices, threads, monitor);
+  prepare_precision(findings, estimator.pipeline().score_model());
   notices.insert(notices.end(), quantifier.warnings.begin(), quantifier.warnings.end());
   return findings;
 }
