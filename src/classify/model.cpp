@@ -1,6 +1,7 @@
 #include "classify/model.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "classify/average.hpp"
 #include "classify/fitting.hpp"
@@ -153,15 +154,50 @@ const std::vector<Part>& TrainingPool::parts(const Validation& validation) const
   });
 }
 
-Strata TrainingPool::scored(const Validation& validation) const {
+Items TrainingPool::scored_items(const Validation& validation) const {
   Items items;
   for (const Part& part : parts(validation))
     items.insert(items.end(), part.scored.begin(), part.scored.end());
-  return strata_.subset(items);
+  return items;
 }
 
 void TrainingPool::impose(const Validation& validation, const std::vector<Part>& parts) {
   divisions_.get(validation, [&] { return parts; });
+}
+
+std::vector<Items> large_groups(const Partition& groups) {
+  std::map<int, Items> by_group;
+  for (int position = 0; const int group : groups) by_group[group].push_back(position++);
+  std::vector<Items> large;
+  for (auto& [group, positions] : by_group) {
+    if (count_of(positions) >= kLeastGroupSize) large.push_back(std::move(positions));
+  }
+  std::ranges::stable_sort(large, std::greater(), count_of<Items>);
+  return large;
+}
+
+LabelledGroups LabelledGroups::of(const Strata& strata, const Matrix& item_probes) {
+  constexpr int kMostGroups = 200;  // It bounds the time for loading a model.
+  std::vector<Items> members = large_groups(strata.groups);
+  if (!strata.groups_are_samples || members.size() < 2) return {};
+  members.resize(std::min(count_of(members), kMostGroups));
+  LabelledGroups groups{.of_item = Partition(strata.labels.size(), -1),
+                        .probes = Matrix(count_of(members), item_probes.cols())};
+  for (int group = 0; const Items& items : members) {
+    for (const int item : items) groups.of_item[item] = group;
+    ++group;
+  }
+  if (item_probes.size() > 0)
+    groups.probes = class_moments(item_probes, members, strata.weights).means;
+  return groups;
+}
+
+std::vector<Items> LabelledGroups::members() const {
+  std::vector<Items> all(probes.rows());
+  for (int item = 0; item < count_of(of_item); ++item) {
+    if (of_item[item] >= 0) all[of_item[item]].push_back(item);
+  }
+  return all;
 }
 
 double design_effect(const Labelled& labelled, const Partition& clusters) {
@@ -258,11 +294,18 @@ Labelled labelled_set(const ModelSpec& model, const std::vector<Record>& states,
       labelled.scores.posteriors = in_single_precision(labelled.scores.posteriors);
     labelled.design_effect = design_effect(labelled, scored.groups);
   }
-  if (model.measures_drift) labelled.probes.emplace();
+  if (!model.measures_drift) return labelled;
+  labelled.probes.emplace();
+  Matrix probes;
   if (model.has_probes()) {
-    labelled.probes = class_moments(
-        restore_probes(states.back())->score(features, all_items(features.items())).probes,
-        items_by_label(strata.labels, strata.classes), strata.weights);
+    probes = restore_probes(states.back())->score(features, all_items(features.items())).probes;
+    labelled.probes =
+        class_moments(probes, items_by_label(strata.labels, strata.classes), strata.weights);
+  }
+  if (model.keeps_members) {
+    const Items scored = pool.scored_items(model.division());
+    labelled.groups = LabelledGroups::of(
+        strata.subset(scored), probes.size() > 0 ? Matrix(probes(scored, Eigen::all)) : Matrix());
   }
   return labelled;
 }

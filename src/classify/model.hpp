@@ -89,8 +89,11 @@ class TrainingPool {
   [[nodiscard]] const Strata& strata() const { return strata_; }
   [[nodiscard]] const Key& seed() const { return seed_; }
   [[nodiscard]] const std::vector<Part>& parts(const Validation& validation) const;
-  /// Of the items that those parts score, in the order of a labelled set: part after part.
-  [[nodiscard]] Strata scored(const Validation& validation) const;
+  /// The items that those parts score, in the order of a labelled set: part after part.
+  [[nodiscard]] Items scored_items(const Validation& validation) const;
+  [[nodiscard]] Strata scored(const Validation& validation) const {
+    return strata_.subset(scored_items(validation));
+  }
   /// Uses these parts in place of random ones.
   void impose(const Validation& validation, const std::vector<Part>& parts);
 
@@ -118,6 +121,26 @@ struct UsualLoss {
   }
 };
 
+/// A smaller group says little about drift, and its mean would tell of single items' features.
+inline constexpr int kLeastGroupSize = 10;
+/// The positions of each group that is large enough, the largest first.
+std::vector<Items> large_groups(const Partition& groups);
+
+/// The real samples that a labelled set consists of.
+struct LabelledGroups {
+  Partition of_item{};  ///< -1 for an item in none of them; empty if there are none.
+  Matrix probes{};      ///< The mean of each.
+
+  /// The largest groups of these items, which have a row each in `item_probes`, if there are any.
+  static LabelledGroups of(const Strata& strata, const Matrix& item_probes);
+  [[nodiscard]] std::vector<Items> members() const;
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive & of_item & probes;
+  }
+};
+
 /// The labelled set L, as a model scores it.
 struct Labelled {
   Vector training_shares{};  ///< Of the whole training pool.
@@ -129,12 +152,14 @@ struct Labelled {
   double design_effect = 1;
   std::vector<double> weights{};  ///< The survey weight of each item, or empty.
   UsualLoss usual_loss{};
+  LabelledGroups groups{};  ///< If the model measures drift.
 
   [[nodiscard]] int classes() const { return count_of(training_shares); }
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive & training_shares & labels & scores & probes & design_effect & weights & usual_loss;
+    archive & training_shares & labels & scores & probes & design_effect & weights;
+    archive & usual_loss & groups;
   }
 };
 

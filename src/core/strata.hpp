@@ -8,14 +8,16 @@ namespace ordq {
 struct Strata {
   int classes = 0;
   Labels labels{};
-  Partition groups{};             ///< Empty if items are not grouped.
-  std::vector<double> weights{};  ///< Survey weights, or empty. They move no split and no fit.
+  Partition groups{};              ///< Empty if items are not grouped.
+  std::vector<double> weights{};   ///< Survey weights, or empty. They move no split and no fit.
+  bool groups_are_samples = true;  ///< False if they only keep the copies of a row together.
 
   [[nodiscard]] Strata subset(ItemsView items) const {
     return {.classes = classes,
             .labels = pick(labels, items),
             .groups = pick(groups, items),
-            .weights = pick(weights, items)};
+            .weights = pick(weights, items),
+            .groups_are_samples = groups_are_samples};
   }
   [[nodiscard]] std::vector<int> sizes() const { return class_sizes(labels, classes); }
   [[nodiscard]] Vector shares() const {
@@ -27,7 +29,7 @@ struct Strata {
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive & classes & labels & groups & weights;
+    archive & classes & labels & groups & weights & groups_are_samples;
   }
 };
 

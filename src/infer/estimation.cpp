@@ -58,12 +58,11 @@ Findings Estimation::findings(Notices& notices, int threads, const Monitor& moni
                  .order = by_.empty() ? in_given_order(sources_) : grouping_.order()};
   const Items references =
       questions_.against.empty() ? Items{} : references_in(found.order, questions_.against);
-  if (questions_.pools() && found.order.keys.size() > 1) found.pooling = questions_.pooling;
+  found.pooling = estimator_.pipeline().pooling(evidence_, found.order);
   found.is_series = by_.empty() ? questions_.asks_for_series() || !questions_.pools()
                                 : !found.order.time_columns.empty();
-  auto [samples, shared_errors] = estimator_.infer(evidence_, found.order.keys, threads, monitor);
-  found.samples = std::move(samples);
-  found.shared_errors = std::move(shared_errors);
+  found.samples = estimator_.infer(evidence_, found.order, threads, monitor);
+  found.class_sizes = estimator_.pipeline().score_model().class_sizes();
   derive(found, references);
   if (questions_.report) prepare_precision(found, estimator_.pipeline().score_model());
   std::ranges::move(notices_on_rows(found), std::back_inserter(notices));
@@ -97,9 +96,12 @@ Notices Estimation::notices_on_questions(const Findings& findings) const {
   };
   note_if(quantities_.mean_is_of_ranks,
           "for the mean, the classes count as 1 to " + std::to_string(quantities_.classes()));
+  const bool has_gold = std::ranges::any_of(findings.samples, &SampleEstimate::gold);
   note_if(questions_.pools() && findings.pooling.empty(),
-          "there is only one sample, so nothing is pooled");
-  note_if(!findings.pooling.empty() && !quantifier_.recipe.method->assumptions,
+          findings.samples.size() == 1
+              ? "there is only one sample, so nothing is pooled"
+              : "under this model only gold labels can inform other samples, so nothing is pooled");
+  note_if(!findings.pooling.empty() && !has_gold && !quantifier_.recipe.method->assumptions,
           "pooling has its own model of the classifier's scores, which replaces the method");
   note_if(questions_.target == name_of(Target::kRows) && findings.target() != Target::kRows,
           "the bootstrap's intervals are for the population; they hold the shares of these rows "
@@ -109,7 +111,7 @@ Notices Estimation::notices_on_questions(const Findings& findings) const {
           "which they first appear");
   const bool groups_would_teach =
       estimator_.pipeline().score_model().assumptions().shift == Shift::kAny &&
-      quantifier_.labelled.design_effect == 1 && findings.samples.size() > 1;
+      quantifier_.labelled.groups.of_item.empty() && findings.samples.size() > 1;
   const ColumnPlan& labelled_file = quantifier_.preprocessor.layout.plan;
   for (const std::string& column : questions_.by) {
     const std::optional<int> position = position_in(labelled_file.header.names, column, casefold);

@@ -104,16 +104,16 @@ void Estimator::add_features(const Features& features, const RowRoles& roles,
   }
 }
 
-Inference Estimator::infer(const Evidence& evidence, const std::vector<SampleKey>& keys,
-                           int threads, const Monitor& monitor) const {
-  for (const SampleKey& key : keys) {
+std::vector<SampleEstimate> Estimator::infer(const Evidence& evidence, const SampleOrder& order,
+                                             int threads, const Monitor& monitor) const {
+  for (const SampleKey& key : order.keys) {
     if (const SampleSums& sums = evidence.sums(key.number); sums.items > 0)
       require_usable_rows(quantifier_, sums, pipeline_.missing_information(sums).left_out, key.name,
-                          count_of(keys));
+                          count_of(order.keys));
   }
-  Inference found = pipeline_.infer(evidence, keys, threads, monitor);
-  for (int i = 0; SampleEstimate & sample : found.samples) {
-    const SampleSums& sums = evidence.sums(keys[i++].number);
+  std::vector<SampleEstimate> found = pipeline_.infer(evidence, order, threads, monitor);
+  for (int i = 0; SampleEstimate & sample : found) {
+    const SampleSums& sums = evidence.sums(order.keys[i++].number);
     warn_of_gaps(quantifier_, sums, sample);
     if (sample.drift.is_large && sums.features.size() > 0) name_moved_features(sums, sample);
     warn_of_drift(sample, pipeline_.score_model().assumptions().shift);
@@ -177,7 +177,7 @@ SampleEstimate Estimator::aggregate(const Matrix& flattened) const {
   Evidence evidence = pipeline_.no_evidence();
   evidence.add(unflattened(flattened), all_items(flattened.rows()),
                {.samples = Partition(flattened.rows(), 0)});
-  return std::move(infer(evidence, {{.name = "the sample"}}).samples.front());
+  return std::move(infer(evidence, in_given_order({"the sample"})).front());
 }
 
 }  // namespace ordq

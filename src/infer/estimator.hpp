@@ -22,8 +22,9 @@ class Estimator {
   void add(const Rows& rows, const RowRoles& roles, Evidence& evidence) const;
   /// As `Pipeline::infer`, with warnings of drift and of missing information. Throws InputError
   /// for a sample without a usable row.
-  [[nodiscard]] Inference infer(const Evidence& evidence, const std::vector<SampleKey>& keys,
-                                int threads = 1, const Monitor& monitor = {}) const;
+  [[nodiscard]] std::vector<SampleEstimate> infer(const Evidence& evidence,
+                                                  const SampleOrder& order, int threads = 1,
+                                                  const Monitor& monitor = {}) const;
 
   /// Scored rows as one matrix, for a caller that chooses samples among them.
   [[nodiscard]] static Matrix flattened(const ScoredRows& rows);

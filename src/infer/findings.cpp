@@ -5,53 +5,50 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/random.hpp"
 #include "numeric/normal.hpp"
 #include "numeric/products.hpp"
 
 namespace ordq {
 namespace {
 
+Matrix normal_draws(Index draws, Index columns, const Key& seed) {
+  Matrix numbers(draws, columns);
+  Rng(seed).fill_normal(span_of(numbers));
+  return numbers;
+}
+
 /// Draws x classes of standard normal numbers, for the error that a sample does not share.
 using OwnNoise = std::function<Matrix(int sample)>;
 
-/// Draws the samples' quantities in turn.
-class JointDraws {
- public:
-  JointDraws(const Findings& findings, int count)
-      : findings_(findings), stream_(findings.shared_errors(count)) {}
-
-  /// No sample may come before the last one.
-  Matrix of(int sample, const OwnNoise& noise_of) {
-    while (reached_ < sample) sources_ = stream_(++reached_);
-    return product(findings_.samples[sample].distribution.draws(noise_of(sample), sources_),
-                   findings_.quantities.coefficients.transpose());
-  }
-
- private:
-  const Findings& findings_;
-  SourceStream stream_;
-  int reached_ = -1;
-  Matrix sources_;
-};
-
-/// Calls `take` with each sample's draws, and those of its reference or else an empty matrix.
+/// Calls `take` with the draws of each sample's quantities, and with those of its reference or else
+/// an empty matrix. The labelled set errs in the mean scores of each class j, which adds the
+/// variance p_j^2 / L_j. So samples share their factors as far as they consist of the same classes.
 template <class Take>
 void with_references(const Findings& findings, const Items& references, int count,
                      const OwnNoise& noise_of, const OwnNoise& reference_noise_of,
                      const Take& take) {
   constexpr double kMostNumbers = 1e8;
-  if (count * std::pow(findings.quantities.classes(), 2) > kMostNumbers)
-    throw InputError(fmt::format("{} of {} classes take too much memory", counted(count, "draw"),
-                                 findings.quantities.classes()),
-                     {}, "ask for fewer draws, or for a lower " + option("level"));
-  JointDraws draws(findings, count);
+  const Index classes = findings.quantities.classes();
+  if (count * std::pow(classes, 2) > kMostNumbers)
+    throw InputError(
+        fmt::format("{} of {} classes take too much memory", counted(count, "draw"), classes), {},
+        "ask for fewer draws, or for a lower " + option("level"));
+  const Matrix by_class = normal_draws(classes, count * classes, Key().with("labelled set"));
+  const auto draws_of = [&](int sample, const OwnNoise& noise) {
+    const Distribution& own = findings.samples[sample].distribution;
+    const Eigen::RowVectorXd factors =
+        own.estimate.cwiseQuotient(findings.class_sizes.cwiseSqrt()).normalized().transpose() *
+        by_class;
+    return product(own.draws(noise(sample), Matrix::Map(factors.data(), count, classes)),
+                   findings.quantities.coefficients.transpose());
+  };
   Matrix reference;
   for (int sample = 0, drawn = -1; sample < count_of(findings.samples); ++sample) {
     const int against = references.empty() ? -1 : references[sample];
     if (against >= 0 && std::exchange(drawn, against) != against)
-      reference = against < sample ? draws.of(against, reference_noise_of)
-                                   : JointDraws(findings, count).of(against, reference_noise_of);
-    take(sample, draws.of(sample, noise_of), against >= 0 ? reference : Matrix());
+      reference = draws_of(against, reference_noise_of);
+    take(sample, draws_of(sample, noise_of), against >= 0 ? reference : Matrix());
   }
 }
 

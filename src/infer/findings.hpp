@@ -1,8 +1,8 @@
 #pragma once
 
 #include "infer/grouping.hpp"
-#include "infer/joint/shared_errors.hpp"
 #include "infer/quantities.hpp"
+#include "infer/sample_estimate.hpp"
 
 namespace ordq {
 
@@ -35,7 +35,7 @@ struct Findings {
   std::vector<SampleEstimate> samples{};  ///< These two are in that order.
   std::vector<Values> values{};
   std::vector<Difference> differences{};  ///< If there are any, they take the place of the values.
-  SharedErrors shared_errors{};           ///< For joint intervals.
+  Vector class_sizes{};  ///< The effective ones of the labelled set, for joint draws.
   /// Of an item's class given its scores, for `precision_of`. Empty without intervals.
   Matrix residual_covariance{};
 

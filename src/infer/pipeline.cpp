@@ -6,7 +6,6 @@
 
 #include "core/parallel.hpp"
 #include "infer/gaps.hpp"
-#include "infer/joint/gold.hpp"
 #include "infer/joint/pooling.hpp"
 
 namespace ordq {
@@ -18,6 +17,11 @@ constexpr std::int64_t kMostRowsResampled = 5000;
 /// Whether the method neither measures its classifier nor re-estimates the posteriors.
 bool leaves_errors_uncorrected(const Recipe& recipe) {
   return !recipe.method->model(recipe.params).validation && !recipe.method->revisits_rows;
+}
+
+bool has_gold_rows(const Evidence& evidence, const std::vector<SampleKey>& keys) {
+  return std::ranges::any_of(
+      keys, [&](const SampleKey& key) { return evidence.sums(key.number).gold > 0; });
 }
 
 RowRoles roles_of(const SampleRows& sample, int number) {
@@ -52,13 +56,17 @@ Pipeline::Pipeline(Recipe recipe, const Labelled& labelled, const LearntRepresen
       questions_(std::move(questions)) {
   Response response = learnt.response;
   response.is_joint = questions_.is_joint();
+  response.constants = shift_constants(questions_.constants);
   solver_ = recipe_.method->solver(recipe_.params, response);
   if (questions_.needs_intervals() && !recipe_.method->gives_intervals)
     bootstrap_.emplace(recipe_, response, labelled, questions_.chosen_level());
 }
 
 const ScoreModel& Pipeline::score_model() const {
-  return score_model_.get([&] { return ScoreModel(recipe_, labelled_, *learnt_.response.rows); });
+  return score_model_.get([&] {
+    return ScoreModel(recipe_, labelled_, *learnt_.response.rows,
+                      shift_constants(questions_.constants));
+  });
 }
 
 const DriftCheck& Pipeline::drift_check() const {
@@ -107,38 +115,43 @@ std::vector<SampleEstimate> Pipeline::infer(const ScoredRows& rows,
   }
   std::ranges::stable_sort(keys, {},
                            [](const SampleKey& key) { return std::pair(key.series, key.time); });
-  Inference sorted = infer(evidence, keys);
+  std::vector<SampleEstimate> sorted = infer(evidence, {.keys = keys});
   std::vector<SampleEstimate> estimates(samples.size());
-  for (int i = 0; const SampleKey& key : keys)
-    estimates[key.number] = std::move(sorted.samples[i++]);
+  for (int i = 0; const SampleKey& key : keys) estimates[key.number] = std::move(sorted[i++]);
   return estimates;
 }
 
-Inference Pipeline::infer(const Evidence& evidence, const std::vector<SampleKey>& keys, int threads,
-                          const Monitor& monitor) const {
-  const bool is_pooled = questions_.pools() && keys.size() > 1;
-  Inference found{.samples = std::vector<SampleEstimate>(keys.size())};
-  for_each_monitored(
-      count_of(keys), threads,
-      [&](int i) { found.samples[i] = estimate_alone(evidence, keys[i], is_pooled); }, "estimating",
-      monitor);
-  if (is_pooled) {
-    found.shared_errors =
-        pool_samples(found.samples, keys, evidence, score_model(), questions_.pooling == "time");
-  } else if (questions_.is_joint()) {
-    for (int i = 0; SampleEstimate & sample : found.samples) {
-      if (const int number = keys[i++].number; sample.gold > 0)
-        correct_by_gold(sample, GoldRows(evidence, number, labelled_.classes()), score_model());
-    }
-    found.shared_errors = errors_of_labelled_set(found.samples, score_model().class_sizes());
-  }
-  for (SampleEstimate& sample : found.samples) {
+std::string Pipeline::pooling(const Evidence& evidence, const SampleOrder& order) const {
+  const bool has_gold = has_gold_rows(evidence, order.keys);
+  if (order.keys.size() < 2 || questions_.pooling == "none") return "";
+  if (!has_gold)
+    return score_model().assumptions().shift == Shift::kPrior ? questions_.pooling : "";
+  if (!questions_.pooling.empty()) return questions_.pooling;
+  return order.time_columns.empty() ? "groups" : "time";
+}
+
+std::vector<SampleEstimate> Pipeline::infer(const Evidence& evidence, const SampleOrder& order,
+                                            int threads, const Monitor& monitor) const {
+  const std::vector<SampleKey>& keys = order.keys;
+  const std::string kind = pooling(evidence, order);
+  const bool pools_scores = !kind.empty() && !has_gold_rows(evidence, keys);
+  std::vector<SampleEstimate> estimates(keys.size());
+  const auto estimate = [&](int i) {
+    estimates[i] = estimate_alone(evidence, keys[i], pools_scores);
+    if (kind.empty() && estimates[i].gold > 0)
+      correct_by_gold({{&estimates[i], 1}, {&keys[i], 1}, evidence, score_model()});
+  };
+  for_each_monitored(count_of(keys), threads, estimate, "estimating", monitor);
+  if (!kind.empty())
+    (pools_scores ? pool_by_scores
+                  : correct_by_gold)({estimates, keys, evidence, score_model(), kind == "time"});
+  for (SampleEstimate& sample : estimates) {
     Distribution& own = sample.distribution;
-    if (is_pooled && sample.gold == 0) own.allow_for(sample.missing);
+    if (pools_scores) own.allow_for(sample.missing);
     if (questions_.is_about_population())
       own = own.for_target(Target::kPopulation, sample.effective_size());
   }
-  return found;
+  return estimates;
 }
 
 MissingInformation Pipeline::missing_information(const SampleSums& sums) const {
@@ -168,7 +181,7 @@ Estimate Pipeline::solve(const Evidence& evidence, int number) const {
 }
 
 SampleEstimate Pipeline::estimate_alone(const Evidence& evidence, const SampleKey& key,
-                                        bool is_pooled) const {
+                                        bool is_replaced) const {
   const SampleSums& sums = evidence.sums(key.number);
   if (sums.items == 0)
     throw InputError(fmt::format("all weights of sample {} are 0", ticked(key.name)), {},
@@ -180,13 +193,12 @@ SampleEstimate Pipeline::estimate_alone(const Evidence& evidence, const SampleKe
                           .size = static_cast<double>(sums.items),
                           .gold = sums.gold,
                           .distribution = std::move(solved.distribution).value_or(Distribution{}),
-                          .stop = solved.stop,
-                          .belief = std::move(solved.belief)};
+                          .stop = solved.stop};
   estimate.distribution.estimate = solved.shares.cwiseMin(1);
   if (evidence.is_weighted()) estimate.weighted_size = sums.effective_size();
   estimate.drift = drift_check()(sums, estimate.distribution);
   estimate.missing = missing_information(sums);
-  if (is_pooled) return estimate;
+  if (is_replaced) return estimate;
   if (sums.gold < sums.items) warn_of_size(estimate);
   warn_of_termination(estimate);
   if (bootstrap_) add_bootstrap(evidence, key.number, estimate);

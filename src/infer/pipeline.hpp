@@ -7,7 +7,6 @@
 #include "infer/bootstrap.hpp"
 #include "infer/drift_check.hpp"
 #include "infer/grouping.hpp"
-#include "infer/joint/shared_errors.hpp"
 
 namespace ordq {
 
@@ -30,11 +29,6 @@ struct SampleRows {
   SampleKey key{};  ///< Its name, series and time.
 };
 
-struct Inference {
-  std::vector<SampleEstimate> samples;
-  SharedErrors shared_errors{};  ///< Null unless the questions are joint.
-};
-
 /// A method on its labelled set, ready for some questions. Threads may share it.
 class Pipeline {
  public:
@@ -54,21 +48,27 @@ class Pipeline {
 
   /// For rows that come part by part.
   [[nodiscard]] Evidence no_evidence() const;
-  /// The keys are in order, series after series. Throws InputError if a sample has no weight.
-  [[nodiscard]] Inference infer(const Evidence& evidence, const std::vector<SampleKey>& keys,
-                                int threads = 1, const Monitor& monitor = {}) const;
+  /// The estimates are in that order. Throws InputError if a sample has no weight.
+  [[nodiscard]] std::vector<SampleEstimate> infer(const Evidence& evidence,
+                                                  const SampleOrder& order, int threads = 1,
+                                                  const Monitor& monitor = {}) const;
 
   [[nodiscard]] MissingInformation missing_information(const SampleSums& sums) const;
 
+  /// How `infer` pools these samples; empty if it does not. Without gold labels, that takes a
+  /// method that assumes prior shift.
+  [[nodiscard]] std::string pooling(const Evidence& evidence, const SampleOrder& order) const;
+
+  [[nodiscard]] const Recipe& recipe() const { return recipe_; }
   [[nodiscard]] const Questions& questions() const { return questions_; }
   [[nodiscard]] const ScoreModel& score_model() const;
   [[nodiscard]] const DriftCheck& drift_check() const;
 
  private:
   [[nodiscard]] Estimate solve(const Evidence& evidence, int sample) const;
-  /// From the sample's scores alone. One that is to be pooled needs no bootstrap.
+  /// From the sample's scores alone. One that `pool_by_scores` replaces needs no bootstrap.
   [[nodiscard]] SampleEstimate estimate_alone(const Evidence& evidence, const SampleKey& key,
-                                              bool is_pooled) const;
+                                              bool is_replaced) const;
   void add_bootstrap(const Evidence& evidence, int sample, SampleEstimate& estimate) const;
 
   Recipe recipe_;

@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "numeric/decompositions.hpp"
+#include "infer/joint/gold.hpp"
 #include "numeric/normal.hpp"
-#include "numeric/products.hpp"
 #include "numeric/simplex.hpp"
 
 namespace ordq {
@@ -56,14 +55,6 @@ bool hides_changes(const Findings& findings, int quantity) {
              std::ranges::min(column_of<Reals>(findings.values, high));
 }
 
-/// R, the covariance of an item's one-hot class about its best linear prediction from the scores.
-Matrix residual_covariance(const ScoreModel& model, const Vector& shares) {
-  const Matrix of_classes = multinomial_covariance(shares);
-  const Matrix of_scores = model.covariance(shares) + sandwich(model.class_means(), of_classes);
-  return of_classes - gram(product(Cholesky(of_scores).inverse_factor(),
-                                   product(model.class_means(), of_classes)));
-}
-
 }  // namespace
 
 void prepare_precision(Findings& findings, const ScoreModel& model) {
@@ -71,7 +62,7 @@ void prepare_precision(Findings& findings, const ScoreModel& model) {
   if (!findings.samples.front().distribution.marginals || classes > kMostJointClasses) return;
   Vector shares = Vector::Zero(classes);
   for (const SampleEstimate& sample : findings.samples) shares += sample.shares();
-  findings.residual_covariance = residual_covariance(model, clip(shares));
+  findings.residual_covariance = ClassPredictor::at(model, clip(shares)).residual_covariance;
 }
 
 int leading_quantity(const Findings& findings) {

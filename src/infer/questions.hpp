@@ -29,12 +29,15 @@ struct Questions {
 
   // The rest is for ordq itself.
 
-  bool report = false;  ///< Whether a report is to follow.
+  std::vector<std::string> constants{};  ///< `NAME=VALUE`, in place of fitted constants.
+  bool report = false;                   ///< Whether a report is to follow.
 
   [[nodiscard]] bool derives() const { return mean || !combine.empty() || !against.empty(); }
   [[nodiscard]] bool pools() const { return !pooling.empty() && pooling != "none"; }
   [[nodiscard]] bool asks_for_series() const;
-  [[nodiscard]] bool needs_time() const { return asks_for_series() || !time.empty() || report; }
+  [[nodiscard]] bool needs_time() const {
+    return asks_for_series() || !time.empty() || report || (!gold.empty() && pooling.empty());
+  }
   /// Whether classes, samples or gold labels are combined, which takes joint distributions.
   [[nodiscard]] bool is_joint() const {
     return derives() || !gold.empty() || pools() || draws > 0 || report;

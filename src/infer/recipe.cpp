@@ -21,6 +21,9 @@ std::string with_setting(const std::string& name, const ParamTable& table, const
 
 Params parse_params(const ParamTable& table, const std::string& text) {
   Names pairs = words_of(text);
+  std::erase_if(pairs, [](const std::string& pair) {
+    return position_in(kRetiredParams, pair.substr(0, pair.find('='))).has_value();
+  });
   const Params given = take_params(table, pairs);
   refuse_other_params(pairs, names_of(table));
   return with_defaults(table, given);
@@ -89,10 +92,46 @@ void refuse_other_params(const Names& pairs, const Names& known) {
   if (sign == std::string::npos)
     throw InputError(fmt::format("{} is not KEY=VALUE", ticked(pair)), {},
                      "write, for example, " + option("param", {"C=10"}));
+  if (position_in(kRetiredParams, pair.substr(0, sign)))
+    throw InputError({retired_param(pair.substr(0, sign))});
   throw InputError("there is no parameter " + ticked(pair.substr(0, sign)), {},
                    known.empty() ? "name a " + option("method") + " or a " + option("classifier") +
                                        " that has it"
                                  : Message(suggest(pair.substr(0, sign), known, "here there are")));
+}
+
+ShiftConstants shift_constants(Names pairs) {
+  struct Constant {
+    const char* name;
+    double ShiftConstants::* field;
+    Range range{};
+  };
+  static const std::vector<Constant> all{
+      {"correction", &ShiftConstants::correction},
+      {"log_variance", &ShiftConstants::log_variance},
+      {"displacement_power", &ShiftConstants::displacement_power},
+      {"class_power", &ShiftConstants::class_power},
+      {"prior_shift_threshold", &ShiftConstants::prior_shift_threshold},
+      {"prior_shift_slope", &ShiftConstants::prior_shift_slope, kPositive},
+      {"log_scale_mean", &ShiftConstants::log_scale_mean},
+      {"log_scale_sd_of_tasks", &ShiftConstants::log_scale_sd_of_tasks, kPositive},
+      {"log_scale_sd_of_samples", &ShiftConstants::log_scale_sd_of_samples, kPositive},
+      {"coefficient_sd", &ShiftConstants::coefficient_sd, kPositive},
+      {"group_variance_factor", &ShiftConstants::group_variance_factor, kPositive},
+      {"prior_gold_rows", &ShiftConstants::prior_gold_rows, kPositive}};
+  ShiftConstants constants;
+  for (const auto& [name, field, range] : all) {
+    if (const Params given = take_params({real_param(name, 0, range)}, pairs); given.has(name))
+      constants.*field = given.real(name);
+  }
+  refuse_other_params(pairs, names_of(all));
+  return constants;
+}
+
+Problem retired_param(const std::string& name) {
+  return {.cause = ticked(name) + " no longer exists",
+          .fix = "remove it; with " + option("group") +
+                 ", the model learns how far to correct and how wide its intervals must be"};
 }
 
 Recipe parse_recipe(const std::string& method, const std::string& params,

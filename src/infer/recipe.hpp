@@ -14,6 +14,9 @@ struct Recipe {
   /// The model for a model file. Its warnings need a labelled set, so a method without one gets ten
   /// folds, and every model measures drift. Neither changes an estimate.
   [[nodiscard]] ModelSpec model() const;
+  [[nodiscard]] Assumptions assumptions() const {
+    return method->assumptions ? method->assumptions(params) : Assumptions{};
+  }
   /// "o-pacc (tau=0.01) on lr (C=10)": what differs from the defaults.
   [[nodiscard]] std::string text() const;
 };
@@ -27,6 +30,13 @@ const ClassifierKind& classifier_named(std::string_view name);
 Params take_params(const ParamTable& table, Names& pairs);
 /// Throws InputError if a pair is left; `known` are the keys that it could have had.
 void refuse_other_params(const Names& pairs, const Names& known);
+
+/// The fitted constants, but for these `KEY=VALUE` pairs. Throws InputError for any other key.
+ShiftConstants shift_constants(Names pairs);
+
+/// Parameters of `bayes` that files of version 0.4.0 may name, and that no longer exist.
+inline const Names kRetiredParams{"drift_scale", "spread_scale", "width_scale"};
+Problem retired_param(const std::string& name);
 
 /// The recipe that a result or a model file describes.
 Recipe parse_recipe(const std::string& method, const std::string& params,

@@ -30,7 +30,6 @@ struct SampleEstimate {
   Termination stop = Termination::kConverged;
   Drift drift{};
   MissingInformation missing{};
-  std::optional<ShiftBelief> belief{};
   Names warnings{};
 
   [[nodiscard]] const Vector& shares() const { return distribution.estimate; }

@@ -22,14 +22,16 @@ Affinities affinities_of(const Labelled& labelled, const ItemRows& labelled_rows
              const Scores& scores, const ItemRows&) { return Matrix(-distances(scores.features)); };
 }
 
-ScoreModel::ScoreModel(const Recipe& recipe, const Labelled& labelled, const ItemRows& represented)
-    : assumptions_(recipe.method->assumptions ? recipe.method->assumptions(recipe.params)
-                                              : Assumptions{}),
+ScoreModel::ScoreModel(const Recipe& recipe, const Labelled& labelled, const ItemRows& represented,
+                       const ShiftConstants& constants)
+    : assumptions_(recipe.assumptions()),
       affinities_(recipe.method->assumptions ? own_rows(represented.width())
                                              : affinities_of(labelled, represented)),
       response_(response_of(std::make_shared<ItemRows>(rows_of(labelled.scores, represented)),
                             items_by_label(labelled.labels, labelled.classes()), labelled)),
-      class_sizes_(response_.effective_sizes()) {}
+      class_sizes_(response_.effective_sizes()) {
+  response_.constants = constants;
+}
 
 Matrix ScoreModel::rows_of(const Scores& scores, const ItemRows& represented) const {
   const Matrix rows = affinities_(scores, represented);

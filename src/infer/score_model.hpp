@@ -19,11 +19,13 @@ class ScoreModel {
   /// The scores are the method's own rows if it has `assumptions` about them. Otherwise they are
   /// the affinities, or the one-hot labels. `represented` is the labelled set in the method's
   /// representation.
-  ScoreModel(const Recipe& recipe, const Labelled& labelled, const ItemRows& represented);
+  ScoreModel(const Recipe& recipe, const Labelled& labelled, const ItemRows& represented,
+             const ShiftConstants& constants);
 
   [[nodiscard]] Matrix rows_of(const Scores& scores, const ItemRows& represented) const;
 
   [[nodiscard]] const Assumptions& assumptions() const { return assumptions_; }
+  [[nodiscard]] const ShiftConstants& constants() const { return response_.constants; }
   [[nodiscard]] const Response& response() const { return response_; }
   /// M: a column for each class.
   [[nodiscard]] const Matrix& class_means() const { return response_.matrix; }

@@ -22,6 +22,14 @@ inline Vector clip(Vector values) {
   return values;
 }
 
+/// The vector that is proportional to the exponentials and sums to 1.
+inline Vector probabilities_of(const Vector& logs) {
+  return clip((logs.array() - logs.maxCoeff()).exp());
+}
+
+/// A mixture leaves out components that are less likely; no interval's level is so near to 1.
+inline constexpr double kNegligibleProbability = 1e-4;
+
 /// D, with (Dp)_i = p_{i-1} - 2 p_i + p_{i+1}. For two classes it has no rows.
 inline Matrix second_differences(Index classes) {
   Matrix differences = Matrix::Zero(std::max<Index>(classes - 2, 0), classes);

@@ -14,20 +14,11 @@ enum class Termination : std::uint8_t {
   kFallback,  ///< The sample gave it nothing to solve, and it answered with a default.
 };
 
-/// How far a method takes a sample to lie from the labelled set. Both variances are in units of
-/// those of a single item.
-struct ShiftBelief {
-  Vector centre{};
-  double share_variance = 0;  ///< Of the shares around `centre`.
-  double drift_variance = 0;  ///< Of the classes' mean rows.
-};
-
 /// What a solver makes of one sample.
 struct Estimate {
   Vector shares;  ///< On the simplex.
   Termination stop = Termination::kConverged;
   std::optional<Distribution> distribution{};  ///< If the method has intervals of its own.
-  std::optional<ShiftBelief> belief{};         ///< Empty under a uniform prior without drift.
 };
 
 inline Termination stop_of(bool converged) {

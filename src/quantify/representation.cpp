@@ -49,6 +49,11 @@ Vector Response::effective_sizes() const {
   return (sizes / design_effect).cwiseMax(1);
 }
 
+Vector Response::mean_probes() const {
+  if (!probes || probes->means.size() == 0) return {};
+  return probes->means.transpose() * training_shares;
+}
+
 Items Response::reached_rows() const {
   Items reached = all_items(matrix.rows());
   std::erase_if(reached, [&](int row) { return matrix.row(row).isZero(0); });
@@ -69,7 +74,8 @@ Response response_of(std::shared_ptr<const ItemRows> rows, std::vector<Items> me
                     .class_sizes = Vector(classes),
                     .probes = labelled.probes,
                     .design_effect = labelled.design_effect,
-                    .weights = labelled.weights};
+                    .weights = labelled.weights,
+                    .groups = labelled.groups};
   for (int label = 0; label < classes; ++label) {
     response.matrix.col(label) = rows->mean(members[label], pick(labelled.weights, members[label]));
     response.class_sizes[label] = count_of(members[label]);

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "classify/model.hpp"
+#include "quantify/bayes/shift_constants.hpp"
 #include "quantify/estimate.hpp"
 #include "quantify/item_rows.hpp"
 
@@ -78,15 +79,19 @@ struct Response {
   /// The represented labelled set, and its items of each class; null where only M is given.
   std::shared_ptr<const ItemRows> rows{};
   std::vector<Items> members{};
-  std::optional<ClassMoments> probes{};  ///< These three are those of `Labelled`.
+  std::optional<ClassMoments> probes{};  ///< These four are those of `Labelled`.
   double design_effect = 1;
   Reals weights{};
+  LabelledGroups groups{};
+  ShiftConstants constants{};
   /// Whether distributions need their loadings, as several samples are to be combined.
   bool is_joint = false;
 
   /// The effective sample size of each class.
   [[nodiscard]] Vector effective_sizes() const;
   [[nodiscard]] Index classes() const { return training_shares.size(); }
+  /// At the training shares; empty without probes.
+  [[nodiscard]] Vector mean_probes() const;
   /// The rows of M that some labelled item reaches.
   [[nodiscard]] Items reached_rows() const;
 };

@@ -180,6 +180,10 @@ Record model_record(const Quantifier& quantifier) {
     file.set("drift/probes/means", labelled.probes->means);
     file.set("drift/probes/variances", labelled.probes->variances);
   }
+  if (!labelled.groups.of_item.empty()) {
+    file.set("drift/groups/of_item", labelled.groups.of_item);
+    file.set("drift/groups/probes", labelled.groups.probes);
+  }
   if (quantifier.profile) file.set("drift/features", quantifier.profile->state());
   if (const auto& [mean, variance, rows] = labelled.usual_loss; std::isfinite(rows)) {
     const auto& [parts, gap_rates] = quantifier.inputs;
@@ -241,6 +245,9 @@ Quantifier quantifier_in(const Record& file, const std::string& origin) {
   if (file.has("drift/probes/means"))
     quantifier.labelled.probes = {.means = file.matrix("drift/probes/means"),
                                   .variances = file.matrix("drift/probes/variances")};
+  if (file.has("drift/groups/of_item"))
+    quantifier.labelled.groups = {.of_item = file.ints("drift/groups/of_item"),
+                                  .probes = file.matrix("drift/groups/probes")};
   if (file.has("drift/features/columns")) quantifier.profile.emplace(file.branch("drift/features"));
   if (file.has("gaps/part")) {
     quantifier.inputs = {.parts = vector_of(file.reals("gaps/part")),

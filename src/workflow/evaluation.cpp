@@ -164,8 +164,9 @@ Artifact infer_block(Inputs inputs, const Call& call) {
                        .key = key});
   }
   const Pipeline& pipeline = pipeline_of(inputs[0], arguments);
+  const Key name = name_of_representation(pipeline.recipe()).with(pipeline.recipe().method->name);
   const ScoredRows& rows = inputs[1].derived(
-      arguments.trial, [&] { return pipeline.scored(inputs[1].as<ScoredPools>().pools.front()); });
+      name, [&] { return pipeline.scored(inputs[1].as<ScoredPools>().pools.front()); });
   std::vector<Estimate> estimates(samples.size());
   for (int i = 0; const SampleEstimate& found : pipeline.infer(rows, samples)) {
     estimates[samples[i++].key.number] = {

@@ -189,18 +189,51 @@ def groups(count, spread, rng):
 
 
 @pytest.mark.threaded
-def test_groups_teach_how_far_the_shares_spread(analyst, rng):
-    widths, scales = {}, {}
-    sample = [[0, *row] for row in items([50, 50], rng, 0.15 * rng.normal(size=WIDTH))]
+def test_groups_teach_how_far_to_correct_and_how_wide_to_be(analyst, rng):
+    widths, estimates = {}, {}
+    sample = [[0, *row] for row in items([80, 20], rng, 0.15 * rng.normal(size=WIDTH))]
     for spread in [0, 0.3]:
         rows = [row for group in groups(60, spread, rng) for row in group]
         report = analyst.fit(["g", *COLUMNS, "y"], rows, "--group=g", "--classifier=lr").stdout
         assert expectations(report)["real groups"][-1] > 88
-        named = re.search(r"spread_scale=([\d.]+)", report)
-        scales[spread] = float(named[1]) if named else 1
-        widths[spread] = width(analyst.estimate(sample)[0])
-    assert scales[0] < 1 <= scales[0.3]
+        [found] = analyst.estimate(sample)
+        widths[spread], estimates[spread] = width(found), found["estimate"][0]
+    assert estimates[0] + 0.08 < estimates[0.3]
     assert widths[0] < 0.85 * widths[0.3]
+
+
+def test_groups_teach_what_a_samples_mean_features_say_of_its_errors(analyst, rng):
+    """Only the mean of `x7` over a group tells its shares, and each row's value hardly does."""
+
+    def group(name, level):
+        positives = round(50 + 25 * level)
+        rows = items([100 - positives, positives], rng, 0.3 * level * np.eye(WIDTH)[7])
+        return [[name, *row] for row in rows]
+
+    rows = [row for name in range(80) for row in group(name, rng.uniform(-1.7, 1.7))]
+    samples = [group(0, 1.5) for _ in range(20)]
+    errors = []
+    for flag in ["--drop=g", "--group=g"]:
+        analyst.fit(["g", *COLUMNS, "y"], rows, flag, "--classifier=lr")
+        errors.append(np.mean([abs(f["estimate"][1] - 0.88) for f in analyst.estimate(*samples)]))
+    assert errors[1] < 0.6 * errors[0]
+
+
+def test_a_scale_of_the_earlier_model_is_refused_with_what_to_do(tmp_path, out):
+    (tmp_path / "job.toml").write_text("""
+    data = { generator = "friedman", rows = 3000, label = "Y", cuts = [12, 17] }
+    methods.bayes = { shift = "auto", width_scale = [1, 2] }
+    """)
+    fit = ["fit", FILES / "model-v1.csv", "--label=y", "--method=bayes", "--param=width_scale=2"]
+    for command in [["run", tmp_path / "job.toml"], fit]:
+        message = refusal(*command, "-o", out)
+        assert "`width_scale` no longer exists" in message
+        assert "group" in message
+
+
+def test_a_result_that_names_such_a_scale_still_opens():
+    assert len(rows_of("export", FILES / "result-v2-scales.h5")) == 3 * 4
+    assert "width_scale" in ordq("table", FILES / "result-v2-scales.h5", "--settings").stdout
 
 
 @pytest.mark.parametrize("flags", [["--shift=none"], ["--shift=prior"], ["--method=pacc"]])

@@ -17,7 +17,9 @@ def test_the_estimate_moves_from_the_models_to_the_labels(recipe, tmp_path, new,
     model = fit(tmp_path, ratings([500] * 3, rng), *recipe)
     parts = [ratings([300, 200, 100], rng, drift=0.8, n=n) for n in range(60)]
     found = {
-        count: answers(model, write(new, *(with_gold(part, count) for part in parts)), *GOLD)
+        count: answers(
+            model, write(new, *(with_gold(part, count) for part in parts)), *GOLD, "--pooling=none"
+        )
         for count in [0, 1, 30, 200, 600]
     }
     errors = [error(own, truth_of(parts)) for own in found.values()]
@@ -74,7 +76,7 @@ def test_gold_labels_inform_other_weeks_despite_gaps_and_uneven_sizes(recipe, tm
         for week in weeks
     ]
     write(new, *(with_gold(part, 20 * (i % 2)) for i, part in enumerate(parts)))
-    alone, pooled = answers(model, new, *GOLD), answers(model, new, *GOLD, "--pooling=time")
+    alone, pooled = (answers(model, new, *GOLD, f"--pooling={kind}") for kind in ["none", "time"])
     errors = [abs(own["estimate"] - truth_of(parts))[::2].mean() for own in [alone, pooled]]
     assert errors[1] < 0.4 * errors[0]
     assert coverage(pooled, truth_of(parts)).mean() > 0.9
@@ -101,3 +103,50 @@ def test_a_sudden_jump_stays_sudden(stars, new, rng):
     parts = [ratings([60, 100, 140] if n < 20 else [120, 100, 80], rng, n=n) for n in range(40)]
     changes = answers(stars, write(new, *parts), "--by=n", "--pooling=time", "--against=previous")
     assert changes["estimate"][19, 0] == pytest.approx(0.2, abs=0.04)
+
+
+def test_gold_labels_are_pooled_by_default_and_over_time_if_it_is_known(stars, new, rng):
+    write(new, *(with_gold(ratings([40] * 3, rng, drift=n / 10, n=n), 5) for n in range(12)))
+    for flags, kind in [([], "groups"), (["--time=n"], "time")]:
+        found = answers(stars, new, *GOLD, *flags)["estimate"]
+        for other in ["none", "groups", "time"]:
+            same = found == answers(stars, new, *GOLD, *flags, f"--pooling={other}")["estimate"]
+            assert same.all() == (other == kind)
+
+
+@pytest.fixture(scope="module")
+def default(tmp_path_factory):
+    labelled = ratings([1000] * 3, np.random.default_rng(0))
+    return fit(tmp_path_factory.mktemp("default"), labelled, "--classifier=lr")
+
+
+def test_gold_labels_do_no_harm_where_the_model_is_right(default, new, rng):
+    parts = [ratings(rng.multinomial(1000, [1 / 3] * 3), rng, n=n) for n in range(40)]
+    write(new, *(with_gold(part, 10) for part in parts))
+    without = error(answers(default, new, "--by=n"), truth_of(parts))
+    assert error(answers(default, new, *GOLD), truth_of(parts)) < 1.3 * without
+    assert 1.3 * without < 0.2 * np.sqrt(2 / 9 / 10)  # A fifth of the error of the labels alone.
+
+
+@pytest.mark.parametrize("is_high", [lambda day: day >= 35, lambda day: day % 7 == 6])
+@pytest.mark.parametrize("shows", [True, False])
+def test_a_jump_and_a_weekly_peak_stay_inside_the_intervals(is_high, shows, default, new, rng):
+    """Where it does not show, the features stay as they were, and only the labels tell of it."""
+    parts = []
+    for day in range(70):
+        high = is_high(day)
+        part = ratings([40, 60, 200] if high and shows else [100] * 3, rng, n=day)
+        if high and not shows:
+            part["y"] = np.where(rng.random(300) < 0.4, 3, part["y"])
+        parts.append(with_gold(part, 20))
+    found = answers(default, write(new, *parts), *GOLD, "--time=n")
+    held = (found["low"] <= truth_of(parts)) & (truth_of(parts) <= found["high"])
+    assert held[[is_high(day) for day in range(70)]].mean() > 0.8
+    assert held.mean() > 0.9
+
+
+def test_under_drift_nothing_is_pooled_without_gold_labels(default, new, rng):
+    write(new, *(ratings([9] * 3, rng, n=n) for n in range(5)))
+    pooled = answers(default, new, "--by=n", "--pooling=groups")
+    assert (pooled["estimate"] == answers(default, new, "--by=n")["estimate"]).all()
+    assert "only gold labels can inform other samples" in pooled["notes"][0]

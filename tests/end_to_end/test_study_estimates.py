@@ -29,7 +29,7 @@ pcc = {}
 pacc = { intervals = true }
 default = { method = "fit" }
 groups = { method = "fit", use_groups = true }
-pooled = { method = "fit", estimate = { pooling = "auto" } }
+unpooled = { method = "fit", estimate = { pooling = "none" } }
 series = { method = "fit", estimate = { pooling = "time" } }
 """
 GOLD = "--set=samples.gold=[0, 5, 12]"
@@ -125,7 +125,7 @@ def test_three_ranks_give_the_same_bits(study, out):
     [
         ("default", [], []),
         ("groups", ["--group=sample"], []),
-        ("pooled", [], ["--pooling=groups"]),
+        ("unpooled", [], ["--pooling=none"]),
         ("series", [], ["--pooling=time"]),
     ],
 )
@@ -168,12 +168,12 @@ def test_gold_rows_are_nested_and_leave_the_samples_and_the_fits_as_they_are(stu
         assert np.array_equal(swept["results/1/test/estimate"], alone["test/estimate"])
 
 
-def test_auto_pools_over_time_where_the_data_have_one(study, tmp_path, out):
-    job = job_in(tmp_path, 'pooled = { method = "fit", estimate = { pooling = "auto" } }')
-    ordq("run", job, "--set=data.time=sample", "-o", out)
+def test_gold_labels_are_pooled_over_time_where_the_data_have_one(study, tmp_path, out):
+    job = job_in(tmp_path, 'default = { method = "fit" }')
+    ordq("run", job, "--set=data.time=sample", "--set=samples.gold=5", "-o", out)
     series, groups = (
-        figures(rows_of("export", study, "--dataset=job gold=0", f"--method={method}"))
-        for method in ("series", "pooled")
+        figures(rows_of("export", study, "--dataset=job gold=5", f"--method={method}"))
+        for method in ("series", "default")
     )
     assert figures(rows_of("export", out)) == series != groups
 

@@ -30,8 +30,8 @@ TEST_CASE("an estimate is the same whether its rows come at once, in parts or am
     estimator.add(first, {.samples = Labels(70, 0)}, parts);
     estimator.add(first, {.samples = Labels(70, 1)}, parts);
     estimator.add(rest, {.samples = Labels(130, 0)}, parts);
-    const SampleEstimate expected = estimator.infer(whole, {{.number = 0}}).samples[0];
-    const auto found = estimator.infer(parts, {{.number = 0}, {.number = 1}}).samples;
+    const SampleEstimate expected = estimator.infer(whole, in_given_order({"a"}))[0];
+    const auto found = estimator.infer(parts, in_given_order({"a", "b"}));
     CHECK(found[0].size == 200);
     CHECK(largest_gap(found[0].shares(), expected.shares()) < 1e-6);
     CHECK(largest_gap(found[0].shares(), found[1].shares()) > 1e-3);

@@ -1,8 +1,7 @@
+#include "quantify/bayes/drift.hpp"
 #include "classify/probes.hpp"
 #include "core/random.hpp"
-#include "numeric/decompositions.hpp"
 #include "numeric/products.hpp"
-#include "quantify/bayes/drift_prior.hpp"
 #include "quantify/bayes/mixture.hpp"
 #include "support/quantifying.hpp"
 
@@ -57,53 +56,18 @@ TEST_CASE("a change of shares alone leaves a residual that is chi-square") {
   CHECK(alarms == 0);
 }
 
-TEST_CASE("the measured drift is that of the sample, and moves the prior with it") {
-  const bayes::DriftPrior prior(1, 1);
-  double expected_before = 0;
+TEST_CASE("the measured drift is that of the sample") {
   for (const double delta : {0.15, 0.3, 1.0}) {
     CAPTURE(delta);
     double measured = 0;
-    double expected = 0;
     int alarms = 0;
     for (const bayes::Residual& residual : residuals_at(delta)) {
       measured += residual.drift().value() / 100;
       alarms += residual.is_large() ? 1 : 0;
-      const Vector chances = prior.level_chances(residual);
-      CHECK(chances.sum() == doctest::Approx(1));
-      for (int i = 0; const bayes::DriftLevel& level : prior.levels())
-        expected += chances[i++] * level.drift / 100;
     }
     CHECK(measured == doctest::Approx(delta).scale(0).epsilon(0.08));
     CHECK(alarms > 90);
-    CHECK(expected > 1.5 * std::exchange(expected_before, expected));
   }
-}
-
-TEST_CASE("the normal update is the textbook's conditioning, and its evidence the normal density") {
-  Rng rng(std::uint64_t{3});
-  Matrix response(6, 4);
-  for (double& value : span_of(response)) value = rng.normal();
-  const Vector centre = Eigen::Vector4d(0.4, 0.3, 0.2, 0.1);
-  const Vector observed = response * Eigen::Vector4d(0.3, 0.3, 0.25, 0.15);
-  // With unit noise, the precision on the simplex is that of M - q1'.
-  const bayes::NormalUpdate update(gram(response.colwise() - observed), centre, centre);
-  const Vector gap = observed - response * centre;
-  std::vector<double> differences;
-  for (const double spread : {0.01, 0.5, 30.0}) {
-    constexpr double kNoise = 0.02;
-    const Matrix prior = spread * (Matrix(centre.asDiagonal()) - centre * centre.transpose());
-    const Matrix root =
-        Cholesky(response * prior * response.transpose() + kNoise * Matrix::Identity(6, 6))
-            .inverse_factor();
-    const Matrix gain = prior * response.transpose() * gram(root);
-    const bayes::NormalShares posterior = update.posterior(spread, kNoise);
-    CHECK(largest_gap(posterior.mean, Vector(centre + gain * gap)) < 1e-8);
-    CHECK(largest_gap(posterior.variances, Vector((prior - gain * response * prior).diagonal())) <
-          1e-8);
-    const double log_density = root.diagonal().array().log().sum() - (root * gap).squaredNorm() / 2;
-    differences.push_back(update.log_evidence(spread, kNoise) - log_density);
-  }
-  CHECK(std::ranges::max(differences) - std::ranges::min(differences) < 1e-6);
 }
 
 TEST_CASE("a mixture's interval is that of its distribution function") {

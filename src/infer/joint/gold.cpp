@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "infer/joint/revision.hpp"
 #include "numeric/decompositions.hpp"
 #include "numeric/normal.hpp"
 #include "numeric/products.hpp"
@@ -12,9 +11,6 @@
 namespace ordq {
 namespace {
 
-/// What a predictor's covariance is worth beside new gold rows.
-constexpr double kPriorRows = 20;
-
 /// Each row's one-hot class, and then its scores.
 Matrix classes_and_scores(const Evidence::GoldPart& part, Index classes) {
   return side_by_side(
@@ -22,31 +18,55 @@ Matrix classes_and_scores(const Evidence::GoldPart& part, Index classes) {
       part.scores);
 }
 
-/// The method's estimate may be further off than it says, by the variance of a mean of 1 / s items.
-/// The more gold rows there are, the less its claim counts against them.
-std::vector<std::pair<double, double>> drifts_and_chances(double gold_rows) {
-  constexpr std::array kDrifts{0.01, 0.04, 0.16, 0.64};
-  const double doubt = 0.7 * gold_rows / (gold_rows + 30);
-  std::vector<std::pair<double, double>> all{{0, 1 - doubt}};
-  for (const double drift : kDrifts) all.emplace_back(drift, doubt / kDrifts.size());
-  return all;
+/// The covariance of y and g, end to end, in a population with these shares.
+Matrix joint_covariance(const ScoreModel& model, const Vector& shares) {
+  const Matrix identity = Matrix::Identity(shares.size(), shares.size());
+  Matrix joint = sandwich(side_by_side(identity, model.class_means().transpose()).transpose(),
+                          multinomial_covariance(shares));
+  const Index scores = model.class_means().rows();
+  joint.bottomRightCorner(scores, scores) += model.covariance(shares);
+  return joint;
+}
+
+/// Of y - `slopes` g, from that of y and g.
+Matrix of_residual(const Matrix& joint, const Matrix& slopes) {
+  return sandwich(side_by_side(Matrix::Identity(slopes.rows(), slopes.rows()), -slopes), joint);
 }
 
 }  // namespace
 
 ClassPredictor ClassPredictor::at(const ScoreModel& model, const Vector& shares) {
-  const Matrix of_classes = multinomial_covariance(shares);
-  const Matrix cross = product(model.class_means(), of_classes);
-  const Matrix of_scores = model.covariance(shares) + sandwich(model.class_means(), of_classes);
-  const Matrix slopes = product(cross.transpose(), gram(Cholesky(of_scores).inverse_factor()));
-  Matrix covariance = product(slopes, cross).replicate(2, 2);
-  covariance.topLeftCorner(shares.size(), shares.size()) = of_classes;
-  return {.slopes = slopes, .covariance = covariance};
+  const Matrix joint = joint_covariance(model, shares);
+  const Index scores = model.class_means().rows();
+  const Matrix slopes =
+      product(joint.topRightCorner(shares.size(), scores),
+              gram(Cholesky(joint.bottomRightCorner(scores, scores)).inverse_factor()));
+  return {.slopes = slopes, .residual_covariance = of_residual(joint, slopes)};
 }
 
-ClassPredictor ClassPredictor::updated(const Matrix& scatter, double freedom) const {
+ClassPredictor ClassPredictor::tuned(const ScoreModel& model, const Vector& shares,
+                                     const std::vector<std::optional<GoldRows>>& gold,
+                                     double prior_rows) {
+  Matrix scatter = prior_rows * joint_covariance(model, shares);
+  double freedom = prior_rows;
+  for (const std::optional<GoldRows>& rows : gold) {
+    if (!rows) continue;
+    scatter += rows->scatter();
+    freedom += rows->size() - 1;
+  }
+  Matrix slopes = at(model, shares).slopes;
+  const Index scores = slopes.cols();
+  const double covariance =
+      scatter.topRightCorner(shares.size(), scores).cwiseProduct(slopes).sum();
+  const double variance = sandwich(slopes, scatter.bottomRightCorner(scores, scores)).trace();
+  slopes *= covariance > 0 ? covariance / variance : 0;
   return {.slopes = slopes,
-          .covariance = (kPriorRows * covariance + scatter) / (kPriorRows + freedom)};
+          .residual_covariance =
+              (of_residual(scatter, slopes) + unseen_errors(shares.size())) / freedom};
+}
+
+Matrix unseen_errors(Index classes) {
+  return static_cast<double>(classes) / 2 * multinomial_covariance(uniform_shares(classes));
 }
 
 GoldRows::GoldRows(const Evidence& evidence, int sample, Index classes) : classes_(classes) {
@@ -72,60 +92,13 @@ GoldRows::GoldRows(const Evidence& evidence, int sample, Index classes) : classe
   });
   score_gap_ = sums.scores.head(scores) / sums.weight - mean_.tail(scores);
   const double part = sums.gold / static_cast<double>(sums.items);
-  noise_ = (1 - part) / std::min(size_, part * sums.effective_size());
+  constexpr double kRoundingError = 1e-14;  // A sample that is all labelled keeps a variance.
+  noise_ = std::max(1 - part, kRoundingError) / std::min(size_, part * sums.effective_size());
   part_of_weight_ = weight / sums.weight;
 }
 
-Matrix GoldRows::scatter(const ClassPredictor& predictor) const {
-  Matrix map = Matrix::Identity(2 * classes_, scatter_.cols());
-  map.bottomRows(classes_) = side_by_side(Matrix::Zero(classes_, classes_), predictor.slopes);
-  return sandwich(map, scatter_);
-}
-
-// The predictions get the weight that leaves the least variance, as in PPI++. So useless ones do no
-// harm.
-GoldEstimate GoldRows::estimate(const ClassPredictor& predictor) const {
-  const Matrix& both = predictor.covariance;
-  const double trust = std::clamp(both.topRightCorner(classes_, classes_).trace() /
-                                      (both.bottomRightCorner(classes_, classes_).trace() + 1e-12),
-                                  0.0, 1.5);
-  const Matrix identity = Matrix::Identity(classes_, classes_);
-  return {.shares = shares() + trust * predictor.slopes * score_gap_,
-          .covariance = noise_ * sandwich(side_by_side(identity, -trust * identity), both)};
-}
-
-// As in Agresti and Coull's interval, each class gets two more errors.
-GoldEstimate GoldRows::cautious_estimate(const ClassPredictor& predictor) const {
-  GoldEstimate found = estimate(predictor.updated(scatter(predictor), freedom()));
-  found.covariance += (noise_ * 2 / (size_ + kPriorRows) + 1e-14) * static_cast<double>(classes_) *
-                      multinomial_covariance(uniform_shares(classes_));
-  return found;
-}
-
-void correct_by_gold(SampleEstimate& estimate, const GoldRows& gold, const ScoreModel& model) {
-  const Index classes = estimate.shares().size();
-  const Vector likely = clip((gold.freedom() + 1) * gold.shares() + 10 * estimate.shares() +
-                             2 * uniform_shares(classes));
-  const GoldEstimate seen = gold.cautious_estimate(ClassPredictor::at(model, likely));
-  const Vector surprise = seen.shares - estimate.shares();
-  // Shares do not vary in their sum. A variance there makes the matrix invertible, and changes
-  // nothing.
-  const Matrix along_sum = Matrix::Constant(classes, classes, 1e-3);
-  // Gold rows tell of their own sample, so the method's distribution must be about the rows too.
-  const JointNormal method =
-      estimate.distribution.for_target(Target::kRows, estimate.effective_size()).joint;
-  std::vector<Hypothesis> hypotheses;
-  for (const auto& [drift, chance] : drifts_and_chances(gold.freedom() + 1)) {
-    const Matrix prior = method.covariance + drift * multinomial_covariance(likely);
-    const auto [precision, log_evidence] =
-        innovation_of(surprise, prior + seen.covariance + along_sum);
-    const Matrix kept = product(seen.covariance, precision);  // What is left of the method's error.
-    hypotheses.push_back({.log_chance = std::log(chance) + log_evidence,
-                          .posterior = {.mean = seen.shares - kept * surprise,
-                                        .covariance = product(kept, prior),
-                                        .loadings = product(kept, method.loadings)}});
-  }
-  revise(estimate, hypotheses, gold.known());
+Matrix GoldRows::residual_scatter(const ClassPredictor& predictor) const {
+  return of_residual(scatter_, predictor.slopes);
 }
 
 }  // namespace ordq

@@ -1,292 +1,381 @@
-// Each sample gives up to two readings of its shares: one from its mean scores, which drift
-// disturbs, and one from its gold rows. Along each axis, a local level model learns how the samples
-// vary and smooths their levels. Each sample is then updated from its level by its own readings.
-
 #include "infer/joint/pooling.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "infer/joint/gold.hpp"
-#include "infer/joint/revision.hpp"
-#include "infer/joint/variation.hpp"
+#include "infer/joint/series.hpp"
 #include "numeric/decompositions.hpp"
 #include "numeric/normal.hpp"
 #include "numeric/products.hpp"
-#include "numeric/simplex.hpp"
+#include "quantify/bayes/error_regression.hpp"
+#include "quantify/bayes/mixture.hpp"
 
 namespace ordq {
 namespace {
 
-using Samples = std::vector<SampleEstimate>;
+using bayes::ObservedError;
 
-/// Coordinates x for the shares, p = `centre` + `to_shares` x. One item's class has the variance 1
-/// along each axis, and its scores have the variance `blurs` within the classes.
+/// What all samples say of one sample's error. Variances are multiples of one item's.
+struct SystematicError {
+  Vector mean;
+  double variance;
+  double common_variance;  ///< The part of that variance which all samples share.
+  double own_scale;        ///< Of the rest of the error, over the claimed variance.
+};
+
+/// The regression, and in time the smoothing of its residuals. An error that was not observed has
+/// an infinite noise.
+std::vector<SystematicError> systematic_errors(const PooledSamples& samples,
+                                               const std::vector<ObservedError>& errors,
+                                               const Vector& unit) {
+  std::vector<ObservedError> observed;
+  std::ranges::copy_if(errors, std::back_inserter(observed),
+                       [](const ObservedError& own) { return std::isfinite(own.noise); });
+  const bayes::ErrorRegression regression(observed, unit, samples.model.constants());
+  std::vector<SystematicError> found;
+  std::vector<SeriesStep> steps;
+  for (int i = 0; const auto& [features, error, noise] : errors) {
+    const auto [mean, variance] = regression.predict(features);
+    found.push_back({.mean = mean,
+                     .variance = variance,
+                     .common_variance = std::min(variance, regression.common_variance()),
+                     .own_scale = regression.own_scale()});
+    const SampleKey& key = samples.keys[i];
+    const bool goes_on = i > 0 && samples.keys[i - 1].series == key.series;
+    steps.push_back(
+        {.gap = goes_on ? std::optional(key.time - samples.keys[i - 1].time) : std::nullopt,
+         .variance = regression.own_scale() * features.claimed_variance,
+         .observed = (error - mean).cwiseQuotient(unit.cwiseSqrt()),
+         .noise = noise});
+    ++i;
+  }
+  if (!samples.in_time) return found;
+  const SmoothedSeries trend = average_smoothing(steps, std::max(count_of(unit) - 1, 1));
+  for (Index i = 0; SystematicError & own : found) {
+    own.mean += unit.cwiseSqrt().cwiseProduct(trend.means.row(i).transpose());
+    own.variance += trend.variances[i++];
+    own.own_scale *= trend.own_share;
+  }
+  return found;
+}
+
+/// One sample, in coordinates x along which its errors are independent: p = `centre` + `axes` x.
+struct OwnError {
+  Vector centre;  ///< With the systematic error.
+  Matrix axes;
+  Vector systematic;  ///< This and the next are variances of the centre.
+  Matrix shared;      ///< The covariance that is common to all samples.
+  /// The variances of the own error, if they are this multiple of the usual ones.
+  std::function<Vector(double scale)> variances;
+  double log_scale_sd;
+  Vector reading;
+  Vector noise;  ///< Infinite without a reading.
+  Vector bias;   ///< The variance of an error that all readings have, so that none averages it out.
+};
+
+/// Averages the normal posteriors over the scale of the sample's own error. The centre has seen the
+/// sample's reading too, so what remains of its variance is (1 - gain)^2 times it.
+Distribution posterior_of(const OwnError& error, double size) {
+  const Eigen::ArrayXd precisions = error.noise.cwiseInverse();
+  const Reals log_scales = bayes::log_scale_grid(1);
+  const Vector chances = probabilities_of(vector_of(column_of<Reals>(log_scales, [&](double log) {
+    const Eigen::ArrayXd inflation = 1 + error.variances(std::exp(log)).array() * precisions;
+    return bayes::log_logistic_density(log, 0, error.log_scale_sd) -
+           (error.reading.array().square() * precisions / inflation + inflation.log()).sum() / 2;
+  })));
+  const Index count = error.axes.cols();
+  Vector mean = Vector::Zero(count);
+  Vector mean_rest = mean;
+  Matrix squares = Matrix::Zero(count, count);
+  std::vector<std::pair<double, bayes::NormalShares>> components;
+  for (Index i = 0; i < chances.size(); ++i) {
+    const Eigen::ArrayXd prior = error.variances(std::exp(log_scales[i]));
+    const Eigen::ArrayXd rest = 1 / (1 + prior * precisions);
+    const Vector move = (1 - rest) * error.reading.array();
+    const Vector variances =
+        rest * prior + rest.square() * error.systematic.array() + error.bias.array();
+    mean += chances[i] * move;
+    mean_rest += chances[i] * rest.matrix();
+    squares += chances[i] * (Matrix(variances.asDiagonal()) + move * move.transpose());
+    if (chances[i] > kNegligibleProbability)
+      components.emplace_back(chances[i], bayes::NormalShares{error.centre + error.axes * move,
+                                                              error.axes.cwiseAbs2() * variances});
+  }
+  JointNormal joint{.mean = error.centre + error.axes * mean,
+                    .covariance = sandwich(error.axes, squares - mean * mean.transpose()),
+                    .loadings = symmetric_root(sandwich(
+                        error.axes, sandwich(Matrix(mean_rest.asDiagonal()), error.shared) +
+                                        Matrix(error.bias.asDiagonal())))};
+  bayes::ShareMixture mixture;
+  for (auto& [chance, component] : components) {
+    move_onto_simplex(span_of(component.mean), joint.covariance);
+    mixture.add(chance, std::move(component));
+  }
+  Distribution distribution = mixture.distribution(size);
+  distribution.joint = std::move(joint);
+  return distribution;
+}
+
+/// No share can be less than what its gold rows amount to, or more than that and all other rows.
+Distribution within_bounds(Distribution unbounded, const Vector& known, bool all_are_known) {
+  const double unknown = all_are_known ? 0 : std::max(1 - known.sum(), 0.0);
+  const Vector most = (known.array() + unknown).min(1);
+  const Vector shares = (known + unknown * clip(unbounded.estimate - known)).cwiseMin(most);
+  const auto marginals = [inner = unbounded.marginals, known, most, shares](double level) {
+    const auto [low, high] = inner(level);
+    return Interval{.low = low.cwiseMax(known).cwiseMin(shares),
+                    .high = high.cwiseMin(most).cwiseMax(shares)};
+  };
+  JointNormal& joint = unbounded.joint;
+  if (all_are_known)
+    joint = {.mean = shares, .covariance = 0 * joint.covariance, .loadings = 0 * joint.loadings};
+  return {.estimate = shares, .marginals = marginals, .joint = std::move(joint)};
+}
+
+/// Columns that span the changes of shares, with `to_shares` `to_shares`' = `covariance`.
 struct ShareAxes {
-  Vector centre;
   Matrix to_shares;
   Matrix from_shares;
-  Matrix from_scores;  ///< By generalised least squares, and the same for all samples.
-  Vector blurs;
+
+  static ShareAxes whitening(const Matrix& covariance) {
+    const Eigensystem system = eigensystem_of(covariance);
+    const Index count = covariance.rows() - 1;
+    const Vector deviations = system.values.tail(count).cwiseSqrt();
+    return {.to_shares = system.vectors.rightCols(count) * deviations.asDiagonal(),
+            .from_shares = deviations.cwiseInverse().asDiagonal() *
+                           system.vectors.rightCols(count).transpose()};
+  }
+  [[nodiscard]] ShareAxes rotated(const Matrix& rotation) const {
+    return {.to_shares = product(to_shares, rotation),
+            .from_shares = product(rotation.transpose(), from_shares)};
+  }
 };
 
-ShareAxes axes_around(const Vector& centre, const ScoreModel& model) {
-  const Eigensystem of_classes = eigensystem_of(multinomial_covariance(centre));
-  const Index count = centre.size() - 1;
-  const Matrix root =
-      of_classes.vectors.rightCols(count) * of_classes.values.tail(count).cwiseSqrt().asDiagonal();
-  const Matrix whitening = Cholesky(model.covariance(centre)).inverse_factor();
-  const Matrix signal = product(whitening, product(model.class_means(), root));
-  const Eigensystem of_signal = eigensystem_of(gram(signal));
-  const Vector blurs = of_signal.values.cwiseMax(1e-5).cwiseInverse();
-  const Matrix to_shares = product(root, of_signal.vectors);
-  return {.centre = centre,
-          .to_shares = to_shares,
-          .from_shares = to_shares.transpose() * centre.cwiseInverse().asDiagonal(),
-          .from_scores = blurs.asDiagonal() *
-                         product(product(signal, of_signal.vectors).transpose(), whitening),
-          .blurs = blurs};
+Vector mean_shares(std::span<const SampleEstimate> samples, const ScoreModel& model) {
+  Vector sum = Vector::Zero(model.class_sizes().size());
+  for (const SampleEstimate& sample : samples) sum += sample.effective_size() * sample.shares();
+  return clip(sum.array() + 0.5);  // Jeffreys's half an item for each class.
 }
 
-Vector mean_shares(const Samples& samples) {
-  Vector sum = Vector::Zero(samples.front().shares().size());
-  for (const SampleEstimate& sample : samples) sum += sample.shares();
-  return 0.98 * clip(sum) + 0.02 * uniform_shares(sum.size());
-}
-
-/// The mean of the method's beliefs. One that has none takes all shares to be as likely.
-ShiftBelief common_belief(const Samples& samples) {
-  const Index classes = samples.front().shares().size();
-  const ShiftBelief flat{.centre = uniform_shares(classes),
-                         .share_variance = 1 / (static_cast<double>(classes) + 1)};
-  ShiftBelief mean{.centre = samples.front().belief.value_or(flat).centre};
-  for (const SampleEstimate& sample : samples) {
-    mean.share_variance += sample.belief.value_or(flat).share_variance / count_of(samples);
-    mean.drift_variance += sample.belief.value_or(flat).drift_variance / count_of(samples);
-  }
-  return mean;
-}
-
-constexpr double kSlightDrift = 0.003;
-
-/// What the method expects of one sample is divided among the start, the wander over the whole
-/// `span` of time, and the sample's own deviation. With gold labels, drift is always possible.
-Variation expected_variation(const ShiftBelief& belief, bool has_gold, double span) {
-  const double drift = belief.drift_variance + (has_gold ? kSlightDrift : 0);
-  const auto part = [&](double factor) {
-    return Causes{.shares = factor * belief.share_variance,
-                  .look = factor * drift,
-                  .meaning = factor * drift / (2 + 10 * drift)};
-  };
-  return {.start = part(0.5), .wander = part(span > 0 ? 0.5 / span : 0), .own = part(0.5)};
-}
-
-/// Adds the method's own estimate as a hypothesis, for samples without any gold labels. The others
-/// then cannot tell its drift from a change of its shares, so it keeps the part of the weight that
-/// drift has in its variance. It is also the more exact one where pooling would hardly shrink it.
-void keep_own_estimate(const SampleEstimate& estimate, double shrinkage,
-                       std::vector<Hypothesis>& hypotheses) {
-  constexpr double kSlightShrinkage = 0.15;
-  if (estimate.distribution.sources.empty()) return;
-  const double part = std::lerp(find_named(estimate.distribution.sources, "drift")->share, 1,
-                                1 / (1 + std::pow(shrinkage / kSlightShrinkage, 2)));
-  const Vector chances = chances_of(hypotheses);
-  for (Index i = 0; Hypothesis & own : hypotheses)
-    own.log_chance = std::log((1 - part) * chances[i++] + 1e-300);
-  hypotheses.push_back({.log_chance = std::log(part),
-                        .posterior = {.mean = estimate.shares(),
-                                      .covariance = estimate.distribution.joint.covariance,
-                                      .loadings = 0 * hypotheses.front().posterior.loadings}});
-}
-
-class Pool {
+class GoldCorrection {
  public:
-  Pool(const Samples& samples, const std::vector<SampleKey>& keys, const Evidence& evidence,
-       const ScoreModel& model, bool in_time)
-      : keys_(keys),
-        evidence_(evidence),
-        model_(model),
-        has_gold_(std::ranges::any_of(samples, &SampleEstimate::gold)),
-        axes_(axes_around(mean_shares(samples), model)),
-        predictor_(predictor_from_all_gold()) {
-    const ShiftBelief belief = common_belief(samples);
-    const Vector start = axes_.from_shares * (belief.centre - axes_.centre);
-    for (Index axis = 0; axis < start.size(); ++axis)
-      data_.push_back(
-          {.start = start[axis],
-           .blur = axes_.blurs[axis],
-           .labelling = axes_.centre.cwiseAbs2().cwiseQuotient(model.class_sizes()).sum()});
-    double span = 0;
-    for (int i = 0, first = 0; i < count_of(samples); ++i) {
-      const bool starts = i == 0 || (in_time && keys[i].series != keys[i - 1].series);
-      if (starts) first = i;
-      const double gap = in_time && !starts ? keys[i].time - keys[i - 1].time : 0;
-      if (gap > 0) span = std::max(span, keys[i].time - keys[first].time);
-      add_step(i, samples[i], starts ? std::nullopt : std::optional(gap), belief);
+  explicit GoldCorrection(const PooledSamples& samples)
+      : samples_(samples), constants_(samples.model.constants()) {
+    for (int i = 0; i < count_of(samples.keys); ++i) {
+      const int number = samples.keys[i].number;
+      gold_.push_back(samples.evidence.sums(number).gold == 0
+                          ? std::nullopt
+                          : std::optional(GoldRows(samples.evidence, number, classes())));
     }
-    const Variation expected = expected_variation(belief, has_gold_, span);
-    variations_ = learn_variation(data_, expected, has_gold_);
-    if (allow_for_jumps(data_, variations_))
-      variations_ = learn_variation(data_, expected, has_gold_);
-    for (int axis = 0; const AxisData& own : data_) {
-      const Variation& variation = variations_[axis++];
-      levels_.push_back(smoothed_levels(own.prior(variation), own.level_steps(variation)));
-    }
+    predictor_ = ClassPredictor::tuned(samples.model, mean_shares(samples.estimates, samples.model),
+                                       gold_, constants_.prior_gold_rows);
+    double impurity = 0;
+    for (int i = 0; i < count_of(gold_); ++i) impurity += 1 - likely_shares(i).squaredNorm();
+    unexplained_share_ = predictor_.residual_covariance.trace() * count_of(gold_) / impurity;
   }
 
-  /// A few samples lie much further from the level than the rest, so its deviation has heavy tails.
-  void revise_sample(int i, SampleEstimate& estimate) const {
-    constexpr std::array<std::pair<double, double>, 3> kScalesAndChances{
-        {{0.8, 0.85}, {3, 0.12}, {15, 0.03}}};
-    const Index count = count_of(data_);
-    Readings readings{.values = Vector::Zero(2 * count),
-                      .noise = kUnobserved * Matrix::Identity(2 * count, 2 * count)};
-    readings.values.tail(count) = by_scores(i);
-    readings.noise.bottomRightCorner(count, count) = noise_of_scores(estimate);
-    Vector known = Vector::Zero(count + 1);
-    if (const std::optional<GoldRows> gold = gold_of(i)) {
-      const GoldEstimate seen = on_axes(gold->cautious_estimate(predictor_));
-      readings.values.head(count) = seen.shares;
-      readings.noise.topLeftCorner(count, count) = seen.covariance;
-      known = gold->known();
+  /// An error without its features, in units of the predictor's residual covariance.
+  [[nodiscard]] ObservedError error_of(int i) const {
+    const SampleEstimate& estimate = samples_.estimates[i];
+    const double unit = predictor_.residual_covariance.trace();
+    ObservedError found{.features = {.directions = {},
+                                     .probes = {},
+                                     .claimed_variance = of_rows(i).covariance.trace() / unit},
+                        .error = Vector::Zero(classes()),
+                        .noise = HUGE_VAL};
+    if (gold_[i]) {
+      found.error = gold_[i]->estimate(predictor_) - estimate.shares();
+      found.noise = gold_[i]->noise() * expected_covariance(i).trace() / unit;
     }
-    std::vector<Hypothesis> hypotheses;
-    for (const auto& [scale, chance] : kScalesAndChances) {
-      hypotheses.push_back(updated(i, readings, scale));
-      hypotheses.back().log_chance += std::log(chance);
-    }
-    if (!has_gold_) keep_own_estimate(estimate, shrinkage(i), hypotheses);
-    revise(estimate, hypotheses, known);
+    return found;
   }
 
-  [[nodiscard]] SharedErrors shared_errors() && { return errors_of_levels(std::move(levels_)); }
+  [[nodiscard]] Vector unit() const { return predictor_.residual_covariance.diagonal(); }
+
+  /// Up to the claimed variance, the error keeps the shape that the method claims. Beyond, it is
+  /// drift, and has the shape of one item's residual.
+  [[nodiscard]] Distribution corrected(int i, const SystematicError& systematic,
+                                       double log_scale_sd) const {
+    const SampleEstimate& estimate = samples_.estimates[i];
+    const JointNormal method = of_rows(i);
+    const Matrix of_item = item_covariance(i);
+    const ShareAxes white = ShareAxes::whitening(of_item);
+    const Eigensystem claimed = eigensystem_of(sandwich(white.from_shares, method.covariance));
+    const ShareAxes axes = white.rotated(claimed.vectors);
+    const Vector ones = Vector::Ones(classes() - 1);
+    const double per_unit = predictor_.residual_covariance.trace() / of_item.trace();
+    const double isotropic = method.covariance.trace() / of_item.trace();
+    const auto variances = [&](double scale) -> Vector {
+      const double multiple = scale * systematic.own_scale;
+      const Vector scaled = std::min(multiple, 1.0) * claimed.values.cwiseMax(0) +
+                            std::max(multiple - 1, 0.0) * isotropic * ones;
+      return scaled.cwiseMax(1 / estimate.effective_size());  // The residuals of its own rows.
+    };
+    const Vector centre = estimate.shares() + systematic.mean -
+                          systematic.mean.sum() * of_item.diagonal() / of_item.trace();
+    const std::optional<GoldRows>& gold = gold_[i];
+    const Distribution posterior = posterior_of(
+        {.centre = centre,
+         .axes = axes.to_shares,
+         .systematic = per_unit * systematic.variance * ones,
+         .shared = std::min(systematic.own_scale, 1.0) *
+                       gram(product(axes.from_shares, method.loadings).transpose()) +
+                   Matrix((per_unit * systematic.common_variance * ones).asDiagonal()),
+         .variances = variances,
+         .log_scale_sd = log_scale_sd,
+         .reading = gold ? Vector(axes.from_shares * (gold->estimate(predictor_) - centre))
+                         : Vector(0 * ones),
+         .noise = (gold ? gold->noise() : HUGE_VAL) * ones,
+         .bias = 0 * ones},
+        estimate.effective_size());
+    return gold ? within_bounds(posterior, gold->known(), estimate.gold == estimate.size)
+                : posterior;
+  }
 
  private:
-  /// By the gold rows on all axes, and then by the scores.
-  struct Readings {
-    Vector values;
-    Matrix noise;
-  };
+  [[nodiscard]] Index classes() const { return samples_.model.class_sizes().size(); }
 
-  [[nodiscard]] std::optional<GoldRows> gold_of(int i) const {
-    if (evidence_.sums(keys_[i].number).gold == 0) return std::nullopt;
-    return GoldRows(evidence_, keys_[i].number, axes_.centre.size());
+  /// Gold rows tell of their own sample, so the method's distribution must be about the rows too.
+  /// It is at least as uncertain as the residuals of the sample's own rows leave it.
+  [[nodiscard]] JointNormal of_rows(int i) const {
+    const SampleEstimate& estimate = samples_.estimates[i];
+    JointNormal joint =
+        estimate.distribution.for_target(Target::kRows, estimate.effective_size()).joint;
+    const Matrix least = predictor_.residual_covariance / estimate.effective_size();
+    if (joint.covariance.trace() < least.trace()) joint.covariance += least;
+    return joint;
   }
 
-  [[nodiscard]] ClassPredictor predictor_from_all_gold() const {
-    const ClassPredictor of_model = ClassPredictor::at(model_, axes_.centre);
-    Matrix scatter = 0 * of_model.covariance;
-    double freedom = 0;
-    for (int i = 0; i < count_of(keys_); ++i) {
-      if (const std::optional<GoldRows> gold = gold_of(i)) {
-        scatter += gold->scatter(of_model);
-        freedom += gold->freedom();
-      }
-    }
-    return of_model.updated(scatter, freedom);
+  [[nodiscard]] Vector likely_shares(int i) const {
+    Vector counts = constants_.prior_gold_rows * samples_.estimates[i].shares();
+    if (gold_[i]) counts += gold_[i]->size() * gold_[i]->shares();
+    return clip(counts + uniform_shares(classes()) / 2);
   }
 
-  [[nodiscard]] GoldEstimate on_axes(const GoldEstimate& seen) const {
-    return {.shares = axes_.from_shares * (seen.shares - axes_.centre),
-            .covariance = sandwich(axes_.from_shares, seen.covariance)};
+  /// Of one item's residual in this sample: halfway between that of all samples, and a multinomial
+  /// one at the sample's shares.
+  [[nodiscard]] Matrix expected_covariance(int i) const {
+    return (predictor_.residual_covariance +
+            unexplained_share_ * multinomial_covariance(likely_shares(i))) /
+           2;
   }
 
-  [[nodiscard]] Vector by_scores(int i) const {
-    const SampleSums& sums = evidence_.sums(keys_[i].number);
-    return axes_.from_scores * (sums.scores.head(model_.class_means().rows()) / sums.weight -
-                                model_.class_means() * axes_.centre);
+  /// The same, updated by the sample's own gold rows.
+  [[nodiscard]] Matrix item_covariance(int i) const {
+    Matrix expected = expected_covariance(i);
+    if (!gold_[i]) return expected;
+    return (constants_.prior_gold_rows * expected + gold_[i]->residual_scatter(predictor_) +
+            unseen_errors(classes())) /
+           (constants_.prior_gold_rows + gold_[i]->size() - 1);
   }
 
-  /// The level holds the labelled set's error at the centre. What it adds elsewhere is noise.
-  [[nodiscard]] Vector labelling_beyond_level(const SampleEstimate& estimate) const {
-    return (estimate.shares() - axes_.centre).cwiseAbs2().cwiseQuotient(model_.class_sizes());
-  }
-
-  /// A small sample says little of its own shares, and so of its own noise.
-  [[nodiscard]] Matrix noise_of_scores(const SampleEstimate& estimate) const {
-    const Vector likely = clip(estimate.effective_size() * estimate.shares() + 50 * axes_.centre);
-    return sandwich(axes_.from_scores, model_.covariance(likely / estimate.effective_size() +
-                                                         labelling_beyond_level(estimate)));
-  }
-
-  // All samples have the noise of the centre here. Weights that followed the estimates would bias
-  // the level.
-  void add_step(int i, const SampleEstimate& estimate, std::optional<double> gap,
-                const ShiftBelief& common) {
-    const Index count = count_of(data_);
-    const Vector scored = by_scores(i);
-    const double sampling = 1 / estimate.effective_size();
-    const double noise = sampling + labelling_beyond_level(estimate).sum();
-    const double drift = (estimate.belief.value_or(common).drift_variance + kSlightDrift) /
-                         (common.drift_variance + kSlightDrift);
-    GoldEstimate seen{.shares = Vector::Zero(count),
-                      .covariance = kUnobserved * Matrix::Identity(count, count)};
-    if (const std::optional<GoldRows> gold = gold_of(i)) seen = on_axes(gold->estimate(predictor_));
-    for (Index axis = 0; axis < count; ++axis)
-      data_[axis].steps.push_back(
-          {.gap = gap,
-           .observed = {seen.shares[axis], scored[axis]},
-           .noise = {seen.covariance(axis, axis), noise * axes_.blurs[axis]},
-           .sampling = sampling,
-           .drift = drift});
-  }
-
-  /// The part of the way to the level that the sample's reading is moved, at most.
-  [[nodiscard]] double shrinkage(int i) const {
-    double most = 0;
-    for (int axis = 0; const AxisData& own : data_) {
-      const double noise = own.steps[i].noise[1];
-      most = std::max(most,
-                      noise / (noise + own.deviation(own.steps[i], variations_[axis++].own)(1, 1)));
-    }
-    return most;
-  }
-
-  /// The sample's shares given its level and its readings, averaged over the level's error.
-  [[nodiscard]] Hypothesis updated(int i, const Readings& readings, double scale) const {
-    const Index count = count_of(data_);
-    Vector level(2 * count);
-    Matrix level_root = Matrix::Zero(2 * count, 2 * count);
-    Matrix deviation = level_root;
-    for (Index axis = 0; axis < count; ++axis) {
-      const std::array pair{axis, count + axis};
-      level(pair) = levels_[axis][i].mean;
-      level_root(pair, Eigen::seqN(2 * axis, 2)) = levels_[axis][i].root;
-      deviation(pair, pair) =
-          data_[axis].deviation(data_[axis].steps[i], variations_[axis].own, scale);
-    }
-    const Vector surprise = readings.values - level;
-    const Matrix total = deviation + readings.noise;
-    const Matrix gain = product(deviation.topRows(count), innovation_of(surprise, total).precision);
-    const Matrix loadings =
-        product(axes_.to_shares, product(Matrix::Identity(count, 2 * count) - gain, level_root));
-    return {
-        .log_chance = innovation_of(surprise, total + gram(level_root.transpose())).log_evidence,
-        .posterior = {
-            .mean = axes_.centre + axes_.to_shares * (level.head(count) + gain * surprise),
-            .covariance = sandwich(axes_.to_shares, product(gain, readings.noise.leftCols(count))) +
-                          gram(loadings.transpose()),
-            .loadings = loadings}};
-  }
-
-  const std::vector<SampleKey>& keys_;
-  const Evidence& evidence_;
-  const ScoreModel& model_;
-  bool has_gold_;
-  ShareAxes axes_;
+  const PooledSamples& samples_;
+  const ShiftConstants& constants_;
+  std::vector<std::optional<GoldRows>> gold_;
   ClassPredictor predictor_;
-  std::vector<AxisData> data_;  ///< These three go by axis.
-  std::vector<Variation> variations_;
-  std::vector<std::vector<SmoothedLevel>> levels_;
+  double unexplained_share_ = 0;  ///< Of the variance of an item's class.
 };
+
+/// The directions are a further step of EM, and what the method has added to calibrated PCC.
+void add_features(const PooledSamples& samples, std::vector<ObservedError>& errors) {
+  const Response& labelled = samples.model.response();
+  const Matrix slopes = ClassPredictor::at(samples.model, labelled.training_shares).slopes;
+  const Matrix confusion = product(slopes, labelled.matrix);
+  const Vector mean_probes = labelled.mean_probes();
+  for (int i = 0; i < count_of(errors); ++i) {
+    const SampleSums& sums = samples.evidence.sums(samples.keys[i].number);
+    const Vector row = sums.scores / sums.weight;
+    const Vector move = slopes * row.head(slopes.cols()) - confusion * labelled.training_shares;
+    errors[i].features.directions = side_by_side(
+        move - confusion * move, samples.estimates[i].shares() - labelled.training_shares - move);
+    errors[i].features.probes = row.tail(mean_probes.size()) - mean_probes;
+  }
+}
 
 }  // namespace
 
-SharedErrors pool_samples(Samples& samples, const std::vector<SampleKey>& keys,
-                          const Evidence& evidence, const ScoreModel& model, bool in_time) {
-  Pool pool(samples, keys, evidence, model, in_time);
-  for (int i = 0; SampleEstimate & sample : samples) pool.revise_sample(i++, sample);
-  return std::move(pool).shared_errors();
+void correct_by_gold(const PooledSamples& samples) {
+  const ShiftConstants& constants = samples.model.constants();
+  const GoldCorrection correction(samples);
+  const int count = count_of(samples.estimates);
+  if (count == 1) {  // Nothing tells a systematic error from the sample's own.
+    samples.estimates.front().distribution = correction.corrected(
+        0,
+        {.mean = 0 * correction.unit(),
+         .variance = 0,
+         .common_variance = 0,
+         .own_scale = std::exp(constants.log_scale_mean)},
+        std::hypot(constants.log_scale_sd_of_tasks, constants.log_scale_sd_of_samples));
+    return;
+  }
+  auto errors = column_of<std::vector<ObservedError>>(
+      all_items(count), [&](int i) { return correction.error_of(i); });
+  add_features(samples, errors);
+  for (int i = 0;
+       const SystematicError& own : systematic_errors(samples, errors, correction.unit())) {
+    samples.estimates[i].distribution =
+        correction.corrected(i, own, constants.log_scale_sd_of_samples);
+    ++i;
+  }
+}
+
+// Along the canonical axes, an item's class has the variance 1, and the least-squares reading of
+// its scores the variance `blurs`. Under Dirichlet's uniform prior, a share has 1 / (K + 1).
+void pool_by_scores(const PooledSamples& samples) {
+  const ScoreModel& model = samples.model;
+  const Vector centre = mean_shares(samples.estimates, model);
+  const ShareAxes white = ShareAxes::whitening(multinomial_covariance(centre));
+  const Matrix whitening = Cholesky(model.covariance(centre)).inverse_factor();
+  const Matrix signal = product(whitening, product(model.class_means(), white.to_shares));
+  const Eigensystem canonical = eigensystem_of(gram(signal));
+  const Matrix axes = product(white.to_shares, canonical.vectors);
+  const Vector blurs = canonical.values.cwiseMax(1e-9).cwiseInverse();
+  const Matrix to_reading =
+      blurs.asDiagonal() * product(product(signal, canonical.vectors).transpose(), whitening);
+  const double claimed = 1 / static_cast<double>(centre.size() + 1);
+
+  const int count = count_of(samples.estimates);
+  Matrix readings(count, axes.cols());
+  Matrix noises(count, axes.cols());
+  for (int i = 0; const SampleEstimate& estimate : samples.estimates) {
+    const SampleSums& sums = samples.evidence.sums(samples.keys[i].number);
+    readings.row(i) = to_reading * (sums.scores.head(to_reading.cols()) / sums.weight -
+                                    model.class_means() * centre);
+    noises.row(i++) = blurs / estimate.effective_size();
+  }
+  // The regression is about the populations, so its noise includes the sampling of the classes.
+  std::vector<std::vector<SystematicError>> by_axis;
+  for (Index axis = 0; axis < axes.cols(); ++axis) {
+    const auto errors = column_of<std::vector<ObservedError>>(all_items(count), [&](int i) {
+      return ObservedError{
+          .features = {.directions = Matrix::Zero(1, 1), .probes = {}, .claimed_variance = claimed},
+          .error = Vector::Constant(1, readings(i, axis)),
+          .noise = noises(i, axis) + 1 / samples.estimates[i].effective_size()};
+    });
+    by_axis.push_back(systematic_errors(samples, errors, Vector::Ones(1)));
+  }
+  for (int i = 0; SampleEstimate & estimate : samples.estimates) {
+    const auto along_axes = [&](const auto& field) {
+      return vector_of(column_of<Reals>(
+          by_axis, [&](const auto& errors) { return std::invoke(field, errors[i]); }));
+    };
+    const Vector level = along_axes([](const SystematicError& own) { return own.mean[0]; });
+    const Vector own_variances = claimed * along_axes(&SystematicError::own_scale);
+    estimate.distribution = posterior_of(
+        {.centre = centre + axes * level,
+         .axes = axes,
+         .systematic = along_axes(&SystematicError::variance),
+         .shared = Matrix(along_axes(&SystematicError::common_variance).asDiagonal()),
+         .variances = [&](double scale) -> Vector {
+           return scale * own_variances.array() + 1 / estimate.effective_size();
+         },
+         .log_scale_sd = model.constants().log_scale_sd_of_samples,
+         .reading = readings.row(i).transpose() - level,
+         .noise = noises.row(i),
+         .bias = blurs * estimate.shares().cwiseAbs2().cwiseQuotient(model.class_sizes()).sum()},
+        estimate.effective_size());
+    ++i;
+  }
 }
 
 }  // namespace ordq

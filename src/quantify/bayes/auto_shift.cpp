@@ -1,213 +1,181 @@
-// Averages over the levels of drift and the priors of the shares, by their marginal likelihoods.
-// Where drift explains the sample's mean row the estimate is a calibrated PCC, and where only a
-// change of shares does, it is that of `shift=prior`.
+// The default, for samples whose classes may have drifted. It starts from calibrated PCC, which is
+// right if the features and the labels are perturbed alike. It moves on to the posterior under
+// prior shift as far as the scores have moved much more than the features have drifted. Groups in
+// the labelled set then show how that estimate errs.
 
 #include <cmath>
 
 #include "numeric/normal.hpp"
 #include "numeric/products.hpp"
-#include "numeric/simplex.hpp"
-#include "numeric/simplex_normal.hpp"
-#include "quantify/bayes/drift_prior.hpp"
+#include "quantify/bayes/drift.hpp"
+#include "quantify/bayes/error_regression.hpp"
 #include "quantify/bayes/mixture.hpp"
 #include "quantify/bayes/shifts.hpp"
 
 namespace ordq::bayes {
 namespace {
 
+/// A normal distribution of a sample's shares, with its covariance by source.
+struct SharesUnderDrift {
+  Vector mean;
+  Matrix of_item;  ///< Of one item's class, given its scores.
+  Matrix of_drift;
+  double sampling;   ///< 1/N. This and the next are multiples of `of_item`.
+  double labelling;  ///< The sum of p_j^2 / L_j.
+  ErrorFeatures features;
+  Termination stop;
+};
+
 class DriftSolver {
  public:
-  DriftSolver(const Params& params, const Response& response)
-      : likelihood_(response, params.real("temper"), kPooledItems),
-        meter_(response),
-        prior_(params.real("drift_scale"), params.real("spread_scale")),
-        width_scale_(params.real("width_scale")),
+  DriftSolver(Params params, const Response& response)
+      : constants_(response.constants),
         is_joint_(response.is_joint),
         training_shares_(response.training_shares),
-        training_noise_(1 / response.effective_sizes().sum()),
-        hidden_chances_(hidden_class_chances(response)) {}
-
-  // The noise depends on the shares, so a first posterior supplies them for the second.
-  Estimate operator()(Sample& sample) const {
-    const Vector start = (training_shares_ + uniform_shares(training_shares_.size())) / 2;
-    const ShareMoments rough = average(sample, ShareMoments::vaguely(start)).shares.moments();
-    Averaged found = average(sample, rough);
-    found.shares.scale_deviations(width_scale_);
-    Distribution distribution = found.shares.distribution(sample.size());
-    distribution.joint = {.mean = found.shares.merged().mean,
-                          .covariance = width_scale_ * width_scale_ * found.covariance};
-    distribution.sources = found.sources;
-    if (is_joint_) {
-      distribution.joint.loadings = symmetric_root(
-          sandwich(width_scale_ * found.gain,
-                   likelihood_.labelled_precision(sample.mean(), sample.size(), rough)));
+        first_calibrated_(response.matrix.rows() - response.classes() - 1),
+        confusion_(response.matrix.middleRows(first_calibrated_, response.classes())),
+        class_sizes_(response.effective_sizes()),
+        hidden_chances_(hidden_class_chances(response)),
+        mean_probes_(response.mean_probes()),
+        meter_(response) {
+    if (mean_probes_.size() > 0) {
+      params.set("point", "median");
+      params.set("smoothness", 0.0);
+      under_prior_shift_ = under_prior_shift(params, response);
     }
-    // A rare class can hide much of the sample only if the shares have moved far.
-    found.shares.widen_for_hidden_classes(
-        std::max(found.far_chance, kLeastFarChance) * hidden_chances_, sample.size(), distribution);
-    Estimate estimate = estimate_of(std::move(distribution), stop_of(found.converged));
-    estimate.belief = found.belief;
-    return estimate;
+    if (!response.groups.of_item.empty()) learn_from_groups(response);
+  }
+
+  Estimate operator()(Sample& sample) const {
+    SharesUnderDrift found = without_groups(sample);
+    if (regression_) {
+      const auto [error, variance] = regression_->predict(found.features);
+      found.mean = clip(found.mean + error);
+      found.of_drift =
+          constants_.group_variance_factor *
+          (regression_->own_scale() * found.of_drift + variance * residual_covariance_);
+    }
+    const Matrix covariance = found.of_drift + (found.sampling + found.labelling) * found.of_item;
+    ShareMixture normal;
+    normal.add(1, {.mean = found.mean, .variances = covariance.diagonal()});
+    Distribution distribution = normal.distribution(sample.size());
+    distribution.joint = {.mean = found.mean, .covariance = covariance};
+    if (is_joint_) distribution.joint.loadings = symmetric_root(found.labelling * found.of_item);
+    distribution.sources = variance_sources(found.sampling, found.labelling,
+                                            found.of_drift.trace() / found.of_item.trace());
+    normal.widen_for_hidden_classes(hidden_chances_, sample.size(), distribution);
+    return estimate_of(std::move(distribution), found.stop);
   }
 
  private:
-  static constexpr double kPooledItems = 10;
-  static constexpr double kLeastWeight = 1e-4;
-  static constexpr double kLeastFarChance = 0.15;
-  static constexpr Index kFarPriors = 4;
-
-  struct Averaged {
-    ShareMixture shares;
-    std::vector<VarianceSource> sources{};
-    double far_chance = 0;  ///< That of the last `kFarPriors` priors, which are the widest.
-    bool converged = true;
-    Matrix covariance{};
-    Matrix gain{};  ///< How the posterior mean follows the slope of the log likelihood.
-    ShiftBelief belief{};
-  };
-
-  /// The weighted sums that make the covariance of a mixture.
-  struct CovarianceSums {
-    Vector along_axes;  ///< Of the components with a normal prior.
-    Matrix others;      ///< Of the other components' covariances, and of the squares of all means.
-    Vector gain_along_axes;  ///< The same two, of the covariances without drift.
-    Matrix other_gains;
-  };
-
-  /// What all hypotheses on one sample have in common.
-  struct Evidence {
-    Matrix precision;
-    NormalUpdate near_training;
-    double noise;  ///< That of a mean row without drift.
-    double size;
-
-    [[nodiscard]] double inflation(const DriftLevel& level) const {
-      return 1 + level.drift / noise;
-    }
-  };
-
-  /// Even without a shift, the two sets' shares differ by their sampling noise.
-  [[nodiscard]] double spread(const DriftLevel& level, Index prior, double size) const {
-    constexpr double kMostSpread = 0.8;
-    return std::min(level.spreads[prior] + 1 / size + training_noise_, kMostSpread);
+  /// The variance per class of a random reweighting that would move the mean posteriors so far.
+  [[nodiscard]] double displacement(const Vector& move) const {
+    constexpr double kLeastSignal = 1e-3;  // For a classifier that has learnt nothing.
+    return move.cwiseAbs2().cwiseQuotient(training_shares_).sum() /
+           std::max(confusion_.trace() - 1, kLeastSignal);
   }
 
-  /// Levels x priors. The uniform prior's evidence is that of a normal one with its moments.
-  [[nodiscard]] Matrix weights_of(const Evidence& evidence, const Residual& residual) const {
-    const Vector uniform = uniform_shares(training_shares_.size());
-    const NormalUpdate anywhere(evidence.precision, uniform, uniform);
-    const Vector chances = prior_.level_chances(residual);
-    Matrix logs(chances.size(), prior_.levels().front().log_chances.size());
-    for (Index row = 0; const DriftLevel& level : prior_.levels()) {
-      const double inflation = evidence.inflation(level);
-      auto own = logs.row(row);
-      own = level.log_chances.array() + std::log(chances[row++] + 1e-300);
-      for (Index prior = 0; prior < level.spreads.size(); ++prior)
-        own[prior] +=
-            evidence.near_training.log_evidence(spread(level, prior, evidence.size), inflation);
-      own[level.spreads.size()] += anywhere.log_evidence(1.0 / (count_of(uniform) + 1), inflation);
-    }
-    return (logs.array() - logs.maxCoeff()).exp();
-  }
-
-  /// One component, which it also adds to `sums`.
-  [[nodiscard]] NormalShares posterior(const Evidence& evidence, const DriftLevel& level,
-                                       Index prior, double weight, CovarianceSums& sums,
-                                       bool& converged) const {
-    const double inflation = evidence.inflation(level);
-    if (prior < level.spreads.size()) {
-      const double own_spread = spread(level, prior, evidence.size);
-      const Vector variances = evidence.near_training.axis_variances(own_spread, inflation);
-      sums.along_axes += weight * level.unseen_factor * variances;
-      sums.gain_along_axes += weight / inflation * variances;
-      return evidence.near_training.posterior(own_spread, inflation);
-    }
-    const SimplexMoments moments = moments_of({.precision = evidence.precision / inflation,
-                                               .pull = Vector::Zero(training_shares_.size()),
-                                               .floor = least_share(evidence.size)});
-    converged = converged && moments.converged;
-    sums.others += weight * level.unseen_factor * moments.covariance;
-    sums.other_gains += weight / inflation * moments.covariance;
-    return {.mean = clip(moments.mean), .variances = moments.covariance.diagonal()};
-  }
-
-  /// Geometric means over the hypotheses. The noise is added first, since either variance may be 0.
-  [[nodiscard]] ShiftBelief belief_of(const Matrix& chances, double noise) const {
-    constexpr double kUniformSpread = 0.4;
-    double log_spread = 0;
-    double log_drift = 0;
-    for (Index row = 0; const DriftLevel& level : prior_.levels()) {
-      Vector spreads(chances.cols());
-      spreads << level.spreads, kUniformSpread;
-      log_spread += chances.row(row).dot((spreads.array() + noise).log().matrix());
-      log_drift += chances.row(row++).sum() * std::log(level.drift + noise);
-    }
-    return {.centre = training_shares_,
-            .share_variance = std::exp(log_spread) - noise + training_noise_,
-            .drift_variance = std::max(std::exp(log_drift) - noise, 0.0)};
-  }
-
-  Averaged average(Sample& sample, const ShareMoments& shares) const {
-    const Index classes = training_shares_.size();
-    const double sampling = 1 / sample.size();
-    const double labelling = likelihood_.labelled_noise(shares);
-    const Matrix precision = likelihood_.precision(sample.mean(), sample.size(), shares);
-    // The prior variance of a prevalence grows with its size, taken between the training value and
-    // the sample's.
-    const Vector between =
-        0.58 * training_shares_ + 0.4 * shares.means + 0.02 * uniform_shares(classes);
-    const Evidence evidence{.precision = precision,
-                            .near_training = NormalUpdate(precision, training_shares_, between),
-                            .noise = sampling + labelling,
-                            .size = sample.size()};
+  /// Compares as much of the displacement as these shares explain with the drift that is left in
+  /// the probes.
+  [[nodiscard]] double prior_shift_probability(Sample& sample, const Vector& shares,
+                                               double displaced) const {
     const Residual residual =
-        meter_(sample.mean(), sample.size(), shares, uniform_share_variance(classes));
-    const Matrix weights = weights_of(evidence, residual);
-
-    Averaged found{.shares = {}, .far_chance = weights.rightCols(kFarPriors).sum() / weights.sum()};
-    double variance = 0;
-    double without_drift = 0;
-    CovarianceSums sums{.along_axes = Vector::Zero(classes),
-                        .others = Matrix::Zero(classes, classes),
-                        .gain_along_axes = Vector::Zero(classes),
-                        .other_gains = Matrix::Zero(classes, classes)};
-    for (Index prior = 0; prior < weights.cols(); ++prior) {
-      ShareMixture over_levels;
-      for (Index row = 0; const DriftLevel& level : prior_.levels()) {
-        const double weight = weights(row++, prior);
-        if (weight < kLeastWeight) continue;
-        NormalShares own = posterior(evidence, level, prior, weight, sums, found.converged);
-        sums.others.noalias() += weight * own.mean * own.mean.transpose();
-        without_drift += weight * own.variances.sum() / evidence.inflation(level);
-        own.variances *= level.unseen_factor;
-        variance += weight * own.variances.sum();
-        over_levels.add(weight, std::move(own));
-      }
-      if (over_levels.weight() > 0) found.shares.add(over_levels.weight(), over_levels.merged());
-    }
-    const Vector mean = found.shares.merged().mean;
-    found.covariance =
-        (evidence.near_training.covariance(sums.along_axes) + sums.others) / found.shares.weight() -
-        mean * mean.transpose();
-    if (is_joint_) {
-      found.gain = (evidence.near_training.covariance(sums.gain_along_axes) + sums.other_gains) /
-                   found.shares.weight();
-      found.belief = belief_of(weights / weights.sum(), evidence.noise);
-    }
-    found.sources =
-        variance_sources(without_drift * sampling / evidence.noise,
-                         without_drift * labelling / evidence.noise, variance - without_drift);
-    return found;
+        meter_(sample.mean(), sample.size(), {.means = shares, .squares = shares.cwiseAbs2()},
+               uniform_share_variance(shares.size()));
+    if (!residual.drift()) return 0;
+    const double ratio =
+        std::min(displaced, displacement(confusion_ * (shares - training_shares_))) /
+        residual.plausible_variance();
+    return 1 / (1 + std::pow(std::exp(constants_.prior_shift_threshold) / ratio,
+                             constants_.prior_shift_slope));
   }
 
-  Likelihood likelihood_;
-  DriftMeter meter_;
-  DriftPrior prior_;
-  double width_scale_;
+  [[nodiscard]] SharesUnderDrift without_groups(Sample& sample) const {
+    const Index classes = training_shares_.size();
+    const Vector& row = sample.mean();
+    const Vector move = row.segment(first_calibrated_, classes) - confusion_ * training_shares_;
+    // Half an item for each class keeps a variance where the classifier is sure of all.
+    const Vector calibrated = clip(training_shares_ + move);
+    const Vector smoothed = clip(calibrated.array() + 0.5 / class_sizes_.sum());
+    const Matrix of_class = multinomial_covariance(smoothed);
+    const double impurity = std::max(row[first_calibrated_ + classes], 0.5 / class_sizes_.sum());
+    const Matrix of_item = impurity / of_class.trace() * of_class;
+    const double sampling = 1 / sample.size();
+    const double labelling = calibrated.cwiseAbs2().cwiseQuotient(class_sizes_).sum();
+    const double displaced = displacement(move);
+
+    Matrix directions = Matrix::Zero(classes, 2);
+    directions.col(0) = move - confusion_ * move;  // The second step of EM, linearised.
+    Matrix of_drift = std::exp(constants_.log_variance) *
+                      std::pow(displaced + sampling + labelling, constants_.displacement_power) *
+                      std::pow(classes - 1, constants_.class_power) * of_item;
+    Termination stop = Termination::kConverged;
+    if (under_prior_shift_) {
+      // The variance of drift stays, since a sample may pass for prior shift and not be one.
+      const Estimate shifted = under_prior_shift_(sample);
+      const double weight = prior_shift_probability(sample, shifted.shares, displaced);
+      const Vector gap = shifted.shares - calibrated;
+      directions.col(1) = weight * gap;
+      of_drift += weight * (shifted.distribution.value().joint.covariance +
+                            (1 - weight) * gap * gap.transpose());
+      if (weight > 0.5) stop = shifted.stop;
+    }
+    const Vector mean =
+        clip(calibrated + constants_.correction * directions.col(0) + directions.col(1));
+    return {.mean = mean,
+            .of_item = of_item,
+            .of_drift = of_drift,
+            .sampling = sampling,
+            .labelling = labelling,
+            .features = {.directions = directions,
+                         .probes = row.tail(mean_probes_.size()) - mean_probes_,
+                         .claimed_variance = of_drift.trace() / residual_covariance_trace()},
+            .stop = stop};
+  }
+
+  [[nodiscard]] double residual_covariance_trace() const {
+    return residual_covariance_.size() > 0 ? residual_covariance_.trace() : 1;
+  }
+
+  /// Each group was scored by a classifier that had not seen it, so it is a sample like any other.
+  void learn_from_groups(const Response& response) {
+    const Index classes = response.classes();
+    Matrix truths = Matrix::Zero(response.rows->count(), classes);
+    for (Index label = 0; const Items& items : response.members) truths(items, label++).setOnes();
+    const ItemRows known(truths);
+    residual_covariance_ =
+        (gram(truths - response.rows->dense().middleCols(first_calibrated_, classes)) +
+         multinomial_covariance(uniform_shares(classes)) / 2) /
+        static_cast<double>(truths.rows());
+    std::vector<ObservedError> errors;
+    for (Index group = 0; const Items& items : response.groups.members()) {
+      const Reals weights = pick(response.weights, items);
+      Vector row(response.rows->width() + mean_probes_.size());
+      row << response.rows->mean(items, weights), response.groups.probes.row(group++).transpose();
+      Sample sample;
+      sample.assign(row, weights.empty() ? count_of(items) : effective_size(vector_of(weights)));
+      SharesUnderDrift found = without_groups(sample);
+      errors.push_back(
+          {.features = std::move(found.features),
+           .error = known.mean(items, weights) - found.mean,
+           .noise = found.sampling * found.of_item.trace() / residual_covariance_.trace()});
+    }
+    regression_.emplace(errors, residual_covariance_.diagonal(), constants_);
+  }
+
+  ShiftConstants constants_;
   bool is_joint_;
   Vector training_shares_;
-  double training_noise_;
+  Index first_calibrated_;  ///< The rows end in the calibrated posteriors and their impurity.
+  Matrix confusion_;        ///< The mean calibrated posteriors of each class, a column each.
+  Vector class_sizes_;
   Vector hidden_chances_;
+  Vector mean_probes_;
+  DriftMeter meter_;
+  Solver under_prior_shift_;  ///< Null without probes.
+  // These two are set if the labelled set has groups.
+  Matrix residual_covariance_;
+  std::optional<ErrorRegression> regression_;
 };
 
 }  // namespace

@@ -29,10 +29,8 @@ bool Residual::is_large() const {
   return std::cbrt(chi_square / freedom) > 1 - variance + kCriticalValue * std::sqrt(variance);
 }
 
-double Residual::log_likelihood(double variance) const {
-  if (freedom < kLeastFreedom) return 0;
-  const double inflation = 1 + variance / noise;
-  return -effective_freedom(freedom) / 2 * (chi_square / freedom / inflation + std::log(inflation));
+double Residual::plausible_variance() const {
+  return std::pow(drift().value_or(0), 2) + noise * std::sqrt(2 / effective_freedom(freedom));
 }
 
 DriftMeter::DriftMeter(const Response& response)

@@ -17,8 +17,8 @@ struct Residual {
   [[nodiscard]] std::optional<double> drift() const;
   /// Whether delta is at least 0.1, and chance cannot account for it.
   [[nodiscard]] bool is_large() const;
-  /// The log likelihood of delta^2, up to a constant.
-  [[nodiscard]] double log_likelihood(double variance) const;
+  /// The estimate of delta^2, plus its standard error without drift.
+  [[nodiscard]] double plausible_variance() const;
 };
 
 /// About the variance of a share under Dirichlet's uniform distribution.

@@ -13,6 +13,7 @@ namespace ordq::bayes {
 namespace {
 
 constexpr int kFolds = 5;
+constexpr double kLeastClassSize = 20;
 
 /// From a classifier's posteriors to new ones.
 using Link = std::function<Matrix(const Matrix& posteriors)>;
@@ -67,7 +68,6 @@ Vector link_weights(const Strata& strata, const Items& seen, double least_size) 
 // A full link is overconfident on its own training items. Cross-fitting removes that bias, but is
 // underconfident for a class with few items, so both forms are offered.
 std::vector<Vector> weightings_of(const std::string& kind, const Strata& strata) {
-  constexpr double kLeastClassSize = 20;
   if (kind == "full") return {link_weights(strata, all_items(count_of(strata.labels)), 1)};
   const Partition folds = link_folds(strata);
   return column_of<std::vector<Vector>>(all_items(kFolds), [&](int fold) {
@@ -107,7 +107,10 @@ Links restore_links(const std::string& kind, const Labelled& labelled, const Rec
   return crossed;
 }
 
-Matrix rows_of(const Matrix& linked, int levels) {
+/// Takes a link's posteriors, which are for about equal classes, to the columns of the rows.
+using Columns = std::function<Matrix(const Matrix& linked)>;
+
+Matrix at_rarities(const Matrix& linked, int levels) {
   Matrix rows(linked.rows(), levels * linked.cols());
   for (int level = 0; level < levels; ++level) {
     const double rarity = std::pow(10, level);  // It divides the odds.
@@ -117,19 +120,55 @@ Matrix rows_of(const Matrix& linked, int levels) {
   return rows;
 }
 
-/// Each labelled item gets the link that was fitted without it.
-Matrix out_of_fold_rows(const Links& learnt, const Matrix& posteriors, int levels) {
-  Matrix rows(posteriors.rows(), levels * posteriors.cols());
-  for (int k = 0; const Items& own : items_by_label(learnt.folds, count_of(learnt.links)))
-    rows(own, Eigen::all) = rows_of(learnt.links[k++](posteriors(own, Eigen::all)), levels);
-  return rows;
+/// The rows of `joint` as posteriors, followed by their Gini impurity.
+Matrix with_impurity(Matrix joint) {
+  for (auto row : joint.rowwise()) clip_in_place(span_of(row));
+  return side_by_side(joint, 1 - joint.rowwise().squaredNorm().array());
 }
 
-Matrix mean_over_links(const Links& learnt, const Matrix& posteriors, int levels) {
-  Matrix sum = rows_of(learnt.links.front()(posteriors), levels);
-  for (const Link& link : std::span(learnt.links).subspan(1))
-    sum += rows_of(link(posteriors), levels);
+/// Adds the posteriors at the training shares, by Bayes's rule.
+Columns with_calibrated(const std::string& kind, const Labelled& labelled, int levels) {
+  Vector ratios = labelled.training_shares;
+  if (kind == "crossed") {
+    const Vector fitted = as_vector(strata_of(labelled).sizes()) * (kFolds - 1) / kFolds;
+    ratios.array() /= fitted.cwiseMax(1).cwiseMin(kLeastClassSize).array();
+  }
+  return [=](const Matrix& linked) {
+    return side_by_side(at_rarities(linked, levels), with_impurity(linked * ratios.asDiagonal()));
+  };
+}
+
+/// For predicted labels: a row for each cell, with its indicator and its posteriors. A cell starts
+/// with one item at the training shares.
+Matrix calibrated_cells(const Labelled& labelled) {
+  const int cells = labelled.scores.label_count;
+  const Vector weights = labelled.weights.empty() ? Vector::Ones(count_of(labelled.labels))
+                                                  : vector_of(labelled.weights);
+  Matrix counts = weights.mean() * labelled.training_shares.transpose().replicate(cells, 1);
+  for (Index item = 0; item < weights.size(); ++item)
+    counts(labelled.scores.labels[item], labelled.labels[item]) += weights[item];
+  return side_by_side(Matrix::Identity(cells, cells), with_impurity(std::move(counts)));
+}
+
+/// Each labelled item gets the link that was fitted without it.
+Matrix out_of_fold_rows(const Links& learnt, const Matrix& posteriors, const Columns& columns) {
+  Matrix linked(posteriors.rows(), posteriors.cols());
+  for (int k = 0; const Items& own : items_by_label(learnt.folds, count_of(learnt.links)))
+    linked(own, Eigen::all) = learnt.links[k++](posteriors(own, Eigen::all));
+  return columns(linked);
+}
+
+Matrix mean_over_links(const Links& learnt, const Matrix& posteriors, const Columns& columns) {
+  Matrix sum = columns(learnt.links.front()(posteriors));
+  for (const Link& link : std::span(learnt.links).subspan(1)) sum += columns(link(posteriors));
   return sum / count_of(learnt.links);
+}
+
+RowFunction rows_of_cells(const Labelled& labelled, bool calibrates) {
+  if (!calibrates) return [](const Scores& scores) { return ItemRows(one_hot_labels(scores)); };
+  return [cells = calibrated_cells(labelled)](const Scores& scores) {
+    return ItemRows(Matrix(cells(scores.labels, Eigen::all)));
+  };
 }
 
 }  // namespace
@@ -145,25 +184,29 @@ ParamTable link_params() {
 
 Matrix balanced_posteriors(const Labelled& labelled) {
   const Links links = restore_links("crossed", labelled, fit_links("crossed", labelled));
-  return out_of_fold_rows(links, labelled.scores.posteriors, 1);
+  return out_of_fold_rows(links, labelled.scores.posteriors, std::identity());
 }
 
 Representation linked_posteriors(const Params& params) {
   const int levels = params.integer("rarities");
   const std::string& kind = params.word("link");
+  const bool calibrates = params.word("shift") == "auto";
   const auto restore = [=](const Labelled& labelled, const Record& state) -> FittedRepresentation {
     RepresentationOptions options{
         .keeps_member_rows = false, .appends_probes = true, .state = state};
     if (labelled.scores.posteriors.size() == 0)
-      return {[](const Scores& scores) { return ItemRows(one_hot_labels(scores)); }, options};
+      return {rows_of_cells(labelled, calibrates), options};
+    const Columns columns =
+        calibrates ? with_calibrated(kind, labelled, levels)
+                   : [levels](const Matrix& linked) { return at_rarities(linked, levels); };
     const Links learnt = restore_links(kind, labelled, state);
     if (!learnt.folds.empty()) {
       options.of_labelled = [=](const Scores& scores) {
-        return ItemRows(out_of_fold_rows(learnt, scores.posteriors, levels));
+        return ItemRows(out_of_fold_rows(learnt, scores.posteriors, columns));
       };
     }
     return {[=](const Scores& scores) {
-              return ItemRows(mean_over_links(learnt, scores.posteriors, levels));
+              return ItemRows(mean_over_links(learnt, scores.posteriors, columns));
             },
             options};
   };
@@ -171,7 +214,9 @@ Representation linked_posteriors(const Params& params) {
     const bool has_posteriors = labelled.scores.posteriors.size() > 0;
     return restore(labelled, has_posteriors ? fit_links(kind, labelled) : Record());
   };
-  return {.name = fmt::format("link {} {}", kind, levels), .learn = learn, .restore = restore};
+  return {.name = fmt::format("link {} {} {}", kind, levels, calibrates),
+          .learn = learn,
+          .restore = restore};
 }
 
 }  // namespace ordq::bayes

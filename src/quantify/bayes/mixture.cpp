@@ -11,10 +11,6 @@ void ShareMixture::add(double weight, NormalShares component) {
   components_.push_back(std::move(component));
 }
 
-void ShareMixture::scale_deviations(double factor) {
-  for (NormalShares& own : components_) own.variances *= factor * factor;
-}
-
 double ShareMixture::weight() const {
   return std::accumulate(weights_.begin(), weights_.end(), 0.0);
 }
@@ -27,11 +23,6 @@ NormalShares ShareMixture::merged() const {
   for (int i = 0; const NormalShares& own : components_)
     all.variances += shares[i++] * (own.variances + (own.mean - all.mean).cwiseAbs2());
   return all;
-}
-
-ShareMoments ShareMixture::moments() const {
-  const NormalShares all = merged();
-  return {.means = all.mean, .squares = all.mean.cwiseAbs2() + all.variances};
 }
 
 // The shares become (1 - u) p + u e_j, where u has the mean 1/2 and the variance 1/12.

@@ -1,21 +1,23 @@
 #pragma once
 
 #include "quantify/bayes/likelihood.hpp"
-#include "quantify/bayes/normal_update.hpp"
 #include "quantify/method.hpp"
 
 namespace ordq::bayes {
+
+/// A normal distribution of the shares, by its marginals.
+struct NormalShares {
+  Vector mean;
+  Vector variances;
+};
 
 /// A posterior of the shares as a weighted mixture of normal distributions.
 class ShareMixture {
  public:
   /// The weights need not sum to 1.
   void add(double weight, NormalShares component);
-  /// Multiplies the standard deviations of all components.
-  void scale_deviations(double factor);
 
   [[nodiscard]] double weight() const;
-  [[nodiscard]] ShareMoments moments() const;
   /// The one normal distribution with the same moments.
   [[nodiscard]] NormalShares merged() const;
 

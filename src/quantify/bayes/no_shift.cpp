@@ -4,7 +4,9 @@
 
 #include <cmath>
 
+#include "numeric/decompositions.hpp"
 #include "numeric/normal.hpp"
+#include "numeric/products.hpp"
 #include "quantify/bayes/mixture.hpp"
 #include "quantify/bayes/shifts.hpp"
 
@@ -23,6 +25,20 @@ double variance_factor(const Response& response) {
          (items - further);
 }
 
+/// The posterior under the likelihood exp(-p'Ap / 2), and a normal prior around `centre` with the
+/// covariance `spread` (diag c - cc'). Its mean is clipped to the simplex.
+JointNormal normal_update(const Matrix& precision, const Vector& centre, double spread) {
+  // R R' = diag c - cc'. Along these axes both the prior and the likelihood are diagonal.
+  const Matrix root =
+      Matrix(centre.cwiseSqrt().asDiagonal()) - centre * centre.cwiseSqrt().transpose();
+  const Eigensystem system = eigensystem_of(product(root.transpose(), product(precision, root)));
+  const Matrix axes = product(root, system.vectors);
+  const Vector variances = (system.values.cwiseMax(0).array() + 1 / spread).inverse();
+  const Vector slopes = -axes.transpose() * (precision * centre);
+  return {.mean = clip(centre + axes * variances.cwiseProduct(slopes)),
+          .covariance = gram(variances.cwiseSqrt().asDiagonal() * axes.transpose())};
+}
+
 class NoShiftSolver {
  public:
   NoShiftSolver(const Params& params, const Response& response)
@@ -36,11 +52,11 @@ class NoShiftSolver {
     const Vector& shares = training_.means;
     const double sampling = 1 / sample.size();
     const double labelling = likelihood_.labelled_noise(training_);
-    const NormalUpdate update(likelihood_.precision(sample.mean(), sample.size(), training_),
-                              shares, shares);
-    const NormalShares posterior = update.posterior(sampling + labelling, 1);
-    const Vector items =
-        shares.array() * (1 - shares.array()) / (variance_factor_ * posterior.variances.array());
+    const JointNormal posterior =
+        normal_update(likelihood_.precision(sample.mean(), sample.size(), training_), shares,
+                      sampling + labelling);
+    const Vector items = shares.array() * (1 - shares.array()) /
+                         (variance_factor_ * posterior.covariance.diagonal().array());
     const auto marginals = [mean = posterior.mean, items, size = sample.size()](double level) {
       Interval ends{.low = mean, .high = mean};
       for (Index j = 0; j < mean.size(); ++j)
@@ -48,16 +64,13 @@ class NoShiftSolver {
       return with_rounded_ends(std::move(ends), mean, size);
     };
     JointNormal joint{.mean = posterior.mean,
-                      .covariance = variance_factor_ * update.covariance(update.axis_variances(
-                                                           sampling + labelling, 1))};
+                      .covariance = variance_factor_ * posterior.covariance};
     if (is_joint_)
       joint.loadings = symmetric_root(labelling / (sampling + labelling) * joint.covariance);
-    Estimate estimate = estimate_of({.estimate = posterior.mean,
-                                     .marginals = marginals,
-                                     .joint = std::move(joint),
-                                     .sources = variance_sources(sampling, labelling, 0)});
-    estimate.belief = {.centre = shares, .share_variance = labelling};
-    return estimate;
+    return estimate_of({.estimate = posterior.mean,
+                        .marginals = marginals,
+                        .joint = std::move(joint),
+                        .sources = variance_sources(sampling, labelling, 0)});
   }
 
  private:

@@ -10,7 +10,8 @@ namespace ordq::bayes {
 /// second differences.
 Solver under_prior_shift(const Params& params, const Response& response);
 
-/// The class-conditional distributions may change too, by as much as the sample's drift suggests.
+/// The class-conditional distributions may change too. The rows must end in the calibrated
+/// posteriors and their Gini impurity, as `linked_posteriors` makes them under `shift=auto`.
 Solver under_drift(const Params& params, const Response& response);
 
 /// The labelled set and the sample are random draws from one corpus.

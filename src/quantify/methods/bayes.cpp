@@ -15,7 +15,6 @@ Param only_under(const char* shift, Param param) {
 }
 
 ParamTable posterior_params() {
-  constexpr Range kScale{.low = 0.01, .high = 100};
   return {
       choice_param("shift", {"prior", "auto", "none"},
                    "only the shares change; the classes may drift too; or nothing changes"),
@@ -25,12 +24,6 @@ ParamTable posterior_params() {
       only_under("prior",
                  real_param("smoothness", 0, {.low = 0, .high = 1e6},
                             "prior precision of the second differences, in units of equal shares")),
-      only_under("auto", real_param("drift_scale", 1, kScale,
-                                    "multiplies how far the scores are expected to drift")),
-      only_under("auto", real_param("spread_scale", 1, kScale,
-                                    "multiplies how far the shares are expected to move")),
-      only_under("auto", real_param("width_scale", 1, kScale,
-                                    "multiplies the standard deviations of the posterior")),
       integer_param("folds", 5, {.low = 2, .high = 100}, "number of cross-validation folds")};
 }
 
@@ -46,14 +39,11 @@ Assumptions assumptions_of(const Params& params) {
   return {.shift = shifts.at(params.word("shift")), .likelihood_power = params.real("temper")};
 }
 
-Solver solver_under_shift(const Params& params, const Response& response) {
-  const Shift shift = assumptions_of(params).shift;
-  if (shift == Shift::kPrior) return bayes::under_prior_shift(params, response);
-  return (shift == Shift::kAny ? bayes::under_drift : bayes::without_shift)(params, response);
-}
-
 Solver summarise_posterior(const Params& params, const Response& response) {
-  Solver solver = solver_under_shift(params, response);
+  const Shift shift = assumptions_of(params).shift;
+  if (shift == Shift::kAny) return bayes::under_drift(params, response);
+  Solver solver =
+      (shift == Shift::kPrior ? bayes::under_prior_shift : bayes::without_shift)(params, response);
   // Only the cells of given predictions can make a row of M all 0.
   if (count_of(response.reached_rows()) == response.matrix.rows()) return solver;
   return on_reached_cells(std::move(solver), response);
@@ -109,6 +99,7 @@ Method bayes() {
   return {.name = "bayes",
           .label = "Bayes",
           .help = "posterior median and 95% intervals; it brings its own classifiers and grid",
+          .revision = 2,
           .params = bayes::link_params() + posterior_params(),
           .model = cross_fitted_members,
           .representation = bayes::linked_posteriors,

@@ -26,7 +26,7 @@ void add_samples(AssessedHalf& half, const Selector& selector, int size, bool sh
   const Strata& strata = selector.strata();
   Rehearsal& own = half.rehearsal;
   std::vector<Items> groups;
-  if (selector.options().has_groups) groups = large_groups(strata, own.held_out);
+  if (strata.groups_are_samples) groups = large_groups(pick(strata.groups, own.held_out));
   groups.resize(std::min(count_of(groups), affordable_samples(kMostGroups, strata.classes)));
   const int count = affordable_samples(kArtificialSamples, strata.classes);
   add_unshifted_samples(own, count, size, seed);
@@ -116,9 +116,9 @@ Assessment assess(Selector& selector) {
   return assessment;
 }
 
-Notices warn_of_low_coverage(const Assessment& assessment, const Params& setting) {
+Notices warn_of_low_coverage(const Assessment& assessment, const Recipe& recipe) {
   constexpr double kLeastCoverage = 0.75;
-  const bool unshifted = setting.has("shift") && setting.word("shift") == "none";
+  const bool unshifted = recipe.assumptions().shift == Shift::kNone;
   Notices warnings;
   for (const Expectation& expected : assessment.expectations) {
     if (!expected.intervals || expected.intervals->coverage >= kLeastCoverage ||

@@ -28,8 +28,8 @@ struct Assessment {
 /// other half, and then the halves swap. A small pool is halved several times.
 Assessment assess(Selector& selector);
 
-/// A warning for each kind of sample on which the intervals failed, although the model allows for
-/// it by its `setting`.
-Notices warn_of_low_coverage(const Assessment& assessment, const Params& setting);
+/// A warning for each kind of sample on which the intervals failed, although the recipe allows
+/// for it.
+Notices warn_of_low_coverage(const Assessment& assessment, const Recipe& recipe);
 
 }  // namespace ordq

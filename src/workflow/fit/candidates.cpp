@@ -13,7 +13,8 @@ namespace {
 constexpr std::int64_t kFallbackFolds = 5;
 
 /// In the order of preference, which decides a near tie.
-std::vector<ClassifierSpec> usual_classifiers(const Method& bayes, const DataTraits& data) {
+std::vector<ClassifierSpec> usual_classifiers(const Method& bayes, const DataTraits& data,
+                                              bool has_groups) {
   const std::pair<std::string, Value> balanced("class_weight", "balanced");
   if (data.sparse)
     return {classifier_with("lr", {balanced, {"C", 3.0}}),
@@ -21,6 +22,8 @@ std::vector<ClassifierSpec> usual_classifiers(const Method& bayes, const DataTra
   std::vector<ClassifierSpec> classifiers{classifier_with("lr", {}),
                                           classifier_with("lr", {{"C", 0.01}}),
                                           classifier_with("blend", {})};
+  // A few left-out groups cannot tell whether the blend's forest helps, so it always takes part.
+  if (has_groups) classifiers = {classifiers.back()};
   if (data.classes > 2)
     std::ranges::copy_if(bayes.own_grid(data).classifiers, std::back_inserter(classifiers),
                          &ClassifierKind::ordinal, &ClassifierSpec::kind);
@@ -28,15 +31,10 @@ std::vector<ClassifierSpec> usual_classifiers(const Method& bayes, const DataTra
 }
 
 /// The axes of `bayes` outside its own grid, which is made for prior shift.
-Axes usual_axes(const std::string& shift, bool has_groups) {
+Axes usual_axes(const std::string& shift) {
   Axes axes{{.name = "link", .values = {"crossed"}}};
-  // Without a shift, further forms of the posteriors would be predictors that only add noise.
-  if (shift == "none") axes.push_back({.name = "rarities", .values = {std::int64_t{1}}});
-  if (shift == "auto" && has_groups) {
-    axes.push_back({.name = "drift_scale", .values = {1.0, 0.5, 2.0}});
-    axes.push_back({.name = "spread_scale", .values = {1.0, 0.0625, 0.25, 4.0}});
-    axes.push_back({.name = "width_scale", .values = {1.0, 0.8, 1.25}});
-  }
+  // Further forms of the posteriors help only to find rare classes under prior shift.
+  if (shift != "prior") axes.push_back({.name = "rarities", .values = {std::int64_t{1}}});
   return axes;
 }
 
@@ -85,8 +83,8 @@ Candidates candidates_for(const Constraints& fixed, const DataTraits& data, bool
   const std::string shift = fixed.params.has("shift") ? fixed.params.word("shift") : "prior";
   const bool own_grid = fixed.method != nullptr && shift == "prior";
   OwnGrid grid = own_grid ? method.own_grid(data)
-                          : OwnGrid{.classifiers = usual_classifiers(method, data),
-                                    .axes = usual_axes(shift, has_groups)};
+                          : OwnGrid{.classifiers = usual_classifiers(method, data, has_groups),
+                                    .axes = usual_axes(shift)};
   if (fixed.classifier) grid.classifiers = {baseline};
   if (!baseline.has_posteriors())  // Labels have no link.
     std::erase_if(grid.axes,

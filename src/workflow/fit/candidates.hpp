@@ -9,7 +9,7 @@ struct Candidates {
   /// Its first row holds the candidates, in the order of preference. The second holds the baseline,
   /// which is plain PCC, or for labels CC.
   Grid grid{};
-  /// Whether artificial samples can judge the settings. They cannot judge the scales of drift.
+  /// Whether artificial samples can judge the settings.
   bool tunes_on_shifted_samples = false;
 
   [[nodiscard]] const Items& trials() const { return grid.rows.front().trials; }
@@ -24,7 +24,7 @@ struct Constraints {
 };
 
 /// Without a method it is `bayes`; or past the classes that it takes, a quick method, which a
-/// warning names. With `has_groups`, the settings include scales of the drift for them to judge.
+/// warning names.
 Candidates candidates_for(const Constraints& fixed, const DataTraits& data, bool has_groups,
                           Notices& warnings);
 

@@ -68,6 +68,7 @@ CheckedData encode_and_check(const Dataset& data, const DataSpec& spec, FitReque
       EncodedRows::of(std::make_shared<Preprocessor>(learn_intake(data, spec, scores, notices)),
                       data, all_items(data.rows.count()));
   Strata strata = data.info.strata();
+  strata.groups_are_samples = !strata.groups.empty();
   // Equal scores are ties, whatever the items are.
   if (scores == FitRequest::Scores::kFitted) strata.groups = clusters_of(data, notices);
   return {.rows = std::move(rows), .strata = std::move(strata), .notices = std::move(notices)};
@@ -230,9 +231,7 @@ FitOutcome fit_request(const FitRequest& request, std::shared_ptr<const Dataset>
     candidates = candidates_of(asked, *data, checked);
     selector.emplace(engine, candidates,
                      training_to_choose_on(engine, data, checked, selection_seed()),
-                     SelectionOptions{.ordered = data->info.ordered,
-                                      .has_groups = !data->info.groups.empty(),
-                                      .seed = selection_seed()});
+                     SelectionOptions{.ordered = data->info.ordered, .seed = selection_seed()});
     const Items all = all_items(count_of(selector->strata().labels));
     recipe = candidates.grid.trials[selector->choose(all, "choosing")].recipe;
   }
@@ -247,7 +246,7 @@ FitOutcome fit_request(const FitRequest& request, std::shared_ptr<const Dataset>
   Quantifier quantifier = engine.finish("fitting", std::move(fit));
   quantifier.measure_gaps(*data, *of_all_rows);
   quantifier.warn(checked.warnings);
-  if (assessment) quantifier.warn(warn_of_low_coverage(*assessment, recipe.params));
+  if (assessment) quantifier.warn(warn_of_low_coverage(*assessment, recipe));
   return {.quantifier = std::move(quantifier),
           .candidates = selector ? count_of(candidates.trials()) : 1,
           .assessment = assessment};

@@ -14,9 +14,7 @@ Matrix rows_if_any(const Matrix& matrix, const Items& items) {
 /// Where each item of the pool stands in a labelled set, which comes part after part.
 Items positions_by_part(const TrainingPool& pool, const Validation& division) {
   Items positions(pool.strata().labels.size());
-  for (int position = 0; const Part& part : pool.parts(division)) {
-    for (const int item : part.scored) positions[item] = position++;
-  }
+  for (int position = 0; const int item : pool.scored_items(division)) positions[item] = position++;
   return positions;
 }
 
@@ -36,6 +34,7 @@ Labelled OutOfFold::labelled(const Items& items) const {
   if (measures_drift)
     part.probes = probes.size() > 0 ? class_moments(probes, items_by_label(own.labels, own.classes))
                                     : ClassMoments{};
+  if (measures_drift) part.groups = LabelledGroups::of(own, probes);
   part.design_effect = design_effect(part, own.groups);
   return part;
 }

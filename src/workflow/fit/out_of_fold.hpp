@@ -8,7 +8,7 @@ namespace ordq {
 /// The rows of a pool in their order, each scored by the fit that lacks its fold.
 struct OutOfFold {
   Strata strata{};
-  Scores scores{};  ///< Its features are the probes.
+  Scores scores{};
   bool measures_drift = false;
 
   [[nodiscard]] Scores scores_of(const Items& items) const;

@@ -1,7 +1,6 @@
 #include "workflow/fit/rehearsal.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include "core/random.hpp"
 #include "engine/local_engine.hpp"
@@ -50,18 +49,6 @@ void add_shifted_samples(Rehearsal& rehearsal, const Strata& strata, int count, 
   const SampleSeries series{.classes = strata.classes, .size = size, .seed = seed};
   std::ranges::move(series.draw(0, count, std::move(members)),
                     std::back_inserter(rehearsal.samples));
-}
-
-std::vector<Items> large_groups(const Strata& strata, const Items& items) {
-  std::map<int, Items> by_group;
-  for (int position = 0; const int group : pick(strata.groups, items))
-    by_group[group].push_back(position++);
-  std::vector<Items> groups;
-  for (auto& [group, positions] : by_group) {
-    if (count_of(positions) >= kLeastGroupSize) groups.push_back(std::move(positions));
-  }
-  std::ranges::stable_sort(groups, std::greater(), count_of<Items>);
-  return groups;
 }
 
 RehearsalTasks::RehearsalTasks(const Rehearsal& rehearsal, const Strata& strata, bool ordered)

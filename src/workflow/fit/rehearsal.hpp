@@ -24,11 +24,6 @@ void add_unshifted_samples(Rehearsal& rehearsal, int count, int size, const Key&
 void add_shifted_samples(Rehearsal& rehearsal, const Strata& strata, int count, int size,
                          const Key& seed);
 
-/// A smaller group says little about drift.
-inline constexpr int kLeastGroupSize = 10;
-/// The positions in `items` of each group that is large enough, the largest first.
-std::vector<Items> large_groups(const Strata& strata, const Items& items);
-
 /// The tasks that validate trials on one rehearsal.
 class RehearsalTasks {
  public:

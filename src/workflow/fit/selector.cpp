@@ -11,9 +11,6 @@
 namespace ordq {
 namespace {
 
-constexpr int kLeastGroups = 4;
-constexpr double kFailedLoss = std::numeric_limits<double>::infinity();
-
 /// The position of the least, and the first on a tie.
 template <class Score>
 int least_by(int count, const Score& score) {
@@ -25,12 +22,6 @@ int preferred_classifier(const Reals& losses) {
   constexpr double kTolerance = 1.02;
   const double bound = kTolerance * std::ranges::min(losses);
   return least_by(count_of(losses), [&](int i) { return losses[i] > bound; });
-}
-
-/// The mean change plus two standard errors.
-double cautious_mean(const Vector& changes) {
-  const double squares = (changes.array() - changes.mean()).square().sum();
-  return changes.mean() + 2 * std::sqrt(squares / count_of(changes) / (count_of(changes) - 1));
 }
 
 }  // namespace
@@ -131,49 +122,13 @@ std::vector<Matrix> Selector::validate_on(const Items& trials,
       phase);
 }
 
-// Winkler's score of the 95% intervals plus a multiple of the absolute error. Both are proper
-// scoring rules, and the multiple gives the estimate most of the weight.
-Vector Selector::losses(const Matrix& values) const {
-  constexpr double kMissWeight = 2 / 0.05;
-  constexpr double kErrorWeight = 30;
-  const int absolute_error = position_in(names_of(measures_), "ae").value_or(0);
-  const int coverage = count_of(measures_);
-  return values.col(coverage + 1) + kMissWeight * values.col(coverage + 2) +
-         kErrorWeight * values.col(absolute_error);
-}
-
 int Selector::choose(const Items& items, std::string_view phase) {
-  if (options_.has_groups && count_of(large_groups(strata(), items)) >= kLeastGroups &&
-      candidates_.trials().size() > 1)
-    return choose_on_groups(items, phase);
   const int best =
       contenders_.size() == 1
           ? 0
           : preferred_classifier(column_of<Reals>(
                 contenders_, [&](const Contender& own) { return own.brier_scores(items).sum(); }));
   return best_setting(contenders_[best].trials, items, phase);
-}
-
-int Selector::choose_on_groups(const Items& items, std::string_view phase) {
-  constexpr int kMostGroupsInPart = 40;
-  std::vector<Rehearsal> parts = rehearsals_on(strata(), items, kLeastGroups, options_.seed);
-  for (Rehearsal& part : parts) {
-    part.samples = large_groups(strata(), part.held_out);
-    part.samples.resize(
-        std::min(count_of(part.samples), affordable_samples(kMostGroupsInPart, strata().classes)));
-  }
-  const auto firsts =
-      column_of<Items>(contenders_, [](const Contender& own) { return own.trials.front(); });
-  const int classifier = preferred_classifier(column_of<Reals>(
-      validate_on(firsts, parts, phase),
-      [&](const Matrix& own) { return own.size() > 0 ? losses(own).mean() : kFailedLoss; }));
-  const Items& trials = contenders_[classifier].trials;
-  const std::vector<Matrix> values = validate_on(trials, parts, phase);
-  if (values.front().size() == 0) return trials.front();
-  return trials[least_by(count_of(trials), [&](int i) {
-    return values[i].size() > 0 ? cautious_mean(losses(values[i]) - losses(values.front()))
-                                : kFailedLoss;
-  })];
 }
 
 int Selector::best_setting(const Items& trials, const Items& items, std::string_view phase) {

@@ -10,7 +10,6 @@ namespace ordq {
 
 struct SelectionOptions {
   bool ordered;
-  bool has_groups;  ///< Whether the pool's clusters are the user's groups, and so real samples.
   Key seed;
 };
 
@@ -25,10 +24,7 @@ class Selector {
 
   /// A trial of the candidates' grid.
   ///
-  /// Where the items hold several groups, each is left out in turn. The classifier with the least
-  /// loss on them wins, and a setting replaces the first only if it gains two standard errors.
-  ///
-  /// Otherwise the classifier with the least Brier score wins, and of several settings the
+  /// The classifier with the least Brier score wins, and of several settings the
   /// `best_trial` on samples with uniformly drawn shares. Of classifiers within 2% of the best, the
   /// first is taken.
   int choose(const Items& items, std::string_view phase);
@@ -59,10 +55,7 @@ class Selector {
   void score_out_of_fold(const Training& training);
   std::vector<Matrix> validate_on(const Items& trials, const std::vector<Rehearsal>& rehearsals,
                                   std::string_view phase);
-  int choose_on_groups(const Items& items, std::string_view phase);
   int best_setting(const Items& trials, const Items& items, std::string_view phase);
-  /// Of each sample.
-  [[nodiscard]] Vector losses(const Matrix& values) const;
 
   LocalEngine& engine_;
   const Candidates& candidates_;

@@ -6,6 +6,7 @@
 
 #include "classify/fitting.hpp"
 #include "infer/question_options.hpp"
+#include "infer/recipe.hpp"
 #include "workflow/job/tables.hpp"
 
 namespace ordq {
@@ -58,6 +59,12 @@ void read_questions(JobSection estimate, Questions& questions) {
                     fixes.contains(option.name)
                         ? fixes.at(option.name)
                         : "remove it; a study scores each class's prevalence and 95% interval");
+  }
+  try {
+    shift_constants(questions.constants);
+  } catch (const InputError& error) {
+    const Problem& problem = error.problems().front();
+    estimate.reject("constants", problem.cause.text(), problem.fix.text());
   }
   estimate.reject_unknown_keys();
 }
@@ -114,6 +121,12 @@ bool read_method(JobSection& section, Inspector* inspector, MethodGrid& grid) {
     return false;
   }
   grid.axes = section.axes(grid.method->params);
+  for (const std::string& name : kRetiredParams) {
+    if (!section.has(name)) continue;
+    section.elements(name);  // The job within a result, which has no inspector, still opens.
+    const Problem problem = retired_param(name);
+    if (inspector != nullptr) section.reject(name, problem.cause.text(), problem.fix.text());
+  }
   return true;
 }
 

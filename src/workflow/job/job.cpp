@@ -37,7 +37,11 @@ Questions Job::questions_of(const MethodGrid& row) const {
   Questions questions = row.questions;
   questions.weight = data.weight;
   if (samples.gold > 0) questions.gold = data.label;
-  if (questions.pooling == kPoolingByData) questions.pooling = time.empty() ? "groups" : "time";
+  // Samples that are drawn are separate experiments, and natural ones those of one file.
+  if (questions.pooling.empty() && samples.gold > 0) {
+    questions.pooling = time.empty() ? "groups" : "time";
+    if (samples.draws()) questions.pooling = "none";
+  }
   questions.intervals =
       row.method == &fit_method() || (questions.intervals && !row.method->gives_intervals);
   return questions;

@@ -32,9 +32,6 @@ const Method& imported_method();
 /// Stands for all that `ordq fit` does: its features, and its choice of a classifier and a setting.
 const Method& fit_method();
 
-/// The pooling of a row that pools over time where the job has a `time`, and else over groups.
-inline constexpr const char* kPoolingByData = "auto";
-
 /// Whether an estimate rests on more than a sample's scores: on weights, gold labels or other
 /// samples.
 inline bool needs_inference(const Questions& questions) {

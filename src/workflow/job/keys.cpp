@@ -278,8 +278,7 @@ OptionTable estimate_keys(Questions& questions) {
   std::erase_if(keys,
                 [](const Option& key) { return key.name == "time"; });  // That of [data] serves.
   Option& pooling = *std::ranges::find(keys, "pooling", &Option::name);
-  pooling.choices.emplace_back(kPoolingByData);
-  pooling.help += ". `auto` pools over time where `[data]` has a `time`, and otherwise over groups";
+  pooling.default_text += ", but `none` for samples that are drawn";
   return keys;
 }
 
