@@ -42,6 +42,7 @@ struct DataSpec {
   Names predictions{};  ///< Other models' labels. An entry may list several, with commas.
   std::string pool{};
   std::string holdout{};
+  bool groups_duplicates = false;  ///< Whether identical rows are to stay in one pool and fold.
   std::string text{};
   TextOptions terms{};
   std::string encoder{};  ///< A pretrained model for the text: `NAME` or `NAME@REVISION`.

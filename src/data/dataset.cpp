@@ -9,6 +9,7 @@
 #include "data/annotations.hpp"
 #include "data/classes.hpp"
 #include "data/doubts.hpp"
+#include "data/duplicates.hpp"
 #include "data/feature_types.hpp"
 #include "data/paths.hpp"
 #include "table/cell_text.hpp"
@@ -125,7 +126,9 @@ Rows Dataset::rows_of(const Table& table, const Items& chosen) const {
 
 Dataset load_dataset(const DataSpec& spec, const Key& seed, const Places& places,
                      Notices& notices) {
-  return dataset_of(read_source(spec, seed, places, notices), spec, places, notices);
+  Dataset data = dataset_of(read_source(spec, seed, places, notices), spec, places, notices);
+  if (spec.groups_duplicates) group_duplicates(data, seed, notices);
+  return data;
 }
 
 Dataset dataset_of(SourceTable source, const DataSpec& spec, const Places& places,
@@ -176,26 +179,6 @@ Dataset dataset_of(SourceTable source, const DataSpec& spec, const Places& place
   }
   data.info.hash = hash_of(data);
   return data;
-}
-
-int rows_in_several_pools(const Dataset& data, const std::vector<Items>& pools) {
-  struct Twins {
-    int count = 0;
-    int pool = 0;
-    bool spread = false;
-  };
-  std::unordered_map<Key, Twins> by_content(data.rows.count());
-  for (int pool = 0; pool < count_of(pools); ++pool) {
-    for (const int row : pools[pool]) {
-      Twins& twins = by_content[data.rows.hash(Key().with(data.info.labels[row]), row)];
-      twins.spread = twins.spread || (twins.count > 0 && twins.pool != pool);
-      twins.pool = pool;
-      ++twins.count;
-    }
-  }
-  int rows = 0;
-  for (const auto& [key, twins] : by_content) rows += twins.spread ? twins.count : 0;
-  return rows;
 }
 
 }  // namespace ordq

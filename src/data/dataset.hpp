@@ -17,6 +17,7 @@ struct DatasetInfo {
   Labels labels{};
   Partition groups{};   ///< Empty if rows are not grouped.
   Names group_names{};  ///< Empty for the group of a row that names none.
+  Partition twins{};    ///< Empty, or the same for identical rows, which are to share a pool.
   Reals weights{};      ///< Survey weights, or empty.
   Items file_rows{};    ///< Each row's position in the file, where rows without a class count too.
   Partition pools{};    ///< Empty, or 0, 1 and 2 for the rows that are to train, validate and test.
@@ -27,15 +28,16 @@ struct DatasetInfo {
   Key hash{};  ///< Of the values as read, so the way a file was saved does not change it.
 
   [[nodiscard]] Strata strata() const {
-    return {.classes = count_of(classes), .labels = labels, .groups = groups};
+    return {
+        .classes = count_of(classes), .labels = labels, .groups = groups.empty() ? twins : groups};
   }
   /// The numbers that an item takes, for guesses of time and memory.
   [[nodiscard]] Index numbers_per_item() const { return width + 2 * sparse_entries; }
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive & classes & ordered & labels & groups & group_names & weights & file_rows & pools &
-        held_out & width & sparse_entries & has_text & hash;
+    archive & classes & ordered & labels & groups & group_names & twins & weights & file_rows &
+        pools & held_out & width & sparse_entries & has_text & hash;
   }
 };
 
@@ -108,8 +110,5 @@ Dataset load_dataset(const DataSpec& spec, const Key& seed, const Places& places
 /// The same from a table at hand.
 Dataset dataset_of(SourceTable source, const DataSpec& spec, const Places& places,
                    Notices& notices);
-
-/// The number of rows that have an identical row, label included, in another pool.
-int rows_in_several_pools(const Dataset& data, const std::vector<Items>& pools);
 
 }  // namespace ordq

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "data/duplicates.hpp"
+
 namespace ordq {
 namespace {
 
@@ -45,16 +47,12 @@ Labels clusters_of(const Dataset& data, Notices& notices) {
   constexpr double kMostOtherLabels = 0.05;
   if (!data.info.groups.empty()) return data.info.groups;
   const Labels& labels = data.info.labels;
-  std::unordered_map<Key, int> numbers;
+  Labels twins = number_distinct_rows(data.rows);
   Items distinct;
-  Labels twins;
   int other_labels = 0;
   for (int row = 0; row < data.rows.count(); ++row) {
-    const auto [entry, is_new] =
-        numbers.try_emplace(data.rows.hash(Key(), row), count_of(distinct));
-    if (is_new) distinct.push_back(row);
-    twins.push_back(entry->second);
-    if (labels[row] != labels[distinct[entry->second]]) ++other_labels;
+    if (twins[row] == count_of(distinct)) distinct.push_back(row);
+    if (labels[row] != labels[distinct[twins[row]]]) ++other_labels;
   }
   const int copies = data.rows.count() - count_of(distinct);
   if (copies < kLeastCopies * data.rows.count() || other_labels > kMostOtherLabels * copies ||

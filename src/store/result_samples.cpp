@@ -11,6 +11,7 @@ void add_rows(const Study& study, Record& result) {
   result.set("rows/label", info.labels);
   result.set("rows/given_pool",
              info.pools.empty() ? Partition(info.labels.size(), -1) : info.pools);
+  if (!info.twins.empty()) result.set("duplicates/of_row", info.twins);
   if (!study.job.samples.has(Origin::kListed)) return;
   for (const Stage stage : kStages)
     result.set("given/" + name_of(stage), study.given[stage].shares);
@@ -80,6 +81,7 @@ ResultSamples::ResultSamples(const Result& result) : job_(result.job()) {
            .file_rows = record.ints("rows/number"),
            .pools = record.ints("rows/given_pool")};
   if (std::ranges::count(info_.pools, -1) > 0) info_.pools.clear();
+  if (record.has("duplicates/of_row")) info_.twins = record.ints("duplicates/of_row");
   if (record.has("groups/name")) {
     info_.groups = record.ints("groups/of_row");
     info_.group_names = record.texts("groups/name");

@@ -6,6 +6,7 @@
 
 #include "core/parallel.hpp"
 #include "core/status.hpp"
+#include "data/duplicates.hpp"
 #include "features/encoder.hpp"
 #include "workflow/study_checks.hpp"
 
@@ -23,6 +24,22 @@ auto naming_dataset(const Job& job, const Work& work) {
     for (Problem& problem : problems)
       problem.cause = "in the data set " + ticked(job.name) + ", " + problem.cause;
     throw InputError(problems);
+  }
+}
+
+void tell_of_duplicates(const Job& job, const Dataset& data, const Pools& pools, Notices& notices) {
+  const auto rows = [&](int count) {
+    return counted(count, "row") + (job.one_of_several ? " of " + ticked(job.sweep.dataset) : "");
+  };
+  if (const int twins = rows_in_several_pools(data, {pools.train, pools.validation, pools.test})) {
+    notices.push_back(warning(
+        fmt::format("{} have an identical row in another pool, which flatters a classifier that "
+                    "memorises; `duplicates = \"group\"` keeps them together",
+                    rows(twins))));
+  }
+  if (const int unused = twins_left_out(job, data.info, 0)) {
+    notices.push_back(note(fmt::format(
+        "{} left out of the first split, for an identical row in a later pool", rows(unused))));
   }
 }
 
@@ -49,12 +66,7 @@ void JobInputs::read_dataset(int number) {
   check_sample_supply(*study, notices);
   const Pools& pools = study->repeats.front().pools;
   require_terms(*data, pools.train, job.data.terms, job.places);
-  if (const int twins = rows_in_several_pools(*data, {pools.train, pools.validation, pools.test})) {
-    notices.push_back(warning(fmt::format(
-        "{}{} have an identical row in another pool, which flatters a "
-        "classifier that memorises; `group` keeps related rows together",
-        counted(twins, "row"), job.one_of_several ? " of " + ticked(job.sweep.dataset) : "")));
-  }
+  tell_of_duplicates(job, *data, pools, notices);
   std::ranges::copy(study->notices, std::back_inserter(notices));
 }
 

@@ -26,6 +26,19 @@ Pools whole_pools(const Job& job, const DatasetInfo& info, int repeat) {
                          seed);
 }
 
+/// Twins that lie in different groups cannot move to one pool, so only the latest pool keeps them,
+/// and the test samples stay whole. Returns the number of rows that it removes.
+int remove_earlier_twins(Pools& pools, const Partition& twins) {
+  if (twins.empty()) return 0;
+  std::vector<bool> is_in_later_pool(twins.size());
+  std::size_t removed = 0;
+  for (Items* pool : {&pools.test, &pools.validation, &pools.train}) {
+    removed += std::erase_if(*pool, [&](int row) { return is_in_later_pool[twins[row]]; });
+    for (const int row : *pool) is_in_later_pool[twins[row]] = true;
+  }
+  return static_cast<int>(removed);
+}
+
 Items used_part(const Job& job, const Strata& pool, const Key& seed) {
   const TrainingSpec& spec = job.training;
   const std::vector<int> sizes = pool.sizes();
@@ -86,11 +99,17 @@ std::vector<Items> groups_in(const Strata& pool, const Names& names, int least) 
 
 Pools pools_of(const Job& job, const DatasetInfo& info, int repeat) {
   Pools pools = whole_pools(job, info, repeat);
+  remove_earlier_twins(pools, info.twins);
   if (job.training.uses_part()) {
     pools.train = pick(pools.train, used_part(job, info.strata().subset(pools.train),
                                               seed_of_repeat(job, repeat).with("part")));
   }
   return pools;
+}
+
+int twins_left_out(const Job& job, const DatasetInfo& info, int repeat) {
+  Pools pools = whole_pools(job, info, repeat);
+  return remove_earlier_twins(pools, info.twins);
 }
 
 Items final_training_rows(const Job& job, const Pools& pools) {

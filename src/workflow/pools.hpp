@@ -10,6 +10,9 @@ namespace ordq {
 /// Throws InputError if the training pool cannot give the part that the job asks for.
 Pools pools_of(const Job& job, const DatasetInfo& info, int repeat);
 
+/// The rows that are in no pool, because a later pool has their twin in another group.
+int twins_left_out(const Job& job, const DatasetInfo& info, int repeat);
+
 inline const Items& pool_of(Stage stage, const Pools& pools) {
   return stage == Stage::kTest ? pools.test : pools.validation;
 }

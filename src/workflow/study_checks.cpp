@@ -195,6 +195,23 @@ void require_nothing_to_select(const Study& study) {
   }
 }
 
+[[noreturn]] void refuse_pool(const Study& study, const char* pool, const std::string& lacked) {
+  const DatasetInfo& info = study.info;
+  const Places& places = study.job.places;
+  const std::string other_fix = info.twins.empty() ? "" : ", or remove `duplicates`";
+  if (!info.pools.empty()) {
+    throw InputError(fmt::format("the {} pool has no item of class {}", pool, lacked),
+                     places.of("data"), "give each pool items of every class" + other_fix);
+  }
+  const std::string cause = fmt::format("the {} pool gets no item of class {}", pool, lacked);
+  if (info.groups.empty()) {
+    throw InputError(cause + ", which has too few distinct rows", places.of("data.duplicates"),
+                     "merge the class with a neighbour" + other_fix);
+  }
+  throw InputError(cause + ", whose rows lie in too few groups", places.of("data.group"),
+                   "merge the class with a neighbour, or use finer groups" + other_fix);
+}
+
 struct Shortage {
   Stage stage;
   int sample;
@@ -323,15 +340,7 @@ void check_pools(const Study& study, const Pools& pools) {
     const bool can_train = are_given && study.classes() - std::ranges::count(sizes, 0) >= 2;
     if (empty == sizes.end() || (!study.job.samples.draws() && (rows != &pools.train || can_train)))
       continue;
-    if (are_given) {
-      throw InputError(fmt::format("the {} pool has no item of class {}", name,
-                                   ticked(study.info.classes[empty - sizes.begin()])),
-                       study.job.places.of("data"), "give each pool items of every class");
-    }
-    throw InputError(
-        fmt::format("the {} pool gets no item of class {}, whose rows lie in too few groups", name,
-                    ticked(study.info.classes[empty - sizes.begin()])),
-        study.job.places.of("data.group"), "merge the class with a neighbour, or use finer groups");
+    refuse_pool(study, name, ticked(study.info.classes[empty - sizes.begin()]));
   }
 }
 

@@ -1,5 +1,6 @@
 #include <zlib.h>
 
+#include "data/duplicates.hpp"
 #include "data/unlabelled.hpp"
 #include "features/encoder.hpp"
 #include "support/support.hpp"

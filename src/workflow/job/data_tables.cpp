@@ -72,6 +72,7 @@ void read_data(JobSection data, JobForm& form) {
   DataSpec& spec = form.job.data;
   data.read(data_keys(form));
   form.job.training.leaves_group_out = form.split != "random";
+  spec.groups_duplicates = form.duplicates == "group";
   check_training(data, form.job.training);
   if (JobSection bins = data.section("bins"); data.has("bins"))
     spec.classes.bins = read_bins(std::move(bins), form);

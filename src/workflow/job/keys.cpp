@@ -36,6 +36,7 @@ OptionTable stage_keys(SampleSpec& samples, Stage which) {
 JobForm JobForm::of(Job job) {
   JobForm form{.protocols = names_of(job.samples.protocols), .measures = names_of(job.selection)};
   if (job.training.leaves_group_out) form.split = "leave-one-group-out";
+  if (job.data.groups_duplicates) form.duplicates = "group";
   form.bins = job.data.classes.bins.value_or(form.bins);
   if (form.bins.drop_outside) form.outside = "drop";
   if (const Protocol* smoothest = find_named(job.samples.protocols, "app-oq"))
@@ -103,7 +104,14 @@ OptionTable data_keys(JobForm& form) {
        .help = "With `leave-one-group-out` there is a repeat for each group, which is its test "
                "pool. `train` is then the share of the other rows that is used for training, 0.75 "
                "by default",
-       .choices = {"random", "leave-one-group-out"}}};
+       .choices = {"random", "leave-one-group-out"}},
+      {.name = "duplicates",
+       .field = &form.duplicates,
+       .help = "With `group`, rows with the same features and text stay in one pool and one fold, "
+               "whatever their labels. Where the data have groups, such rows are instead left out "
+               "of all pools but the latest that has one",
+       .default_text = "`warn`",
+       .choices = {"warn", "group"}}};
   return options_in(kInJob, data_options(form.job.data)) + of_study;
 }
 

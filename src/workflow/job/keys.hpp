@@ -12,6 +12,7 @@ namespace ordq {
 struct JobForm {
   Job job{};
   std::string split = "random";
+  std::string duplicates{};  ///< The default is not written out, as earlier readers lack the key.
   Bins bins{.count = 10};
   std::string outside = "clip";
   Names protocols{};
