@@ -28,8 +28,10 @@ struct DatasetInfo {
   Key hash{};  ///< Of the values as read, so the way a file was saved does not change it.
 
   [[nodiscard]] Strata strata() const {
-    return {
-        .classes = count_of(classes), .labels = labels, .groups = groups.empty() ? twins : groups};
+    return {.classes = count_of(classes),
+            .labels = labels,
+            .groups = groups.empty() ? twins : groups,
+            .groups_are_samples = !groups.empty()};
   }
   /// The numbers that an item takes, for guesses of time and memory.
   [[nodiscard]] Index numbers_per_item() const { return width + 2 * sparse_entries; }

@@ -134,6 +134,21 @@ def test_beside_groups_the_test_samples_stay_whole_and_earlier_twins_are_left_ou
     assert_samples_come_from_test_pool(out, split)
 
 
+def test_copies_widen_the_intervals_but_are_no_samples_to_learn_drift_from(job, out, tmp_path):
+    def labelled_set(*flags):
+        bayes = '--set=methods.bayes={shift = "auto", classifiers = ["lr"]}'
+        ordq("run", job, "--set=classifiers.lr={}", bayes, *flags, "-o", out, "--overwrite")
+        ordq("fit", "--from", out, "--method=bayes", "-o", tmp_path / "model.h5")
+        with h5py.File(tmp_path / "model.h5") as file:
+            return file["labelled/design_effect"][()], "drift/groups" in file
+
+    write_rows(tmp_path / "items.csv", [Item._fields, *ITEMS[::7] * 20])
+    design_effect, has_groups = labelled_set(GROUPED)
+    assert design_effect > 15
+    assert not has_groups
+    assert labelled_set("--set=data.group=x", "--set=data.features=[z]")[1]
+
+
 def test_without_twins_no_number_changes(job, out, tmp_path):
     write_rows(tmp_path / "items.csv", [Item._fields, *{item.x: item for item in ITEMS}.values()])
     ordq("run", job, "-o", out)
