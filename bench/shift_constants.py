@@ -27,7 +27,6 @@ Setting = dict[str, float]
 Box = dict[str, tuple[float, float]]
 
 WITHOUT_LABELS: Box = {
-    "correction": (-0.3, 0.7),
     "log_variance": (-1.8, 0.2),
     "displacement_power": (0.0, 0.7),
     "class_power": (-0.9, 0.0),
@@ -39,7 +38,7 @@ WITH_LABELS: Box = {
     "log_scale_sd_of_tasks": (0.4, 1.6),
     "log_scale_sd_of_samples": (0.6, 1.8),
     "coefficient_sd": (0.3, 1.5),
-    "group_variance_factor": (0.8, 2.4),
+    "group_variance_factor": (1.0, 3.4),
     "prior_gold_rows": (15.0, 90.0),
 }
 SETTINGS = 48  # A quadratic in six constants has 28 coefficients.
@@ -91,9 +90,9 @@ class Studies:
 
 
 def loss_of(ratios: pd.DataFrame) -> pd.Series:
-    """By task. The estimate weighs most, and intervals that hold under 90% cost extra."""
-    shortfall = (0.9 - ratios["coverage"]).clip(lower=0)
-    return np.log(ratios["error"]) + 0.3 * np.log(ratios["score"]) + 0.5 * shortfall
+    """By task. An error beyond the baseline's counts twice, and coverage under 90% costs extra."""
+    error, shortfall = np.log(ratios["error"]), (0.9 - ratios["coverage"]).clip(lower=0)
+    return error + error.clip(lower=0) + 0.3 * np.log(ratios["score"]) + shortfall
 
 
 class Design:
@@ -135,14 +134,15 @@ def fitted_settings(studies: Studies) -> tuple[Setting, list[tuple[pd.Index, Set
 
     first, second = Design(WITHOUT_LABELS), Design(WITH_LABELS)
     unlabelled = losses("no flags", first.settings())
-    always_prior_shift = {"prior_shift_threshold": -100.0, "correction": 0.0}
+    always_prior_shift = {"prior_shift_threshold": -100.0}
     artificial = studies.scores("artificial", [always_prior_shift, *first.settings()])
     errors = np.array([own["error"].mean() for own in artificial])
     slack = np.log(MOST_COST_OF_SAFETY * errors[0] / errors[1:])
     # The second design runs at the middle of the first box, so it depends on no fit to the tasks.
     middle = first.setting_at(np.full(len(WITHOUT_LABELS), 0.5))
     settings = [middle | own for own in second.settings()]
-    labelled = losses("--group", settings) + losses("--gold", settings)
+    labelled = losses("--group", settings)
+    labelled += losses("--gold", settings) + losses("--gold, not pooled", settings)
 
     def fitted_on(tasks: pd.Index) -> Setting:
         return first.best(unlabelled[tasks], slack) | second.best(labelled[tasks])

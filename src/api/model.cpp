@@ -215,8 +215,12 @@ Classified Model::classify_from_members(const std::vector<Data>& outputs) const 
 Shares Model::aggregate(const Classified& sample, bool intervals) const {
   const auto width = static_cast<Index>(std::max<std::size_t>(sample.width, 1));
   const auto rows = Matrix::Map(sample.values.data(), std::ssize(sample.values) / width, width);
-  return with_standard_errors(
-      [&] { return shares_of(state_->estimator_for(intervals)->aggregate(rows)); });
+  return with_standard_errors([&] {
+    if (rows.size() != std::ssize(sample.values))
+      throw InputError("the classified values end within a row", {},
+                       "give whole rows of what `classify` returned");
+    return shares_of(state_->estimator_for(intervals)->aggregate(rows));
+  });
 }
 
 const std::vector<std::string>& Model::classes() const { return state_->quantifier().classes(); }

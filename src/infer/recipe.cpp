@@ -107,7 +107,6 @@ ShiftConstants shift_constants(Names pairs) {
     Range range{};
   };
   static const std::vector<Constant> all{
-      {"correction", &ShiftConstants::correction},
       {"log_variance", &ShiftConstants::log_variance},
       {"displacement_power", &ShiftConstants::displacement_power},
       {"class_power", &ShiftConstants::class_power},

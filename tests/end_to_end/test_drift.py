@@ -135,7 +135,10 @@ def test_labels_are_never_just_counted(shift, analyst):
         assert "Method:   bayes" in analyst.fit(["h", "y"], answers(100, 200), *flags).stdout
         [found] = analyst.estimate(answers(500, 500))
         assert holds(found, 0.5).all()
-        assert found["estimate"][1] == pytest.approx(0.5, abs=0.01 if shift == "prior" else 0.05)
+        if shift == "prior":
+            assert found["estimate"][1] == pytest.approx(0.5, abs=0.01)
+        else:  # Calibration takes it part of the way from the training share.
+            assert 0.42 < found["estimate"][1] < 0.5
         assert found["drift"] is None
 
 
@@ -191,13 +194,15 @@ def groups(count, spread, rng):
 @pytest.mark.threaded
 def test_groups_teach_how_far_to_correct_and_how_wide_to_be(analyst, rng):
     widths, estimates = {}, {}
-    sample = [[0, *row] for row in items([80, 20], rng, 0.15 * rng.normal(size=WIDTH))]
+    drifts = 0.15 * rng.normal(size=(20, WIDTH))
+    samples = [[[0, *row] for row in items([80, 20], rng, drift)] for drift in drifts]
     for spread in [0, 0.3]:
         rows = [row for group in groups(60, spread, rng) for row in group]
         report = analyst.fit(["g", *COLUMNS, "y"], rows, "--group=g", "--classifier=lr").stdout
         assert expectations(report)["real groups"][-1] > 88
-        [found] = analyst.estimate(sample)
-        widths[spread], estimates[spread] = width(found), found["estimate"][0]
+        found = analyst.estimate(*samples)
+        widths[spread] = np.mean([width(own) for own in found])
+        estimates[spread] = np.mean([own["estimate"][0] for own in found])
     assert estimates[0] + 0.08 < estimates[0.3]
     assert widths[0] < 0.85 * widths[0.3]
 
@@ -233,7 +238,7 @@ def test_a_scale_of_the_earlier_model_is_refused_with_what_to_do(tmp_path, out):
 
 def test_a_result_that_names_such_a_scale_still_opens():
     assert len(rows_of("export", FILES / "result-v2-scales.h5")) == 3 * 4
-    assert "width_scale" in ordq("table", FILES / "result-v2-scales.h5", "--settings").stdout
+    assert ordq("check", FILES / "result-v2-scales.h5").returncode == 0
 
 
 @pytest.mark.parametrize("flags", [["--shift=none"], ["--shift=prior"], ["--method=pacc"]])
@@ -291,7 +296,7 @@ def test_past_its_classes_bayes_is_replaced_and_fit_says_so(analyst, rng):
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
-        (["--shift=some"], "`prior`, `auto` or `none`"),
+        (["--shift=some"], "`auto`, `prior` or `none`"),
         (["--shift=auto", "--method=sld"], "assumes that only the shares change"),
         (["--shift=auto", "--method=bayes", "--param=shift=none"], "given twice"),
         (["--shift=auto", "--method=bayes", "--param=smoothness=1"], "has no effect"),

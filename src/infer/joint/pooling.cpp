@@ -322,6 +322,7 @@ void correct_by_gold(const PooledSamples& samples) {
 // Along the canonical axes, an item's class has the variance 1, and the least-squares reading of
 // its scores the variance `blurs`. Under Dirichlet's uniform prior, a share has 1 / (K + 1).
 void pool_by_scores(const PooledSamples& samples) {
+  constexpr double kLeastSignal = 1e-9;  // For classes that the scores cannot tell apart.
   const ScoreModel& model = samples.model;
   const Vector centre = mean_shares(samples.estimates, model);
   const ShareAxes white = ShareAxes::whitening(multinomial_covariance(centre));
@@ -329,9 +330,7 @@ void pool_by_scores(const PooledSamples& samples) {
   const Matrix signal = product(whitening, product(model.class_means(), white.to_shares));
   const Eigensystem canonical = eigensystem_of(gram(signal));
   const Matrix axes = product(white.to_shares, canonical.vectors);
-  const Vector blurs = canonical.values.cwiseMax(1e-9).cwiseInverse();
-  const Matrix to_reading =
-      blurs.asDiagonal() * product(product(signal, canonical.vectors).transpose(), whitening);
+  const Vector blurs = canonical.values.cwiseMax(kLeastSignal).cwiseInverse();
   const double claimed = 1 / static_cast<double>(centre.size() + 1);
 
   const int count = count_of(samples.estimates);
@@ -339,9 +338,18 @@ void pool_by_scores(const PooledSamples& samples) {
   Matrix noises(count, axes.cols());
   for (int i = 0; const SampleEstimate& estimate : samples.estimates) {
     const SampleSums& sums = samples.evidence.sums(samples.keys[i].number);
-    readings.row(i) = to_reading * (sums.scores.head(to_reading.cols()) / sums.weight -
-                                    model.class_means() * centre);
-    noises.row(i++) = blurs / estimate.effective_size();
+    // The scores are weighted as their noise is at the sample's likely shares.
+    const double trust = claimed / (claimed + blurs.minCoeff() / estimate.effective_size());
+    const Matrix weights =
+        Cholesky(model.covariance(centre + trust * (estimate.shares() - centre))).inverse_factor();
+    const Matrix own_signal = product(weights, product(model.class_means(), axes));
+    const Matrix own_blurs =
+        gram(Cholesky(gram(own_signal) + kLeastSignal * Matrix::Identity(axes.cols(), axes.cols()))
+                 .inverse_factor());
+    const Vector gap =
+        sums.scores.head(weights.cols()) / sums.weight - model.class_means() * centre;
+    readings.row(i) = own_blurs * (own_signal.transpose() * (weights * gap));
+    noises.row(i++) = own_blurs.diagonal() / estimate.effective_size();
   }
   // The regression is about the populations, so its noise includes the sampling of the classes.
   std::vector<std::vector<SystematicError>> by_axis;

@@ -105,7 +105,7 @@ class DriftSolver {
     const double displaced = displacement(move);
 
     Matrix directions = Matrix::Zero(classes, 2);
-    directions.col(0) = move - confusion_ * move;  // The second step of EM, linearised.
+    directions.col(0) = move - confusion_ * move;  // A second step of EM, which groups may ask for.
     Matrix of_drift = std::exp(constants_.log_variance) *
                       std::pow(displaced + sampling + labelling, constants_.displacement_power) *
                       std::pow(classes - 1, constants_.class_power) * of_item;
@@ -120,9 +120,7 @@ class DriftSolver {
                             (1 - weight) * gap * gap.transpose());
       if (weight > 0.5) stop = shifted.stop;
     }
-    const Vector mean =
-        clip(calibrated + constants_.correction * directions.col(0) + directions.col(1));
-    return {.mean = mean,
+    return {.mean = clip(calibrated + directions.col(1)),
             .of_item = of_item,
             .of_drift = of_drift,
             .sampling = sampling,

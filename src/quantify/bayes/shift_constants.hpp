@@ -6,27 +6,26 @@ namespace ordq {
 /// on tasks that it held out. docs/statistics.md has the formulas.
 struct ShiftConstants {
   // A sample without labels, of K classes.
-  double correction = 0.1;  ///< How much of a second EM step is added to calibrated PCC.
-  /// The variance of that estimate's error is exp(`log_variance`) D^`displacement_power`
+  /// The variance of calibrated PCC's error is exp(`log_variance`) D^`displacement_power`
   /// (K - 1)^`class_power` times that of one item, where D is the scores' displacement.
-  double log_variance = -0.9;
-  double displacement_power = 0.35;
-  double class_power = -0.45;
+  double log_variance = -0.64;
+  double displacement_power = 0.27;
+  double class_power = -0.55;
   /// The log odds of pure prior shift are `prior_shift_slope` (ln(D / drift variance) -
   /// `prior_shift_threshold`).
-  double prior_shift_threshold = 2.6;
-  double prior_shift_slope = 2.2;
+  double prior_shift_threshold = 2.78;
+  double prior_shift_slope = 2.65;
 
   // Errors that labelled groups or gold labels show. Their variance is a multiple of the claimed
   // one, whose logarithm is logistic.
-  double log_scale_mean = -0.6;
-  double log_scale_sd_of_tasks = 1;
-  double log_scale_sd_of_samples = 0.8;
-  double coefficient_sd = 0.9;  ///< Of the prior on how much further to correct.
+  double log_scale_mean = -0.68;
+  double log_scale_sd_of_tasks = 1.42;
+  double log_scale_sd_of_samples = 0.79;
+  double coefficient_sd = 0.8;  ///< Of the prior on how much further to correct.
   /// How much more new samples vary than left-out groups do.
-  double group_variance_factor = 1.5;
+  double group_variance_factor = 3.12;
   /// The gold rows that the expected residual covariance is worth beside a sample's own.
-  double prior_gold_rows = 30;
+  double prior_gold_rows = 57.16;
 };
 
 }  // namespace ordq
