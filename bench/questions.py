@@ -181,7 +181,7 @@ def blocks(tool: Tool, size: int, variants: dict[str, tuple[int, list[str]]]) ->
 
 def gold(tool: Tool) -> Scores:
     """Samples of 400, each by itself, with ever more gold rows."""
-    return blocks(tool, 400, {f"{n} gold": (n, []) for n in (0, 1, 10, 50, 200)})
+    return blocks(tool, 400, {f"{n} gold": (n, ["--pooling=none"]) for n in (0, 1, 10, 50, 200)})
 
 
 def pooling(tool: Tool) -> Scores:
@@ -191,9 +191,7 @@ def pooling(tool: Tool) -> Scores:
             size,
             {
                 "alone": (0, []),
-                "groups": (0, ["--pooling=groups"]),
-                "time": (0, ["--pooling=time"]),
-                "10 gold": (10, []),
+                "10 gold": (10, ["--pooling=none"]),
                 "10 gold, groups": (10, ["--pooling=groups"]),
                 "10 gold, time": (10, ["--pooling=time"]),
             },
@@ -213,7 +211,7 @@ def scale(tool: Tool) -> Scores:
         with_gold(new.reset_index(drop=True), 3, rng).to_csv(files[1], index=False)
         for flags in (
             "",
-            "--pooling=groups",
+            "--gold=gold",
             "--pooling=time --gold=gold",
             "--pooling=time --gold=gold --mean --against=previous",
         ):

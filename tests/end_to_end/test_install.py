@@ -69,6 +69,7 @@ def test_the_cpp_interface_answers_all_questions_as_the_command_does(prefix, tmp
         program = [tmp_path / "build/example", model, new, against]
         done = subprocess.run(program, capture_output=True, text=True, check=True)
         assert done.stderr.startswith("error: `Questions::level` cannot be 90")
+        assert "end within a row" in done.stderr
         found = list(csv.DictReader(done.stdout.splitlines()))
         assert len(found) == 5 * (4 if against else 6)
         for ours, theirs, draw in zip(found, expected, draws, strict=True):

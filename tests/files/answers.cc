@@ -58,4 +58,11 @@ int main(int /*count*/, char** arguments) {
   } catch (const std::invalid_argument& error) {
     std::cerr << error.what();
   }
+  try {
+    ordq::api::Classified cut_short = model.classify(items);
+    cut_short.values.pop_back();
+    static_cast<void>(model.aggregate(cut_short));
+  } catch (const std::invalid_argument& error) {
+    std::cerr << error.what();
+  }
 }
