@@ -126,7 +126,8 @@ class Questions(TypedDict, total=False):
     gold
         A column with the true labels of some random rows, and missing values elsewhere.
     pooling
-        Whether the samples inform each other, as groups or as a series in time (default: `none`).
+        Whether the samples inform each other, as groups or as a series in time (default: `none`
+        without gold labels; with them, `time` if the time is known, and otherwise `groups`).
     target
         What the intervals are for: these very rows, or the population from which they were drawn
         (default: `population` with a weight, and otherwise `rows`).

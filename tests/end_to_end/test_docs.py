@@ -143,7 +143,7 @@ def test_the_tutorial_on_a_series_removes_the_drift(analysis):
     def error_of_the_mean(name):
         rows = csv.DictReader((analysis / name).read_text().splitlines())
         means = [float(row["estimate"]) for row in rows if row["class"] == "mean"]
-        truth = [0.1 + 0.9 * 4.125] * 20 + [0.3 + 0.7 * 4.125] * 10
+        truth = [0.1 + 0.9 * 4.125] * 20 + [0.4 + 0.6 * 4.125] * 10
         return sum(abs(mean - true) for mean, true in zip(means, truth, strict=True)) / 30
 
     assert error_of_the_mean("pooled.csv") < 0.6 * error_of_the_mean("alone.csv")

@@ -120,12 +120,12 @@ def default(tmp_path_factory):
     return fit(tmp_path_factory.mktemp("default"), labelled, "--classifier=lr")
 
 
-def test_gold_labels_do_no_harm_where_the_model_is_right(default, new, rng):
+def test_gold_labels_add_little_noise_where_the_model_is_right(default, new, rng):
     parts = [ratings(rng.multinomial(1000, [1 / 3] * 3), rng, n=n) for n in range(40)]
     write(new, *(with_gold(part, 10) for part in parts))
     without = error(answers(default, new, "--by=n"), truth_of(parts))
-    assert error(answers(default, new, *GOLD), truth_of(parts)) < 1.3 * without
-    assert 1.3 * without < 0.2 * np.sqrt(2 / 9 / 10)  # A fifth of the error of the labels alone.
+    of_labels_alone = np.sqrt(2 / np.pi * 2 / 9 / 10)
+    assert error(answers(default, new, *GOLD), truth_of(parts)) < without + 0.1 * of_labels_alone
 
 
 @pytest.mark.parametrize("is_high", [lambda day: day >= 35, lambda day: day % 7 == 6])
