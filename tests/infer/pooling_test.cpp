@@ -69,7 +69,7 @@ TEST_CASE("the regression of errors finds their coefficients and their scale thr
     CHECK(std::abs(mean[0] - 0.68) < 3 * std::sqrt(variance));
     CHECK(variance < 0.01 * scale * 0.02);
     CHECK(mean.sum() == doctest::Approx(0));
-    CHECK(regression.own_scale() == doctest::Approx(scale).scale(0).epsilon(0.15));
+    CHECK(std::abs(std::log(regression.own_scale() / scale)) < 0.25);  // Half a step of the grid.
   }
 }
 
