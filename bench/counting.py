@@ -49,7 +49,7 @@ def estimates(folder: Path, *flags: str) -> pd.DataFrame:
     model = folder / "model.h5"
     output_of([ORDQ, "fit", folder / "train.csv", "--label=label", "-o", model, *flags])
     text = output_of([ORDQ, "estimate", model, folder / "new.csv", "--by=step", "--format=csv"])
-    return pd.read_csv(io.StringIO(text), index_col=["sample", "class"])
+    return pd.read_csv(io.StringIO(text), index_col=["sample", "class"])[["estimate"]]
 
 
 def compare(series: Series) -> pd.DataFrame:

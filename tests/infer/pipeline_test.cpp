@@ -66,22 +66,22 @@ class PredictedPipeline {
 TEST_CASE("with many gold labels, estimate and interval are those of PPI++") {
   struct Case {
     std::array<int, 4> gold;
-    int predicted_ones;  ///< Among 18,000 further rows.
+    int predicted_ones;  ///< Among 180,000 further rows.
     double estimate, low, high;
   };
   for (const char* method : {"bayes", "acc"}) {
     const PredictedPipeline pipeline(method, {950, 50, 20, 980},
                                      {.gold = "gold", .target = "population"});
-    for (const Case& expected : {Case{{1150, 150, 200, 500}, 6300, 0.363520, 0.346451, 0.380588},
-                                 Case{{500, 250, 550, 700}, 9000, 0.629781, 0.609030, 0.650532}}) {
+    for (const Case& expected :
+         {Case{{11500, 1500, 2000, 5000}, 63000, 0.363520, 0.358123, 0.368918},
+          Case{{5000, 2500, 5500, 7000}, 90000, 0.629781, 0.623219, 0.636343}}) {
       CAPTURE(method);
       PredictedRows rows;
       rows.add(expected.gold);
-      rows.add({18'000 - expected.predicted_ones, expected.predicted_ones, 0, 0});
-      const Distribution found = pipeline.infer(rows, 2000);
+      rows.add({180'000 - expected.predicted_ones, expected.predicted_ones, 0, 0});
+      const Distribution found = pipeline.infer(rows, 20'000);
       const auto [low, high] = found.interval(0.95);
-      // The model's estimate keeps a pull, of under half a standard error.
-      CHECK(std::abs(found.estimate[1] - expected.estimate) < (expected.high - expected.low) / 8);
+      CHECK(std::abs(found.estimate[1] - expected.estimate) < 0.001);
       CHECK(high[1] - low[1] ==
             doctest::Approx(expected.high - expected.low).scale(0).epsilon(0.1));
     }
