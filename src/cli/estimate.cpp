@@ -155,10 +155,20 @@ int estimate(const EstimateOptions& given) {
   const Quantifier quantifier = read_model(options.model);
   StatusLine line;
   Notices notices;
-  const Findings findings = estimate_files(quantifier, options, line.monitor(), notices);
-  line.clear();
-  notices = worded(notices, as_flag);
-  print(notices);
+  const auto print_notices = [&] {
+    line.clear();
+    notices = worded(notices, as_flag);
+    print(notices);
+  };
+  const Findings findings = [&] {
+    try {
+      return estimate_files(quantifier, options, line.monitor(), notices);
+    } catch (const InputError&) {
+      print_notices();  // They may name its cause.
+      throw;
+    }
+  }();
+  print_notices();
   print(warnings_of(findings.samples));
   if (questions.draws > 0) {
     write_draws(findings, questions.draws, csv_sink(stdout));

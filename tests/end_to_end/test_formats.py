@@ -245,7 +245,7 @@ def test_a_model_fitted_on_svmlight_reads_svmlight(first, step, name, tmp_path, 
         assert estimates(path) == pytest.approx(expected[:3], abs=2e-3)
         assert "lacks the column `day`" in refusal("estimate", out, path, "--by=day")
     path.write_text(svmlight_text(1 - first, step))
-    assert "may be shifted" in ordq("estimate", out, path, status=2 if step == 1 else 0).stderr
+    assert "may be shifted" in ordq("estimate", out, path, status=2).stderr
 
 
 @pytest.mark.parametrize(
