@@ -47,7 +47,8 @@ std::set<std::string> FeatureProfile::common_words(const Names& names, Index fir
   std::ranges::stable_sort(terms, std::greater(), [&](int j) { return frequencies[j]; });
   std::set<std::string> common;
   for (double left = frequencies(terms).sum() / 2; const int j : terms) {
-    if ((left -= frequencies[j]) < 0) break;
+    left -= frequencies[j];
+    if (left < 0) break;
     common.insert(names[watched_.columns()[j]]);
   }
   return common;

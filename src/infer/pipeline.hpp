@@ -65,7 +65,7 @@ class Pipeline {
   [[nodiscard]] const DriftCheck& drift_check() const;
 
  private:
-  [[nodiscard]] Estimate solve(const Evidence& evidence, int sample) const;
+  [[nodiscard]] Estimate solve(const Evidence& evidence, int number) const;
   /// From the sample's scores alone. One that `pool_by_scores` replaces needs no bootstrap.
   [[nodiscard]] SampleEstimate estimate_alone(const Evidence& evidence, const SampleKey& key,
                                               bool is_replaced) const;

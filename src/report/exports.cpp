@@ -13,6 +13,16 @@ Names with_dataset(Names header, const Result& result) {
   return header;
 }
 
+/// Each row with 1 if its position is among the gold ones, and otherwise 0.
+std::vector<std::pair<int, int>> sorted_with_gold(const Items& rows, const Items& gold_positions) {
+  std::vector<std::pair<int, int>> marked;
+  marked.reserve(rows.size());
+  for (const int row : rows)
+    marked.emplace_back(row, std::ranges::binary_search(gold_positions, count_of(marked)) ? 1 : 0);
+  std::ranges::sort(marked);
+  return marked;
+}
+
 }  // namespace
 
 void write_split(const Result& result, const ResultSamples& drawn, int repeat,
@@ -54,11 +64,8 @@ void write_sample_rows(const Result& result, const ResultSamples& drawn, int rep
   for (int block = 0, sample = 0; block < count_of(set.blocks()); ++block) {
     const std::vector<Items> gold_rows = set.gold_rows(block);
     for (int number = 0; const Items& items : set.draw(block)) {
-      std::vector<std::pair<int, int>> own;
-      for (const int row : wanted.contains(sample) ? pick(file_rows, items) : Items())
-        own.emplace_back(row, std::ranges::binary_search(gold_rows[number], count_of(own)) ? 1 : 0);
-      std::ranges::sort(own);
-      for (const auto& [row, is_gold] : own) {
+      const Items own = wanted.contains(sample) ? pick(file_rows, items) : Items();
+      for (const auto& [row, is_gold] : sorted_with_gold(own, gold_rows[number])) {
         rows.add(repeat, sample, row);
         if (result.one_of_several()) rows.add(result.name());
         if (has_gold) rows.add(is_gold);

@@ -25,6 +25,7 @@ struct Reported {
 
 std::vector<Reported> reported_in(const Findings& findings) {
   std::vector<Reported> all;
+  all.reserve(findings.samples.size());
   for (const Difference& difference : findings.differences)
     all.push_back(
         {.sample = difference.sample, .values = difference.values, .difference = &difference});

@@ -14,6 +14,7 @@ TEST_CASE("the smoother of a series is the conditioning of a Gaussian process") 
   constexpr double kMemory = 3;
   Rng rng(std::uint64_t{2});
   std::vector<SeriesStep> steps;
+  steps.reserve(count);
   for (int i = 0; i < count; ++i)
     steps.push_back({.gap = times[i] > 0 ? std::optional(times[i] - times[i - 1]) : std::nullopt,
                      .variance = 0.5 + rng.uniform(),

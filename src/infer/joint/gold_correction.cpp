@@ -1,0 +1,190 @@
+#include <algorithm>
+#include <cmath>
+
+#include "infer/joint/pooled_errors.hpp"
+#include "numeric/decompositions.hpp"
+#include "numeric/normal.hpp"
+#include "numeric/products.hpp"
+
+namespace ordq {
+namespace {
+
+/// No share can be less than what its gold rows amount to, or more than that and all other rows.
+Distribution within_bounds(Distribution unbounded, const Vector& known, bool all_are_known) {
+  const double unknown = all_are_known ? 0 : std::max(1 - known.sum(), 0.0);
+  const Vector most = (known.array() + unknown).min(1);
+  const Vector shares = (known + unknown * clip(unbounded.estimate - known)).cwiseMin(most);
+  const auto marginals = [inner = unbounded.marginals, known, most, shares](double level) {
+    const auto [low, high] = inner(level);
+    return Interval{.low = low.cwiseMax(known).cwiseMin(shares),
+                    .high = high.cwiseMin(most).cwiseMax(shares)};
+  };
+  JointNormal& joint = unbounded.joint;
+  if (all_are_known)
+    joint = {.mean = shares, .covariance = 0 * joint.covariance, .loadings = 0 * joint.loadings};
+  return {.estimate = shares, .marginals = marginals, .joint = std::move(joint)};
+}
+
+class GoldCorrection {
+ public:
+  explicit GoldCorrection(const PooledSamples& samples)
+      : samples_(samples), constants_(samples.model.constants()) {
+    for (int i = 0; i < count_of(samples.keys); ++i) {
+      const int number = samples.keys[i].number;
+      gold_.push_back(samples.evidence.sums(number).gold == 0
+                          ? std::nullopt
+                          : std::optional(GoldRows(samples.evidence, number, classes())));
+    }
+    predictor_ = ClassPredictor::tuned(samples.model, mean_shares(samples.estimates, samples.model),
+                                       gold_, constants_.prior_gold_rows);
+    double impurity = 0;
+    for (int i = 0; i < count_of(gold_); ++i) impurity += 1 - likely_shares(i).squaredNorm();
+    unexplained_share_ = predictor_.residual_covariance.trace() * count_of(gold_) / impurity;
+  }
+
+  /// An error without its features, in units of the predictor's residual covariance.
+  [[nodiscard]] ObservedError error_of(int i) const {
+    const SampleEstimate& estimate = samples_.estimates[i];
+    const double unit = predictor_.residual_covariance.trace();
+    ObservedError found{.features = {.directions = {},
+                                     .probes = {},
+                                     .claimed_variance = of_rows(i).covariance.trace() / unit},
+                        .error = Vector::Zero(classes()),
+                        .noise = HUGE_VAL};
+    if (gold_[i]) {
+      found.error = gold_[i]->estimate(predictor_) - estimate.shares();
+      found.noise = gold_[i]->noise() * expected_covariance(i).trace() / unit;
+    }
+    return found;
+  }
+
+  [[nodiscard]] Vector unit() const { return predictor_.residual_covariance.diagonal(); }
+
+  /// Up to the claimed variance, the error keeps the shape that the method claims. Beyond, it is
+  /// drift, and has the shape of one item's residual.
+  [[nodiscard]] Distribution corrected(int i, const SystematicError& systematic,
+                                       double log_scale_sd) const {
+    const SampleEstimate& estimate = samples_.estimates[i];
+    const JointNormal method = of_rows(i);
+    const Matrix of_item = item_covariance(i);
+    const ShareAxes white = ShareAxes::whitening(of_item);
+    const Eigensystem claimed = eigensystem_of(sandwich(white.from_shares, method.covariance));
+    const ShareAxes axes = white.rotated(claimed.vectors);
+    const Vector ones = Vector::Ones(classes() - 1);
+    const double per_unit = predictor_.residual_covariance.trace() / of_item.trace();
+    const double isotropic = method.covariance.trace() / of_item.trace();
+    const auto variances = [&](double scale) -> Vector {
+      const double multiple = scale * systematic.own_scale;
+      const Vector scaled = std::min(multiple, 1.0) * claimed.values.cwiseMax(0) +
+                            std::max(multiple - 1, 0.0) * isotropic * ones;
+      return scaled.cwiseMax(1 / estimate.effective_size());  // The residuals of its own rows.
+    };
+    const Vector centre = estimate.shares() + systematic.mean -
+                          systematic.mean.sum() * of_item.diagonal() / of_item.trace();
+    const std::optional<GoldRows>& gold = gold_[i];
+    const Distribution posterior = posterior_of(
+        {.centre = centre,
+         .axes = axes.to_shares,
+         .systematic = per_unit * systematic.variance * ones,
+         .shared = std::min(systematic.own_scale, 1.0) *
+                       gram(product(axes.from_shares, method.loadings).transpose()) +
+                   Matrix((per_unit * systematic.common_variance * ones).asDiagonal()),
+         .variances = variances,
+         .log_scale_sd = log_scale_sd,
+         .reading = gold ? Vector(axes.from_shares * (gold->estimate(predictor_) - centre))
+                         : Vector(0 * ones),
+         .noise = (gold ? gold->noise() : HUGE_VAL) * ones,
+         .bias = 0 * ones},
+        estimate.effective_size());
+    return gold ? within_bounds(posterior, gold->known(), estimate.gold == estimate.size)
+                : posterior;
+  }
+
+ private:
+  [[nodiscard]] Index classes() const { return samples_.model.class_sizes().size(); }
+
+  /// Gold rows tell of their own sample, so the method's distribution must be about the rows too.
+  /// It is at least as uncertain as the residuals of the sample's own rows leave it.
+  [[nodiscard]] JointNormal of_rows(int i) const {
+    const SampleEstimate& estimate = samples_.estimates[i];
+    JointNormal joint =
+        estimate.distribution.for_target(Target::kRows, estimate.effective_size()).joint;
+    const Matrix least = predictor_.residual_covariance / estimate.effective_size();
+    if (joint.covariance.trace() < least.trace()) joint.covariance += least;
+    return joint;
+  }
+
+  [[nodiscard]] Vector likely_shares(int i) const {
+    Vector counts = constants_.prior_gold_rows * samples_.estimates[i].shares();
+    if (gold_[i]) counts += gold_[i]->size() * gold_[i]->shares();
+    return clip(counts + uniform_shares(classes()) / 2);
+  }
+
+  /// Of one item's residual in this sample: halfway between that of all samples, and a multinomial
+  /// one at the sample's shares.
+  [[nodiscard]] Matrix expected_covariance(int i) const {
+    return (predictor_.residual_covariance +
+            unexplained_share_ * multinomial_covariance(likely_shares(i))) /
+           2;
+  }
+
+  /// The same, updated by the sample's own gold rows.
+  [[nodiscard]] Matrix item_covariance(int i) const {
+    Matrix expected = expected_covariance(i);
+    if (!gold_[i]) return expected;
+    return (constants_.prior_gold_rows * expected + gold_[i]->residual_scatter(predictor_) +
+            unseen_errors(classes())) /
+           (constants_.prior_gold_rows + gold_[i]->size() - 1);
+  }
+
+  const PooledSamples& samples_;
+  const ShiftConstants& constants_;
+  std::vector<std::optional<GoldRows>> gold_;
+  ClassPredictor predictor_;
+  double unexplained_share_ = 0;  ///< Of the variance of an item's class.
+};
+
+/// The directions are a further step of EM, and what the method has added to calibrated PCC.
+void add_features(const PooledSamples& samples, std::vector<ObservedError>& errors) {
+  const Response& labelled = samples.model.response();
+  const Matrix slopes = ClassPredictor::at(samples.model, labelled.training_shares).slopes;
+  const Matrix confusion = product(slopes, labelled.matrix);
+  const Vector mean_probes = labelled.mean_probes();
+  for (int i = 0; i < count_of(errors); ++i) {
+    const SampleSums& sums = samples.evidence.sums(samples.keys[i].number);
+    const Vector row = sums.scores / sums.weight;
+    const Vector move = slopes * row.head(slopes.cols()) - confusion * labelled.training_shares;
+    errors[i].features.directions = side_by_side(
+        move - confusion * move, samples.estimates[i].shares() - labelled.training_shares - move);
+    errors[i].features.probes = row.tail(mean_probes.size()) - mean_probes;
+  }
+}
+
+}  // namespace
+
+void correct_by_gold(const PooledSamples& samples) {
+  const ShiftConstants& constants = samples.model.constants();
+  const GoldCorrection correction(samples);
+  const int count = count_of(samples.estimates);
+  if (count == 1) {  // Nothing tells a systematic error from the sample's own.
+    samples.estimates.front().distribution = correction.corrected(
+        0,
+        {.mean = 0 * correction.unit(),
+         .variance = 0,
+         .common_variance = 0,
+         .own_scale = std::exp(constants.log_scale_mean)},
+        std::hypot(constants.log_scale_sd_of_tasks, constants.log_scale_sd_of_samples));
+    return;
+  }
+  auto errors = column_of<std::vector<ObservedError>>(
+      all_items(count), [&](int i) { return correction.error_of(i); });
+  add_features(samples, errors);
+  for (int i = 0;
+       const SystematicError& own : systematic_errors(samples, errors, correction.unit())) {
+    samples.estimates[i].distribution =
+        correction.corrected(i, own, constants.log_scale_sd_of_samples);
+    ++i;
+  }
+}
+
+}  // namespace ordq
