@@ -39,8 +39,12 @@ MixtureTest::MixtureTest(const Labelled& labelled, const ItemRows& rows)
     for (const int item : members) certainties.push_back(affinity.row(item).maxCoeff());
     std::ranges::sort(certainties);
     Reals& cuts = cuts_.emplace_back();
-    for (std::size_t level = 1; level < kCertaintyLevels && !members.empty(); ++level)
-      cuts.push_back(certainties[members.size() * level / kCertaintyLevels]);
+    for (std::size_t level = 1; level < kCertaintyLevels && !members.empty(); ++level) {
+      // Tied scores stay above their cut, even if a new item's is rounded differently.
+      constexpr double kRounding = 1e-6;
+      const double quantile = certainties[members.size() * level / kCertaintyLevels];
+      cuts.push_back(quantile - kRounding * std::abs(quantile));
+    }
   }
   response_.setZero(
       cuts_.empty() ? labelled.scores.label_count : kCertaintyLevels * count_of(cuts_),

@@ -172,7 +172,9 @@ def test_quapy_classifies_a_pool_once_with_the_folds_asked_for():
     assert qp.evaluation.evaluate(quantifier, protocol, "mae") < 0.12
     assert Counting.scored == 3 * 600
     grid = {"classifier__C": [1e-4, 1], "tau": [1e-3, 10]}
-    search = qp.model_selection.GridSearchQ(ordq.Quantifier(), grid, protocol, "mae", refit=False)
+    search = qp.model_selection.GridSearchQ(
+        ordq.Quantifier("o-pacc"), grid, protocol, "mae", refit=False
+    )
     assert search.fit(X[:900], Y[:900]).best_params_ == {"classifier__C": 1, "tau": 1e-3}
 
 
