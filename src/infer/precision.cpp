@@ -78,6 +78,7 @@ int leading_quantity(const Findings& findings) {
 std::optional<Precision> precision_of(const Findings& findings, int quantity) {
   if (findings.residual_covariance.size() == 0) return std::nullopt;
   std::vector<Variances> all;
+  all.reserve(findings.samples.size());
   for (const Difference& difference : findings.differences)
     all.push_back(variances_of(findings, quantity, difference.sample, difference.values));
   for (int i = 0; findings.differences.empty() && i < count_of(findings.samples); ++i)
