@@ -138,7 +138,8 @@ Findings estimate_files(const Quantifier& quantifier, const EstimateOptions& opt
     });
   }
   Findings findings = estimation.findings(notices, threads, monitor);
-  prepare_precision(findings, estimator.pipeline().score_model());
+  // The findings of a report have it already.
+  if (!questions.report) prepare_precision(findings, estimator.pipeline().score_model());
   notices.insert(notices.end(), quantifier.warnings.begin(), quantifier.warnings.end());
   return findings;
 }

@@ -142,14 +142,17 @@ std::vector<SampleEstimate> Pipeline::infer(const Evidence& evidence, const Samp
       correct_by_gold({{&estimates[i], 1}, {&keys[i], 1}, evidence, score_model()});
   };
   for_each_monitored(count_of(keys), threads, estimate, "estimating", monitor);
-  if (!kind.empty())
-    (pools_scores ? pool_by_scores
-                  : correct_by_gold)({estimates, keys, evidence, score_model(), kind == "time"});
-  for (SampleEstimate& sample : estimates) {
-    Distribution& own = sample.distribution;
-    if (pools_scores) own.allow_for(sample.missing);
-    if (questions_.is_about_population())
-      own = own.for_target(Target::kPopulation, sample.effective_size());
+  const PooledSamples all{estimates, keys, evidence, score_model(), kind == "time"};
+  if (pools_scores) {
+    pool_by_scores(all);
+    for (SampleEstimate& sample : estimates) sample.distribution.allow_for(sample.missing);
+  } else if (!kind.empty()) {
+    correct_by_gold(all);
+  }
+  if (questions_.is_about_population()) {
+    for (SampleEstimate& sample : estimates)
+      sample.distribution =
+          sample.distribution.for_target(Target::kPopulation, sample.effective_size());
   }
   return estimates;
 }
