@@ -13,10 +13,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ordq_worker import table_files
-from ordq_worker.table_files import Coded, FileError, Request, TableFile, spelling
+from ordq_worker import labelled_files, table_files
+from ordq_worker.labelled_files import Coded
+from ordq_worker.table_files import FileError, Request, TableFile, spelling
 
 Tree = dict[str, Any]
+
+READERS: dict[str, Callable[[Request], TableFile]] = {
+    "parquet": table_files.parquet_file,
+    "jsonl": table_files.json_lines_file,
+    "stata": labelled_files.stata_file,
+    "spss": labelled_files.spss_file,
+}
 
 
 class Table:
@@ -29,7 +37,7 @@ class Table:
 
     @functools.cached_property
     def file(self) -> TableFile:
-        return table_files.READERS[self.kind](self.request)
+        return READERS[self.kind](self.request)
 
     def close(self) -> None:
         self.parts = iter(())
