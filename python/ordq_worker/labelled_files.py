@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -16,13 +17,21 @@ MOST_UNLABELLED_CODES = 12
 
 @dataclass(frozen=True)
 class Coded:
-    """A number of a Stata or SPSS file, with its value label if it has one."""
+    """What a Stata or SPSS file stores, and the name that it goes by."""
 
-    code: float
-    label: str | None
+    code: float | str
+    name: str
 
     def __str__(self) -> str:
-        return spelling(self.code) if self.label is None else self.label
+        return self.name
+
+
+def with_names(codes: list[Any], labels: dict[Any, str]) -> list[Coded]:
+    """A code goes by its label, or by `label (code)` if that alone would not tell it apart."""
+    names = {code: spelling(code) for code in codes} | labels
+    counts = Counter(name.casefold() for name in names.values())
+    shared = {code for code, label in labels.items() if counts[label.casefold()] > 1}
+    return [Coded(c, f"{names[c]} ({spelling(c)})" if c in shared else names[c]) for c in codes]
 
 
 def is_scale(unlabelled: set[float], used: dict[float, str], declared: Collection[float]) -> bool:
@@ -42,16 +51,15 @@ def with_value_labels(
     values: pd.Series, labels: dict[Any, str], ordered: bool
 ) -> tuple[pd.Series, str]:
     """The column, as categories if any of its values has a label, and its kind."""
+    labels = {code: label.strip() for code, label in labels.items() if label.strip()}
     codes = sorted(values.dropna().unique().tolist()) if labels else []
     used = {code: labels[code] for code in codes if code in labels}
     if not used:
         return values, "text" if pd.api.types.infer_dtype(values) == "string" else "other"
-    if isinstance(codes[0], str):  # SPSS also labels texts.
-        levels = {code: labels.get(code, code) for code in codes}
-        kind = pd.CategoricalDtype(list(dict.fromkeys(levels.values())), ordered)
-        return values.map(levels).astype(kind), "category"
     categories = pd.Categorical(values, codes, ordered)
-    coded = pd.Series(categories.rename_categories([Coded(c, used.get(c)) for c in codes]))
+    coded = pd.Series(categories.rename_categories(with_names(codes, labels)))
+    if isinstance(codes[0], str):  # SPSS also labels texts.
+        return coded, "category"
     unlabelled = set(codes) - set(used)
     if is_scale(unlabelled, used, labels):
         return coded, "scale"
@@ -76,6 +84,11 @@ def labelled_file(
 
 
 def stata_file(request: Request) -> TableFile:
+    if request.encoding:  # pandas takes Latin-1 for any file from before Stata 14.
+        import pyreadstat
+
+        frame, about = pyreadstat.read_dta(request.path, encoding=request.encoding)
+        return labelled_file(frame, about.variable_value_labels)
     with pd.read_stata(request.path, convert_categoricals=False, iterator=True) as reader:
         frame, label_sets = reader.read(), reader.value_labels()
         # pandas has no public name for each variable's set of labels.

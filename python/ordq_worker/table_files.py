@@ -47,7 +47,8 @@ class TableFile:
 def packages_for(kind: str, path: str) -> str:
     if kind == "excel":
         return {".xls": "xlrd", ".ods": "odfpy"}.get(Path(path).suffix.lower(), "openpyxl")
-    return {"parquet": "'pyarrow>=14.0.1'", "spss": "pyreadstat"}.get(kind, "pandas")
+    others = {"parquet": "'pyarrow>=14.0.1'", "spss": "pyreadstat", "stata": "pyreadstat"}
+    return others.get(kind, "pandas")
 
 
 def spelling(value: Any) -> str:

@@ -98,7 +98,7 @@ def cells_of(values: pd.Series, kind: str) -> Tree:
     return {
         "positions": positions,
         "spellings": [spelling(value) for value in distinct],
-        "codes": np.array([v.code if isinstance(v, Coded) else np.nan for v in distinct], float),
+        "codes": [spelling(v.code) if isinstance(v, Coded) else "" for v in distinct],
         "declared": declared and kind != "other",
         "ordered": declared and bool(values.cat.ordered),
         "is_scale": kind == "scale",

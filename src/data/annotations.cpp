@@ -3,11 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 #include "data/classes.hpp"
 #include "data/doubts.hpp"
-#include "table/cell_text.hpp"
+#include "table/column_profile.hpp"
 
 namespace ordq {
 namespace {
@@ -16,16 +15,21 @@ std::optional<double> number_at(const Column& column, int row) {
   return column.is_word(row) ? parse_number(canonical_name(column.text(row))) : column.numbers[row];
 }
 
-/// Each cell's position in `choices`. Any `alias` stands for the second.
+/// Each cell's position in `choices`.
 Labels positions_in(const Table& table, const Column& column, const Names& choices,
-                    std::string_view alias = {}) {
-  return map_distinct_cells(column, [&](int row) {
-    const std::string text = column.text(row);
-    if (const std::optional<int> found = position_in(choices, canonical_name(text))) return *found;
-    if (!alias.empty() && canonical_name(text) == alias) return 1;
-    throw InputError(fmt::format("column {} cannot hold {}", ticked(column.name), ticked(text)),
-                     table.place(row), "give " + listed(choices, "or"));
+                    const Aliases& aliases = {}) {
+  return KnownValues(choices, aliases).of_rows(column, [&](int row) -> int {
+    throw InputError(
+        fmt::format("column {} cannot hold {}", ticked(column.name), ticked(column.text(row))),
+        table.place(row), "give " + listed(choices, "or"));
   });
+}
+
+/// Under cuts, a value label that names no class stands for its code.
+Column with_codes_as_numbers(Column gold, const Names& classes, const LabelScale& scale) {
+  for (const std::string& name : classes) gold.aliases.erase(name);
+  if (scale.is_known()) decode_numbers(gold, scale.low, scale.high);
+  return gold;
 }
 
 }  // namespace
@@ -52,17 +56,18 @@ Reals weights_in(const Table& table, const Column& column, const Items& rows) {
   return weights;
 }
 
-Labels gold_labels_in(const Table& table, const Column& column, const Names& classes) {
-  const Reals cuts = cuts_between(classes);
-  return map_distinct_cells(column, [&](int row) {
+Labels gold_labels_in(const Table& table, const Column& column, const KnownValues& classes,
+                      const LabelScale& scale) {
+  const Reals cuts = cuts_between(classes.names());
+  const Column gold = with_codes_as_numbers(column, classes.names(), scale);
+  return classes.of_rows(column, [&](int row) {
     const std::string text = column.text(row);
-    if (const std::optional<int> found = class_of_cell(column, row, classes)) return *found;
     if (is_missing(text)) return -1;
-    if (const std::optional<double> number = number_at(column, row); number && !cuts.empty())
+    if (const std::optional<double> number = number_at(gold, row); number && !cuts.empty())
       return static_cast<int>(std::ranges::upper_bound(cuts, *number) - cuts.begin());
     throw InputError(
         fmt::format("the gold label {} is not one of the model's classes", ticked(text)),
-        table.place(row), suggest(text, classes, "leave the cell empty, or use one of"));
+        table.place(row), suggest(text, classes.names(), "leave the cell empty, or use one of"));
   });
 }
 
@@ -73,9 +78,10 @@ Reals gold_values_in(const Table& table, const Column& column, const Names& clas
   const auto of_spellings = column_of<Reals>(column.spellings, [](const std::string& text) {
     return is_missing(text) ? NAN : parse_number(canonical_name(text)).value_or(NAN);
   });
-  Reals values = column.numbers;
+  Reals values = with_codes_as_numbers(column, classes, scale).numbers;
   for (int row = 0; row < count_of(column.words); ++row) {
-    if (column.is_word(row)) values[row] = of_spellings[column.words[row]];
+    if (column.is_word(row) && std::isnan(values[row]))
+      values[row] = of_spellings[column.words[row]];
   }
   const std::optional<int> row = first_implausible_gold(values, scale, cuts);
   if (!row) return values;
@@ -125,21 +131,15 @@ Partition units_in(const Table& table, const Column& column, const char* unit,
 Partition domains_in(const Table& table, const Column& column, const Items& rows,
                      const DataSpec& spec, const Places& places) {
   constexpr int kUnknown = -1;
-  const auto targets = column_of<Names>(spec.target_domain, canonical_name);
-  std::set<std::string> values;
-  const Partition in_target = pick(
-      map_distinct_cells(
-          column,
-          [&](int row) {
-            if (spec.domain_cut) {
-              const double number = number_at(column, row).value_or(NAN);
-              return std::isnan(number) ? kUnknown : static_cast<int>(number >= *spec.domain_cut);
-            }
-            if (column.means_missing(column.text(row))) return kUnknown;
-            const std::string& value = *values.insert(canonical_name(column.text(row))).first;
-            return static_cast<int>(position_in(targets, value).has_value());
-          }),
-      rows);
+  const KnownValues targets(spec.target_domain);
+  const int source = count_of(targets.names());
+  const auto side_of = [&](int row) {
+    if (!spec.domain_cut) return column.means_missing(column.text(row)) ? kUnknown : source;
+    const double number = number_at(column, row).value_or(NAN);
+    return std::isnan(number) ? kUnknown : static_cast<int>(number >= *spec.domain_cut);
+  };
+  const Labels found = targets.of_rows(column, side_of);
+  Partition in_target = pick(found, rows);
   if (const auto unknown = std::ranges::find(in_target, kUnknown); unknown != in_target.end()) {
     const int row = rows[unknown - in_target.begin()];
     throw InputError(fmt::format("{} in column {} tells no domain", ticked(column.text(row)),
@@ -148,10 +148,13 @@ Partition domains_in(const Table& table, const Column& column, const Items& rows
                      spec.domain_cut ? "give each row a number" : "give each row its domain");
   }
   const Place key = places.of(spec.domain_cut ? "data.domain_cut" : "data.target_domain");
-  for (const std::string& target : spec.target_domain) {
-    if (values.contains(canonical_name(target))) continue;
+  for (int position = 0; const std::string& target : spec.target_domain) {
+    if (std::ranges::count(found, position++) > 0) continue;
     throw InputError(fmt::format("column {} has no value {}", ticked(column.name), ticked(target)),
-                     key, suggest(target, {values.begin(), values.end()}, "it has"));
+                     key, suggest(target, categories_of(column).names, "it has"));
+  }
+  if (!spec.domain_cut) {
+    for (int& side : in_target) side = static_cast<int>(side != source);
   }
   if (std::ranges::count(in_target, in_target.front()) == count_of(rows)) {
     throw InputError(
@@ -169,15 +172,13 @@ Labels pools_of(const SourceTable& source, const Places& places) {
         fmt::format("both the three files and the column {} give the pools", ticked(column.name)),
         places.of("data.test_path"), "keep one of them");
   }
-  return positions_in(source.table, column, {"train", "validation", "test"}, "val");
+  return positions_in(source.table, column, {"train", "validation", "test"},
+                      {{"validation", "val"}});
 }
 
 Labels held_out_of(const SourceTable& source) {
   if (!source.roles.holdout) return {};
-  Labels flags = positions_in(source.table, source.table.columns[*source.roles.holdout],
-                              {"0", "1", "false", "true"});
-  for (int& flag : flags) flag %= 2;
-  return flags;
+  return positions_in(source.table, source.table.columns[*source.roles.holdout], {"0", "1"});
 }
 
 }  // namespace ordq

@@ -4,6 +4,7 @@
 
 #include "data/label_scale.hpp"
 #include "data/source.hpp"
+#include "table/known_values.hpp"
 
 namespace ordq {
 
@@ -13,7 +14,8 @@ Reals weights_in(const Table& table, const Column& column, const Items& rows);
 
 /// The class of each row, or -1 where its cell is empty. Where the classes are ranges, a number
 /// stands for the range that holds it. Throws InputError at a label that is no class.
-Labels gold_labels_in(const Table& table, const Column& column, const Names& classes);
+Labels gold_labels_in(const Table& table, const Column& column, const KnownValues& classes,
+                      const LabelScale& scale = {});
 
 /// The number in each gold cell, or NaN; empty unless the classes are ranges. Throws InputError at
 /// one that seems to stand for a missing value, such as -999.

@@ -8,6 +8,7 @@
 #include "data/code_lists.hpp"
 #include "table/cell_text.hpp"
 #include "table/column_profile.hpp"
+#include "table/known_values.hpp"
 #include "table/text_file.hpp"
 
 namespace ordq {
@@ -60,35 +61,40 @@ Classes by_bins(const Column& label, const Bins& bins, Notices& notices) {
   return classes;
 }
 
-/// The name of a class whose value label stands for other codes too.
-std::string name_with_code(const std::string& label, double code) {
-  return fmt::format("{} ({})", label, code);
-}
-
-Classes by_list(const Table& table, const Column& label, const Names& names) {
-  return {.names = names,
-          .labels = map_distinct_cells(label, [&](int row) {
-            if (const std::optional<int> found = class_of_cell(label, row, names)) return *found;
-            const std::string text = label.text(row);
-            if (label.means_missing(text)) return kDropped;
-            throw InputError(
-                fmt::format("the label {} is not one of the listed classes", ticked(text)),
-                table.place(row), suggest(text, names, "add it there, or use one of"));
-          })};
+Classes by_list(const Table& table, const Column& label, const KnownValues& known) {
+  const auto unless_missing = [&](int row) {
+    const std::string text = label.text(row);
+    if (label.means_missing(text)) return kDropped;
+    throw InputError(fmt::format("the label {} is not one of the listed classes", ticked(text)),
+                     table.place(row), suggest(text, known.names(), "add it there, or use one of"));
+  };
+  return {.names = known.names(),
+          .labels = known.of_rows(label, unless_missing),
+          .aliases = known.aliases_from(label.aliases)};
 }
 
 /// In the order that the file gives them. Empty without one, and for plain numbers.
 Names levels_in_use(const Column& label) {
   const bool has_numbers = label.words.empty() || std::ranges::count(label.words, -1) > 0;
-  if (has_numbers || label.levels.size() > kMostClasses) return {};
-  Names names;
-  for (const auto& [text, code] : label.levels) {
-    const bool repeats =
-        !std::isnan(code) && std::ranges::count(label.levels, text, &DeclaredValue::label) > 1;
-    if (position_in(label.spellings, text))
-      names.push_back(repeats ? name_with_code(text, code) : text);
-  }
+  if ((has_numbers && label.aliases.empty()) || label.levels.size() > kMostClasses) return {};
+  Names names = label.levels;
+  std::erase_if(names,
+                [&](const std::string& name) { return !position_in(label.spellings, name); });
   return names;
+}
+
+/// The only word among the numbers, with its own number, if it is an open end above them: `3+` or
+/// `3 or more` after 0, 1 and 2. Otherwise empty.
+Aliases open_end_of(const Column& label) {
+  if (label.words.empty()) return {};
+  const Names names = categories_of(label).names;
+  if (names.size() < 2) return {};
+  const std::string& last = names.back();
+  const std::string number = last.substr(0, last.find_first_not_of("0123456789"));
+  const std::string rest = casefold(last.substr(number.size()));
+  const std::optional<double> before = parse_number(names[names.size() - 2]);
+  const bool is_open = rest == "+" || rest.starts_with("or ") || rest.starts_with("and ");
+  return is_open && before && parse_number(number) > before ? Aliases{{last, number}} : Aliases{};
 }
 
 /// Grades are few, and their numbers are round.
@@ -119,7 +125,8 @@ Classes by_value(const Column& label, bool numeric, const Places& places, Notice
   }
   return {.names = std::move(categories.names),
           .ordered = numeric,
-          .labels = std::move(categories.codes)};
+          .labels = std::move(categories.codes),
+          .aliases = label.aliases};
 }
 
 void require_items(const Classes& classes, const Table& table, const Place& rule) {
@@ -153,17 +160,20 @@ const char* key_of(const ClassRule& rule) {
 
 }  // namespace
 
-std::optional<int> class_of_cell(const Column& column, int row, const Names& classes) {
-  const std::string text = column.text(row);
-  const double code = column.numbers[row];
-  Names names{text};
-  if (!std::isnan(code)) names = {name_with_code(text, code), text};
-  // A label that is a number itself could name another class than its code does.
-  if (!std::isnan(code) && !parse_number(text)) names.push_back(fmt::format("{}", code));
-  for (const std::string& name : names) {
-    if (const std::optional<int> found = position_in(classes, name, canonical_name)) return found;
+void decode_label(Column& label, Notices& notices) {
+  const Names levels = levels_in_use(label);
+  const auto codes = column_of<Reals>(levels, [&](const std::string& level) {
+    return parse_number(level) ? NAN : parse_number(alias_of(label.aliases, level)).value_or(NAN);
+  });
+  if (levels.empty() || vector_of(codes).hasNaN() ||
+      codes.back() - codes.front() + 1 != count_of(codes)) {
+    decode_numbers(label, NAN, NAN);  // Only the codes without a label are numbers.
+    return;
   }
-  return std::nullopt;
+  decode_numbers(label, codes.front(), codes.back());
+  notices.push_back(note(fmt::format("column {} counts by its codes, from {} for {} to {} for {}",
+                                     ticked(label.name), codes.front(), ticked(levels.front()),
+                                     codes.back(), ticked(levels.back()))));
 }
 
 Reals cuts_between(const Names& classes) {
@@ -209,11 +219,14 @@ Classes classes_of(const Table& table, const Column& label, const ClassRule& rul
   } else if (!rule.classes.empty()) {
     classes = by_list(table, label, with_commas_restored(rule.classes, label.spellings));
   } else if (const Names levels = levels_in_use(label); !levels.empty()) {
-    classes = by_list(table, label, levels);
+    classes = by_list(table, label, {levels, label.aliases});
     classes.ordered = label.ordered;
     if (label.ordered && !rule.ordered)
       notices.push_back(note("the classes have the order that the file gives them" +
                              clause("; if it means nothing, set ", "ordered", {false})));
+  } else if (const Aliases open_end = open_end_of(label); !open_end.empty()) {
+    classes = by_value(label, true, places, notices);
+    classes.aliases = open_end;
   } else {
     const bool numeric = profile.is_numeric();
     if (numeric)
@@ -248,6 +261,7 @@ Names names_from_label_map(const std::string& path, const Names& labels) {
   const TextFile file(path);
   if (!file.complete() || !is_text(file.text()))
     throw InputError("the label map is not UTF-8 text of under 2 MiB", {.file = path}, fix);
+  const KnownValues known(labels);
   Names names(labels.size());
   Place place{.file = path};
   for (std::string_view rest = file.text(); !rest.empty();) {
@@ -258,10 +272,10 @@ Names names_from_label_map(const std::string& path, const Names& labels) {
     if (gap == std::string_view::npos) throw InputError("the line has one word", place, fix);
     const std::string name(trim(line.substr(0, gap)));
     const std::string_view label = line.substr(gap + 1);
-    const auto found = std::ranges::find(labels, canonical_name(label), canonical_name);
-    if (found == labels.end())
+    const std::optional<int> found = known.find(std::string(label));
+    if (!found)
       throw InputError(fmt::format("no item has the label {}", ticked(label)), place, fix);
-    std::string& entry = names[found - labels.begin()];
+    std::string& entry = names[*found];
     if (!entry.empty() || std::ranges::count(names, name) > 0)
       throw InputError("the line repeats a name or a label", place, fix);
     entry = name;

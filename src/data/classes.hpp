@@ -27,14 +27,16 @@ struct Classes {
   Names names{};
   bool ordered = true;
   Labels labels{};  ///< For each row of the table; -1 if the row is dropped.
+  Aliases aliases{};
 };
 
 /// Throws InputError for a label that fits no class, and for a class with no items.
 Classes classes_of(const Table& table, const Column& label, const ClassRule& rule,
                    const Places& places, Notices& notices);
 
-/// The class that a cell names by its text, or else by its code.
-std::optional<int> class_of_cell(const Column& column, int row, const Names& classes);
+/// For cuts or bins: lets a label count by its codes, if they are consecutive and all have value
+/// labels. Among unlabelled numbers, a value label rather stands for no answer.
+void decode_label(Column& label, Notices& notices);
 
 /// Warns if these numbers, the distinct values of a label, look like measurements.
 void warn_of_measurements(const Names& classes, const std::string& column, Notices& notices);

@@ -133,6 +133,7 @@ Rows Dataset::rows_of(const Table& table, const Items& chosen) const {
         file;
   result.sparse.append(table.sparse, chosen);
   if (text_column < 0) return result;
+  result.text_aliases = table.columns[text_column].aliases;
   for (const int row : chosen) result.texts.push_back(table.columns[text_column].text(row));
   return result;
 }
@@ -157,6 +158,8 @@ Dataset load_dataset(const DataSpec& spec, const Key& seed, const Places& places
 Dataset dataset_of(SourceTable source, const DataSpec& spec, const Places& places,
                    Notices& notices) {
   const Table& table = source.table;
+  const bool is_cut = spec.classes.bins || !spec.classes.cuts.empty();
+  if (is_cut) decode_label(source.table.columns[source.roles.label], notices);
   if (table.binary) restore_decimals(source.table.columns[source.roles.label]);
   LabelSets sets;
   Classes classes;
@@ -179,6 +182,7 @@ Dataset dataset_of(SourceTable source, const DataSpec& spec, const Places& place
 
   Dataset data{.info = {.classes = std::move(classes.names),
                         .ordered = classes.ordered,
+                        .class_aliases = std::move(classes.aliases),
                         .labels = pick(classes.labels, rows)}};
   sets.require_both_classes(rows, places.of("data.weight"));
   for (Labels& flags : sets.flags) flags = pick(flags, rows);
@@ -193,7 +197,7 @@ Dataset dataset_of(SourceTable source, const DataSpec& spec, const Places& place
   data.info.pools = pick(pools_of(source, places), rows);
   data.info.held_out = pick(held_out_of(source), rows);
   data.class_labels = data.info.classes;
-  if (spec.classes.bins || !spec.classes.cuts.empty()) {
+  if (is_cut) {
     data.info.label_values = pick(table.columns[source.roles.label].numbers, rows);
     check_label_values(table, table.columns[source.roles.label], rows, notices);
   }

@@ -15,6 +15,7 @@ inline constexpr int kMostCategories = 1000;
 struct DatasetInfo {
   Names classes{};
   bool ordered = true;
+  Aliases class_aliases{};
   Labels labels{};
   Partition groups{};         ///< Empty if rows are not grouped.
   Names group_names{};        ///< Empty for the group of a row that names none.
@@ -43,8 +44,8 @@ struct DatasetInfo {
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive & classes & ordered & labels & groups & group_names & twins & weights & survey_strata &
-        clusters & in_target & label_values & file_rows & pools & held_out & width &
+    archive & classes & ordered & class_aliases & labels & groups & group_names & twins & weights &
+        survey_strata & clusters & in_target & label_values & file_rows & pools & held_out & width &
         sparse_entries & has_text & hash;
   }
 };
@@ -52,6 +53,7 @@ struct DatasetInfo {
 struct Feature {
   std::string name{};
   Names categories{};  ///< Empty for a numeric feature.
+  Aliases aliases{};   ///< Of the categories.
   int column = 0;      ///< In the file.
   /// The range of its usual numbers; both are 0 if it is unknown. They do not travel to other
   /// ranks.
@@ -60,7 +62,7 @@ struct Feature {
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    archive & name & categories & column;
+    archive & name & categories & aliases & column;
   }
 };
 
@@ -79,7 +81,8 @@ struct Rows {
   Table source{};  ///< Their places, without any cells.
   /// The further columns that were asked for, such as those that divide the rows into samples.
   std::vector<Column> extras{};
-  UnseenValues unseen{};  ///< They read as missing.
+  Aliases text_aliases{};  ///< Predictions may have value labels.
+  UnseenValues unseen{};   ///< They read as missing.
   /// The features of all rows, where several quantifiers have one encoder.
   std::shared_ptr<const FeatureRows> encoded{};
 

@@ -13,10 +13,9 @@ namespace {
 
 /// Puts category positions in place of the column's cells. Nothing if it is an identifier or free
 /// text that the job did not ask for.
-std::optional<Feature> to_categories(Column& column, bool asked_for, const Places& places,
-                                     Notices& notices) {
+std::optional<Feature> to_categories(Column& column, Categories categories, bool asked_for,
+                                     const Places& places, Notices& notices) {
   constexpr int kFewCategories = 50;
-  Categories categories = categories_of(column);
   const int count = count_of(categories.names);
   const std::string summary =
       fmt::format("column {} has {}", ticked(column.name), counted(count, "distinct value"));
@@ -38,7 +37,8 @@ std::optional<Feature> to_categories(Column& column, bool asked_for, const Place
     const int code = categories.codes[row];
     column.numbers[row] = code >= 0 ? code : std::numeric_limits<double>::quiet_NaN();
   }
-  return Feature{.name = column.name, .categories = std::move(categories.names)};
+  return Feature{
+      .name = column.name, .categories = std::move(categories.names), .aliases = column.aliases};
 }
 
 /// A language model's answers are categories, even if most are numbers: a new one may be anything.
@@ -51,6 +51,15 @@ bool are_few_answers(const Column& column) {
          }) <= kMostAnswers;
 }
 
+/// A handful of answers, some of them no numbers, such as 0, 1, 2 and `3+`.
+bool is_closed_question(const Column& column, const ColumnProfile& profile) {
+  constexpr int kMostOptions = 14;
+  constexpr int kRowsPerOption = 3;
+  return profile.other_words > 0 && !profile.like_measurements &&
+         count_of(categories_of(column).names) <=
+             std::min(kMostOptions, count_of(column.numbers) / kRowsPerOption);
+}
+
 bool holds_dates(const Column& column) {
   return std::ranges::all_of(column.spellings, [&](const std::string& spelling) {
     return column.means_missing(spelling) || is_date(spelling);
@@ -61,6 +70,7 @@ bool holds_dates(const Column& column) {
 
 std::vector<Feature> type_features(SourceTable& source, const DataSpec& spec, const Places& places,
                                    Notices& notices) {
+  const auto form = source.roles.answers.empty() ? folded_value : plain_answer;
   std::vector<Feature> features;
   for (const int position : source.roles.features) {
     Column& column = source.table.columns[position];
@@ -79,15 +89,16 @@ std::vector<Feature> type_features(SourceTable& source, const DataSpec& spec, co
         notices.push_back(
             omission(fmt::format("column {} holds dates and is left out", ticked(column.name))));
       } else {
-        feature = to_categories(column, true, places, notices);
+        feature = to_categories(column, categories_of(column), true, places, notices);
       }
-    } else if (profile.is_numeric() && !declared) {
+    } else if (profile.is_numeric() && !declared && !is_closed_question(column, profile)) {
       require_numbers(source.table, column, profile,
                       "or declare the column with " + option("categorical") +
                           clause(", or leave it out with ", "drop"));
       feature = Feature{.name = column.name};
     } else {
-      feature = to_categories(column, declared || !spec.features.empty(), places, notices);
+      feature = to_categories(column, categories_of(column, form),
+                              declared || !spec.features.empty(), places, notices);
     }
     if (!feature) continue;
     feature->column = position;

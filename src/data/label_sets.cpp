@@ -6,6 +6,7 @@
 
 #include "data/code_lists.hpp"
 #include "table/cell_text.hpp"
+#include "table/known_values.hpp"
 
 namespace ordq {
 namespace {
@@ -76,14 +77,10 @@ LabelSets sets_of_lists(const Table& table, const Column& column, const DataSpec
 }
 
 Labels flags_in(const Table& table, const Column& column) {
-  const Names spellings{"0", "1", "false", "true", "no", "yes"};
-  return map_distinct_cells(column, [&](int row) {
+  const KnownValues flags({"0", "1"}, {{"0", "no"}, {"1", "yes"}});
+  return flags.of_rows(column, [&](int row) {
     const std::string text = column.text(row);
     if (column.means_missing(text)) return -1;
-    const double code = column.numbers[row];
-    if (code == 0 || code == 1) return static_cast<int>(code);
-    if (const std::optional<int> found = position_in(spellings, canonical_name(text)))
-      return *found % 2;
     throw InputError(fmt::format("column {} is one of several labels, and holds {}",
                                  ticked(column.name), ticked(text)),
                      table.place(row),
@@ -139,11 +136,11 @@ LabelFlags flags_of_lists(const Table& table, const Column& column, const Names&
   known.insert(known.end(), coding.ignored.begin(), coding.ignored.end());
   const DistinctLists found = lists_in(column, coding.separator, known);
   known.emplace_back("none");
+  const KnownValues codes(std::move(known));
   std::vector<Items> positions(found.lists.size());
   for (int list = 0; list < count_of(found.lists); ++list) {
     positions[list] = column_of<Items>(found.lists[list], [&](const std::string& code) {
-      if (const std::optional<int> position = position_in(known, code, canonical_name))
-        return *position;
+      if (const std::optional<int> position = codes.find(code)) return *position;
       throw InputError(fmt::format("the code {} in column {} is not one of the model's labels",
                                    ticked(code), ticked(column.name)),
                        table.place(found.first_rows[list]),

@@ -167,7 +167,7 @@ PickedFile PickedFile::read(const std::string& path, const Names& classes) {
                        table.place(row), "change nothing but the column `gold`");
     file.rows.push_back(static_cast<std::int64_t>(number) - 1);
     const Column& gold = table.columns[2];
-    if (!gold.means_missing(trim(gold.text(row))) || class_of_cell(gold, row, classes))
+    if (!gold.means_missing(trim(gold.text(row))) || position_in(classes, gold.text(row), casefold))
       file.labelled.push_back(row);
   }
   file.inverse_probabilities = gold_weights_in(table, table.columns[1], Labels(table.rows(), 0));

@@ -19,8 +19,8 @@ std::string essence_of(std::string_view text) {
   std::erase_if(ascii, [](unsigned char letter) { return letter > 127; });
   ascii = canonical_name(ascii);
   std::erase_if(ascii, [](unsigned char letter) { return std::isalnum(letter) == 0; });
-  if (ascii == "true" || ascii == "false") return ascii == "true" ? "1" : "0";
-  return ascii;
+  const std::optional<int> truth = truth_value(ascii);
+  return truth ? std::to_string(*truth) : ascii;
 }
 
 /// Nothing if that cannot be told, as for a date, which a spreadsheet writes in its own way.
@@ -35,9 +35,13 @@ std::optional<bool> is_copy(const std::string& copy, const std::string& text) {
 /// A spreadsheet may keep only three digits of a number.
 std::optional<bool> is_copy(const std::string& copy, const Feature& feature, double value) {
   if (std::isnan(value)) return std::nullopt;
-  if (!feature.categories.empty())
-    return is_copy(copy, feature.categories[static_cast<int>(value)]);
   const std::optional<double> number = number_with_any_mark(copy);
+  if (!feature.categories.empty()) {
+    const std::string& category = feature.categories[static_cast<int>(value)];
+    if (is_copy(copy, alias_of(feature.aliases, category)).value_or(false)) return true;
+    // The copy may be the value label of a code.
+    return parse_number(category) && !number ? std::nullopt : is_copy(copy, category);
+  }
   if (!number) return std::nullopt;
   return std::abs(*number - value) <= 0.01 * std::abs(value) + 1e-9;
 }

@@ -8,6 +8,16 @@
 #include "table/column_profile.hpp"
 
 namespace ordq {
+namespace {
+
+/// A column that has both `3.1` and `3.10` means two things by them.
+bool is_other_version(const std::string& value, const std::string& category, const Names& column) {
+  const std::optional<double> number = parse_number(value);
+  return value != category && number && *number != std::rint(*number) &&
+         position_in(column, category);
+}
+
+}  // namespace
 
 UnlabelledReader::UnlabelledReader(const Dataset& data, DataSpec spec,
                                    const UnlabelledOptions& options)
@@ -15,10 +25,7 @@ UnlabelledReader::UnlabelledReader(const Dataset& data, DataSpec spec,
   plan_.uses.assign(plan_.uses.size(), CellUse::kSkip);
   for (const Feature& feature : data.features) {
     plan_.uses[feature.column] = data.plan.uses[feature.column];
-    auto& codes = codes_.emplace_back();
-    for (const std::string& name : feature.categories) codes.emplace(name, count_of(codes));
-    for (int code = 0; const std::string& name : feature.categories)
-      codes.emplace(casefold(name), code++);
+    categories_.emplace_back(feature.categories, feature.aliases);
   }
   if (data.text_column >= 0) plan_.uses[data.text_column] = CellUse::kWords;
   plan_.ignores_others = options.ignores_others;
@@ -56,12 +63,14 @@ int UnlabelledReader::plan_column(const std::string& name, const ExtraColumn& ex
 void UnlabelledReader::recode(Column& column, std::size_t feature, UnseenValues& unseen) const {
   constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
   const Categories own = categories_of(column);
+  const KnownValues& categories = categories_[feature];
   Reals known;
-  for (const std::string& name : own.names) {
-    auto found = codes_[feature].find(name);
-    if (found == codes_[feature].end()) found = codes_[feature].find(casefold(name));
-    known.push_back(found == codes_[feature].end() ? kMissing : found->second);
-    if (found == codes_[feature].end()) add_unseen(unseen, static_cast<int>(feature), name);
+  for (const int found : categories.find_all(own.names, column.aliases)) {
+    const std::string& name = own.names[known.size()];
+    const bool is_new = found == KnownValues::kUnknown ||
+                        is_other_version(name, categories.names()[found], own.names);
+    known.push_back(is_new ? kMissing : found);
+    if (is_new) add_unseen(unseen, static_cast<int>(feature), name);
   }
   for (std::size_t row = 0; row < own.codes.size(); ++row)
     column.numbers[row] = own.codes[row] < 0 ? kMissing : known[own.codes[row]];
@@ -104,10 +113,12 @@ Rows UnlabelledReader::rows_of(Table table, Notices& notices) const {
   if (!table.binary) refuse_totals(table);
   UnseenValues unseen;
   for (std::size_t i = 0; i < data_.features.size(); ++i) {
-    Column& column = table.columns[data_.features[i].column];
-    if (!codes_[i].empty()) {
+    const Feature& feature = data_.features[i];
+    Column& column = table.columns[feature.column];
+    if (!feature.categories.empty()) {
       recode(column, i, unseen);
     } else if (!column.words.empty()) {
+      decode_numbers(column, feature.low, feature.high);
       require_numbers(table, column, profile_of(column),
                       fmt::format("the column holds numbers in {}",
                                   plan_.ignores_others ? "the labelled file" : plan_.file()));

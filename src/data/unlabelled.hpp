@@ -1,8 +1,7 @@
 #pragma once
 
-#include <unordered_map>
-
 #include "data/dataset.hpp"
+#include "table/known_values.hpp"
 
 namespace ordq {
 
@@ -49,8 +48,7 @@ class UnlabelledReader {
   DataSpec spec_;
   ColumnPlan plan_;
   std::vector<std::pair<int, int>> extras_;  ///< The positions of both names of each.
-  /// By feature and category, also folded.
-  std::vector<std::unordered_map<std::string, int>> codes_;
+  std::vector<KnownValues> categories_;      ///< Of each feature.
 };
 
 /// "3 missing or unseen values filled in with ...", for a note.

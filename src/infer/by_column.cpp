@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <ctime>
+#include <ranges>
 
 #include "table/cell_text.hpp"
 
@@ -56,12 +57,6 @@ Reals with_turn_of_year(const Reals& months) {
   return std::ranges::is_sorted(counted_on) ? counted_on : months;
 }
 
-/// pandas writes whole numbers with `.0` once their column has a gap.
-std::string key_of_value(const std::string& value) {
-  return value.ends_with(".0") && parse_number(value) ? value.substr(0, value.size() - 2)
-                                                      : casefold(value);
-}
-
 template <class Condition>
 bool all_present_are(const Names& values, const Condition& condition) {
   return std::ranges::all_of(
@@ -92,6 +87,7 @@ ByColumn::ByColumn(std::string given, int position, const std::string& date_orde
 Partition ByColumn::codes_of(const Rows& rows, const Rereading& reread) {
   const Column& column = rows.extras[position_];
   if (casefold(column.name) == casefold(given_)) period_.reset();
+  note_declared_order(column);
   Partition codes;
   Partition of_spelling(column.spellings.size(), -1);
   for (int row = 0; row < rows.count(); ++row) {
@@ -104,10 +100,19 @@ Partition ByColumn::codes_of(const Rows& rows, const Rereading& reread) {
   return codes;
 }
 
+void ByColumn::note_declared_order(const Column& column) {
+  if (!column.ordered && column.aliases.empty()) return;
+  aliases_.insert(column.aliases.begin(), column.aliases.end());
+  for (const std::string& level : column.levels) {
+    const auto code = aliases_.contains(level) ? parse_number(aliases_[level]) : std::nullopt;
+    declared_places_.try_emplace(level, code.value_or(count_of(declared_places_)));
+  }
+}
+
 int ByColumn::code_of_value(const std::string& value) {
   const auto [spelling, is_new] = by_spelling_.try_emplace(value);
   if (is_new) {
-    spelling->second = by_folded_.try_emplace(key_of_value(value), count_of(values_)).first->second;
+    spelling->second = by_folded_.try_emplace(folded_value(value), count_of(values_)).first->second;
     if (spelling->second == count_of(values_)) values_.push_back(value);
   }
   return spelling->second;
@@ -161,6 +166,15 @@ Reals ByColumn::days_of_values() {
   });
 }
 
+std::optional<Reals> ByColumn::declared_order(bool are_months) const {
+  const auto is_declared = [&](const std::string& own) { return declared_places_.contains(own); };
+  if (!all_present_are(values_, is_declared)) return std::nullopt;
+  // Stata's `encode` numbers the months by the alphabet.
+  if (are_months && std::ranges::is_sorted(declared_places_ | std::views::values))
+    return std::nullopt;
+  return places_of(values_, [&](const std::string& own) { return declared_places_.at(own); });
+}
+
 std::optional<ByColumn::Scale> ByColumn::scale(bool needs_time, bool months_wrap) {
   const auto calendar = [](Reals places) { return Scale{std::move(places), true}; };
   if (period_) {
@@ -174,7 +188,10 @@ std::optional<ByColumn::Scale> ByColumn::scale(bool needs_time, bool months_wrap
     const auto number = [](const std::string& value) { return parse_number(value).value_or(0); };
     return Scale{.places = places_of(values_, number), .is_calendar = false};
   }
-  if (!needs_time || !all_present_are(values_, month_named)) return std::nullopt;
+  const bool are_months = needs_time && all_present_are(values_, month_named);
+  if (const std::optional<Reals> places = declared_order(are_months))
+    return Scale{.places = *places, .is_calendar = are_months};
+  if (!are_months) return std::nullopt;
   const Reals months = places_of(
       values_, [](const std::string& value) { return 1.0 * month_named(value).value_or(0); });
   return calendar(months_wrap ? with_turn_of_year(months) : months);

@@ -27,11 +27,12 @@ class ByColumn {
 
   [[nodiscard]] const std::string& given() const { return given_; }
   [[nodiscard]] const Names& values() const { return values_; }
+  [[nodiscard]] const Aliases& aliases() const { return aliases_; }
   /// Whether its values are dates that are not cut into periods.
   [[nodiscard]] bool holds_timestamps() const;
 
-  /// The place of each value on a line, if they are numbers, periods or names of months. A missing
-  /// one has NaN.
+  /// The place of each value on a line, if they are numbers, periods or names of months, or the
+  /// file declares their order. A missing one has NaN.
   struct Scale {
     Reals places;
     bool is_calendar;  ///< Otherwise they are plain numbers, which may as well name products.
@@ -41,6 +42,8 @@ class ByColumn {
   [[nodiscard]] std::optional<Scale> scale(bool needs_time, bool months_wrap);
 
  private:
+  void note_declared_order(const Column& column);
+  [[nodiscard]] std::optional<Reals> declared_order(bool are_months) const;
   int code_of_value(const std::string& value);
   int code_of_date(const Rows& rows, int row, const Rereading& reread);
   void look_at_all_dates(const Rows& rows);
@@ -54,6 +57,8 @@ class ByColumn {
   std::unordered_map<std::string, int> by_folded_;
   std::unordered_map<int, int> by_period_;
   Names values_;
+  Aliases aliases_;
+  std::map<std::string, double> declared_places_;
 };
 
 }  // namespace ordq

@@ -1,8 +1,10 @@
 #include "infer/estimation.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "data/classes.hpp"
 #include "infer/comparisons.hpp"
@@ -22,6 +24,14 @@ void allow_for_selection(double unrepresented, SampleEstimate& sample) {
                   100 * unrepresented));
 }
 
+std::string examples_of(const UnseenValues& unseen, const Names& features) {
+  constexpr int kMostColumns = 3;
+  std::string text;
+  for (const auto& [feature, values] : unseen | std::views::take(kMostColumns))
+    text += fmt::format("; column {} has {}", ticked(features[feature]), listed(values));
+  return text;
+}
+
 }  // namespace
 
 Estimation::Estimation(const Quantifier& quantifier, const Estimator& estimator, Names sources)
@@ -29,10 +39,10 @@ Estimation::Estimation(const Quantifier& quantifier, const Estimator& estimator,
       estimator_(estimator),
       questions_(estimator.pipeline().questions()),
       by_(dividing_columns(questions_)),
-      quantities_(quantities_of(quantifier.classes(), quantifier.is_ordered(), questions_,
+      quantities_(quantities_of(quantifier.known_classes(), quantifier.is_ordered(), questions_,
                                 quantifier.label_scale)),
       sources_(std::move(sources)),
-      roles_(questions_, quantifier.classes(), quantifier.label_scale),
+      roles_(questions_, quantifier.known_classes(), quantifier.label_scale),
       doubts_(quantifier.preprocessor.layout.features),
       evidence_(estimator.pipeline().no_evidence()),
       deviations_(quantifier.label_scale) {
@@ -60,6 +70,7 @@ AddedRows Estimation::add(const Rows& rows, int source, const Rereading& reread)
   Matrix probabilities = estimator_.add(rows, roles, evidence_);
   if (items_) items_->add(probabilities, roles, source);
   missing_ += rows.missing();
+  unseen_.insert(rows.unseen.begin(), rows.unseen.end());
   if (std::holds_alternative<Encoder>(quantifier_.preprocessor.encoding)) doubts_.add(rows);
   other_answers_ += quantifier_.preprocessor.count_other_answers(rows);
   return {.roles = std::move(roles), .probabilities = std::move(probabilities)};
@@ -137,7 +148,7 @@ Notices Estimation::notices_on_rows(const Findings& findings) const {
   if (!questions_.gold.empty() && std::ranges::none_of(findings.samples, &SampleEstimate::gold))
     notices.push_back(warning("column " + ticked(questions_.gold) + " holds no gold label"));
   std::ranges::move(doubts_.notices(), std::back_inserter(notices));
-  if (missing_ > 0) notices.push_back(note(filled_in(missing_)));
+  if (missing_ > 0) notices.push_back(note(filled_in(missing_) + examples_of(unseen_, features)));
   if (const std::string text = other_answers_.text(); !text.empty()) notices.push_back(note(text));
   if (weightless_rows() > 0)
     notices.push_back(omission(counted(weightless_rows(), "row") + " of weight 0 left out"));
@@ -172,6 +183,9 @@ Notices Estimation::notices_on_questions(const Findings& findings) const {
                    ? Message()
                    : "; for one in the label's own unit, fit again on its numbers with " +
                          option("cuts")));
+  const Vector codes = quantities_.coefficients.bottomRows<1>();
+  note_if(quantities_.mean_is_of_codes,
+          fmt::format("for the mean, the classes count as {}", fmt::join(codes, ", ")));
   const bool has_gold = std::ranges::any_of(findings.samples, &SampleEstimate::gold);
   note_if(questions_.pools() && findings.pooling.empty(),
           findings.samples.size() == 1
@@ -209,8 +223,8 @@ Findings with_mean_and_changes(Findings findings, const Quantifier& quantifier,
   const std::vector<SampleKey>& keys = findings.order.keys;
   questions.mean = questions.mean || (quantifier.is_ordered() &&
                                       !position_in(findings.quantities.names, "mean", casefold));
-  findings.quantities = quantities_of(quantifier.classes(), quantifier.is_ordered(), questions,
-                                      quantifier.label_scale);
+  findings.quantities = quantities_of(quantifier.known_classes(), quantifier.is_ordered(),
+                                      questions, quantifier.label_scale);
   if (questions.against.empty() && findings.is_series && keys.back().series + 1 < count_of(keys))
     questions.against = "previous";
   derive(findings,

@@ -53,6 +53,7 @@ class Estimation {
   std::shared_ptr<ItemProbabilities> items_;  ///< Null unless the questions want them.
   double skipped_ = 0;
   std::int64_t missing_ = 0;
+  UnseenValues unseen_;
   OtherAnswers other_answers_;
 };
 

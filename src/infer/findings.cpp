@@ -133,8 +133,10 @@ Findings plain_findings(const Names& classes, std::vector<SampleEstimate> sample
 
 Items references_in(const SampleOrder& order, const std::string& against) {
   const Names names = names_of(order.keys);
-  const std::optional<int> named = position_in(names, against, casefold);
-  if (!named && casefold(against) != "previous")
+  const bool says_previous = casefold(against) == "previous";
+  const std::optional<int> named = says_previous ? position_in(names, against, casefold)
+                                                 : KnownValues(names, order.aliases).find(against);
+  if (!named && !says_previous)
     throw InputError("there is no sample " + ticked(against), {},
                      suggest(against, names, "give `previous`, or one of"));
   Items references(names.size(), -1);

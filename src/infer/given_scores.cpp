@@ -61,45 +61,78 @@ void require_probabilities(const Matrix& values, const Rows& rows) {
 
 /// `NA` and its like are all a blank.
 std::string canonical_answer(std::string_view text) {
-  return is_missing(trim(text)) ? "" : canonical_name(text);
+  const std::string plain = plain_answer(text);
+  return is_missing(plain) ? "" : canonical_name(plain);
 }
 
-int cell_as_spelt(const GivenScores& given, const std::string& text) {
-  if (given.cuts.empty()) {
-    if (const std::optional<int> found = position_in(given.labels, text, canonical_name))
-      return *found;
-  } else if (const std::optional<double> number = parse_number(canonical_name(text))) {
-    return static_cast<int>(std::ranges::upper_bound(given.cuts, *number) - given.cuts.begin());
+/// The cell of a blank answer.
+int blank_cell(const GivenScores& given) {
+  return count_of(given.labels) +
+         position_in(given.other_answers, "").value_or(count_of(given.other_answers));
+}
+
+/// Under cuts, a number falls into a class, and a class's name is an answer like any other.
+int cell_under_cuts(const GivenScores& given, const KnownValues& others, const std::string& answer,
+                    const Aliases& aliases) {
+  std::optional<double> number = parse_number(canonical_name(answer));
+  if (!number) {
+    if (const std::optional<int> found = others.find(answer))
+      return count_of(given.labels) + *found;
+    number = parse_number(canonical_answer(alias_of(aliases, answer)));
   }
-  return count_of(given.labels) + position_in(given.other_answers, canonical_answer(text))
-                                      .value_or(count_of(given.other_answers));
+  if (!number) return KnownValues::kUnknown;
+  return static_cast<int>(std::ranges::upper_bound(given.cuts, *number) - given.cuts.begin());
 }
 
-/// Where the known answers are 0 and 1, as many programs write booleans, `false` and `true` are
-/// those.
-int cell_of(const GivenScores& given, const std::string& text) {
-  if (!given.code_separator.empty())
-    return position_in(codes_in(text, given.code_separator), given.labels[1], canonical_code) ? 1
-                                                                                              : 0;
-  const auto is_known = [&](const std::string& answer) {
-    return cell_as_spelt(given, answer) < given.cells() - 1;
-  };
-  const std::optional<int> bit = position_in({"false", "true"}, canonical_answer(text));
-  if (bit && !is_known(text) && is_known("0") && is_known("1") && !is_known("2"))
-    return cell_as_spelt(given, std::to_string(*bit));
-  return cell_as_spelt(given, text);
+/// The cells of these distinct answers, or `kUnknown`.
+Labels cells_of(const GivenScores& given, const Names& answers, const Aliases& aliases) {
+  if (!given.code_separator.empty()) {
+    const auto form = [](std::string_view code) { return canonical_code(plain_answer(code)); };
+    return column_of<Labels>(answers, [&](const std::string& answer) {
+      return position_in(codes_in(answer, given.code_separator), given.labels[1], form) ||
+             position_in(codes_in(plain_answer(answer), given.code_separator), given.labels[1],
+                         form);
+    });
+  }
+  if (given.cuts.empty())
+    return KnownValues(given.answers(), given.aliases).find_all(answers, aliases);
+  const KnownValues others(given.other_answers);
+  return column_of<Labels>(answers, [&](const std::string& answer) {
+    return cell_under_cuts(given, others, answer, aliases);
+  });
 }
 
 Labels predicted_cells(const GivenScores& given, const Rows& rows) {
-  std::unordered_map<std::string_view, int> known;
-  Labels cells;
-  cells.reserve(rows.texts.size());
-  for (const std::string& text : rows.texts) {
-    const auto [entry, is_new] = known.try_emplace(text);
-    if (is_new) entry->second = cell_of(given, text);
-    cells.push_back(entry->second);
+  std::unordered_map<std::string_view, int> numbers;
+  Names answers;
+  const auto of_rows = column_of<Items>(rows.texts, [&](const std::string& text) {
+    const auto [entry, is_new] = numbers.try_emplace(text, count_of(answers));
+    if (is_new) answers.push_back(text);
+    return entry->second;
+  });
+  Labels cells = cells_of(given, answers, rows.text_aliases);
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    if (cells[i] == KnownValues::kUnknown)
+      cells[i] = canonical_answer(answers[i]).empty() ? blank_cell(given) : given.cells() - 1;
   }
-  return cells;
+  return pick(cells, of_rows);
+}
+
+/// How often each answer occurs that is no class.
+std::map<std::string, int> count_by_answer(const GivenScores& given, const Rows& rows) {
+  std::map<std::string, int> counts;
+  for (int row = 0; const int cell : predicted_cells(given, rows)) {
+    if (cell >= count_of(given.labels)) ++counts[canonical_answer(rows.texts[row])];
+    ++row;
+  }
+  return counts;
+}
+
+void add_example(Names& examples, std::string_view answer) {
+  constexpr int kMostExamples = 5;
+  if (count_of(examples) == kMostExamples) return;
+  const std::string shown(trim(answer).empty() ? "(blank)" : trim(answer));
+  if (!position_in(examples, shown)) examples.push_back(shown);
 }
 
 }  // namespace
@@ -114,31 +147,34 @@ OtherAnswers& OtherAnswers::operator+=(const OtherAnswers& more) {
   rows += more.rows;
   count += more.count;
   unknown += more.unknown;
+  for (const std::string& answer : more.examples) add_example(examples, answer);
   return *this;
 }
 
 std::string OtherAnswers::text() const {
   if (count == 0) return "";
+  const std::string left_out =
+      unknown == 0
+          ? ""
+          : " with an answer that is new to the model left out, such as " + listed(examples);
   if (count == rows)  // The model answers in other words than the classes.
-    return unknown == 0 ? ""
-                        : counted(unknown, "prediction") +
-                              " with an answer that is new to the model left out";
-  std::string note = fmt::format("{} {} blank or not a class", counted(count, "prediction"),
-                                 count == 1 ? "is" : "are");
-  if (unknown > 0)
-    note += fmt::format(", {} with an answer that is new to the model", fmt::group_digits(unknown));
-  return note;
+    return unknown == 0 ? "" : counted(unknown, "prediction") + left_out;
+  const std::string note = fmt::format("{} {} blank or not a class", counted(count, "prediction"),
+                                       count == 1 ? "is" : "are");
+  return unknown == 0 ? note : fmt::format("{}, {}{}", note, fmt::group_digits(unknown), left_out);
 }
 
 GivenScores GivenScores::of_predictions(const Dataset& data, const Reals& cuts, Notices& notices) {
   constexpr int kMostOtherAnswers = 50;
-  GivenScores given{.labels = data.info.classes, .cuts = cuts};
-  std::map<std::string, int> counts;
-  for (int row = 0; const int cell : predicted_cells(given, data.rows)) {
-    if (cell >= count_of(given.labels)) ++counts[canonical_answer(data.rows.texts[row])];
-    ++row;
+  GivenScores given{.labels = data.info.classes, .cuts = cuts, .aliases = data.info.class_aliases};
+  std::map<std::string, int> counts = count_by_answer(given, data.rows);
+  // Numbers are the classes' codes only if all of them are: 0 and 1 may stand beside codes 1 and 2.
+  if (!given.aliases.empty() && std::ranges::any_of(counts, [](const auto& other) {
+        return parse_number(other.first).has_value();
+      })) {
+    given.aliases.clear();
+    counts = count_by_answer(given, data.rows);
   }
-  if (counts.empty()) return given;
   if (count_of(counts) > std::max(kMostOtherAnswers / 2, data.rows.count() / 2))
     throw InputError(fmt::format("the predictions hold {} besides the classes, in {}",
                                  counted(count_of(counts), "distinct answer"),
@@ -153,6 +189,9 @@ GivenScores GivenScores::of_predictions(const Dataset& data, const Reals& cuts, 
   std::ranges::stable_sort(answers, std::greater(),
                            [&](const std::string& answer) { return counts.at(answer); });
   answers.resize(std::min(count_of(answers), kMostOtherAnswers));
+  if (!data.rows.text_aliases.empty())
+    given.aliases = KnownValues(given.answers()).aliases_from(data.rows.text_aliases);
+  if (counts.empty()) return given;
   Names shown = answers;
   std::ranges::replace(shown, std::string(), std::string("(blank)"));
   OtherAnswers others = given.count_other_answers(data.rows);
@@ -215,6 +254,12 @@ GivenScores GivenScores::of_posteriors(const Dataset& data, Notices& notices) {
   return given;
 }
 
+Names GivenScores::answers() const {
+  Names all = labels;
+  all.insert(all.end(), other_answers.begin(), other_answers.end());
+  return all;
+}
+
 Matrix GivenScores::read(const Rows& rows) const {
   Matrix values = Matrix::Zero(rows.count(), are_predictions() ? cells() : count_of(labels));
   if (are_predictions()) {
@@ -230,29 +275,31 @@ Matrix GivenScores::read(const Rows& rows) const {
 }
 
 Vector GivenScores::losses(const Labels& row_cells) const {
-  const int blank = cell_as_spelt(*this, "");
+  const int blank = blank_cell(*this);
   return vector_of(column_of<Reals>(
       row_cells, [&](int cell) { return cell == blank || cell == cells() - 1 ? 1.0 : 0.0; }));
 }
 
 Names GivenScores::answers_in(const Labels& row_cells) const {
   const std::vector<int> counts = class_sizes(row_cells, cells());
-  Names answers;
-  for (int cell = 0; cell < cells() - 1; ++cell) {
-    if (counts[cell] == 0) continue;
-    answers.push_back(cell < count_of(labels) ? labels[cell]
-                                              : other_answers[cell - count_of(labels)]);
-    if (answers.back().empty()) answers.back() = "(blank)";
+  Names met;
+  for (int cell = 0; const std::string& answer : answers()) {
+    if (counts[cell++] > 0) met.push_back(answer.empty() ? "(blank)" : answer);
   }
-  return answers;
+  return met;
 }
 
 OtherAnswers GivenScores::count_other_answers(const Rows& rows) const {
   if (!are_predictions()) return {};
-  const Labels found = predicted_cells(*this, rows);
-  return {.rows = rows.count(),
-          .count = std::ranges::count_if(found, [&](int cell) { return cell >= count_of(labels); }),
-          .unknown = std::ranges::count(found, cells() - 1)};
+  OtherAnswers others{.rows = rows.count()};
+  for (int row = 0; const int cell : predicted_cells(*this, rows)) {
+    const std::string& answer = rows.texts[row++];
+    if (cell >= count_of(labels)) ++others.count;
+    if (cell < cells() - 1) continue;
+    ++others.unknown;
+    add_example(others.examples, answer);
+  }
+  return others;
 }
 
 }  // namespace ordq

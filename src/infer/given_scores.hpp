@@ -1,6 +1,7 @@
 #pragma once
 
 #include "data/dataset.hpp"
+#include "table/known_values.hpp"
 
 namespace ordq {
 
@@ -9,6 +10,7 @@ struct OtherAnswers {
   std::int64_t rows = 0;  ///< All that were looked at.
   std::int64_t count = 0;
   std::int64_t unknown = 0;  ///< Those of them that fall into the last cell.
+  Names examples{};          ///< A few of those answers.
 
   OtherAnswers& operator+=(const OtherAnswers& more);
   /// The text of a note. Empty if there is nothing to say.
@@ -25,6 +27,7 @@ struct GivenScores {
   Reals cuts{};    ///< If any, predictions that are numbers are cut like the labels.
   /// The labelled file's predictions that are no class, as canonical names. A blank is empty.
   Names other_answers{};
+  Aliases aliases{};             ///< Of `answers()`.
   bool matched_by_name = false;  ///< Whether the names gave `columns`. Known only while fitting.
   /// For one of several labels, the separator of the predicted codes. The second class is the code.
   std::string code_separator{};
@@ -36,6 +39,8 @@ struct GivenScores {
   static GivenScores of_predictions(const Dataset& data, const Reals& cuts, Notices& notices);
 
   [[nodiscard]] bool are_predictions() const { return columns.empty(); }
+  /// What each cell but the last stands for.
+  [[nodiscard]] Names answers() const;
   [[nodiscard]] int cells() const { return count_of(labels) + count_of(other_answers) + 1; }
 
   /// Rows x classes of probabilities, or rows x cells with one 1 each. Throws InputError at a row

@@ -102,6 +102,7 @@ SampleOrder Grouping::order() {
   for (ByColumn& column : columns_)
     scales.push_back(column.scale(needs_time_, named_time_.size() < 2));
   SampleOrder order{.time_columns = time_columns(scales)};
+  if (columns_.size() == 1) order.aliases = columns_.front().aliases();
   const Items& time = order.time_columns;
   order.is_by_appearance = std::ranges::any_of(time, [&](int i) { return !scales[i]; });
   Items sorting = all_items(count_of(columns_));  // The columns of the series, then of the time.

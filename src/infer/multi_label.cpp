@@ -106,7 +106,8 @@ ModelEstimation::ModelEstimation(const Quantifier& quantifier, const Estimators&
   // A faulty label is reported at its place in the picked file.
   const Table& picked = picked_.labels();
   if (picked.rows() > 0 && quantifier.by_label.empty()) {
-    gold_labels_in(picked, picked.columns.front(), quantifier.classes());
+    gold_labels_in(picked, picked.columns.front(), quantifier.known_classes(),
+                   quantifier.label_scale);
     gold_values_in(picked, picked.columns.front(), quantifier.classes(), quantifier.label_scale);
   } else if (picked.rows() > 0) {
     flags_of_lists(picked, picked.columns.front(), quantifier.classes(), quantifier.coding);

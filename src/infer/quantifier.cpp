@@ -65,7 +65,9 @@ void Quantifier::measure_gaps(const Dataset& data, const Features& features) {
 
 Preprocessor preprocessor_of(const Dataset& data, const DataSpec& spec,
                              std::variant<Encoder, GivenScores> encoding) {
-  Dataset layout{.info = {.classes = data.info.classes, .ordered = data.info.ordered},
+  Dataset layout{.info = {.classes = data.info.classes,
+                          .ordered = data.info.ordered,
+                          .class_aliases = data.info.class_aliases},
                  .features = data.features,
                  .text_column = data.text_column,
                  .plan = data.plan};

@@ -46,6 +46,9 @@ struct Quantifier {
   /// Throws InputError for several labels, with which ordq cannot do this `action`.
   void require_one_label(const std::string& action) const;
   [[nodiscard]] const Names& classes() const { return preprocessor.layout.info.classes; }
+  [[nodiscard]] KnownValues known_classes() const {
+    return {classes(), preprocessor.layout.info.class_aliases};
+  }
   /// The number of classes that one distribution is over.
   [[nodiscard]] int joint_classes() const { return by_label.empty() ? count_of(classes()) : 2; }
   [[nodiscard]] bool is_ordered() const { return preprocessor.layout.info.ordered; }

@@ -11,7 +11,8 @@ namespace ordq {
 namespace {
 
 /// A class's name may hold commas, so the longest run of parts that names one wins.
-Vector members_in(const std::string& list, const Names& classes) {
+Vector members_in(const std::string& list, const KnownValues& known) {
+  const Names& classes = known.names();
   const auto without_spaces = [](std::string_view name) {
     return fmt::format("{}", fmt::join(column_of<Names>(parts_of(name, ','), canonical_name), ","));
   };
@@ -21,7 +22,9 @@ Vector members_in(const std::string& list, const Names& classes) {
     auto end = parts.end();
     std::optional<int> found;
     for (; end != first; --end) {
-      found = position_in(classes, fmt::format("{}", fmt::join(first, end, ",")), without_spaces);
+      const std::string name = fmt::format("{}", fmt::join(first, end, ","));
+      found = position_in(classes, name, without_spaces);
+      if (!found) found = known.find(name);
       if (found) break;
     }
     if (!found)
@@ -65,8 +68,9 @@ Vector Quantities::row_variances(const Vector& shares, const LabelDeviation& dev
   return variances;
 }
 
-Quantities quantities_of(const Names& classes, bool ordered, const Questions& questions,
+Quantities quantities_of(const KnownValues& known, bool ordered, const Questions& questions,
                          const LabelScale& scale) {
+  const Names& classes = known.names();
   Quantities all{.names = classes,
                  .coefficients = Matrix::Identity(count_of(classes), count_of(classes)),
                  .has_mean = questions.mean};
@@ -77,16 +81,23 @@ Quantities quantities_of(const Names& classes, bool ordered, const Questions& qu
       throw InputError(
           ticked(combination) + " is not NAME=A,B", {},
           "write, for example, " + option("combine", {"low=" + classes[0] + ',' + classes[1]}));
-    add_quantity(all, name, members_in(combination.substr(sign + 1), classes));
+    add_quantity(all, name, members_in(combination.substr(sign + 1), known));
   }
   if (!questions.mean) return all;
   if (!ordered)
     throw InputError(
         "the model's classes have no order, so they have no mean", {},
         "remove " + option("mean") + ", or fit with the " + option("classes") + " in their order");
-  Vector values(count_of(classes));
-  for (Index j = 0; const std::string& name : classes)
-    values[j++] = parse_number(canonical_name(name)).value_or(std::nan(""));
+  const auto numbers_by = [&](const Aliases& aliases) {
+    return vector_of(column_of<Reals>(classes, [&](const std::string& name) {
+      return parse_number(canonical_name(alias_of(aliases, name))).value_or(NAN);
+    }));
+  };
+  Vector values = numbers_by({});
+  // Classes that are listed in another order than that of their codes count by that order.
+  const Vector codes = numbers_by(known.aliases());
+  all.mean_is_of_codes = values.hasNaN() && !codes.hasNaN() && std::ranges::is_sorted(codes);
+  if (all.mean_is_of_codes) values = codes;
   all.mean_has_deviation = scale.is_known();
   if (scale.is_known()) values = scale.means;
   all.mean_is_of_ranks = values.hasNaN();

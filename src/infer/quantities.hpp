@@ -4,6 +4,7 @@
 #include "data/label_scale.hpp"
 #include "infer/questions.hpp"
 #include "infer/sample_estimate.hpp"
+#include "table/known_values.hpp"
 
 namespace ordq {
 
@@ -14,6 +15,8 @@ struct Quantities {
   bool has_mean = false;
   /// Whether the classes count as 1, 2 and so on, being no numbers.
   bool mean_is_of_ranks = false;
+  /// Whether they count as the codes of their value labels.
+  bool mean_is_of_codes = false;
   /// Whether they count by their mean labels, to which each sample adds its `deviation`.
   bool mean_has_deviation = false;
 
@@ -27,7 +30,7 @@ struct Quantities {
 };
 
 /// Throws InputError for a mean of classes without an order, and for a faulty combination.
-Quantities quantities_of(const Names& classes, bool ordered, const Questions& questions,
+Quantities quantities_of(const KnownValues& known, bool ordered, const Questions& questions,
                          const LabelScale& scale = {});
 
 }  // namespace ordq

@@ -23,9 +23,9 @@ int gold_position(const Questions& questions) {
   return count_of(extra_columns(questions)) + (questions.gold_file.empty() ? -1 : 1);
 }
 
-RoleReader::RoleReader(const Questions& questions, const Names& classes, const LabelScale& scale)
+RoleReader::RoleReader(const Questions& questions, KnownValues classes, const LabelScale& scale)
     : questions_(questions),
-      classes_(classes),
+      classes_(std::move(classes)),
       scale_(scale),
       extras_(extra_columns(questions)),
       divides_(!dividing_columns(questions).empty()),
@@ -41,8 +41,8 @@ RowRoles RoleReader::read(const Rows& rows, int source, const Rereading& reread)
   read_design(rows, roles);
   if (!questions_.has_gold()) return roles;
   const int gold = gold_position(questions_);
-  roles.gold = gold_labels_in(rows.source, rows.extras[gold], classes_);
-  roles.gold_values = gold_values_in(rows.source, rows.extras[gold], classes_, scale_);
+  roles.gold = gold_labels_in(rows.source, rows.extras[gold], classes_, scale_);
+  roles.gold_values = gold_values_in(rows.source, rows.extras[gold], classes_.names(), scale_);
   if (!questions_.gold_file.empty()) roles.gold_weights = rows.extras[gold - 1].numbers;
   if (!questions_.gold_probability.empty())
     roles.gold_weights = gold_weights_in(rows.source, column(rows, "gold_probability"), roles.gold);

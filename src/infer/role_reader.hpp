@@ -13,11 +13,11 @@ std::vector<ExtraColumn> extra_columns(const Questions& questions);
 /// Where the gold labels stand in `Rows::extras`, if there are any.
 int gold_position(const Questions& questions);
 
-/// Reads the roles of rows from those columns, part by part. It keeps references to its arguments,
-/// and throws InputError at a bad cell.
+/// Reads the roles of rows from those columns, part by part. It keeps references to the questions
+/// and the scale, and throws InputError at a bad cell.
 class RoleReader {
  public:
-  RoleReader(const Questions& questions, const Names& classes, const LabelScale& scale);
+  RoleReader(const Questions& questions, KnownValues classes, const LabelScale& scale);
 
   /// Unless columns divide the rows, they are all of the sample `source`.
   RowRoles read(const Rows& rows, int source, const Rereading& reread);
@@ -33,7 +33,7 @@ class RoleReader {
   void read_design(const Rows& rows, RowRoles& roles);
 
   const Questions& questions_;
-  const Names& classes_;
+  KnownValues classes_;
   const LabelScale& scale_;
   std::vector<ExtraColumn> extras_;
   bool divides_;

@@ -21,10 +21,12 @@ std::string subject_of(const Quantities& quantities, Index row) {
 
 std::string mean_text(const Quantities& quantities) {
   if (quantities.mean_has_deviation) return "The mean is in the label's own unit.";
-  if (!quantities.mean_is_of_ranks) return "";
-  return fmt::format("The mean runs from 1 for “{}” to {} for “{}”.",
-                     one_line(quantities.names.front()), quantities.classes(),
-                     one_line(quantities.names[quantities.classes() - 1]));
+  if (!quantities.mean_is_of_ranks && !quantities.mean_is_of_codes) return "";
+  const auto values = quantities.coefficients.bottomRows<1>();
+  const Index last = quantities.classes() - 1;
+  return fmt::format("The mean runs from {} for “{}” to {} for “{}”.", values[0],
+                     one_line(quantities.names.front()), values[last],
+                     one_line(quantities.names[last]));
 }
 
 std::string rank_text(const Values& ranks, Index row) {

@@ -33,10 +33,33 @@ std::string checksum_of(const Record& record) {
   return key.hex();
 }
 
+/// Appends the alias of each name, which is empty if it has none.
+Names with_aliases(Names all, const Names& names, const Aliases& aliases) {
+  for (const std::string& name : names)
+    all.push_back(aliases.contains(name) ? aliases.at(name) : "");
+  return all;
+}
+
+/// The aliases at `path`, of which these names have those from `first` on.
+Aliases aliases_in(const Record& file, const std::string& path, const Names& names,
+                   std::size_t first = 0) {
+  Aliases aliases;
+  if (!file.has(path)) return aliases;
+  for (const std::string& name : names) {
+    const std::string& alias = file.texts(path).at(first++);
+    if (!alias.empty()) aliases[name] = alias;
+  }
+  return aliases;
+}
+
 void add_intake(const Preprocessor& preprocessor, Record& file) {
   const Dataset& layout = preprocessor.layout;
+  const auto set_aliases = [&](const std::string& path, const Names& aliases) {
+    if (!std::ranges::all_of(aliases, &std::string::empty)) file.set(path, aliases);
+  };
   file.set("classes", layout.info.classes);
   file.set("ordered", layout.info.ordered);
+  set_aliases("aliases/class", with_aliases({}, layout.info.classes, layout.info.class_aliases));
   file.set("input/columns", layout.plan.header.names);
   file.set("input/label", layout.plan.label);
   file.set("input/text", layout.text_column);
@@ -49,8 +72,11 @@ void add_intake(const Preprocessor& preprocessor, Record& file) {
   Items as_words;
   Items category_features;
   Names categories;
+  Names category_aliases;
   for (const Feature& feature : layout.features) {
     categories.insert(categories.end(), feature.categories.begin(), feature.categories.end());
+    category_aliases =
+        with_aliases(std::move(category_aliases), feature.categories, feature.aliases);
     category_features.resize(categories.size(), count_of(columns));
     columns.push_back(feature.column);
     as_words.push_back(layout.plan.uses[feature.column] == CellUse::kWords ? 1 : 0);
@@ -61,11 +87,14 @@ void add_intake(const Preprocessor& preprocessor, Record& file) {
   file.set("features/high", column_of<Reals>(layout.features, &Feature::high));
   file.set("categories/name", categories);
   file.set("categories/feature", category_features);
+  set_aliases("aliases/category", category_aliases);
   const auto* given = std::get_if<GivenScores>(&preprocessor.encoding);
   file.set("input/other_answers", given != nullptr ? given->other_answers : Names{});
   if (given != nullptr) {
     file.set("encoding/given/columns", given->columns);
     file.set("encoding/given/cuts", given->cuts);
+    set_aliases("aliases/predicted_class", with_aliases({}, given->labels, given->aliases));
+    set_aliases("aliases/other_answer", with_aliases({}, given->other_answers, given->aliases));
   } else {
     file.set("encoding", std::get<Encoder>(preprocessor.encoding).state());
   }
@@ -92,7 +121,9 @@ Preprocessor intake_in(const Record& file, const std::string& path) {
   const Names& columns = file.texts("input/columns");
   const bool numbered = file.integer("input/numbered") != 0;
   Dataset layout{
-      .info = {.classes = file.texts("classes"), .ordered = file.integer("ordered") != 0},
+      .info = {.classes = file.texts("classes"),
+               .ordered = file.integer("ordered") != 0,
+               .class_aliases = aliases_in(file, "aliases/class", file.texts("classes"))},
       .text_column = static_cast<int>(file.integer("input/text")),
       .plan = {.header = {.names = columns,
                           .place = {.file = path},
@@ -111,20 +142,23 @@ Preprocessor intake_in(const Record& file, const std::string& path) {
   }
   for (int i = 0; const int feature : file.ints("categories/feature"))
     layout.features[feature].categories.push_back(file.texts("categories/name")[i++]);
+  for (std::size_t first = 0; Feature & feature : layout.features) {
+    feature.aliases = aliases_in(file, "aliases/category", feature.categories, first);
+    first += feature.categories.size();
+  }
   DataSpec spec{.format = file.text("input/format"),
                 .table = file.text("input/table"),
                 .csv = {.header = !numbered}};
   if (!file.text("input/separator").empty()) spec.csv.separator = ' ';
   if (!file.has("encoding/given/columns"))
     return {.layout = layout, .spec = spec, .encoding = Encoder(file.branch("encoding"))};
-  return {.layout = layout,
-          .spec = spec,
-          .encoding = GivenScores{.columns = file.ints("encoding/given/columns"),
-                                  .labels = file.texts("classes"),
-                                  .cuts = file.reals("encoding/given/cuts"),
-                                  .other_answers = file.has("input/other_answers")
-                                                       ? file.texts("input/other_answers")
-                                                       : Names{}}};
+  GivenScores given{.columns = file.ints("encoding/given/columns"),
+                    .labels = file.texts("classes"),
+                    .cuts = file.reals("encoding/given/cuts")};
+  if (file.has("input/other_answers")) given.other_answers = file.texts("input/other_answers");
+  given.aliases = aliases_in(file, "aliases/predicted_class", given.labels);
+  given.aliases.merge(aliases_in(file, "aliases/other_answer", given.other_answers));
+  return {.layout = layout, .spec = spec, .encoding = std::move(given)};
 }
 
 /// Version 1 has no cell for a prediction that is not a class.

@@ -25,6 +25,36 @@ std::string_view without_sign(std::string_view text) {
   return text.starts_with('-') || text.starts_with('+') ? text.substr(1) : text;
 }
 
+/// The text within its outermost markup, or all of it.
+std::string_view within_markup(std::string_view text) {
+  using Marks = std::pair<std::string_view, std::string_view>;
+  static constexpr auto kMarks = std::to_array<Marks>({{"*", "*"},
+                                                       {"_", "_"},
+                                                       {"`", "`"},
+                                                       {"\"", "\""},
+                                                       {"'", "'"},
+                                                       {"“", "”"},
+                                                       {"‘", "’"},
+                                                       {"„", "“"},
+                                                       {"«", "»"},
+                                                       {"「", "」"},
+                                                       {"[", "]"},
+                                                       {"(", ")"},
+                                                       {"", "."},
+                                                       {"", "!"},
+                                                       {"", "。"}});
+  for (const auto& [before, after] : kMarks) {
+    const std::size_t marks = before.size() + after.size();
+    if (text.size() > marks && text.starts_with(before) && text.ends_with(after))
+      return trim(text.substr(before.size(), text.size() - marks));
+  }
+  return text;
+}
+
+std::string_view without_zero_fraction(std::string_view text) {
+  return text.ends_with(".0") && parse_number(text) ? text.substr(0, text.size() - 2) : text;
+}
+
 }  // namespace
 
 std::optional<double> parse_number(std::string_view text, char decimal) {
@@ -49,6 +79,21 @@ std::string canonical_name(std::string_view text) {
   std::optional<double> number = parse_number(trim(text));
   if (!number && !could_group_thousands(text, ',')) number = parse_number(trim(text), ',');
   return number ? fmt::format("{}", *number) : casefold(text);
+}
+
+std::string folded_value(std::string_view text) { return casefold(without_zero_fraction(text)); }
+
+std::string plain_answer(std::string_view text) {
+  const std::string folded = casefold(text);
+  std::string_view answer = folded;
+  for (std::string_view inner = within_markup(answer); !inner.empty() && inner != answer;
+       inner = within_markup(answer))
+    answer = inner;
+  return std::string(without_zero_fraction(answer));
+}
+
+std::optional<int> truth_value(std::string_view text) {
+  return position_in({"false", "true"}, casefold(text));
 }
 
 Names with_commas_restored(const Names& pieces, const Names& known) {

@@ -24,6 +24,17 @@ bool could_group_thousands(std::string_view number, char mark);
 /// The form in which names of classes are compared: folded, and with `5` equal to `5.0`.
 std::string canonical_name(std::string_view text);
 
+/// The form in which the values of one column are one: folded, and with `5.0` as `5`, since pandas
+/// writes whole numbers so once their column has a gap. `3.1` and `3.10` differ.
+std::string folded_value(std::string_view text);
+
+/// The same without a language model's emphasis, quotes and closing punctuation: `**Yes**`,
+/// `"yes"` and `Yes.` are `yes`.
+std::string plain_answer(std::string_view text);
+
+/// 0 for `false` and 1 for `true`, in any letter case.
+std::optional<int> truth_value(std::string_view text);
+
 /// Undoes the splitting of a list where that has cut a `known` name at its commas.
 std::vector<std::string> with_commas_restored(const std::vector<std::string>& pieces,
                                               const std::vector<std::string>& known);

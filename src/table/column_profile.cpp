@@ -7,8 +7,6 @@
 #include <map>
 #include <set>
 
-#include "table/cell_text.hpp"
-
 namespace ordq {
 namespace {
 
@@ -60,6 +58,24 @@ ColumnProfile profile_of(const Column& column) {
   return profile;
 }
 
+void decode_numbers(Column& column, double low, double high) {
+  // Among labels such as `1`, `2` and `3+`, a code would be mistaken for a label.
+  const bool has_numeric_labels = std::ranges::any_of(column.aliases, [](const auto& entry) {
+    return entry.first != entry.second && parse_number(entry.first);
+  });
+  const auto numbers = column_of<Reals>(column.spellings, [&](const std::string& word) -> double {
+    if (!column.aliases.contains(word))
+      return low >= 0 && high <= 1 ? std::optional<double>(truth_value(word)).value_or(NAN) : NAN;
+    const double code = parse_number(column.aliases.at(word)).value_or(NAN);
+    return parse_number(word).value_or(
+        !has_numeric_labels && code >= low - 1 && code <= high + 1 ? code : NAN);
+  });
+  for (int row = 0; row < count_of(column.words); ++row) {
+    if (column.is_word(row) && !std::isnan(numbers[column.words[row]]))
+      column.numbers[row] = numbers[std::exchange(column.words[row], -1)];
+  }
+}
+
 void require_numbers(const Table& table, const Column& column, const ColumnProfile& profile,
                      const Message& other_fix) {
   if (!profile.first_word) return;
@@ -95,7 +111,7 @@ void refuse_totals(const Table& table) {
                      "remove the row of totals");
 }
 
-Categories categories_of(const Column& column) {
+Categories categories_of(const Column& column, std::string (*form)(std::string_view)) {
   const int rows = count_of(column.numbers);
   std::map<double, int> numbers;
   for (int row = 0; row < rows; ++row) {
@@ -111,15 +127,19 @@ Categories categories_of(const Column& column) {
   for (int word = 0; word < count_of(column.spellings); ++word) {
     const std::string& spelling = column.spellings[word];
     if (!column.means_missing(spelling))
-      words[column.declared ? spelling : casefold(spelling)].push_back(word);
+      words[column.declared ? spelling : form(spelling)].push_back(word);
   }
   Labels word_codes(column.spellings.size(), -1);
   for (const auto& [folded, variants] : words) {
-    for (const int word : variants) word_codes[word] = count_of(categories.names);
-    categories.names.push_back(column.spellings[variants.front()]);
+    const Names spellings = pick(column.spellings, variants);
+    const auto number = numbers.find(parse_number(folded).value_or(HUGE_VAL));
+    if (number == numbers.end())
+      categories.names.push_back(std::ranges::min(spellings, {}, &std::string::size));
+    const int code = number == numbers.end() ? count_of(categories.names) - 1 : number->second;
     for (const int word : variants) {
-      if (categories.merged || column.spellings[word] == categories.names.back()) continue;
-      categories.merged = Names{categories.names.back(), column.spellings[word]};
+      word_codes[word] = code;
+      if (!categories.merged && column.spellings[word] != categories.names[code])
+        categories.merged = Names{categories.names[code], column.spellings[word]};
     }
   }
 

@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include "table/cell_text.hpp"
 #include "table/table.hpp"
 
 namespace ordq {
@@ -27,6 +28,11 @@ struct ColumnProfile {
 
 ColumnProfile profile_of(const Column& column);
 
+/// Puts numbers in place of the words that stand for one, in a column whose numbers are known to
+/// lie from `low` to `high`. A value label's code may lie one step beyond, whereas that of
+/// "refused" lies further off. `false` and `true` count if the numbers lie from 0 to 1.
+void decode_numbers(Column& column, double low, double high);
+
 /// Throws InputError at the first cell that is neither a number nor missing.
 void require_numbers(const Table& table, const Column& column, const ColumnProfile& profile,
                      const Message& other_fix);
@@ -34,14 +40,16 @@ void require_numbers(const Table& table, const Column& column, const ColumnProfi
 /// Throws InputError if the last row holds the sums of the rows above, as a spreadsheet adds them.
 void refuse_totals(const Table& table);
 
-/// A column as categories. Spellings that differ in letter case or spaces are one, and so are `5`
-/// and `5.0`. Numbers come first, by value, and words follow in the order of their folded text.
+/// A column as categories. Spellings of the same `form` are one, under the shortest of them, unless
+/// the file declares them. Numbers come first, by value, and words follow in the order of their
+/// folded text.
 struct Categories {
   Names names;
   Labels codes;                   ///< -1 where the value is missing.
   std::optional<Names> merged{};  ///< Two spellings that were taken as one.
 };
 
-Categories categories_of(const Column& column);
+Categories categories_of(const Column& column,
+                         std::string (*form)(std::string_view) = folded_value);
 
 }  // namespace ordq

@@ -13,6 +13,7 @@ void append_cells(Column& column, const Column& more) {
   for (const int word : more.words)
     column.words.push_back(word < 0 ? word : word + count_of(column.spellings));
   column.spellings.insert(column.spellings.end(), more.spellings.begin(), more.spellings.end());
+  column.aliases.insert(more.aliases.begin(), more.aliases.end());
   column.numbers.insert(column.numbers.end(), more.numbers.begin(), more.numbers.end());
   if (!column.words.empty()) column.words.resize(column.numbers.size(), -1);
 }
@@ -25,6 +26,7 @@ Column cells_at(const Column& whole, const Items& rows) {
               .declared = whole.declared,
               .levels = whole.levels,
               .ordered = whole.ordered,
+              .aliases = whole.aliases,
               .merged = whole.merged};
   std::map<int, int> kept;
   for (int& word : part.words) {
@@ -38,6 +40,11 @@ Column cells_at(const Column& whole, const Items& rows) {
 }
 
 }  // namespace
+
+std::string alias_of(const Aliases& aliases, const std::string& value) {
+  const auto found = aliases.find(value);
+  return found == aliases.end() ? value : found->second;
+}
 
 bool Column::means_missing(std::string_view spelling) const {
   return declared ? spelling.empty() : is_missing(spelling);

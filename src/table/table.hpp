@@ -18,24 +18,25 @@ enum class ColumnType : std::uint8_t {
   kBoolean,  ///< The numbers are 0 and 1.
 };
 
-/// A category that a file declares.
-struct DeclaredValue {
-  std::string label{};
-  double code = NAN;  ///< The number that Stata or SPSS stores for it. Labels may repeat.
-};
+/// The other spelling of each value that has a code and perhaps a label, as in Stata and SPSS: the
+/// code of a label, or the label of a code. A code without a label is its own alias.
+using Aliases = std::map<std::string, std::string>;
 
-/// The cells of one column. A cell has a number, a word, or both: a code and its value label. A
-/// missing value is a word.
+/// The value itself if it has no alias.
+std::string alias_of(const Aliases& aliases, const std::string& value);
+
+/// The cells of one column, each a number or a word. A missing value is a word.
 struct Column {
   std::string name{};
   ColumnType type = ColumnType::kAny;
-  Reals numbers{};  ///< NaN for a word without a code.
+  Reals numbers{};  ///< NaN for a word.
   Labels words{};   ///< Positions in `spellings`, and -1 for no word. Empty if no cell has one.
   Names spellings{};
   bool declared = false;  ///< If so, the file lists its values: `NA` is one, and `a` is not `A`.
-  std::vector<DeclaredValue> levels{};  ///< In the file's own order, if it has one.
-  bool ordered = false;                 ///< Whether the file says that this order means something.
-  std::optional<Names> merged{};        ///< Two spellings that were read as one number.
+  Names levels{};         ///< Those values, in the file's own order if it has one.
+  bool ordered = false;   ///< Whether the file says that this order means something.
+  Aliases aliases{};
+  std::optional<Names> merged{};  ///< Two spellings that were read as one number.
 
   [[nodiscard]] bool is_word(int row) const { return !words.empty() && words[row] >= 0; }
   /// The word, or else the number.

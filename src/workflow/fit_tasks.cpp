@@ -60,6 +60,7 @@ Rows rows_under(const std::vector<Feature>& features, const Dataset& data, const
 Dataset training_data(const Dataset& data, const FitArguments& training) {
   Dataset own{.info = {.classes = training.classes,
                        .ordered = data.info.ordered,
+                       .class_aliases = data.info.class_aliases,
                        .labels = training.strata.labels,
                        .weights = training.strata.weights,
                        .sparse_entries = data.info.sparse_entries,

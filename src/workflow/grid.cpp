@@ -6,7 +6,7 @@
 
 #include "classify/kinds/stand_ins.hpp"
 #include "infer/question_options.hpp"
-#include "table/cell_text.hpp"
+#include "table/known_values.hpp"
 #include "workflow/suitability.hpp"
 
 namespace ordq {
@@ -29,7 +29,7 @@ ModelSpec model_for(const Recipe& recipe, const Questions& questions) {
 }
 
 int aimed_class(const Job& job, const MethodGrid& row, const Names& classes) {
-  const std::optional<int> found = position_in(classes, row.pick_class, canonical_name);
+  const std::optional<int> found = KnownValues(classes).find(row.pick_class);
   if (!found)
     throw InputError(ticked(row.pick_class) + " is not a class",
                      job.places.of("methods." + row.name + ".estimate.pick_class"),

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/error.hpp"
-#include "table/cell_text.hpp"
+#include "table/known_values.hpp"
 
 namespace ordq {
 namespace {
@@ -62,7 +62,7 @@ int AnswerBands::number_of(const std::string& answer) {
   if (const auto known = by_spelling_.find(answer); known != by_spelling_.end())
     return known->second;
   if (count_of(by_spelling_) == kMostSpellings) return kMostAnswers;
-  const int number = position_in(answers_, answer, canonical_name).value_or(count_of(answers_));
+  const int number = KnownValues(answers_).find(answer).value_or(count_of(answers_));
   if (number == count_of(answers_) && number < kMostAnswers) answers_.emplace_back(trim(answer));
   return by_spelling_[answer] = number;
 }
@@ -87,7 +87,7 @@ BandedRows AnswerBands::add(const std::vector<Documents>& answers) {
 }
 
 BandVariances AnswerBands::variances(const std::string& aim) const {
-  const std::optional<int> aimed_answer = position_in(answers_, aim, canonical_name);
+  const std::optional<int> aimed_answer = KnownValues(answers_).find(aim);
   if (!aim.empty() && !aimed_answer)
     throw InputError("no prediction is " + ticked(aim), {},
                      suggest(aim, answers_, "without a model, aim at one of"));

@@ -2,16 +2,16 @@
 
 #include "data/annotations.hpp"
 #include "infer/question_options.hpp"
-#include "table/cell_text.hpp"
 #include "table/column_profile.hpp"
 
 namespace ordq {
 namespace {
 
-std::optional<int> aimed_class(const std::string& aim, const Names& classes) {
+std::optional<int> aimed_class(const std::string& aim, const KnownValues& classes) {
   if (aim.empty()) return std::nullopt;
-  if (const std::optional<int> found = position_in(classes, aim, canonical_name)) return found;
-  throw InputError(ticked(aim) + " is not a class", {}, suggest(aim, classes, "aim at one of"));
+  if (const std::optional<int> found = classes.find(aim)) return found;
+  throw InputError(ticked(aim) + " is not a class", {},
+                   suggest(aim, classes.names(), "aim at one of"));
 }
 
 /// The model's own estimate says what is known without new labels, if it allows for drift or has
@@ -21,7 +21,7 @@ class ModelPicking : public Picking {
   ModelPicking(const Quantifier& model, PickSettings settings, const std::string& source)
       : model_(model),
         settings_(std::move(settings)),
-        aim_(aimed_class(settings_.aim, model.classes())),
+        aim_(aimed_class(settings_.aim, model.known_classes())),
         estimators_(estimators_of(model, settings_.questions)),
         estimation_(model, estimators_, {source}),
         bands_(model.classes(), model.is_ordered(), aim_),
@@ -99,7 +99,7 @@ class ScorePicking : public Picking {
         earlier_(settings_.questions.gold_file),
         labels_(categories_of(earlier_.labels().columns.front()).names),
         roles_(settings_.questions, labels_, no_scale_),
-        picker_(position_in(labels_, settings_.aim, canonical_name)) {
+        picker_(KnownValues(labels_).find(settings_.aim)) {
     if (!settings_.posteriors.empty()) posteriors_.emplace(given().labels, false, aimed_column());
   }
 

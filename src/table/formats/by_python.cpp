@@ -117,7 +117,7 @@ class TypedReader final : public TableReader {
     if (cells.has("numbers"))
       return column_of_array(name, cells.array("numbers"), 0, use, table.file, table.lines.front());
     const Names& spellings = cells.texts("spellings");
-    const Reals& codes = cells.reals("codes");
+    const Names& codes = cells.texts("codes");
     const Integers& positions = cells.integers("positions");
     const bool is_known = casefold(name) == casefold(known_);
     const bool is_category = std::ranges::count(header_.categorical, position) > 0;
@@ -134,9 +134,9 @@ class TypedReader final : public TableReader {
       if (value < 0) {
         builder.add_word("", line);
       } else if (as_codes) {
-        builder.add_number(codes[value]);
+        builder.add_value(codes[value], line);
       } else if (as_words) {
-        builder.add_word(trim(spellings[value]), line, codes[value]);
+        builder.add_word(trim(spellings[value]), line);
       } else {
         builder.add_value(trim(spellings[value]), line);
       }
@@ -145,8 +145,12 @@ class TypedReader final : public TableReader {
     if (as_words) column.type = ColumnType::kText;
     column.declared = cells.integer("declared") != 0;
     column.ordered = cells.integer("ordered") != 0;
-    for (std::size_t i = 0; column.declared && i < spellings.size(); ++i)
-      column.levels.push_back({.label = std::string(trim(spellings[i])), .code = codes[i]});
+    for (std::size_t i = 0; i < spellings.size(); ++i) {
+      const std::string label(trim(spellings[i]));
+      if (column.declared) column.levels.push_back(label);
+      if (!codes[i].empty())
+        column.aliases[as_codes ? codes[i] : label] = as_codes ? label : codes[i];
+    }
     if (as_codes && is_known && is_first_file_)
       table.notices.push_back(note(fmt::format(
           "column {} is a scale, so its codes count as numbers, also where they have value labels",

@@ -93,7 +93,7 @@ void ColumnBuilder::note_spelling(double number, std::string_view spelling) {
   if (column_.merged || spelt_->size() > kMostWatched) spelt_.reset();
 }
 
-void ColumnBuilder::add_word(std::string_view cell, std::int64_t line, double code) {
+void ColumnBuilder::add_word(std::string_view cell, std::int64_t line) {
   const auto [word, is_new] =
       known_words_.try_emplace(std::string(cell), count_of(column_.spellings));
   if (is_new) {
@@ -106,7 +106,7 @@ void ColumnBuilder::add_word(std::string_view cell, std::int64_t line, double co
   }
   column_.words.resize(column_.numbers.size(), -1);
   column_.words.push_back(word->second);
-  column_.numbers.push_back(code);
+  column_.numbers.push_back(NAN);
 }
 
 Column ColumnBuilder::take() {

@@ -29,7 +29,7 @@ class ColumnBuilder {
     points_.note(number, '.', line);
     return points_.certain;
   }
-  void add_word(std::string_view cell, std::int64_t line, double code = NAN);
+  void add_word(std::string_view cell, std::int64_t line);
   /// From now on, it looks out for two spellings of one number, such as `1.1` and `1.10`.
   void watch_spellings() { spelt_.emplace(); }
   /// An empty spelling stands for the plain digits.

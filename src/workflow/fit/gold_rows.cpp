@@ -36,29 +36,30 @@ Labels presence_in(const Column& label, const DataSpec& spec) {
     const std::string text = label.text(row);
     const bool is_blank =
         spec.multi_label.empty()
-            ? label.means_missing(trim(text)) && !class_of_cell(label, row, spec.classes.classes)
+            ? label.means_missing(trim(text)) && !position_in(spec.classes.classes, text, casefold)
             : trim(text).empty();
     return is_blank ? -1 : 0;
   });
 }
 
 /// A label for each class of the rule that no cell has.
-Names absent_labels(const Column& label, const ClassRule& rule) {
+Names absent_labels(Column label, const ClassRule& rule) {
   Names labels = rule.classes;
   if (!rule.cuts.empty())
     labels = {fmt::format("{}", std::nextafter(rule.cuts.front(), -HUGE_VAL))};
   for (const double cut : rule.cuts) labels.push_back(fmt::format("{}", cut));
-  std::vector<bool> is_seen(labels.size());
-  for (int row = 0; row < count_of(label.numbers) && !labels.empty(); ++row) {
-    if (!rule.cuts.empty()) {
-      is_seen[std::ranges::upper_bound(rule.cuts, label.numbers[row]) - rule.cuts.begin()] = true;
-    } else if (const std::optional<int> found = class_of_cell(label, row, labels)) {
-      is_seen[*found] = true;
-    }
-  }
+  if (labels.empty()) return {};
+  Notices ignored;
+  if (!rule.cuts.empty()) decode_label(label, ignored);
+  const auto class_of_number = [&](double number) {
+    return std::ranges::upper_bound(rule.cuts, number) - rule.cuts.begin();
+  };
+  const Labels seen = rule.cuts.empty() ? KnownValues(labels).of_rows(
+                                              label, [](int) { return KnownValues::kUnknown; })
+                                        : column_of<Labels>(label.numbers, class_of_number);
   Names absent;
-  for (std::size_t i = 0; i < labels.size(); ++i) {
-    if (!is_seen[i]) absent.push_back(labels[i]);
+  for (int i = 0; i < count_of(labels); ++i) {
+    if (std::ranges::count(seen, i) == 0) absent.push_back(labels[i]);
   }
   return absent;
 }
