@@ -124,7 +124,8 @@ class Questions(TypedDict, total=False):
         The columns that order a series, coarsest first, such as year and month. They also divide
         the rows into samples (default: a column of dates that divides the samples).
     date_order
-        How to read dates such as 01/02/2024 (default: detected).
+        How to read dates such as 01/02/2024, or numbers that are a spreadsheet's serial days or
+        Unix times (default: detected).
     weight
         A column of survey weights.
     strata
@@ -161,7 +162,7 @@ class Questions(TypedDict, total=False):
 
     by: Any
     time: Any
-    date_order: Literal["dmy", "mdy", "ymd"] | None
+    date_order: Literal["dmy", "mdy", "ymd", "excel", "unix"] | None
     weight: Any
     strata: Any
     cluster: Any
@@ -191,7 +192,8 @@ class PickOptions(TypedDict, total=False):
     by
         Aim at each value of this column, or each combination of several, as a sample of `estimate`.
     date_order
-        How to read dates such as 01/02/2024 (default: detected).
+        How to read dates such as 01/02/2024, or numbers that are a spreadsheet's serial days or
+        Unix times (default: detected).
     weight
         A column of survey weights.
     gold_file
@@ -209,7 +211,7 @@ class PickOptions(TypedDict, total=False):
     width: float | None
     class_name: Any
     by: Any
-    date_order: Literal["dmy", "mdy", "ymd"] | None
+    date_order: Literal["dmy", "mdy", "ymd", "excel", "unix"] | None
     weight: Any
     gold_file: Any
     posteriors: Any

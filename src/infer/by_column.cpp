@@ -49,14 +49,6 @@ std::optional<int> month_named(const std::string& name) {
   return rest != nullptr && *rest == '\0' ? std::optional(fields.tm_mon) : std::nullopt;
 }
 
-/// Months that come in their order may begin with any, and run into the next year. Others are
-/// taken to be of one year.
-Reals with_turn_of_year(const Reals& months) {
-  Reals counted_on = months;
-  for (double& month : counted_on) month += month < months.front() ? 12 : 0;
-  return std::ranges::is_sorted(counted_on) ? counted_on : months;
-}
-
 template <class Condition>
 bool all_present_are(const Names& values, const Condition& condition) {
   return std::ranges::all_of(
@@ -175,7 +167,7 @@ std::optional<Reals> ByColumn::declared_order(bool are_months) const {
   return places_of(values_, [&](const std::string& own) { return declared_places_.at(own); });
 }
 
-std::optional<ByColumn::Scale> ByColumn::scale(bool needs_time, bool months_wrap) {
+std::optional<ByColumn::Scale> ByColumn::scale(bool needs_time) {
   const auto calendar = [](Reals places) { return Scale{std::move(places), true}; };
   if (period_) {
     Reals numbers(values_.size(), std::nan(""));
@@ -192,9 +184,8 @@ std::optional<ByColumn::Scale> ByColumn::scale(bool needs_time, bool months_wrap
   if (const std::optional<Reals> places = declared_order(are_months))
     return Scale{.places = *places, .is_calendar = are_months};
   if (!are_months) return std::nullopt;
-  const Reals months = places_of(
-      values_, [](const std::string& value) { return 1.0 * month_named(value).value_or(0); });
-  return calendar(months_wrap ? with_turn_of_year(months) : months);
+  return calendar(places_of(
+      values_, [](const std::string& value) { return 1.0 * month_named(value).value_or(0); }));
 }
 
 }  // namespace ordq

@@ -38,8 +38,7 @@ class ByColumn {
     bool is_calendar;  ///< Otherwise they are plain numbers, which may as well name products.
   };
   /// Dates that do not start with the year count only if it `needs_time`, as they may be refused.
-  /// With `months_wrap`, `Jan` after `Dec` is of the next year.
-  [[nodiscard]] std::optional<Scale> scale(bool needs_time, bool months_wrap);
+  [[nodiscard]] std::optional<Scale> scale(bool needs_time);
 
  private:
   void note_declared_order(const Column& column);

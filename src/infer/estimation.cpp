@@ -173,7 +173,7 @@ Notices Estimation::notices_on_design() const {
 }
 
 Notices Estimation::notices_on_questions(const Findings& findings) const {
-  Notices notices;
+  Notices notices = findings.order.notices;
   const auto note_if = [&](bool applies, const Message& message) {
     if (applies) notices.push_back(note(message));
   };
@@ -197,9 +197,6 @@ Notices Estimation::notices_on_questions(const Findings& findings) const {
               findings.target() != Target::kRows,
           "the bootstrap's intervals are for the population; they hold the shares of these rows "
           "too, and are wider than those need");
-  note_if(findings.order.is_by_appearance,
-          "the time holds neither dates nor numbers, so the samples are taken in the order in "
-          "which they first appear");
   const bool groups_would_teach = quantifier_.recipe.assumptions().shift == Shift::kAny &&
                                   !evidence_.was_fitted_on_gold() && !questions_.picks &&
                                   quantifier_.labelled.groups.of_item.empty() &&

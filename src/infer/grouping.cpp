@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "infer/time_scale.hpp"
+
 namespace ordq {
 namespace {
 
@@ -84,27 +86,38 @@ Partition Grouping::samples_of(const Rows& rows, const Rereading& reread) {
 }
 
 Items Grouping::time_columns(const Scales& scales) const {
-  if (!named_time_.empty()) return named_time_;
-  Items dated = all_items(count_of(scales));
+  const auto is_year = [&](int i) { return holds_years(scales[i]); };
+  if (Items named = named_time_; !named.empty()) {
+    std::ranges::stable_partition(named, is_year);
+    return named;
+  }
+  const Items all = all_items(count_of(scales));
+  const auto year = std::ranges::find_if(all, is_year);
+  const auto part = std::ranges::find_if(scales, holds_parts_of_year);
+  Items dated = all;
   std::erase_if(dated, [&](int i) { return !scales[i] || !scales[i]->is_calendar; });
-  if (dated.size() == 1) return dated;
+  // Years beside names of months may be part of the time, or tell series apart, as years of birth.
+  if (dated.size() == 1 && (year == all.end() || !holds_parts_of_year(scales[dated.front()])))
+    return dated;
   if (!asks_for_series_) return {};
   if (columns_.size() == 1) return {0};
   const auto names = column_of<Names>(columns_, &ByColumn::given);
+  const bool has_both = year != all.end() && part != scales.end();
+  const Message example = has_both ? option("time", {names[*year], names[part - scales.begin()]})
+                                   : option("time", {names.back()});
   throw InputError("it is not clear which of " + listed(names) + " is the time", {},
-                   "name it, as in " + option("time", {names.back()}) +
+                   "name it, as in " + example +
                        "; where several columns make the time, list the coarsest first");
 }
 
 SampleOrder Grouping::order() {
   Scales scales;
-  // Beside a year, the names of months do not run into the next one.
-  for (ByColumn& column : columns_)
-    scales.push_back(column.scale(needs_time_, named_time_.size() < 2));
+  for (ByColumn& column : columns_) scales.push_back(column.scale(needs_time_));
   SampleOrder order{.time_columns = time_columns(scales)};
   if (columns_.size() == 1) order.aliases = columns_.front().aliases();
   const Items& time = order.time_columns;
-  order.is_by_appearance = std::ranges::any_of(time, [&](int i) { return !scales[i]; });
+  for (const int i : time)
+    scales[i] = time_scale(columns_[i], scales[i], time.size() == 1, order.notices);
   Items sorting = all_items(count_of(columns_));  // The columns of the series, then of the time.
   std::erase_if(sorting, [&](int i) { return std::ranges::count(time, i) > 0; });
   const auto of_series = std::ssize(sorting);

@@ -20,8 +20,8 @@ struct SampleKey {
 struct SampleOrder {
   std::vector<SampleKey> keys{};  ///< Series after series, and within each by time.
   Items time_columns{};           ///< The coarsest first; empty if no column is known to be a time.
-  bool is_by_appearance = false;  ///< Whether one of them holds neither dates nor numbers.
   Aliases aliases{};              ///< Of the names, where one column divides the rows.
+  Notices notices{};              ///< What was assumed of their order.
 };
 
 /// The positions in `keys` of each series that they hold.

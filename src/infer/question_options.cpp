@@ -22,7 +22,8 @@ OptionTable question_options(Questions& questions) {
        .is_column = true},
       {.name = "date_order",
        .field = &questions.date_order,
-       .help = "How to read dates such as 01/02/2024",
+       .help = "How to read dates such as 01/02/2024, or numbers that are a spreadsheet's serial "
+               "days or Unix times",
        .front_ends = kNotInJob,
        .default_text = "detected",
        .choices = date_orders()},

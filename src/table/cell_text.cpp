@@ -21,7 +21,11 @@ bool all_digits(std::string_view text) {
   return !text.empty() && std::ranges::all_of(text, [](char c) { return c >= '0' && c <= '9'; });
 }
 
+constexpr std::size_t kLongestNumber = 64;
+constexpr std::string_view kUnicodeMinus = "−";
+
 std::string_view without_sign(std::string_view text) {
+  if (text.starts_with(kUnicodeMinus)) return text.substr(kUnicodeMinus.size());
   return text.starts_with('-') || text.starts_with('+') ? text.substr(1) : text;
 }
 
@@ -64,8 +68,12 @@ std::optional<double> parse_number(std::string_view text, char decimal) {
   const auto [end, error] = fast_float::from_chars_advanced(
       std::to_address(text.begin()), last, number,
       fast_float::parse_options(fast_float::chars_format::general, decimal));
-  if (error != std::errc() || end != last || !std::isfinite(number)) return std::nullopt;
-  return number + 0.0;  // -0 becomes 0.
+  if (error == std::errc() && end == last && std::isfinite(number))
+    return number + 0.0;  // -0 becomes 0.
+  // The sign of the number or of its exponent may be U+2212.
+  const std::size_t minus = text.substr(0, kLongestNumber).find(kUnicodeMinus);
+  if (minus == std::string_view::npos) return std::nullopt;
+  return parse_number(std::string(text).replace(minus, kUnicodeMinus.size(), "-"), decimal);
 }
 
 bool could_group_thousands(std::string_view number, char mark) {
@@ -157,7 +165,6 @@ bool is_missing(std::string_view text) {
 bool is_formatted_number(std::string_view text) {
   constexpr std::array<std::string_view, 15> kOrnaments{"$", "€", "£", "¥", "₹", "%", " ", ",",
                                                         ".", "'", "’", "(", ")", "−", "_"};
-  constexpr std::size_t kLongestNumber = 64;
   if (text.size() > kLongestNumber) return false;
   std::string digits = casefold(text);
   for (const std::string_view ornament : kOrnaments) {

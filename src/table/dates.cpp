@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <ctime>
 
 #include "core/record.hpp"
+#include "table/cell_text.hpp"
 
 namespace ordq {
 namespace {
@@ -47,19 +49,11 @@ std::optional<Date> date_in(const std::string& text, const DateFormats& formats)
 
 /// The date that the text means in each of `date_orders()`, if any.
 std::array<std::optional<Date>, 3> readings_in_each_order(std::string text) {
-  static const DateFormats unambiguous{"%Y/%m/%d",
-                                       "%Y/%m",
-                                       "%m/%Y",
-                                       "%d/%b/%Y",
-                                       "%d/%b/%y",
-                                       "%d %b %Y",
-                                       "%b %d, %Y",
-                                       "%b %d %Y",
-                                       "%b %Y",
-                                       "%b/%Y",
-                                       "%a, %d %b %Y",
-                                       "%a, %b %d, %Y",
-                                       "%a %b %d %H:%M:%S %z %Y"};
+  static const DateFormats unambiguous{
+      "%Y/%m/%d", "%Y/%m",        "%m/%Y",         "%d/%b/%Y",
+      "%d/%b/%y", "%d %b %Y",     "%b %d, %Y",     "%b %d %Y",
+      "%b %Y",    "%b/%Y",        "%b/%y",         "%Y %b",
+      "%Y/%b",    "%a, %d %b %Y", "%a, %b %d, %Y", "%a %b %d %H:%M:%S %z %Y"};
   static const std::array<DateFormats, 3> by_order{
       {{"%d/%m/%Y", "%d/%m/%y"}, {"%m/%d/%Y", "%m/%d/%y"}, {"%y/%m/%d"}}};
   if (text.size() == 10 && text.ends_with(".0")) text.resize(8);    // As pandas writes 20240115.
@@ -75,6 +69,37 @@ std::array<std::optional<Date>, 3> readings_in_each_order(std::string text) {
   return {date_in(text, by_order[0]), date_in(text, by_order[1]), date_in(text, by_order[2])};
 }
 
+/// The date of a spreadsheet's serial day under `excel`, and of a Unix time under `unix`.
+std::optional<Date> date_of_count(const std::string& text, std::string_view order) {
+  constexpr double kSerialDayOf1970 = 25569;
+  constexpr double kSecondsInDay = 86400;
+  constexpr double kMostDays = 1e5;  // From 1970, to either side.
+  const std::optional<double> count = number_with_any_mark(text);
+  if (!count || (order != "excel" && order != "unix")) return std::nullopt;
+  double seconds = *count;
+  while (std::abs(seconds) > kMostDays * kSecondsInDay) seconds /= 1000;  // Also ms, us and ns.
+  const double days = order == "unix" ? seconds / kSecondsInDay : *count - kSerialDayOf1970;
+  if (std::abs(days) > kMostDays) return std::nullopt;
+  return Date{.day = chrono::sys_days(chrono::days(static_cast<int>(std::floor(days)))),
+              .time_of_day = days - std::floor(days)};
+}
+
+std::string name_of_day(const Date& date) {
+  return name_of_period(number_of_period(date, Period::kDay), Period::kDay);
+}
+
+/// Stata, SAS and R count from other days than spreadsheets do, so the user must name the count.
+Message fix_for_no_date(const std::string& text) {
+  const double count = number_with_any_mark(text).value_or(0);
+  const bool is_unix = count >= 1e8;
+  const std::string order = is_unix ? "unix" : "excel";
+  const std::optional<Date> date = date_of_count(text, order);
+  if (!date || count < 1e4) return "write it as `2024-01-31`, or leave the cell empty";
+  return fmt::format("if it is {} for {}, give ", is_unix ? "the Unix time" : "Excel's serial day",
+                     name_of_day(*date)) +
+         option("date_order", {order}) + "; otherwise write it as `2024-01-31`";
+}
+
 constexpr int kMonthsInQuarter = 3;
 
 }  // namespace
@@ -85,7 +110,7 @@ const Names& period_names() {
 }
 
 const Names& date_orders() {
-  static const Names names{"dmy", "mdy", "ymd"};
+  static const Names names{"dmy", "mdy", "ymd", "excel", "unix"};
   return names;
 }
 
@@ -125,9 +150,10 @@ std::string name_of_period(int number, Period period) {
 }
 
 DateReader::DateReader(std::string column, const std::string& order)
-    : column_(std::move(column)), evidence_(option("date_order", {order})) {
-  for (int i = 0; const std::string& name : date_orders())
-    possible_.at(i++) = order.empty() || order == name;
+    : column_(std::move(column)), order_(order), evidence_(option("date_order", {order})) {
+  const std::size_t named = position_in(date_orders(), order).value_or(possible_.size());
+  for (std::size_t i = 0; i < possible_.size(); ++i)
+    possible_.at(i) = named == i || named >= possible_.size();
 }
 
 bool DateReader::can_read(const std::string& text) {
@@ -136,6 +162,7 @@ bool DateReader::can_read(const std::string& text) {
 
 std::vector<Date> DateReader::readings(const std::string& text,
                                        const std::function<Place()>& place) {
+  if (const std::optional<Date> date = date_of_count(text, order_)) return {*date};
   const Message earlier_evidence = evidence_;
   std::vector<Date> dates;
   for (int order = 0; const std::optional<Date>& date : readings_in_each_order(text)) {
@@ -147,7 +174,7 @@ std::vector<Date> DateReader::readings(const std::string& text,
   if (!dates.empty()) return dates;
   if (!can_read(text))
     throw InputError(fmt::format("{} in column {} is not a date", ticked(text), ticked(column_)),
-                     place(), "write it as `2024-01-31`, or leave the cell empty");
+                     place(), fix_for_no_date(text));
   throw InputError(fmt::format("in column {}, the order of day and month in {} contradicts ",
                                ticked(column_), ticked(text)) +
                        earlier_evidence,
@@ -155,13 +182,11 @@ std::vector<Date> DateReader::readings(const std::string& text,
 }
 
 void DateReader::refuse_as_ambiguous(const std::string& text, const Place& place) {
-  const auto days = column_of<Names>(readings(text, [&] { return place; }), [](const Date& date) {
-    return name_of_period(number_of_period(date, Period::kDay), Period::kDay);
-  });
+  const auto days = column_of<Names>(readings(text, [&] { return place; }), name_of_day);
   Message fix = "give ";
-  for (int order = 0, shown = 0; const std::string& name : date_orders()) {
-    if (possible_.at(order++))
-      fix = fix + (shown++ > 0 ? " or " : "") + option("date_order", {name});
+  for (int order = 0, shown = 0; order < count_of(possible_); ++order) {
+    if (possible_.at(order))
+      fix = fix + (shown++ > 0 ? " or " : "") + option("date_order", {date_orders()[order]});
   }
   throw InputError(
       fmt::format("the date {} is ambiguous: it could be {}, and no other date in column {} "

@@ -14,7 +14,7 @@ enum class Period : std::uint8_t { kDay, kWeek, kMonth, kQuarter, kYear };
 /// `day`, `week` and so on, in the order of `Period`.
 const Names& period_names();
 
-/// `dmy`, `mdy` and `ymd`.
+/// `dmy`, `mdy` and `ymd`; then `excel` and `unix`, which count days and seconds.
 const Names& date_orders();
 
 struct Date {
@@ -46,6 +46,7 @@ class DateReader {
 
  private:
   std::string column_;
+  std::string order_;
   std::array<bool, 3> possible_{};  ///< By order.
   Message evidence_;                ///< What ruled out an order last.
 };

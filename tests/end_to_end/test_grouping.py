@@ -111,12 +111,68 @@ def test_thousands_of_timestamps_suggest_a_period_first(stars, new):
 
 
 @pytest.mark.parametrize(
-    ("months", "order"),
-    [("March January April", "January March April"), ("Nov Dec Feb", "Nov Dec Feb")],
+    ("values", "order", "notice"),
+    [
+        ("March January April", "January March April", ""),
+        ("Feb Jan", "Jan Feb", ""),
+        ("Nov Dec Feb", "Nov Dec Feb", "note"),
+        ("Dec Feb Jan Nov", "Nov Dec Jan Feb", "warning"),
+        ("11 12 1 2", "11 12 1 2", "note"),
+        ("2 1 12 11", "11 12 1 2", "note"),
+        ("1 12 2 11", "11 12 1 2", "warning"),
+        ("1 2 11 12", "1 2 11 12", "warning"),
+        ("7 8 9 10 11 12 1 2 3 4 5 6", "7 8 9 10 11 12 1 2 3 4 5 6", "note"),
+        ("51 52 1 2", "51 52 1 2", "note"),
+        ("52 53 1", "52 53 1", "note"),
+        ("W52 W02 W51 W01", "W51 W52 W01 W02", "warning"),
+        ("Q3 Q4 Q1 Q2", "Q3 Q4 Q1 Q2", "note"),
+        ("2 3 1", "1 2 3", ""),
+        ("6 12 1", "1 6 12", ""),
+        ("wave10 wave9", "wave9 wave10", ""),
+    ],
 )
-def test_names_of_months_follow_the_calendar(months, order, stars, new):
-    changes = answers(stars, dated(new, months.split()), "--by=t", "--against=previous")
+def test_parts_of_a_year_never_silently_run_backwards(values, order, notice, stars, new):
+    arguments = [stars, dated(new, values.split()), "--by=t", "--against=previous"]
+    changes = answers(*arguments)
     assert [changes["against"][0], *changes["sample"]] == order.split()
+    lines = ordq("estimate", *arguments, "--format=csv").stderr.splitlines()
+    assert "".join(line.split(":")[0] for line in lines if "tells no year" in line) == notice
+
+
+def test_a_month_with_a_short_year_is_read_and_doubted_if_it_may_be_a_day(stars, new):
+    dated(new, ["Nov-23", "Dec-23", "Jan-24"])
+    assert sizes(stars, new, "--by=t:quarter") == [("2023-Q4", 2), ("2024-Q1", 1)]
+    flags = ["--by=t", "--against=previous", "--format=csv"]
+    assert "a month and a year" not in ordq("estimate", stars, new, *flags).stderr
+    dated(new, ["Nov-29", "Nov-30", "Dec-01"])
+    assert "a month and a year" in ordq("estimate", stars, new, *flags).stderr
+
+
+@pytest.mark.parametrize(
+    ("order", "form", "counts"),
+    [
+        ("excel", "serial day", [45322, 45322.99, 45323]),
+        ("unix", "Unix time", [1706659200, 1706745599.5, 1706745600]),
+        ("unix", "Unix time", [1706659200000, 1706745599999, 1706745600000]),
+        ("unix", "Unix time", [1706659200 * 10**9, 1706745599 * 10**9, 1706745600 * 10**9]),
+    ],
+)
+def test_counts_of_days_and_seconds_are_read_once_they_are_named(order, form, counts, stars, new):
+    message = refusal("estimate", stars, dated(new, counts), "--by=t:day")
+    assert f"{form} for 2024-01-31, give `--date-order {order}`" in message
+    found = sizes(stars, new, "--by=t:day", f"--date-order={order}")
+    assert found == [("2024-01-31", 2), ("2024-02-01", 1)]
+
+
+def test_a_unicode_minus_is_a_sign(stars, new, tmp_path):
+    plain = "a,t\n-1.5,-2\n2e-1,-10\n-3,-2\n"
+    new.write_text(plain.replace("-", "\N{MINUS SIGN}"))
+    (tmp_path / "plain.csv").write_text(plain)
+    found, expected = (answers(stars, file, "--by=t") for file in [new, tmp_path / "plain.csv"])
+    assert found["size"].tolist() == [1, 2]
+    assert found["estimate"].tolist() == expected["estimate"].tolist()
+    new.write_text("a;t\n\N{MINUS SIGN}1,250;1\n")
+    assert "may group thousands" in refusal("estimate", stars, new)
 
 
 @pytest.mark.parametrize(
@@ -137,10 +193,20 @@ def test_a_time_that_is_not_clear_is_refused_until_it_is_named(stars, new):
     assert answers(stars, new, *flags, "--time=round")["sample"] == ["2 / 1", "2 / 2"]
 
 
+@pytest.mark.parametrize("time", ["year,month", "month,year"])
 @pytest.mark.parametrize("months", [[1, 11, 12, 2], ["Jan", "Nov", "Dec", "Feb"]])
-def test_a_year_and_a_month_make_one_time(months, stars, new):
+def test_a_year_and_a_month_make_one_time(months, time, stars, new):
     write(new, {"year": [2024, 2023, 2023, 2024], "month": months, "a": [1, 2, 3, 4]})
+    flags = ["--by=year", "--by=month", "--against=previous"]
+    assert "`--time year,month`" in refusal("estimate", stars, new, *flags)
+    assert answers(stars, new, *flags, f"--time={time}")["sample"][1] == f"2024 / {months[0]}"
     changes = answers(stars, new, "--time=year,month", "--against=previous")
     january, november, december, february = map(str, months)
     assert changes["by"] == [["2023", december], ["2024", january], ["2024", february]]
     assert changes["against"][0] == f"2023 / {november}"
+
+
+def test_quarters_within_their_years_follow_their_numbers(stars, new):
+    write(new, {"year": [2023, 2024, 2024], "quarter": ["Q4", "Q1", "Q4"], "a": [1, 2, 3]})
+    changes = answers(stars, new, "--time=year,quarter", "--against=previous")
+    assert changes["against"] == ["2023 / Q4", "2024 / Q1"]

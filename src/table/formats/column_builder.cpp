@@ -87,7 +87,9 @@ void ColumnBuilder::note_spelling(double number, std::string_view spelling) {
       last != std::string_view::npos && (spelling[last] == '.' || spelling[last] == ','))
     spelling = spelling.substr(0, last);
   if (spelling.starts_with('+')) spelling.remove_prefix(1);
-  const std::string text = spelling.empty() ? fmt::format("{:.0f}", number) : std::string(spelling);
+  std::string text = spelling.empty() ? fmt::format("{:.0f}", number) : std::string(spelling);
+  if (constexpr std::string_view kMinus = "−"; text.starts_with(kMinus))
+    text.replace(0, kMinus.size(), "-");
   const std::string& first = spelt_->try_emplace(number, text).first->second;
   if (first != text) column_.merged = Names{first, text};
   if (column_.merged || spelt_->size() > kMostWatched) spelt_.reset();
