@@ -21,6 +21,14 @@ void fail() {
     return 0;
   };
   H5Ewalk2(H5E_DEFAULT, H5E_WALK_DOWNWARD, keep, &innermost);
+  // Each structure in a file has a version, and HDF5 calls one that it does not know yet bad.
+  if (innermost.starts_with("bad version number for") ||
+      innermost.starts_with("bad superblock version"))
+    throw Refusal(fmt::format("it is in a newer format than this ordq's HDF5 {}.{} reads ({})",
+                              H5_VERS_MAJOR, H5_VERS_MINOR, innermost),
+                  "write it in an earlier format, as h5py does without `libver=\"latest\"`, or "
+                  "convert it with "
+                  "the writer's `h5repack --high=2 -l CONTI FILE NEW`");
   throw std::runtime_error(innermost);
 }
 

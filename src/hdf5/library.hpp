@@ -2,6 +2,7 @@
 
 // HDF5 as a library that ordq may share with its host, such as a Python process with h5py.
 
+#define H5_USE_110_API  // Later releases give some functions other arguments.
 #include <hdf5.h>
 
 #include <functional>

@@ -105,3 +105,12 @@ def test_a_file_that_is_being_written_is_read_or_said_to_be(data, fit):
         file["x"], file["y"] = X, Y
         file.flush()
         assert "already open for write" in refusal(*fit(data))
+
+
+def test_a_newer_format_is_read_or_named_and_not_called_damaged(fit):
+    """h5py 3.16 wrote the file on HDF5 2, with `libver="latest"` and gzip."""
+    done = ordq(*fit(FILES / "colleagues" / "hdf5-2-latest.h5"), status=None)
+    if done.returncode != 0:
+        assert re.search(r"in a newer format than this ordq's HDF5 1\.", done.stderr)
+        assert 'without `libver="latest"`' in done.stderr
+        assert not re.search("whole|damaged", done.stderr)
