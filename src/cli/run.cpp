@@ -136,9 +136,10 @@ class ClusterHost final : public api::RunHost {
   }
 
  private:
-  // The seconds that running tasks get to end. mpirun sends SIGKILL one second after SIGTERM.
+  // The seconds that running tasks get to end. Open MPI 5 sends SIGKILL 0.25 s after SIGTERM, and
+  // by then the journal should be synced and the lock removed.
   static constexpr double kGrace = 2;
-  static constexpr double kGraceAfterSigterm = 0.4;
+  static constexpr double kGraceAfterSigterm = 0.05;
 
   Cluster& cluster_;
   Stopwatch clock_;

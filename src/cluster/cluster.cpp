@@ -12,7 +12,8 @@
 namespace ordq {
 namespace {
 
-constexpr double kLongestWait = 0.1;
+constexpr double kLongestWait = 0.02;  // A stop signal goes unnoticed for so long.
+constexpr double kSecondsBetweenCounts = 0.1;
 constexpr double kLongestSleep = 1e-3;
 constexpr int kBeatsPerLimit = 8;
 
@@ -88,9 +89,9 @@ std::optional<BundleReport> Cluster::receive() {
 }
 
 void Cluster::count_silence() {
-  if (since_count_.seconds() < kLongestWait) return;
+  if (since_count_.seconds() < kSecondsBetweenCounts) return;
   // A long gap means that rank 0 was not listening, or that the whole job was suspended.
-  const double seconds = std::min(since_count_.lap(), 3 * kLongestWait);
+  const double seconds = std::min(since_count_.lap(), 3 * kSecondsBetweenCounts);
   const double limit = silence_limit();
   for (auto& [rank, silent] : silence_) {
     silent += seconds;
