@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 Tree = dict[str, Any]
 INSTALL = (
-    "install the extra `ordq[text]`, or run `pip install torch transformers`; "
+    "install the extra `ordq[text]`, or run `pip install sentence-transformers`; "
     "ORDQ_PYTHON can name the interpreter that has them"
 )
 
@@ -22,25 +22,26 @@ class EncoderError(Exception):
         self.fix = fix
 
 
-LOADED: dict[tuple[bytes, bytes], TextModel] = {}
+LOADED: dict[tuple[bytes, bytes, bytes], TextModel] = {}
 
 
-def model_of(name: bytes, revision: bytes) -> TextModel:
+def model_of(name: bytes, revision: bytes, rule: bytes) -> TextModel:
     """Keeps one model, under the revision that it turned out to have."""
-    if (name, revision) in LOADED:
-        return LOADED[name, revision]
+    if (name, revision, rule) in LOADED:
+        return LOADED[name, revision, rule]
     LOADED.clear()
     # Otherwise transformers asks the hub to convert the weights of an old model.
     os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
     try:
         from ordq_worker.text_model import TextModel
+
+        model = TextModel(os.fsdecode(name), revision.decode(), as_declared=rule == b"declared")
     except ImportError as error:
         raise EncoderError(
             f"a pretrained encoder needs a package that Python lacks: {error}",
             INSTALL,
         ) from error
-    model = TextModel(os.fsdecode(name), revision.decode())
-    return LOADED.setdefault((name, model.revision.encode()), model)
+    return LOADED.setdefault((name, model.revision.encode(), rule), model)
 
 
 def with_faults_as_answers(question: Callable[..., Tree]) -> Callable[..., Tree]:
@@ -54,12 +55,12 @@ def with_faults_as_answers(question: Callable[..., Tree]) -> Callable[..., Tree]
 
 
 @with_faults_as_answers
-def find(name: bytes, revision: bytes) -> Tree:
-    model = model_of(name, revision)
+def find(name: bytes, revision: bytes, rule: bytes) -> Tree:
+    model = model_of(name, revision, rule)
     return {"revision": model.revision, "width": model.width}
 
 
 @with_faults_as_answers
-def embed(name: bytes, revision: bytes, texts: list[bytes], threads: int) -> Tree:
+def embed(name: bytes, revision: bytes, rule: bytes, texts: list[bytes], threads: int) -> Tree:
     decoded = [text.decode(errors="replace") for text in texts]
-    return {"vectors": model_of(name, revision).embed(decoded, threads)}
+    return {"vectors": model_of(name, revision, rule).embed(decoded, threads)}

@@ -30,6 +30,7 @@ class CentredEmbedding final : public Transformer {
   void save(Record& state) const override {
     state.set("embedding/name", encoder_.name);
     state.set("embedding/revision", encoder_.revision);
+    state.set("embedding/rule", encoder_.rule);
     state.set("embedding/mean", Reals(mean_.begin(), mean_.end()));
     state.set("embedding/scale", scale_);
   }
@@ -55,6 +56,7 @@ TransformerPtr fit_embedding(const Dataset& data, const Items& training_rows,
 
 TransformerKind embedding() {
   return {.name = "embedding",
+          .revision = 2,
           .applies = [](const DatasetInfo&, const DataSpec& spec) { return !spec.encoder.empty(); },
           .fit = fit_embedding,
           .restore = [](const Record& state) -> TransformerPtr {
@@ -68,8 +70,10 @@ TransformerKind embedding() {
 
 std::optional<PretrainedEncoder> pretrained_in(const Record& state) {
   if (!state.has("embedding/name")) return std::nullopt;
-  return PretrainedEncoder{.name = state.text("embedding/name"),
-                           .revision = state.text("embedding/revision")};
+  return PretrainedEncoder{
+      .name = state.text("embedding/name"),
+      .revision = state.text("embedding/revision"),
+      .rule = state.has("embedding/rule") ? state.text("embedding/rule") : "mean"};
 }
 
 }  // namespace ordq::transformers

@@ -42,6 +42,7 @@ class EncoderWorker {
     if (!worker_ || !worker_->running()) start(place);
     arguments.set("name", encoder.name);
     arguments.set("revision", encoder.revision);
+    arguments.set("rule", encoder.rule);
     Record answer = worker_->call({.function = "encoders." + function,
                                    .arguments = std::move(arguments),
                                    .seconds = std::numeric_limits<double>::infinity()});
@@ -54,11 +55,12 @@ class EncoderWorker {
       worker_ = std::make_unique<PythonWorker>();
     } catch (const std::runtime_error& error) {
       const std::string_view reason = error.what();
-      throw InputError(fmt::format("a pretrained encoder is run by Python, which failed: {}",
-                                   reason.substr(reason.rfind('\n') + 1)),
-                       place,
-                       "install the extra `ordq[text]`, or run `pip install torch transformers`; "
-                       "ORDQ_PYTHON can name the interpreter that has them");
+      throw InputError(
+          fmt::format("a pretrained encoder is run by Python, which failed: {}",
+                      reason.substr(reason.rfind('\n') + 1)),
+          place,
+          "install the extra `ordq[text]`, or run `pip install sentence-transformers`; "
+          "ORDQ_PYTHON can name the interpreter that has them");
     }
   }
 

@@ -10,6 +10,9 @@ namespace ordq {
 struct PretrainedEncoder {
   std::string name{};      ///< On the Hugging Face hub, or the absolute path of a folder.
   std::string revision{};  ///< A commit, or the digest of the folder's files.
+  /// `declared` follows the model's own pooling, prompt and length. `mean` is the rule of earlier
+  /// model files: the mean over at most 512 tokens, without a prompt.
+  std::string rule = "declared";
 
   /// From `NAME` or `NAME@REVISION`. A folder is looked up beside the job file first.
   static PretrainedEncoder named(const std::string& text, const std::string& job_folder = "");

@@ -9,12 +9,16 @@ import numpy as np
 import pytest
 import torch
 import transformers
-from driver import ROOT, differences, ordq, refusal, rows_of
-from reviews import make_rows, write_csv
+from driver import FILES, ROOT, differences, ordq, refusal, rows_of
+from ordq_worker.text_model import TextModel
+from reviews import WORDS, make_rows, write_csv
+from sentence_transformers import SentenceTransformer
+from sentence_transformers.sentence_transformer.modules import Dense, Pooling, Transformer
 
 ROWS = make_rows()
 TEXT = ["--label", "label", "--text", "text"]
 MINI_LM = "sentence-transformers/all-MiniLM-L6-v2"
+E5 = "intfloat/e5-small-v2"
 JOB = """
 repeats = 2
 [data]
@@ -49,7 +53,9 @@ def vectors_of(name, texts):
     tokenizer = transformers.AutoTokenizer.from_pretrained(name)
     network = transformers.AutoModel.from_pretrained(name).eval()
     with torch.inference_mode():
-        states = [network(**tokenizer(text, return_tensors="pt"))[0][0] for text in texts]
+        states = [
+            network(**tokenizer(text, truncation=True, return_tensors="pt"))[0][0] for text in texts
+        ]
     means = np.array([state.mean(dim=0).numpy() for state in states])
     return means / np.linalg.norm(means, axis=1, keepdims=True)
 
@@ -65,6 +71,69 @@ def test_the_model_holds_the_encoders_name_and_the_mean_of_its_vectors(folder):
         assert len(embedding["revision"][()]) == 40
         expected = vectors_of(folder / "encoder", [text for _, text in ROWS]).mean(axis=0)
         np.testing.assert_allclose(embedding["mean"][:], expected, atol=1e-6)
+
+
+def embedding_in(model):
+    with h5py.File(model) as file:
+        return {name: values[()] for name, values in file["encoding/embedding"].items()}
+
+
+@pytest.fixture
+def declaring(folder, tmp_path):
+    """An encoder with a length, a prompt, a pooling and a further layer of its own."""
+    modules = [
+        Transformer(str(folder / "encoder"), max_seq_length=6),
+        Pooling(32, "cls"),
+        Dense(32, 8),
+    ]
+    prompts = {"query": f"{WORDS[0]} ", "own": f"{WORDS[1]} "}
+    model = SentenceTransformer(modules=modules, prompts=prompts, default_prompt_name="own")
+    model.save(str(tmp_path / "declaring"), create_model_card=False)
+    return tmp_path / "declaring"
+
+
+def test_an_encoder_embeds_as_its_files_declare(declaring, tmp_path):
+    rows = [*ROWS, (1, "see cat.png"), (2, "cat.png")]
+    labelled, model = write_csv(tmp_path / "rows.csv", rows), tmp_path / "model.h5"
+    ordq("fit", labelled, *TEXT, "--encoder", declaring, "--method=cc", "--threads=3", "-o", model)
+    texts = [text for _, text in rows]
+    expected = SentenceTransformer(str(declaring)).encode(texts, normalize_embeddings=True)
+    np.testing.assert_allclose(embedding_in(model)["mean"], expected.mean(0, float), atol=1e-6)
+    with (declaring / "1_Pooling" / "config.json").open("a") as file:
+        file.write("\n")
+    assert "are not those of" in refusal("estimate", model, labelled)
+
+
+def test_the_earlier_rule_ignores_what_the_files_declare(declaring):
+    texts = [text for _, text in ROWS[:20]]
+    vectors = TextModel(str(declaring), "", as_declared=False).embed(texts, threads=1)
+    np.testing.assert_allclose(vectors, vectors_of(declaring, texts), atol=1e-6)
+
+
+@pytest.mark.parametrize("sign", ["name", "card"])
+def test_a_folder_of_e5_gets_its_prompt_also_after_a_move(sign, folder, tmp_path):
+    encoder = shutil.copytree(folder / "encoder", tmp_path / ("e5-base" if sign == "name" else "x"))
+    if sign == "card":
+        (encoder / "README.md").write_text(
+            '- Use "query: " prefix if you want to use embeddings as features, such as clustering.'
+        )
+    revision = TextModel(str(encoder), "", as_declared=True).revision
+    moved, text = encoder.rename(tmp_path / "moved"), ROWS[0][1]
+    vectors = TextModel(str(moved), revision, as_declared=True).embed([text], threads=1)
+    np.testing.assert_allclose(vectors, vectors_of(moved, [f"query: {text}"]), atol=1e-6)
+
+
+@pytest.mark.skipif("HF_HUB_OFFLINE" in os.environ, reason="downloads a model")
+def test_e5_gets_its_prompt_and_an_earlier_model_does_not(tmp_path):
+    texts = [["It fits well."], ["Not what I had hoped for."], ["It came on Monday."]]
+    found = shares(
+        FILES / "model-v3-e5.h5", write_csv(tmp_path / "new.csv", texts, header=["text"])
+    )
+    assert found == pytest.approx([0.456884, 0.263873, 0.279243], abs=1e-4)  # As in 0.4.0.
+    labelled, model = write_csv(tmp_path / "rows.csv", ROWS[::4]), tmp_path / "model.h5"
+    ordq("fit", labelled, *TEXT, "--encoder", E5, "--method=cc", "-o", model)
+    expected = vectors_of(E5, [f"query: {text}" for _, text in ROWS[::4]]).mean(axis=0)
+    np.testing.assert_allclose(embedding_in(model)["mean"], expected, atol=1e-6)
 
 
 def test_the_embedding_alone_finds_the_shares_with_any_threads_and_after_a_move(folder, tmp_path):
@@ -160,6 +229,15 @@ def test_a_repositorys_own_code_is_never_run(folder, refused_fit, tmp_path):
         '{"model_type": "own", "auto_map": {"AutoConfig": "own.Config", "AutoModel": "own.Model"}}'
     )
     assert "without the model's own code" in refused_fit(encoder)
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_declared_module_of_the_repositorys_own_is_never_run(declaring, refused_fit, tmp_path):
+    (declaring / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')\n")
+    (declaring / "modules.json").write_text(
+        '[{"idx": 0, "name": "0", "path": "", "type": "own.M"}]'
+    )
+    assert "without the model's own code" in refused_fit(declaring)
     assert not (tmp_path / "ran").exists()
 
 
