@@ -18,6 +18,7 @@ dependencies:
   - cli11
   - tomlplusplus
   - nlohmann_json
+  - simdjson
   - fast_float
   - tsl_robin_map
   - libhwy

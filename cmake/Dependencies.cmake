@@ -13,6 +13,7 @@ find_package(FastFloat CONFIG REQUIRED)
 find_package(tsl-robin-map CONFIG REQUIRED)
 find_package(tomlplusplus 3 CONFIG REQUIRED)
 find_package(nlohmann_json 3.10 CONFIG REQUIRED)
+find_package(simdjson CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 
 find_package(PkgConfig REQUIRED)

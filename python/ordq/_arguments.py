@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ordq._core import positions_of
+from ordq._data import with_nested_fields
 
 Arguments = dict[str, list[Any]]
 
@@ -28,7 +29,7 @@ def arguments_of(given: Mapping[str, Any]) -> Arguments:
 def select_columns(x: Any, names: list[Any]) -> pd.DataFrame:
     if not isinstance(x, pd.DataFrame):
         raise ValueError(f"X has no column `{names[0]}`, as it is no data frame")
-    known = [str(name) for name in x.columns]
-    if known == (wanted := [str(name) for name in names]):
+    if list(map(str, x)) == (wanted := list(map(str, names))):
         return x
-    return x.iloc[:, positions_of(wanted, known)].set_axis(names, axis=1)
+    x = with_nested_fields(x, wanted)
+    return x.iloc[:, positions_of(wanted, list(map(str, x)))].set_axis(names, axis=1)

@@ -1,6 +1,8 @@
 """Arrays, data frames and sparse matrices into the library, and its tables out as data frames."""
 
-from collections.abc import Iterator
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -41,8 +43,33 @@ def as_pandas(x: Any) -> Any:
     # As floats, long identifiers would lose digits.
     if not pa.types.is_struct(values.type):
         return values.to_pandas(integer_object_nulls=True).rename(getattr(x, "name", None) or None)
-    frame = pa.Table.from_struct_array(values).to_pandas(integer_object_nulls=True)
+    table = pa.Table.from_struct_array(values)
+    while any(map(pa.types.is_struct, table.schema.types)):
+        table = table.flatten()
+    frame = table.to_pandas(integer_object_nulls=True)
     return frame.drop(columns=frame.filter(regex=r"^__index_level_\d+__$").columns)
+
+
+def with_nested_fields(x: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
+    """Adds a column for each name such as `choices[0].text` that reaches into lists or dicts."""
+
+    def part(value: Any, step: str | int) -> Any:
+        if isinstance(step, str):
+            return value.get(step) if isinstance(value, dict) else None
+        return value[step] if isinstance(value, list | np.ndarray) and step < len(value) else None
+
+    for name in names:
+        holders = (
+            [] if name in x else [n for n in map(str, x) if name.startswith((n + ".", n + "["))]
+        )
+        if not holders or (holder := max(holders, key=len)) not in x:
+            continue
+        values = x[holder].tolist()
+        for key, index in re.findall(r"\.([^.[]+)|\[(\d+)\]", name[len(holder) :]):
+            values = [part(value, key or int(index)) for value in values]
+        if any(value is not None for value in values):
+            x = pd.concat([x, pd.Series(values, x.index, name=name)], axis="columns")
+    return x
 
 
 def word(value: Any) -> str:
@@ -57,9 +84,29 @@ def cell(value: Any) -> str:
     )
 
 
+def as_json(value: Any) -> Any:
+    """A list or a dict as the readers of files spell it."""
+    if not isinstance(value, list | dict | np.ndarray):
+        return value
+    return json.dumps(
+        value, default=lambda own: own.tolist() if hasattr(own, "tolist") else str(own)
+    )
+
+
+def add_words(data: Data, name: str, values: Any, spell: Callable[[Any], str] = cell) -> None:
+    """Each distinct value is spelt once."""
+    column = values if isinstance(values, pd.Series) else pd.Series(values, dtype=object)
+    try:
+        positions, distinct = pd.factorize(column)
+    except TypeError:  # Lists cannot be hashed.
+        positions, distinct = pd.factorize(column.map(as_json, na_action="ignore"))
+    spellings = ["", *map(spell, distinct.tolist())]
+    data.add_words(name, spellings, (positions + 1).astype(np.int32))
+
+
 def add_column(data: Data, name: str, values: Any) -> None:
     if values.dtype.kind not in "biuf":
-        data.add_words(name, [cell(value) for value in values.tolist()])
+        add_words(data, name, values)
     elif isinstance(values, pd.Series):
         data.add_numbers(name, np.ascontiguousarray(values.to_numpy(float, na_value=np.nan)))
     else:
@@ -114,11 +161,11 @@ def add_further_column(data: Data, x: Any, values: list[str], name: str, earlier
     """Adds a column after those of `x` and some `earlier` ones. Returns its name or its number."""
     named = isinstance(x, pd.DataFrame) and not is_numbered(x)
     if not named and not sparse.issparse(x):
-        data.add_words("", values)
+        add_words(data, "", values)
         return str(width_of(x) + earlier + 1)
     while named and name.casefold() in {str(other).casefold() for other in x.columns}:
         name += "_"
-    data.add_words(name, values)
+    add_words(data, name, values)
     return name
 
 

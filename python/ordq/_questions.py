@@ -11,7 +11,16 @@ import pandas as pd
 
 from ordq._arguments import Arguments, arguments_of
 from ordq._core import Answers, Data, Option, positions_of, question_options
-from ordq._data import Array, Columns, add_column, as_pandas, frame_of, word
+from ordq._data import (
+    Array,
+    Columns,
+    add_column,
+    add_words,
+    as_pandas,
+    frame_of,
+    with_nested_fields,
+    word,
+)
 
 OWN_COLUMNS = {
     "sample",
@@ -76,7 +85,8 @@ class NamedColumns:
     """Collects columns of `x` by their names, and further ones that come as values."""
 
     def __init__(self, x: Any) -> None:
-        self._known = dict(x.rename(columns=str).items()) if isinstance(x, pd.DataFrame) else {}
+        self._frame = x if isinstance(x, pd.DataFrame) else pd.DataFrame()
+        self._known = {str(name): values for name, values in self._frame.items()}
         self._rows = x.shape[0] if hasattr(x, "shape") else len(x)
         self._used: dict[str, pd.Series] = {}
 
@@ -103,8 +113,10 @@ class NamedColumns:
         if not known:
             raise ValueError(f"X has no column `{name}`; give `{role}` a value for each item")
         wanted = name if name in known else name.rpartition(":")[0] or name
-        column = known[positions_of([wanted], known)[0]]
-        self._used[column] = self._known[column]
+        frame = with_nested_fields(self._frame, [wanted])
+        known = list(map(str, frame))
+        (position,) = positions_of([wanted], known)
+        self._used[known[position]] = frame.iloc[:, position]
         return name
 
     def values(self, given: Any, role: str) -> pd.Series:
@@ -118,7 +130,7 @@ class NamedColumns:
             if values.dtype.kind == "f":
                 add_column(data, name, values)
             else:
-                data.add_words(name, ["" if pd.isna(v) else word(v) for v in values.tolist()])
+                add_words(data, name, values, word)
         return data
 
 

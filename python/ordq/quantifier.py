@@ -37,6 +37,7 @@ from ordq._data import (
     classes_of,
     data_of,
     frame_of,
+    is_numbered,
     is_texts,
     take_column,
     width_of,
@@ -386,7 +387,9 @@ class Quantifier(FitOptions):
         """`X` with the columns of `fit`, in their order."""
         if isinstance(X, pd.DataFrame):
             columns = getattr(self, "_columns", None)
-            return X if columns is None else select_columns(X, columns)
+            if not hasattr(self, "_columns") and not is_numbered(X):  # The model was loaded.
+                columns = self.model_.columns()
+            return select_columns(X, columns) if columns else X
         # Only here is the width of a sparse matrix known.
         if (width := getattr(self, "n_features_in_", None)) not in (None, width_of(X)):
             raise ValueError(f"X has {width_of(X)} columns, and that of `fit` had {width}")

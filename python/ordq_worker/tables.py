@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import csv
 import functools
-import io
 import os
+import platform
 import warnings
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -13,17 +12,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ordq_worker import labelled_files, table_files
+from ordq_worker import labelled_files, parquet_files, root_files, workbooks
 from ordq_worker.labelled_files import Coded
 from ordq_worker.table_files import FileError, Request, TableFile, spelling
 
 Tree = dict[str, Any]
 
 READERS: dict[str, Callable[[Request], TableFile]] = {
-    "parquet": table_files.parquet_file,
-    "jsonl": table_files.json_lines_file,
+    "parquet": parquet_files.parquet_file,
+    "root": root_files.root_file,
     "stata": labelled_files.stata_file,
     "spss": labelled_files.spss_file,
+}
+PACKAGES = {
+    "excel": "'python-calamine>=0.12'",
+    "parquet": "'pyarrow>=14.0.1'",
+    "root": "'uproot>=5.6'",
+    "stata": "pyreadstat",
+    "spss": "pyreadstat",
 }
 
 
@@ -44,9 +50,38 @@ class Table:
         del self.file
 
 
-def open_table(path: bytes, kind: bytes, sheet: bytes, encoding: bytes, column: bytes) -> Table:
-    texts = (text.decode(errors="replace") for text in (sheet, encoding, column))
-    return Table(kind.decode(), Request(os.fsdecode(path), *texts))
+def open_table(
+    path: bytes, kind: bytes, wanted: list[bytes], is_first: int, **texts: bytes
+) -> Table:
+    request = Request(
+        path=os.fsdecode(path),
+        wanted=[name.decode(errors="replace") for name in wanted],
+        is_first=bool(is_first),
+        **{name: text.decode(errors="replace") for name, text in texts.items()},
+    )
+    return Table(kind.decode(), request)
+
+
+def fault_of(error: BaseException, kind: str) -> FileError:
+    """The libraries have dozens of types of error, and few tell whether the file is to blame."""
+    if isinstance(error, FileError):
+        return error
+    reason = (str(error).strip() or type(error).__name__).splitlines()[0]
+    python, package = f"Python {platform.python_version()}", PACKAGES[kind]
+    if isinstance(error, MemoryError):
+        fix = "give it more memory, or save the table as CSV, which is read in parts"
+        return FileError(f"the reader of the format `{kind}` ran out of memory", fix)
+    if isinstance(error, PermissionError):
+        return FileError(f"cannot open the file: {reason}", "check the path and its permissions")
+    if isinstance(error, ImportError):
+        cause = f"the format `{kind}` needs a package that {python} lacks: {reason.split('. ')[0]}"
+        return FileError(cause, f"run `pip install {package}`")
+    return FileError(
+        f"cannot read it in the format `{kind}`: {reason}",
+        f"if other programs can, the trouble is the reader's, so run `pip install --upgrade "
+        f"{package}` for {python}; if not, copy the file again, or set ",
+        option="format",
+    )
 
 
 def with_faults_as_answers(question: Callable[..., Tree]) -> Callable[..., Tree]:
@@ -55,23 +90,8 @@ def with_faults_as_answers(question: Callable[..., Tree]) -> Callable[..., Tree]
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")  # They are about styles and future releases.
                 return question(table, **arguments)
-        except FileError as error:
-            fault = error
-        except ImportError as error:
-            packages = table_files.packages_for(table.kind, table.request.path)
-            lack = str(error).split(". ")[0]
-            fault = FileError(
-                f"the format `{table.kind}` needs a package that Python lacks: {lack}",
-                f"run `pip install {packages}`",
-            )
-        except Exception as error:  # The libraries have dozens of types for a damaged file.
-            reason = (str(error).strip() or type(error).__name__).splitlines()[0]
-            fault = FileError(
-                f"cannot read it in the format `{table.kind}`: {reason}",
-                "check that the file is whole, and that its name has the right ending, or set ",
-                option="format",
-            )
-        return {"cause": fault.cause, "fix": fault.fix, "option": fault.option, "line": fault.line}
+        except BaseException as error:  # A panic of a library in Rust is no Exception.
+            return vars(fault_of(error, table.kind))
 
     return ask
 
@@ -83,6 +103,7 @@ def header(table: Table) -> Tree:
         "names": [name.strip() for name in table.file.names],
         "categorical": np.flatnonzero(kinds == "category"),
         "textual": np.flatnonzero(kinds == "text"),
+        "within_lists": table.file.within_lists,
     }
 
 
@@ -94,7 +115,9 @@ def cells_of(values: pd.Series, kind: str) -> Tree:
     if declared:
         positions, distinct = values.cat.codes.to_numpy(), values.cat.categories
     else:
-        positions, distinct = pd.factorize(np.array(list(map(spelling, values)), dtype=object))
+        if values.dtype == object:  # Lists cannot be hashed, and True would equal 1.
+            values = np.array(list(map(spelling, values)), dtype=object)
+        positions, distinct = pd.factorize(values)
     return {
         "positions": positions,
         "spellings": [spelling(value) for value in distinct],
@@ -111,7 +134,7 @@ def next_part(table: Table, wanted: Any, rows: int) -> Tree:
     if table.parts is None:
         table.parts = table.file.parts(wanted.tolist(), rows)
     frame = next((part for part in table.parts if len(part)), pd.DataFrame())
-    answer = {"places": frame.index.to_numpy(np.int64), "are_lines": table.file.has_lines}
+    answer = {"places": frame.index.to_numpy(np.int64)}
     answer |= {str(j): cells_of(values, table.file.kinds[j]) for j, values in frame.items()}
     if rows == 0 or len(frame) == 0:
         table.close()
@@ -120,10 +143,4 @@ def next_part(table: Table, wanted: Any, rows: int) -> Tree:
 
 @with_faults_as_answers
 def sheet_as_csv(table: Table) -> Tree:
-    """Each row takes one line, so that a line's number is that of its row."""
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(
-        [" ".join(spelling(cell).splitlines()) for cell in row]
-        for row in table_files.read_sheet(table.request).itertuples(index=False)
-    )
-    return {"text": text.getvalue()}
+    return workbooks.sheet_as_csv(table.request)

@@ -120,11 +120,15 @@ Fitted fit_gold_files(const Names& files, FitSettings settings, const Questions&
   for (const Names& columns : {settings.posteriors, spec.features, spec.predictions})
     known.push_back(columns.empty() ? "" : parts_of(columns.front(), ',').front());
   std::erase(known, "");
+  Names wanted = named_columns(spec);
+  std::ranges::copy(settings.posteriors, std::back_inserter(wanted));
+  wanted.insert(wanted.end(), {questions.weight, questions.gold_probability});
   TableHeader header = format_of(spec.path, spec.format)
                            .open({.path = spec.path,
                                   .known = {.name = known.front(), .may_stand_alone = true},
                                   .csv = spec.csv,
-                                  .table = spec.table})
+                                  .table = spec.table,
+                                  .wanted = wanted})
                            ->header();
   if (spec.label.empty()) {
     spec.label = header.numbered ? std::to_string(header.names.size() + 1) : "gold";

@@ -1,8 +1,6 @@
 #include <fmt/format.h>
 #include <malloc.h>
 
-#include <filesystem>
-
 #include "api/fitting.hpp"
 #include "cli/flags.hpp"
 #include "cli/items_file.hpp"
@@ -76,7 +74,7 @@ OptionTable estimate_options(EstimateOptions& options) {
 Names sample_files(const Names& given) {
   Names files;
   for (const std::string& path : given) {
-    if (!std::filesystem::is_directory(input_path(path))) {
+    if (!is_folder_of_tables(input_path(path))) {
       files.push_back(path);
       continue;
     }

@@ -2,8 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
-
+#include "data/paths.hpp"
 #include "report/shares.hpp"
 #include "store/joining.hpp"
 #include "store/saved_run.hpp"
@@ -38,7 +37,7 @@ Option output_format_option(std::string& format) {
 
 std::string input_path(const std::string& given) {
   if (given == "-") return "/dev/stdin";
-  if (std::error_code ignored; std::filesystem::exists(given, ignored)) return given;
+  if (path_exists(given)) return given;
   throw InputError("the file does not exist", {.file = given}, "check the path");
 }
 

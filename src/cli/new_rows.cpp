@@ -1,7 +1,5 @@
 #include "cli/new_rows.hpp"
 
-#include <filesystem>
-
 #include "cli/commands.hpp"
 
 namespace ordq::cli {
@@ -15,10 +13,6 @@ DataSpec reading_spec(DataSpec spec, const DataSpec& given) {
   spec.csv.encoding = given.csv.encoding;
   spec.csv.sheet = given.csv.sheet;
   return spec;
-}
-
-bool is_rereadable(const std::string& file) {
-  return file != "/dev/stdin" && std::filesystem::is_regular_file(file);
 }
 
 }  // namespace
@@ -38,7 +32,7 @@ void NewRows::read(const Names& files, int threads, const Monitor& monitor, Noti
                    const Take& take) const {
   const Rereading reread = [&](const std::function<void(const Rows&)>& take_again) {
     for (Notices repeated; const std::string& file : files) {
-      if (is_rereadable(file)) reader_.read_parts(file, repeated, take_again);
+      if (!is_pipe(file)) reader_.read_parts(file, repeated, take_again);
     }
   };
   Status reading{.phase = "reading"};
@@ -65,7 +59,7 @@ Option moved_encoder_option(DataSpec& given) {
 }
 
 void require_rereadable(const std::string& file, const std::string& reason) {
-  if (!is_rereadable(file))
+  if (is_pipe(file))
     throw InputError(reason + " reads its input twice, so that must be a file", {.file = file},
                      "save the rows to one");
 }

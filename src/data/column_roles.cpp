@@ -18,7 +18,8 @@ class ColumnFinder {
     for (int i = 0; i < count_of(names_); ++i) {
       const std::string name = casefold(names_[i]);
       by_folded_name_[name].push_back(i);
-      if (name.ends_with(']')) matrices_[name.substr(0, name.rfind('['))].push_back(i);
+      for (std::size_t end = 0; end = name.find_first_of(".[", end + 1), end != std::string::npos;)
+        parts_[name.substr(0, end)].push_back(i);
     }
   }
 
@@ -31,8 +32,8 @@ class ColumnFinder {
       if (matches.size() > 1) std::erase_if(matches, [&](int i) { return names_[i] != name; });
       if (matches.size() == 1) {
         if (seen.insert(matches.front()).second) found.push_back(matches.front());
-      } else if (several && matrices_.contains(casefold(name))) {
-        std::ranges::copy_if(matrices_[casefold(name)], std::back_inserter(found),
+      } else if (several && parts_.contains(casefold(name))) {
+        std::ranges::copy_if(parts_[casefold(name)], std::back_inserter(found),
                              [&](int i) { return seen.insert(i).second; });
       } else if (by_folded_name_[casefold(name)].empty()) {
         problems_.add(fmt::format("{} has no column {}", header_.place.file, ticked(name)),
@@ -74,7 +75,11 @@ class ColumnFinder {
     if (header_.numbered) {
       return fmt::format("without a header, give a column's number from 1 to {}", names_.size());
     }
-    if (header_.place.line == 0) return suggest(name, names_, "it has");
+    if (header_.place.line == 0) {
+      Names reachable = names_;
+      std::ranges::copy(header_.within_lists, std::back_inserter(reachable));
+      return suggest(name, reachable, "it has");
+    }
     if (std::ranges::all_of(names_, is_formatted_number) || parse_number(name)) {
       return "if the file has no header, set " + option("header", {false}) +
              " and give the column's number from 1";
@@ -87,7 +92,7 @@ class ColumnFinder {
   const Places& places_;
   Problems& problems_;
   std::map<std::string, Items> by_folded_name_;
-  std::map<std::string, Items> matrices_;
+  std::map<std::string, Items> parts_;  ///< Such as `X[0]` of `X`, and `user.age` of `user`.
 };
 
 }  // namespace

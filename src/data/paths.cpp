@@ -11,6 +11,7 @@
 #include <fstream>
 
 #include "core/environment.hpp"
+#include "table/formats/reader.hpp"
 
 namespace ordq {
 
@@ -26,6 +27,10 @@ std::vector<fs::path> data_folders(const std::string& path, const std::string& j
   if (std::string line; std::getline(pointer, line) && fs::path(path).is_relative())
     folders.push_back(folders.front() / trim(line));
   return folders;
+}
+
+bool is_named_as_parquet(const fs::path& path) {
+  return path.extension() == ".parquet" || path.extension() == ".pq";
 }
 
 /// The paths within `folder` that match, part by part. Hidden files match only an explicit dot.
@@ -46,30 +51,51 @@ std::vector<fs::path> matches_in(const fs::path& folder, const fs::path& pattern
     }
     found = std::move(longer);
   }
-  std::erase_if(found, [&](const fs::path& path) { return fs::is_directory(folder / path); });
+  std::erase_if(found, [&](const fs::path& path) { return is_folder_of_tables(folder / path); });
   std::ranges::sort(found);
   return found;
 }
 
 }  // namespace
 
+bool path_exists(const std::string& path) {
+  std::error_code ignored;
+  return fs::exists(ObjectPath(path).file, ignored);
+}
+
+bool is_folder_of_tables(const std::string& path) {
+  std::error_code ignored;
+  if (!fs::is_directory(path, ignored)) return false;
+  if (is_named_as_parquet((fs::path(path) / "").parent_path())) return false;
+  bool has_parts = false;
+  for (const fs::directory_entry& entry : fs::directory_iterator(path, ignored)) {
+    const std::string name = entry.path().filename();
+    if (number_of_file(name)) return true;
+    has_parts = has_parts || is_named_as_parquet(name) ||
+                (name.find('=') != std::string::npos && entry.is_directory(ignored));
+  }
+  return !has_parts;
+}
+
 Names files_matching(const std::string& pattern, const std::string& job_folder,
                      const Place& place) {
   if (pattern.find_first_of("*?[") == std::string::npos) return {};
   const std::vector<fs::path> folders = data_folders(pattern, job_folder);
   for (const fs::path& folder : folders) {
-    if (std::error_code ignored; fs::exists(folder / pattern, ignored)) return {};
+    if (path_exists(folder / pattern)) return {};
   }
+  const std::string of_files = ObjectPath(pattern).file;
   for (const fs::path& folder : folders) {
-    if (const std::vector<fs::path> found = matches_in(folder, pattern); !found.empty())
-      return {found.begin(), found.end()};
+    std::vector<fs::path> found = matches_in(folder, of_files);
+    for (fs::path& file : found) file += pattern.substr(of_files.size());
+    if (!found.empty()) return {found.begin(), found.end()};
   }
   throw InputError("no data file matches " + ticked(pattern), place,
                    "put the files beside the job, or set ORDQ_DATA to their folder");
 }
 
 std::string stem_of(const std::string& path) {
-  const fs::path file = fs::path(path).filename();
+  const fs::path file = fs::path(ObjectPath(path).file).filename();
   return (casefold(file.extension().string()) == ".gz" ? file.stem() : file).stem();
 }
 
@@ -79,7 +105,7 @@ std::string locate(const std::string& path, const std::string& job_folder, const
   for (const fs::path& folder : data_folders(path, job_folder)) candidates.push_back(folder / path);
   const bool relative = fs::path(path).is_relative();
   for (const std::string& candidate : candidates) {
-    if (std::error_code ignored; fs::exists(candidate, ignored)) return candidate;
+    if (path_exists(candidate)) return candidate;
   }
   throw InputError(
       fmt::format("the data file `{}` does not exist", fmt::join(candidates, "` or `")), place,
@@ -138,11 +164,12 @@ Names files_in_sequence(const std::map<std::int64_t, std::string>& files, std::i
 }
 
 void refuse_repeated_files(const Names& paths) {
-  std::map<std::pair<dev_t, ino_t>, std::string> seen;
+  std::map<std::tuple<dev_t, ino_t, std::string>, std::string> seen;
   for (const std::string& path : paths) {
     struct stat status{};
-    if (stat(path.c_str(), &status) != 0) continue;
-    const auto [first, is_new] = seen.try_emplace({status.st_dev, status.st_ino}, path);
+    const auto [file, object] = ObjectPath(path);
+    if (stat(file.c_str(), &status) != 0) continue;
+    const auto [first, is_new] = seen.try_emplace({status.st_dev, status.st_ino, object}, path);
     if (is_new) continue;
     throw InputError(
         fmt::format("the file is given twice{}, so its rows would count twice",

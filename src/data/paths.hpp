@@ -11,6 +11,13 @@ namespace ordq {
 /// The file beside a job whose first line names one more folder with data.
 inline constexpr const char* kDataFolderFile = "data-folder.txt";
 
+/// For `events.root:tree`, it is enough that the file exists.
+bool path_exists(const std::string& path);
+
+/// False for a file, and for a folder that is one Parquet table: one that is named like a Parquet
+/// file, or that has such files or partitions `key=value`, and no numbered files.
+bool is_folder_of_tables(const std::string& path);
+
 /// The path itself if absolute, or else in `job_folder`, then in $ORDQ_DATA, then in the folder of
 /// any `kDataFolderFile`. Throws InputError at `place` if there is nothing.
 std::string locate(const std::string& path, const std::string& job_folder, const Place& place,

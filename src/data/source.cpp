@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <filesystem>
 #include <set>
 
 #include "core/random.hpp"
@@ -35,7 +34,7 @@ Table friedman_table(int rows, const Key& seed) {
 /// The file, or the numbered files of the folder.
 Names labelled_files(const std::string& given, const DataSpec& spec, const Place& place) {
   const std::string path = locate(given, spec.folder, place);
-  if (!std::filesystem::is_directory(path)) return {path};
+  if (!is_folder_of_tables(path)) return {path};
   const std::map<std::int64_t, std::string> files = numbered_files(path);
   return files_in_sequence(files, files.rbegin()->first + 1, [&](int) { return place; });
 }
@@ -121,7 +120,7 @@ Items match_by_name(const Names& names, const ColumnPlan& plan, const Place& hea
 
 void read_into_plan(const std::string& path, const ColumnPlan& plan, const DataSpec& spec,
                     bool in_parts, const std::function<void(Table)>& take) {
-  const std::unique_ptr<TableReader> reader = open_alike(path, plan, spec);
+  const std::unique_ptr<TableReader> reader = open_alike(path, plan, spec, plan.ignores_others);
   const TableHeader& header = reader->header();
   if (header.sparse != plan.header.sparse)
     throw InputError(fmt::format("{} has sparse features, and this file has none", plan.file()),
@@ -145,21 +144,37 @@ void read_into_plan(const std::string& path, const ColumnPlan& plan, const DataS
 
 }  // namespace
 
-std::unique_ptr<TableReader> open_alike(const std::string& path, const ColumnPlan& plan,
-                                        const DataSpec& spec) {
-  Names wanted;
-  for (int i = 0; i < count_of(plan.uses) && wanted.size() < 2; ++i) {
-    if (plan.uses[i] != CellUse::kSkip && !plan.alternatives.contains(i))
-      wanted.push_back(plan.header.names[i]);
+Names named_columns(const DataSpec& spec) {
+  Names names{spec.label,   spec.text,   spec.group, spec.weight, spec.strata,
+              spec.cluster, spec.domain, spec.pool,  spec.holdout};
+  for (const Names& entries :
+       {spec.indicators, spec.features, spec.categorical, spec.predictions}) {
+    for (const std::string& entry : entries)
+      std::ranges::move(entries_of_list(entry), std::back_inserter(names));
   }
-  const KnownColumn known{.name = wanted.empty() ? "" : wanted.front(),
-                          .may_stand_alone = wanted.size() == 1 && plan.alternatives.empty()};
+  std::erase(names, "");
+  return names;
+}
+
+std::unique_ptr<TableReader> open_alike(const std::string& path, const ColumnPlan& plan,
+                                        const DataSpec& spec, bool only_planned) {
+  Names wanted;
+  Names required;
+  for (int i = 0; i < count_of(plan.uses); ++i) {
+    if (plan.uses[i] == CellUse::kSkip) continue;
+    wanted.push_back(plan.header.names[i]);
+    if (!plan.alternatives.contains(i)) required.push_back(wanted.back());
+  }
+  const KnownColumn known{.name = required.empty() ? "" : required.front(),
+                          .may_stand_alone = required.size() == 1 && plan.alternatives.empty()};
   return format_of(path, spec.format)
       .open({.path = path,
              .known = known,
              .csv = spec.csv,
              .table = spec.table,
-             .earlier = &plan.header});
+             .earlier = &plan.header,
+             .wanted = std::move(wanted),
+             .only_wanted = only_planned});
 }
 
 Table read_alike(const std::string& path, const ColumnPlan& plan, const DataSpec& spec) {
@@ -199,7 +214,8 @@ SourceTable read_source(const DataSpec& spec, const Key& seed, const Places& pla
                                                          .known = {.name = spec.label},
                                                          .csv = spec.csv,
                                                          .table = spec.table,
-                                                         .label_path = labels});
+                                                         .label_path = labels,
+                                                         .wanted = named_columns(spec)});
   SourceTable source = plan_source(reader->header(), spec, places, notices);
   Table& table = source.table = reader->read(source.plan.uses);
   const auto append = [&](std::span<const std::string> further) {

@@ -26,6 +26,9 @@ struct SourceTable {
   Partition pools{};  ///< If the pools are three files: 0, 1 or 2 for each row.
 };
 
+/// The names that `spec` gives a role, for `FileRequest::wanted`.
+Names named_columns(const DataSpec& spec);
+
 /// The roles and the plan for a table with this header. The table itself is still empty.
 SourceTable plan_source(const TableHeader& header, const DataSpec& spec, const Places& places,
                         Notices& notices);
@@ -37,9 +40,9 @@ SourceTable read_source(const DataSpec& spec, const Key& seed, const Places& pla
 /// Reads a file whose columns are the plan's, in any order; those that the plan skips may be
 /// absent. The table has them in the plan's order. Throws InputError for any other difference.
 Table read_alike(const std::string& path, const ColumnPlan& plan, const DataSpec& spec);
-/// The reader that `read_alike` takes.
+/// The reader that `read_alike` takes. With `only_planned`, it may ignore all other columns.
 std::unique_ptr<TableReader> open_alike(const std::string& path, const ColumnPlan& plan,
-                                        const DataSpec& spec);
+                                        const DataSpec& spec, bool only_planned = false);
 /// As `read_alike` part by part, as `TableReader::read_parts`.
 void read_parts_alike(const std::string& path, const ColumnPlan& plan, const DataSpec& spec,
                       const std::function<void(Table)>& take);

@@ -1,6 +1,7 @@
 #include "features/pretrained.hpp"
 
 #include <fmt/format.h>
+#include <pthread.h>
 
 #include <algorithm>
 #include <atomic>
@@ -71,6 +72,9 @@ class EncoderWorker {
 
 EncoderWorker& encoder_worker() {
   static EncoderWorker worker;
+  // The child of a fork lacks the threads that held the mutex, or were lent.
+  [[maybe_unused]] static const int registered =
+      pthread_atfork(nullptr, nullptr, [] { std::construct_at(&worker); });
   return worker;
 }
 

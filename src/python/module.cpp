@@ -65,6 +65,15 @@ Notices check_found_classes(const Names& classes, bool ordered, int items) {
   return worded(notices, as_argument);
 }
 
+/// Empty if the model's columns have no names.
+Names columns_read_by(const Model& model) {
+  const Dataset& layout = model.state().quantifier().preprocessor.layout;
+  if (layout.plan.header.numbered) return {};
+  auto columns = column_of<Items>(layout.features, &Feature::column);
+  if (layout.text_column >= 0) columns.push_back(layout.text_column);
+  return pick(layout.plan.header.names, columns);
+}
+
 void bind_data(py::module_& module) {
   py::class_<Data>(module, "Data")
       .def(py::init<>())
@@ -73,8 +82,10 @@ void bind_data(py::module_& module) {
              data.columns.push_back({.name = name, .values = copy_of<double>(values)});
            })
       .def("add_words",
-           [](Data& data, const std::string& name, Names values) {
-             data.columns.push_back({.name = name, .values = std::move(values)});
+           [](Data& data, const std::string& name, const Names& spellings,
+              const py::buffer& positions) {
+             data.columns.push_back(
+                 {.name = name, .values = pick(spellings, copy_of<int>(positions))});
            })
       .def("set_sparse", [](Data& data, const py::buffer& starts, const py::buffer& columns,
                             const py::buffer& values) {
@@ -142,6 +153,7 @@ void bind_model(py::module_& module) {
       .def_static("load", &Model::load)
       .def("save", &Model::save)
       .def("classes", &Model::classes)
+      .def("columns", columns_read_by)
       .def("code_separator",
            [](const Model& model) {
              const Quantifier& own = model.state().quantifier();

@@ -10,6 +10,18 @@
 #include <unicode/unistr.h>
 
 namespace ordq {
+namespace {
+
+/// ICU's name for what Python and Windows call `encoding`. To ICU, `cp949` is a page of IBM.
+std::string icu_name(const std::string& encoding) {
+  if (ucnv_compareNames(encoding.c_str(), "utf-8-sig") == 0) return "UTF-8";
+  if (!casefold(encoding).starts_with("cp")) return encoding;
+  const std::string of_windows = "windows-" + encoding.substr(2);
+  UErrorCode status = U_ZERO_ERROR;
+  return ucnv_countAliases(of_windows.c_str(), &status) > 0 ? of_windows : encoding;
+}
+
+}  // namespace
 
 std::unique_ptr<Decoder> Decoder::of(const std::string& file, const std::string& encoding,
                                      std::string_view start) {
@@ -19,14 +31,14 @@ std::unique_ptr<Decoder> Decoder::of(const std::string& file, const std::string&
       ucnv_detectUnicodeSignature(head.c_str(), static_cast<int>(head.size()), nullptr, &status);
   // The mark of UTF-7 is plain text, which any file may start with.
   const std::string name = marked != nullptr && head.front() != '+' ? marked : encoding;
-  if (name.empty() || ucnv_compareNames(name.c_str(), "UTF-8") == 0) return nullptr;
+  if (name.empty() || ucnv_compareNames(icu_name(name).c_str(), "UTF-8") == 0) return nullptr;
   return std::make_unique<Decoder>(file, name);
 }
 
 Decoder::Decoder(std::string file, const std::string& encoding)
     : place_{.file = std::move(file), .line = 1}, encoding_(encoding) {
   UErrorCode status = U_ZERO_ERROR;
-  converter_.reset(ucnv_open(encoding.c_str(), &status), ucnv_close);
+  converter_.reset(ucnv_open(icu_name(encoding).c_str(), &status), ucnv_close);
   ucnv_setToUCallBack(converter_.get(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr,
                       &status);
   if (status > U_ZERO_ERROR)
@@ -99,6 +111,7 @@ void TextFile::append(std::size_t wanted) {
   const int got = gzread(file_.get(), &buffer_[kept], static_cast<unsigned>(wanted));
   int code = Z_OK;
   gzerror(file_.get(), &code);
+  if (code == Z_MEM_ERROR) throw std::bad_alloc();
   if (code == Z_ERRNO) {
     throw InputError("cannot read the file: " + system_error_text(), {.file = path_},
                      "check the path and its permissions");

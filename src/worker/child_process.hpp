@@ -24,7 +24,8 @@ class ChildProcess {
   /// Sends a frame, and returns the answer without its length. If the program ends, takes longer
   /// than `seconds` or the work is cancelled, it kills the program and throws std::runtime_error.
   Bytes exchange(std::string_view request, double seconds);
-  [[nodiscard]] bool running() const { return process_ > 0; }
+  /// False in a forked copy of this process, which must neither ask nor end its parent's program.
+  [[nodiscard]] bool running() const { return process_ > 0 && parent_ == getpid(); }
 
  private:
   /// This process's end and the child's.
@@ -48,6 +49,7 @@ class ChildProcess {
   Link channel_;
   Link lifeline_;
   Link last_words_;
+  pid_t parent_ = getpid();
   pid_t process_ = 0;
 };
 

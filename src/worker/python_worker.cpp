@@ -17,6 +17,8 @@ constexpr int kMostHeld = 8;
 // import from, since ranks may differ in it.
 constexpr const char* kBootstrap =
     "import os, sys; sys.stderr = open(5, 'w', closefd=False); "
+    "sys.version_info >= (3, 9) or "
+    "sys.exit('ordq needs Python 3.9 or later, and this is %d.%d' % sys.version_info[:2]); "
     "sys.path[:] = filter(None, sys.path); "
     "exec(compile(os.environ.pop('ORDQ_WORKER'), '<ordq>', 'exec'))";
 

@@ -21,7 +21,7 @@ class PythonWorker {
   /// `modules` has the `names`, `paths` and `sources` of modules that it can import, or is empty.
   explicit PythonWorker(const Record& modules = {});
 
-  /// False after a crash or a timeout.
+  /// False after a crash or a timeout, and in the child of a fork. Its owner then starts another.
   [[nodiscard]] bool running() const { return process_.running(); }
   Record call(PythonCall call);
   /// Has the worker hold a call's result under this name, unless it does. It holds only the few

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import warnings
 
+import awkward as ak
 import h5py
 import numpy as np
 import openpyxl
@@ -14,6 +15,7 @@ import ordq as package
 import pandas as pd
 import pyreadstat
 import pytest
+import uproot
 from driver import FILES, command, ordq, refusal, rows_of
 
 MOODS = ["low", "mid", "high"]
@@ -59,6 +61,15 @@ def to_titled_workbook(table, path):
     book.save(path)
 
 
+def to_root(table, path, as_ntuple=False):
+    events = ak.Array(table.to_dict("list"))
+    with uproot.recreate(path) as file:
+        if as_ntuple:
+            file.mkrntuple("events", events)
+        else:
+            file.mktree("events", {name: events[name] for name in table})
+
+
 WRITERS = {
     "a.csv.gz": lambda table, path: table.to_csv(path, sep=";", decimal=","),
     "utf16.csv": lambda table, path: table.to_csv(path, sep="\t", encoding="utf-16"),
@@ -73,6 +84,8 @@ WRITERS = {
     ),
     "a.jsonl": lambda table, path: table.to_json(path, orient="records", lines=True),
     "a.jsonl.gz": lambda table, path: table.to_json(path, orient="records", lines=True),
+    "a.root": to_root,
+    "ntuple.root": lambda table, path: to_root(table, path, as_ntuple=True),
     "a.dta": lambda table, path: table.to_stata(path, write_index=False, version=118),
     "a.sav": lambda table, path: pyreadstat.write_sav(table, str(path)),
 }
@@ -154,7 +167,7 @@ def test_value_labels_keep_their_order(name, plain, tmp_path):
     assert shares(model, write(NEW), "--gold=y")["low"] == pytest.approx(np.mean(NEW["y"] == 1))
 
 
-@pytest.mark.parametrize("name", ["a.parquet", "a.jsonl", "a.dta", "a.sav", "a.arff"])
+@pytest.mark.parametrize("name", ["a.parquet", "a.jsonl", "a.root", "a.dta", "a.sav", "a.arff"])
 def test_declared_text_is_no_number(name, tmp_path):
     WRITERS[name](OLD.assign(town=np.resize(["1.1", "1.10", "007"], len(OLD))), tmp_path / name)
     model, done = fit(tmp_path / name)
@@ -236,7 +249,7 @@ def test_another_format_is_never_read_as_csv(write, kind, flags, tmp_path):
     assert kind in refusal("fit", tmp_path / "data", *flags, "-o", tmp_path / "m.h5")
 
 
-@pytest.mark.parametrize("name", ["a.xlsx", "a.parquet", "a.dta", "a.sav"])
+@pytest.mark.parametrize("name", ["a.xlsx", "a.parquet", "a.root", "a.dta", "a.sav"])
 def test_a_file_cut_short_is_refused(name, tmp_path):
     WRITERS[name](OLD, path := tmp_path / name)
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
@@ -249,6 +262,20 @@ def test_a_missing_package_is_named(tmp_path):
     fitting = ["fit", tmp_path / "a.sav", "--label=y", "-o", tmp_path / "m.h5"]
     assert "`pip install pyreadstat`" in refusal(*fitting, env={"PYTHONPATH": str(tmp_path)})
     assert "ORDQ_PYTHON" in refusal(*fitting, env={"ORDQ_PYTHON": sys.executable + "-absent"})
+
+
+@pytest.mark.parametrize(
+    ("error", "words"),
+    [
+        ("MemoryError", "ran out of memory"),
+        ("TypeError('new')", "--upgrade pyreadstat` for Python 3."),
+    ],
+)
+def test_the_readers_own_trouble_is_not_the_files(error, words, tmp_path):
+    WRITERS["a.sav"](OLD, tmp_path / "a.sav")
+    (tmp_path / "pyreadstat.py").write_text(f"raise {error}")
+    fitting = ["fit", tmp_path / "a.sav", "--label=y", "-o", tmp_path / "m.h5"]
+    assert words in refusal(*fitting, env={"PYTHONPATH": str(tmp_path)})
 
 
 def test_parquet_streams(tmp_path):

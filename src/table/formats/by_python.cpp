@@ -20,16 +20,17 @@ class OpenTable {
  public:
   OpenTable(const FileRequest& request, std::string_view format)
       : file_(request.path), name_(fresh_name()) {
-    if (!std::filesystem::is_regular_file(file_) || file_ == "/dev/stdin")
-      throw InputError(
-          fmt::format("the format `{}` cannot be read from a pipe or a folder", format),
-          {.file = file_}, "give a file");
+    const ObjectPath path(request.path);
+    refuse_pipe(path.file, format);
     PythonCall open{.function = "tables.open_table", .seconds = kNoLimit};
-    open.arguments.set("path", std::filesystem::absolute(file_).string());
+    open.arguments.set("path", std::filesystem::absolute(path.file).string());
+    open.arguments.set("tree", path.object);
     open.arguments.set("kind", std::string(format));
     open.arguments.set("sheet", request.csv.sheet);
     open.arguments.set("encoding", request.csv.encoding);
     open.arguments.set("column", request.known.name);
+    open.arguments.set("wanted", request.wanted);
+    open.arguments.set("is_first", request.earlier == nullptr ? 1 : 0);
     try {
       worker().hold(name_, [&] { return open; });
     } catch (const std::runtime_error& error) {
@@ -37,8 +38,8 @@ class OpenTable {
       throw InputError(fmt::format("the format `{}` is read by Python, which failed: {}", format,
                                    reason.substr(reason.rfind('\n') + 1)),
                        {.file = file_},
-                       "run `pip install pandas pyarrow openpyxl pyreadstat`, and if that is not "
-                       "for `python3`, name the interpreter in ORDQ_PYTHON");
+                       "install the extra `ordq[formats]`, or run `pip install pandas`; if that is "
+                       "not for `python3`, name the interpreter in ORDQ_PYTHON");
     }
   }
 
@@ -49,7 +50,7 @@ class OpenTable {
                                    .seconds = kNoLimit});
     if (!answer.has("cause")) return answer;
     const std::string& key = answer.text("option");
-    throw InputError(answer.text("cause"), {.file = file_, .line = answer.integer("line")},
+    throw InputError(answer.text("cause"), {.file = file_},
                      answer.text("fix") + (key.empty() ? Message() : option(key)));
   }
 
@@ -75,7 +76,8 @@ class TypedReader final : public TableReader {
     header_ = {.names = header.texts("names"),
                .place = {.file = request.path},
                .categorical = header.ints("categorical"),
-               .textual = header.ints("textual")};
+               .textual = header.ints("textual"),
+               .within_lists = header.texts("within_lists")};
     require_column_limit(count_of(header_.names), header_.place);
   }
 
@@ -104,7 +106,6 @@ class TypedReader final : public TableReader {
     if (std::exchange(started_, true) && places.empty()) return std::nullopt;
     Table table = table_of_arrays(header_.place.file, std::ssize(places));
     table.lines = places;
-    table.binary = part.integer("are_lines") == 0;
     for (const std::string& name : header_.names) table.columns.push_back({.name = name});
     for (const int j : wanted)
       table.columns[j] = column_in(part.take(std::to_string(j)), j, uses[j], table);
@@ -129,16 +130,15 @@ class TypedReader final : public TableReader {
     const bool as_words = use == CellUse::kWords || (is_category && !spells_numbers);
     ColumnBuilder builder(name, table.file, '.');
     if (is_known) builder.watch_spellings();
-    for (int row = 0; const std::int64_t value : positions) {
-      const std::int64_t line = table.binary ? 0 : table.lines[row++];
+    for (const std::int64_t value : positions) {
       if (value < 0) {
-        builder.add_word("", line);
+        builder.add_word("", 0);
       } else if (as_codes) {
-        builder.add_value(codes[value], line);
+        builder.add_value(codes[value], 0);
       } else if (as_words) {
-        builder.add_word(trim(spellings[value]), line);
+        builder.add_word(trim(spellings[value]), 0);
       } else {
-        builder.add_value(trim(spellings[value]), line);
+        builder.add_value(trim(spellings[value]), 0);
       }
     }
     Column column = builder.take();
@@ -167,15 +167,48 @@ class TypedReader final : public TableReader {
 
 /// A sheet has titles, empty rows and untyped columns, just as the CSV file that it would be saved
 /// as.
-std::unique_ptr<TableReader> open_sheet(const FileRequest& request) {
-  const Record sheet = OpenTable(request, "excel").ask("sheet_as_csv");
-  FileRequest as_csv = request;
-  as_csv.csv.separator = ',';
-  return csv_reader(TextFile(request.path, TextFile::Contents{sheet.text("text")}), as_csv);
-}
+class SheetReader final : public TableReader {
+ public:
+  explicit SheetReader(FileRequest request) {
+    const Record sheet = OpenTable(request, "excel").ask("sheet_as_csv");
+    unsaved_cells_ = sheet.texts("unsaved_cells");
+    request.csv.separator = ',';
+    csv_ = csv_reader(TextFile(request.path, TextFile::Contents{sheet.text("text")}), request);
+  }
+
+  [[nodiscard]] const TableHeader& header() const override { return csv_->header(); }
+
+  Table read(const std::vector<CellUse>& uses) override {
+    require_saved_values(uses);
+    return csv_->read(uses);
+  }
+
+  Table read_rows(const std::vector<CellUse>& uses, std::span<const std::int64_t> rows) override {
+    return csv_->read_rows(uses, rows);
+  }
+
+ private:
+  void require_saved_values(const std::vector<CellUse>& uses) const {
+    for (std::size_t j = 0; j < std::min(uses.size(), unsaved_cells_.size()); ++j) {
+      const std::string& cell = unsaved_cells_[j];
+      if (uses[j] == CellUse::kSkip || cell.empty()) continue;
+      const auto line = static_cast<std::int64_t>(digit_runs(cell).at(0));
+      if (line < header().place.line) continue;  // It is part of a title.
+      throw InputError(
+          fmt::format("formulas in column {} have no saved values, as in cell {}",
+                      ticked(header().names[j]), cell),
+          {.file = header().place.file, .line = line},
+          "recalculate the workbook in Excel or LibreOffice and save it, or have the script that "
+          "wrote it write values");
+    }
+  }
+
+  std::unique_ptr<TableReader> csv_;
+  Names unsaved_cells_;  ///< For each column, the last cell whose formula has no value, if any.
+};
 
 constexpr std::string_view kParquet = "parquet";
-constexpr std::string_view kJsonLines = "jsonl";
+constexpr std::string_view kRoot = "root";
 constexpr std::string_view kStata = "stata";
 constexpr std::string_view kSpss = "spss";
 
@@ -187,14 +220,14 @@ std::unique_ptr<TableReader> open_typed(const FileRequest& request) {
 }  // namespace
 
 Format excel_format() {
-  return {.name = "excel", .extensions = {".xlsx", ".xlsm", ".xls", ".ods"}, .open = open_sheet};
+  return {.name = "excel",
+          .extensions = {".xlsx", ".xlsm", ".xls", ".ods"},
+          .open = open_with<SheetReader>};
 }
 Format parquet_format() {
   return {.name = kParquet, .extensions = {".parquet", ".pq"}, .open = open_typed<kParquet>};
 }
-Format jsonl_format() {
-  return {.name = kJsonLines, .extensions = {".jsonl", ".ndjson"}, .open = open_typed<kJsonLines>};
-}
+Format root_format() { return {.name = kRoot, .extensions = {".root"}, .open = open_typed<kRoot>}; }
 Format stata_format() {
   return {.name = kStata, .extensions = {".dta"}, .open = open_typed<kStata>};
 }

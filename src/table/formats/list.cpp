@@ -13,7 +13,10 @@ const std::vector<Format>& all_formats() {
 }
 
 const Format& format_of(const std::string& path, std::string_view name) {
-  std::filesystem::path file = casefold(std::filesystem::path(path).filename().string());
+  if (std::error_code ignored; name.empty() && std::filesystem::is_directory(path, ignored))
+    name = "parquet";
+  std::filesystem::path file =
+      casefold(std::filesystem::path(ObjectPath(path).file).filename().string());
   if (file.extension() == ".gz") file = file.stem();
   for (const Format& format : all_formats()) {
     if (name.empty() ? std::ranges::count(format.extensions, file.extension().string()) > 0

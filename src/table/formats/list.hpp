@@ -15,7 +15,8 @@
   FORMAT(parquet_format)       \
   FORMAT(jsonl_format)         \
   FORMAT(stata_format)         \
-  FORMAT(spss_format)
+  FORMAT(spss_format)          \
+  FORMAT(root_format)
 
 namespace ordq::formats {
 

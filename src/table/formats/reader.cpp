@@ -3,11 +3,31 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <filesystem>
 #include <limits>
 
 #include "table/formats/column_builder.hpp"
 
 namespace ordq {
+
+ObjectPath::ObjectPath(const std::string& path) : file(path) {
+  constexpr std::string_view kMark = ".root:";
+  const std::size_t mark = path.rfind(kMark);
+  if (mark == std::string::npos) return;
+  object = path.substr(mark + kMark.size());
+  file.resize(mark + kMark.size() - 1);
+}
+
+bool is_pipe(const std::string& path) {
+  std::error_code ignored;
+  return path == "/dev/stdin" || std::filesystem::is_other(path, ignored);
+}
+
+void refuse_pipe(const std::string& path, std::string_view format) {
+  if (is_pipe(path))
+    throw InputError(fmt::format("the format `{}` cannot be read from a pipe", format),
+                     {.file = path}, "give a file");
+}
 
 void require_column_limit(std::int64_t columns, const Place& place) {
   if (columns <= kMostColumns) return;

@@ -27,6 +27,7 @@ struct TableHeader {
   Items textual{};        ///< Those that it declares to be text, even if that looks like numbers.
   Items dates{};          ///< Those of them that it declares to be dates, in any form.
   Items auxiliary{};      ///< Those that are features only if a job lists them.
+  Names within_lists{};   ///< Further names, which would be columns if they were `wanted`.
   bool sparse = false;    ///< Whether sparse features stand beside the columns.
   std::optional<int> first_index{};  ///< Only svmlight has one: 0 or 1.
 };
@@ -57,6 +58,10 @@ struct FileRequest {
   std::string table{};                   ///< The group or matrix within an HDF5 file.
   std::string label_path{};              ///< The labels of a NumPy matrix, as the column `known`.
   const TableHeader* earlier = nullptr;  ///< Of the file that this one must be like.
+  /// The columns that the user names. An item of a list, such as `choices[0]`, is a column only if
+  /// it is among them.
+  Names wanted{};
+  bool only_wanted = false;  ///< If so, the header may leave out all others.
 };
 
 struct Format {
@@ -74,8 +79,21 @@ std::unique_ptr<TableReader> open_with(const FileRequest& request) {
 const std::vector<Format>& all_formats();
 
 /// The format of this name or, if that is empty, the one that the path's extension tells; CSV for
-/// any other extension.
+/// any other extension, and Parquet for a folder.
 const Format& format_of(const std::string& path, std::string_view name);
+
+/// A path may name an object within a ROOT file, as `events.root:tree` does.
+struct ObjectPath {
+  explicit ObjectPath(const std::string& path);
+
+  std::string file;
+  std::string object{};  ///< Empty if the path names none.
+};
+
+/// Whether the path can be read only once.
+bool is_pipe(const std::string& path);
+/// For a format that goes through its file more than once.
+void refuse_pipe(const std::string& path, std::string_view format);
 
 /// Throws InputError if there are more columns than the limit.
 void require_column_limit(std::int64_t columns, const Place& place);
