@@ -42,7 +42,7 @@ E5_PROMPT = "query: "
 E5_MARK = "-e5"
 
 
-class MeanOfTokens:
+class Embedder:
     """The mean of the last layer over at most 512 tokens, for a model that declares no pooling."""
 
     def __init__(self, name: str, prompt: str, **source: Any) -> None:
@@ -62,21 +62,19 @@ class MeanOfTokens:
         if len(self.tokenizer) <= len(self.tokenizer.all_special_tokens):
             raise OSError("it has no tokenizer's files")
         self.network = network.get_encoder() if network.config.is_encoder_decoder else network
+        positions = getattr(self.network.config, "max_position_embeddings", MOST_TOKENS)
+        self.limit = min(MOST_TOKENS, self.tokenizer.model_max_length, positions)
         self.prompt = prompt
 
-    def prepare(self, texts: Sequence[str]) -> list[Any]:
-        positions = getattr(self.network.config, "max_position_embeddings", MOST_TOKENS)
-        limit = min(MOST_TOKENS, self.tokenizer.model_max_length, positions)
-        tokens = self.tokenizer(
-            [self.prompt + text for text in texts], truncation=True, max_length=limit
-        )
-        return list(tokens["input_ids"])
+    def tokens_of(self, texts: Sequence[str]) -> list[list[int]]:
+        prompted = [self.prompt + text for text in texts]
+        return list(self.tokenizer(prompted, truncation=True, max_length=self.limit)["input_ids"])
 
-    def pool(self, batch: list[Any]) -> torch.Tensor:
-        lengths = torch.tensor([len(own) for own in batch])
+    def pool(self, texts: list[str], tokens: list[list[int]]) -> torch.Tensor:
+        lengths = torch.tensor([len(own) for own in tokens])
         mask = (torch.arange(int(lengths.max())) < lengths[:, None]).to(self.network.device)
         ids = torch.nn.utils.rnn.pad_sequence(
-            [torch.tensor(own) for own in batch],
+            [torch.tensor(own) for own in tokens],
             batch_first=True,
             padding_value=self.tokenizer.pad_token_id or 0,
         )
@@ -84,13 +82,15 @@ class MeanOfTokens:
         return torch.sum(output.last_hidden_state * mask[..., None], dim=1)
 
 
-class DeclaredModules:
+class DeclaredEmbedder(Embedder):
     """The length, the prompt, the pooling and any further layers that the model's files declare."""
 
     def __init__(self, name: str, prompt: str, **source: Any) -> None:
         from sentence_transformers import SentenceTransformer
 
-        MeanOfTokens(name, prompt, **source)  # It refuses a model whose weights are incomplete.
+        # That refuses incomplete weights, and its tokens serve to sort the texts by length.
+        super().__init__(name, prompt, **source)
+        del self.network
         self.network = SentenceTransformer(
             name, device="cpu", model_kwargs={"dtype": torch.float32}, **source
         )
@@ -100,21 +100,16 @@ class DeclaredModules:
         names = ["classification", "Classification", self.network.default_prompt_name]
         self.prompt = next((prompts[name] for name in names if name and prompts.get(name)), prompt)
 
-    def prepare(self, texts: Sequence[str]) -> list[Any]:
-        return list(texts)
-
-    def pool(self, batch: list[Any]) -> torch.Tensor:
-        return self.network.encode(
-            batch, prompt=self.prompt, batch_size=len(batch), convert_to_tensor=True
+    def pool(self, texts: list[str], tokens: list[list[int]]) -> torch.Tensor:
+        vectors: torch.Tensor = self.network.encode(
+            texts, prompt=self.prompt, batch_size=len(texts), convert_to_tensor=True
         )
-
-
-Embedder = MeanOfTokens | DeclaredModules
+        return vectors
 
 
 def load(name: str, has_modules: bool, is_e5: bool, **source: Any) -> Embedder:
     """It never runs a repository's own code."""
-    kind = DeclaredModules if has_modules else MeanOfTokens
+    kind = DeclaredEmbedder if has_modules else Embedder
     return kind(name, E5_PROMPT if is_e5 else "", trust_remote_code=False, **source)
 
 
@@ -229,7 +224,7 @@ class TextModel:
                 else from_hub(name, revision, as_declared)
             )
             self.embedder.network.eval().to(self.device)
-            self.width = self.vectors_of(self.embedder.prepare(["a"])).shape[1]
+            self.width = self.vectors_of(["a"], self.embedder.tokens_of(["a"])).shape[1]
         except (EncoderError, ModuleNotFoundError):
             raise
         except Exception as error:  # The libraries have dozens of types for an unsuitable model.
@@ -240,23 +235,23 @@ class TextModel:
 
     def embed(self, texts: Sequence[str], threads: int) -> NDArray[np.float32]:
         """Each batch runs on one thread, so their number changes no bit of the result."""
-        inputs = self.embedder.prepare(texts)
+        tokens = self.embedder.tokens_of(texts)
         # A text without tokens keeps its zeros. Similar lengths need little padding.
-        order = sorted(
-            (i for i, own in enumerate(inputs) if own != []), key=lambda i: -len(inputs[i])
-        )
+        order = sorted((i for i, own in enumerate(tokens) if own), key=lambda i: -len(tokens[i]))
         on_cpu = self.device.type == "cpu"
         size = BATCH_SIZE if on_cpu else GPU_BATCH_SIZE
         batches = [order[start : start + size] for start in range(0, len(order), size)]
         vectors = np.zeros((len(texts), self.width), np.float32)
 
         def fill(batch: list[int]) -> None:
-            vectors[batch] = self.vectors_of([inputs[i] for i in batch])
+            vectors[batch] = self.vectors_of([texts[i] for i in batch], [tokens[i] for i in batch])
 
         with ThreadPoolExecutor(threads if on_cpu else 1, "", torch.set_num_threads, (1,)) as pool:
             list(pool.map(fill, batches))
         return vectors
 
-    def vectors_of(self, batch: list[Any]) -> NDArray[np.float32]:
+    def vectors_of(self, texts: list[str], tokens: list[list[int]]) -> NDArray[np.float32]:
         with torch.inference_mode():
-            return np.asarray(torch.nn.functional.normalize(self.embedder.pool(batch)).cpu())
+            return np.asarray(
+                torch.nn.functional.normalize(self.embedder.pool(texts, tokens)).cpu()
+            )
