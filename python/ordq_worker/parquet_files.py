@@ -122,6 +122,15 @@ def values_of(field: Field, rows: Any) -> Any:
     return values
 
 
+def columns_without_dictionary(metadata: Any) -> set[str]:
+    """Only a dictionary page holds the order of categories. Without one, pyarrow orders them as
+    they first appear."""
+    if metadata.num_row_groups == 0 or (group := metadata.row_group(0)).num_rows == 0:
+        return set()
+    chunks = map(group.column, range(group.num_columns))
+    return {chunk.path_in_schema for chunk in chunks if not chunk.has_dictionary_page}
+
+
 class Dataset:
     """The files of one table. They may differ in their columns."""
 
@@ -132,11 +141,14 @@ class Dataset:
         if tuple(map(int, pa.__version__.split(".")[:3])) < (14, 0, 1):
             raise ImportError("this pyarrow may unpickle what a file holds")
         self.files = part_files(path)
+        self.unordered: set[str] = set()
         schemas = []
         for file in self.files:
             try:
                 with open(file, "rb") as source:
-                    schemas.append(parquet.read_schema(source))
+                    opened = parquet.ParquetFile(source)
+                    schemas.append(opened.schema_arrow)
+                    self.unordered |= columns_without_dictionary(opened.metadata)
             except pa.ArrowInvalid as error:
                 raise ValueError(f"in `{file.name}`: {error}") from None
         if any(len(set(schema.names)) < len(schema.names) for schema in schemas):
@@ -202,6 +214,9 @@ def parquet_file(request: Request) -> TableFile:
         first = 0
         for table in tables if rows else [pa.concat_tables(tables, promote_options="permissive")]:
             frame = table.to_pandas(integer_object_nulls=True, use_threads=False)
+            for name, position in zip(frame, positions, strict=True):
+                if columns[position].name in dataset.unordered and frame[name].dtype == "category":
+                    frame[name] = frame[name].cat.as_unordered()
             yield frame.set_axis(positions, axis=1).set_axis(range(first, first + len(frame)))
             first += len(frame)
 

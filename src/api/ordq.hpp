@@ -22,6 +22,7 @@ using ordq::Questions;
 struct Column {
   std::string name;
   std::variant<std::vector<double>, std::vector<std::string>> values;
+  std::vector<std::string> order{};  ///< The texts in their order, for samples that they name.
 };
 
 /// Compressed rows; the columns ascend within each.

@@ -86,7 +86,10 @@ ordq::Column extra_column_of(const Data& about, const Data& items, const ExtraCo
   const Data& data =
       about.columns.empty() || (!has(about, name) && has(items, name)) ? items : about;
   const Column& given = data.columns[position_of(name, names_of(data.columns))];
-  return cells_of(given, given.name, extra.use, rows);
+  ordq::Column column = cells_of(given, given.name, extra.use, rows);
+  column.levels = given.order;
+  column.ordered = !given.order.empty();
+  return column;
 }
 
 }  // namespace

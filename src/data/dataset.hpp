@@ -53,7 +53,7 @@ struct DatasetInfo {
 struct Feature {
   std::string name{};
   Names categories{};  ///< Empty for a numeric feature.
-  Aliases aliases{};   ///< Of the categories.
+  Aliases aliases{};   ///< Of the categories, or of the numbers of a scale.
   int column = 0;      ///< In the file.
   /// The range of its usual numbers; both are 0 if it is unknown. They do not travel to other
   /// ranks.

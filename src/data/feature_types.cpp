@@ -95,7 +95,7 @@ std::vector<Feature> type_features(SourceTable& source, const DataSpec& spec, co
       require_numbers(source.table, column, profile,
                       "or declare the column with " + option("categorical") +
                           clause(", or leave it out with ", "drop"));
-      feature = Feature{.name = column.name};
+      feature = Feature{.name = column.name, .aliases = column.aliases};
     } else {
       feature = to_categories(column, categories_of(column, form),
                               declared || !spec.features.empty(), places, notices);

@@ -118,6 +118,7 @@ Rows UnlabelledReader::rows_of(Table table, Notices& notices) const {
     if (!feature.categories.empty()) {
       recode(column, i, unseen);
     } else if (!column.words.empty()) {
+      for (const auto& [code, label] : feature.aliases) column.aliases.emplace(label, code);
       decode_numbers(column, feature.low, feature.high);
       require_numbers(table, column, profile_of(column),
                       fmt::format("the column holds numbers in {}",

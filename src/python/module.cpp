@@ -83,9 +83,10 @@ void bind_data(py::module_& module) {
            })
       .def("add_words",
            [](Data& data, const std::string& name, const Names& spellings,
-              const py::buffer& positions) {
-             data.columns.push_back(
-                 {.name = name, .values = pick(spellings, copy_of<int>(positions))});
+              const py::buffer& positions, Names order) {
+             data.columns.push_back({.name = name,
+                                     .values = pick(spellings, copy_of<int>(positions)),
+                                     .order = std::move(order)});
            })
       .def("set_sparse", [](Data& data, const py::buffer& starts, const py::buffer& columns,
                             const py::buffer& values) {

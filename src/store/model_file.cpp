@@ -33,33 +33,47 @@ std::string checksum_of(const Record& record) {
   return key.hex();
 }
 
-/// Appends the alias of each name, which is empty if it has none.
-Names with_aliases(Names all, const Names& names, const Aliases& aliases) {
-  for (const std::string& name : names)
-    all.push_back(aliases.contains(name) ? aliases.at(name) : "");
-  return all;
+// In `aliases/owner`, beside the positions of features.
+constexpr int kOfClasses = -1;
+constexpr int kOfPredictions = -2;
+
+void add_aliases(const Preprocessor& preprocessor, Record& file) {
+  Items owners;
+  Names values;
+  Names aliases;
+  const auto add = [&](int owner, const Aliases& own) {
+    for (const auto& [value, alias] : own) {
+      if (value == alias) continue;
+      owners.push_back(owner);
+      values.push_back(value);
+      aliases.push_back(alias);
+    }
+  };
+  add(kOfClasses, preprocessor.layout.info.class_aliases);
+  for (int j = 0; const Feature& feature : preprocessor.layout.features) add(j++, feature.aliases);
+  if (const auto* given = std::get_if<GivenScores>(&preprocessor.encoding))
+    add(kOfPredictions, given->aliases);
+  if (owners.empty()) return;
+  file.set("aliases/owner", owners);
+  file.set("aliases/value", values);
+  file.set("aliases/alias", aliases);
 }
 
-/// The aliases at `path`, of which these names have those from `first` on.
-Aliases aliases_in(const Record& file, const std::string& path, const Names& names,
-                   std::size_t first = 0) {
-  Aliases aliases;
-  if (!file.has(path)) return aliases;
-  for (const std::string& name : names) {
-    const std::string& alias = file.texts(path).at(first++);
-    if (!alias.empty()) aliases[name] = alias;
+std::map<int, Aliases> aliases_by_owner(const Record& file) {
+  std::map<int, Aliases> all;
+  if (!file.has("aliases/owner")) return all;
+  for (int i = 0; const int owner : file.ints("aliases/owner")) {
+    all[owner][file.texts("aliases/value")[i]] = file.texts("aliases/alias")[i];
+    ++i;
   }
-  return aliases;
+  return all;
 }
 
 void add_intake(const Preprocessor& preprocessor, Record& file) {
   const Dataset& layout = preprocessor.layout;
-  const auto set_aliases = [&](const std::string& path, const Names& aliases) {
-    if (!std::ranges::all_of(aliases, &std::string::empty)) file.set(path, aliases);
-  };
+  add_aliases(preprocessor, file);
   file.set("classes", layout.info.classes);
   file.set("ordered", layout.info.ordered);
-  set_aliases("aliases/class", with_aliases({}, layout.info.classes, layout.info.class_aliases));
   file.set("input/columns", layout.plan.header.names);
   file.set("input/label", layout.plan.label);
   file.set("input/text", layout.text_column);
@@ -72,11 +86,8 @@ void add_intake(const Preprocessor& preprocessor, Record& file) {
   Items as_words;
   Items category_features;
   Names categories;
-  Names category_aliases;
   for (const Feature& feature : layout.features) {
     categories.insert(categories.end(), feature.categories.begin(), feature.categories.end());
-    category_aliases =
-        with_aliases(std::move(category_aliases), feature.categories, feature.aliases);
     category_features.resize(categories.size(), count_of(columns));
     columns.push_back(feature.column);
     as_words.push_back(layout.plan.uses[feature.column] == CellUse::kWords ? 1 : 0);
@@ -87,14 +98,11 @@ void add_intake(const Preprocessor& preprocessor, Record& file) {
   file.set("features/high", column_of<Reals>(layout.features, &Feature::high));
   file.set("categories/name", categories);
   file.set("categories/feature", category_features);
-  set_aliases("aliases/category", category_aliases);
   const auto* given = std::get_if<GivenScores>(&preprocessor.encoding);
   file.set("input/other_answers", given != nullptr ? given->other_answers : Names{});
   if (given != nullptr) {
     file.set("encoding/given/columns", given->columns);
     file.set("encoding/given/cuts", given->cuts);
-    set_aliases("aliases/predicted_class", with_aliases({}, given->labels, given->aliases));
-    set_aliases("aliases/other_answer", with_aliases({}, given->other_answers, given->aliases));
   } else {
     file.set("encoding", std::get<Encoder>(preprocessor.encoding).state());
   }
@@ -120,32 +128,29 @@ std::optional<int> first_svmlight_index(const Record& file) {
 Preprocessor intake_in(const Record& file, const std::string& path) {
   const Names& columns = file.texts("input/columns");
   const bool numbered = file.integer("input/numbered") != 0;
-  Dataset layout{
-      .info = {.classes = file.texts("classes"),
-               .ordered = file.integer("ordered") != 0,
-               .class_aliases = aliases_in(file, "aliases/class", file.texts("classes"))},
-      .text_column = static_cast<int>(file.integer("input/text")),
-      .plan = {.header = {.names = columns,
-                          .place = {.file = path},
-                          .numbered = numbered,
-                          .sparse = file.integer("input/sparse") != 0,
-                          .first_index = first_svmlight_index(file)},
-               .uses = std::vector(columns.size(), CellUse::kValues),
-               .label = static_cast<int>(file.integer("input/label"))}};
+  std::map<int, Aliases> aliases = aliases_by_owner(file);
+  Dataset layout{.info = {.classes = file.texts("classes"),
+                          .ordered = file.integer("ordered") != 0,
+                          .class_aliases = aliases[kOfClasses]},
+                 .text_column = static_cast<int>(file.integer("input/text")),
+                 .plan = {.header = {.names = columns,
+                                     .place = {.file = path},
+                                     .numbered = numbered,
+                                     .sparse = file.integer("input/sparse") != 0,
+                                     .first_index = first_svmlight_index(file)},
+                          .uses = std::vector(columns.size(), CellUse::kValues),
+                          .label = static_cast<int>(file.integer("input/label"))}};
   for (const int column : file.ints("features/column")) {
     if (file.integers("features/as_words")[layout.features.size()] != 0)
       layout.plan.uses[column] = CellUse::kWords;
-    layout.features.push_back({.name = columns[column], .column = column});
+    layout.features.push_back(
+        {.name = columns[column], .aliases = aliases[count_of(layout.features)], .column = column});
     if (!file.has("features/low")) continue;
     layout.features.back().low = file.reals("features/low")[layout.features.size() - 1];
     layout.features.back().high = file.reals("features/high")[layout.features.size() - 1];
   }
   for (int i = 0; const int feature : file.ints("categories/feature"))
     layout.features[feature].categories.push_back(file.texts("categories/name")[i++]);
-  for (std::size_t first = 0; Feature & feature : layout.features) {
-    feature.aliases = aliases_in(file, "aliases/category", feature.categories, first);
-    first += feature.categories.size();
-  }
   DataSpec spec{.format = file.text("input/format"),
                 .table = file.text("input/table"),
                 .csv = {.header = !numbered}};
@@ -154,10 +159,9 @@ Preprocessor intake_in(const Record& file, const std::string& path) {
     return {.layout = layout, .spec = spec, .encoding = Encoder(file.branch("encoding"))};
   GivenScores given{.columns = file.ints("encoding/given/columns"),
                     .labels = file.texts("classes"),
-                    .cuts = file.reals("encoding/given/cuts")};
+                    .cuts = file.reals("encoding/given/cuts"),
+                    .aliases = aliases[kOfPredictions]};
   if (file.has("input/other_answers")) given.other_answers = file.texts("input/other_answers");
-  given.aliases = aliases_in(file, "aliases/predicted_class", given.labels);
-  given.aliases.merge(aliases_in(file, "aliases/other_answer", given.other_answers));
   return {.layout = layout, .spec = spec, .encoding = std::move(given)};
 }
 

@@ -3,17 +3,30 @@
 #include <fmt/format.h>
 
 #include "table/cell_text.hpp"
+#include "table/known_values.hpp"
 
 namespace ordq {
 namespace {
+
+/// Where only one of two files has value labels, the second takes the first one's spellings.
+Names spellings_beside(const Column& column, const Column& more) {
+  Names spellings = more.spellings;
+  if (column.aliases.empty() == more.aliases.empty()) return spellings;
+  const KnownValues known(column.spellings, column.aliases);
+  for (int word = 0; const int found : known.find_all(more.spellings, more.aliases)) {
+    if (found != KnownValues::kUnknown) spellings[word] = column.spellings[found];
+    ++word;
+  }
+  return spellings;
+}
 
 /// A word that occurs in both columns gets two entries in `spellings`.
 void append_cells(Column& column, const Column& more) {
   if (!more.words.empty()) column.words.resize(column.numbers.size(), -1);
   for (const int word : more.words)
     column.words.push_back(word < 0 ? word : word + count_of(column.spellings));
-  column.spellings.insert(column.spellings.end(), more.spellings.begin(), more.spellings.end());
-  column.aliases.insert(more.aliases.begin(), more.aliases.end());
+  std::ranges::move(spellings_beside(column, more), std::back_inserter(column.spellings));
+  if (!column.aliases.empty()) column.aliases.insert(more.aliases.begin(), more.aliases.end());
   column.numbers.insert(column.numbers.end(), more.numbers.begin(), more.numbers.end());
   if (!column.words.empty()) column.words.resize(column.numbers.size(), -1);
 }

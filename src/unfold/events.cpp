@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "table/cell_text.hpp"
 #include "table/column_profile.hpp"
+#include "table/known_values.hpp"
 #include "unfold/edges.hpp"
 
 namespace ordq {
@@ -32,7 +32,7 @@ class EventReader {
     if (sign == std::string::npos)
       throw InputError(ticked(file.where) + " does not choose rows", {}, "write `COLUMN=VALUE`");
     filter_ = use(std::string(trim(file.where.substr(0, sign))));
-    wanted_ = canonical_name(trim(file.where.substr(sign + 1)));
+    wanted_ = trim(file.where.substr(sign + 1));
   }
 
   [[nodiscard]] bool has(const std::string& name) const {
@@ -75,13 +75,9 @@ class EventReader {
   [[nodiscard]] Items chosen_rows(const Table& table) const {
     Items rows = all_items(table.rows());
     if (!filter_) return rows;
-    const Column& column = table.columns[*filter_];
-    const auto spelt = column_of<Names>(column.spellings, canonical_name);
-    const std::optional<double> number = parse_number(wanted_);
-    std::erase_if(rows, [&](int row) {
-      return column.is_word(row) ? spelt[column.words[row]] != wanted_
-                                 : column.numbers[row] != number;
-    });
+    const Labels found =
+        KnownValues({wanted_}).of_rows(table.columns[*filter_], [](int) { return 1; });
+    std::erase_if(rows, [&](int row) { return found[row] != 0; });
     return rows;
   }
 

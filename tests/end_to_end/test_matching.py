@@ -26,7 +26,8 @@ def test_marked_up_answers_are_the_plain_ones(tmp_path, columns, labelled):
     model, _ = fitted(tmp_path, old, "--predictions", columns)
     new = ["No."] * 12 + YES[:-1] + ["*Yes*"]
     result = found(model, a=new, b=new)
-    assert result["estimate"][0] == pytest.approx([0.6, 0.4]) and not result["notes"]
+    assert result["estimate"][0] == pytest.approx([0.6, 0.4])
+    assert not result["notes"]
     new += ["Yes, I think so"]
     assert "`Yes, I think so`" in found(model, a=new, b=new)["notes"][0]
 

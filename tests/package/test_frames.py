@@ -58,6 +58,13 @@ def test_a_frame_of_any_library_gives_what_pandas_does(convert, classifier):
         fitted.predict(convert(NEW.rename(columns={"b": "c"})))
 
 
+@pytest.mark.parametrize("convert", [pd.DataFrame, *LIBRARIES.values()])
+def test_samples_follow_the_order_of_their_categories(convert):
+    fitted = ordq.Quantifier("pacc").fit(OLD[["a"]], OLD["a"] > 3)
+    found = fitted.estimate(convert(NEW.sort_values("b")), by="y")
+    assert list(found["sample"].unique()) == MOODS
+
+
 def test_only_other_libraries_than_pandas_need_pyarrow():
     program = """
 import sys

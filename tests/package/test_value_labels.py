@@ -45,9 +45,11 @@ def test_a_scale_with_labelled_ends_counts_by_its_codes(write):
 
 
 @pytest.mark.parametrize(("top", "labels"), [(10, ENDS), (89, {89: "89 or older"})])
-def test_a_labelled_feature_matches_a_csv_of_its_codes(write, top, labels, tmp_path):
+def test_a_labelled_feature_matches_a_csv_of_its_codes_or_labels(write, top, labels, tmp_path):
     model = fitted(write(np.repeat(range(top + 1), 10), labels), "--label=y", "--features=r")
     (tmp_path / "new.csv").write_text("r\n" + "0.0\n" * 30 + f"{top}.0\n" * 70)
+    assert found(model, tmp_path / "new.csv")["1"] == pytest.approx(0.7)
+    (tmp_path / "new.csv").write_text("r\n" + "1\n" * 30 + f"{labels[top]}\n" * 70)
     assert found(model, tmp_path / "new.csv")["1"] == pytest.approx(0.7)
 
 
@@ -163,3 +165,25 @@ def test_an_old_stata_file_takes_an_encoding(tmp_path):
     path.write_bytes(path.read_bytes().replace(b"aaaaa", bad).replace(b"bbbbbb", good))
     model = fitted(path, "--label=r", "--encoding=windows-1251")
     assert list(found(model, path, "--encoding=windows-1251")) == names
+
+
+def test_a_study_takes_pools_of_labels_and_of_codes(write, tmp_path):
+    codes = np.repeat([1, 2, 3], 40)
+    path = write(codes, {1: "Low", 2: "Mid", 3: "High"})
+    pd.DataFrame({"r": codes, "x": codes, "y": 0}).to_csv(tmp_path / "b.csv", index=False)
+    (job := tmp_path / "job.toml").write_text(f"""
+        data = {{path = "{path.name}", test_path = "b.csv", label = "x", features = ["r"]}}
+        samples = {{protocols = ["app"], size = 30, test = 5}}
+        methods.cc = {{}}
+    """)
+    ordq("run", job, "-o", result := tmp_path / "out.h5")
+    rows = rows_of("export", result)
+    assert [row["estimate"] for row in rows] == [row["true"] for row in rows] != []
+
+
+def test_parquet_without_a_dictionary_declares_no_order(tmp_path):
+    grades = pd.Categorical(["good", "poor", "fair"] * 20, ["poor", "fair", "good"], ordered=True)
+    table = pd.DataFrame({"r": grades, "x": grades.codes})
+    table.to_parquet(path := tmp_path / "a.parquet", use_dictionary=False)
+    said = ordq("fit", path, "--label=r", "--method=cc", "-o", tmp_path / "m.h5").stderr
+    assert "if they have one, list them with `--classes`" in said
