@@ -30,6 +30,7 @@ dependencies:
   - libsvm
   - cairo
   - expat
+  - freetype
   - xorg-xorgproto
   - python >=3.11
   - pip
