@@ -108,7 +108,13 @@ bool are_like_measurements(const Names& classes) {
           }));
 }
 
-Classes by_value(const Column& label, bool numeric, const Places& places, Notices& notices) {
+Classes by_value(const Table& table, const Column& label, const ClassRule& rule,
+                 const Places& places, Notices& notices) {
+  const ColumnProfile profile = profile_of(label);
+  const Aliases open_end = open_end_of(label);
+  const bool numeric = profile.is_numeric() || !open_end.empty();
+  if (numeric && open_end.empty())
+    require_numbers(table, label, profile, "if it is a class, list all in " + option("classes"));
   Categories categories = categories_of(label);
   if (categories.names.size() > kMostClasses) {
     throw InputError(
@@ -123,10 +129,12 @@ Classes by_value(const Column& label, bool numeric, const Places& places, Notice
         note(fmt::format("labels such as {} are one class; ", listed(*categories.merged)) +
              option("classes") + " can list them apart"));
   }
+  if (numeric && rule.ordered.value_or(true))
+    warn_of_measurements(categories.names, label.name, notices);
   return {.names = std::move(categories.names),
           .ordered = numeric,
           .labels = std::move(categories.codes),
-          .aliases = label.aliases};
+          .aliases = open_end.empty() ? label.aliases : open_end};
 }
 
 void require_items(const Classes& classes, const Table& table, const Place& rule) {
@@ -209,11 +217,10 @@ void warn_of_measurements(const Names& classes, const std::string& column, Notic
 
 Classes classes_of(const Table& table, const Column& label, const ClassRule& rule,
                    const Places& places, Notices& notices) {
-  const ColumnProfile profile = profile_of(label);
   require_single_labels(label, rule, places);
   Classes classes;
   if (rule.bins || !rule.cuts.empty()) {
-    require_numbers(table, label, profile,
+    require_numbers(table, label, profile_of(label),
                     "the label must be a number for " + option(rule.bins ? "bins" : "cuts"));
     classes = rule.bins ? by_bins(label, *rule.bins, notices) : by_cuts(label, rule.cuts);
   } else if (!rule.classes.empty()) {
@@ -224,16 +231,8 @@ Classes classes_of(const Table& table, const Column& label, const ClassRule& rul
     if (label.ordered && !rule.ordered)
       notices.push_back(note("the classes have the order that the file gives them" +
                              clause("; if it means nothing, set ", "ordered", {false})));
-  } else if (const Aliases open_end = open_end_of(label); !open_end.empty()) {
-    classes = by_value(label, true, places, notices);
-    classes.aliases = open_end;
   } else {
-    const bool numeric = profile.is_numeric();
-    if (numeric)
-      require_numbers(table, label, profile, "if it is a class, list all in " + option("classes"));
-    classes = by_value(label, numeric, places, notices);
-    if (numeric && rule.ordered.value_or(true))
-      warn_of_measurements(classes.names, label.name, notices);
+    classes = by_value(table, label, rule, places, notices);
   }
 
   int unlabelled = 0;

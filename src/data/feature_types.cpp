@@ -66,6 +66,14 @@ bool holds_dates(const Column& column) {
   });
 }
 
+void note_categories(const std::vector<Feature>& features, Notices& notices) {
+  Names categorical;
+  for (const Feature& feature : features) {
+    if (!feature.categories.empty()) categorical.push_back(feature.name);
+  }
+  if (!categorical.empty()) notices.push_back(note("read as categories: " + listed(categorical)));
+}
+
 }  // namespace
 
 std::vector<Feature> type_features(SourceTable& source, const DataSpec& spec, const Places& places,
@@ -104,12 +112,7 @@ std::vector<Feature> type_features(SourceTable& source, const DataSpec& spec, co
     feature->column = position;
     features.push_back(std::move(*feature));
   }
-  Names categorical;
-  for (const Feature& feature : features) {
-    if (!feature.categories.empty()) categorical.push_back(feature.name);
-  }
-  if (!categorical.empty() && source.roles.answers.empty())
-    notices.push_back(note("read as categories: " + listed(categorical)));
+  if (source.roles.answers.empty()) note_categories(features, notices);
   if (features.empty() && !source.roles.text && source.table.sparse.values.empty()) {
     throw InputError(
         "no column is left as a feature", places.of("data"),
