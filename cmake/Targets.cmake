@@ -53,8 +53,9 @@ endfunction()
 
 # Writes a header with the name and the text of each matching file, as the array `variable`, so that
 # the program needs no file beside it.
-function(embed_texts target header variable pattern)
-  file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${pattern})
+function(embed_texts target header variable)
+  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE patterns)
+  file(GLOB files CONFIGURE_DEPENDS ${patterns})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
   foreach(file IN LISTS files)
     file(READ ${file} text)

@@ -49,7 +49,7 @@ set_source_files_properties(table/formats/list.cpp classify/kinds/list.cpp quant
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 embed_texts(ordq_store schema_texts.hpp kSchemaTexts hdf5schemas/*.toml)
-embed_texts(ordq_worker worker_texts.hpp kWorkerTexts python/ordq_worker/*.py)
+embed_texts(ordq_worker worker_texts.hpp kWorkerTexts python/ordq_worker/*.py python/ordq/_histograms.py)
 
 if(ORDQ_PROGRAM)
   add_executable(ordq program/main.cpp cluster/world.cpp)

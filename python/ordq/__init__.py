@@ -33,16 +33,18 @@ if TYPE_CHECKING:
     from ordq.labelling import estimate, pick
     from ordq.quantifier import Diagnosis, Quantifier, QuantifierWarning
     from ordq.running import StudyWarning, run
+    from ordq.spectrum import Spectrum
     from ordq.study import DatasetResult, Study, load
-    from ordq.unfolding import Spectrum, unfold
+    from ordq.unfolding import unfold
 else:
     _MODULES = {
         "_options": ["PickOptions", "Questions"],
         "labelling": ["estimate", "pick"],
         "quantifier": ["Diagnosis", "Quantifier", "QuantifierWarning"],
         "running": ["StudyWarning", "run"],
+        "spectrum": ["Spectrum"],
         "study": ["DatasetResult", "Study", "load"],
-        "unfolding": ["Spectrum", "unfold"],
+        "unfolding": ["unfold"],
     }
 
     def __getattr__(name: str) -> object:

@@ -3,33 +3,18 @@
 // What `ordq unfold` and `ordq.unfold` both call.
 
 #include "core/option.hpp"
-#include "unfold/events.hpp"
-#include "unfold/inputs.hpp"
-#include "unfold/unfolder.hpp"
+#include "unfold/reading.hpp"
 
 namespace ordq::api {
 
-/// Python has arrays in place of the files and lists.
-struct UnfoldOptions {
-  std::string events{};
-  EventColumns columns{};
-  std::string data{};
-  std::string events_where{};
-  std::string data_where{};
-  std::string response{};
-  std::string observed{};
-  std::string edges{};
-  std::string measured_edges{};
-  std::string efficiencies{};
-  std::string background{};
-  std::string prior{};
-  Names variations{};
-  double background_error = 0;
+struct UnfoldOptions : InputOptions {
   std::string method = "smooth";
   Names params{};
+  Names constants{};
   bool counts = false;
   bool density = false;
   bool interval = true;
+  double level = kUsualLevel;
   std::string covariance{};
   std::string plot{};
   int toys = 0;
@@ -46,14 +31,13 @@ struct Unfolding {
 };
 
 struct UnfoldingWork {
-  /// It is called once the options have passed their checks, since it may take long.
-  std::function<UnfoldingInputs(Notices& notices)> read_inputs;
+  HeldInputs held{};
   bool keeps_covariance = false;  ///< Even if no option needs it.
   int threads = 1;
   Monitor monitor{};
 };
 
 /// Throws InputError.
-Unfolding unfold(const UnfoldOptions& options, const UnfoldingWork& work);
+Unfolding unfold(UnfoldOptions options, const UnfoldingWork& work);
 
 }  // namespace ordq::api

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "classify/kinds/stand_ins.hpp"
+#include "quantify/spectrum/smooth_constants.hpp"
 #include "table/cell_text.hpp"
 
 namespace ordq {
@@ -27,6 +28,24 @@ Params parse_params(const ParamTable& table, const std::string& text) {
   const Params given = take_params(table, pairs);
   refuse_other_params(pairs, names_of(table));
   return with_defaults(table, given);
+}
+
+template <class Constants>
+struct Constant {
+  const char* name;
+  double Constants::* field;
+  Range range{};
+};
+
+template <class Constants>
+Constants constants_with(Names pairs, const std::vector<Constant<Constants>>& all) {
+  Constants constants;
+  for (const auto& [name, field, range] : all) {
+    if (const Params given = take_params({real_param(name, 0, range)}, pairs); given.has(name))
+      constants.*field = given.real(name);
+  }
+  refuse_other_params(pairs, names_of(all));
+  return constants;
 }
 
 }  // namespace
@@ -101,30 +120,36 @@ void refuse_other_params(const Names& pairs, const Names& known) {
 }
 
 ShiftConstants shift_constants(Names pairs) {
-  struct Constant {
-    const char* name;
-    double ShiftConstants::* field;
-    Range range{};
-  };
-  static const std::vector<Constant> all{
-      {"log_variance", &ShiftConstants::log_variance},
-      {"displacement_power", &ShiftConstants::displacement_power},
-      {"class_power", &ShiftConstants::class_power},
-      {"prior_shift_threshold", &ShiftConstants::prior_shift_threshold},
-      {"prior_shift_slope", &ShiftConstants::prior_shift_slope, kPositive},
-      {"ordinal_share", &ShiftConstants::ordinal_share, {.low = 0, .high = 0.95}},
-      {"log_scale_mean", &ShiftConstants::log_scale_mean},
-      {"log_scale_sd_of_tasks", &ShiftConstants::log_scale_sd_of_tasks, kPositive},
-      {"log_scale_sd_of_samples", &ShiftConstants::log_scale_sd_of_samples, kPositive},
-      {"group_variance_factor", &ShiftConstants::group_variance_factor, kPositive},
-      {"prior_gold_rows", &ShiftConstants::prior_gold_rows, kPositive}};
-  ShiftConstants constants;
-  for (const auto& [name, field, range] : all) {
-    if (const Params given = take_params({real_param(name, 0, range)}, pairs); given.has(name))
-      constants.*field = given.real(name);
-  }
-  refuse_other_params(pairs, names_of(all));
-  return constants;
+  return constants_with<ShiftConstants>(
+      std::move(pairs),
+      {{"log_variance", &ShiftConstants::log_variance},
+       {"displacement_power", &ShiftConstants::displacement_power},
+       {"class_power", &ShiftConstants::class_power},
+       {"prior_shift_threshold", &ShiftConstants::prior_shift_threshold},
+       {"prior_shift_slope", &ShiftConstants::prior_shift_slope, kPositive},
+       {"ordinal_share", &ShiftConstants::ordinal_share, {.low = 0, .high = 0.95}},
+       {"log_scale_mean", &ShiftConstants::log_scale_mean},
+       {"log_scale_sd_of_tasks", &ShiftConstants::log_scale_sd_of_tasks, kPositive},
+       {"log_scale_sd_of_samples", &ShiftConstants::log_scale_sd_of_samples, kPositive},
+       {"group_variance_factor", &ShiftConstants::group_variance_factor, kPositive},
+       {"prior_gold_rows", &ShiftConstants::prior_gold_rows, kPositive}});
+}
+
+SmoothConstants smooth_constants(const Names& pairs) {
+  return constants_with<SmoothConstants>(
+      pairs,
+      {{"decay", &SmoothConstants::decay, {.low = 1, .high = 6}},
+       {"log_amplitude_mean", &SmoothConstants::log_amplitude_mean, {.low = -10, .high = 10}},
+       {"log_amplitude_sd", &SmoothConstants::log_amplitude_sd, {.low = 0.1, .high = 10}},
+       {"line_rate", &SmoothConstants::line_rate, {.low = 1e-6, .high = 100}},
+       {"break_rate", &SmoothConstants::break_rate, {.low = 1e-6, .high = 100}},
+       {"line_sd", &SmoothConstants::line_sd, {.low = 1e-6, .high = 100}},
+       {"edge_sd", &SmoothConstants::edge_sd, {.low = 1e-6, .high = 100}},
+       {"bend_sd", &SmoothConstants::bend_sd, {.low = 1e-6, .high = 100}},
+       {"simulation_power_sd", &SmoothConstants::simulation_power_sd, {.low = 1e-6, .high = 100}},
+       {"pseudo_events", &SmoothConstants::pseudo_events, {.low = 1e-6, .high = 100}},
+       {"smoothing_factor", &SmoothConstants::smoothing_factor, kNonNegative},
+       {"split_error", &SmoothConstants::split_error, kNonNegative}});
 }
 
 Problem retired_param(const std::string& name) {

@@ -7,6 +7,7 @@
 #include "core/random.hpp"
 #include "infer/bootstrap.hpp"
 #include "numeric/simplex.hpp"
+#include "quantify/spectrum/count_likelihood.hpp"
 
 namespace ordq {
 namespace {
@@ -28,7 +29,7 @@ double effective_parameters(const std::function<Vector(const Vector&)>& refold,
                             const Vector& observed, const Vector& refolded) {
   constexpr int kDirections = 12;
   constexpr double kStep = 0.01;
-  const Eigen::ArrayXd steps = kStep * observed.array().sqrt().min(observed.array());
+  const Eigen::ArrayXd steps = kStep * observed.array().max(0).sqrt().min(observed.array());
   Rng rng(Key().with("directions"));
   double sum = 0;
   for (int direction = 0; direction < kDirections; ++direction) {
@@ -48,7 +49,7 @@ ClassicalSolver::ClassicalSolver(const Detector& detector, const Method& method,
   const Items visible = detector.visible_bins();
   const Matrix sums = detector.response.sums(Eigen::all, visible);
   const Vector sizes = sums.colwise().sum();
-  efficiencies_ = detector.efficiencies(visible);
+  efficiencies_ = detector.chances_of_observation()(visible);
   Response response{.training_shares = clip(sizes),
                     .matrix = sums.array().rowwise() / sizes.transpose().array(),
                     .class_sizes = sizes};
@@ -81,7 +82,7 @@ Matrix ClassicalSolver::gain(const Vector& observed, const Vector& background, i
       moved[cell] += step;
       return (solve(moved, background).counts - counts) / step;
     };
-    const double step = 1e-3 * std::sqrt(observed[cell] + 1);
+    const double step = 1e-3 * std::sqrt(std::abs(observed[cell]) + 1);
     gain.col(cell) = slope(step);
     if (observed[cell] - step < background[cell]) return;
     // A stopping rule makes the solution discontinuous, so take the smaller one-sided difference.
@@ -92,25 +93,29 @@ Matrix ClassicalSolver::gain(const Vector& observed, const Vector& background, i
 }
 
 Vector ClassicalSolver::with_pseudo_events(const Vector& observed, const Vector& background,
-                                           double events, int threads) const {
+                                           const Vector& events, int threads) const {
   Vector counts(efficiencies_.size());
   for_each_number(count_of(typical_cells_), threads, [&](int bin) {
     Vector more = observed.cwiseMax(background);
-    more[typical_cells_[bin]] += events;
+    more[typical_cells_[bin]] += events[typical_cells_[bin]];
     counts[bin] = solve(more, background).counts[bin];
   });
   return counts;
 }
 
 Params choose_regularisation(const Detector& detector, const Folding& folding,
-                             const UnfoldingMethod& method, const Vector& observed) {
+                             const UnfoldingMethod& method, const Histogram<Vector>& measured) {
   constexpr int kPatience = 4;  // The search ends after so many clearly worse values.
-  const Vector background = detector.total_background(observed).counts;
+  const Vector& observed = measured.sums;
+  const Background total = detector.total_background(observed);
+  const Vector& background = total.counts;
   // The response's error downweights cells, at a pilot estimate of the spectrum.
   const Method& ibu = method_named("ibu");
   const ClassicalSolver pilot(detector, ibu, with_defaults(ibu.params, {}));
-  const Vector weights = folding.cell_weights(pilot.solve(observed, background).counts, background);
-  const double cost_of_parameter = std::max(2.0, std::log(observed.sum()));
+  const CountLikelihood likelihood(measured, total, folding,
+                                   folding.even_slices(pilot.solve(observed, background).counts));
+  const double cost_of_parameter =
+      std::max(2.0, std::log(observed.cwiseQuotient(likelihood.dispersions()).sum()));
   Params best;
   double least = std::numeric_limits<double>::infinity();
   int since_best = 0;
@@ -123,7 +128,7 @@ Params choose_regularisation(const Detector& detector, const Folding& folding,
     };
     const Vector refolded = refold(observed);
     // Least squares may clip a bin to 0, and the few events near it should not decide alone.
-    const double criterion = weights.dot(deviances(observed, refolded.cwiseMax(observed / 100))) +
+    const double criterion = likelihood.deviances(refolded.cwiseMax(observed / 100)).sum() +
                              cost_of_parameter * effective_parameters(refold, observed, refolded);
     if (criterion < least) {
       best = params;

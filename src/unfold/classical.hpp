@@ -1,6 +1,6 @@
 #pragma once
 
-#include "quantify/spectrum/smooth_fit.hpp"
+#include "quantify/spectrum/spectrum_fit.hpp"
 #include "unfold/detector.hpp"
 #include "unfold/unfolding_method.hpp"
 
@@ -18,9 +18,9 @@ class ClassicalSolver {
   /// The derivatives of the estimate by the observed counts, by finite differences.
   [[nodiscard]] Matrix gain(const Vector& observed, const Vector& background, int threads) const;
 
-  /// By bin: its estimate after `events` more are observed in the cell most typical of it.
+  /// By bin: its estimate after the cell most typical of it has got its `events` more.
   [[nodiscard]] Vector with_pseudo_events(const Vector& observed, const Vector& background,
-                                          double events, int threads) const;
+                                          const Vector& events, int threads) const;
 
  private:
   Vector efficiencies_;
@@ -32,6 +32,6 @@ class ClassicalSolver {
 /// The method's parameters, with the automatic one at the minimum of the Bayesian information
 /// criterion (Schwarz, 1978): deviance + ln(events) x effective parameters.
 Params choose_regularisation(const Detector& detector, const Folding& folding,
-                             const UnfoldingMethod& method, const Vector& observed);
+                             const UnfoldingMethod& method, const Histogram<Vector>& measured);
 
 }  // namespace ordq

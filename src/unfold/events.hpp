@@ -2,30 +2,29 @@
 
 // Histograms of files with a row for each event. They stream, and throw InputError with the line.
 
-#include "data/data_spec.hpp"
 #include "unfold/detector.hpp"
+#include "unfold/event_reader.hpp"
 
 namespace ordq {
 
-struct EventColumns {
-  std::string truth{};
-  std::string measured{};
-  std::string weight{};  ///< It may be empty.
+/// The column and the edges of each axis.
+struct EventAxes {
+  Names columns{};
+  std::vector<Vector> edges{};
 };
 
-struct EventFile {
-  std::string path{};
-  std::string where{};  ///< `COLUMN=VALUE` keeps just those rows.
-  DataSpec reading{};
+/// An event is lost if it lacks a measured value or is measured outside the cells, and is a fake if
+/// it lacks a true value. True values outside the edges fill the flow bins.
+Detector read_simulation(const EventFile& file, const EventAxes& truth, const EventAxes& measured,
+                         Notices& notices);
+
+struct MeasuredEvents {
+  Measurement measurement{};
+  std::int64_t events_outside = 0;
+  Names columns{};  ///< All that the file has.
 };
 
-/// An empty measured value is a lost event, and so is one outside the cells. An empty true value
-/// is a fake. True values outside the edges fill the flow bins.
-Detector read_simulation(const EventFile& file, const EventColumns& columns, const Vector& edges,
-                         const Vector& cell_edges, Notices& notices);
-
-/// The counts by cell. Weights are ignored, with a warning.
-Vector read_measurements(const EventFile& file, const EventColumns& columns,
-                         const Vector& cell_edges, Notices& notices);
+MeasuredEvents read_measurements(const EventFile& file, const EventAxes& measured,
+                                 Notices& notices);
 
 }  // namespace ordq

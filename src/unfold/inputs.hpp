@@ -1,33 +1,52 @@
 #pragma once
 
-#include "data/count_matrix.hpp"
-#include "unfold/detector.hpp"
-#include "unfold/unfolding_method.hpp"
+#include "unfold/unfolder.hpp"
 
 namespace ordq {
 
-struct NamedDetector {
-  std::string name;
-  Detector detector;
+struct ObservedSample {
+  std::string name{};
+  Place place{};
+  Measurement measurement{};
 };
 
-/// What a front end has read from files or arrays. An empty vector was not given.
+/// A systematic source: the detector one standard deviation away, or one up and one down.
+struct VariedDetector {
+  std::string name{};
+  std::vector<Detector> sides{};
+};
+
+/// All that an unfolding has read. The detectors have the same reported bins and the same cells.
 struct UnfoldingInputs {
   Detector detector{};
-  std::vector<NamedDetector> variations{};
-  CountMatrix observed{};   ///< A row for each sample.
-  std::string row_title{};  ///< Of the response's first axis.
-  Names bins{};             ///< This and `edges` are of the reported bins.
-  Vector edges{};
-  Vector cell_edges{};
-  Vector efficiencies{};  ///< These four hold for the variations too.
-  Vector prior{};
-  Vector background{};
-  double background_error = 0;
+  std::vector<VariedDetector> variations{};
+  std::vector<ObservedSample> samples{};
+  std::vector<Theory> theories{};
+  Names bins{};  ///< The reported ones.
+  Names axes{};  ///< The titles of the true axes, which may be empty.
+  Names files{};
 };
 
-/// Checks that the inputs fit together, names any unnamed bins, and completes the detectors with
-/// the rest. Throws InputError.
-void check_and_complete(UnfoldingInputs& inputs, const UnfoldingMethod& method, Notices& notices);
+/// What holds for the variations as for the nominal detector. An empty vector was not given.
+struct SharedTerms {
+  Vector efficiencies{};  ///< These two are by reported bin.
+  Vector prior{};
+  Histogram<Vector> background{};
+  double background_error = 0;
+  double fakes_error = 0;
+
+  /// Throws InputError.
+  void check(const UnfoldingMethod& method) const;
+  void add_to(Detector& detector) const;
+};
+
+/// Throws InputError if the detectors cannot unfold.
+void check_detectors(const UnfoldingInputs& inputs, const UnfoldingMethod& method,
+                     Notices& notices);
+
+/// Warns of the bins that have too few simulated events, and throws InputError for a variation that
+/// measures fewer bins than the nominal detector.
+void check_measured_bins(const UnfoldingInputs& inputs, const Unfolder& unfolder,
+                         const std::vector<Unfolder::Variation>& variations, Notices& notices);
 
 }  // namespace ordq

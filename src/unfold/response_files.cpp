@@ -3,10 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 
+#include "data/column_roles.hpp"
 #include "data/prevalences.hpp"
 #include "table/cell_text.hpp"
+#include "table/formats/list.hpp"
 #include "unfold/detector.hpp"
 
 namespace ordq {
@@ -40,9 +41,52 @@ void refuse_labels_and_totals(const CountMatrix& response) {
                      response.place(rows - 1), "remove it");
 }
 
+/// The columns of the edges and then that of the counts, or none if the table has another form.
+Items edge_and_count_columns(const Table& table, int first_row, int axes) {
+  const auto header =
+      column_of<Names>(table.columns, [](const Column& own) { return own.text(0); });
+  Items columns = all_items(count_of(header));
+  if (const std::optional<int> estimate = position_in(header, "estimate")) {
+    std::erase_if(columns, [&](int j) { return !header[j].starts_with("bin_"); });
+    columns.push_back(*estimate);
+    return columns;
+  }
+  if (is_nameless(header.front())) columns.erase(columns.begin());  // The index of pandas.
+  const bool has_edges = count_of(columns) == 2 * axes + 1 && table.rows() - first_row > 1;
+  return has_edges ? columns : Items();
+}
+
+/// A column of names such as `[0, 2)` tells the edges too.
+void require_same_intervals(const Table& table, int first_row, const BinLayout& bins) {
+  if (bins.edges().empty() || table.rows() - first_row != bins.size()) return;
+  const Names wanted = names_of_bins(bins.edges());
+  for (const Column& column : table.columns) {
+    for (int row = first_row; const std::string& name : wanted) {
+      if (const std::string own = column.text(row++); own.starts_with('[') && own != name)
+        throw InputError(fmt::format("the table is on other bins: it has {} in place of {}",
+                                     ticked(own), ticked(name)),
+                         table.place(row - 1), "give it the true bins, in their order");
+    }
+  }
+}
+
+/// `row` starts with the lower and the upper edge on each axis.
+void require_edges_of_bin(const Vector& row, Index bin, const BinLayout& bins, const Place& place) {
+  if (row.size() != 2 * bins.dimensions() + 1)
+    throw InputError("the table is on other bins: it has another number of axes", place,
+                     "give it the axes of the true bins");
+  std::vector<BinnedAxis> given = bins.axes;
+  for (Index axis = bins.dimensions() - 1; axis >= 0; bin /= bins.axes[axis--].bins) {
+    Vector& edges = given[axis].edges;
+    if (edges.size() > 0) edges.segment(bin % given[axis].bins, 2) = row.segment(2 * axis, 2);
+  }
+  bins.require_same(given, "the table", place);
+}
+
 }  // namespace
 
-CountMatrix read_response(const std::string& path, const CsvOptions& csv, Notices& notices) {
+CountMatrix read_response(const std::string& path, const Names& cells, const Names& bins,
+                          const CsvOptions& csv, Notices& notices) {
   CountMatrix response = read_count_matrix(path, csv);
   require_size_limits(response.values.rows(), response.values.cols(), response.place(0));
   if (response.values.isZero(0))
@@ -59,15 +103,11 @@ CountMatrix read_response(const std::string& path, const CsvOptions& csv, Notice
     notices.push_back(warning(fmt::format(
         "{} ends in an empty column and gives {}; if one is missing, fill in its counts", path,
         counted(response.values.cols(), "true bin"))));
+  Matrix& values = response.values;
+  values = values(matching_order(response.row_names, cells, values.rows(), path),
+                  matching_order(response.column_names, bins, values.cols(), path))
+               .eval();
   return response;
-}
-
-Matrix read_varied_response(const std::string& path, const CountMatrix& nominal,
-                            const CsvOptions& csv, Notices& notices) {
-  const CountMatrix varied = read_response(path, csv, notices);
-  return varied.values(
-      matching_order(varied.row_names, nominal.row_names, varied.values.rows(), path),
-      matching_order(varied.column_names, nominal.column_names, varied.values.cols(), path));
 }
 
 CountMatrix read_counts(const std::string& path, const Names& names, const CsvOptions& csv) {
@@ -81,25 +121,30 @@ CountMatrix read_counts(const std::string& path, const Names& names, const CsvOp
   return counts;
 }
 
-Vector read_list(const std::string& flag, const std::string& given, const Names& names,
-                 const CsvOptions& csv) {
-  if (given.empty()) return {};
-  if (std::error_code ignored; std::filesystem::exists(given, ignored)) {
-    const CountMatrix counts = read_counts(given, names, csv);
-    if (counts.values.rows() > 1)
-      throw InputError(flag + " takes one list of numbers", counts.place(1),
-                       "give them as one row or one column");
-    return counts.values.row(0);
+std::optional<Vector> read_table_of_bins(const std::string& path, const BinLayout& bins,
+                                         const CsvOptions& csv) {
+  if (format_of(path, "").name != "csv") return std::nullopt;
+  CsvOptions headless = csv;
+  headless.header = false;
+  const std::unique_ptr<TableReader> reader = formats::csv_format().open(
+      {.path = path, .known = {.name = "", .may_stand_alone = true}, .csv = headless});
+  const Table table = reader->read(std::vector(reader->header().names.size(), CellUse::kValues));
+  const int first_row = table.columns.back().is_word(0) ? 1 : 0;
+  require_same_intervals(table, first_row, bins);
+  const Items columns = edge_and_count_columns(table, first_row, bins.dimensions());
+  if (columns.empty()) return std::nullopt;
+  const int rows = table.rows() - first_row;
+  bins.require_same({{.bins = rows}}, "the table", {.file = path});
+  Matrix numbers(rows, count_of(columns));
+  for (Index j = 0; j < numbers.cols(); ++j)
+    numbers.col(j) = vector_of(table.columns[columns[j]].numbers).tail(rows);
+  for (int row = 0; row < rows; ++row) {
+    const Place place = table.place(first_row + row);
+    if (!numbers.row(row).allFinite())
+      throw InputError("an edge or a count is no number", place, "correct it");
+    if (numbers.cols() > 1) require_edges_of_bin(numbers.row(row), row, bins, place);
   }
-  std::string spaced = given;
-  std::ranges::replace(spaced, ',', ' ');
-  Vector numbers = vector_of(column_of<Reals>(
-      words_of(spaced), [](const std::string& word) { return parse_number(word).value_or(-1); }));
-  if (numbers.size() == 0 || numbers.minCoeff() < 0)
-    throw InputError(
-        fmt::format("{} is neither a file nor a list of numbers of at least 0", ticked(given)),
-        {.file = flag}, "write, for example, `0.5,0.8,1`");
-  return numbers;
+  return numbers.rightCols(1);
 }
 
 }  // namespace ordq

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "numeric/normal.hpp"
-#include "quantify/spectrum/folding.hpp"
 
 namespace ordq {
 
@@ -18,21 +17,20 @@ bool Refolding::is_rejected() const {
          1 - variance + critical_value(0.998) * std::sqrt(variance);
 }
 
-Distribution Spectrum::in(SpectrumUnit unit, const Vector& edges) const {
+Distribution Spectrum::in(SpectrumUnit unit, const Vector& volumes) const {
   if (unit == SpectrumUnit::kShares) return sample.distribution;
   if (unit == SpectrumUnit::kCounts) return counts;
-  const Vector widths = bins_between(edges).widths();
-  Distribution densities{.estimate = counts.estimate.cwiseQuotient(widths),
+  Distribution densities{.estimate = counts.estimate.cwiseQuotient(volumes),
                          .target = counts.target};
   if (counts.marginals) {
-    densities.marginals = [widths, of_counts = counts.marginals](double level) {
+    densities.marginals = [volumes, of_counts = counts.marginals](double level) {
       const auto [low, high] = of_counts(level);
-      return Interval{.low = low.cwiseQuotient(widths), .high = high.cwiseQuotient(widths)};
+      return Interval{.low = low.cwiseQuotient(volumes), .high = high.cwiseQuotient(volumes)};
     };
   }
   std::vector<VarianceSource> sources = counts.sources;
   for (VarianceSource& source : sources)
-    source.covariance.array() /= (widths * widths.transpose()).array();
+    source.covariance.array() /= (volumes * volumes.transpose()).array();
   if (!sources.empty()) set_sources(densities, std::move(sources));
   return densities;
 }

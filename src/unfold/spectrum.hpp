@@ -26,16 +26,36 @@ struct Closure {
   Vector coverage{};
 };
 
+/// A theory, folded through the detector and compared with the observed counts.
+struct TheoryTest {
+  std::string name{};
+  Vector counts{};  ///< By reported bin.
+  Vector folded{};  ///< By cell, with the background.
+  double chi_square = 0;
+  Index freedom = 0;
+  double p_value = 1;
+};
+
+/// How a systematic source moves the counts.
+struct VariationShift {
+  std::string name{};
+  Vector up{};
+  Vector down{};  ///< Empty unless the source is a pair.
+};
+
 /// The unfolding of one sample, on the reported bins.
 struct Spectrum {
   SampleEstimate sample{};  ///< It has the distribution of the shares.
   Distribution counts{};
   Refolding refolding{};
-  Params chosen{};  ///< The regularisation parameter, if it is automatic.
+  Params chosen{};          ///< The regularisation parameter, if it is automatic.
+  bool omits_bias = false;  ///< Whether the errors are only statistical, without that of smoothing.
+  std::vector<VariationShift> shifts{};
+  std::vector<TheoryTest> theories{};
   Closure closure{};
 
-  /// Only densities need the `edges`.
-  [[nodiscard]] Distribution in(SpectrumUnit unit, const Vector& edges) const;
+  /// Only densities need the bins' `volumes`.
+  [[nodiscard]] Distribution in(SpectrumUnit unit, const Vector& volumes) const;
 };
 
 Matrix total_covariance(const std::vector<VarianceSource>& sources);

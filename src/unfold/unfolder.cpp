@@ -2,11 +2,14 @@
 
 #include <fmt/format.h>
 
-#include "core/parallel.hpp"
+#include <algorithm>
+
 #include "infer/bootstrap.hpp"
-#include "numeric/normal.hpp"
+#include "numeric/decompositions.hpp"
 #include "numeric/products.hpp"
 #include "numeric/simplex.hpp"
+#include "quantify/spectrum/smooth_fit.hpp"
+#include "unfold/slicing.hpp"
 
 namespace ordq {
 namespace {
@@ -31,15 +34,45 @@ void set_covariances(std::vector<VarianceSource> sources, Spectrum& spectrum) {
   set_sources(spectrum.sample.distribution, std::move(sources));
 }
 
+/// A classical method leaves the background's size as it is, so one step of least squares fits
+/// that.
+Vector with_fitted_background(const Vector& expected, const CountLikelihood& likelihood) {
+  const Matrix& errors = likelihood.background().errors;
+  if (errors.cols() == 0) return expected;
+  const Vector whitening = likelihood.inverse_deviations(expected);
+  const Matrix effects = whitening.asDiagonal() * errors;
+  const Cholesky precision(gram(effects) + Matrix::Identity(errors.cols(), errors.cols()));
+  return expected +
+         errors * precision.solve(effects.transpose() *
+                                  whitening.cwiseProduct(likelihood.observed() - expected));
+}
+
+Refolding refolding_of(const Vector& expected, const CountLikelihood& likelihood) {
+  const Vector& observed = likelihood.observed();
+  return {.observed = observed,
+          .expected = expected,
+          .residuals = (observed - expected).array().sign() *
+                       likelihood.deviances(expected).array().max(0).sqrt()};
+}
+
+Notice note_of_fakes(const Detector& detector, double fakes) {
+  return note(fmt::format("{:.0f} of the observed events are taken as fakes, {:.2g}% as in the "
+                          "simulation, give or take {:g}%",
+                          fakes, 100 * detector.fakes.sums.sum(), 100 * detector.fakes_error) +
+              clause(", which is set by ", "fakes_error") +
+              clause("; fakes that do not grow with the signal belong in ", "background_events"));
+}
+
 }  // namespace
 
-ReportedBins::ReportedBins(const Detector& detector) : size_(detector.reported_bins()) {
-  for (int fitted = 0; const int bin : detector.visible_bins()) {
-    if (const Index reported = bin - detector.flow_bins; reported >= 0 && reported < size_) {
-      fitted_.push_back(fitted);
-      reported_.push_back(static_cast<int>(reported));
+ReportedBins::ReportedBins(const Folding& folding) : size_(0) {
+  for (const int bin : folding.grid.reported()) {
+    if (const auto found = std::ranges::lower_bound(folding.bins, bin);
+        found != folding.bins.end() && *found == bin) {
+      fitted_.push_back(static_cast<int>(found - folding.bins.begin()));
+      reported_.push_back(static_cast<int>(size_));
     }
-    ++fitted;
+    ++size_;
   }
 }
 
@@ -61,12 +94,19 @@ Interval ReportedBins::with_open_ends(Interval interval, double most) const {
   return {.low = std::move(interval.low), .high = std::move(high)};
 }
 
-Unfolder::Unfolder(const Detector& detector, const UnfoldingMethod& method)
+Unfolder::Unfolder(const Detector& detector, const UnfoldingMethod& method,
+                   const Measurement& typical)
     : detector_(detector),
       method_(method),
-      folding_(std::make_shared<const Folding>(detector.folding())),
-      reported_(detector) {
+      smooth_(std::make_shared<const SmoothUnfolding>(
+          sliced_folding(detector, typical, method, assumptions_), method.constants)),
+      folding_(method.is_classical()
+                   ? std::make_shared<const Folding>(detector.whole_bins())
+                   : std::shared_ptr<const Folding>(smooth_, &smooth_->folding())),
+      reported_(*folding_) {
   if (method.automatic.empty()) fixed_solver_ = solver_with(method.params);
+  if (const double fakes = detector.expected_fakes(typical.counts.sums).sum(); fakes > 0)
+    assumptions_.push_back(note_of_fakes(detector, fakes));
 }
 
 std::shared_ptr<const ClassicalSolver> Unfolder::solver_with(const Params& params) const {
@@ -79,68 +119,70 @@ double Unfolder::signal_events(const Vector& observed) const {
   return signal.dot(folding_->reached());
 }
 
-SpectrumFit Unfolder::solve(const ClassicalSolver* solver, const Vector& observed) const {
-  const Background background = detector_.total_background(observed);
-  SpectrumFit fit = solver != nullptr ? solver->solve(observed, background.counts)
-                                      : fit_smooth_spectrum(*folding_, observed, background);
+SpectrumFit Unfolder::solve(const ClassicalSolver* solver,
+                            const Histogram<Vector>& observed) const {
+  const Background background = detector_.total_background(observed.sums);
+  SpectrumFit fit = solver != nullptr ? solver->solve(observed.sums, background.counts)
+                                      : smooth_->fit(observed, background);
   if (!fit.counts.allFinite() || !fit.smoothing.allFinite())
     throw std::runtime_error(
         "the estimate is not finite; the counts span too many orders of magnitude");
+  if (solver != nullptr) {
+    fit.slices = folding_->even_slices(fit.counts);
+    fit.expected = folding_->response * fit.counts + background.counts;
+  }
   return fit;
-}
-
-Refolding Unfolder::refold(const Vector& counts, const Vector& observed) const {
-  const Background background = detector_.total_background(observed);
-  const Vector weights = folding_->cell_weights(counts, background.counts);
-  Vector expected = folding_->response * counts + background.counts;
-  if (const double pull = background.pull(observed, expected, weights); pull != 0)
-    expected += pull * background.error;
-  const Eigen::ArrayXd squares = deviances(observed, expected).cwiseProduct(weights);
-  return {.observed = observed,
-          .expected = expected,
-          .residuals = (observed - expected).array().sign() * squares.max(0).sqrt()};
 }
 
 // Linear error propagation: cells with the variances v give the covariance G diag(v) G'.
 std::vector<VarianceSource> Unfolder::statistical_sources(const SpectrumFit& fit,
-                                                          const Refolding& refolding) const {
-  const Vector& observed = refolding.observed;
+                                                          const Histogram<Vector>& observed,
+                                                          const CountLikelihood& likelihood) const {
+  const Background& background = likelihood.background();
   // RooUnfold and TUnfold take the observed counts for their variances.
-  const Vector& variances = method_.is_classical() ? observed : refolding.expected;
-  Vector background_variances = detector_.total_background(observed).counts.cwiseMin(variances);
-  const Vector signal_variances = variances - background_variances;
+  const bool is_classical = method_.is_classical();
+  const Vector variances =
+      is_classical ? observed.squares : likelihood.count_variances(fit.expected);
+  const Vector of_background =
+      background.counts.cwiseProduct(likelihood.dispersions()).cwiseMin(variances);
   Matrix gain = fit.gain;
-  if (const Histogram<Vector>& fakes = detector_.fakes; fakes.sums.size() > 0) {
-    gain.colwise() -= fit.gain * fakes.sums;  // Any further count also raises the fakes.
-    background_variances += std::pow((observed - detector_.background).sum(), 2) * fakes.squares;
-  }
+  // Any further count also raises the fakes.
+  if (detector_.fakes.sums.size() > 0) gain.colwise() -= fit.gain * detector_.fakes.sums;
   const auto propagated = [&](const Vector& of_cells) {
     return gram(of_cells.cwiseSqrt().asDiagonal() * gain.transpose());
   };
-  const Vector normalisation = detector_.background_error * (gain * detector_.background);
+  const Matrix normalisations = product(gain, background.errors);
   std::vector<VarianceSource> sources{
-      {.name = "data", .covariance = propagated(signal_variances)},
-      {.name = "response", .covariance = folding_->noise.propagated(fit.gain, fit.counts)},
+      {.name = "data", .covariance = propagated(variances - of_background)},
+      {.name = "response", .covariance = ResponseError(*folding_, fit.slices).propagated(fit.gain)},
       {.name = "background",
-       .covariance = propagated(background_variances) + normalisation * normalisation.transpose()}};
+       .covariance =
+           propagated(of_background +
+                      (is_classical ? background.variances : likelihood.background_variances())) +
+           normalisations * normalisations.transpose()}};
   if (fit.smoothing.size() > 0)
     sources.push_back({.name = "smoothing", .covariance = fit.smoothing});
   return sources;
 }
 
-MarginsAtLevel Unfolder::statistical_margins(const ClassicalSolver* solver, const Vector& counts,
-                                             const Vector& variances, const Vector& observed,
-                                             int threads) const {
-  const Background background = detector_.total_background(observed);
+MarginsAtLevel Unfolder::statistical_margins(const ClassicalSolver* solver, const SpectrumFit& fit,
+                                             const Vector& variances,
+                                             const CountLikelihood& likelihood, int threads) const {
+  const Vector& counts = fit.counts;
   if (solver == nullptr) {
-    return [=, folding = folding_](double level) {
-      return skewed_margins(counts, variances, *folding, observed, background, level);
+    return [=, contributions = folding_->contributions(fit.slices)](double level) {
+      return skewed_margins(counts, variances, contributions, likelihood, level);
     };
   }
   // An empty cell has no variance, so each upper end also allows for a few unseen events.
+  const Vector events = kPseudoItems * likelihood.dispersions();
+  const Vector efficiencies = folding_->response.colwise().sum();
   const Vector unseen =
-      (solver->with_pseudo_events(observed, background.counts, kPseudoItems, threads) - counts)
-          .cwiseMax(kPseudoItems * folding_->response.colwise().sum().cwiseInverse().transpose());
+      (solver->with_pseudo_events(likelihood.observed(), likelihood.background().counts, events,
+                                  threads) -
+       counts)
+          .cwiseMax(
+              (folding_->response.transpose() * events).cwiseQuotient(efficiencies.cwiseAbs2()));
   return [=](double level) {
     return Margins{.below = Vector::Zero(unseen.size()), .above = unseen}.widened(variances, level);
   };
@@ -168,7 +210,7 @@ void Unfolder::add_warnings(Spectrum& spectrum) const {
                                : "check the response and the background"));
 }
 
-Spectrum Unfolder::unfold(const Vector& observed, SpectrumDetail detail, int threads,
+Spectrum Unfolder::unfold(const Histogram<Vector>& observed, SpectrumDetail detail, int threads,
                           const std::vector<Variation>& variations) const {
   const std::string& automatic = method_.automatic;
   const Params params = automatic.empty()
@@ -178,33 +220,42 @@ Spectrum Unfolder::unfold(const Vector& observed, SpectrumDetail detail, int thr
   SpectrumFit fit = solve(solver.get(), observed);
   if (method_.stops_early && fit.stop == Termination::kStepLimit)
     fit.stop = Termination::kConverged;
+  const CountLikelihood likelihood(observed, detector_.total_background(observed.sums), *folding_,
+                                   fit.slices);
   const Vector counts = reported_.values(fit.counts);
   Spectrum spectrum{
-      .sample = {.size = signal_events(observed),
+      .sample = {.size = signal_events(observed.sums),
                  .distribution = {.estimate = clip(counts), .target = Target::kPopulation},
                  .stop = fit.stop},
       .counts = {.estimate = counts, .target = Target::kPopulation},
-      .refolding = refold(fit.counts, observed)};
+      .refolding = refolding_of(
+          solver ? with_fitted_background(fit.expected, likelihood) : fit.expected, likelihood),
+      .omits_bias = method_.is_classical()};
   if (!automatic.empty()) spectrum.chosen.set(automatic, *params.find(automatic));
   add_warnings(spectrum);
   if (!detail.intervals && !detail.covariance) return spectrum;
 
-  if (solver)
-    fit.gain = solver->gain(observed, detector_.total_background(observed).counts, threads);
-  std::vector<VarianceSource> sources = statistical_sources(fit, spectrum.refolding);
+  if (solver) fit.gain = solver->gain(observed.sums, likelihood.background().counts, threads);
+  std::vector<VarianceSource> sources = statistical_sources(fit, observed, likelihood);
   const Vector fitted_variances = total_covariance(sources).diagonal();
   for (VarianceSource& source : sources)
     source.covariance = reported_.covariance(source.covariance);
   Vector systematic_variances = Vector::Zero(counts.size());
-  for (const auto& [name, varied] : variations) {
-    const SpectrumFit refit = varied.solve(varied.solver_with(params).get(), observed);
-    const Vector shift = varied.reported_.values(refit.counts) - counts;
-    sources.push_back({.name = name, .covariance = shift * shift.transpose()});
-    systematic_variances += shift.cwiseAbs2();
+  for (const auto& [name, sides] : variations) {
+    Matrix shifts(count_of(sides), counts.size());
+    for (Index row = 0; const Unfolder& side : sides)
+      shifts.row(row++) =
+          side.reported_.values(side.solve(side.solver_with(params).get(), observed).counts) -
+          counts;
+    spectrum.shifts.push_back({.name = name,
+                               .up = shifts.row(0),
+                               .down = shifts.rows() > 1 ? Vector(shifts.row(1)) : Vector()});
+    sources.push_back({.name = name, .covariance = gram(shifts) / count_of(sides)});
+    systematic_variances += sources.back().covariance.diagonal();
   }
   if (detail.intervals) {
     const MarginsAtLevel statistical =
-        statistical_margins(solver.get(), fit.counts, fitted_variances, observed, threads);
+        statistical_margins(solver.get(), fit, fitted_variances, likelihood, threads);
     const auto margins = [=, bins = reported_](double level) {
       const auto [below, above] = statistical(level);
       return Margins{.below = bins.values(below), .above = bins.values(above)}.widened(
@@ -214,32 +265,6 @@ Spectrum Unfolder::unfold(const Vector& observed, SpectrumDetail detail, int thr
   }
   if (detail.covariance) set_covariances(std::move(sources), spectrum);
   return spectrum;
-}
-
-Closure Unfolder::closure_test(const Vector& observed, SpectrumUnit unit, int toys, int threads,
-                               const Monitor& monitor) const {
-  const Background background = detector_.total_background(observed);
-  const Vector counts = fit_smooth_spectrum(*folding_, observed, background).counts;
-  const bool of_shares = unit == SpectrumUnit::kShares;
-  const Eigen::ArrayXd truth =
-      of_shares ? clip(reported_.values(counts)) : reported_.values(counts);
-  Matrix estimates(toys, truth.size());
-  Matrix covered(toys, truth.size());
-  const auto run_toy = [&](int toy) {
-    Rng rng(Key().with("toy", toy));
-    Vector drawn = folding_->response * counts + background.counts +
-                   detector_.background_error * rng.normal() * detector_.background;
-    if (folding_->noise.fractions.size() > 0) drawn += folding_->noise.draw(counts, rng);
-    for (double& count : drawn) count = rng.poisson(std::max(count, 0.0));
-    const Spectrum spectrum = unfold(drawn, {}, 1);
-    const Distribution& found = of_shares ? spectrum.sample.distribution : spectrum.counts;
-    const auto [low, high] = found.interval(kUsualLevel);
-    estimates.row(toy) = found.estimate;
-    covered.row(toy) = (low.array() <= truth && truth <= high.array()).cast<double>();
-  };
-  for_each_monitored(toys, threads, run_toy, "unfolding toys", monitor);
-  return {.bias = (truth > 0).select(estimates.colwise().mean().transpose().array() / truth - 1, 0),
-          .coverage = covered.colwise().mean()};
 }
 
 }  // namespace ordq

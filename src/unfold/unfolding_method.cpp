@@ -34,6 +34,20 @@ std::string take_automatic(const ParamTable& table, Names& pairs) {
 
 }  // namespace
 
+void UnfoldingMethod::require_support_of(int axes) const {
+  const auto is_positive = [&](const char* key) {
+    return automatic == key || (params.has(key) && params.real(key) > 0);
+  };
+  const bool penalises_norm = params.has("regularizer") && params.word("regularizer") == "norm";
+  if (axes == 1 || (!is_positive("factor") && (!is_positive("tau") || penalises_norm))) return;
+  throw InputError(
+      fmt::format("with these parameters, method `{}` smooths along one axis, and there are {}",
+                  kind->name, axes),
+      {},
+      "use the default method, which smooths along each, or " + option("method", {"ibu"}) +
+          " without `factor`");
+}
+
 UnfoldingMethod unfolding_method(const std::string& name, Names pairs) {
   const Method& method = method_that_unfolds(name);
   ParamTable table = method.params;

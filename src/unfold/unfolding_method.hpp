@@ -1,6 +1,7 @@
 #pragma once
 
 #include "quantify/method.hpp"
+#include "quantify/spectrum/smooth_constants.hpp"
 
 namespace ordq {
 
@@ -11,10 +12,13 @@ struct UnfoldingMethod {
   std::string
       automatic{};  ///< The regularisation parameter that is chosen for each sample, if any.
   bool stops_early = false;  ///< Whether the limit of steps regularises, and so needs no warning.
+  SmoothConstants constants{};
 
   /// IBU, RUN and least squares are classical. They give a point estimate, and `smooth` a
   /// posterior.
   [[nodiscard]] bool is_classical() const { return !kind->gives_intervals; }
+  /// Throws InputError if it smooths along the bins' numbers, which suits only one axis.
+  void require_support_of(int axes) const;
 };
 
 /// `pairs` are `KEY=VALUE`. IBU takes plain steps, as in RooUnfold, and unless `max_iter` or `tol`

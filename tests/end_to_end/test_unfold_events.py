@@ -62,7 +62,7 @@ def test_weights_losses_fakes_and_flow_leave_the_true_counts(files, rng):
     unfold = files(
         [flat, fakes(10_000) | {"w": [1] * 10_000}], [events(rng, 50_000, 2), fakes(5000)]
     )
-    found = spectrum(*unfold, "--weight=w", "--measured-edges=0:2:20")
+    found = spectrum(*unfold, "--weight=w", "--measured-edges=0:2:20", "--fakes-error=0")
     truth = expected(50_000, 2)
     assert found["estimate"][:7] == pytest.approx(truth[:7], rel=0.08)
     assert np.mean((found["low"] < truth) & (truth < found["high"])) >= 0.9
@@ -105,6 +105,13 @@ def test_plain_steps_start_from_the_simulation(files, rng):
     unfold.remove("--counts")
     assert spectrum(*unfold, *PLAIN_STEPS, "--density")["estimate"] == pytest.approx(counts / 0.2)
     assert spectrum(*unfold, *PLAIN_STEPS)["estimate"] == pytest.approx(counts / counts.sum())
+
+
+def test_events_from_far_outside_are_named(files, rng):
+    simulation = events(rng, 5000, 1)
+    simulation["t"][:1500] += 100
+    unfold = files([simulation], [events(rng, 2000, 2)])
+    assert "have a true value far outside the edges" in ordq(*unfold, *PLAIN_STEPS).stderr
 
 
 @pytest.mark.parametrize("method", [[], PLAIN_STEPS])

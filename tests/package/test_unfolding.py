@@ -109,12 +109,11 @@ def test_an_empty_column_does_not_get_the_interval_of_another_bin(method):
     assert found.share_high == pytest.approx([0.106, 1, 0.309, 0.61], abs=0.005)
 
 
-def test_a_misfit_and_weighted_data_are_warnings():
+def test_a_misfit_and_data_of_unknown_variances_are_warnings():
     with pytest.warns(ordq.QuantifierWarning, match="refolded estimate misses"):
         ordq.unfold(COUNTS, OBSERVED[::-1] * np.resize([1, 3], 12))
-    weighted = hist.Hist(hist.axis.Variable(CELLS), storage=hist.storage.Weight())
-    with pytest.warns(ordq.QuantifierWarning, match="is weighted"):
-        ordq.unfold(response(), weighted.fill(DATA, weight=0.5))
+    with pytest.warns(ordq.QuantifierWarning, match="taken as Poisson's"):
+        ordq.unfold(response(), observed() * 0.5)
 
 
 @pytest.mark.parametrize(
@@ -140,7 +139,7 @@ def test_a_misfit_and_weighted_data_are_warnings():
         ({"response": COUNTS, "edges": BINS[::-1]}, "out of order"),
         ({"response": COUNTS, "truth": [1] * 6}, "fewer events"),
         ({"variations": {"a": response(CELLS, BINS + 0.1)}}, "other bins"),
-        ({"efficiencies": [1] * 6}, "plain array"),
+        ({"efficiencies": [2] * 6}, "at most 1"),
         ({"method": "ibu", "tau": 1}, "no parameter `tau`"),
         ({"tau": "auto"}, "`method=.run.` for `tau`"),
         ({"edges": BINS + 1}, "not those of the response"),

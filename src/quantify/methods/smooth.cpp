@@ -43,34 +43,39 @@ Representation score_cells(const Params& /*params*/) {
 }
 
 Folding folding_of_classes(const Response& response) {
-  Binning bins =
-      response.edges.size() > 0 ? bins_between(response.edges) : unit_bins(response.classes());
-  bins.has_open_ends = true;
+  const auto classes = static_cast<int>(response.classes());
+  Folding folding =
+      Folding::of_whole_bins(response.edges.size() > 0 ? BinGrid::between({response.edges}, 0)
+                                                       : BinGrid::numbered(classes, 0),
+                             all_items(classes), response.matrix);
   const Vector inverse_sizes = response.effective_sizes().cwiseInverse();
-  return {.response = response.matrix,
-          .noise = {.fractions = response.matrix,
-                    .variances = response.matrix * inverse_sizes.asDiagonal(),
-                    .total_variances = inverse_sizes,
-                    .factors = Vector::Ones(response.classes())},
-          .bins = std::move(bins)};
+  folding.noise = {.fractions = response.matrix,
+                   .variances = response.matrix * inverse_sizes.asDiagonal(),
+                   .total_variances = inverse_sizes,
+                   .factors = Vector::Ones(classes)};
+  folding.loose_bins = {{0}, {classes - 1}};  // They hold all that lies beyond them.
+  return folding;
 }
 
-Estimate fit_class_spectrum(const std::shared_ptr<const Folding>& folding, bool is_joint,
-                            Sample& sample) {
-  const Vector observed = sample.mean() * sample.size();
-  const Background none{.counts = Vector::Zero(observed.size())};
-  const SpectrumFit fit = fit_smooth_spectrum(*folding, observed, none);
-  const Matrix labelled = folding->noise.propagated(fit.gain, fit.counts);
+Estimate fit_class_spectrum(const SmoothUnfolding& unfolding, bool is_joint, Sample& sample) {
+  const Folding& folding = unfolding.folding();
+  const Vector events = sample.mean() * sample.size();
+  const Histogram<Vector> observed{.sums = events, .squares = events};
+  const Background none{.counts = Vector::Zero(events.size())};
+  const SpectrumFit fit = unfolding.fit(observed, none);
+  const Matrix labelled = folding.noise.propagated(fit.gain, fit.counts);
   // The sample's own counts scatter around the smooth spectrum, and the estimate follows them as
   // far as its resolution G M goes.
-  const Matrix resolved = product(fit.gain, folding->response) * fit.counts.asDiagonal();
-  const Matrix covariance =
-      labelled + fit.smoothing + Matrix(fit.counts.asDiagonal()) - resolved - resolved.transpose() +
-      gram((folding->response * fit.counts).cwiseSqrt().asDiagonal() * fit.gain.transpose());
+  const Matrix resolved = product(fit.gain, folding.response) * fit.counts.asDiagonal();
+  const Matrix covariance = labelled + fit.smoothing + Matrix(fit.counts.asDiagonal()) - resolved -
+                            resolved.transpose() +
+                            gram(fit.expected.cwiseSqrt().asDiagonal() * fit.gain.transpose());
   const Vector shares = clip(fit.counts);
-  const auto marginals = [=, counts = fit.counts](double level) {
+  const auto marginals = [=, counts = fit.counts, contributions = folding.contributions(fit.slices),
+                          likelihood =
+                              CountLikelihood(observed, none, folding, fit.slices)](double level) {
     return share_intervals(
-        counts, skewed_margins(counts, covariance.diagonal(), *folding, observed, none, level),
+        counts, skewed_margins(counts, covariance.diagonal(), contributions, likelihood, level),
         covariance);
   };
   const Matrix derivatives = share_derivatives(fit.counts);
@@ -81,9 +86,10 @@ Estimate fit_class_spectrum(const std::shared_ptr<const Folding>& folding, bool 
 }
 
 Solver spectrum_solver(const Params& /*params*/, const Response& response) {
-  return [folding = std::make_shared<const Folding>(folding_of_classes(response)),
+  return [unfolding = std::make_shared<const SmoothUnfolding>(folding_of_classes(response),
+                                                              SmoothConstants()),
           is_joint = response.is_joint](Sample& sample) {
-    return fit_class_spectrum(folding, is_joint, sample);
+    return fit_class_spectrum(*unfolding, is_joint, sample);
   };
 }
 
@@ -93,6 +99,7 @@ Method smooth() {
   return {.name = "smooth",
           .label = "Smooth",
           .help = "Poisson likelihood, with a prior that keeps the log density smooth",
+          .revision = 2,
           .ordinal = true,
           .params = cross_fitting_params(),
           .model = cross_validated,

@@ -6,14 +6,6 @@
 
 namespace ordq {
 
-Binning bins_between(const Vector& edges) {
-  return {.low = edges.head(edges.size() - 1), .high = edges.tail(edges.size() - 1)};
-}
-
-Binning unit_bins(Index count) {
-  return bins_between(Vector::LinSpaced(count + 1, 0, static_cast<double>(count)));
-}
-
 // Column a, with variances s and total variance t, has the covariance diag s - sa' - as' + t aa'.
 Vector ResponseNoise::cell_variances(const Vector& truth) const {
   const Vector squares = truth.cwiseProduct(factors).cwiseAbs2();
@@ -46,38 +38,84 @@ Vector ResponseNoise::draw(const Vector& truth, Rng& rng) const {
   return error;
 }
 
-Vector Folding::cell_weights(const Vector& truth, const Vector& background) const {
-  if (noise.fractions.size() == 0) return reached();
-  const Vector expected = (response * truth + background).cwiseMax(kLeastExpected);
-  return reached().array() / (1 + noise.cell_variances(truth).array() / expected.array());
-}
-
-// Newton's method on a convex function of one variable, damped to keep the background positive.
-double Background::pull(const Vector& observed, const Vector& expected,
-                        const Vector& weights) const {
-  if (error.size() == 0 || error.isZero(0)) return 0;
-  const double lowest =
-      -(error.array() > 0).select(counts.array() / error.array(), 1e100).minCoeff();
-  double pull = 0;
-  for (int step = 0; step < 50; ++step) {
-    const Eigen::ArrayXd relative =
-        error.array() / (expected + pull * error).array().max(kLeastExpected);
-    const double slope =
-        pull + (weights.array() * (error.array() - observed.array() * relative)).sum();
-    const double curvature = 1 + (weights.array() * observed.array() * relative.square()).sum();
-    const double change = std::max(-slope / curvature, (lowest - pull) / 2);
-    pull += change;
-    if (change * change * curvature < 1e-10) break;
+Folding Folding::of_whole_bins(BinGrid grid, Items bins, Matrix response) {
+  Folding folding{
+      .grid = std::move(grid), .bins = std::move(bins), .response = std::move(response)};
+  const auto per_bin = static_cast<int>(folding.grid.slices_per_bin());
+  folding.by_slice.width = folding.slices();
+  for (const auto cell : folding.response.rowwise()) {
+    for (int slice = 0; slice < folding.by_slice.width; ++slice) {
+      if (cell[slice / per_bin] > 0) folding.by_slice.add(slice, cell[slice / per_bin]);
+    }
+    folding.by_slice.end_row();
   }
-  return pull;
+  return folding;
 }
 
-Vector deviances(const Vector& observed, const Vector& expected) {
-  return observed.binaryExpr(expected.cwiseMax(kLeastExpected), [](double n, double mu) {
-    if (n == 0) return 2 * mu;
-    // Near mu, log1p keeps the digits of large counts.
-    return 2 * (mu - n + n * (n > mu / 2 ? std::log1p((n - mu) / mu) : std::log(n / mu)));
-  });
+Index Folding::grid_slice(Index slice) const {
+  const Index per_bin = grid.slices_per_bin();
+  return bins[slice / per_bin] * per_bin + slice % per_bin;
+}
+
+Vector Folding::even_slices(const Vector& counts) const {
+  const Index per_bin = grid.slices_per_bin();
+  return counts.transpose().replicate(per_bin, 1).reshaped() / static_cast<double>(per_bin);
+}
+
+Matrix Folding::contributions(const Vector& slices) const {
+  const Index per_bin = grid.slices_per_bin();
+  Matrix expected = Matrix::Zero(response.rows(), response.cols());
+  for (Index cell = 0; cell < expected.rows(); ++cell)
+    by_slice.for_each(cell, [&](int slice, double chance) {
+      expected(cell, slice / per_bin) += chance * slices[slice];
+    });
+  return expected;
+}
+
+SparseRows Folding::bin_sums() const {
+  SparseRows sums{.width = slices()};
+  for (int slice = 0; slice < sums.width; ++slice) {
+    sums.add(slice, 1);
+    if ((slice + 1) % grid.slices_per_bin() == 0) sums.end_row();
+  }
+  return sums;
+}
+
+ResponseError::ResponseError(const Folding& folding, const Vector& slices)
+    : noise_(folding.noise), cells_(folding.response.rows()) {
+  const Index per_bin = folding.grid.slices_per_bin();
+  const Matrix expected = folding.contributions(slices);
+  equivalent_counts_ = expected.colwise().sum().cwiseQuotient(
+      folding.response.colwise().sum().cwiseMax(kLeastExpected));
+  if (folding.split_errors.size() == 0) return;
+  // The count of a flow bin is arbitrary, so only the shape of its inflow has an error.
+  Vector counts = equivalent_counts_;
+  for (Index bin = 0; bin < counts.size(); ++bin) {
+    if (folding.grid.is_reported(folding.bins[bin]))
+      counts[bin] = slices.segment(bin * per_bin, per_bin).sum();
+  }
+  split_shifts_ =
+      (expected - folding.response * counts.asDiagonal()) * folding.split_errors.asDiagonal();
+}
+
+Vector ResponseError::cell_variances() const {
+  Vector variances = noise_.fractions.size() > 0 ? noise_.cell_variances(equivalent_counts_)
+                                                 : Vector(Vector::Zero(cells_));
+  if (split_shifts_.size() > 0) variances += split_shifts_.rowwise().squaredNorm();
+  return variances;
+}
+
+Matrix ResponseError::propagated(const Matrix& gain) const {
+  Matrix covariance = noise_.propagated(gain, equivalent_counts_);
+  if (split_shifts_.size() > 0) covariance += gram(product(gain, split_shifts_).transpose());
+  return covariance;
+}
+
+Vector ResponseError::draw(Rng& rng) const {
+  Vector error = noise_.fractions.size() > 0 ? noise_.draw(equivalent_counts_, rng)
+                                             : Vector(Vector::Zero(cells_));
+  for (const auto shift : split_shifts_.colwise()) error += rng.normal() * shift;
+  return error;
 }
 
 }  // namespace ordq

@@ -3,23 +3,17 @@
 // How the events of true bins become counts in observed cells.
 
 #include "core/random.hpp"
-#include "core/types.hpp"
+#include "core/sparse.hpp"
+#include "quantify/spectrum/grid.hpp"
 
 namespace ordq {
 
-/// Intervals on one axis, ascending. There may be gaps between them.
-struct Binning {
-  Vector low{};
-  Vector high{};
-  bool has_open_ends = false;  ///< Whether the first and the last also hold all beyond them.
-
-  [[nodiscard]] Index size() const { return low.size(); }
-  [[nodiscard]] Vector widths() const { return high - low; }
+/// Sums of weights, and of their squares.
+template <class Dense>
+struct Histogram {
+  Dense sums{};
+  Dense squares{};
 };
-
-Binning bins_between(const Vector& edges);
-/// From 0 on, with a width of 1.
-Binning unit_bins(Index count);
 
 /// The sampling error of a response, each of whose columns is a histogram divided by its total.
 struct ResponseNoise {
@@ -37,33 +31,63 @@ struct ResponseNoise {
   [[nodiscard]] Vector draw(const Vector& truth, Rng& rng) const;
 };
 
+/// The response of the bins that are fitted, and of their slices.
 struct Folding {
-  Matrix response{};  ///< Cells x bins: the expected counts per true event. No column is all 0.
+  BinGrid grid{};
+  Items bins{};           ///< Of the grid, ascending. Other members count only these.
+  Matrix response{};      ///< Cells x bins: the expected counts per true event of the simulation.
+  SparseRows by_slice{};  ///< Cells x slices: the same for each slice.
   ResponseNoise noise{};
-  Binning bins{};
+  /// By bin: the relative error of the difference that its slices make. Empty for none.
+  Vector split_errors{};
+  Vector simulated{};  ///< By slice: the simulation's spectrum, smoothed. Empty if it is unknown.
+  /// Sets of bins whose counts may be off the smooth spectrum by a factor of about e.
+  std::vector<Items> loose_bins{};
 
+  /// Each slice responds as its bin does.
+  static Folding of_whole_bins(BinGrid grid, Items bins, Matrix response);
+
+  [[nodiscard]] Index slices() const { return count_of(bins) * grid.slices_per_bin(); }
+  /// The number in the grid of one of these slices.
+  [[nodiscard]] Index grid_slice(Index slice) const;
+  /// The counts of bins, divided evenly among their slices.
+  [[nodiscard]] Vector even_slices(const Vector& counts) const;
+  /// Cells x bins: the counts to expect from each bin, given the true counts by slice.
+  [[nodiscard]] Matrix contributions(const Vector& slices) const;
+  /// Bins x slices, with a 1 for each slice of a bin.
+  [[nodiscard]] SparseRows bin_sums() const;
   /// For each cell 1 if any bin reaches it, and otherwise 0.
   [[nodiscard]] Vector reached() const {
     return (response.rowwise().sum().array() > 0).cast<double>();
   }
-  /// The cells' weights in the quasi-likelihood: mean / variance of the count, where the response's
-  /// error adds to Poisson's variance. A cell that no bin reaches has 0.
-  [[nodiscard]] Vector cell_weights(const Vector& truth, const Vector& background) const;
+};
+
+/// The error of a folded spectrum that comes from the response. It keeps a reference to the
+/// folding.
+class ResponseError {
+ public:
+  /// For these true counts by slice.
+  ResponseError(const Folding& folding, const Vector& slices);
+
+  [[nodiscard]] Vector cell_variances() const;
+  /// The covariance of `gain` times the expected counts.
+  [[nodiscard]] Matrix propagated(const Matrix& gain) const;
+  [[nodiscard]] Vector draw(Rng& rng) const;
+
+ private:
+  const ResponseNoise& noise_;
+  Index cells_;
+  /// By bin: the events of the simulation's shape that would be observed as often.
+  Vector equivalent_counts_;
+  Matrix split_shifts_;  ///< Cells x bins: one standard deviation of each bin's split error.
 };
 
 /// The expected counts that do not come from the true bins.
 struct Background {
   Vector counts{};
-  Vector error{};  ///< One standard deviation of its normalisation. It may be empty.
-
-  /// The profiled nuisance parameter of the normalisation, in standard deviations. `expected`
-  /// includes `counts`, and `weights` are the `cell_weights`.
-  [[nodiscard]] double pull(const Vector& observed, const Vector& expected,
-                            const Vector& weights) const;
+  Vector variances{};  ///< With which those are known in each cell. It may be empty.
+  Matrix errors{};     ///< Cells x sources: one standard deviation of each normalisation.
 };
-
-/// For each cell 2 (mu - n + n ln(n / mu)), which is about (n - mu)^2 / mu.
-Vector deviances(const Vector& observed, const Vector& expected);
 
 /// Expected counts are at least this, so that one can divide by them.
 inline constexpr double kLeastExpected = 1e-100;

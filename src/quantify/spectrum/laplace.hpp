@@ -1,53 +1,75 @@
 #pragma once
 
+// Laplace's approximation of the posterior of a spectrum that has a given set of features.
+
 #include "numeric/decompositions.hpp"
-#include "quantify/spectrum/density_prior.hpp"
+#include "quantify/spectrum/count_likelihood.hpp"
+#include "quantify/spectrum/smooth_basis.hpp"
+#include "quantify/spectrum/spectral_features.hpp"
 
 namespace ordq {
 
-/// Laplace's approximation of the posterior of the log counts, under one prior.
-struct Laplace {
-  Vector mode;
-  Vector linearised_at;  ///< The last iterate before the mode, where the precision was formed.
-  Cholesky precision;
-  double log_evidence;  ///< Up to a constant of the likelihood.
-  bool converged;
-
-  [[nodiscard]] Matrix covariance() const;
+/// All that the fits to one sample share.
+struct SpectrumProblem {
+  const Folding& folding;
+  const SliceLayout& layout;
+  const SmoothBasis& basis;
+  const CountLikelihood& likelihood;
+  const SmoothConstants& constants;
 };
 
-/// Poisson's likelihood of the counts in the cells. The background's size is profiled out. It keeps
-/// references to its arguments.
-class CountLikelihood {
+struct SpectrumModel {
+  std::vector<const SpectralFeature*> features{};
+  Vector log_amplitudes{};  ///< By group of the basis.
+  /// The coefficients of the basis, the pulls of the background's sources, and then the parameters
+  /// of each feature.
+  Vector parameters{};
+};
+
+/// The posterior of a linearised model under some amplitudes.
+struct NormalPosterior {
+  Vector log_amplitudes;
+  Cholesky precision;
+  Vector step;          ///< From the model's parameters to the mean.
+  double log_evidence;  ///< Up to a constant of the likelihood.
+};
+
+/// A model's expected counts as a linear function of its parameters.
+class Linearisation {
  public:
-  CountLikelihood(const Folding& folding, const Vector& observed, const Background& background);
+  Linearisation(const SpectrumProblem& problem, SpectrumModel at);
 
-  /// Makes it a quasi-likelihood, with the response's error at these log counts.
-  void add_overdispersion(const Vector& log_counts);
+  [[nodiscard]] NormalPosterior posterior(const Vector& log_amplitudes) const;
+  /// Under the amplitudes of the nearest maximum of the evidence.
+  [[nodiscard]] NormalPosterior likeliest_posterior() const;
+  /// Cells x columns: how these changes of the log density change the whitened counts.
+  [[nodiscard]] Matrix whitened_effects(const Matrix& changes) const;
+  /// The number of a group's functions that the data determine.
+  [[nodiscard]] double effective_parameters(int group) const;
 
-  /// By Fisher's scoring.
-  [[nodiscard]] Laplace posterior(const DensityPrior::Normal& prior, Vector start) const;
-
-  /// Cells x bins: the Jacobian J of the whitened expected counts by the log counts. J'J is the
-  /// Fisher information.
-  [[nodiscard]] Matrix sensitivities(const Vector& log_counts) const;
-  /// Converts derivatives by the whitened counts to derivatives by the observed ones.
-  [[nodiscard]] Matrix per_count(const Matrix& derivatives, const Vector& log_counts) const;
+  const SpectrumProblem* problem;
+  SpectrumModel model;
+  Vector slices;    ///< The true counts.
+  Vector expected;  ///< By cell.
+  Vector inverse_deviations;
+  Vector residuals;    ///< Whitened, that is, multiplied by those.
+  Matrix derivatives;  ///< Slices x parameters, of the log density.
+  Matrix jacobian;     ///< Cells x parameters, of the whitened counts.
 
  private:
-  struct Expectation {
-    Vector counts;
-    double pull;                ///< Of the background.
-    Vector inverse_deviations;  ///< 0 where the response never reaches.
-  };
-  [[nodiscard]] Expectation expect(const Vector& log_counts) const;
-  /// Removes from each column the correlation of the cells that the background's error causes.
-  [[nodiscard]] Matrix whitened(Matrix changes, const Expectation& expected) const;
-
-  const Folding& folding_;
-  const Vector& observed_;
-  const Background& background_;
-  Vector weights_;
+  double deviance_;
+  Matrix information_;
+  Vector score_;
 };
+
+struct LaplaceFit {
+  Linearisation mode;
+  double log_evidence;  ///< With the prior of the features and the amplitudes.
+  bool converged;
+};
+
+/// By Fisher's scoring. The amplitudes follow the evidence unless they are to be kept.
+LaplaceFit fit_mode(const SpectrumProblem& problem, SpectrumModel start,
+                    bool keeps_amplitudes = false);
 
 }  // namespace ordq

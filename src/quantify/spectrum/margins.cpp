@@ -29,26 +29,26 @@ Margins Margins::widened(const Vector& variances, double level) const {
           .above = (above.cwiseAbs2() + squares).cwiseSqrt()};
 }
 
-Margins skewed_margins(const Vector& counts, const Vector& variances, const Folding& folding,
-                       const Vector& observed, const Background& background, double level) {
+Margins skewed_margins(const Vector& counts, const Vector& variances, const Matrix& contributions,
+                       const CountLikelihood& likelihood, double level) {
   const double z = critical_value(level);
   const double deviance = -2 * std::log((1 - level) / 2);  // Empty cells may expect 3.69 at 95%.
-  const Vector weights = folding.cell_weights(counts, background.counts);
-  Vector least_background = background.counts;
-  if (background.error.size() > 0)
-    least_background = (least_background - z * background.error).cwiseMax(0);
+  Vector least_background = likelihood.background().counts;
+  for (const auto error : likelihood.background().errors.colwise())
+    least_background = (least_background - z * error).cwiseMax(0);
   Margins margins{.below = counts, .above = counts};
   for (Index j = 0; j < counts.size(); ++j) {
     const double count = std::max(counts[j], kLeastExpected);
-    const double deviation = std::sqrt(std::max(variances[j], 0.0));
-    const double relative_margin = std::min(z * deviation / count, 300.0);
-    margins.below[j] *=
-        1 - std::pow(std::max(1 - relative_margin / 3, 0.0), 3);  // Wilson and Hilferty
-    const Vector column = folding.response.col(j);
-    const double least = std::max(count * (1 + std::min(relative_margin, 1.0)), 1 / column.sum());
+    const double relative_margin =
+        std::min(z * std::sqrt(std::max(variances[j], 0.0)) / count, 300.0);
+    margins.below[j] *= std::min(relative_margin, 1.0);
+    const Vector column = contributions.col(j) / count;
+    const double one_event = column.dot(likelihood.dispersions()) / std::pow(column.sum(), 2);
+    const double least = std::max(count * (1 + std::min(relative_margin, 1.0)), one_event);
     const auto is_rejected = [&](double larger) {
-      return weights.dot(deviances(
-                 observed, (larger * column + least_background).cwiseMax(observed))) > deviance;
+      return likelihood
+                 .deviances((larger * column + least_background).cwiseMax(likelihood.observed()))
+                 .sum() > deviance;
     };
     margins.above[j] =
         upper_limit(is_rejected, least, std::max(least, count * std::exp(relative_margin))) -

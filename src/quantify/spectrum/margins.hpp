@@ -3,7 +3,7 @@
 // Asymmetric intervals for the counts of a spectrum, and for their shares.
 
 #include "quantify/distribution.hpp"
-#include "quantify/spectrum/folding.hpp"
+#include "quantify/spectrum/count_likelihood.hpp"
 
 namespace ordq {
 
@@ -17,11 +17,12 @@ struct Margins {
 };
 using MarginsAtLevel = std::function<Margins(double level)>;
 
-/// For positive counts with these variances. The lower end is a gamma quantile. The upper end is a
-/// log-normal one, but allows at least one observed event, and at most the count at which a
-/// likelihood-ratio test would reject this bin's events alone.
-Margins skewed_margins(const Vector& counts, const Vector& variances, const Folding& folding,
-                       const Vector& observed, const Background& background, double level);
+/// For positive counts with these variances and `Folding::contributions`. The lower end is a normal
+/// quantile, so that an empty bin's interval reaches 0. The upper end is a log-normal one, but
+/// allows at least one observed event, and at most the count at which a likelihood-ratio test would
+/// reject this bin's events alone.
+Margins skewed_margins(const Vector& counts, const Vector& variances, const Matrix& contributions,
+                       const CountLikelihood& likelihood, double level);
 
 Interval count_intervals(const Vector& counts, const Margins& margins);
 

@@ -1,23 +1,32 @@
 #pragma once
 
-#include "quantify/estimate.hpp"
-#include "quantify/spectrum/folding.hpp"
+#include "quantify/spectrum/count_likelihood.hpp"
+#include "quantify/spectrum/spectral_features.hpp"
+#include "quantify/spectrum/spectrum_fit.hpp"
 
 namespace ordq {
 
-/// An estimate of the true bins' counts, with what error propagation needs.
-struct SpectrumFit {
-  Vector counts{};
-  Termination stop = Termination::kConverged;
-  Matrix gain{};  ///< Bins x cells: the Jacobian G by the observed counts.
-  /// The covariance of the smoothing error: the posterior's, less the part from the counts' noise.
-  /// Empty for a classical method.
-  Matrix smoothing{};
-};
+/// The method `smooth`. The log density is a smooth function plus a few features, and the estimate
+/// averages over both by the evidence. Threads may share it.
+class SmoothUnfolding {
+ public:
+  SmoothUnfolding(Folding folding, const SmoothConstants& constants);
 
-/// The posterior under Poisson's likelihood and a `DensityPrior`. The marginal likelihood averages
-/// over the prior's kind and strength, and over whether that adapts along the axis.
-SpectrumFit fit_smooth_spectrum(const Folding& folding, const Vector& observed,
-                                const Background& background);
+  [[nodiscard]] const Folding& folding() const { return folding_; }
+
+  [[nodiscard]] SpectrumFit fit(const Histogram<Vector>& observed,
+                                const Background& background) const {
+    return fit(observed, background, folding_.bin_sums());
+  }
+  /// The result is for these weighted sums of slices.
+  [[nodiscard]] SpectrumFit fit(const Histogram<Vector>& observed, const Background& background,
+                                const SparseRows& outputs) const;
+
+ private:
+  Folding folding_;
+  SmoothConstants constants_;
+  SliceLayout layout_;
+  FeatureDictionary dictionary_;
+};
 
 }  // namespace ordq
