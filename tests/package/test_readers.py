@@ -100,7 +100,7 @@ def test_names_reach_into_objects_and_lists(name, tmp_path):
             found = package.Quantifier.load(model).estimate(frame, by="user.site")
             assert found[found["class"] == "yes"]["estimate"].tolist() == [0.2, 0.7]
     fitting = ["fit", path, "--label=y", "-o", tmp_path / "m.h5"]
-    assert "`choices[0].text`" in refusal(*fitting, "--predictions=choices.text")
+    assert "write `choices[0].text`" in refusal(*fitting, "--predictions=choices[].text")
     assert "`user.site`" not in ordq(*fitting, "--method=cc", "--drop=user,embedding").stderr
 
 
