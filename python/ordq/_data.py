@@ -100,7 +100,7 @@ def add_words(data: Data, name: str, values: Any, spell: Callable[[Any], str] = 
         positions, distinct = pd.factorize(column)
     except TypeError:  # Lists cannot be hashed.
         positions, distinct = pd.factorize(column.map(as_json, na_action="ignore"))
-    spellings = ["", *map(spell, distinct.tolist())]
+    spellings = ["", *map(spell, distinct.tolist())] if len(positions) else []
     order = column.cat.categories.tolist() if getattr(column.dtype, "ordered", False) else []
     data.add_words(name, spellings, (positions + 1).astype(np.int32), list(map(spell, order)))
 

@@ -93,8 +93,8 @@ def stata_file(request: Request) -> TableFile:
         frame, label_sets = reader.read(), reader.value_labels()
         # pandas has no public name for each variable's set of labels.
         names = vars(reader)["lbllist" if pd.__version__.startswith("1.") else "_lbllist"]
-    labels = [label_sets.get(name, {}) for name in names]
-    return labelled_file(frame, dict(zip(frame.columns, labels, strict=True)))
+    labels = {column: label_sets.get(names[j], {}) for j, column in enumerate(frame)}
+    return labelled_file(frame, labels)
 
 
 def spss_file(request: Request) -> TableFile:

@@ -214,8 +214,11 @@ def parquet_file(request: Request) -> TableFile:
         first = 0
         for table in tables if rows else [pa.concat_tables(tables, promote_options="permissive")]:
             frame = table.to_pandas(integer_object_nulls=True, use_threads=False)
-            for name, position in zip(frame, positions, strict=True):
-                if columns[position].name in dataset.unordered and frame[name].dtype == "category":
+            for j, name in enumerate(frame):
+                if (
+                    columns[positions[j]].name in dataset.unordered
+                    and frame[name].dtype == "category"
+                ):
                     frame[name] = frame[name].cat.as_unordered()
             yield frame.set_axis(positions, axis=1).set_axis(range(first, first + len(frame)))
             first += len(frame)

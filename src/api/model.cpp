@@ -127,11 +127,19 @@ Classified Model::State::classify(const std::vector<const Data*>& outputs, bool 
 Findings Model::State::answer(const std::vector<const Data*>& outputs, bool of_members,
                               const Data& about, const Questions& asked, Notices& notices) const {
   const Questions questions = asked.checked(quantifier_.joint_classes());
-  std::vector<Rows> rows = reader_.rows_of(outputs, of_members);
-  add_extras(extra_columns(quantifier_, questions), about, *outputs.front(), rows.front());
+  const std::vector<ExtraColumn> extras = extra_columns(quantifier_, questions);
   const Estimators estimators = estimators_of(quantifier_, questions);
   ModelEstimation estimation(quantifier_, estimators, {"all"});
-  of_members ? estimation.add_from_members(rows) : estimation.add(rows.front(), 0);
+  if (of_members) {
+    std::vector<Rows> rows = reader_.rows_of(outputs, of_members);
+    add_extras(extras, about, *outputs.front(), rows.front());
+    estimation.add_from_members(rows);
+  } else {
+    const Rereading read = [&](const std::function<void(const Rows&)>& take) {
+      reader_.read_parts(*outputs.at(0), extras, about, take);
+    };
+    read([&](const Rows& part) { estimation.add(part, 0, read); });
+  }
   return estimation.findings(notices);
 }
 

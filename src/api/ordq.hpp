@@ -23,6 +23,8 @@ struct Column {
   std::string name;
   std::variant<std::vector<double>, std::vector<std::string>> values;
   std::vector<std::string> order{};  ///< The texts in their order, for samples that they name.
+  /// If there are any, each row has the entry of `values` at its position. That saves repeats.
+  std::vector<int> positions{};
 };
 
 /// Compressed rows; the columns ascend within each.

@@ -17,8 +17,12 @@ bool has_names(const Data& data) {
                              [](const Column& column) { return !column.name.empty(); });
 }
 
-std::int64_t length_of(const Column& column) {
+std::int64_t entries_of(const Column& column) {
   return std::visit([](const auto& values) { return std::ssize(values); }, column.values);
+}
+
+std::int64_t length_of(const Column& column) {
+  return column.positions.empty() ? entries_of(column) : std::ssize(column.positions);
 }
 
 SparseRows checked_rows(const SparseMatrix& matrix) {
@@ -64,15 +68,27 @@ Items positions_in(const Data& data, const ColumnPlan& plan, const Items& order)
   return positions;
 }
 
+ordq::Column cells_at(ordq::Column column, const Items& rows) {
+  Table table;
+  table.columns.push_back(std::move(column));
+  return std::move(table.subset(rows).columns.front());
+}
+
 ordq::Column cells_of(const Column& given, const std::string& name, CellUse use,
                       std::int64_t rows) {
   if (length_of(given) != rows)
     throw InputError(fmt::format("column {} has {}, and the data {}", ticked(name),
                                  counted(length_of(given), "value"), counted(rows, "row")),
                      {}, "give each item a value in each column");
-  Array array{.shape = {rows}, .values = {}};
+  Array array{.shape = {entries_of(given)}, .values = {}};
   std::visit([&](const auto& values) { array.values = values; }, given.values);
-  return column_of_array(name, array, 0, use, kOrigin);
+  ordq::Column entries = column_of_array(name, array, 0, use, kOrigin);
+  if (given.positions.empty()) return entries;
+  const auto [least, most] = std::ranges::minmax(given.positions);
+  if (least < 0 || most >= entries_of(given))
+    throw InputError(fmt::format("column {} has a position outside its values", ticked(name)), {},
+                     "count the positions from 0");
+  return cells_at(std::move(entries), given.positions);
 }
 
 ordq::Column extra_column_of(const Data& about, const Data& items, const ExtraColumn& extra,
@@ -160,15 +176,36 @@ DataReader::DataReader(const Preprocessor& preprocessor)
     : preprocessor_(preprocessor),
       reader_(preprocessor.layout, preprocessor.spec, {.ignores_others = true}) {}
 
+Table DataReader::table_from(const Data& data) const {
+  const auto order = column_of<Items>(preprocessor_.layout.features, &Feature::column);
+  return table_of(data, nullptr, reader_.plan(), order);
+}
+
+void DataReader::read_parts(const Data& items, const std::vector<ExtraColumn>& extras,
+                            const Data& about, const std::function<void(const Rows&)>& take) const {
+  constexpr int kRowsPerPart = 8192;
+  const Table table = table_from(items);
+  Table further;
+  for (const ExtraColumn& extra : extras)
+    further.columns.push_back(extra_column_of(about, items, extra, table.rows()));
+  for (int first = 0; first < table.rows();) {
+    Items chosen(std::min(kRowsPerPart, table.rows() - first));
+    for (int& row : chosen) row = first++;
+    Notices ignored;
+    Rows part = reader_.rows_of(table.subset(chosen), ignored);
+    part.extras = further.subset(chosen).columns;
+    take(part);
+  }
+}
+
 std::vector<Rows> DataReader::rows_of(const std::vector<const Data*>& outputs,
                                       bool of_members) const {
   if (of_members && !std::holds_alternative<GivenScores>(preprocessor_.encoding))
     throw InputError("the model has its own classifier, so it takes no members' outputs", {},
                      "call `estimate`, or fit it on `posteriors` or `predictions`");
-  const auto order = column_of<Items>(preprocessor_.layout.features, &Feature::column);
   auto rows = column_of<std::vector<Rows>>(outputs, [&](const Data* data) {
     Notices ignored;
-    return reader_.rows_of(table_of(*data, nullptr, reader_.plan(), order), ignored);
+    return reader_.rows_of(table_from(*data), ignored);
   });
   if (rows.empty())
     throw InputError("there are no members' outputs", {}, "give those of at least one");

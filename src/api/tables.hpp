@@ -33,8 +33,13 @@ class DataReader {
   /// `outputs` holds just the items or, with `of_members`, the output of each ensemble member.
   [[nodiscard]] std::vector<Rows> rows_of(const std::vector<const Data*>& outputs,
                                           bool of_members) const;
+  /// The items with their `extras`, as `add_extras` finds them, in parts that fit the cache.
+  void read_parts(const Data& items, const std::vector<ExtraColumn>& extras, const Data& about,
+                  const std::function<void(const Rows&)>& take) const;
 
  private:
+  [[nodiscard]] Table table_from(const Data& data) const;
+
   const Preprocessor& preprocessor_;
   UnlabelledReader reader_;
 };

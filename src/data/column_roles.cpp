@@ -80,7 +80,8 @@ class ColumnFinder {
       std::ranges::copy(header_.within_lists, std::back_inserter(reachable));
       // A list of objects is seldom wanted as a whole.
       for (const std::string& inner : header_.within_lists)
-        if (const std::size_t end = inner.rfind("[0]."); end != std::string::npos) std::erase(reachable, inner.substr(0, end));
+        if (const std::size_t end = inner.rfind("[0]."); end != std::string::npos)
+          std::erase(reachable, inner.substr(0, end));
       return suggest(name, reachable, "it has");
     }
     if (std::ranges::all_of(names_, is_formatted_number) || parse_number(name)) {

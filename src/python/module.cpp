@@ -82,11 +82,12 @@ void bind_data(py::module_& module) {
              data.columns.push_back({.name = name, .values = copy_of<double>(values)});
            })
       .def("add_words",
-           [](Data& data, const std::string& name, const Names& spellings,
-              const py::buffer& positions, Names order) {
+           [](Data& data, const std::string& name, Names spellings, const py::buffer& positions,
+              Names order) {
              data.columns.push_back({.name = name,
-                                     .values = pick(spellings, copy_of<int>(positions)),
-                                     .order = std::move(order)});
+                                     .values = std::move(spellings),
+                                     .order = std::move(order),
+                                     .positions = copy_of<int>(positions)});
            })
       .def("set_sparse", [](Data& data, const py::buffer& starts, const py::buffer& columns,
                             const py::buffer& values) {

@@ -78,3 +78,19 @@ fitted.predict(polars.DataFrame(columns))
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert done.stdout == "[0.5, 0.5]\n"
     assert "run `pip install pyarrow`" in done.stderr
+
+
+def test_a_long_frame_is_read_in_parts_as_a_whole():
+    answers = pd.DataFrame({"llm": ["yes", "no"] * 20})
+    fitted = ordq.Quantifier("cc", predictions="llm").fit(answers, answers["llm"])
+    # Only the last date shows that the day comes first.
+    long = pd.DataFrame(
+        {"llm": ["no"] * 20_000 + ["yes"], "day": ["01/02/2024"] * 20_000 + ["13/03/2024"]}
+    )
+    found = fitted.estimate(long, by="day:month")
+    assert found[found["estimate"] == 1][["sample", "class"]].values.tolist() == [
+        ["2024-02", "no"],
+        ["2024-03", "yes"],
+    ]
+    with pytest.raises(ValueError, match="row 20000"):
+        fitted.estimate(long.assign(day=["2024-02-01"] * 20_000 + ["soon"]), by="day:month")

@@ -1,5 +1,6 @@
 """What only some formats have: folders, nested fields, trees, merged cells and formulas."""
 
+import ast
 import json
 import os
 import re
@@ -195,3 +196,11 @@ with multiprocessing.get_context("fork").Pool(3) as pool:
     command = [sys.executable, "-c", program]
     done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
     assert done.stdout == "True\n", done.stderr
+
+
+def test_the_worker_avoids_what_python_3_9_lacks():
+    for path in (Path(__file__).parents[2] / "python" / "ordq_worker").glob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text(), feature_version=(3, 9))):
+            if isinstance(node, ast.Call):
+                call = ast.unparse(node)
+                assert not re.match(r"zip\(.*strict=|isinstance\(.* \| ", call), path.name
