@@ -232,7 +232,8 @@ class JsonLinesReader final : public TableReader {
       return *item;
     };
     if (field.is_wanted && request_.earlier == nullptr && field.name != request_.known.name &&
-        raw.find_first_of("\"[{", 1) == raw.npos && raw.find('.') != raw.npos) {
+        raw.find_first_of("\"[{", 1) == std::string_view::npos &&
+        raw.find('.') != std::string_view::npos) {
       field.is_vector = true;
       const auto commas = std::ranges::count(raw, ',');
       require_column_limit(commas, header_.place);
