@@ -65,7 +65,7 @@ Notice note_of_fakes(const Detector& detector, double fakes) {
 
 }  // namespace
 
-ReportedBins::ReportedBins(const Folding& folding) : size_(0) {
+ReportedBins::ReportedBins(const Folding& folding) {
   for (const int bin : folding.grid.reported()) {
     if (const auto found = std::ranges::lower_bound(folding.bins, bin);
         found != folding.bins.end() && *found == bin) {

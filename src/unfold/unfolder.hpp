@@ -41,7 +41,7 @@ class ReportedBins {
   [[nodiscard]] Interval with_open_ends(Interval interval, double most) const;
 
  private:
-  Index size_;
+  Index size_ = 0;
   Items fitted_;    ///< The positions of the visible, reported bins among the fitted ones,
   Items reported_;  ///< and among the reported ones.
 };

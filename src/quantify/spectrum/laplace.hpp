@@ -37,7 +37,7 @@ struct NormalPosterior {
 /// A model's expected counts as a linear function of its parameters.
 class Linearisation {
  public:
-  Linearisation(const SpectrumProblem& problem, SpectrumModel at);
+  Linearisation(const SpectrumProblem& of, SpectrumModel at);
 
   [[nodiscard]] NormalPosterior posterior(const Vector& log_amplitudes) const;
   /// Under the amplitudes of the nearest maximum of the evidence.
