@@ -24,7 +24,7 @@ from spectra import Array, Experiment
 from unfolding_toys import ROUTES, Analysis, counts_of
 
 Scores = Iterator[dict[str, float | str]]
-FIRST_SEED = 10_000
+FIRST_SEED = 20_000
 
 
 def accuracy(name: str, experiments: list[Experiment], count: int) -> Scores:

@@ -74,7 +74,7 @@ void write_spectra_as_text(const SpectrumTable& table, std::FILE* file) {
     fmt::print(file, "{}{}: {}\n{}  Refolded: a chi-square of {:.1f} on {}.\n", i++ > 0 ? "\n" : "",
                shown_name(spectrum.sample.name), size_text(spectrum.sample),
                align_columns(text_rows(table, spectrum), "  "), spectrum.refolding.chi_square(),
-               counted(spectrum.refolding.cells(), "cell"));
+               counted(spectrum.refolding.cells, "cell"));
     if (const std::string chosen = spectrum.chosen.text(); !chosen.empty())
       fmt::print(file, "  Chosen: {}.\n", chosen);
     for (const TheoryTest& test : spectrum.theories)
@@ -95,7 +95,7 @@ void describe_spectrum(const SpectrumTable& table, const Spectrum& spectrum, Jso
   json["densities"] = table.grid().has_edges ? json_in(SpectrumUnit::kDensities) : Json();
   json["refolded"] = json_list(spectrum.refolding.expected);
   json["chi_square"] = spectrum.refolding.chi_square();
-  json["cells"] = spectrum.refolding.cells();
+  json["cells"] = spectrum.refolding.cells;
   json["chosen"] = spectrum.chosen.text();
   json["statistical_only"] = spectrum.omits_bias;
   if (spectrum.omits_bias) json["errors"] = kStatisticalOnly;

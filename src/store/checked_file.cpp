@@ -48,6 +48,8 @@ const Schema& schema_of(const std::string& path) {
   } catch (const hdf5::Refusal& refusal) {
     refuse_file(refusal, path,
                 "copy it again, or write it again by `ordq fit` or `ordq run --overwrite`");
+  } catch (const std::bad_alloc&) {
+    throw;
   } catch (const std::exception& error) {
     throw InputError(
         fmt::format("this is not an HDF5 file of ordq, or it is damaged ({})", error.what()), place,

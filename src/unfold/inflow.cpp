@@ -101,7 +101,7 @@ std::vector<Items> unsimulated_inflow(const Detector& detector, const SimulatedS
                                       const Measurement& data, bool is_allowed_for,
                                       Notices& notices) {
   std::vector<Items> inflows;
-  if (!simulated.smearing || !detector.is_simulated()) return inflows;
+  if (!simulated.smearing || simulated.is_irregular || !detector.is_simulated()) return inflows;
   for (int axis = 0; axis < detector.grid.dimensions(); ++axis) {
     for (const Edge edge : {Edge{axis, 0}, Edge{axis, 1}}) {
       Items slices = lacking_slices(detector, simulated, edge);

@@ -15,11 +15,7 @@ Folding BinnedSpectrum::folding() const {
     ++column;
   }
   Folding folding = Folding::of_whole_bins(grid, bins, std::move(identity));
-  if (exposures.size() > 0) {
-    SparseRows& rows = folding.by_slice;
-    for (std::size_t i = 0; i < rows.values.size(); ++i)
-      rows.values[i] = exposures[rows.columns[i]];
-  }
+  folding.measure = measure;
   return folding;
 }
 

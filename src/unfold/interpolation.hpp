@@ -11,8 +11,7 @@ struct BinnedSpectrum {
   const BinGrid& grid;
   Items bins;                ///< Those whose slices are wanted.
   Histogram<Vector> counts;  ///< By reported bin.
-  /// By slice of `bins`, the factor with which it enters its bin's count. Empty for 1.
-  Vector exposures{};
+  Vector measure{};          ///< As in `Folding`.
 
   /// Its cells are the reported bins.
   [[nodiscard]] Folding folding() const;

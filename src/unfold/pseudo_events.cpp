@@ -2,26 +2,10 @@
 
 #include <algorithm>
 
-#include "quantify/spectrum/count_likelihood.hpp"
+#include "unfold/empty_bins.hpp"
 
 namespace ordq {
 namespace {
-
-/// Whether the two bins on some side of an empty one lead one to expect many events in it.
-bool is_significantly_empty(const BinGrid& grid, const Vector& events, int bin) {
-  constexpr double kImprobable = 10;
-  Index stride = grid.bins();
-  for (int axis = 0; axis < grid.dimensions(); ++axis) {
-    stride /= grid.axes[axis].bins();
-    for (const Index step : {-1, 1}) {
-      const Index further = grid.bin_along(axis, bin) + 2 * step;
-      if (further < 0 || further >= grid.axes[axis].bins()) continue;
-      const double next = events[bin + step * stride];
-      if (next * next > kImprobable * std::max(next, events[bin + 2 * step * stride])) return true;
-    }
-  }
-  return false;
-}
 
 void add_pseudo_events(const SimulatedSlices& simulated, int bin, double count, double weight,
                        Detector& detector) {
@@ -48,29 +32,27 @@ void add_pseudo_events(const SimulatedSlices& simulated, int bin, double count, 
 
 }  // namespace
 
-Detector with_pseudo_events(Detector detector, const SimulatedSlices& simulated, double count) {
+CompletedDetector with_pseudo_events(const Detector& detector, const SimulatedSlices& simulated,
+                                     double count) {
   constexpr double kLeastShare = 0.03;  // Of a bin's events; fewer pseudo-events would not matter.
-  constexpr double kRarest = 0.01;  // Events that the simulation's trend must give an empty bin.
-  if (!simulated.smearing || !detector.is_simulated() || detector.response.squares.isZero(0))
-    return detector;
-  const Items reported = detector.grid.reported();
+  // An empty bin is so by chance if neither its neighbours nor the trend make that improbable.
+  constexpr double kMostExpected = 10;
+  constexpr double kRarest = 0.01;
+  CompletedDetector completed{.detector = detector};
+  if (!simulated.smearing || simulated.is_irregular || !EffectiveEvents::exist(detector))
+    return completed;
   const Index per_bin = detector.grid.slices_per_bin();
-  const Vector squares =
-      detector.response.squares.colwise().sum().transpose() + detector.lost_squares;
-  const Vector weights = dispersions_of({detector.generated(reported), squares(reported)});
-  Vector events = Vector::Zero(detector.bins());
-  events(reported) =
-      detector.response.sums.colwise().sum().transpose()(reported).cwiseQuotient(weights);
-  for (Index i = 0; const int bin : reported) {
-    const double weight = weights[i++];
-    const bool is_void =
-        events[bin] == 0 &&
-        (is_significantly_empty(detector.grid, events, bin) ||
-         simulated.observed.segment(bin * per_bin, per_bin).sum() < kRarest * weight);
-    if (!is_void && count > kLeastShare * events[bin])
-      add_pseudo_events(simulated, bin, count, weight, detector);
+  const EffectiveEvents events(detector);
+  for (const int bin : detector.grid.reported()) {
+    if (count < kLeastShare * events.observed[bin]) continue;
+    add_pseudo_events(simulated, bin, count, events.weights[bin], completed.detector);
+    const double trend =
+        simulated.observed.segment(bin * per_bin, per_bin).sum() / events.weights[bin];
+    if (events.observed[bin] == 0 &&
+        (events.expected_from_neighbours(detector.grid, bin) > kMostExpected || trend < kRarest))
+      completed.unmeasured.push_back(bin);
   }
-  return detector;
+  return completed;
 }
 
 }  // namespace ordq

@@ -4,9 +4,14 @@
 
 namespace ordq {
 
+struct CompletedDetector {
+  Detector detector{};
+  Items unmeasured{};  ///< The bins that were empty by more than chance.
+};
+
 /// A few simulated events give a bin a response with gaps, and without its error. So each bin that
-/// has few gets `count` more from the smooth description, as from a Dirichlet prior. So does an
-/// empty bin where the simulation only thins out.
-Detector with_pseudo_events(Detector detector, const SimulatedSlices& simulated, double count);
+/// has few or none gets `count` more from the smooth description, as from a Dirichlet prior.
+CompletedDetector with_pseudo_events(const Detector& detector, const SimulatedSlices& simulated,
+                                     double count);
 
 }  // namespace ordq

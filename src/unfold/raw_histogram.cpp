@@ -132,6 +132,8 @@ RawHistogram raw_histogram_in(const Record& record, const std::string& name) {
   if (!(sums.array().abs() < 1e100).all() || !squares.allFinite() || (squares.array() < 0).any())
     throw InputError("the input holds NaN, a number beyond 1e100 or a negative variance", raw.place,
                      "correct it");
+  if (!std::ranges::all_of(raw.axes, [](const BinnedAxis& axis) { return axis.edges.allFinite(); }))
+    throw InputError("the histogram has an infinite edge", raw.place, "use its flow bins for that");
   // A histogram that keeps no squared weights gives its sums in their place.
   if (squares.size() > 0 && squares == sums && !are_whole(sums)) squares = Vector();
   return raw;

@@ -169,8 +169,9 @@ class InputReader {
       const RawHistogram raw = files_.theory(path, bins_);
       const std::string what = "theory " + ticked(name);
       const Histogram<Vector> counts = expectation_of(raw, bins_, what);
-      if (counts.sums.minCoeff() < 0 || counts.sums.sum() < 1.001)
-        throw InputError(what + " is negative, or has no more than one event in all", raw.place,
+      if (counts.sums.minCoeff() < 0 || counts.sums.isZero(0) ||
+          std::abs(counts.sums.sum() - 1) < 0.02)
+        throw InputError(what + " is negative or empty, or sums to 1", raw.place,
                          "give the expected number of events in each true bin, and not its share");
       all.push_back({.name = name, .counts = counts});
     }

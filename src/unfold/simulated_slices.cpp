@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "unfold/empty_bins.hpp"
 #include "unfold/interpolation.hpp"
 
 namespace ordq {
@@ -20,9 +21,22 @@ Items filled_cells(const Detector& detector, int bin) {
   return cells;
 }
 
+/// A histogram's events are spread evenly in each bin.
+Vector events_by_slice(const Detector& detector) {
+  constexpr double kLeast = 1e-12;
+  const Index per_bin = detector.grid.slices_per_bin();
+  Vector events =
+      detector.has_listed_events() ? detector.sliced.generated : detector.grid.slice_volumes();
+  for (Index bin = 0; bin < detector.bins() && !detector.has_listed_events(); ++bin)
+    events.segment(bin * per_bin, per_bin) *=
+        detector.generated[bin] / events.segment(bin * per_bin, per_bin).sum();
+  return events.cwiseMax(kLeast * events.maxCoeff());
+}
+
 }  // namespace
 
-SimulatedSlices::SimulatedSlices(const Detector& detector, const SmoothConstants& constants) {
+SimulatedSlices::SimulatedSlices(const Detector& detector, const SmoothConstants& constants)
+    : is_irregular(fills_only_a_region(detector)) {
   const BinGrid& grid = detector.grid;
   const Items all = all_items(grid.bins());
   const Items reported = grid.reported();
@@ -38,9 +52,12 @@ SimulatedSlices::SimulatedSlices(const Detector& detector, const SmoothConstants
   const Vector totals =
       detector.is_simulated() ? detector.generated(reported) : Vector(seen.array() / shares_seen);
   generated =
-      interpolated({.grid = grid, .bins = all, .counts = with_least_error(totals, all_squares)},
-                   constants)
-          .slices;
+      is_irregular
+          ? events_by_slice(detector)
+          : interpolated(
+                {.grid = grid, .bins = all, .counts = with_least_error(totals, all_squares)},
+                constants)
+                .slices;
   efficiencies = Vector::Ones(grid.slices());
   observed = generated;
   if (grid.slices_per_bin() == 1 || !Smearing::is_possible(detector)) return;
@@ -49,14 +66,14 @@ SimulatedSlices::SimulatedSlices(const Detector& detector, const SmoothConstants
   if (seen_squares.size() > 0) seen_squares.array() *= (1 - shares_seen).max(0.1);
   const Vector contained =
       generated.cwiseProduct(Smearing(detector, generated).containment().cwiseMax(1e-3));
-  const Vector volumes = grid.slice_volumes();
-  efficiencies = interpolated({.grid = grid,
-                               .bins = all,
-                               .counts = with_least_error(seen, seen_squares),
-                               .exposures = contained.cwiseQuotient(volumes)},
-                              constants)
-                     .slices.cwiseQuotient(volumes)
-                     .cwiseMin(2 * shares_seen.maxCoeff() + 1);
+  if (!is_irregular)
+    efficiencies = interpolated({.grid = grid,
+                                 .bins = all,
+                                 .counts = with_least_error(seen, seen_squares),
+                                 .measure = contained},
+                                constants)
+                       .slices.cwiseQuotient(contained)
+                       .cwiseMin(2 * shares_seen.maxCoeff() + 1);
   smearing.emplace(detector, generated.cwiseProduct(efficiencies));
   observed = generated.cwiseProduct(efficiencies).cwiseProduct(smearing->containment());
 }

@@ -13,6 +13,9 @@ struct SimulatedSlices {
   Vector efficiencies{};  ///< Apart from the events that are measured outside the cells.
   Vector observed{};
   std::optional<Smearing> smearing{};
+  /// Whether the simulation fills only a region of several axes, such as a triangle. No trend
+  /// describes that, so `generated` has its events as they are.
+  bool is_irregular = false;
 
   SimulatedSlices(const Detector& detector, const SmoothConstants& constants);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "unfold/empty_bins.hpp"
 #include "unfold/inflow.hpp"
 #include "unfold/pseudo_events.hpp"
 
@@ -17,7 +18,8 @@ struct BinResponse {
 };
 
 /// A few pseudo-events of the smooth description stand in where a slice has few events of its own.
-BinResponse of_reported_bin(const Detector& detector, const SimulatedSlices& simulated, int bin) {
+BinResponse of_reported_bin(const Detector& detector, const SimulatedSlices& simulated, int bin,
+                            bool is_discrete) {
   constexpr double kEventsPerSlice = 3;
   const Index per_bin = detector.grid.slices_per_bin();
   auto [cells, split] = split_column(detector, simulated, bin);
@@ -27,9 +29,8 @@ BinResponse of_reported_bin(const Detector& detector, const SimulatedSlices& sim
   if (detector.has_listed_events()) {
     const double pseudo = kEventsPerSlice * detector.response.squares.col(bin).sum() / split.sum();
     const Vector listed = detector.sliced.generated.segment(bin * per_bin, per_bin).cwiseMax(0);
-    // True values that lie on a few points, as multiplicities do, have no shape within a bin.
-    if ((listed.array() == 0 && generated.array() > kEventsPerSlice * pseudo).any())
-      chances = (split.rowwise().sum() / generated.sum()).replicate(1, per_bin);
+    // True values that lie on a few points have no shape within a bin.
+    if (is_discrete) chances = (split.rowwise().sum() / generated.sum()).replicate(1, per_bin);
     chances = (listed_column(detector, bin).events + pseudo * chances) *
               (listed.array() + pseudo).inverse().matrix().asDiagonal();
     if (listed.sum() > 0) generated = listed;
@@ -52,14 +53,14 @@ BinResponse of_flow_bin(const Detector& detector, const SimulatedSlices& simulat
 }
 
 /// Gives the slices that the simulation lacks the response of the smooth description.
-void extrapolate(const SimulatedSlices& simulated, const Items& lacking, Index cells,
+void extrapolate(const SimulatedSlices& simulated, Items lacking, Index cells,
                  BinResponse& response) {
   const Index per_bin = response.chances.cols();
+  std::erase_if(lacking, [&](int slice) { return slice / per_bin != response.bin; });
+  if (lacking.empty()) return;
   Matrix whole = Matrix::Zero(cells, per_bin);
   whole(response.cells, Eigen::all) = response.chances;
-  for (const int slice : lacking) {
-    if (slice / per_bin == response.bin) whole.col(slice % per_bin) = simulated.response_of(slice);
-  }
+  for (const int slice : lacking) whole.col(slice % per_bin) = simulated.response_of(slice);
   response.cells = all_items(cells);
   std::erase_if(response.cells, [&](int cell) { return whole.row(cell).isZero(0); });
   response.chances = whole(response.cells, Eigen::all);
@@ -110,6 +111,48 @@ ResponseNoise noise_of(const Detector& detector, const Folding& whole,
   return noise;
 }
 
+/// The inflow's shape is known only near the edges, so a cell that sees little else is not fitted.
+void drop_far_cells(const BinGrid& grid, Index cells, std::vector<BinResponse>& responses) {
+  constexpr double kLeastShare = 0.05;
+  Vector inside = Vector::Zero(cells);
+  Vector all = Vector::Zero(cells);
+  for (const BinResponse& own : responses) {
+    const Vector events = own.chances * own.generated;
+    all(own.cells) += events;
+    if (grid.is_reported(own.bin)) inside(own.cells) += events;
+  }
+  // A bin keeps its own cells, however much flows into them.
+  for (const BinResponse& own : responses) {
+    const Vector events = own.chances * own.generated;
+    for (Index row = 0; row < events.size() && grid.is_reported(own.bin); ++row) {
+      if (events[row] > events.maxCoeff() / 2) all[own.cells[row]] = 0;
+    }
+  }
+  for (BinResponse& own : responses) {
+    Items rows = all_items(count_of(own.cells));
+    std::erase_if(
+        rows, [&](int row) { return inside[own.cells[row]] < kLeastShare * all[own.cells[row]]; });
+    own.cells = pick(own.cells, rows);
+    own.chances = own.chances(rows, Eigen::all).eval();
+  }
+  std::erase_if(responses, [](const BinResponse& own) { return own.cells.empty(); });
+}
+
+/// The sets of bins whose response is extrapolated.
+std::vector<Items> loose_bins_of(const Items& bins, const std::vector<Items>& inflows,
+                                 Index per_bin) {
+  std::vector<Items> sets;
+  for (const Items& slices : inflows) {
+    Items own = all_items(count_of(bins));
+    std::erase_if(own, [&](int column) {
+      return std::ranges::none_of(slices,
+                                  [&](int slice) { return slice / per_bin == bins[column]; });
+    });
+    sets.push_back(std::move(own));
+  }
+  return sets;
+}
+
 /// K slices on an axis miss 1 / (K^2 - 1) of the difference that they make.
 double split_error_of(const Detector& detector, const SmoothConstants& constants) {
   const Index fewest =
@@ -144,26 +187,30 @@ Folding sliced_folding(const Detector& given, const Measurement& typical,
     return given.whole_bins();
   }
   const SimulatedSlices simulated(given, method.constants);
+  if (simulated.is_irregular)
+    assumptions.push_back(note(
+        "the simulation fills only a region of the bins, and the data are taken to fill the same"));
   const std::vector<Items> inflows =
       unsimulated_inflow(given, simulated, typical, !method.is_classical(), assumptions);
-  const Detector detector = with_pseudo_events(given, simulated, method.constants.pseudo_events);
+  const EmptySlices empty(given, simulated.generated);
+  auto [detector, unmeasured] =
+      with_pseudo_events(given, simulated, method.constants.pseudo_events);
   const Folding whole = detector.whole_bins();
   const Index per_bin = grid.slices_per_bin();
-  Folding folding{.grid = grid, .loose_bins = std::vector<Items>(inflows.size())};
   std::vector<BinResponse> responses;
   for (int bin = 0; bin < grid.bins(); ++bin) {
-    const bool is_reported = grid.is_reported(bin);
-    if (is_reported && !std::ranges::binary_search(whole.bins, bin)) continue;
-    BinResponse own = (is_reported ? of_reported_bin : of_flow_bin)(detector, simulated, bin);
-    for (std::size_t edge = 0; edge < inflows.size(); ++edge) {
-      if (std::ranges::none_of(inflows[edge], [&](int slice) { return slice / per_bin == bin; }))
-        continue;
-      extrapolate(simulated, inflows[edge], detector.cells(), own);
-      if (!own.cells.empty()) folding.loose_bins[edge].push_back(count_of(responses));
-    }
+    if (grid.is_reported(bin) && !whole.measures(bin)) continue;
+    BinResponse own = grid.is_reported(bin)
+                          ? of_reported_bin(detector, simulated, bin, empty.are_usual)
+                          : of_flow_bin(detector, simulated, bin);
+    if (!empty.are_usual && simulated.smearing)
+      extrapolate(simulated, empty.slices, detector.cells(), own);
+    for (const Items& slices : inflows) extrapolate(simulated, slices, detector.cells(), own);
     own.chances *= detector.acceptance(bin);
-    if (!own.cells.empty()) responses.push_back(std::move(own));
+    responses.push_back(std::move(own));
   }
+  drop_far_cells(grid, detector.cells(), responses);
+  Folding folding{.grid = grid, .unmeasured = std::move(unmeasured)};
   folding.response = Matrix::Zero(detector.cells(), count_of(responses));
   folding.simulated.resize(count_of(responses) * per_bin);
   for (Index column = 0; const BinResponse& own : responses) {
@@ -171,6 +218,15 @@ Folding sliced_folding(const Detector& given, const Measurement& typical,
     folding.response(own.cells, column) = own.chances * own.generated / own.generated.sum();
     folding.simulated.segment(column++ * per_bin, per_bin) =
         simulated.generated.segment(own.bin * per_bin, per_bin);
+  }
+  folding.loose_bins = loose_bins_of(folding.bins, inflows, per_bin);
+  if (simulated.is_irregular) {
+    const Vector squares =
+        detector.response.squares.colwise().sum().transpose() + detector.lost_squares;
+    folding.measure = simulated.generated;
+    folding.measure_variances =
+        squares(folding.bins).cwiseQuotient(detector.generated(folding.bins).cwiseAbs2());
+    folding.simulated = {};
   }
   folding.by_slice = rows_of(responses, detector.cells(), per_bin);
   folding.noise = noise_of(detector, whole, responses);

@@ -41,18 +41,18 @@ Vector least_squares(const std::function<Vector(const Vector&)>& residuals_at, V
   return point;
 }
 
-/// The model along one axis. Measured values are in units of the mean width of a cell.
+/// The model along one axis. Measured values are in units of the median width of a cell.
 class AxisSmearing {
  public:
   AxisSmearing(const TrueAxis& axis, const Vector& cell_edges, Index cells)
       : per_bin_(axis.slices_per_bin) {
     const Eigen::ArrayXd middles = middles_of(axis.slice_edges());
-    const Vector reported = axis.reported_edges();
-    const double low = axis.coordinate(reported[0]);
-    places_ = 2 * (middles - low) / (axis.coordinate(reported[reported.size() - 1]) - low) - 1;
+    const auto flow =
+        static_cast<double>(axis.flow_bins) / static_cast<double>(axis.reported_bins());
+    places_ = middles_of(Vector::LinSpaced(axis.slices() + 1, -1 - 2 * flow, 1 + 2 * flow));
     if (cell_edges.size() == 0) {  // Then the cells are taken to follow the bins.
       edges_ = Eigen::ArrayXd::LinSpaced(cells + 1, 0, static_cast<double>(cells));
-      ideal_ = Eigen::ArrayXd::LinSpaced(middles.size(), 0, 1);
+      ideal_ = (places_ + 1) / 2 * static_cast<double>(cells);
       return;
     }
     edges_ = cell_edges;
@@ -61,8 +61,11 @@ class AxisSmearing {
       ideal_ = ideal_.max(edges_[0] / 100).log();
       edges_ = edges_.log();
     }
-    edges_ =
-        (edges_ - edges_[0]).eval() / ((edges_[cells] - edges_[0]) / static_cast<double>(cells));
+    Vector widths = steps_of(edges_);
+    std::ranges::sort(span_of(widths));
+    const double middle = edges_[cells / 2];
+    edges_ = (edges_ - middle) / widths[cells / 2];
+    ideal_ = (ideal_ - middle) / widths[cells / 2];
   }
 
   /// Cells x slices. `events` is cells x bins, and `spectrum` is by slice.
@@ -76,7 +79,6 @@ class AxisSmearing {
     if (events.squares.size() > 0)
       weights = weights.cwiseMin(totals.cwiseAbs2().cwiseQuotient(
           events.squares(Eigen::all, bins).colwise().sum().transpose().cwiseMax(kLeastExpected)));
-    start_from_moments(shares, weights, spectrum, bins);
     const Matrix roots = shares.cwiseSqrt();
     // Hellinger's distance, which has residuals of about equal variance, and a weak prior.
     const auto residuals_at = [&](const Vector& parameters) {
@@ -93,7 +95,16 @@ class AxisSmearing {
       residuals.tail(parameters.size()) = parameters;
       return residuals;
     };
-    return chances_at(least_squares(residuals_at, Vector::Zero(8)));
+    const auto fit = [&] {
+      const Vector parameters = least_squares(residuals_at, Vector::Zero(8));
+      return std::pair{residuals_at(parameters).squaredNorm(), chances_at(parameters)};
+    };
+    // The start is a measurement in the true value's own unit, if that fits, and else a regression.
+    const auto [direct_loss, direct] = fit();
+    if (direct_loss < static_cast<double>(roots.size())) return direct;
+    start_from_moments(shares, weights, spectrum, bins);
+    const auto [loss, regressed] = fit();
+    return loss < direct_loss ? regressed : direct;
   }
 
  private:
@@ -126,9 +137,10 @@ class AxisSmearing {
     const auto parabola = [&](Index first) {
       return parameters[first] + near * (parameters[first + 1] + near * parameters[first + 2]);
     };
-    const double middle = edges_.mean();
+    const double middle = edges_[edges_.size() / 2];
+    const double stride = width_ + static_cast<double>(edges_.size()) / 20;
     const Eigen::ArrayXd centres =
-        ideal_ + 0.3 * parameters[3] * (ideal_ - middle) + (width_ + 0.1 * middle) * parabola(0);
+        ideal_ + 0.3 * parameters[3] * (ideal_ - middle) + stride * parabola(0);
     const Eigen::ArrayXd widths = width_ * parabola(4).max(-10).min(10).exp();
     const double tails = 1 / (1 + std::exp(3 - 2 * parameters[7]));
     Matrix chances(edges_.size() - 1, centres.size());
@@ -145,7 +157,7 @@ class AxisSmearing {
   Eigen::ArrayXd edges_;   ///< Of the cells.
   Eigen::ArrayXd places_;  ///< Of the slices, from -1 to 1 over the reported bins.
   Eigen::ArrayXd ideal_;   ///< Where each slice would be measured without any error.
-  double width_ = 1;
+  double width_ = 0.5;
 };
 
 }  // namespace

@@ -6,12 +6,10 @@
 
 namespace ordq {
 
-Index Refolding::cells() const { return (observed.cwiseMax(expected).array() >= 0.5).count(); }
-
 // The cube root of a chi-square is close to normal (Wilson and Hilferty). Each cell counts as a
 // degree of freedom, since a regularised fit need not use up any.
 bool Refolding::is_rejected() const {
-  const auto degrees = static_cast<double>(std::max<Index>(cells(), 1));
+  const auto degrees = static_cast<double>(std::max<Index>(cells, 1));
   const double variance = 2 / (9 * degrees);
   return std::cbrt(chi_square() / degrees) >
          1 - variance + critical_value(0.998) * std::sqrt(variance);

@@ -12,10 +12,10 @@ struct Refolding {
   Vector observed{};  ///< These three are by cell.
   Vector expected{};
   Vector residuals{};  ///< Deviance residuals, which are about standard normal.
+  /// The degrees of freedom: the fitted cells with at least half an event, observed or expected.
+  Index cells = 0;
 
   [[nodiscard]] double chi_square() const { return residuals.squaredNorm(); }
-  /// The degrees of freedom: the cells with at least half an event, observed or expected.
-  [[nodiscard]] Index cells() const;
   /// Whether the p-value of the chi-square is below 0.001.
   [[nodiscard]] bool is_rejected() const;
 };

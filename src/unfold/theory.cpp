@@ -24,7 +24,10 @@ BinnedSpectrum binned_theory(const Theory& theory, const Folding& folding, doubl
   nearby.tail(rest) = nearby.tail(rest).cwiseMax(sums.head(rest));
   Histogram<Vector> counts{.sums = sums, .squares = kSlack * dispersion * nearby};
   if (theory.counts.squares.size() > 0) counts.squares += theory.counts.squares;
-  return {.grid = folding.grid, .bins = folding.bins, .counts = std::move(counts)};
+  return {.grid = folding.grid,
+          .bins = folding.bins,
+          .counts = std::move(counts),
+          .measure = folding.measure};
 }
 
 /// Cells x sources: the inflow that the simulation lacks, which is known only roughly.

@@ -47,12 +47,41 @@ Vector with_fitted_background(const Vector& expected, const CountLikelihood& lik
                                   whitening.cwiseProduct(likelihood.observed() - expected));
 }
 
-Refolding refolding_of(const Vector& expected, const CountLikelihood& likelihood) {
+/// A cell that is not fitted, although events reach it, is as if it had a parameter of its own.
+Refolding refolding_of(const Vector& fitted, const Vector& unfitted_cells,
+                       const CountLikelihood& likelihood) {
   const Vector& observed = likelihood.observed();
+  const Eigen::ArrayXd expected = (unfitted_cells.array() > 0).select(observed, fitted);
+  const Eigen::ArrayXd events = expected.max(observed.array()) / likelihood.dispersions().array();
   return {.observed = observed,
           .expected = expected,
-          .residuals = (observed - expected).array().sign() *
-                       likelihood.deviances(expected).array().max(0).sqrt()};
+          .residuals = (observed.array() - expected).sign() *
+                       likelihood.deviances(expected).array().max(0).sqrt(),
+          .cells = (events >= 0.5 && unfitted_cells.array() <= 0).count()};
+}
+
+/// The log density of a signal that the background could hide falls without limit, and takes its
+/// error with it. So such a bin gets half the error that the background gives a fit of it alone.
+void allow_for_hidden_signal(const Matrix& contributions, const CountLikelihood& likelihood,
+                             SpectrumFit& fit) {
+  const Eigen::ArrayXd noise = likelihood.count_variances(likelihood.background().counts) +
+                               likelihood.background_variances();
+  if (likelihood.background().counts.isZero(0)) return;
+  for (Index bin = 0; bin < fit.counts.size(); ++bin) {
+    const Eigen::ArrayXd column = contributions.col(bin) / fit.counts[bin];
+    const double alone = (column.square() * noise).sum() / std::pow(column.square().sum(), 2);
+    const double variance = fit.covariance(bin, bin);
+    const double doubt = std::min(4 * variance / std::pow(fit.counts[bin], 2), 1.0);
+    if (const double more = doubt * doubt * alone / 4 - variance; more > 0)
+      fit.smoothing(bin, bin) += more;
+  }
+}
+
+/// The simulation's own noise stays in the estimate as far as the data do not resolve the bins.
+Matrix error_of_measure(const Folding& folding, const SpectrumFit& fit) {
+  const Matrix unresolved =
+      Matrix(fit.counts.asDiagonal()) - product(fit.gain, folding.contributions(fit.slices));
+  return gram(folding.measure_variances.cwiseSqrt().asDiagonal() * unresolved.transpose());
 }
 
 Notice note_of_fakes(const Detector& detector, double fakes) {
@@ -67,9 +96,9 @@ Notice note_of_fakes(const Detector& detector, double fakes) {
 
 ReportedBins::ReportedBins(const Folding& folding) {
   for (const int bin : folding.grid.reported()) {
-    if (const auto found = std::ranges::lower_bound(folding.bins, bin);
-        found != folding.bins.end() && *found == bin) {
-      fitted_.push_back(static_cast<int>(found - folding.bins.begin()));
+    if (folding.measures(bin)) {
+      fitted_.push_back(
+          static_cast<int>(std::ranges::lower_bound(folding.bins, bin) - folding.bins.begin()));
       reported_.push_back(static_cast<int>(size_));
     }
     ++size_;
@@ -114,9 +143,13 @@ std::shared_ptr<const ClassicalSolver> Unfolder::solver_with(const Params& param
   return std::make_shared<const ClassicalSolver>(detector_, *method_.kind, params);
 }
 
+Vector Unfolder::reached_cells() const {
+  return (detector_.response.sums.rowwise().sum().array() > 0).select(1, folding_->reached());
+}
+
 double Unfolder::signal_events(const Vector& observed) const {
   const Vector signal = (observed - detector_.total_background(observed).counts).cwiseMax(0);
-  return signal.dot(folding_->reached());
+  return signal.dot(reached_cells());
 }
 
 SpectrumFit Unfolder::solve(const ClassicalSolver* solver,
@@ -160,6 +193,8 @@ std::vector<VarianceSource> Unfolder::statistical_sources(const SpectrumFit& fit
            propagated(of_background +
                       (is_classical ? background.variances : likelihood.background_variances())) +
            normalisations * normalisations.transpose()}};
+  if (folding_->measure_variances.size() > 0)
+    sources[1].covariance += error_of_measure(*folding_, fit);
   if (fit.smoothing.size() > 0)
     sources.push_back({.name = "smoothing", .covariance = fit.smoothing});
   return sources;
@@ -191,10 +226,9 @@ MarginsAtLevel Unfolder::statistical_margins(const ClassicalSolver* solver, cons
 void Unfolder::add_warnings(Spectrum& spectrum) const {
   SampleEstimate& sample = spectrum.sample;
   const Refolding& refolding = spectrum.refolding;
-  warn_of_size(sample);
   warn_of_termination(sample);
   const Vector excess = refolding.observed - detector_.total_background(refolding.observed).counts;
-  const double unreached = ((1 - folding_->reached().array()) * excess.array().max(0)).sum();
+  const double unreached = ((1 - reached_cells().array()) * excess.array().max(0)).sum();
   if (unreached > 0)
     sample.warnings.push_back(fmt::format(
         "{:g} of its counts lie in cells that the response never reaches, and are left out",
@@ -205,7 +239,7 @@ void Unfolder::add_warnings(Spectrum& spectrum) const {
   if (refolding.is_rejected())
     sample.warnings.push_back(fmt::format(
         "the refolded estimate misses the observed counts, with a chi-square of {:.3g} on {}; {}",
-        refolding.chi_square(), counted(refolding.cells(), "cell"),
+        refolding.chi_square(), counted(refolding.cells, "cell"),
         method_.is_classical() ? "the method may smooth too much, or the response may be wrong"
                                : "check the response and the background"));
 }
@@ -228,14 +262,27 @@ Spectrum Unfolder::unfold(const Histogram<Vector>& observed, SpectrumDetail deta
                  .distribution = {.estimate = clip(counts), .target = Target::kPopulation},
                  .stop = fit.stop},
       .counts = {.estimate = counts, .target = Target::kPopulation},
-      .refolding = refolding_of(
-          solver ? with_fitted_background(fit.expected, likelihood) : fit.expected, likelihood),
+      .refolding =
+          refolding_of(solver ? with_fitted_background(fit.expected, likelihood) : fit.expected,
+                       reached_cells() - folding_->reached(), likelihood),
       .omits_bias = method_.is_classical()};
   if (!automatic.empty()) spectrum.chosen.set(automatic, *params.find(automatic));
+  // Weights may have any unit, so the events are counted without them.
+  SampleEstimate unweighted = spectrum.sample;
+  unweighted.size = (observed.sums - likelihood.background().counts)
+                        .cwiseMax(0)
+                        .cwiseQuotient(likelihood.dispersions())
+                        .dot(reached_cells());
+  warn_of_size(unweighted);
+  spectrum.sample.warnings = unweighted.warnings;
   add_warnings(spectrum);
   if (!detail.intervals && !detail.covariance) return spectrum;
 
-  if (solver) fit.gain = solver->gain(observed.sums, likelihood.background().counts, threads);
+  if (solver) {
+    fit.gain = solver->gain(observed.sums, likelihood.background().counts, threads);
+  } else {
+    allow_for_hidden_signal(folding_->contributions(fit.slices), likelihood, fit);
+  }
   std::vector<VarianceSource> sources = statistical_sources(fit, observed, likelihood);
   const Vector fitted_variances = total_covariance(sources).diagonal();
   for (VarianceSource& source : sources)

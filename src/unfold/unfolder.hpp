@@ -1,7 +1,5 @@
 #pragma once
 
-#include <algorithm>
-
 #include "core/status.hpp"
 #include "quantify/spectrum/margins.hpp"
 #include "unfold/classical.hpp"
@@ -63,9 +61,7 @@ class Unfolder {
   [[nodiscard]] const Notices& assumptions() const { return assumptions_; }
 
   /// Whether the method has a response for this bin of the grid.
-  [[nodiscard]] bool measures(int bin) const {
-    return std::ranges::binary_search(folding_->bins, bin);
-  }
+  [[nodiscard]] bool measures(int bin) const { return folding_->measures(bin); }
 
   /// The observed counts beyond the background, in the cells that the response reaches.
   [[nodiscard]] double signal_events(const Vector& observed) const;
@@ -84,6 +80,8 @@ class Unfolder {
                                      int threads, const Monitor& monitor) const;
 
  private:
+  /// For each cell 1 if the response reaches it, and otherwise 0. The fit may use fewer.
+  [[nodiscard]] Vector reached_cells() const;
   /// Null for `smooth`.
   [[nodiscard]] std::shared_ptr<const ClassicalSolver> solver_with(const Params& params) const;
   [[nodiscard]] SpectrumFit solve(const ClassicalSolver* solver,

@@ -245,3 +245,88 @@ def test_a_theory_may_hide_a_threshold_in_its_first_bin(rng):
     truth = -1e5 * np.diff(np.exp(-1.5 * (slope.edges[0] - 0.03).clip(0)))
     observed = counted(slope.cells, rng.normal(true, 0.12))
     assert slope.unfold(observed, theory=truth).theories["theory"].p_value > 1e-3
+
+
+def test_a_background_may_hide_a_weak_signal(rng):
+    slope, covered = Slope(rng), []
+    for _ in range(30):
+        on, off = (rng.uniform(0, 2, rng.poisson(count)) for count in [3000, 9000])
+        spectrum = slope.unfold(
+            counted(slope.cells, np.r_[slope.data(250), on]),
+            background=counted(slope.cells, off, weight=1 / 3),
+        )
+        covered.append(covers(spectrum, slope.truth(250)))
+        assert spectrum.errors.min() > 1
+    assert np.mean(covered) > 0.92
+
+
+def test_the_unit_of_the_weights_changes_nothing(rng):
+    slope = Slope(rng)
+    data = slope.data(20_000)
+    plain, tiny = (
+        slope.unfold(counted(slope.cells, data, weight=unit), theory=unit * slope.truth(20_000))
+        for unit in [1, 1e-9]
+    )
+    assert tiny.high == pytest.approx(1e-9 * plain.high, rel=0.01)
+    assert tiny.theories["theory"].p_value == pytest.approx(
+        plain.theories["theory"].p_value, rel=0.05
+    )
+    assert tiny.messages == plain.messages
+
+
+@BOTH
+@pytest.mark.parametrize(
+    ("edges", "cells"),
+    [
+        (np.linspace(2, 3, 6), np.linspace(0, 8, 41)),
+        (np.array([0, 0.3, 0.6, 1, 1.5, 2, 3, 100]),) * 2,
+    ],
+    ids=["cells far beyond the bins", "a very wide bin"],
+)
+def test_any_layout_of_bins_and_cells_holds(route, edges, cells, rng):
+    true, truth = rng.exponential(1.5, 500_000), -5e4 * np.diff(np.exp(-edges))
+    simulation = detector(route, [true], [rng.normal(true, 0.2)], [edges], [cells])
+    spectra = [
+        ordq.unfold(
+            observed=counted([cells], rng.normal(rng.exponential(1, rng.poisson(50_000)), 0.2)),
+            theory=truth,
+            **simulation,
+        )
+        for _ in range(8)
+    ]
+    assert np.mean([own.counts for own in spectra], axis=0) == pytest.approx(truth, rel=0.025)
+    assert np.median([own.theories["theory"].p_value for own in spectra]) > 0.1
+
+
+@BOTH
+def test_data_below_the_simulations_start_stay_out_of_the_other_bins(route, rng):
+    edges, true = [np.linspace(0, 4, 11)], 0.6 + rng.exponential(1.3, 200_000)
+    simulation = detector(route, [true], [rng.normal(true, 0.2)], edges, edges)
+    spectrum = ordq.unfold(
+        observed=counted(edges, rng.normal(rng.exponential(1, 20_000), 0.2)), **simulation
+    )
+    truth = -2e4 * np.diff(np.exp(-edges[0]))
+    assert spectrum.counts[0] == 0
+    assert spectrum.counts[1:] == pytest.approx(truth[1:], rel=0.15)
+    assert covers(spectrum, truth).all()
+
+
+@BOTH
+def test_a_spectrum_may_fill_only_a_triangle(route, rng):
+    def events(count, scale):
+        true = np.sort(rng.exponential(scale, (2, count)), axis=0)[::-1]
+        return list(true), list(rng.normal(true, 0.15))
+
+    edges = [np.linspace(0, 3, 7)] * 2
+    shares = -np.diff(np.exp(-edges[0]))
+    truth = 5e4 * (2 * np.tril(np.outer(shares, shares), -1) + np.diag(shares**2)).ravel()
+    simulation = detector(route, *events(300_000, 1.3), edges, edges)
+    spectrum = ordq.unfold(observed=counted(edges, *events(50_000, 1)[1]), **simulation)
+    assert spectrum.counts == pytest.approx(truth, rel=0.15)
+    assert covers(spectrum, truth).mean() > 0.9
+
+
+def test_an_infinite_edge_is_refused():
+    axis = hist.axis.Variable([0, 1, 2, np.inf])
+    with pytest.raises(ValueError, match="infinite edge"):
+        ordq.unfold(hist.Hist(axis, axis).fill([0, 1, 2], [0, 1, 2]), [5, 5, 5])

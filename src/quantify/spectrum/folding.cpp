@@ -1,5 +1,6 @@
 #include "quantify/spectrum/folding.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "numeric/products.hpp"
@@ -50,6 +51,10 @@ Folding Folding::of_whole_bins(BinGrid grid, Items bins, Matrix response) {
     folding.by_slice.end_row();
   }
   return folding;
+}
+
+bool Folding::measures(int bin) const {
+  return std::ranges::binary_search(bins, bin) && !std::ranges::binary_search(unmeasured, bin);
 }
 
 Index Folding::grid_slice(Index slice) const {

@@ -43,11 +43,18 @@ struct Folding {
   Vector simulated{};  ///< By slice: the simulation's spectrum, smoothed. Empty if it is unknown.
   /// Sets of bins whose counts may be off the smooth spectrum by a factor of about e.
   std::vector<Items> loose_bins{};
+  /// By slice of the grid: what the smooth density is relative to. Empty for the slices' volumes.
+  Vector measure{};
+  Vector measure_variances{};  ///< By bin, relative to its square. Empty if it is exact.
+  /// Bins of the grid that are fitted only to keep their events out of the others.
+  Items unmeasured{};
 
   /// Each slice responds as its bin does.
   static Folding of_whole_bins(BinGrid grid, Items bins, Matrix response);
 
   [[nodiscard]] Index slices() const { return count_of(bins) * grid.slices_per_bin(); }
+  /// Whether the result is to be reported for this bin of the grid.
+  [[nodiscard]] bool measures(int bin) const;
   /// The number in the grid of one of these slices.
   [[nodiscard]] Index grid_slice(Index slice) const;
   /// The counts of bins, divided evenly among their slices.

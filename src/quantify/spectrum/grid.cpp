@@ -31,6 +31,30 @@ Index slices_for(Index bins, Index dimensions) {
   return dimensions == 2 ? std::clamp<Index>(64 / bins, 2, 4) : 2;
 }
 
+/// The share u of a bin is cut evenly in ln(1 + a u) - ln(1 + b (1 - u)). With the bin r times as
+/// wide as its neighbour, (r - 1) (2 + ln r) for a or b makes their slices meet at about one width.
+Vector cuts_of(const TrueAxis& axis) {
+  const Vector widths =
+      steps_of(axis.edges.unaryExpr([&](double edge) { return axis.coordinate(edge); }));
+  const Index per_bin = axis.slices_per_bin;
+  Vector cuts(axis.slices() + 1);
+  for (Index bin = 0; bin < axis.bins(); ++bin) {
+    const auto grading = [&](Index neighbour) {
+      const double ratio = widths[bin] / widths[std::clamp<Index>(neighbour, 0, axis.bins() - 1)];
+      return std::max((ratio - 1) * (2 + std::log(std::max(ratio, 1.0))), 1e-6);
+    };
+    const double a = grading(bin - 1);
+    const double b = grading(bin + 1);
+    const Eigen::ArrayXd odds =
+        Eigen::ArrayXd::LinSpaced(per_bin + 1, -std::log1p(b), std::log1p(a)).exp();
+    const Eigen::ArrayXd own =
+        axis.coordinate(axis.edges[bin]) + widths[bin] * (odds * (1 + b) - 1) / (a + odds * b);
+    cuts.segment(bin * per_bin, per_bin + 1) = axis.is_logarithmic ? own.exp().eval() : own;
+  }
+  cuts(Eigen::seq(0, axis.slices(), per_bin)) = axis.edges;
+  return cuts;
+}
+
 }  // namespace
 
 bool is_geometric(const Vector& edges) {
@@ -51,25 +75,10 @@ Index bin_at(const Vector& edges, double value) {
 
 double TrueAxis::coordinate(double value) const { return is_logarithmic ? std::log(value) : value; }
 
-Vector TrueAxis::slice_edges() const {
-  Vector all(slices() + 1);
-  for (Index bin = 0; bin < bins(); ++bin)
-    all.segment(bin * slices_per_bin, slices_per_bin + 1) =
-        Vector::LinSpaced(slices_per_bin + 1, coordinate(edges[bin]), coordinate(edges[bin + 1]));
-  return all;
-}
+Vector TrueAxis::slice_edges() const { return is_logarithmic ? cuts.array().log() : cuts; }
 
 Index TrueAxis::slice_at(double value) const {
-  const Index bin = bin_at(edges, value);
-  if (bin < 0) return 0;
-  if (bin == bins()) return slices() - 1;
-  const double low = edges[bin];
-  const double high = edges[bin + 1];
-  const double share =
-      is_logarithmic ? std::log(value / low) / std::log(high / low) : (value - low) / (high - low);
-  return bin * slices_per_bin +
-         std::min(static_cast<Index>(share * static_cast<double>(slices_per_bin)),
-                  slices_per_bin - 1);
+  return std::clamp<Index>(bin_at(cuts, value), 0, slices() - 1);
 }
 
 BinGrid BinGrid::between(const std::vector<Vector>& edges, Index flow_bins) {
@@ -80,6 +89,7 @@ BinGrid BinGrid::between(const std::vector<Vector>& edges, Index flow_bins) {
                          .flow_bins = flow_bins,
                          .slices_per_bin = slices_for(own.size() - 1, std::ssize(edges)),
                          .is_logarithmic = by_ratios});
+    grid.axes.back().cuts = cuts_of(grid.axes.back());
   }
   return grid;
 }
@@ -87,8 +97,8 @@ BinGrid BinGrid::between(const std::vector<Vector>& edges, Index flow_bins) {
 BinGrid BinGrid::numbered(Index reported_bins, Index flow_bins) {
   const Index bins = reported_bins + 2 * flow_bins;
   const auto first = static_cast<double>(-flow_bins);
-  return {.axes = {{.edges = Vector::LinSpaced(bins + 1, first, first + static_cast<double>(bins)),
-                    .flow_bins = flow_bins}}};
+  const Vector edges = Vector::LinSpaced(bins + 1, first, first + static_cast<double>(bins));
+  return {.axes = {{.edges = edges, .flow_bins = flow_bins, .cuts = edges}}};
 }
 
 Index BinGrid::bins() const {

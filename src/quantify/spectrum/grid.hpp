@@ -1,6 +1,6 @@
 #pragma once
 
-// A true value falls in a *bin*, and a measured one in a *cell*. Each bin is cut into equal
+// A true value falls in a *bin*, and a measured one in a *cell*. Each bin is cut into
 // *slices*, on which the shape of a spectrum within the bin is described.
 
 #include "core/types.hpp"
@@ -25,6 +25,8 @@ struct TrueAxis {
   /// The bins for underflow and for overflow, at each end. They are fitted but not reported.
   Index flow_bins = 0;
   Index slices_per_bin = 1;
+  /// The edges of the slices. In a wide bin they narrow towards its narrower neighbours.
+  Vector cuts{};
   bool is_logarithmic = false;
 
   [[nodiscard]] Index bins() const { return edges.size() - 1; }

@@ -36,6 +36,11 @@ Margins skewed_margins(const Vector& counts, const Vector& variances, const Matr
   Vector least_background = likelihood.background().counts;
   for (const auto error : likelihood.background().errors.colwise())
     least_background = (least_background - z * error).cwiseMax(0);
+  // Other bins may fill up any cell, so only an excess of expected counts speaks against a bin.
+  const auto excess_deviance = [&](const Vector& expected) {
+    return likelihood.deviances(expected.cwiseMax(likelihood.observed())).sum();
+  };
+  const double baseline = excess_deviance(least_background);
   Margins margins{.below = counts, .above = counts};
   for (Index j = 0; j < counts.size(); ++j) {
     const double count = std::max(counts[j], kLeastExpected);
@@ -46,9 +51,7 @@ Margins skewed_margins(const Vector& counts, const Vector& variances, const Matr
     const double one_event = column.dot(likelihood.dispersions()) / std::pow(column.sum(), 2);
     const double least = std::max(count * (1 + std::min(relative_margin, 1.0)), one_event);
     const auto is_rejected = [&](double larger) {
-      return likelihood
-                 .deviances((larger * column + least_background).cwiseMax(likelihood.observed()))
-                 .sum() > deviance;
+      return excess_deviance(larger * column + least_background) > baseline + deviance;
     };
     margins.above[j] =
         upper_limit(is_rejected, least, std::max(least, count * std::exp(relative_margin))) -

@@ -8,14 +8,14 @@ namespace ordq {
 /// fitted one to the last.
 struct AxisLayout {
   /// The *positions* of the slices' edges. They run from 0 to 1 over the reported bins, and give
-  /// each bin about the same room, since bins are narrow where a spectrum has detail.
+  /// each bin the same room, since bins are narrow where a spectrum has detail.
   Vector edges{};
-  /// Of the slices' middles: the axis's own coordinate, from -1/2 to 1/2 over the reported bins.
+  /// Of the slices' middles: the axis's own coordinate, about -1/2 to 1/2 over the reported bins.
   Vector trend{};
   /// The same for the logarithm of a linear axis, or for the value of a logarithmic one. Empty if
   /// there is none.
   Vector other_trend{};
-  double narrowest_bin = 0;
+  double bin_width = 0;
   Items places{};  ///< By fitted slice of the grid: its entry in those vectors.
 
   [[nodiscard]] Index slices() const { return edges.size() - 1; }
@@ -27,7 +27,7 @@ struct AxisLayout {
 
 struct SliceLayout {
   std::vector<AxisLayout> axes{};
-  Vector log_volumes{};  ///< By fitted slice, in the axes' coordinates.
+  Vector log_volumes{};  ///< By fitted slice, under the folding's measure.
 
   explicit SliceLayout(const Folding& folding);
 

@@ -28,9 +28,9 @@ Matrix functions_along(const AxisLayout& axis, Index count, double decay) {
   return functions;
 }
 
-/// Enough for `per_bin` functions in the narrowest bin.
+/// Enough for `per_bin` functions in each bin.
 Index functions_for(const AxisLayout& axis, double per_bin) {
-  return std::clamp<Index>(std::lround(per_bin * axis.length() / axis.narrowest_bin), 1,
+  return std::clamp<Index>(std::lround(per_bin * axis.length() / axis.bin_width), 1,
                            axis.slices()) +
          2;
 }

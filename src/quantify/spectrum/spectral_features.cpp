@@ -55,8 +55,8 @@ std::vector<std::vector<Placement>> placements_by_width(const SliceLayout& layou
                                                         double narrowest) {
   constexpr double kFinest = 0.003;  // It limits the dictionary where bins are very many.
   const AxisLayout& axis = layout.axes[number];
-  const double least = std::max(narrowest * axis.narrowest_bin, kFinest * axis.length());
-  const double margin = std::max(kWidest, axis.narrowest_bin);
+  const double least = std::max(narrowest * axis.bin_width, kFinest * axis.length());
+  const double margin = std::max(kWidest, axis.bin_width);
   const double low = std::max(axis.edges[0], -margin);
   const double span = std::min(axis.edges[axis.slices()], 1 + margin) - low;
   std::vector<std::vector<Placement>> all;

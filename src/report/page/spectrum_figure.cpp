@@ -138,7 +138,7 @@ void draw_correlations(figure::Figure& drawing, const BinAxis& axis, const Spect
 void draw_refolding(figure::Figure& drawing, const BinAxis& axis, const Spectrum& spectrum,
                     const Vector& variances) {
   const Refolding& refolding = spectrum.refolding;
-  const auto& [observed, expected, residuals] = refolding;
+  const auto& [observed, expected, residuals, cells] = refolding;
   double highest = (observed + variances.cwiseSqrt()).cwiseMax(expected).maxCoeff();
   for (const TheoryTest& test : spectrum.theories)
     highest = std::max(highest, test.folded.maxCoeff());
@@ -161,7 +161,7 @@ void draw_refolding(figure::Figure& drawing, const BinAxis& axis, const Spectrum
   figure::Panel pulls(drawing, quarter(3), axis.scale,
                       figure::linear_scale("standard deviations", -reach, reach),
                       fmt::format("Residuals: chi-square {:.3g} on {}", refolding.chi_square(),
-                                  counted(refolding.cells(), "cell")));
+                                  counted(refolding.cells, "cell")));
   pulls.rectangle({axis.scale.low, -2}, {axis.scale.high, 2}, figure::kGrey, 0.5);
   pulls.band(axis.steps(Vector::Zero(residuals.size())), axis.steps(residuals), figure::kVermilion,
              0.8);
