@@ -86,7 +86,11 @@ void set_lost_events(const RawHistogram& truth, const std::string& what, Simulat
   const Histogram<Vector> all = without_flow(as_simulated(truth));
   const Vector seen = simulation.observed.sums(Eigen::all, reported).colwise().sum();
   const Vector seen_squares = simulation.observed.squares(Eigen::all, reported).colwise().sum();
-  if (((all.sums - seen).array() < -1e-4 * seen.array().abs()).any())
+  // With negative weights, the lost events may sum to less than 0 by chance.
+  const Eigen::ArrayXd slack =
+      1e-4 * seen.array().abs() + 4 * (all.squares - seen_squares).array().max(0).sqrt() *
+                                      (seen_squares.array() > 0).cast<double>();
+  if (((all.sums - seen).array() < -slack).any())
     throw InputError(fmt::format("the truth has fewer events than {} in some bin", what),
                      truth.place,
                      fmt::format("fill it with all simulated events; {}", kResponseLayout));

@@ -280,8 +280,9 @@ def test_the_unit_of_the_weights_changes_nothing(rng):
     [
         (np.linspace(2, 3, 6), np.linspace(0, 8, 41)),
         (np.array([0, 0.3, 0.6, 1, 1.5, 2, 3, 100]),) * 2,
+        (np.array([0, 0.3, 0.6, 1, 1.5, 2, 1e4]),) * 2,
     ],
-    ids=["cells far beyond the bins", "a very wide bin"],
+    ids=["cells far beyond the bins", "a very wide bin", "a huge bin"],
 )
 def test_any_layout_of_bins_and_cells_holds(route, edges, cells, rng):
     true, truth = rng.exponential(1.5, 500_000), -5e4 * np.diff(np.exp(-edges))
@@ -330,3 +331,11 @@ def test_an_infinite_edge_is_refused():
     axis = hist.axis.Variable([0, 1, 2, np.inf])
     with pytest.raises(ValueError, match="infinite edge"):
         ordq.unfold(hist.Hist(axis, axis).fill([0, 1, 2], [0, 1, 2]), [5, 5, 5])
+
+
+def test_the_lost_events_may_have_a_negative_sum():
+    axis = hist.axis.Regular(2, 0, 2)
+    true, weights = np.repeat([0.5, 1.5, 1.5], [9000, 9000, 3]), np.repeat([1, -1], [18_000, 3])
+    response = hist.Hist(axis, axis, storage=hist.storage.Weight()).fill(true[:-3], true[:-3])
+    spectrum = ordq.unfold(response, [400, 900], truth=counted([axis.edges], true, weight=weights))
+    assert spectrum.counts == pytest.approx([400, 900], rel=0.02)

@@ -32,7 +32,7 @@ Vector true_counts(const SpectrumProblem& problem, const SpectrumModel& model) {
                      logs += feature.log_factors(problem.layout, values);
                    });
   // Squares of counts stay finite, and products stay clear of the slow subnormal numbers.
-  return logs.array().max(-120).min(300).exp();
+  return logs.array().max(-120).min(250).exp();
 }
 
 Vector expected_counts(const SpectrumProblem& problem, const SpectrumModel& model,

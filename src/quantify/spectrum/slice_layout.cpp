@@ -29,7 +29,11 @@ Vector standardised(const Vector& middles, const TrueAxis& axis) {
   Vector steps = steps_of(reported);
   std::ranges::sort(span_of(steps));
   const double middle = (reported[reported.size() / 2] + reported[(reported.size() - 1) / 2]) / 2;
-  return (middles.array() - middle) / (steps[steps.size() / 2] * static_cast<double>(steps.size()));
+  const Eigen::ArrayXd trend =
+      (middles.array() - middle) / (steps[steps.size() / 2] * static_cast<double>(steps.size()));
+  // Far out in a huge bin it grows only as a logarithm, or any slope would overflow.
+  constexpr double kFar = 5;
+  return (trend.abs() < kFar).select(trend, trend.sign() * kFar * (1 + (trend.abs() / kFar).log()));
 }
 
 Vector other_trend_of(const TrueAxis& axis, const Vector& middles) {
