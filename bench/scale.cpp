@@ -1,6 +1,7 @@
 // Simulates a job on many workers. It runs the job's first repeat and records the time of each task
 // and the size of its result. Then the real plans and scheduler work through all repeats, each with
-// those times, against ranks that only advance a clock.
+// those times, against ranks that only advance a clock. Of sample files it runs one block of each
+// stage, which then stands for all blocks.
 
 #include <fmt/format.h>
 
@@ -13,6 +14,7 @@
 #include "store/journal.hpp"
 #include "store/result_builder.hpp"
 #include "store/result_file.hpp"
+#include "workflow/job_inputs.hpp"
 #include "workflow/plan.hpp"
 
 namespace ordq {
@@ -88,23 +90,26 @@ struct Replayed {
 
 class Replay {
  public:
-  Replay(std::span<const StudyInputs> studies, const Plans& recorded, const ResultStore& recording)
+  Replay(std::span<const StudyInputs> studies, std::span<const StudyInputs> parts,
+         const Plans& recorded, const ResultStore& recording)
       : recording_(recording) {
     for (std::size_t i = 0; i < studies.size(); ++i) {
       for (int repeat = 0; repeat < studies[i].study->job.repeats; ++repeat)
-        add_repeat(studies[i], repeat, recorded[i]);
+        add_repeat(studies[i], repeat, parts[i], recorded[i]);
     }
   }
 
   [[nodiscard]] const Replayed& of(const Key& task) const { return tasks_.at(task); }
 
-  double work = 0;
+  double work = 0;      ///< Without the parsing of sample files.
+  double checking = 0;  ///< Parsing each of those once.
   double longest_chain = 0;
 
  private:
-  void add_repeat(const StudyInputs& inputs, int repeat, const Plan& recorded) {
+  void add_repeat(const StudyInputs& inputs, int repeat, const StudyInputs& part,
+                  const Plan& recorded) {
     RepeatTasks own(inputs, repeat, Stage::kValidation, 0);
-    RepeatTasks first(inputs, 0, Stage::kValidation, 0);
+    RepeatTasks first(part, 0, Stage::kValidation, 0);
     const auto add_stage = [&](int trial, Stage stage, double start) {
       return add_blocks(own.evaluation(trial, stage), first.evaluation(trial, stage), start);
     };
@@ -128,9 +133,10 @@ class Replay {
     work += setup;
     double end = 0;
     for (std::size_t i = 0; i < blocks.size(); ++i) {
-      Replayed& block = add(*blocks[i], *recorded[i], start);
-      Artifact& result = results_[recorded[i]->key];
-      if (result.empty()) result = recording_.payload(recorded[i]->key);
+      const Task& alike = *recorded[i % recorded.size()];
+      Replayed& block = add(*blocks[i], alike, start);
+      Artifact& result = results_[alike.key];
+      if (result.empty()) result = recording_.payload(alike.key);
       block.result = result;
       block.setup = blocks.front()->key;
       block.setup_seconds = setup;
@@ -155,6 +161,13 @@ class Replay {
            .result = placeholder_,
            .chain = ready + measured.seconds};
     work += own.seconds;
+    if (const Task* files = task.streamed_input()) {
+      parsing_ = std::max(parsing_, measured.setup_seconds);
+      own.setup = files->key;
+      own.setup_seconds = parsing_;
+      own.chain += parsing_;
+      if (parsed_.insert(files->key).second) checking += parsing_;
+    }
     return own;
   }
 
@@ -166,6 +179,8 @@ class Replay {
   Artifact placeholder_ = Artifact::of_bytes(Bytes());
   std::unordered_map<Key, Replayed> tasks_;
   std::unordered_map<Key, Artifact> results_;
+  double parsing_ = 0;  ///< Of one block of files.
+  std::set<Key> parsed_;
 };
 
 /// Ranks of one thread each. The clock also advances by the real time that rank 0 spends on its
@@ -181,8 +196,9 @@ class Simulator final : public Runner {
   void start(int rank, Bundle bundle) override {
     double sent = 0;
     for (Bundle::Input& input : bundle.inputs) {
-      if (!std::exchange(input.data, {}).empty())
-        sent += static_cast<double>(replay_.of(input.key).bytes);
+      if (std::exchange(input.data, {}).empty()) continue;
+      sent += static_cast<double>(replay_.of(input.key).bytes);
+      set_up_[rank].erase(input.key);  // Files that a rank has dropped are parsed again.
     }
     const std::size_t body = pack_bundle(bundle).body.size();
     charge_leader();
@@ -255,13 +271,35 @@ int work_through(TaskGraph& graph, Runner& runner) {
   return scheduler.finished_bundles();
 }
 
-std::vector<StudyInputs> read_studies(const JobFile& file) {
-  return column_of<std::vector<StudyInputs>>(file.jobs, [](const Job& job) {
-    Notices notices;
-    const auto data =
-        std::make_shared<Dataset>(load_dataset(job.data, job.seed_key(), job.places, notices));
-    return StudyInputs{.study = std::make_shared<Study>(make_study(job, data->info)), .data = data};
-  });
+/// Gives every sample file one summary, so that thousands need not be parsed.
+class AllAlike final : public ResultStore {
+ public:
+  explicit AllAlike(Artifact summary) : summary_(std::move(summary)) {}
+  [[nodiscard]] State state(const Key& /*key*/) const override { return State::kDone; }
+  [[nodiscard]] Artifact payload(const Key& /*key*/) const override { return summary_; }
+  void append(const std::vector<Entry>& /*entries*/) override {}
+
+ private:
+  Artifact summary_;
+};
+
+std::unique_ptr<JobInputs> read_inputs(const JobFile& job) {
+  auto inputs = std::make_unique<JobInputs>(job, 1, [](const Status&) { return true; });
+  inputs->read_datasets();
+  return inputs;
+}
+
+/// The first repeat, and of sample files the first block.
+JobFile recorded_part(JobFile file, std::span<const StudyInputs> studies) {
+  for (int number = 0; Job & job : file.jobs) {
+    const Repeat& first = studies[number++].study->repeats.front();
+    job.repeats = 1;
+    for (const Stage stage : kStages) {
+      if (job.samples.in_files())
+        job.samples.stages[stage].count = first.samples(stage).block_size();
+    }
+  }
+  return file;
 }
 
 void simulate_on(int workers, std::span<const StudyInputs> studies, const Replay& replay,
@@ -270,40 +308,41 @@ void simulate_on(int workers, std::span<const StudyInputs> studies, const Replay
   Simulator simulator(replay, workers);
   TaskGraph graph(journal);
   const Plans plans = plan_studies(studies, graph);
+  simulator.now = replay.checking / workers;
   const int bundles = work_through(graph, simulator);
+  const double work = replay.work + 2 * replay.checking;
   std::filesystem::remove(scratch);
   const Stopwatch watch;
   write_several_results(scratch, "simulated", build_results(plans, {}), {});
   fmt::print("{:7} {:8} {:8.2f} {:16.2f} {:10.0f}% {:12.2f} s {:7.1f} GB {:7.1f} GB {:8.2f} s\n",
              workers, bundles, simulator.now,
-             simulator.now / std::max(replay.work / workers, replay.longest_chain),
-             100 * replay.work / (workers * simulator.now), simulator.leader_seconds,
+             simulator.now / std::max(work / workers, replay.longest_chain),
+             100 * work / (workers * simulator.now), simulator.leader_seconds,
              simulator.bytes_sent / 1e9, simulator.bytes_saved / 1e9, watch.seconds());
   std::filesystem::remove(scratch);
 }
 
 void simulate(const JobFile& job, const std::string& recording_path) {
   const Stopwatch watch;
-  const std::vector<StudyInputs> studies = read_studies(job);
+  const std::unique_ptr<JobInputs> whole = read_inputs(job);
   const double reading = watch.seconds();
+  if (whole->has_sample_files())
+    whole->read_sample_files(AllAlike(whole->new_summaries(MemoryStore()).at(0).payload), nullptr);
+  const std::vector<StudyInputs>& studies = whole->each();
 
-  std::vector<StudyInputs> first_repeats = studies;
-  for (StudyInputs& inputs : first_repeats) {
-    Job once = inputs.study->job;
-    once.repeats = 1;
-    inputs.study = std::make_shared<Study>(make_study(std::move(once), inputs.study->info));
-  }
+  const std::unique_ptr<JobInputs> part = read_inputs(recorded_part(job, studies));
+  part->read_sample_files(MemoryStore(), nullptr);
   Journal recording(recording_path, Journal::Mode::kAppend);
   TaskGraph graph(recording);
-  const Plans recorded = plan_studies(first_repeats, graph);
+  const Plans recorded = plan_studies(part->each(), graph);
   Recorder recorder(recording);
   work_through(graph, recorder);
 
-  const Replay replay(studies, recorded, recording);
+  const Replay replay(studies, part->each(), recorded, recording);
   fmt::print(
       "Simulated. The work is {:.1f} s, and its longest chain {:.2f} s. One thread reads for "
       "{:.2f} s.\n",
-      replay.work, replay.longest_chain, reading);
+      replay.work + 2 * replay.checking, replay.longest_chain, reading);
   fmt::print(
       "workers  bundles  seconds  over the bound  efficiency  rank 0 is busy       sent    journal "
       "   writing\n");

@@ -90,10 +90,19 @@ class Run {
     }
   }
 
+  /// What a stopped run has learnt of the files is saved for the next.
+  bool read_sample_files(JobInputs& inputs, const OutputPaths& paths) {
+    if (!inputs.has_sample_files()) return inputs.read_sample_files(MemoryStore(), nullptr);
+    if (request_.overwrite) return inputs.read_sample_files(MemoryStore(), host_.ranks());
+    require_same_study(paths, inputs.studies());
+    if (inputs.read_sample_files(*saved_work(paths), host_.ranks())) return true;
+    Journal journal(paths.journal, Journal::Mode::kAppend);
+    journal.append(inputs.new_summaries(journal));
+    return false;
+  }
+
   std::optional<RunOutcome> run_studies(const JobFile& job, JobInputs& inputs, Output& output) {
-    if (inputs.studies().first_job().samples.in_files() && !request_.overwrite)
-      require_same_study(output.paths(), inputs.studies());
-    if (!inputs.read_sample_files(output.paths().spool)) return std::nullopt;
+    if (!read_sample_files(inputs, output.paths())) return std::nullopt;
     const Studies studies = inputs.studies();
     Notices notices = inputs.notices();
     std::ranges::move(differences_of_run(job, request_.job, studies, output.paths().result),
@@ -103,6 +112,7 @@ class Run {
           note("a plug-in imports a module that its source does not name, so the run has started "
                "again with that"));
     Journal& journal = output.open_journal(studies, request_.overwrite, notices);
+    journal.append(inputs.new_summaries(journal));
     output.note_job_folder(studies.first_job().data.folder);
     TaskGraph graph(journal);
     const Plans plans = plan_studies(inputs.each(), graph);

@@ -24,6 +24,8 @@ class RunHost {
   /// more. `saved` is what the journal holds.
   virtual void announce(const Studies& studies, const Notices& notices,
                         const ordq::Progress& saved) = 0;
+  /// All ranks, to read sample files before the work starts; null if this is the only one.
+  virtual Runner* ranks() { return nullptr; }
   /// These two enclose the work, if there is any.
   virtual Runner& start_work() = 0;
   virtual void end_work(Scheduler& scheduler, bool done) = 0;

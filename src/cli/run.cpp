@@ -25,6 +25,7 @@ struct RunOptions {
   int threads = 0;
   std::string time_limit;
   bool dry_run = false;
+  bool pilot = false;
   bool overwrite = false;
   bool mpi = false;
   bool no_mpi = false;
@@ -58,6 +59,10 @@ OptionTable run_options(RunOptions& options) {
        .field = &options.dry_run,
        .help =
            "Check the job and the data, print the plan and a memory estimate, and write nothing"},
+      {.name = "pilot",
+       .field = &options.pilot,
+       .help = "A dry run that also times a few tasks, predicts the CPU time and how many ranks "
+               "pay, and prints an sbatch command"},
       {.name = "overwrite",
        .field = &options.overwrite,
        .help = "Replace the output even if it holds a different study, or is no result at all"},
@@ -95,6 +100,12 @@ class ClusterHost final : public api::RunHost {
     print_message("resuming: the journal has {} of {} and {} of {}\n",
                   fmt::group_digits(saved.fits.done), counted(saved.fits.total, "fit"),
                   fmt::group_digits(saved.validated.done), counted(saved.validated.total, "trial"));
+  }
+
+  Runner* ranks() override {
+    if (cluster_.placements().size() == 1) return nullptr;
+    cluster_.start_threads(release_key());
+    return &cluster_;
   }
 
   Runner& start_work() override {
@@ -167,26 +178,48 @@ double parse_time_limit(const std::string& text) {
                    "give a time such as 90, 90s, 30m, 2h or 1:30:00");
 }
 
+/// Those of slurm/study.sbatch.
+Names batch_arguments(const RunOptions& options) {
+  namespace fs = std::filesystem;
+  Names words{options.job, options.output};
+  if (options.output.empty()) words.back() = fs::path(options.job).stem().string() + ".h5";
+  for (const std::string& setting : options.overrides) words.push_back("--set=" + setting);
+  return words;
+}
+
 int dry_run(const RunOptions& options, ClusterHost& host) {
+  constexpr double kSecondsToLaunch = 1;
+  const Stopwatch watch;
   const JobFile job = read_job_file(options.job, options.overrides);
   JobInputs inputs = api::inputs_of(job, host);
   if (!inputs.read_datasets()) return kStoppedEarly;
+  const double reading = watch.seconds();
   const OutputPaths paths(options.output);
   if (!options.output.empty() && !options.overwrite) require_same_study(paths, inputs.studies());
-  if (!inputs.read_sample_files("")) return kStoppedEarly;
-  host.clear_status();
-  std::unique_ptr<ResultStore> store = std::make_unique<MemoryStore>();
-  if (std::error_code ignored;
-      !options.output.empty() && std::filesystem::exists(paths.journal, ignored)) {
-    store = std::make_unique<Journal>(paths.journal, Journal::Mode::kRead);
-  }
+  const std::unique_ptr<ResultStore> store = saved_work(paths);
+  if (!inputs.read_sample_files(*store, inputs.has_sample_files() ? host.ranks() : nullptr))
+    return kStoppedEarly;
   TaskGraph graph(*store);
   const Plans plans = plan_studies(inputs.each(), graph);
+  std::optional<WorkEstimate> work;
+  if (options.pilot) work = time_pilot(inputs.each(), plans, inputs.carry_on());
+  if (options.pilot && !work) return kStoppedEarly;
+  host.clear_status();
   print(inputs.notices());
   print(differences_of_run(job, options.job, inputs.studies(), options.output));
-  fmt::print(
-      "{}\n{}\n{}", study_summary(inputs.studies()), progress_summary(progress_of(plans)),
-      resource_summary(estimate_resources(inputs.each(), plans, host.threads()), host.threads()));
+  const ResourceEstimate resources = estimate_resources(inputs.each(), plans, host.threads());
+  if (!work && resources.python_bytes > 0)
+    print(
+        {note("the Python workers are measured before any work; `--pilot` measures them at work")});
+  fmt::print("{}\n{}\n{}", study_summary(inputs.studies()), progress_summary(progress_of(plans)),
+             resource_summary(resources, host.threads()));
+  if (!work) return kDone;
+  work->seconds += reading;
+  work->serial_seconds += reading + kSecondsToLaunch;
+  const Allocation allocation = allocation_for(*work, host.threads());
+  fmt::print("{}", pilot_summary(*work, allocation,
+                                 estimate_resources(inputs.each(), plans, allocation.threads),
+                                 batch_arguments(options)));
   return kDone;
 }
 
@@ -217,7 +250,8 @@ int full_run(const RunOptions& options, ClusterHost& host) {
 
 int lead(const RunOptions& options, const Stopwatch& clock, Cluster& cluster) {
   ClusterHost host(cluster, clock, parse_time_limit(options.time_limit));
-  const int status = options.dry_run ? dry_run(options, host) : full_run(options, host);
+  const int status =
+      options.dry_run || options.pilot ? dry_run(options, host) : full_run(options, host);
   if (status == kStoppedEarly) host.announce_stop();
   return status;
 }

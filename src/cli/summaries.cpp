@@ -1,6 +1,9 @@
 #include "cli/summaries.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <regex>
 
 #include "table/output.hpp"
 
@@ -16,6 +19,11 @@ Names count_row(std::string name, const Count& count) {
 
 std::string megabytes(double bytes) {
   return number(std::max(1LL, std::llround(bytes / 1e7)) * 10) + " MB";
+}
+
+std::string shell_word(const std::string& text) {
+  if (std::regex_match(text, std::regex(R"([\w./=:,+-]+)"))) return text;
+  return '\'' + std::regex_replace(text, std::regex("'"), R"('\'')") + '\'';
 }
 
 std::string summary_of(const Study& study) {
@@ -65,12 +73,31 @@ std::string progress_summary(const Progress& progress) {
 }
 
 std::string resource_summary(const ResourceEstimate& resources, int threads) {
-  const std::string disk = fmt::format("disk: about {} beside the output, during the run\n",
-                                       megabytes(resources.spool_bytes));
+  const std::string python = fmt::format("  That includes {} for each thread's Python worker.\n",
+                                         megabytes(resources.python_bytes));
   return fmt::format(
       "tasks: about {}\nmemory: about {} for rank 0 and {} for each other rank, with {} each\n{}",
       number(resources.tasks), megabytes(resources.leader_bytes), megabytes(resources.worker_bytes),
-      counted(threads, "thread"), resources.spool_bytes > 0 ? disk : "");
+      counted(threads, "thread"), resources.python_bytes > 0 ? python : "");
+}
+
+std::string pilot_summary(const WorkEstimate& work, const Allocation& allocation,
+                          const ResourceEstimate& resources, const Names& arguments) {
+  // Both estimates may be too low by half. The script stops a run two minutes before its limit.
+  constexpr double kMargin = 2;
+  constexpr int kSpareMinutes = 5;
+  const auto minutes = std::llround(kMargin * allocation.seconds / 60) + kSpareMinutes;
+  const double bytes = std::max(resources.leader_bytes, resources.worker_bytes);
+  return fmt::format(
+      "CPU time: about {} ({:.2f} CPU hours)\n"
+      "workers: {} of {} would take about {}; more would be busy for under {:.0f}% of the run\n"
+      "sbatch --ntasks={} --cpus-per-task={} --mem-per-cpu={:.0f}M --time={}:{:02}:00 "
+      "slurm/study.sbatch {}\n",
+      duration_text(work.seconds), work.seconds / 3600, counted(allocation.ranks, "rank"),
+      counted(allocation.threads, "thread"), duration_text(allocation.seconds),
+      100 * kLeastEfficiency, allocation.ranks, allocation.threads,
+      std::ceil(kMargin * bytes / allocation.threads / (1U << 20U)), minutes / 60, minutes % 60,
+      fmt::join(column_of<Names>(arguments, shell_word), " "));
 }
 
 std::string failure_list(const Names& failures, int most) {

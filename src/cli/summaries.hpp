@@ -4,7 +4,7 @@
 
 #include <limits>
 
-#include "workflow/progress.hpp"
+#include "workflow/pilot.hpp"
 
 namespace ordq::cli {
 
@@ -16,6 +16,11 @@ std::string progress_summary(const Progress& progress);
 
 /// The tasks and the memory of a run.
 std::string resource_summary(const ResourceEstimate& resources, int threads);
+
+/// The CPU time, the workers that pay, and a command that asks SLURM for them. `resources` are for
+/// the allocation's threads, and `arguments` are those of slurm/study.sbatch.
+std::string pilot_summary(const WorkEstimate& work, const Allocation& allocation,
+                          const ResourceEstimate& resources, const Names& arguments);
 
 inline constexpr int kAllFailures = std::numeric_limits<int>::max();
 /// Empty if there are none.

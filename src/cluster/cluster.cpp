@@ -50,6 +50,7 @@ Cluster::Cluster(World* world, std::vector<Placement> placements, int threads)
 }
 
 void Cluster::start_threads(const Key& release) {
+  if (pool_) return;
   for (int rank = 1; rank < count_of(threads_); ++rank) {
     world_->send(rank, Topic::kStart,
                  {.body = to_bytes(threads_[rank], silence_limit() / kBeatsPerLimit, release)});

@@ -16,7 +16,8 @@ class Cluster final : public Runner {
   Cluster(World* world, std::vector<Placement> placements, int threads);
 
   [[nodiscard]] const std::vector<Placement>& placements() const { return placements_; }
-  /// Starts the threads of every rank, which must run this release. It precedes the first bundle.
+  /// Starts the threads of every rank, which must run this release, unless they have started.
+  /// It precedes the first bundle.
   void start_threads(const Key& release);
 
   [[nodiscard]] std::vector<int> threads_per_rank() const override { return threads_; }

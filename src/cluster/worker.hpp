@@ -10,7 +10,7 @@ struct Program {
   Key release;  ///< Of all code that a result depends on.
 };
 
-/// What every rank but 0 does: it touches no file, runs the bundles that it is sent, and returns
+/// What every rank but 0 does: it writes no file, runs the bundles that it is sent, and returns
 /// the exit status that rank 0 names.
 int serve(World& world, const Program& program);
 

@@ -6,6 +6,7 @@ namespace ordq {
 namespace {
 
 Key queue_of(const Task& task) {
+  if (const Task* source = task.streamed_input()) return source->key.with("streamed");
   if (!task.array->batch) return task.key;
   Key name = task.array->batch->with(task.array->operation->name);
   for (const TaskPtr& input : task.inputs) name = name.with(input->key);
@@ -75,6 +76,8 @@ Backlog::Assignment Backlog::take(int rank) {
   for (double seconds = 0; !queue.tasks.empty() && seconds < target; queue.tasks.pop_front()) {
     assignment.tasks.push_back(std::move(queue.tasks.front().task));
     seconds += costs_.seconds(*assignment.tasks.back()->array);
+    // The tasks of a streamed source differ in their other inputs, so each is a bundle.
+    if (assignment.tasks.back()->streamed_input() != nullptr) seconds = target;
     queue.seconds -= queue.tasks.front().seconds;
   }
   ranks_[rank].group = assignment.tasks.front()->array->group;

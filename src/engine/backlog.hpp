@@ -9,10 +9,10 @@ namespace ordq {
 
 /// Ready tasks, and the policy that bundles them and gives them to ranks.
 ///
-/// Tasks that may share a bundle wait in one queue, and the first bundle of a queue on a rank pays
-/// for a setup. So a rank goes on with a queue that it has served. Otherwise it starts a queue, in
-/// its own group if it can, because it holds that group's data. Only then does it join a queue that
-/// others serve, the one with most work for each of them.
+/// Tasks that may share a bundle or a streamed source wait in one queue, and the first bundle of a
+/// queue on a rank pays for a setup. So a rank goes on with a queue that it has served. Otherwise
+/// it starts a queue, in its own group if it can, because it holds that group's data. Only then
+/// does it join a queue that others serve, the one with most work for each of them.
 class Backlog {
  public:
   // Bundles shrink as the work runs out, so that all threads end together. Below the shortest,
@@ -32,6 +32,10 @@ class Backlog {
   };
   /// The next bundle for an idle thread of this rank. The backlog must not be empty.
   Assignment take(int rank);
+  /// Whether further tasks wait in the queue of an assignment that has not finished.
+  [[nodiscard]] bool has_more(const Assignment& assignment) const {
+    return !queues_.at(assignment.queue).tasks.empty();
+  }
   void finish(int rank, const Assignment& assignment);
 
  private:

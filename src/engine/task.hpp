@@ -15,12 +15,19 @@ struct Call {
   bool keeps = false;  ///< Whether the rank is to hold the result.
 };
 
+/// An operation throws this if its rank cannot read what a streamed input refers to.
+class SourceUnreachable : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 /// How one task ended.
 struct Outcome {
   Artifact result{};
   std::optional<std::string> failure{};
   double seconds = 0;
-  double setup_seconds = 0;  ///< The part of those that a further task on this rank would save.
+  double setup_seconds = 0;   ///< The part of those that a further task on this rank would save.
+  bool lacks_source = false;  ///< Whether the failure is a `SourceUnreachable`.
 
   /// Runs `work` unless the task has failed already, and notes what it throws.
   template <class Work>
@@ -30,6 +37,9 @@ struct Outcome {
       work();
     } catch (const std::bad_alloc&) {
       failure = "out of memory";
+    } catch (const SourceUnreachable& error) {
+      failure = error.what();
+      lacks_source = true;
     } catch (const std::exception& error) {
       failure = error.what();
     }
@@ -60,7 +70,9 @@ enum class Retention : std::uint8_t {
   kSaved,           ///< In the result store.
   kUntilGroupEnds,  ///< In memory, until no task of its group is pending.
   kUntilUsed,       ///< In memory, until no pending task needs it.
-  kNever,           ///< For a source that is read anew for each task.
+  /// For a large source that is the first input of its tasks. They wait in one queue, and a rank
+  /// holds the source only until that queue is empty.
+  kStreamed,
 };
 
 /// What the tasks of one array have in common, as do those of a SLURM job array.
@@ -69,6 +81,8 @@ struct TaskArray {
   Artifact arguments{};
   /// In place of an operation: data that rank 0 has.
   std::function<Artifact()> source{};
+  /// Where a streamed source only refers to files: their data, for a rank that cannot read them.
+  std::function<Artifact()> source_in_full{};
   Retention retention = Retention::kUntilUsed;
 
   // The rest steers the scheduler and the log, and never a result.
@@ -90,6 +104,12 @@ struct Task {
   std::shared_ptr<const TaskArray> array;
   int index = 0;
   std::vector<TaskPtr> inputs{};
+
+  /// Null if it has none.
+  [[nodiscard]] const Task* streamed_input() const {
+    const bool has_one = !inputs.empty() && inputs[0]->array->retention == Retention::kStreamed;
+    return has_one ? inputs[0].get() : nullptr;
+  }
 };
 
 /// A task that is alone in its array.

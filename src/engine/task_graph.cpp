@@ -88,7 +88,7 @@ void TaskGraph::inputs_ended(Node& node) {
 }
 
 Artifact TaskGraph::input(const Task& task) {
-  if (task.array->retention == Retention::kNever) return task.array->source();
+  if (task.array->retention == Retention::kStreamed) return task.array->source();
   Artifact& result = nodes_.at(task.key).result;
   if (result.empty()) result = task.array->source ? task.array->source() : store_.payload(task.key);
   return result;

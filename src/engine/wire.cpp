@@ -29,7 +29,7 @@ class Codec {
   void transfer(BundleReport& report) {
     archive_ & report.bundle;
     for (Outcome& outcome : sized(report.outcomes)) {
-      archive_ & outcome.failure & outcome.seconds & outcome.setup_seconds;
+      archive_ & outcome.failure & outcome.seconds & outcome.setup_seconds & outcome.lacks_source;
       transfer(outcome.result);
     }
   }

@@ -34,6 +34,7 @@ BundleReport Executor::run(const Bundle& bundle, Inputs inputs) {
   for (int i = 0; Outcome & outcome : outcomes) {
     outcome.seconds += std::max(untimed, 0.0) / count_of(outcomes);
     if (whole.failure) outcome.failure = whole.failure;
+    outcome.lacks_source = outcome.lacks_source || whole.lacks_source;
     if (const Call& call = bundle.calls[i++]; call.keeps && !outcome.failure)
       held_[call.key] = outcome.result;
   }

@@ -127,10 +127,7 @@ std::string resolve(const std::string& path) {
 }  // namespace
 
 OutputPaths::OutputPaths(const std::string& given)
-    : result(resolve(given)),
-      journal(result + ".journal"),
-      lock(result + ".lock"),
-      spool(result + ".spool") {}
+    : result(resolve(given)), journal(result + ".journal"), lock(result + ".lock") {}
 
 Output::Output(const std::string& path) : paths_(path) {
   if (!fs::path(path).has_filename()) refuse_output(path, "it names no file");
@@ -220,6 +217,12 @@ void require_same_study(const OutputPaths& paths, const Studies& studies) {
   if (std::error_code ignored; !fs::exists(paths.journal, ignored)) return;
   require_same(identity_in_journal(Journal(paths.journal, Journal::Mode::kRead), identity),
                identity, paths.journal);
+}
+
+std::unique_ptr<ResultStore> saved_work(const OutputPaths& paths) {
+  if (std::error_code ignored; paths.result.empty() || !fs::exists(paths.journal, ignored))
+    return std::make_unique<MemoryStore>();
+  return std::make_unique<Journal>(paths.journal, Journal::Mode::kRead);
 }
 
 std::optional<Forecast> forecast_in(const Journal& journal) {

@@ -7,7 +7,7 @@
 
 namespace ordq {
 
-/// The files of one output: the result, and beside it the journal, the lock and the spool.
+/// The files of one output: the result, and beside it the journal and the lock.
 struct OutputPaths {
   /// Follows symbolic links, so that two names for one output share the lock.
   explicit OutputPaths(const std::string& given);
@@ -15,7 +15,6 @@ struct OutputPaths {
   std::string result;
   std::string journal;
   std::string lock;
-  std::string spool;
 };
 
 /// What a run last expected of its rest.
@@ -63,6 +62,9 @@ class Output {
 /// changed. So data sets may be added and removed. Under a new name, it must also keep its result's
 /// rows.
 void require_same_study(const OutputPaths& paths, const Studies& studies);
+
+/// The journal, only to be read, or an empty store if there is none.
+std::unique_ptr<ResultStore> saved_work(const OutputPaths& paths);
 
 /// Those that were last run on this journal, unless another release of ordq ran them.
 std::optional<Studies> studies_in(const Journal& journal);

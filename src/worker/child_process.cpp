@@ -7,8 +7,10 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
+#include <atomic>
 #include <csignal>
 #include <cstring>
+#include <fstream>
 #include <thread>
 
 #include "core/cancellation.hpp"
@@ -20,6 +22,8 @@ namespace {
 
 constexpr int kFirstLink = 3;
 constexpr int kMillisecondsPerPoll = 50;
+/// Measuring the memory would slow shorter exchanges, which cannot fill much of it.
+constexpr double kLongExchange = 0.005;
 
 std::vector<char*> pointers_to(Names& texts) {
   auto pointers = column_of<std::vector<char*>>(all_items(count_of(texts)),
@@ -50,7 +54,23 @@ pid_t spawn(Names command, Names variables, std::span<const int> links) {
   return process;
 }
 
+std::atomic<double> most_private_bytes_seen = 0;
+
+void note_private_bytes(pid_t process) {
+  std::ifstream pages(fmt::format("/proc/{}/statm", process));
+  double mapped = 0;
+  double resident = 0;
+  double shared = 0;
+  pages >> mapped >> resident >> shared;
+  const double bytes = (resident - shared) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  for (double most = most_private_bytes_seen;
+       bytes > most && !most_private_bytes_seen.compare_exchange_weak(most, bytes);)
+    continue;
+}
+
 }  // namespace
+
+double ChildProcess::most_private_bytes() { return most_private_bytes_seen; }
 
 ChildProcess::ChildProcess(Names command, Names variables) {
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, channel_.ends.data()) != 0 ||
@@ -149,6 +169,7 @@ Bytes ChildProcess::exchange(std::string_view request, double seconds) {
   receive(&size, sizeof size);
   Bytes answer(size, '\0');
   receive(answer.data(), size);
+  if (watch.seconds() > kLongExchange) note_private_bytes(process_);
   return answer;
 }
 

@@ -26,6 +26,8 @@ class ChildProcess {
   Bytes exchange(std::string_view request, double seconds);
   /// False in a forked copy of this process, which must neither ask nor end its parent's program.
   [[nodiscard]] bool running() const { return process_ > 0 && parent_ == getpid(); }
+  /// The most memory that any child of this process had for itself after a long exchange.
+  static double most_private_bytes();
 
  private:
   /// This process's end and the child's.

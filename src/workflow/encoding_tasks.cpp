@@ -2,7 +2,7 @@
 
 #include "features/encoder.hpp"
 #include "workflow/archives.hpp"
-#include "workflow/model_tasks.hpp"
+#include "workflow/sample_reader.hpp"
 
 namespace ordq {
 namespace {
@@ -36,14 +36,6 @@ PretrainedEncoder encoder_of(const Call& call) {
   return PretrainedEncoder::pinned(call.arguments.as<Portable<std::string>>().held);
 }
 
-std::vector<Rows> rows_of_files(const Artifact& files) {
-  return column_of<std::vector<Rows>>(files.as<EncodedFiles>().files, [](const Bytes& file) {
-    Rows rows;
-    from_bytes(file, rows);
-    return rows;
-  });
-}
-
 /// Input: the texts of a block.
 Artifact embed_texts(Inputs inputs, const Call& call) {
   return Artifact::of(embed_block(encoder_of(call), inputs[0].as<Portable<Documents>>().held));
@@ -58,38 +50,27 @@ Artifact attach_embeddings(Inputs inputs, const Call& /*call*/) {
   return Artifact::of(std::move(data));
 }
 
-/// Input: the rows of some files.
+/// Inputs: a `FileBlock` and the `SampleReader`.
 Artifact embed_files(Inputs inputs, const Call& call) {
+  const auto& block = inputs[0].as<FileBlock>();
   Documents texts;
-  for (Rows& rows : rows_of_files(inputs[0]))
+  for (int file = 0; file < count_of(block.paths); ++file) {
+    Rows rows = block.rows(file, inputs[1].as<SampleReader>());
     std::ranges::move(rows.texts, std::back_inserter(texts));
-  return Artifact::of(Embeddings::of(embed(encoder_of(call), texts)));
-}
-
-/// Inputs: the rows of some files, their embeddings, and the `Encoder`.
-Artifact encode_files(Inputs inputs, const Call& /*call*/) {
-  const auto& [width, values] = inputs[1].as<Embeddings>();
-  EncodedFiles encoded;
-  for (auto next = values.begin(); Rows & rows : rows_of_files(inputs[0])) {
-    rows.embeddings.resize(rows.count(), width);
-    std::copy_n(next, rows.embeddings.size(), rows.embeddings.data());
-    next += rows.embeddings.size();
-    encoded.files.push_back(
-        to_bytes(inputs[2].as<Encoder>().encode(rows, all_items(rows.count()))));
   }
-  return Artifact::of(std::move(encoded));
+  return Artifact::of(Embeddings::of(embed(encoder_of(call), texts)));
 }
 
 constexpr Operation kEmbed{.name = "embed", .run = each_call<embed_texts>};
 constexpr Operation kAttach{.name = "attach embeddings", .run = each_call<attach_embeddings>};
 constexpr Operation kEmbedFiles{.name = "embed files", .run = each_call<embed_files>};
-constexpr Operation kEncodeFiles{.name = "encode files", .run = each_call<encode_files>};
 
 /// A small model's time on one core.
 constexpr double kSecondsPerByte = 7e-5;
 
 TaskPtr saved_embedding(const Operation& operation, const std::string& encoder, const Key& texts,
-                        TaskPtr input, double bytes, Urgency urgency, const TaskContext& context) {
+                        std::vector<TaskPtr> inputs, double bytes, Urgency urgency,
+                        const TaskContext& context) {
   return make_task(texts.with(operation.name, PretrainedEncoder::pinned(encoder).revision,
                               transformers::embedding().revision),
                    context.place({.operation = &operation,
@@ -99,7 +80,7 @@ TaskPtr saved_embedding(const Operation& operation, const std::string& encoder, 
                                   .cost_family = std::string(operation.name),
                                   .activity = "embedding"},
                                  urgency, "encode"),
-                   {std::move(input)});
+                   std::move(inputs));
 }
 
 /// One for each block; each gives `Embeddings`. `encoder` is pinned.
@@ -118,7 +99,7 @@ std::vector<TaskPtr> embedding_tasks(const std::string& encoder,
       return Artifact::of(Portable<Documents>{texts->blocks()[number]});
     };
     tasks.push_back(saved_embedding(
-        kEmbed, encoder, key, make_task(key, {.source = read, .retention = Retention::kNever}),
+        kEmbed, encoder, key, {make_task(key, {.source = read, .retention = Retention::kStreamed})},
         bytes, Urgency::kEncoding, context));
   }
   return tasks;
@@ -177,19 +158,17 @@ EncodingTasks encoding_tasks(const Study& study, const Pools& pools, const Fitti
                     .test = task(kEncode, {.rows = pools.test}, {rows, encoder})}};
 }
 
-TaskPtr embedded_files(const std::string& encoder, const UnencodedFiles& files,
-                       const TaskPtr& features, const TaskContext& context) {
+TaskPtr file_embeddings(const std::string& encoder, const FilesToEmbed& files,
+                        const TaskContext& context) {
   constexpr double kUsualBytes = 300;
-  const TaskPtr embeddings = saved_embedding(kEmbedFiles, encoder, files.contents, files.rows,
-                                             kUsualBytes * files.items, Urgency::kScoring, context);
-  return make_task(features->key.with(embeddings->key),
-                   context.place({.operation = &kEncodeFiles, .activity = "encoding"},
-                                 Urgency::kScoring, "encode"),
-                   {files.rows, embeddings, features});
+  if (encoder.empty())
+    return source_task(Key().with("no embeddings"), Artifact::of(Embeddings()), context.group);
+  return saved_embedding(kEmbedFiles, encoder, files.contents, {files.block, files.reader},
+                         kUsualBytes * files.items, Urgency::kScoring, context);
 }
 
 std::vector<const Operation*> encoding_operations() {
-  return {&kFitEncoder, &kEncode, &kEmbed, &kAttach, &kEmbedFiles, &kEncodeFiles};
+  return {&kFitEncoder, &kEncode, &kEmbed, &kAttach, &kEmbedFiles, &summary_operation()};
 }
 
 }  // namespace ordq

@@ -25,16 +25,16 @@ EncodingTasks encoding_tasks(const Study& study, const Pools& pools, const Fitti
                              const std::shared_ptr<const TextBlocks>& texts,
                              const TaskContext& context);
 
-/// A block of sample files, each as the bytes of its `Rows`.
-struct UnencodedFiles {
-  TaskPtr rows;  ///< Gives `EncodedFiles`.
+struct FilesToEmbed {
+  TaskPtr block;   ///< Gives the `FileBlock`.
+  TaskPtr reader;  ///< Gives the `SampleReader`.
   Key contents;
   int items;
 };
 
-/// Gives the `EncodedFiles` of the features that the task `features`, an `Encoder`, makes.
-TaskPtr embedded_files(const std::string& encoder, const UnencodedFiles& files,
-                       const TaskPtr& features, const TaskContext& context);
+/// Gives the `Embeddings` of their texts, which are empty without an `encoder`.
+TaskPtr file_embeddings(const std::string& encoder, const FilesToEmbed& files,
+                        const TaskContext& context);
 
 std::vector<const Operation*> encoding_operations();
 

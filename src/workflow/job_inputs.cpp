@@ -52,22 +52,20 @@ JobInputs::JobInputs(JobFile job, int threads, CarryOn carry_on)
       threads_(threads),
       carry_on_(std::move(carry_on)),
       inputs_(job_.jobs.size()),
-      files_(job_.jobs.size()),
       notices_(job_.jobs.size()) {}
 
 void JobInputs::read_dataset(int number) {
   Job& job = job_.jobs[number];
   Notices& notices = notices_[number];
-  auto& [study, data, spool, imports, texts] = inputs_[number];
+  auto& [study, data, files, imports, texts] = inputs_[number];
   Dataset loaded = load_dataset(job.data, job.seed_key(), job.places, notices);
   pin_encoder(job.data, loaded.info, job.places);
   data = std::make_shared<Dataset>(std::move(loaded));
   if (!job.data.encoder.empty()) texts = std::make_shared<TextBlocks>(data->rows.texts);
-  files_[number] = std::make_unique<SampleFiles>(job, *data, notices);
-  study =
-      std::make_shared<Study>(make_study(job, data->info, files_[number]->given(), [&](Study& own) {
-        list_samples(own, *inputs_[number].data);
-      }));
+  files = std::make_shared<SampleFiles>(job, *data, notices);
+  study = std::make_shared<Study>(make_study(job, data->info, files->given(), [&](Study& own) {
+    list_samples(own, *inputs_[number].data);
+  }));
   check_sample_supply(*study, notices);
   const Pools& pools = study->repeats.front().pools;
   require_terms(*data, pools.train, job.data.terms, job.places);
@@ -89,27 +87,39 @@ bool JobInputs::read_datasets() {
   return ended;
 }
 
-bool JobInputs::read_sample_files(const std::string& spool_path) {
+bool JobInputs::read_sample_files(const ResultStore& saved, Runner* ranks) {
   for (std::size_t number = 0; number < inputs_.size(); ++number) {
     const Job& job = job_.jobs[number];
     StudyInputs& own = inputs_[number];
-    if (SampleFiles& files = *files_[number]; files.count() > 0) {
-      const auto spool = spool_path.empty() ? nullptr : std::make_shared<Spool>(spool_path);
+    if (SampleFiles& files = *own.files; files.count() > 0) {
       const Stopwatch watch;
       const auto carry_on = [&](int done) {
         return carry_on_(Status::extrapolated("reading sample files", 1.0 * done / files.count(),
                                               watch.seconds()));
       };
       if (!naming_dataset(
-              job, [&] { return files.read(spool.get(), threads_, carry_on, notices_[number]); }))
+              job, [&] { return files.check(saved, ranks, threads_, carry_on, notices_[number]); }))
         return false;
       own.study = std::make_shared<Study>(make_study(job, own.data->info, files.given()));
-      own.spool = spool;
     }
     own.imports =
         std::make_shared<Imports>(naming_dataset(job, [&] { return read_imports(*own.study); }));
   }
   return true;
+}
+
+bool JobInputs::has_sample_files() const {
+  return std::ranges::any_of(job_.jobs, [](const Job& job) { return job.samples.in_files(); });
+}
+
+std::vector<Entry> JobInputs::new_summaries(const ResultStore& saved) const {
+  std::vector<Entry> entries;
+  for (const StudyInputs& own : inputs_) {
+    std::ranges::copy_if(
+        own.files->summaries(), std::back_inserter(entries),
+        [&](const Entry& entry) { return saved.state(entry.key) != ResultStore::State::kDone; });
+  }
+  return entries;
 }
 
 Studies JobInputs::studies() const {

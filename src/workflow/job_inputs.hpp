@@ -17,10 +17,14 @@ class JobInputs {
 
   /// Reads and checks all but the bulk of the sample files.
   bool read_datasets();
-  /// Reads those too, into spools at `spool_path` unless that is empty, and any imported estimates.
-  bool read_sample_files(const std::string& spool_path);
+  /// Checks those too, as `SampleFiles::check` does, and reads any imported estimates.
+  bool read_sample_files(const ResultStore& saved, Runner* ranks);
 
+  [[nodiscard]] bool has_sample_files() const;
+  /// Those of the sample files that `saved` lacks.
+  [[nodiscard]] std::vector<Entry> new_summaries(const ResultStore& saved) const;
   [[nodiscard]] const std::vector<StudyInputs>& each() const { return inputs_; }
+  [[nodiscard]] const CarryOn& carry_on() const { return carry_on_; }
   [[nodiscard]] Studies studies() const;
   /// They are held back until nothing can be refused, so that an error stands alone.
   [[nodiscard]] Notices notices() const;
@@ -33,7 +37,6 @@ class JobInputs {
   CarryOn carry_on_;
   // By data set.
   std::vector<StudyInputs> inputs_;
-  std::vector<std::unique_ptr<SampleFiles>> files_;
   std::vector<Notices> notices_;
 };
 

@@ -1,6 +1,8 @@
 #include "workflow/model_tasks.hpp"
 
+#include "core/status.hpp"
 #include "workflow/archives.hpp"
+#include "workflow/sample_reader.hpp"
 
 namespace ordq {
 namespace {
@@ -34,34 +36,38 @@ const Classifier& scorer_of(const ModelSpec& model, Inputs inputs) {
   });
 }
 
-/// Inputs: the items, and then those of `scorer_of`.
+/// Inputs: those of `scorer_of`.
 Scores score_all(const Features& features, Inputs inputs, const Call& call) {
-  Scores scores = scorer_of(call.arguments.as<Portable<ModelSpec>>().held, inputs.subspan(1))
+  Scores scores = scorer_of(call.arguments.as<Portable<ModelSpec>>().held, inputs)
                       .score(features, all_items(features.items()));
   require_finite(scores);
   return scores;
 }
 
+/// Inputs: the features, and then those of `scorer_of`.
 Artifact score_pool(Inputs inputs, const Call& call) {
   ScoredPools scored;
-  scored.pools.push_back(score_all(inputs[0].as<Features>(), inputs, call));
+  scored.pools.push_back(score_all(inputs[0].as<Features>(), inputs.subspan(1), call));
   return Artifact::of(std::move(scored));
 }
 
-Artifact score_files(Inputs inputs, const Call& call) {
-  ScoredPools scored;
-  for (const Bytes& file : inputs[0].as<EncodedFiles>().files) {
-    FeatureRows rows;
-    from_bytes(file, rows);
-    scored.pools.push_back(score_all(Features(std::move(rows)), inputs, call));
-  }
-  return Artifact::of(std::move(scored));
+/// Inputs: those of `features_of_files`, and then those of `scorer_of`. It has one call.
+void score_files(Inputs inputs, std::span<const Call> calls, std::span<Outcome> outcomes) {
+  const Stopwatch watch;
+  const std::deque<Features>& files = features_of_files(inputs);
+  outcomes[0].seconds = outcomes[0].setup_seconds = watch.seconds();
+  outcomes[0].result = retrying_if_killed([&] {
+    ScoredPools scored;
+    for (const Features& file : files)
+      scored.pools.push_back(score_all(file, inputs.subspan(kFileInputs), calls[0]));
+    return Artifact::of(std::move(scored));
+  });
 }
 
 constexpr Operation kFit{.name = "fit", .run = each_call<fit_one>};
 constexpr Operation kScoreLabelled{.name = "score labelled", .run = each_call<score_labelled>};
 constexpr Operation kScorePool{.name = "score pool", .run = each_call<score_pool>};
-constexpr Operation kScoreFiles{.name = "score files", .run = each_call<score_files>};
+constexpr Operation kScoreFiles{.name = "score files", .run = score_files};
 
 TaskPtr pool_task(const Training& training) {
   return source_task(training.key.with("pool"), Artifact::sharing(training.pool),
@@ -135,21 +141,22 @@ ModelTasks::ModelTasks(const Training& training, const ModelSpec& model,
   labelled_ = make_task(key_.with("labelled"), std::move(array), std::move(inputs));
 }
 
-TaskPtr ModelTasks::scoring(const Operation& operation, const TaskPtr& data, int items) const {
+TaskPtr ModelTasks::scoring(const Operation& operation, std::vector<TaskPtr> inputs,
+                            int items) const {
   TaskArray array = scoring_;
   array.operation = &operation;
   array.cost *= items;
-  std::vector<TaskPtr> inputs{data};
+  const Key key = key_.with(inputs.front()->key);
   std::ranges::copy(scorer_inputs_, std::back_inserter(inputs));
-  return make_task(key_.with(data->key), std::move(array), std::move(inputs));
+  return make_task(key, std::move(array), std::move(inputs));
 }
 
 TaskPtr ModelTasks::scores_of_pool(const TaskPtr& features, int items) const {
-  return scoring(kScorePool, features, items);
+  return scoring(kScorePool, {features}, items);
 }
 
-TaskPtr ModelTasks::scores_of_files(const TaskPtr& files, int items) const {
-  return scoring(kScoreFiles, files, items);
+TaskPtr ModelTasks::scores_of_files(std::vector<TaskPtr> files, int items) const {
+  return scoring(kScoreFiles, std::move(files), items);
 }
 
 std::vector<Record> fit_states(std::span<const FitSpec> fits, int classes, Inputs single_fits) {

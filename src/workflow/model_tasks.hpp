@@ -26,16 +26,6 @@ struct ScoredPools {
   }
 };
 
-/// A block of sample files, each as the bytes of its `FeatureRows`.
-struct EncodedFiles {
-  std::vector<Bytes> files{};
-
-  template <class Archive>
-  void serialize(Archive& archive, unsigned /*version*/) {
-    archive & files;
-  }
-};
-
 Key key_of_fit(const Key& training, const FitSpec& fit);
 
 /// One for each single fit; each gives a `Record`. `method` is the row that it serves.
@@ -52,12 +42,14 @@ class ModelTasks {
   [[nodiscard]] const std::vector<TaskPtr>& single_fits() const { return single_fits_; }
   /// Gives the `Labelled` set.
   [[nodiscard]] const TaskPtr& labelled() const { return labelled_; }
-  /// These give `ScoredPools`, from a task that gives `Features` or `EncodedFiles`.
+  /// These give `ScoredPools`, from a task that gives `Features`, or from those of
+  /// `features_of_files`.
   [[nodiscard]] TaskPtr scores_of_pool(const TaskPtr& features, int items) const;
-  [[nodiscard]] TaskPtr scores_of_files(const TaskPtr& files, int items) const;
+  [[nodiscard]] TaskPtr scores_of_files(std::vector<TaskPtr> files, int items) const;
 
  private:
-  [[nodiscard]] TaskPtr scoring(const Operation& operation, const TaskPtr& data, int items) const;
+  [[nodiscard]] TaskPtr scoring(const Operation& operation, std::vector<TaskPtr> inputs,
+                                int items) const;
 
   Key key_;
   TaskArray scoring_;  ///< Without its operation, and with the cost of one item.

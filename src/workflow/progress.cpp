@@ -7,6 +7,7 @@
 
 #include "classify/fitting.hpp"
 #include "engine/backlog.hpp"
+#include "worker/child_process.hpp"
 
 namespace ordq {
 namespace {
@@ -58,7 +59,6 @@ struct StudyMemory {
   double rows;     ///< As they were read.
   double working;  ///< On a rank that works on the study.
   double result;
-  double spool;
 };
 
 StudyMemory memory_of(const StudyInputs& inputs, int threads) {
@@ -84,13 +84,15 @@ StudyMemory memory_of(const StudyInputs& inputs, int threads) {
       members = std::max(members, ensemble_folds(model.classifier));
   }
   const double evaluating = ((4 + 3 * members) * pool + training) * classes * kNumber;
+  const double files = job.samples.in_files()
+                           ? first.validation.block_size() * width * study.sample_size() * kNumber
+                           : 0;
   return {
       .rows = rows * kNumber *
               (static_cast<double>(inputs.data->rows.values.cols()) +
                0.5 * static_cast<double>(study.info.sparse_entries)),
-      .working = encoded + samples + threads * std::max(fitting, evaluating),
-      .result = job.repeats * winners * tested * (classes + count_of(study.measures)) * kNumber,
-      .spool = job.samples.in_files() ? all_samples * study.sample_size() * width * kNumber : 0};
+      .working = encoded + samples + threads * std::max({fitting, evaluating, 2 * files}),
+      .result = job.repeats * winners * tested * (classes + count_of(study.measures)) * kNumber};
 }
 
 /// Each fit is a bundle, and each trial that is left leaves about one that is not full.
@@ -130,6 +132,14 @@ double seconds_left(const Plans& plans) {
   return seconds;
 }
 
+bool calls_python(const Study& study) {
+  return !study.job.data.encoder.empty() || !study.job.measures.empty() ||
+         std::ranges::any_of(study.grid.trials, [](const Trial& trial) {
+           const ClassifierKind* classifier = trial.recipe.classifier.kind;
+           return trial.is_plugin() || (classifier != nullptr && !classifier->plugin.empty());
+         });
+}
+
 ResourceEstimate estimate_resources(std::span<const StudyInputs> studies, const Plans& plans,
                                     int threads) {
   constexpr double kProgramBytes = 60e6;  // With its libraries, and what the allocator holds back.
@@ -138,15 +148,17 @@ ResourceEstimate estimate_resources(std::span<const StudyInputs> studies, const 
   double results = 0;
   double beyond_rows = 0;
   for (const StudyInputs& study : studies) {
-    const auto [rows, working, result, spool] = memory_of(study, threads);
+    const auto [rows, working, result] = memory_of(study, threads);
     all_rows += rows;
     results += result;
     beyond_rows = std::max({beyond_rows, 2 * rows, working});
     resources.worker_bytes =
         std::max(resources.worker_bytes, kProgramBytes + rows + std::max(rows, working));
-    resources.spool_bytes += spool;
+    if (calls_python(*study.study)) resources.python_bytes = ChildProcess::most_private_bytes();
   }
   resources.leader_bytes = kProgramBytes + all_rows + std::max(beyond_rows, 2.5 * results);
+  resources.leader_bytes += threads * resources.python_bytes;
+  resources.worker_bytes += threads * resources.python_bytes;
   return resources;
 }
 

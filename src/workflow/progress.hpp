@@ -51,10 +51,14 @@ struct ResourceEstimate {
   std::int64_t tasks = 0;
   double worker_bytes = 0;  ///< The peak memory of a rank.
   double leader_bytes = 0;  ///< That of rank 0, which also reads the data and builds the result.
-  double spool_bytes = 0;   ///< The disk that samples from files take during the run.
+  double python_bytes = 0;  ///< What each thread's Python worker adds to both, if it has one.
 };
 
-/// `threads` are those of one rank.
+/// Whether its tasks need a Python worker.
+bool calls_python(const Study& study);
+
+/// A Python worker counts as the largest that this process has had. `threads` are those of one
+/// rank.
 ResourceEstimate estimate_resources(std::span<const StudyInputs> studies, const Plans& plans,
                                     int threads);
 

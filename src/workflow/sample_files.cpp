@@ -2,14 +2,15 @@
 
 #include <fmt/format.h>
 
-#include <atomic>
 #include <filesystem>
 
 #include "core/archive.hpp"
 #include "core/parallel.hpp"
 #include "core/status.hpp"
+#include "core/version.hpp"
 #include "data/paths.hpp"
 #include "data/prevalences.hpp"
+#include "engine/scheduler.hpp"
 #include "table/cell_text.hpp"
 
 namespace ordq {
@@ -63,29 +64,23 @@ Matrix shares_by_class(const Prevalences& truth, const Dataset& data, const Data
 
 }  // namespace
 
-Spool::Spool(const std::string& path) : file_(File::Nameless{path}) {}
-
-void Spool::put(Stage stage, int sample, const Bytes& bytes) {
-  std::unique_lock lock(mutex_);
-  const std::int64_t offset = std::exchange(end_, end_ + std::ssize(bytes));
-  extents_[stage][sample] = {.offset = offset, .bytes = bytes.size()};
-  lock.unlock();
-  file_.write(offset, bytes);
-}
-
-Bytes Spool::get(Stage stage, int sample) const {
-  const std::scoped_lock lock(mutex_);
-  const Extent& extent = extents_[stage].at(sample);
-  return file_.read(extent.offset, extent.bytes);
-}
-
 SampleFiles::SampleFiles(const Job& job, const Dataset& data, Notices& notices)
-    : job_(job), data_(data), reader_(data, job.data) {
+    : job_(job), data_(data) {
   for (const Stage stage : kStages) truths_[stage] = survey(stage, notices);
   if (!job.samples.in_files()) return;
-  first_ = parse(paths_.validation.front(), notices);
+  reader_ = std::make_shared<SampleReader>(data, job.data);
+  reader_task_ = source_task(Key().with("sample reader", version(), to_bytes(*reader_)),
+                             Artifact::sharing(reader_));
+  for (const Stage stage : kStages) {
+    for (const std::string& path : paths_[stage]) {
+      const std::optional<Key> stamp = stamp_of(path);
+      files_.push_back(
+          {.path = path, .task = stamp ? summary_task(reader_task_, path, *stamp) : nullptr});
+    }
+  }
+  summarise_here(files_.front());
   for (const Stage stage : kStages)
-    given_[stage].sizes.assign(paths_[stage].size(), first_.count());
+    given_[stage].sizes.assign(paths_[stage].size(), files_[0].summary.as<FileSummary>().items);
 }
 
 Prevalences SampleFiles::survey(Stage stage, Notices& notices) {
@@ -129,20 +124,48 @@ Prevalences SampleFiles::survey(Stage stage, Notices& notices) {
   return truth;
 }
 
-Rows SampleFiles::parse(const std::string& path, Notices& notices) const {
-  if (path == paths_.validation.front() && first_.count() > 0) return first_;
-  Rows rows = reader_.read(path, notices);
-  if (job_.samples.size > 0 && rows.count() != job_.samples.size) {
+/// Unless it has its summary; and then checks its size.
+void SampleFiles::summarise_here(SampleFile& file) const {
+  if (file.summary.empty()) {
+    Notices warnings;
+    Rows rows = reader_->read(file.path, warnings);
+    file.summary = Artifact::of(FileSummary::of(rows, warnings));
+    if (!file.task) file.rows = std::move(rows);
+  }
+  const int items = file.summary.as<FileSummary>().items;
+  if (job_.samples.size > 0 && items != job_.samples.size) {
     throw InputError(
-        fmt::format("{} has {}, not {}", path, counted(rows.count(), "item"), job_.samples.size),
+        fmt::format("{} has {}, not {}", file.path, counted(items, "item"), job_.samples.size),
         job_.places.of("samples.size"),
         advice_on_sizes() + "; or remove `size`, as the files tell it");
   }
-  if (rows.count() > kMostSampleSize) {
+  if (items > kMostSampleSize) {
     throw InputError(fmt::format("the sample has more than {}", counted(kMostSampleSize, "item")),
-                     {.file = path}, "divide it");
+                     {.file = file.path}, "divide it");
   }
-  return rows;
+}
+
+/// The first failure ends this. Rank 0 then reads the rest, and so finds out whether a file is bad
+/// or merely out of a rank's sight.
+bool SampleFiles::summarise_on(Runner& ranks, const CarryOn& carry_on) {
+  MemoryStore store;
+  TaskGraph graph(store);
+  int done = count();
+  bool has_failed = false;
+  for (SampleFile& file : files_) {
+    if (!file.task || !file.summary.empty()) continue;
+    --done;
+    graph.request({&file.task, 1}, [&](const std::optional<std::string>& failure) {
+      has_failed = has_failed || failure;
+      if (!failure) file.summary = store.payload(file.task->key);
+      ++done;
+    });
+  }
+  for (Scheduler scheduler(graph, ranks); carry_on(done); scheduler.collect()) {
+    if (!has_failed) scheduler.dispatch();
+    if (!scheduler.has_running_tasks()) return true;
+  }
+  return false;
 }
 
 std::string SampleFiles::advice_on_sizes() const {
@@ -187,39 +210,77 @@ void SampleFiles::note_sizes(Notices& notices) const {
                           counted(usual->first, "item"), paths.front(), size, advice_on_sizes())));
 }
 
-bool SampleFiles::read(Spool* spool, int threads, const std::function<bool(int done)>& carry_on,
-                       Notices& notices) {
-  if (count() == 0) return true;
-  std::optional<Encoder> encoder;
-  if (job_.data.encoder.empty()) encoder.emplace(data_, all_items(data_.rows.count()), job_.data);
-  std::atomic<std::int64_t> missing = 0;
-  std::atomic<std::uintmax_t> bytes = 0;
-  std::vector<Notices> warnings(count());
-  const Stopwatch watch;
-  const auto read_one = [&](int number) {
-    const int earlier = count_of(paths_.validation);
-    const Stage stage = number < earlier ? Stage::kValidation : Stage::kTest;
-    const int sample = number < earlier ? number : number - earlier;
-    const Rows rows = parse(paths_[stage][sample], warnings[number]);
-    given_[stage].hashes[sample] = rows.hash(Key());
-    given_[stage].sizes[sample] = rows.count();
-    missing += rows.missing();
-    std::error_code sizeless;  // As a pipe is.
-    if (const auto size = std::filesystem::file_size(paths_[stage][sample], sizeless); !sizeless)
-      bytes += size;
-    if (spool == nullptr) return;
-    spool->put(stage, sample,
-               encoder ? to_bytes(encoder->encode(rows, all_items(rows.count()))) : to_bytes(rows));
-  };
-  if (!for_each_number(count(), threads, read_one, carry_on)) return false;
-  for (const Notices& own : warnings) notices.insert(notices.end(), own.begin(), own.end());
+void SampleFiles::record_summaries(Notices& notices) {
+  std::int64_t missing = 0;
+  for (auto file = files_.begin(); const Stage stage : kStages) {
+    for (std::size_t sample = 0; sample < paths_[stage].size(); ++sample) {
+      const auto& summary = (file++)->summary.as<FileSummary>();
+      given_[stage].hashes[sample] = summary.hash;
+      given_[stage].sizes[sample] = summary.items;
+      missing += summary.missing;
+      for (const std::string& text : summary.warnings) notices.push_back(warning(text));
+    }
+  }
   note_sizes(notices);
-  const double megabytes = static_cast<double>(bytes) / 1e6;
-  notices.push_back(note(fmt::format("read {} of {:.1f} MB in all, at {:.0f} MB/s on {}",
-                                     counted(count(), "sample file"), megabytes,
-                                     megabytes / watch.seconds(), counted(threads, "thread"))));
   if (missing > 0) notices.push_back(note("in the sample files, " + filled_in(missing)));
+}
+
+bool SampleFiles::check(const ResultStore& saved, Runner* ranks, int threads,
+                        const CarryOn& carry_on, Notices& notices) {
+  const Stopwatch watch;
+  int unread = 0;
+  double megabytes = 0;
+  for (SampleFile& file : files_) {
+    if (file.task && saved.state(file.task->key) == ResultStore::State::kDone) {
+      file.summary = saved.payload(file.task->key);
+      continue;
+    }
+    ++unread;
+    std::error_code sizeless;  // As a pipe is.
+    if (const auto size = std::filesystem::file_size(file.path, sizeless); !sizeless)
+      megabytes += static_cast<double>(size) / 1e6;
+  }
+  if (ranks != nullptr && !summarise_on(*ranks, carry_on)) return false;
+  const bool by_ranks = ranks != nullptr && count_of(summaries()) == count();
+  if (!for_each_number(
+          count(), threads, [&](int number) { summarise_here(files_[number]); }, carry_on))
+    return false;
+  record_summaries(notices);
+  if (unread == 0) return true;
+  notices.push_back(
+      note(fmt::format("read {} of {:.1f} MB in all, at {:.0f} MB/s on {}",
+                       counted(unread, "sample file"), megabytes, megabytes / watch.seconds(),
+                       by_ranks ? counted(count_of(ranks->threads_per_rank()), "rank")
+                                : counted(threads, "thread"))));
   return true;
+}
+
+std::vector<Entry> SampleFiles::summaries() const {
+  std::vector<Entry> entries;
+  for (const SampleFile& file : files_) {
+    if (file.task && !file.summary.empty())
+      entries.push_back({.key = file.task->key, .payload = file.summary});
+  }
+  return entries;
+}
+
+FileBlock SampleFiles::block(Stage stage, const SampleBlock& part, bool in_full) const {
+  const int first = part.first + (stage == Stage::kTest ? count_of(paths_.validation) : 0);
+  FileBlock block;
+  for (int i = 0; i < part.count; ++i) {
+    const SampleFile& file = files_[first + i];
+    block.paths.push_back(file.path);
+    block.hashes.push_back(file.summary.as<FileSummary>().hash);
+    if (file.rows) block.sent[i] = *file.rows;
+    if (file.rows || !in_full) continue;
+    Notices told_before;
+    block.sent[i] = reader_->read(file.path, told_before);
+    if (block.sent[i].hash(Key()) != block.hashes[i]) {
+      throw InputError("the sample file has changed during the run", {.file = file.path},
+                       "run the same command again; finished work is saved");
+    }
+  }
+  return block;
 }
 
 }  // namespace ordq

@@ -99,7 +99,6 @@ SampleSet::SampleSet(const SampleSpec& spec, Stage stage, const GivenSamples& gi
 SampleSet::SampleSet(Stage stage, const GivenSamples& given, int classes, Index numbers_per_item,
                      const Key& split)
     : in_files_(true) {
-  constexpr Index kMostNumbers = 2'000'000;
   const SampleSeries series{.classes = classes,
                             .size = given.sizes.empty() ? 0 : std::ranges::max(given.sizes),
                             .origin = Origin::kGiven,
@@ -107,7 +106,7 @@ SampleSet::SampleSet(Stage stage, const GivenSamples& given, int classes, Index 
                             .listed = std::make_shared<ListedSamples>(
                                 ListedSamples{.shares = given.shares, .sizes = given.sizes})};
   int block_size = kBlockSamples;
-  while (block_size > 1 && numbers_per_item * series.size * block_size > kMostNumbers)
+  while (block_size > 1 && numbers_per_item * series.size * block_size > kMostNumbersOfFiles)
     block_size = block_size > 10 ? 10 : block_size / 2;
   // The outcome of a test is the estimate, so true shares that come later need no new work.
   add(series, block_size, split.with("files", name_of(stage)), [&](int sample) {

@@ -23,6 +23,8 @@ struct GivenSamples {
 
 /// Samples are evaluated, and their outcomes saved, in fixed blocks of at most this many.
 inline constexpr int kBlockSamples = 50;
+/// A block of several sample files has at most this many numbers.
+inline constexpr Index kMostNumbersOfFiles = 8'000'000;
 /// A rank keeps the drawn samples of a set up to this many items.
 inline constexpr int kSampleItemsKept = 8'000'000;
 
@@ -58,7 +60,7 @@ class SampleSet {
   /// Samples that are drawn from a pool. `split` is the key of all that the pools depend on.
   SampleSet(const SampleSpec& spec, Stage stage, const GivenSamples& given, const SamplePool& pool,
             const Key& seed, const Key& split);
-  /// Samples that are files. `numbers_per_item` bounds a block, which travels as one message.
+  /// Samples that are files. `numbers_per_item` bounds a block, which a thread holds at once.
   SampleSet(Stage stage, const GivenSamples& given, int classes, Index numbers_per_item,
             const Key& split);
 

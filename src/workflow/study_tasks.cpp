@@ -93,6 +93,29 @@ void RepeatTasks::add_saved_fit(bool use_groups) {
   single_fits_.push_back(fit->key);
 }
 
+const std::vector<TaskPtr>& RepeatTasks::file_inputs(Stage stage, int block) {
+  std::vector<TaskPtr>& tasks = file_inputs_[{stage, block}];
+  if (!tasks.empty()) return tasks;
+  const SampleSet& samples = repeat_->samples(stage);
+  const SampleBlock& part = samples.blocks()[block];
+  const auto source = [&](bool in_full) {
+    return [files = inputs_.files, stage, part, in_full] {
+      return Artifact::of(files->block(stage, part, in_full));
+    };
+  };
+  FilesToEmbed files{.block = make_task(part.key.with(encoding_.encoder->key),
+                                        {.source = source(false),
+                                         .source_in_full = source(true),
+                                         .retention = Retention::kStreamed}),
+                     .reader = inputs_.files ? inputs_.files->reader() : source_task({}, {}),
+                     .contents = {},
+                     .items = part.count * samples.sample_size()};
+  for (int i = 0; i < part.count; ++i)
+    files.contents = files.contents.with(inputs_.study->given[stage].hashes[part.first + i]);
+  return tasks = {files.block, files.reader, encoding_.encoder,
+                  file_embeddings(inputs_.study->job.data.encoder, files, context_)};
+}
+
 TaskPtr RepeatTasks::scores(int model, Stage stage, int block) {
   const SampleSet& samples = repeat_->samples(stage);
   TaskPtr& task = scores_[{model, stage, samples.in_files() ? block : 0}];
@@ -101,22 +124,8 @@ TaskPtr RepeatTasks::scores(int model, Stage stage, int block) {
     return task = models_.at(model).scores_of_pool(encoding_.pools[stage],
                                                    count_of(pool_of(stage, repeat_->pools)));
   }
-  const SampleBlock& part = samples.blocks()[block];
-  const auto read = [spool = inputs_.spool, stage, part] {
-    EncodedFiles encoded;
-    for (int i = 0; i < part.count; ++i) encoded.files.push_back(spool->get(stage, part.first + i));
-    return Artifact::of(std::move(encoded));
-  };
-  TaskPtr files = make_task(part.key, {.source = read, .retention = Retention::kNever});
-  const int items = part.count * samples.sample_size();
-  if (const std::string& encoder = inputs_.study->job.data.encoder; !encoder.empty()) {
-    Key contents;
-    for (int i = 0; i < part.count; ++i)
-      contents = contents.with(inputs_.study->given[stage].hashes[part.first + i]);
-    files = embedded_files(encoder, {.rows = files, .contents = contents, .items = items},
-                           encoding_.encoder, context_);
-  }
-  return task = models_.at(model).scores_of_files(files, items);
+  return task = models_.at(model).scores_of_files(
+             file_inputs(stage, block), samples.blocks()[block].count * samples.sample_size());
 }
 
 TaskPtr RepeatTasks::joined_scores(int model, Stage stage, std::string_view purpose) {

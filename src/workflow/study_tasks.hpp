@@ -13,7 +13,7 @@ namespace ordq {
 struct StudyInputs {
   std::shared_ptr<const Study> study;
   std::shared_ptr<const Dataset> data{};
-  std::shared_ptr<const Spool> spool{};  ///< If the samples are files.
+  std::shared_ptr<SampleFiles> files{};
   std::shared_ptr<const Imports> imports{};
   std::shared_ptr<const TextBlocks> texts{};  ///< If a pretrained encoder is to read them.
 };
@@ -32,6 +32,8 @@ class RepeatTasks {
   void add_models(const Fitting& fitting, const TaskPtr& features);
   /// If some trial needs it.
   void add_saved_fit(bool use_groups);
+  /// The inputs of `features_of_files`.
+  const std::vector<TaskPtr>& file_inputs(Stage stage, int block);
   TaskPtr scores(int model, Stage stage, int block);
   /// Those of all blocks in one.
   TaskPtr joined_scores(int model, Stage stage, std::string_view purpose);
@@ -47,6 +49,7 @@ class RepeatTasks {
   std::map<int, ModelTasks> models_;
   std::map<bool, TaskPtr> saved_fits_;  ///< By `use_groups`.
   std::map<std::tuple<int, Stage, int>, TaskPtr> scores_;
+  std::map<std::pair<Stage, int>, std::vector<TaskPtr>> file_inputs_;
 };
 
 /// Those of all tasks of a study.

@@ -1,13 +1,14 @@
 import csv
 import gzip
 import os
+import re
 import shutil
 import subprocess
 
 import h5py
 import numpy as np
 import pytest
-from driver import ROOT, command, differences, ordq, pieces, refusal, rows_of
+from driver import PATIENCE, ROOT, command, differences, ordq, pieces, refusal, rows_of
 from lequa import write_rows, write_task
 
 JOB = """
@@ -114,11 +115,59 @@ def test_ranks_and_the_form_of_the_files_change_no_bit(job, public, tmp_path, ou
     )
     ordq("run", job, "-o", tmp_path / "other.h5", ranks=3)
     assert differences(out, tmp_path / "other.h5") == []
-    assert not list(tmp_path.glob("*.spool"))
 
 
-def test_each_file_is_read_once_whatever_the_grid(job, public, out):
-    """A pipe can be read only once."""
+def test_a_resume_parses_only_the_files_that_changed(job, public, out):
+    assert re.search(
+        "read 18 sample files .* on 2 ranks", ordq("run", job, "-o", out, ranks=2).stderr
+    )
+    assert "sample file" not in ordq("run", job, "-o", out).stderr
+    changed = public / "test_samples/3.txt"
+    before = changed.stat()
+    rewrite(changed, lambda rows: [rows[0], *rows[:0:-1]])
+    os.utime(changed, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert changed.stat().st_size == before.st_size
+    assert "read 1 sample file " in ordq("run", job, "-o", out).stderr
+
+
+@pytest.mark.parametrize("has_other_files", [False, True])
+def test_a_rank_that_cannot_see_the_files_is_sent_them(has_other_files, job, tmp_path, out):
+    """The paths are relative, and the other ranks work in another folder."""
+    elsewhere = tmp_path / "elsewhere"
+    elsewhere.mkdir()
+    if has_other_files:
+        write_task(elsewhere, size=41)
+    ordq("run", job, "-o", out)
+    run = command(["run", job.name, "-o", "other.h5", "--threads=1"])
+    launch = ["mpirun", "--allow-run-as-root", "--oversubscribe", "-n", "1", *run]
+    launch += [":", "-n", "2", "-wdir", str(elsewhere), *run]
+    subprocess.run(launch, cwd=tmp_path, check=True, timeout=PATIENCE)
+    assert differences(out, tmp_path / "other.h5") == []
+
+
+def test_the_first_bad_file_is_named_whichever_rank_reads_it(job, public, out):
+    for number in [4, 9]:
+        rewrite(public / f"test_samples/{number}.txt", set_row(3, [1, 2, "x", 4, 5, 6]))
+    message = ordq("run", job, "-o", out, ranks=3, status=2).stderr
+    assert message.count("error: ") == 1
+    assert "`x` in column `2`" in message
+    assert "test_samples/4.txt:4\n" in message
+
+
+def test_a_file_that_changes_during_the_run_is_refused(job, public, out):
+    """The test files are read for their scores only after the plug-in's fit has changed one."""
+    first, second = (str(public / f"test_samples/{number}.txt") for number in [1, 2])
+    (job.parent / "edit.py").write_text(
+        f"import shutil\nclass Edit:\n def fit(self, *_): shutil.copy({first!r}, {second!r})\n"
+        " def predict(self, rows): return [1, 0, 0]"
+    )
+    job.write_text(JOB.split("[classifiers")[0] + '[methods.edit]\npython = "edit.py:Edit"')
+    message = ordq("run", job, "-o", out, status=2).stderr
+    assert "has changed during the run" in message
+    assert "test_samples/2.txt" in message
+
+
+def test_a_pipe_is_read_once_whatever_the_grid(job, public, out):
     writers = []
     for name in ["dev_samples/0.txt", "dev_samples/3.txt", "test_samples/7.txt"]:
         source = shutil.move(public / name, public / f"moved{len(writers)}")
@@ -370,3 +419,17 @@ def test_a_submission_is_imported_as_it_was_exported_under_a_label_map(job, publ
         for method in ["cc", "theirs"]
     )
     assert theirs == pytest.approx(ours)
+
+
+def test_files_are_standardised_like_a_subset_of_the_training_rows(job, public, out):
+    """The subset lacks the outlier, which would change the scale."""
+    rows = [[n % 2, n % 2 + n / 1e4] for n in range(200)] + [[1, 1e6]]
+    write_rows(public / "training_data.txt", [["label", "x"], *rows])
+    for stage, count in [("dev", 6), ("test", 12)]:
+        truth = [[number, 0.25, 0.75] for number in range(count)]
+        write_rows(public / f"{stage}_prevalences.txt", [["id", 0, 1], *truth])
+        for number in range(count):
+            write_rows(public / f"{stage}_samples/{number}.txt", [["x"], [0], [1], [1], [1]])
+    job.write_text(JOB.split("[classifiers")[0] + "[methods.cc]")
+    ordq("run", job, "--set=data.train_subset=10", "-o", out)
+    assert [float(row["estimate"]) for row in rows_of("export", out)] == [0.25, 0.75] * 12
