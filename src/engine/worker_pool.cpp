@@ -4,6 +4,7 @@
 #include <queue>
 
 #include "core/cancellation.hpp"
+#include "core/spare_cores.hpp"
 #include "core/status.hpp"
 
 namespace ordq {
@@ -44,9 +45,12 @@ BundleReport Executor::run(const Bundle& bundle, Inputs inputs) {
 struct WorkerPool::Shared {
   void work() {
     cancellation_token() = stop.get_token();
+    spare_cores() = &spare;
     std::unique_lock lock(mutex);
     while (true) {
+      ++spare;
       bundle_added.wait(lock, [&] { return stop.stop_requested() || !bundles.empty(); });
+      --spare;
       if (stop.stop_requested()) return;
       std::function<BundleReport()> bundle = std::move(bundles.front());
       bundles.pop();
@@ -65,6 +69,7 @@ struct WorkerPool::Shared {
   std::queue<std::function<BundleReport()>> bundles;
   std::queue<BundleReport> reports;
   std::stop_source stop;
+  std::atomic<int> spare = 0;
 };
 
 WorkerPool::WorkerPool(int threads) : shared_(std::make_shared<Shared>()) {

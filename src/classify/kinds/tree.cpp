@@ -6,8 +6,8 @@
 #include "classify/kinds/list.hpp"
 #include "classify/kinds/stand_ins.hpp"
 #include "classify/trees/growth.hpp"
-#include "core/cancellation.hpp"
 #include "core/random.hpp"
+#include "core/spare_cores.hpp"
 
 namespace ordq::kinds {
 namespace {
@@ -63,7 +63,7 @@ TreeOptions tree_options(const TrainingSet& set, const Params& params) {
 
 Record single_tree(const TrainingSet& set, const TreeOptions& options, const Key& seed) {
   PackedTrees tree;
-  grow_tree(set, options, seed, tree);
+  grow_tree(set, options, seed)(tree);
   return tree.state(options.class_weights);
 }
 
@@ -76,13 +76,14 @@ Record fit_forest(const TrainingSet& set, const Params& params, const Key& seed)
   TreeOptions options = tree_options(set, params);
   options.breaks_ties_at_random = true;
   PackedTrees trees;
-  for (int number = 0; number < params.integer("trees"); ++number) {
-    throw_if_cancelled();
+  in_blocks(params.integer("trees"), [&](int number) -> Merge {
     Rng rng(seed.with("bootstrap", number));
     Items drawn(set.items.size());
     for (int& position : drawn) position = rng.below(count_of(drawn));
-    grow_tree(set.subset(drawn), options, seed.with("tree", number), trees);
-  }
+    return [&trees, add = grow_tree(set.subset(drawn), options, seed.with("tree", number))] {
+      add(trees);
+    };
+  });
   return trees.state(options.class_weights);
 }
 

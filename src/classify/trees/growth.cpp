@@ -29,7 +29,7 @@ std::vector<NodeItem> distinct_items(const TrainingSet& set) {
 class Grower {
  public:
   Grower(const TrainingSet& set, const TreeOptions& options)
-      : set_(set),
+      : pool_(set.features),
         options_(options),
         finder_(set, options.class_weights, options.criterion),
         members_(distinct_items(set)),
@@ -50,7 +50,7 @@ class Grower {
     for (std::size_t i = 0; i < level_order.size(); ++i) {
       const Node& node = nodes_[level_order[i]];
       if (node.left_child >= 0) {
-        trees.add_cut(node.cut.feature, threshold_of(node.cut, set_.features));
+        trees.add_cut(node.cut.feature, threshold_of(node.cut, pool_));
         level_order.insert(level_order.end(), {node.left_child, node.left_child + 1});
       } else {
         finder_.turn_to(node.members);
@@ -108,7 +108,7 @@ class Grower {
         rights += 1 - goes_left;
       }
     };
-    std::visit(sort_out, set_.features.ranked()[cut.feature].ranks);
+    std::visit(sort_out, pool_.ranked()[cut.feature].ranks);
     std::copy_n(going_right_.begin(), rights, members.subspan(lefts).begin());
     return lefts;
   }
@@ -122,7 +122,7 @@ class Grower {
       add({.members = side, .depth = node.depth + 1, .seed = rng.next()});
   }
 
-  const TrainingSet& set_;
+  const Features& pool_;
   const TreeOptions& options_;
   CutFinder finder_;
   std::vector<NodeItem> members_;
@@ -135,11 +135,11 @@ class Grower {
 
 }  // namespace
 
-void grow_tree(const TrainingSet& set, const TreeOptions& options, const Key& seed,
-               PackedTrees& trees) {
-  Grower grower(set, options);
-  grower.grow(seed);
-  grower.pack(trees);
+std::function<void(PackedTrees&)> grow_tree(const TrainingSet& set, const TreeOptions& options,
+                                            const Key& seed) {
+  const auto grower = std::make_shared<Grower>(set, options);
+  grower->grow(seed);
+  return [grower](PackedTrees& trees) { grower->pack(trees); };
 }
 
 }  // namespace ordq

@@ -21,9 +21,9 @@ struct TreeOptions {
   bool breaks_ties_at_random = false;
 };
 
-/// Adds a tree to `trees`. It grows best first: the leaf whose cut lowers the total impurity most
-/// is split next.
-void grow_tree(const TrainingSet& set, const TreeOptions& options, const Key& seed,
-               PackedTrees& trees);
+/// Grows a tree best first: the leaf whose cut lowers the total impurity most is split next. The
+/// result adds it to other trees, and refers to the set's features and to the options.
+std::function<void(PackedTrees&)> grow_tree(const TrainingSet& set, const TreeOptions& options,
+                                            const Key& seed);
 
 }  // namespace ordq
