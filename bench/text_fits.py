@@ -1,5 +1,5 @@
 """Times TF-IDF and ten logistic regressions on the clothing reviews, in ordq and in scikit-learn,
-and then ordq alone on ten times the text. Each has one thread."""
+and then those and the default `fit` in ordq alone on ten times the text. Each has one thread."""
 
 import csv
 import gzip
@@ -11,7 +11,7 @@ import time
 import warnings
 from pathlib import Path
 
-from harness import BUILD, ROOT, Command, output_of
+from harness import BUILD, ORDQ, ROOT, Command, output_of, timed
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import train_test_split
@@ -50,9 +50,11 @@ def time_on(path: Path, items: int) -> None:
     command = ["/usr/bin/time", "-f", "%M", *FITS, f"data.path={path}", f"data.train={items}"]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     encoding, fits = seconds_in(done.stdout)
+    columns = ["--label=Rating", "--text=Review Text"]
+    default = timed([ORDQ, "fit", path, *columns, "--threads=1", "-o", path.with_suffix(".h5")])
     print(
         f"{items} texts, {done.stdout.split()[2]} terms: TF-IDF {encoding:.2f} s, "
-        f"fits {fits:.1f} s, {int(done.stderr) * 1024 / 1e6:.0f} MB"
+        f"fits {fits:.2f} s, {int(done.stderr) * 1024 / 1e6:.0f} MB; default {default.cpu:.2f} s"
     )
 
 

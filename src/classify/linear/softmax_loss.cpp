@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "classify/linear/curvature.hpp"
+#include "classify/linear/softmax_dual.hpp"
+#include "core/spare_cores.hpp"
 #include "numeric/kernels.hpp"
 #include "numeric/lbfgs.hpp"
 #include "numeric/products.hpp"
@@ -20,7 +22,6 @@ class SoftmaxLoss final : public PreconditionedObjective {
         outputs_(strata_.classes == 2 ? 1 : strata_.classes),
         design_(set.features, set.items),
         residuals_(design_.rows(), padded_width(outputs_)),
-        scratch_(strata_.classes * kernels::kMostLossRows),
         blocks_(design_, outputs_) {}
 
   [[nodiscard]] const Design& design() const { return design_; }
@@ -51,21 +52,22 @@ class SoftmaxLoss final : public PreconditionedObjective {
     weights_.leftCols(outputs_) = weights_in(x);
     slopes_ = penalty_.asDiagonal() * weights_;
     double value = slopes_.cwiseProduct(weights_).sum() / 2;
-    for (Index first = 0; first < design_.rows(); first += design_.block_rows()) {
-      const Index count = std::min(design_.block_rows(), design_.rows() - first);
-      auto block = residuals_.middleRows(first, count);
-      std::fill_n(block.data(), block.size(), 0);
-      design_.apply(first, weights_, block);
-      value += kernels::cross_entropy({.values = block.data(),
-                                       .rows = count,
-                                       .stride = block.cols(),
-                                       .outputs = outputs_,
-                                       .classes = strata_.classes,
-                                       .labels = &strata_.labels[first],
-                                       .weights = &item_weights_[first],
-                                       .scratch = scratch_.data()});
-      design_.apply_transposed(first, block, slopes_);
-    }
+    const Index stripe_rows = rows_of_stripe();
+    in_blocks(static_cast<int>((design_.rows() - 1) / stripe_rows) + 1, [&](int stripe) -> Merge {
+      const Index first = stripe * stripe_rows;
+      const Index end = std::min(first + stripe_rows, design_.rows());
+      if (stripe == 0) {  // No merge precedes it.
+        add_loss(first, end, value, slopes_);
+        return [] {};
+      }
+      double own = 0;
+      Matrix slopes = Matrix::Zero(slopes_.rows(), slopes_.cols());
+      add_loss(first, end, own, slopes);
+      return [&, own, own_slopes = std::move(slopes)] {
+        value += own;
+        slopes_ += own_slopes;
+      };
+    });
     gradient.resize(x.size());
     Matrix::Map(gradient.data(), design_.columns(), outputs_) = slopes_.leftCols(outputs_);
     return value;
@@ -92,6 +94,37 @@ class SoftmaxLoss final : public PreconditionedObjective {
   }
 
  private:
+  /// So many rows are worth a thread of their own, and their own sum of slopes.
+  [[nodiscard]] Index rows_of_stripe() const {
+    constexpr double kLeastProducts = 2e7;
+    constexpr double kLeastEntriesPerColumn = 100;
+    const double entries =
+        std::max(kLeastProducts / static_cast<double>(residuals_.cols()),
+                 kLeastEntriesPerColumn * static_cast<double>(design_.columns()));
+    const auto rows = static_cast<Index>(entries / design_.entries_per_row());
+    return (rows / design_.block_rows() + 1) * design_.block_rows();
+  }
+
+  /// Adds the loss and the slopes of the rows from `first` to `end`, and sets their residuals.
+  void add_loss(Index first, Index end, double& value, Matrix& slopes) {
+    Vector scratch(strata_.classes * kernels::kMostLossRows);
+    for (; first < end; first += design_.block_rows()) {
+      const Index count = std::min(design_.block_rows(), end - first);
+      auto block = residuals_.middleRows(first, count);
+      std::fill_n(block.data(), block.size(), 0);
+      design_.apply(first, weights_, block);
+      value += kernels::cross_entropy({.values = block.data(),
+                                       .rows = count,
+                                       .stride = block.cols(),
+                                       .outputs = outputs_,
+                                       .classes = strata_.classes,
+                                       .labels = &strata_.labels[first],
+                                       .weights = &item_weights_[first],
+                                       .scratch = scratch.data()});
+      design_.apply_transposed(first, block, slopes);
+    }
+  }
+
   /// A point is a matrix with a row for each column of the design, and a column per output.
   [[nodiscard]] Eigen::Map<const Matrix> weights_in(const Vector& x) const {
     return {x.data(), design_.columns(), outputs_};
@@ -106,7 +139,6 @@ class SoftmaxLoss final : public PreconditionedObjective {
   Matrix weights_;
   Matrix slopes_;
   Matrix residuals_;  ///< The loss's derivatives by each item's outputs.
-  Vector scratch_;
   OutputCurvatures blocks_;
 };
 
@@ -151,13 +183,17 @@ std::vector<Matrix> fit_softmax_in_turn(const TrainingSet& set, std::span<const 
 }
 
 Matrix fit_softmax(const TrainingSet& set, const Vector& class_weights, double c) {
-  // With a diagonal preconditioner the last digits converge slowly, and do not affect the
-  // posteriors.
-  const double tolerance = set.features.sparse().width > 0 ? 1e-10 : 1e-12;
-  const Vector item_weights = class_weights(set.strata.labels);
-  const Matrix fit = fit_softmax_in_turn(set, {&item_weights, 1}, c, tolerance).front();
+  const bool rounds = tolerates_rounded_weights(set.features);
+  std::optional<Matrix> fit = rounds ? fit_softmax_by_dual(set, class_weights, c) : std::nullopt;
+  if (!fit) {
+    // With a diagonal preconditioner the last digits converge slowly, and do not affect the
+    // posteriors.
+    const double tolerance = set.features.sparse().width > 0 ? 1e-10 : 1e-12;
+    const Vector item_weights = class_weights(set.strata.labels);
+    fit = fit_softmax_in_turn(set, {&item_weights, 1}, c, tolerance).front();
+  }
   // A vocabulary's many weights then take half the room in a model file.
-  return tolerates_rounded_weights(set.features) ? in_single_precision(fit) : fit;
+  return rounds ? in_single_precision(*fit) : *fit;
 }
 
 }  // namespace ordq
