@@ -133,10 +133,10 @@ TEST_CASE("boosted trees as arrays give XGBoost's own outputs, also for items th
     values.col(2).head(200).setZero();
     const Features features(values);
     const TrainingSet set{.features = features, .items = all_items(600), .strata = {}};
-    Boosting boosting(set, targets, Vector::Ones(600), {{"base_score", 0.0}}, set.items);
+    Boosting boosting(set, targets, Vector::Ones(600), {{"base_score", 0.0}});
     for (int round = 0; round < 20; ++round) boosting.add_round();
-    const Matrix outputs = restore_booster(boosting.trees(20, 1).state())(features, set.items);
-    CHECK(largest_gap(outputs, boosting.watched_outputs()) < 1e-4);
+    const Matrix outputs = restore_booster(boosting.trees(1).state())(features, set.items);
+    CHECK(largest_gap(outputs, boosting.fitted_outputs()) < 1e-4);
     CHECK((outputs - targets).norm() < targets.norm() / 2);
   }
   const GrownTree swapped{

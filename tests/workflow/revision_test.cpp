@@ -92,9 +92,7 @@ TEST_CASE("a boosted classifier's results change only with its revision, in any 
   const Features rounded(Matrix((2 * data.training.values()).array().round()));
   const TrainingSet set{
       .features = rounded, .items = all_items(rounded.items()), .strata = data.pool.strata()};
-  const std::map<std::string, std::string> exact_settings{
-      {"xgboost", "max_depth=2 rounds=5"},
-      {"oboost", "max_depth=2 rounds=20 item_share=1 feature_share=1"}};
+  const std::map<std::string, std::string> exact_settings{{"xgboost", "max_depth=2 rounds=5"}};
   for (const ClassifierKind& kind : all_classifiers()) {
     if (kind.library.empty()) continue;
     const ClassifierSpec spec = classifier_from(kind.name, exact_settings.at(kind.name));

@@ -10,6 +10,7 @@
 #include "classify/linear/regression.hpp"
 #include "classify/normal_link.hpp"
 #include "classify/trees/boosting.hpp"
+#include "classify/trees/least_squares.hpp"
 
 namespace ordq::kinds {
 namespace {
@@ -47,17 +48,13 @@ Matrix fit_start(const TrainingSet& set, const Vector& weights, bool linear) {
   return constant;
 }
 
-std::vector<std::pair<const char*, Value>> boosting_options(const Params& params, const Key& seed) {
-  return {{"objective", "reg:squarederror"},
-          {"base_score", 0.0},
-          {"lambda", 10.0},
-          {"max_depth", *params.find("max_depth")},
-          {"eta", *params.find("eta")},
-          {"min_child_weight", *params.find("min_leaf")},
-          {"subsample", *params.find("item_share")},
-          {"colsample_bynode", *params.find("feature_share")},
-          {"seed", static_cast<std::int64_t>(seed.low % 1'000'000)},
-          {"seed_per_iteration", true}};
+LeastSquaresOptions boosting_options(const Params& params) {
+  return {.max_depth = params.integer("max_depth"),
+          .eta = params.real("eta"),
+          .lambda = 10,
+          .min_leaf = params.real("min_leaf"),
+          .item_share = params.real("item_share"),
+          .feature_share = params.real("feature_share")};
 }
 
 Record fit_ordinal_boosting(const TrainingSet& set, const Params& params, const Key& seed) {
@@ -72,30 +69,33 @@ Record fit_ordinal_boosting(const TrainingSet& set, const Params& params, const 
   const TrainingSet watched = set.subset(part.scored);
 
   const Matrix start = fit_start(fitting, weights, params.word("start") == "linear");
-  const auto start_of = [&](const TrainingSet& own) {
-    return start_scores(LinearMap(start), own.features, own.items, own.strata.classes);
+  const auto targets_of = [&](const TrainingSet& own) -> Vector {
+    return as_vector(own.strata.labels) -
+           start_scores(LinearMap(start), own.features, own.items, own.strata.classes);
   };
-  Boosting boosting(fitting, as_vector(fitting.strata.labels) - start_of(fitting),
-                    weights(fitting.strata.labels), boosting_options(params, seed), watched.items);
-  const Vector watched_start = start_of(watched);
+  Vector targets(fitting.items.size() + watched.items.size());
+  targets << targets_of(fitting), targets_of(watched);
+  LeastSquaresBoosting boosting(fitting, weights(fitting.strata.labels), watched.items, targets,
+                                boosting_options(params), seed);
+  const Vector watched_weights = weights(watched.strata.labels);
   int best_rounds = 0;
   double least_error = std::numeric_limits<double>::infinity();
-  Vector best_scores = watched_start;
+  Vector best_residuals = targets.tail(watched_weights.size());
   for (int round = 1; round <= std::min(params.integer("rounds"), best_rounds + kPatience);
        ++round) {
     boosting.add_round();
-    const Vector scores = watched_start + boosting.watched_outputs();
-    const double error =
-        weights(watched.strata.labels).dot((scores - as_vector(watched.strata.labels)).cwiseAbs2());
+    const auto residuals = boosting.residuals().tail(watched_weights.size());
+    const double error = watched_weights.dot(residuals.cwiseAbs2());
     if (error >= least_error) continue;
     least_error = error;
     best_rounds = round;
-    best_scores = scores;
+    best_residuals = residuals;
   }
 
-  Matrix link = fit_normal_link(best_scores, watched.strata, kLinkDegree);
+  Matrix link = fit_normal_link(as_vector(watched.strata.labels) - best_residuals, watched.strata,
+                                kLinkDegree);
   link.col(1).array() += sizes.cwiseProduct(class_weights(set.strata, params)).array().log();
-  Record state = boosting.trees(best_rounds, 1).state();
+  Record state = boosting.trees(best_rounds).state();
   state.set("start", start);
   state.set("link", link);
   return state;
@@ -103,7 +103,7 @@ Record fit_ordinal_boosting(const TrainingSet& set, const Params& params, const 
 
 double ordinal_boosting_cost(const ProblemSize& size, const Params& params) {
   const double rounds = std::min<double>(params.integer("rounds"), 25 / params.real("eta"));
-  return 4e-10 * rounds * params.integer("max_depth") * size.items * (size.features + 50);
+  return 1e-10 * rounds * params.integer("max_depth") * size.items * (size.features + 50);
 }
 
 }  // namespace
@@ -129,7 +129,7 @@ ClassifierKind ordinal_boosting() {
                          "an item's weight is the size of its class to the power of minus this"),
               class_weight_param()} +
           wrapper_params(),
-      .library = boosting_library(),
+      .revision = 2,
       .ordinal = true,
       .fit = fit_ordinal_boosting,
       .restore = restore<OrdinalBoosting>,

@@ -32,7 +32,7 @@ Record fit_xgboost(const TrainingSet& set, const Params& params, const Key& /*se
   Boosting boosting(set, as_vector(set.strata.labels),
                     class_weights(set.strata, params)(set.strata.labels), options);
   for (int round = 0; round < params.integer("rounds"); ++round) boosting.add_round();
-  return boosting.trees(params.integer("rounds"), binary ? 1 : set.strata.classes).state();
+  return boosting.trees(binary ? 1 : set.strata.classes).state();
 }
 
 double xgboost_cost(const ProblemSize& size, const Params& params) {

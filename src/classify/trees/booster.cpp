@@ -39,6 +39,11 @@ Record Booster::state() const {
   return state;
 }
 
+void Booster::add(std::span<const Node> tree) {
+  const int root = roots_.emplace_back(count_of(nodes_));
+  for (const Node& node : tree) nodes_.emplace_back(node).left += root;
+}
+
 void Booster::add(const GrownTree& tree, const Matrix& origin) {
   const int root = roots_.emplace_back(count_of(nodes_));
   // From the root down, since the arrays may also hold nodes that were pruned.

@@ -29,7 +29,6 @@ void set_option(const BoostHandle& booster, const char* name, const Value& value
 }
 
 BoostHandle make_booster(std::vector<DMatrixHandle> cached) {
-  std::erase(cached, nullptr);
   BoosterHandle handle = nullptr;
   require_success(XGBoosterCreate(cached.data(), cached.size(), &handle));
   BoostHandle booster(handle, XGBoosterFree);
@@ -38,18 +37,14 @@ BoostHandle make_booster(std::vector<DMatrixHandle> cached) {
   return booster;
 }
 
-/// Null without items.
-BoostHandle make_matrix(const Features& features, ItemsView items, const Matrix& origin) {
+BoostHandle make_matrix(const TrainingSet& set, const Matrix& origin) {
+  require_success(XGBSetGlobalConfig(R"({"verbosity": 0})"));
+  // XGBoost computes in single precision, where a large offset, as of a timestamp, hides the rest.
+  const FloatMatrix rows =
+      (set.features.values()(set.items, Eigen::all).rowwise() - origin.row(0)).cast<float>();
   DMatrixHandle handle = nullptr;
-  if (!items.empty()) {
-    require_success(XGBSetGlobalConfig(R"({"verbosity": 0})"));
-    // XGBoost computes in single precision, where a large offset, as of a timestamp, hides the
-    // rest.
-    const FloatMatrix rows =
-        (features.values()(items, Eigen::all).rowwise() - origin.row(0)).cast<float>();
-    require_success(XGDMatrixCreateFromMat(rows.data(), rows.rows(), rows.cols(),
-                                           std::numeric_limits<float>::quiet_NaN(), &handle));
-  }
+  require_success(XGDMatrixCreateFromMat(rows.data(), rows.rows(), rows.cols(),
+                                         std::numeric_limits<float>::quiet_NaN(), &handle));
   return {handle, XGDMatrixFree};
 }
 
@@ -61,12 +56,11 @@ nlohmann::json model_of(const BoostHandle& grown) {
   return nlohmann::json::from_ubjson(bytes, bytes + size);
 }
 
-Booster trees_of(const BoostHandle& grown, int most, int outputs, const Matrix& origin) {
+Booster trees_of(const BoostHandle& grown, int outputs, const Matrix& origin) {
   const nlohmann::json model = model_of(grown);
   const nlohmann::json& trees = model.at("learner").at("gradient_booster").at("model").at("trees");
   Booster booster(outputs);
-  for (int number = 0; number < std::min(count_of(trees), most); ++number) {
-    const nlohmann::json& tree = trees[number];
+  for (const nlohmann::json& tree : trees) {
     booster.add({.lefts = tree.at("left_children").get<Items>(),
                  .rights = tree.at("right_children").get<Items>(),
                  .features = tree.at("split_indices").get<Items>(),
@@ -79,11 +73,10 @@ Booster trees_of(const BoostHandle& grown, int most, int outputs, const Matrix& 
 }  // namespace
 
 Boosting::Boosting(const TrainingSet& set, const Vector& targets, const Vector& weights,
-                   const std::vector<std::pair<const char*, Value>>& options, ItemsView watched)
+                   const std::vector<std::pair<const char*, Value>>& options)
     : origin_(set.means().transpose()),
-      training_(make_matrix(set.features, set.items, origin_)),
-      watched_(make_matrix(set.features, watched, origin_)),
-      booster_(make_booster({training_.get(), watched_.get()})) {
+      training_(make_matrix(set, origin_)),
+      booster_(make_booster({training_.get()})) {
   for (const auto& [name, values] : {std::pair("label", &targets), std::pair("weight", &weights)}) {
     const Eigen::VectorXf floats = values->cast<float>();
     require_success(XGDMatrixSetFloatInfo(training_.get(), name, floats.data(), floats.size()));
@@ -105,26 +98,23 @@ void Boosting::add_round() {
   require_success(XGBoosterUpdateOneIter(booster_.get(), rounds_++, training_.get()));
 }
 
-Vector Boosting::watched_outputs() const {
+Vector Boosting::fitted_outputs() const {
   const bst_ulong* shape = nullptr;
   bst_ulong dimensions = 0;
   const float* margins = nullptr;
-  require_success(XGBoosterPredictFromDMatrix(booster_.get(), watched_.get(), kAskForMargins,
+  require_success(XGBoosterPredictFromDMatrix(booster_.get(), training_.get(), kAskForMargins,
                                               &shape, &dimensions, &margins));
   return Eigen::VectorXf::Map(margins, static_cast<Index>(shape[0])).cast<double>();
 }
 
-Booster Boosting::trees(int rounds, int outputs) const {
-  return trees_of(booster_, rounds * outputs, outputs, origin_);
-}
+Booster Boosting::trees(int outputs) const { return trees_of(booster_, outputs, origin_); }
 
 Booster restore_booster(const Record& state) {
   if (!state.has("model")) return Booster(state);
   const BoostHandle grown = make_booster({});
   const std::string& model = state.text("model");
   require_success(XGBoosterLoadModelFromBuffer(grown.get(), model.c_str(), model.size()));
-  return trees_of(grown, std::numeric_limits<int>::max(),
-                  static_cast<int>(state.integer("outputs")), state.matrix("origin"));
+  return trees_of(grown, static_cast<int>(state.integer("outputs")), state.matrix("origin"));
 }
 
 }  // namespace ordq

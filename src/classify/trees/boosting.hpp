@@ -13,20 +13,18 @@ using BoostHandle = std::unique_ptr<void, int (*)(void*)>;
 class Boosting {
  public:
   /// `targets` and `weights` have an entry for each of the set's items. `options` are XGBoost's.
-  /// `watched` are other items, whose outputs it keeps up to date.
   Boosting(const TrainingSet& set, const Vector& targets, const Vector& weights,
-           const std::vector<std::pair<const char*, Value>>& options, ItemsView watched = {});
+           const std::vector<std::pair<const char*, Value>>& options);
 
   void add_round();
-  /// Needs one output.
-  [[nodiscard]] Vector watched_outputs() const;
-  /// The first `rounds` rounds, without the base score.
-  [[nodiscard]] Booster trees(int rounds, int outputs) const;
+  /// XGBoost's own outputs for the set's items. Needs one output.
+  [[nodiscard]] Vector fitted_outputs() const;
+  /// Without the base score.
+  [[nodiscard]] Booster trees(int outputs) const;
 
  private:
   Matrix origin_;
   BoostHandle training_;
-  BoostHandle watched_;
   BoostHandle booster_;
   int rounds_ = 0;
 };
