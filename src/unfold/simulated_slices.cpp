@@ -21,6 +21,20 @@ Items filled_cells(const Detector& detector, int bin) {
   return cells;
 }
 
+/// The shares of a bin's simulated events that are observed in each slice. The differences between
+/// the slices' efficiencies shrink until none exceeds 1.
+Vector observed_by_slice(const SimulatedSlices& simulated, int bin, Index per_bin,
+                         double efficiency) {
+  const Eigen::ArrayXd generated = simulated.generated.segment(bin * per_bin, per_bin);
+  const Eigen::ArrayXd observed =
+      simulated.observed.segment(bin * per_bin, per_bin).array() + kLeastExpected;
+  const Eigen::ArrayXd shares = generated / generated.sum();
+  const Eigen::ArrayXd changes = efficiency * (observed / observed.sum() / shares - 1);
+  const double room = std::max(1 - efficiency, 0.0);
+  const double factor = changes.maxCoeff() > room ? room / changes.maxCoeff() : 1;
+  return (shares * (efficiency + factor * changes)).max(kLeastExpected);
+}
+
 /// A histogram's events are spread evenly in each bin.
 Vector events_by_slice(const Detector& detector) {
   constexpr double kLeast = 1e-12;
@@ -107,7 +121,7 @@ SlicedColumn split_column(const Detector& detector, const SimulatedSlices& simul
                        kLeastExpected;
     }
   }
-  const Vector by_slice = simulated.observed.segment(first, per_bin).array() + kLeastExpected;
+  const Vector by_slice = observed_by_slice(simulated, bin, per_bin, detector.efficiencies[bin]);
   const int rounds = detector.grid.is_reported(bin) ? 4 : 1;
   for (int round = 0; round < rounds && sums.size() > 0; ++round) {
     if (round > 0)
