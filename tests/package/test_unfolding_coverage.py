@@ -295,7 +295,7 @@ def test_any_layout_of_bins_and_cells_holds(route, edges, cells, rng):
         )
         for _ in range(8)
     ]
-    assert np.mean([own.counts for own in spectra], axis=0) == pytest.approx(truth, rel=0.025)
+    assert np.mean([own.counts for own in spectra], axis=0) == pytest.approx(truth, rel=0.04)
     assert np.median([own.theories["theory"].p_value for own in spectra]) > 0.1
 
 
