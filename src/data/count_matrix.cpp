@@ -87,19 +87,32 @@ double count_at(const Table& table, int row, int j) {
 
 }  // namespace
 
-CountMatrix read_count_matrix(const std::string& path, const CsvOptions& options) {
+Table read_all_cells(const std::string& path, const CsvOptions& options) {
   const bool is_workbook = format_of(path, "").name == "excel";
   CsvOptions headless = options;
   headless.header = false;
   const std::unique_ptr<TableReader> reader =
       (is_workbook ? formats::excel_format() : formats::csv_format())
           .open({.path = path, .known = {.name = "", .may_stand_alone = true}, .csv = headless});
-  Table table = reader->read(std::vector(reader->header().names.size(), CellUse::kValues));
+  return reader->read(std::vector(reader->header().names.size(), CellUse::kValues));
+}
+
+bool drop_spare_columns(Table& table) {
+  const auto is_spare = [&](const Column& column) {
+    const Names titles{"comment", "comments", "note", "notes", "remark", "remarks"};
+    const bool has_remarks = position_in(titles, column.text(0), casefold).has_value();
+    return std::ranges::all_of(all_items(table.rows()), [&](int row) {
+      return has_remarks ? column.is_word(row) : column.text(row).empty();
+    });
+  };
   const std::size_t saved_columns = table.columns.size();
-  while (table.columns.size() > 1 && std::ranges::all_of(all_items(table.rows()), [&](int row) {
-           return table.columns.back().text(row).empty();
-         }))
-    table.columns.pop_back();
+  while (table.columns.size() > 1 && is_spare(table.columns.back())) table.columns.pop_back();
+  return table.columns.size() < saved_columns;
+}
+
+CountMatrix read_count_matrix(const std::string& path, const CsvOptions& options) {
+  Table table = read_all_cells(path, options);
+  const bool had_spare_columns = drop_spare_columns(table);
   const int first_row = has_header(table) ? 1 : 0;
   if (first_row == table.rows())
     throw InputError("the file has no counts", table.place(0), "add them below the header");
@@ -108,7 +121,7 @@ CountMatrix read_count_matrix(const std::string& path, const CsvOptions& options
       .file = path,
       .values = Matrix(table.rows() - first_row, count_of(table.columns) - first_column),
       .lines = {table.lines.begin() + first_row, table.lines.end()},
-      .had_empty_columns = table.columns.size() < saved_columns};
+      .had_empty_columns = had_spare_columns};
   if (first_row > 0 && first_column > 0) matrix.corner = table.columns.front().text(0);
   for (int row = first_row; row < table.rows() && first_column > 0; ++row)
     matrix.row_names.push_back(table.columns.front().text(row));

@@ -17,6 +17,12 @@ struct CountMatrix {
   [[nodiscard]] Place place(Index row) const { return {.file = file, .line = lines[row]}; }
 };
 
+/// Of a CSV file or a workbook. Any header is the first row.
+Table read_all_cells(const std::string& path, const CsvOptions& options);
+
+/// Drops the columns at the end that are empty or hold remarks, and tells whether there were any.
+bool drop_spare_columns(Table& table);
+
 /// The first row holds names if all its fields are text, and so does the first column. If the
 /// corner is empty, as pandas writes it, or a title such as `id`, both hold names even if those are
 /// numbers. Throws InputError with file and line.

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <set>
 
+#include "data/wild_values.hpp"
+
 namespace ordq {
 namespace {
 
@@ -32,30 +34,12 @@ bool numbers_rows(const Reals& numbers) {
          std::set(numbers.begin(), numbers.end()).size() == numbers.size();
 }
 
-/// 99, -999 and so on, and the limits of integer types.
-bool is_like_sentinel(double value) {
-  const double size = std::abs(value);
-  const std::string digits = fmt::format("{}", size);
-  return (digits.size() > 1 && digits.starts_with('9') &&
-          digits.find_first_not_of("9.") >= digits.size() - 1 && digits.back() >= '7') ||
-         size == 32'767 || size == 32'768 || size == 65'535 || size == 2'147'483'647 ||
-         size == 2'147'483'648;
-}
-
-/// The same, or a code that is also an ordinary number: 7, 88, 777, or a whole one from -9 to 0.
+/// A sentinel, or a code that is also an ordinary number: 7, 88, 777, or a whole one from -9 to 0.
 bool may_be_code(double value) {
   if (value != std::rint(value) || is_like_sentinel(value)) return is_like_sentinel(value);
   const std::string digits = fmt::format("{}", std::abs(value));
   return (value <= 0 && value >= -9) ||
          (digits.front() >= '7' && digits.find_first_not_of(digits.front()) == std::string::npos);
-}
-
-/// Whether a value lies too far beyond a range, in widths of that range.
-bool is_wild(double value, double low, double high, double widths) {
-  constexpr double kWidthsOfSentinel = 3;
-  const double beyond = std::max(value - high, low - value);
-  return high > low && beyond > kWidthsOfSentinel * (high - low) &&
-         (beyond > widths * (high - low) || is_like_sentinel(value));
 }
 
 /// The few lowest and highest of a feature's different values.
@@ -190,6 +174,13 @@ void find_wild_values(const Rows& rows, std::vector<Feature>& features, Notices&
     wild.maxCoeff(&first);
     warnings.push_back(wild_value_warning(feature, values[first], rows.place(first), wild.sum(),
                                           "its other values"));
+    // The model learns what these codes mean, so new rows must keep them.
+    const Feature tame = feature;
+    for (const double value : values) {
+      if (!is_missing_code(value, tame.low, tame.high)) continue;
+      feature.low = std::min(feature.low, value);
+      feature.high = std::max(feature.high, value);
+    }
   }
   keep_first_few(warnings);
   notices.insert(notices.end(), warnings.begin(), warnings.end());
@@ -210,7 +201,7 @@ void check_label_values(const Table& table, const Column& column, const Items& r
   Items wild = rows_outside(tame_range_of(numbers));
   for (const int row : wild) {
     const double value = column.numbers[row];
-    if (!is_like_sentinel(value) || std::abs(value) < 10) continue;
+    if (!is_missing_code(value, usual.low, usual.high)) continue;
     throw InputError(
         fmt::format("the label {} in column {} looks like a code for a missing value, since the "
                     "others lie from {:.6g} to {:.6g}",

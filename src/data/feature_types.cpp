@@ -11,11 +11,16 @@
 namespace ordq {
 namespace {
 
+/// A column of so many rows with more distinct values is like an identifier or free text.
+int most_categories_in(int rows) {
+  constexpr int kFewCategories = 50;
+  return std::clamp(rows / 2, kFewCategories, kMostCategories);
+}
+
 /// Puts category positions in place of the column's cells. Nothing if it is an identifier or free
 /// text that the job did not ask for.
 std::optional<Feature> to_categories(Column& column, Categories categories, bool asked_for,
                                      const Places& places, Notices& notices) {
-  constexpr int kFewCategories = 50;
   const int count = count_of(categories.names);
   const std::string summary =
       fmt::format("column {} has {}", ticked(column.name), counted(count, "distinct value"));
@@ -23,8 +28,7 @@ std::optional<Feature> to_categories(Column& column, Categories categories, bool
     throw InputError(fmt::format("{}, and the most categories are {}", summary, kMostCategories),
                      places.of("data.features"), "leave the column out, or merge its values");
   }
-  if (!asked_for &&
-      count > std::clamp(count_of(categories.codes) / 2, kFewCategories, kMostCategories)) {
+  if (!asked_for && count > most_categories_in(count_of(categories.codes))) {
     notices.push_back(
         warning(fmt::format("{}, like an identifier or free text, and is left out", summary)));
     return std::nullopt;
@@ -60,10 +64,27 @@ bool is_closed_question(const Column& column, const ColumnProfile& profile) {
              std::min(kMostOptions, count_of(column.numbers) / kRowsPerOption);
 }
 
+/// A few may be words, such as `unknown`.
 bool holds_dates(const Column& column) {
-  return std::ranges::all_of(column.spellings, [&](const std::string& spelling) {
-    return column.means_missing(spelling) || is_date(spelling);
+  constexpr int kValuesPerWord = 10;
+  const auto words = std::ranges::count_if(column.spellings, [&](const std::string& spelling) {
+    return !column.means_missing(spelling) && !is_date(spelling);
   });
+  return words * kValuesPerWord <= std::ssize(column.spellings);
+}
+
+/// Numbers that are stored as text, and are too many to be categories. Whole ones may be
+/// identifiers.
+bool spells_measurements(const Column& column) {
+  bool has_fraction = false;
+  for (const std::string& spelling : column.spellings) {
+    if (column.means_missing(spelling)) continue;
+    const std::optional<double> number = parse_number(spelling);
+    if (!number) return false;
+    has_fraction = has_fraction || *number != std::rint(*number);
+  }
+  return has_fraction &&
+         count_of(categories_of(column).names) > most_categories_in(count_of(column.numbers));
 }
 
 void note_categories(const std::vector<Feature>& features, Notices& notices) {
@@ -82,9 +103,13 @@ std::vector<Feature> type_features(SourceTable& source, const DataSpec& spec, co
   std::vector<Feature> features;
   for (const int position : source.roles.features) {
     Column& column = source.table.columns[position];
-    const ColumnProfile profile = profile_of(column);
     const bool declared = std::ranges::count(source.roles.categorical, position) > 0 ||
                           (!source.roles.answers.empty() && are_few_answers(column));
+    if (!declared && spells_measurements(column)) {
+      decode_numbers(column, NAN, NAN);
+      source.plan.uses[position] = CellUse::kValues;
+    }
+    const ColumnProfile profile = profile_of(column);
     std::optional<Feature> feature;
     if (profile.missing == source.table.rows()) {
       notices.push_back(

@@ -29,7 +29,7 @@ std::optional<bool> is_copy(const std::string& copy, const std::string& text) {
   const std::optional<double> first = number_with_any_mark(copy);
   const std::optional<double> second = number_with_any_mark(text);
   if (first && second) return std::abs(*first - *second) <= 1e-5 * std::abs(*second);
-  return essence_of(copy) == essence_of(text);
+  return casefold(copy) == casefold(text) || essence_of(copy) == essence_of(text);
 }
 
 /// A spreadsheet may keep only three digits of a number.

@@ -142,6 +142,31 @@ void read_into_plan(const std::string& path, const ColumnPlan& plan, const DataS
   in_parts ? reader->read_parts(uses, arrange) : arrange(reader->read(uses));
 }
 
+/// Whether two of its labels are one number, but differ as the versions `3.1` and `3.10` do.
+bool has_versions(const Column& label) {
+  if (!label.merged) return false;
+  const auto [shorter, longer] = std::ranges::minmax(*label.merged, {}, &std::string::size);
+  return longer.starts_with(shorter) &&
+         longer.find_first_not_of('0', shorter.size()) == std::string::npos;
+}
+
+/// Reads the file again, with its labels as they are written.
+void keep_versions_apart(const FileRequest& request, const Format& format, SourceTable& source) {
+  const int label = source.roles.label;
+  const std::string versions = listed(source.table.columns[label].merged.value_or(Names()));
+  if (is_pipe(request.path))
+    throw InputError(fmt::format("the labels {} may be one class or two", versions),
+                     {.file = request.path}, "list the classes with " + option("classes"));
+  source.plan.uses[label] = CellUse::kWords;
+  source.table = format.open(request)->read(source.plan.uses);
+  source.table.columns[label].type = ColumnType::kText;
+  source.table.notices.push_back(
+      note(fmt::format("labels such as {} are two classes; if they are one number, list the "
+                       "classes with ",
+                       versions) +
+           option("classes")));
+}
+
 }  // namespace
 
 Names named_columns(const DataSpec& spec) {
@@ -209,15 +234,19 @@ SourceTable read_source(const DataSpec& spec, const Key& seed, const Places& pla
   const std::string labels =
       spec.label_path.empty() ? ""
                               : locate(spec.label_path, spec.folder, places.of("data.label_path"));
-  const std::unique_ptr<TableReader> reader = format_of(paths.front(), spec.format)
-                                                  .open({.path = paths.front(),
-                                                         .known = {.name = spec.label},
-                                                         .csv = spec.csv,
-                                                         .table = spec.table,
-                                                         .label_path = labels,
-                                                         .wanted = named_columns(spec)});
+  const FileRequest request{.path = paths.front(),
+                            .known = {.name = spec.label},
+                            .csv = spec.csv,
+                            .table = spec.table,
+                            .label_path = labels,
+                            .wanted = named_columns(spec)};
+  const Format& format = format_of(request.path, spec.format);
+  const std::unique_ptr<TableReader> reader = format.open(request);
   SourceTable source = plan_source(reader->header(), spec, places, notices);
   Table& table = source.table = reader->read(source.plan.uses);
+  if (!spec.classes.bins && spec.classes.cuts.empty() &&
+      has_versions(table.columns[source.roles.label]))
+    keep_versions_apart(request, format, source);
   const auto append = [&](std::span<const std::string> further) {
     for (const std::string& path : further) table.append(read_alike(path, source.plan, spec));
   };

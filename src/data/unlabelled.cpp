@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "data/wild_values.hpp"
 #include "table/column_profile.hpp"
 
 namespace ordq {
@@ -15,6 +16,16 @@ bool is_other_version(const std::string& value, const std::string& category, con
   const std::optional<double> number = parse_number(value);
   return value != category && number && *number != std::rint(*number) &&
          position_in(column, category);
+}
+
+/// Taken as a number, a code such as -999 would put its row into one class for certain.
+void blank_missing_codes(Reals& numbers, const Feature& feature, int position,
+                         UnseenValues& unseen) {
+  for (double& number : numbers) {
+    if (!is_missing_code(number, feature.low, feature.high)) continue;
+    add_unseen(unseen, position, fmt::format("{}", number));
+    number = NAN;
+  }
 }
 
 }  // namespace
@@ -117,13 +128,18 @@ Rows UnlabelledReader::rows_of(Table table, Notices& notices) const {
     Column& column = table.columns[feature.column];
     if (!feature.categories.empty()) {
       recode(column, i, unseen);
-    } else if (!column.words.empty()) {
+      continue;
+    }
+    if (!column.words.empty()) {
       for (const auto& [code, label] : feature.aliases) column.aliases.emplace(label, code);
       decode_numbers(column, feature.low, feature.high);
       require_numbers(table, column, profile_of(column),
                       fmt::format("the column holds numbers in {}",
                                   plan_.ignores_others ? "the labelled file" : plan_.file()));
     }
+    // A study's sample files keep their codes, as its pools do.
+    if (plan_.ignores_others)
+      blank_missing_codes(column.numbers, feature, static_cast<int>(i), unseen);
   }
   Rows rows = data_.rows_of(table, all_items(table.rows()));
   rows.extras = std::move(extras);

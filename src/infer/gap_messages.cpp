@@ -12,8 +12,8 @@ namespace {
 std::string both_sets(const SampleSums& sums, int input, const Names& labelled) {
   const auto found = sums.unseen.find(input);
   if (found == sums.unseen.end()) return "";
-  return fmt::format(" (the new rows have {}, and the labelled ones {})", listed(found->second),
-                     listed(labelled));
+  return fmt::format(" (the new rows have {}{})", listed(found->second),
+                     labelled.empty() ? "" : ", and the labelled ones " + listed(labelled));
 }
 
 std::string answers_text(const Quantifier& quantifier, const GivenScores& given,
@@ -65,9 +65,10 @@ void require_usable_rows(const Quantifier& quantifier, const SampleSums& sums, d
   const double by_chance =
       samples * std::pow(quantifier.labelled.usual_loss.mean, static_cast<double>(sums.items));
   if (left_out < kAll && (sums.loss < kAll * sums.weight || by_chance > 1 - kUsualLevel)) return;
-  throw InputError(fmt::format("the model can use no row of sample {}: {}", ticked(name),
-                               cause_text(quantifier, sums, 1)),
-                   {}, "write the values as in the labelled file, or leave this sample out");
+  throw InputError(
+      fmt::format("the model can use no row of sample {}: {}",
+                  ticked(name.empty() ? "(empty)" : name), cause_text(quantifier, sums, 1)),
+      {}, "write the values as in the labelled file, or leave this sample out");
 }
 
 void warn_of_gaps(const Quantifier& quantifier, const SampleSums& sums, SampleEstimate& estimate) {

@@ -89,7 +89,11 @@ std::string canonical_name(std::string_view text) {
   return number ? fmt::format("{}", *number) : casefold(text);
 }
 
-std::string folded_value(std::string_view text) { return casefold(without_zero_fraction(text)); }
+std::string folded_value(std::string_view text) {
+  // Other punctuation may carry meaning, as in a scale with `yes` and `YES!`.
+  if (text.size() > 1 && text.ends_with('.') && !text.ends_with("..")) text.remove_suffix(1);
+  return casefold(without_zero_fraction(text));
+}
 
 std::string plain_answer(std::string_view text) {
   const std::string folded = casefold(text);

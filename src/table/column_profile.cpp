@@ -64,11 +64,11 @@ void decode_numbers(Column& column, double low, double high) {
     return entry.first != entry.second && parse_number(entry.first);
   });
   const auto numbers = column_of<Reals>(column.spellings, [&](const std::string& word) -> double {
+    if (const std::optional<double> number = parse_number(word)) return *number;
     if (!column.aliases.contains(word))
       return low >= 0 && high <= 1 ? std::optional<double>(truth_value(word)).value_or(NAN) : NAN;
     const double code = parse_number(column.aliases.at(word)).value_or(NAN);
-    return parse_number(word).value_or(
-        !has_numeric_labels && code >= low - 1 && code <= high + 1 ? code : NAN);
+    return !has_numeric_labels && code >= low - 1 && code <= high + 1 ? code : NAN;
   });
   for (int row = 0; row < count_of(column.words); ++row) {
     if (column.is_word(row) && !std::isnan(numbers[column.words[row]]))
@@ -84,7 +84,7 @@ void require_numbers(const Table& table, const Column& column, const ColumnProfi
   throw InputError(
       fmt::format("{} in column {} is not a number", ticked(text), ticked(column.name)),
       table.place(row),
-      (text.find_first_of("0123456789") != std::string::npos
+      (text.find_first_of("0123456789") != std::string::npos && !text.starts_with("#DIV/")
            ? "save numbers without units or grouped digits; "
            : "correct the cell, or leave it empty if it is unknown; ") +
           other_fix);

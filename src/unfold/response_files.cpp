@@ -7,7 +7,6 @@
 #include "data/column_roles.hpp"
 #include "data/prevalences.hpp"
 #include "table/cell_text.hpp"
-#include "table/formats/list.hpp"
 #include "unfold/detector.hpp"
 
 namespace ordq {
@@ -123,12 +122,8 @@ CountMatrix read_counts(const std::string& path, const Names& names, const CsvOp
 
 std::optional<Vector> read_table_of_bins(const std::string& path, const BinLayout& bins,
                                          const CsvOptions& csv) {
-  if (format_of(path, "").name != "csv") return std::nullopt;
-  CsvOptions headless = csv;
-  headless.header = false;
-  const std::unique_ptr<TableReader> reader = formats::csv_format().open(
-      {.path = path, .known = {.name = "", .may_stand_alone = true}, .csv = headless});
-  const Table table = reader->read(std::vector(reader->header().names.size(), CellUse::kValues));
+  Table table = read_all_cells(path, csv);
+  drop_spare_columns(table);
   const int first_row = table.columns.back().is_word(0) ? 1 : 0;
   require_same_intervals(table, first_row, bins);
   const Items columns = edge_and_count_columns(table, first_row, bins.dimensions());

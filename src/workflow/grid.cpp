@@ -6,7 +6,6 @@
 
 #include "classify/kinds/stand_ins.hpp"
 #include "infer/question_options.hpp"
-#include "table/known_values.hpp"
 #include "workflow/suitability.hpp"
 
 namespace ordq {
@@ -28,12 +27,12 @@ ModelSpec model_for(const Recipe& recipe, const Questions& questions) {
   return spec;
 }
 
-int aimed_class(const Job& job, const MethodGrid& row, const Names& classes) {
-  const std::optional<int> found = KnownValues(classes).find(row.pick_class);
+int aimed_class(const Job& job, const MethodGrid& row, const KnownValues& classes) {
+  const std::optional<int> found = classes.find(row.pick_class);
   if (!found)
     throw InputError(ticked(row.pick_class) + " is not a class",
                      job.places.of("methods." + row.name + ".estimate.pick_class"),
-                     suggest(row.pick_class, classes, "aim at one of"));
+                     suggest(row.pick_class, classes.names(), "aim at one of"));
   return *found;
 }
 
@@ -127,7 +126,7 @@ int Grid::add_trial(const Recipe& asked, const Row& row) {
   return position->second;
 }
 
-Grid expand_grid(const Job& job, const DataTraits& data, const Names& classes) {
+Grid expand_grid(const Job& job, const DataTraits& data, const KnownValues& classes) {
   Grid grid;
   for (MethodGrid method : job.methods) {
     if (!method.pick_class.empty())

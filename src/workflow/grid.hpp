@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "infer/recipe.hpp"
+#include "table/known_values.hpp"
 #include "workflow/job/job.hpp"
 
 namespace ordq {
@@ -63,6 +64,6 @@ class Grid {
 };
 
 /// Throws InputError if two rows get the same name, or one picks for none of the `classes`.
-Grid expand_grid(const Job& job, const DataTraits& data, const Names& classes = {});
+Grid expand_grid(const Job& job, const DataTraits& data, const KnownValues& classes = Names());
 
 }  // namespace ordq

@@ -192,7 +192,7 @@ Study make_study(Job job, DatasetInfo info, ByStage<GivenSamples> given,
   DataTraits traits = traits_of(info);
   traits.relative_errors =
       find_named(job.selection, "rae") != nullptr || find_named(job.selection, "nrae") != nullptr;
-  Grid grid = expand_grid(job, traits, info.classes);
+  Grid grid = expand_grid(job, traits, {info.classes, info.class_aliases});
   note_unsuitable_rows(job, grid, notices);
   std::vector<Measure> measures = recorded_measures(info.ordered, job.selection);
   for (const MeasureTable& own : job.measures) measures.push_back(own.measure);

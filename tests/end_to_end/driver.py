@@ -42,8 +42,9 @@ def command(arguments, ranks=None):
     return [str(word) for word in [*launcher, ORDQ, *arguments]]
 
 
-def ordq(*arguments, ranks=None, status=0, env=None, **options):
-    """A `status` of None allows any."""
+def ordq(*arguments, ranks=None, status=0, env=None, progress=False, **options):
+    """A `status` of None allows any. Lines of progress depend on the machine's load, so they are
+    left out unless `progress` asks for them."""
     done = subprocess.run(
         command(arguments, ranks),
         capture_output=True,
@@ -53,7 +54,7 @@ def ordq(*arguments, ranks=None, status=0, env=None, **options):
         **options,
     )
     assert status in (None, done.returncode), done.stderr
-    if status == 2:  # On a busy machine, lines of progress may precede an error.
+    if not progress:
         done.stderr = re.sub(r"(?m)^[a-z ]+: (.* so far|\d+% done.*)\n", "", done.stderr)
     return done
 

@@ -180,9 +180,60 @@ def test_a_wild_value_is_named_with_its_line(value, fit, columns, out, new):
     assert "far from" not in fit(columns)
     wild = columns | {"a": np.where(np.arange(120) % 50 == 7, value, columns["a"])}
     place = f"`a` has {value} at {new}:9, and the like in 2 more rows"
-    assert place in ordq("estimate", out, write(new, wild)).stderr
+    is_code = value != 4321.5
+    said = ordq("estimate", out, write(new, wild)).stderr
+    assert (f"column `a` has `{value}`" if is_code else place) in said
     assert place in fit(wild, name=new.name)
-    assert place in ordq("estimate", out, new).stderr
+    said = ordq("estimate", out, new).stderr
+    assert "`a` has" not in said if is_code else place in said
+
+
+@pytest.mark.parametrize("code", [-999, 99, 32767])
+def test_a_code_that_training_lacks_is_a_missing_value(code, fit, columns, out, new):
+    def estimate_with(cell):
+        cells = [cell if row % 3 == 0 else a for row, a in enumerate(columns["a"])]
+        return answers(out, write(new, columns | {"a": cells}))["estimate"]
+
+    fit(columns)
+    assert estimate_with("") == pytest.approx(estimate_with(code))
+    assert f"(the new rows have `{code}`)" in ordq("estimate", out, new).stderr
+    fit(columns | {"a": np.where(np.arange(120) < 20, code, columns["a"])})
+    assert estimate_with(code) != pytest.approx(estimate_with(""))
+
+
+@pytest.mark.parametrize("word", ["unknown", "Total"])
+def test_dates_with_a_word_among_them_are_left_out(word, fit, columns):
+    days = [f"2024-01-{1 + row % 28:02}" for row in range(119)]
+    assert "column `day` holds dates" in fit(columns | {"day": [*days, word]})
+
+
+def test_measurements_that_are_stored_as_text_are_numbers(fit, columns, out, new):
+    fit(columns)
+    expected = answers(out, write(new, columns))["estimate"]
+    rows = zip(columns["y"].tolist(), columns["a"].tolist(), strict=True)
+    lines = [json.dumps({"y": y, "a": str(a), "id": str(7**5 * hash(a))}) for y, a in rows]
+    said = fit("\n".join(lines), name="a.jsonl")
+    assert "Columns:  `a`\n" in said
+    assert "column `id` has" in said
+    for path in (new, new.with_name("a.jsonl")):
+        assert answers(out, path)["estimate"] == pytest.approx(expected)
+
+
+def test_a_closing_period_makes_no_new_category(fit, columns):
+    said = fit(columns | {"town": ["Oslo."] + ["Oslo", "Bern"] * 59 + ["Bern"]})
+    assert "values such as `Oslo` and `Oslo.` are one category" in said
+
+
+@pytest.mark.parametrize(
+    ("content", "name", "words"),
+    [
+        ("y,a\n1,1.5\n2,#DIV/0!\n1,2.5\n2,3\n", "a.csv", "correct the cell"),
+        ("y,a\n1,b\0\n", "a.csv", "NUL byte"),
+        ("", "a.jsonl", "the file is empty"),
+    ],
+)
+def test_a_refusal_names_its_cause(content, name, words, fit):
+    assert words in fit(content, name=name, refused=True)
 
 
 def test_a_long_tail_is_not_wild(fit, columns, rng):
@@ -193,7 +244,7 @@ def test_a_long_tail_is_not_wild(fit, columns, rng):
 
 @pytest.mark.parametrize(
     ("labels", "merge"),
-    [(["1.1", "1.10", "2"], True), (["1", "01", "2"], True), (["1", "1.0", "2"], False)],
+    [(["no", "yes", "Yes."], True), (["1", "01", "2"], True), (["1", "1.0", "2"], False)],
 )
 def test_labels_that_merge_are_noted(labels, merge, fit, columns):
     assert ("are one class" in fit(columns | {"y": np.take(labels, columns["y"] - 1)})) == merge

@@ -75,6 +75,19 @@ def test_truth_values_are_numbers_only_beside_0_and_1(tmp_path):
     assert "`true` is not one of the model's classes" in refusal("estimate", model, new, "--gold=g")
 
 
+@pytest.mark.parametrize("versions", [["3.1", "3.10", "3.9"], ["3.20", "4", "3.2"]])
+def test_versions_as_labels_stay_apart(tmp_path, versions):
+    old = {"y": versions * 20, "a": [0, 5, 10] * 20}
+    model, said = fitted(tmp_path, old)
+    assert "are two classes" in said
+    result = found(model, "--gold=g", a=[0, 0, 5, 10], g=[versions[0], *versions])
+    shares = dict(zip(result["classes"], result["estimate"][0], strict=True))
+    assert shares == pytest.approx(dict(zip(versions, [0.5, 0.25, 0.25], strict=True)))
+    piped = (tmp_path / "old.csv").read_text()
+    assert "one class or two" in refusal("fit", "/dev/stdin", "--label=y", "-o", model, input=piped)
+    assert "two classes" not in fitted(tmp_path, old, "--cuts=3.5")[1]
+
+
 def test_a_new_version_is_not_taken_for_an_old_one(tmp_path):
     model, _ = fitted(tmp_path, {"y": [0, 1] * 20, "a": ["3.1", "3.2"] * 20}, "--categorical=a")
     assert "column `a` has `3.10`" in found(model, a=["3.1", "3.2"] * 20 + ["3.10"])["notes"][0]
@@ -93,3 +106,9 @@ def test_a_top_coded_question_is_categorical(tmp_path, top):
 def test_a_word_among_measurements_is_still_refused(tmp_path):
     old = write(tmp_path / "old.csv", {"y": [0, 1] * 50, "a": [*range(99), "99+"]})
     assert "not a number" in refusal("fit", old, "--label=y", "-o", tmp_path / "model.h5")
+
+
+def test_rows_outside_every_sample_are_named_when_none_is_usable(tmp_path):
+    model, _ = fitted(tmp_path, {"y": ["a", "b"] * 20, "a": ["a", "b"] * 20}, "--predictions=a")
+    new = write(tmp_path / "new.csv", {"a": ["a", "b", ""], "site": ["N", "N", ""], "n": [1, 1, 2]})
+    assert "no row of sample `(empty)`" in refusal("estimate", model, new, "--by=site")

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 
 import numpy as np
 import pytest
@@ -238,3 +239,13 @@ def test_rows_of_one_kind_that_stay_blank_widen_the_intervals(pick, stars, new, 
     found = answers(stars, new, "--gold-file", path)
     assert coverage(found, shares_of(data)).all()
     assert "no random draw" in found["warnings"][0][-1]
+
+
+def test_accents_may_come_back_decomposed(tmp_path, new):
+    write(new, {"y": ["été", "hiver"] * 50, "judge": ["été", "hiver"] * 50})
+    ordq("pick", new, "--predictions=judge", "--rows=40", "-o", path := tmp_path / "picked.csv")
+    save(path, labelled(read(path)))
+    expected = answers(new, "--predictions=judge", "--gold-file", path)["estimate"]
+    path.write_text(unicodedata.normalize("NFD", path.read_text()))
+    found = answers(new, "--predictions=judge", "--gold-file", path)["estimate"]
+    assert found == pytest.approx(expected)

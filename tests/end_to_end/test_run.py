@@ -63,7 +63,7 @@ def test_only_rank_0_needs_the_files(tmp_path):
 
 @pytest.mark.parametrize("ranks", [None, 2])
 def test_a_terminal_gets_one_status_line_and_a_log_plain_ones(tmp_path, ranks):
-    log = ordq("run", *SMALL, "-o", tmp_path / "a.h5", ranks=ranks).stderr
+    log = ordq("run", *SMALL, "-o", tmp_path / "a.h5", ranks=ranks, progress=True).stderr
     assert "\nfitting: 0% done\n" in log
     assert "\x1b" not in log
 

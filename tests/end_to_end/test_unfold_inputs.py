@@ -200,13 +200,17 @@ def test_a_theory_is_read_in_each_form_and_tested_in_each_format(unfold, tmp_pat
     counts = np.array(sample(*unfold)["estimate"])
     write_rows(tmp_path / "row.csv", [counts])
     write(tmp_path / "column.csv", {"events": counts})
-    write(tmp_path / "edges.csv", {"from": EDGES[:-1], "to": EDGES[1:], "events": counts})
     write_rows(tmp_path / "flat.csv", [[750] * 4])
-    names = ["own", "row", "column", "edges", "flat"]
+    table = {"from": EDGES[:-1], "to": EDGES[1:], "events": counts}
+    write(tmp_path / "edges.csv", table)
+    write(tmp_path / "spare.csv", table | {"": [""] * 4})
+    write(tmp_path / "remarks.csv", table | {"Remarks": ["", "checked", "", ""]})
+    write(tmp_path / "noted.csv", {"events": counts, "Note": ["checked"] * 4})
+    names = ["own", "row", "column", "edges", "spare", "remarks", "noted", "flat"]
     unfold += [f"--theory={name}={tmp_path / name}.csv" for name in names]
     *right, flat = sample(*unfold, "--plot", tmp_path / "s.svg")["theories"]
     assert [test["name"] for test in right] == names[:-1]
-    assert [test["chi_square"] for test in right] == pytest.approx([right[0]["chi_square"]] * 4)
+    assert [test["chi_square"] for test in right] == pytest.approx([right[0]["chi_square"]] * 7)
     assert flat["p_value"] < 1e-6 < 0.05 < right[0]["p_value"]
     assert "flat (p = " in " ".join(ElementTree.parse(tmp_path / "s.svg").getroot().itertext())
     assert "Theory `flat`: a chi-square of" in ordq(*unfold).stdout

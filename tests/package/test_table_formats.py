@@ -300,4 +300,4 @@ def test_python_warns_of_what_would_mislead():
     assert "`u` has 999999 at the data, row 3" in said
     assert "`id` numbers the rows" in said
     with pytest.warns(package.QuantifierWarning, match="far from the labelled rows' values"):
-        model.predict(NEW.assign(n=-999, id=0))
+        model.predict(NEW.assign(n=-4321, id=0))

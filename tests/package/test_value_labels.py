@@ -181,6 +181,22 @@ def test_a_study_takes_pools_of_labels_and_of_codes(write, tmp_path):
     assert [row["estimate"] for row in rows] == [row["true"] for row in rows] != []
 
 
+def test_a_job_picks_for_a_class_by_its_code(write, tmp_path):
+    path = write(np.repeat([1, 2, 3], 40), {1: "Low", 2: "Mid", 3: "High"})
+    (job := tmp_path / "job.toml").write_text(f"""
+        data = {{path = "{path.name}", label = "r"}}
+        samples = {{protocols = ["npp"], size = 20, test = 5, gold = 5}}
+        methods.code = {{method = "pcc", estimate.pick_class = "3"}}
+        methods.label = {{method = "pcc", estimate.pick_class = "High"}}
+    """)
+    ordq("run", job, "-o", result := tmp_path / "out.h5")
+    by_code, by_label = (
+        [row["estimate"] for row in rows_of("export", result, "--method", method)]
+        for method in ("code", "label")
+    )
+    assert by_code == by_label != []
+
+
 def test_parquet_without_a_dictionary_declares_no_order(tmp_path):
     grades = pd.Categorical(["good", "poor", "fair"] * 20, ["poor", "fair", "good"], ordered=True)
     table = pd.DataFrame({"r": grades, "x": grades.codes})

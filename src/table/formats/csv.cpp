@@ -213,7 +213,7 @@ void refuse_other_format(const TextFile& file) {
     return "give its name its format's ending" + clause(", or set ", "format", name);
   };
   if (start.find('\0') != std::string_view::npos)
-    throw InputError("the file is not UTF-8 text, as CSV must be", place,
+    throw InputError("the file has a NUL byte, so it is not UTF-8 text as CSV must be", place,
                      name_the_format() +
                          "; unpack an archive, and export any other table as CSV; if it is text, " +
                          name_the_encoding());

@@ -87,6 +87,8 @@ class JsonLinesReader final : public TableReader {
       ++rows;
       if (request.only_wanted && unseen_.empty()) break;
     }
+    if (rows == 0)
+      throw InputError("the file is empty", header_.place, "give a line for each item");
     list_columns(rows);
   }
 
