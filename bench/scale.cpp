@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include <ctime>
 #include <filesystem>
 #include <set>
 
@@ -37,35 +38,49 @@ struct Measurement {
   }
 };
 
+/// Counts this process's CPU time, so that other work on the machine does not enter the figures.
+class CpuWatch {
+ public:
+  double lap() {
+    const std::clock_t before = std::exchange(start_, std::clock());
+    return static_cast<double>(start_ - before) / CLOCKS_PER_SEC;
+  }
+
+ private:
+  std::clock_t start_ = std::clock();
+};
+
 Key measurement_key(const Key& task) { return task.with("measurement"); }
 
-/// Does the work on this machine's threads, and adds a measurement of each task to the recording.
+/// Does the work on one thread, and adds a measurement of each task to the recording.
 class Recorder final : public Runner {
  public:
-  explicit Recorder(ResultStore& recording)
-      : recording_(recording), pool_(static_cast<int>(std::thread::hardware_concurrency())) {}
+  explicit Recorder(ResultStore& recording) : recording_(recording) {}
 
   [[nodiscard]] std::vector<int> threads_per_rank() const override {
     return pool_.threads_per_rank();
   }
 
   void start(int rank, Bundle bundle) override {
-    started_[bundle.id] = column_of<std::vector<Key>>(bundle.calls, &Call::key);
+    tasks_ = column_of<std::vector<Key>>(bundle.calls, &Call::key);
+    watch_.lap();
     pool_.start(rank, std::move(bundle));
   }
 
   std::optional<BundleReport> wait() override {
     std::optional<BundleReport> report = pool_.wait();
     if (!report) return report;
-    const std::vector<Key> tasks = std::move(started_.extract(report->bundle).mapped());
+    double on_clock = 0;
+    for (const Outcome& outcome : report->outcomes) on_clock += outcome.seconds;
+    const double share = std::min(1.0, watch_.lap() / on_clock);
     std::vector<Entry> entries;
     for (const Outcome& outcome : report->outcomes) {
       if (outcome.failure) throw std::runtime_error(*outcome.failure);
-      entries.push_back(
-          {.key = measurement_key(tasks[entries.size()]),
-           .payload = Artifact::of(Measurement{.seconds = outcome.seconds - outcome.setup_seconds,
-                                               .setup_seconds = outcome.setup_seconds,
-                                               .bytes = outcome.result.bytes()->size()})});
+      entries.push_back({.key = measurement_key(tasks_[entries.size()]),
+                         .payload = Artifact::of(Measurement{
+                             .seconds = share * (outcome.seconds - outcome.setup_seconds),
+                             .setup_seconds = share * outcome.setup_seconds,
+                             .bytes = outcome.result.bytes()->size()})});
     }
     recording_.append(entries);
     return report;
@@ -73,8 +88,9 @@ class Recorder final : public Runner {
 
  private:
   ResultStore& recording_;
-  WorkerPool pool_;
-  std::map<int, std::vector<Key>> started_;
+  WorkerPool pool_{1};
+  std::vector<Key> tasks_;
+  CpuWatch watch_;
 };
 
 /// What the recording says of a task of any repeat.
@@ -183,7 +199,7 @@ class Replay {
   std::set<Key> parsed_;
 };
 
-/// Ranks of one thread each. The clock also advances by the real time that rank 0 spends on its
+/// Ranks of one thread each. The clock also advances by the CPU time that rank 0 spends on its
 /// plans, its scheduler, its messages and the journal's small entries.
 class Simulator final : public Runner {
  public:
@@ -258,7 +274,7 @@ class Simulator final : public Runner {
   std::vector<std::set<Key>> set_up_;
   std::multimap<double, Arrival> arrivals_;
   double link_free_ = 0;
-  Stopwatch watch_;
+  CpuWatch watch_;
 };
 
 /// Returns the number of bundles.
@@ -312,20 +328,20 @@ void simulate_on(int workers, std::span<const StudyInputs> studies, const Replay
   const int bundles = work_through(graph, simulator);
   const double work = replay.work + 2 * replay.checking;
   std::filesystem::remove(scratch);
-  const Stopwatch watch;
+  CpuWatch watch;
   write_several_results(scratch, "simulated", build_results(plans, {}), {});
   fmt::print("{:7} {:8} {:8.2f} {:16.2f} {:10.0f}% {:12.2f} s {:7.1f} GB {:7.1f} GB {:8.2f} s\n",
              workers, bundles, simulator.now,
              simulator.now / std::max(work / workers, replay.longest_chain),
              100 * work / (workers * simulator.now), simulator.leader_seconds,
-             simulator.bytes_sent / 1e9, simulator.bytes_saved / 1e9, watch.seconds());
+             simulator.bytes_sent / 1e9, simulator.bytes_saved / 1e9, watch.lap());
   std::filesystem::remove(scratch);
 }
 
 void simulate(const JobFile& job, const std::string& recording_path) {
-  const Stopwatch watch;
+  CpuWatch watch;
   const std::unique_ptr<JobInputs> whole = read_inputs(job);
-  const double reading = watch.seconds();
+  const double reading = watch.lap();
   if (whole->has_sample_files())
     whole->read_sample_files(AllAlike(whole->new_summaries(MemoryStore()).at(0).payload), nullptr);
   const std::vector<StudyInputs>& studies = whole->each();
