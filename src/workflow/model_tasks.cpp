@@ -24,15 +24,26 @@ Artifact score_labelled(Inputs inputs, const Call& call) {
 }
 
 /// Inputs: the pool, its features if the model assesses its parts, and the scoring single fits.
+Record state_of_scorer(const ModelSpec& model, Inputs inputs) {
+  const auto& pool = inputs[0].as<TrainingPool>();
+  const Features* features = model.assesses_parts() ? &inputs[1].as<Features>() : nullptr;
+  const std::vector<FitSpec> fits = fits_of(model, pool);
+  std::vector<Record> states =
+      fit_states(std::span(fits).last(scoring_fits(model, count_of(fits))), pool.strata().classes,
+                 inputs.subspan(features != nullptr ? 2 : 1));
+  return scorer_state(model, std::move(states), pool, features);
+}
+
+/// A task of its own, so that the ranks that score need not be sent the training features.
+Artifact assess_parts(Inputs inputs, const Call& call) {
+  return Artifact::of(state_of_scorer(call.arguments.as<Portable<ModelSpec>>().held, inputs));
+}
+
+/// Inputs: the result of `assess_parts` if the model has one, or else those of `state_of_scorer`.
 const Classifier& scorer_of(const ModelSpec& model, Inputs inputs) {
   return *inputs.back().derived(model.key(), [&] {
-    const auto& pool = inputs[0].as<TrainingPool>();
-    const Features* features = model.assesses_parts() ? &inputs[1].as<Features>() : nullptr;
-    const std::vector<FitSpec> fits = fits_of(model, pool);
-    std::vector<Record> states =
-        fit_states(std::span(fits).last(scoring_fits(model, count_of(fits))), pool.strata().classes,
-                   inputs.subspan(features != nullptr ? 2 : 1));
-    return restore_scorer(model, scorer_state(model, std::move(states), pool, features));
+    return restore_scorer(
+        model, model.assesses_parts() ? inputs[0].as<Record>() : state_of_scorer(model, inputs));
   });
 }
 
@@ -66,6 +77,7 @@ void score_files(Inputs inputs, std::span<const Call> calls, std::span<Outcome> 
 
 constexpr Operation kFit{.name = "fit", .run = each_call<fit_one>};
 constexpr Operation kScoreLabelled{.name = "score labelled", .run = each_call<score_labelled>};
+constexpr Operation kAssessParts{.name = "assess parts", .run = each_call<assess_parts>};
 constexpr Operation kScorePool{.name = "score pool", .run = each_call<score_pool>};
 constexpr Operation kScoreFiles{.name = "score files", .run = score_files};
 
@@ -134,6 +146,12 @@ ModelTasks::ModelTasks(const Training& training, const ModelSpec& model,
   TaskArray array = scoring_;
   array.operation = &kScoreLabelled;
   array.cost *= count_of(strata.labels);
+  if (model.assesses_parts()) {
+    TaskArray assessing = array;
+    assessing.operation = &kAssessParts;
+    assessing.retention = Retention::kUntilGroupEnds;
+    scorer_inputs_ = {make_task(key_.with("assessed"), std::move(assessing), scorer_inputs_)};
+  }
   if (model.validation) {
     inputs.push_back(training.features);
     std::ranges::copy(single_fits_, std::back_inserter(inputs));
@@ -171,7 +189,7 @@ std::vector<Record> fit_states(std::span<const FitSpec> fits, int classes, Input
 }
 
 std::vector<const Operation*> model_operations() {
-  return {&kFit, &kScoreLabelled, &kScorePool, &kScoreFiles};
+  return {&kFit, &kScoreLabelled, &kAssessParts, &kScorePool, &kScoreFiles};
 }
 
 }  // namespace ordq
