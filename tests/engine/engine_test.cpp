@@ -1,6 +1,7 @@
 #include <latch>
 
 #include "core/cancellation.hpp"
+#include "core/spare_cores.hpp"
 #include "engine/local_engine.hpp"
 #include "support/shuffling_runner.hpp"
 
@@ -128,6 +129,15 @@ TEST_CASE("a large input travels beside its bundle, and an unknown operation is 
   CHECK(*copy.inputs[0].data.bytes() == "small");
   CHECK((*copy.inputs[1].data.bytes() == large));
   CHECK_THROWS_WITH(unpack_bundle(packet, {}), "there is no operation `join`");
+}
+
+TEST_CASE("a task may borrow the cores of the workers that have none") {
+  LocalEngine engine(3, {});
+  const auto count_spare = [] {
+    while (*spare_cores() < 2) std::this_thread::yield();  // The others may not have started yet.
+    return spare_cores()->load();
+  };
+  for (int task = 0; task < 5; ++task) CHECK(engine.call("counting", count_spare) == 2);
 }
 
 TEST_CASE("a monitor that throws ends the wait at once, and cancels the running task") {
