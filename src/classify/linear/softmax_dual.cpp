@@ -64,7 +64,7 @@ class SoftmaxDual {
       for (std::size_t i = 0; i < order.size(); ++i) {
         __builtin_prefetch(&starts_[order[std::min(i + 4, order.size() - 1)]]);
         prefetch(order[std::min(i + 2, order.size() - 1)]);
-        gain += visit(order[i], pass == 0);
+        gain += visit(order[i], order[std::min(i + 1, order.size() - 1)], pass == 0);
       }
       intercepts_ += constant_square_ * imbalance_;
       if (pass > 0 && gain < kGainTolerance * total_cost &&
@@ -107,6 +107,14 @@ class SoftmaxDual {
     for (std::size_t i = 0; i < own.size(); i += 64 / sizeof(Entry)) __builtin_prefetch(&own[i]);
     __builtin_prefetch(&duals_(item, 0));
     __builtin_prefetch(&duals_(item, 2 * classes_ - 1));
+  }
+
+  /// They arrive during the Newton steps for the item before.
+  [[gnu::always_inline]] void prefetch_weights(int item) const {
+    constexpr std::size_t kCachedBytes = 1'000'000;
+    if (weights_.size() * sizeof(Panel) < kCachedBytes) return;
+    for (const Entry& entry : entries_of(item))
+      __builtin_prefetch(&weights_[entry.column * panels_]);
   }
 
   /// row = W' x
@@ -163,12 +171,13 @@ class SoftmaxDual {
   }
 
   /// Returns about twice the gain of the dual objective.
-  double visit(int item, bool is_first) {
+  double visit(int item, int next, bool is_first) {
     constexpr double kOverRelaxation = 1.3;
     double* before = &duals_(item, 0);
     double* logits = before + classes_;
     const double cost = costs_[labels_[item]];
     gather(entries_of(item));
+    prefetch_weights(next);
     for (Index k = 0; k < classes_; ++k) {
       scores_[k] = intercepts_[k] + row_[k];
       posteriors_[k] = before[k];
