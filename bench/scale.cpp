@@ -63,6 +63,8 @@ class Recorder final : public Runner {
 
   void start(int rank, Bundle bundle) override {
     tasks_ = column_of<std::vector<Key>>(bundle.calls, &Call::key);
+    fresh_input_ =
+        bundle.inputs.empty() || bundle.inputs[0].data.empty() ? Key() : bundle.inputs[0].key;
     watch_.lap();
     pool_.start(rank, std::move(bundle));
   }
@@ -82,6 +84,9 @@ class Recorder final : public Runner {
                              .setup_seconds = share * outcome.setup_seconds,
                              .bytes = outcome.result.bytes()->size()})});
     }
+    // The first task on a block of files has parsed them.
+    entries.push_back(
+        {.key = measurement_key(fresh_input_.with("parsing")), .payload = entries.front().payload});
     recording_.append(entries);
     return report;
   }
@@ -90,6 +95,7 @@ class Recorder final : public Runner {
   ResultStore& recording_;
   WorkerPool pool_{1};
   std::vector<Key> tasks_;
+  Key fresh_input_;  ///< The first input of those tasks, if the rank did not hold it.
   CpuWatch watch_;
 };
 
@@ -178,11 +184,12 @@ class Replay {
            .chain = ready + measured.seconds};
     work += own.seconds;
     if (const Task* files = task.streamed_input()) {
-      parsing_ = std::max(parsing_, measured.setup_seconds);
       own.setup = files->key;
-      own.setup_seconds = parsing_;
-      own.chain += parsing_;
-      if (parsed_.insert(files->key).second) checking += parsing_;
+      own.setup_seconds =
+          measurement_of({.key = recorded.streamed_input()->key.with("parsing"), .array = {}})
+              .setup_seconds;
+      own.chain += own.setup_seconds;
+      if (parsed_.insert(files->key).second) checking += own.setup_seconds;
     }
     return own;
   }
@@ -195,7 +202,6 @@ class Replay {
   Artifact placeholder_ = Artifact::of_bytes(Bytes());
   std::unordered_map<Key, Replayed> tasks_;
   std::unordered_map<Key, Artifact> results_;
-  double parsing_ = 0;  ///< Of one block of files.
   std::set<Key> parsed_;
 };
 
@@ -230,6 +236,7 @@ class Simulator final : public Runner {
       report.outcomes.push_back(
           {.result = task.result, .seconds = task.seconds + setup, .setup_seconds = setup});
       seconds += task.seconds + setup;
+      setup_seconds += setup;
       returned += static_cast<double>(task.bytes);
       if (!call.keeps) saved += static_cast<double>(task.bytes);
     }
@@ -255,6 +262,7 @@ class Simulator final : public Runner {
 
   double now = 0;
   double leader_seconds = 0;
+  double setup_seconds = 0;  ///< Of all ranks, with their parsing of sample files.
   double bytes_sent = 0;
   double bytes_saved = 0;
 
@@ -330,11 +338,12 @@ void simulate_on(int workers, std::span<const StudyInputs> studies, const Replay
   std::filesystem::remove(scratch);
   CpuWatch watch;
   write_several_results(scratch, "simulated", build_results(plans, {}), {});
-  fmt::print("{:7} {:8} {:8.2f} {:16.2f} {:10.0f}% {:12.2f} s {:7.1f} GB {:7.1f} GB {:8.2f} s\n",
-             workers, bundles, simulator.now,
-             simulator.now / std::max(work / workers, replay.longest_chain),
-             100 * work / (workers * simulator.now), simulator.leader_seconds,
-             simulator.bytes_sent / 1e9, simulator.bytes_saved / 1e9, watch.lap());
+  fmt::print(
+      "{:7} {:8} {:8.2f} {:16.2f} {:10.0f}% {:12.2f} s {:7.1f} GB {:7.1f} GB {:8.2f} s {:8.1f} s\n",
+      workers, bundles, simulator.now,
+      simulator.now / std::max(work / workers, replay.longest_chain),
+      100 * work / (workers * simulator.now), simulator.leader_seconds, simulator.bytes_sent / 1e9,
+      simulator.bytes_saved / 1e9, watch.lap(), simulator.setup_seconds);
   std::filesystem::remove(scratch);
 }
 
@@ -357,11 +366,11 @@ void simulate(const JobFile& job, const std::string& recording_path) {
   const Replay replay(studies, part->each(), recorded, recording);
   fmt::print(
       "Simulated. The work is {:.1f} s, and its longest chain {:.2f} s. One thread reads for "
-      "{:.2f} s.\n",
-      replay.work + 2 * replay.checking, replay.longest_chain, reading);
+      "{:.2f} s, and parses the sample files in {:.1f} s.\n",
+      replay.work + 2 * replay.checking, replay.longest_chain, reading, replay.checking);
   fmt::print(
       "workers  bundles  seconds  over the bound  efficiency  rank 0 is busy       sent    journal "
-      "   writing\n");
+      "   writing     setups\n");
   for (const int workers : {16, 128, 1024})
     simulate_on(workers, studies, replay, recording_path + ".scratch");
 }
