@@ -1,6 +1,6 @@
 """Races ordq against its peers on the same work, checks that they agree, and prints the ratios.
 
-Arguments choose among study, uci, samples, fits, parsing and python; without any, all run.
+Arguments choose among study, uci, samples, fits, parsing, python and gold; without any, all run.
 """
 
 import importlib
@@ -16,7 +16,7 @@ def duration(seconds: float) -> str:
 
 
 def main() -> None:
-    names = sys.argv[1:] or ["study", "uci", "samples", "fits", "parsing", "python"]
+    names = sys.argv[1:] or ["study", "uci", "samples", "fits", "parsing", "python", "gold"]
     modules = [importlib.import_module(f"race_{name}") for name in names]
     print("| Work | Peer | ordq | The peer | Ratio | Agreement |\n" + "|---" * 6 + "|")
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):

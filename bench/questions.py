@@ -1,8 +1,8 @@
 """Derived quantities, gold labels and pooling: their errors, their intervals and their speed.
 
-    bench/run questions derived|rise|gold|pooling|scale
+    bench/run questions derived|rise|gold|pooling|scale|classes|bootstrap
 
-The data are in $ORDQ_DATA. docs/statistics.md gives the results.
+The data are in $ORDQ_DATA. docs/statistics.md and docs/performance.md give the results.
 """
 
 import argparse
@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from harness import ORDQ, Command, output_of
+from harness import ORDQ, Command, output_of, timed
 from numpy.typing import NDArray
 from shift import DATA, Array, Tool, clothing_reviews
 
@@ -222,8 +222,46 @@ def scale(tool: Tool) -> Scores:
             yield {"case": f"{count} {flags}", "seconds": seconds, "MB": kilobytes * 1024 / 1e6}
 
 
+def cpu_seconds(tool: Tool, rows: pd.DataFrame, *flags: str) -> float:
+    rows.drop(columns="label").to_csv(tool.folder / "new.csv", index=False)
+    files = [tool.folder / "model.h5", tool.folder / "new.csv"]
+    return timed([ORDQ, "estimate", *files, "--threads=1", *flags]).cpu
+
+
+def classes(tool: Tool) -> Scores:
+    """The mean, the changes and the report for 50 samples of 500 rows, on 10,000 labels."""
+    rng = np.random.default_rng(1)
+    flags = ["--by=sample", "--mean", "--against=previous", f"--report={tool.folder}/page.html"]
+    for count in (10, 100):
+        labels = rng.integers(count, size=35_000)
+        features = rng.normal(size=(len(labels), 8))
+        features[:, :3] += np.outer(labels / count, [10, 6, 3])
+        features[:, 3] += 3 * np.sin(9 * labels / count)
+        rows = pd.DataFrame(features.round(4)).add_prefix("x").assign(label=labels)
+        tool.fit(rows[:10_000], "--classifier=lr")
+        new = rows[10_000:].assign(sample=np.arange(25_000) // 500)
+        yield {"case": f"{count} classes", "seconds": cpu_seconds(tool, new, *flags)}
+
+
+def bootstrap(tool: Tool) -> Scores:
+    """`kdey-hd` on letter, with 8,400 labelled rows and a sample of the other 11,600."""
+    rows = pd.read_csv(DATA / "uci/letter.csv.gz")
+    is_labelled = rows.pop("part") == "train"
+    tool.fit(rows[is_labelled], "--method=kdey-hd")
+    for case, flags in {"estimate": [], "with intervals": ["--interval"]}.items():
+        yield {"case": case, "seconds": cpu_seconds(tool, rows[~is_labelled], *flags)}
+
+
 def main() -> None:
-    known: list[Callable[[Tool], Scores]] = [derived, rise, gold, pooling, scale]
+    known: list[Callable[[Tool], Scores]] = [
+        derived,
+        rise,
+        gold,
+        pooling,
+        scale,
+        classes,
+        bootstrap,
+    ]
     benchmarks = {benchmark.__name__: benchmark for benchmark in known}
     parser = argparse.ArgumentParser()
     parser.add_argument("benchmark", choices=benchmarks)

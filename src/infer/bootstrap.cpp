@@ -35,6 +35,35 @@ std::vector<Items> resample_classes(const std::vector<Items>& by_class, double d
   return drawn;
 }
 
+/// The replicates that are drawn together, so that rows which are not stored are computed once for
+/// all of them.
+int batch_size(const ItemRows& rows, int left) {
+  return rows.is_stored() ? 1 : std::min(left, kReplicates);
+}
+
+/// A row for each of `count` samples: the shares that `solve` finds for the items that `items_of`
+/// gives. Both take the sample's number. `weights` has one for each of the rows, or none.
+Matrix solve_each(const ItemRows& rows, const Reals& weights, int count,
+                  const std::function<Items(int)>& items_of,
+                  const std::function<Vector(int, Sample&)>& solve) {
+  Matrix found;
+  Sample sample;
+  for (int first = 0; first < count;) {
+    std::vector<Items> lists(batch_size(rows, count - first));
+    for (int i = first; Items & items : lists) items = items_of(i++);
+    const Matrix means = rows.is_stored() ? Matrix() : rows.means(lists, weights);
+    for (Index i = 0; const Items& items : lists) {
+      const Reals own_weights = pick(weights, items);
+      sample.assign(rows, items, own_weights);
+      if (means.size() > 0) sample.set_mean(means.row(i++));
+      const Vector shares = solve(first, sample);
+      if (first == 0) found.resize(count, shares.size());
+      found.row(first++) = shares;
+    }
+  }
+  return found;
+}
+
 /// For each class, the packed row of a typical labelled item, as `class_contrasts` defines it.
 Matrix typical_rows(const Response& response) {
   constexpr int kMostTried = 200;
@@ -102,15 +131,16 @@ Bootstrap::Bootstrap(const Recipe& recipe, const Response& response, const Label
 
 void Bootstrap::fit_solvers(const Recipe& recipe, const Response& response,
                             const Labelled& labelled, double level) {
-  const auto replicates = std::max<long>(kReplicates, std::lround(10 / (1 - level)));
+  const int replicates = std::max(kReplicates, static_cast<int>(std::lround(10 / (1 - level))));
   solver_ = recipe.method->solver(recipe.params, response);
   typical_rows_ = typical_rows(response);
   Rng rng(Key().with("labelled"));
-  for (int replicate = 0; replicate < replicates; ++replicate) {
-    resampled_solvers_.push_back(recipe.method->solver(
-        recipe.params,
-        response_of(response.rows, resample_classes(response.members, labelled.design_effect, rng),
-                    labelled)));
+  while (const int left = replicates - count_of(resampled_solvers_)) {
+    std::vector<std::vector<Items>> drawn(batch_size(*response.rows, left));
+    for (auto& members : drawn)
+      members = resample_classes(response.members, labelled.design_effect, rng);
+    for (Response& own : responses_of(response.rows, std::move(drawn), labelled))
+      resampled_solvers_.push_back(recipe.method->solver(recipe.params, std::exchange(own, {})));
   }
 }
 
@@ -121,19 +151,17 @@ Matrix Bootstrap::shares_with_pseudo_items(const ItemRows& rows, const Reals& we
   packed.conservativeResize(items + classes, Eigen::NoChange);
   packed.bottomRows(classes) = typical_rows_.replicate(1, rows.members());
   const ItemRows extended = rows.unpack(std::move(packed));
-  Matrix found(classes, classes);
   Reals extended_weights = weights;
   if (!weights.empty())  // A pseudo-item weighs as much as one of the effective items.
-    extended_weights.resize(items + kPseudoItems,
+    extended_weights.resize(items + classes,
                             vector_of(weights).sum() / effective_size(vector_of(weights)));
-  Sample sample;
-  for (int label = 0; label < classes; ++label) {
+  const auto with_pseudo_items = [&](int label) {
     Items chosen = all_items(items);
     chosen.insert(chosen.end(), kPseudoItems, items + label);
-    sample.assign(extended, chosen, extended_weights);
-    found.row(label) = solver_(sample).shares;
-  }
-  return found;
+    return chosen;
+  };
+  return solve_each(extended, extended_weights, classes, with_pseudo_items,
+                    [&](int, Sample& sample) { return solver_(sample).shares; });
 }
 
 Distribution Bootstrap::distribution(const Vector& shares, const Part& part,
@@ -151,17 +179,15 @@ Distribution Bootstrap::resample(const Vector& shares, const Part& part, const K
   Sample observed;
   observed.assign(part.rows, all, part.weights);
   const Vector of_part = solver_(observed).shares;
-  Matrix replicates(count_of(resampled_solvers_), shares.size());
   Rng rng(seed.with("items"));
-  Sample drawn;
-  for (int replicate = 0; const Solver& solver : resampled_solvers_) {
-    const Items items = with_replacement(all, rng);
-    const Reals drawn_weights = pick(part.weights, items);
-    drawn.assign(part.rows, items, drawn_weights);
-    replicates.row(replicate++) =
-        scale == 1 ? solver(drawn).shares
-                   : Vector(solver(observed).shares + scale * (solver_(drawn).shares - of_part));
-  }
+  Matrix replicates = solve_each(
+      part.rows, part.weights, count_of(resampled_solvers_),
+      [&](int) { return with_replacement(all, rng); },
+      [&](int replicate, Sample& drawn) -> Vector {
+        const Solver& solver = resampled_solvers_[replicate];
+        if (scale == 1) return solver(drawn).shares;
+        return solver(observed).shares + scale * (solver_(drawn).shares - of_part);
+      });
   // A part of the sample, or its coarse rows, have an estimate of their own.
   if (scale != 1 || coarsen_) replicates.rowwise() += (shares - of_part).transpose();
   const Matrix pseudo_effects =

@@ -37,15 +37,16 @@ Compared compared(const Findings& findings, const SampleEstimate& sample, Index 
   const double further = sample.distribution.target == Target::kRows
                              ? sampling + deviation.row_variance / error.size
                              : (1 - error.inflation(findings.level)) * sampling;
+  const double mean = coefficients.dot(sample.shares());
   return {
-      .estimate = coefficients.dot(sample.shares()) + deviation.mean,
+      .estimate = mean + deviation.mean,
       .variance = coefficients.dot(joint.covariance * coefficients) + deviation.variance + further,
       .sampling = sampling,
       .freedom = error.freedom,
-      .of_row = coefficients.dot(multinomial_covariance(sample.shares()) * coefficients),
+      .of_row = sample.shares().dot(coefficients.cwiseAbs2()) - mean * mean,
       .size = error.size,
       .labelled = joint.loadings.leftCols(coefficients.size()).transpose() * coefficients,
-      .classes = sample.shares().cwiseQuotient(findings.class_sizes.cwiseSqrt()).normalized(),
+      .classes = findings.composition(sample),
       .pairing =
           error.pairing.size() > 0 ? Vector(error.pairing.transpose() * coefficients) : Vector()};
 }

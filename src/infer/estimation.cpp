@@ -218,12 +218,14 @@ Findings with_mean_and_changes(Findings findings, const Quantifier& quantifier,
     own = with_mean_and_changes(std::move(own), quantifier.by_label[label++], questions);
   if (!findings.by_label.empty()) return merged_findings(std::move(findings.by_label));
   const std::vector<SampleKey>& keys = findings.order.keys;
+  const Questions asked = questions;
   questions.mean = questions.mean || (quantifier.is_ordered() &&
                                       !position_in(findings.quantities.names, "mean", casefold));
   findings.quantities = quantities_of(quantifier.known_classes(), quantifier.is_ordered(),
                                       questions, quantifier.label_scale);
   if (questions.against.empty() && findings.is_series && keys.back().series + 1 < count_of(keys))
     questions.against = "previous";
+  if (questions.mean == asked.mean && questions.against == asked.against) return findings;
   derive(findings,
          questions.against.empty() ? Items{} : references_in(findings.order, questions.against));
   if (questions.ranks) rank_samples(findings);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "core/random.hpp"
 #include "infer/comparisons.hpp"
@@ -25,55 +26,66 @@ Index noise_columns(const Quantities& quantities) {
   return quantities.classes() + (quantities.mean_has_deviation ? 1 : 0);
 }
 
-/// Draws x `noise_columns` of standard normal numbers, for the error that a sample does not share.
-using OwnNoise = std::function<Matrix(int sample)>;
-
-/// Calls `take` with the draws of each sample's quantities, and with those of its reference or else
-/// an empty matrix. The labelled set errs in the mean scores of each class j, which adds the
-/// variance p_j^2 / L_j. So samples share their factors as far as they consist of the same classes.
-template <class Take>
-void with_references(const Findings& findings, const Items& references, int count,
-                     const OwnNoise& noise_of, const OwnNoise& reference_noise_of,
-                     const Take& take) {
+void require_room(int draws, Index numbers_each, const std::string& subject) {
   constexpr double kMostNumbers = 1e8;
+  if (draws * static_cast<double>(numbers_each) > kMostNumbers)
+    throw InputError(fmt::format("{} of {} take too much memory", counted(draws, "draw"), subject),
+                     {}, "ask for fewer draws, or for a lower " + option("level"));
+}
+
+/// Draws x factors of the errors that samples share. The first, one for each class, are the
+/// labelled set's and are left to the caller. Those of the clusters follow.
+Matrix shared_noise(const Findings& findings, int count) {
   const Index classes = findings.quantities.classes();
-  if (count * std::pow(classes, 2) > kMostNumbers)
-    throw InputError(
-        fmt::format("{} of {} classes take too much memory", counted(count, "draw"), classes), {},
-        "ask for fewer draws, or for a lower " + option("level"));
-  const Matrix by_class =
-      normal_draws(classes, count * classes, findings.seed.with("labelled set"));
-  Index paired = 0;  // The factors of the clusters follow those of the labelled set.
+  Index paired = 0;
   for (const SampleEstimate& sample : findings.samples)
     paired = std::max(paired, sample.distribution.joint.loadings.cols() - classes);
-  if (1.0 * count * static_cast<double>(paired) > kMostNumbers)
-    throw InputError(counted(count, "draw") + " of paired samples take too much memory", {},
-                     "ask for fewer draws");
-  Matrix shared = side_by_side(Matrix(count, classes),
-                               normal_draws(count, paired, findings.seed.with("clusters")));
-  const auto draws_of = [&](int sample, const OwnNoise& noise) {
-    const Distribution& own = findings.samples[sample].distribution;
-    const Eigen::RowVectorXd factors =
-        own.estimate.cwiseQuotient(findings.class_sizes.cwiseSqrt()).normalized().transpose() *
-        by_class;
-    shared.leftCols(classes) = Matrix::Map(factors.data(), count, classes);
-    const Matrix normal = noise(sample);
-    Matrix draws = product(own.draws(normal.leftCols(classes), shared),
-                           findings.quantities.coefficients.transpose());
-    if (const LabelDeviation& deviation = findings.samples[sample].deviation;
-        normal.cols() > classes)
-      draws.rightCols(1).array() +=
-          deviation.mean + std::sqrt(deviation.variance) * normal.rightCols(1).array();
-    return draws;
-  };
-  Matrix reference;
-  for (int sample = 0, drawn = -1; sample < count_of(findings.samples); ++sample) {
-    const int against = references.empty() ? -1 : references[sample];
-    if (against >= 0 && std::exchange(drawn, against) != against)
-      reference = draws_of(against, reference_noise_of);
-    take(sample, draws_of(sample, noise_of), against >= 0 ? reference : Matrix());
-  }
+  require_room(count, paired, "paired samples");
+  return side_by_side(Matrix(count, classes),
+                      normal_draws(count, paired, findings.seed.with("clusters")));
 }
+
+/// A root of the part of the covariance that no other sample shares.
+Matrix own_root(const JointNormal& joint) {
+  return symmetric_root(joint.covariance - gram(joint.loadings.transpose()));
+}
+
+/// Draws one sample's quantities.
+class QuantitySampler {
+ public:
+  QuantitySampler(const Findings& findings, int sample)
+      : quantities_(&findings.quantities),
+        sample_(&findings.samples[sample]),
+        own_root_(own_root(sample_->distribution.joint)),
+        composition_(findings.composition(*sample_)) {}
+
+  [[nodiscard]] const Vector& composition() const { return composition_; }
+
+  /// Draws x quantities. `own` has `noise_columns` of standard normal numbers.
+  Matrix operator()(const Matrix& own, const Matrix& shared) const {
+    const Index classes = quantities_->classes();
+    const Index derived = quantities_->coefficients.rows() - classes;
+    const auto& [mean, covariance, loadings] = sample_->distribution.joint;
+    Matrix draws = Matrix::Zero(own.rows(), classes + derived);
+    auto shares = draws.leftCols(classes);
+    for (auto row : shares.rowwise()) row = mean.transpose();
+    add_product(own.leftCols(classes), own_root_, shares);
+    add_product(shared.leftCols(loadings.cols()), loadings.transpose(), shares);
+    for (auto row : shares.rowwise()) move_onto_simplex(span_of(row), covariance);
+    add_product(shares, quantities_->coefficients.bottomRows(derived).transpose(),
+                draws.rightCols(derived));
+    if (const LabelDeviation& deviation = sample_->deviation; own.cols() > classes)
+      draws.rightCols(1).array() +=
+          deviation.mean + std::sqrt(deviation.variance) * own.rightCols(1).array();
+    return draws;
+  }
+
+ private:
+  const Quantities* quantities_;
+  const SampleEstimate* sample_;
+  Matrix own_root_;
+  Vector composition_;
+};
 
 /// The central intervals of the columns from `first` on, widened to hold the estimates.
 void set_ends(Values& values, const Matrix& draws, Index first, double level) {
@@ -123,6 +135,10 @@ Target Findings::target() const {
   return std::ranges::any_of(samples, is_of_rows) ? Target::kRows : Target::kPopulation;
 }
 
+Vector Findings::composition(const SampleEstimate& sample) const {
+  return sample.shares().cwiseQuotient(class_sizes.cwiseSqrt()).normalized();
+}
+
 Findings plain_findings(const Names& classes, std::vector<SampleEstimate> samples) {
   Findings findings{.quantities = quantities_of(classes, false, {}),
                     .order = in_given_order(names_of(samples)),
@@ -151,7 +167,7 @@ Items references_in(const SampleOrder& order, const std::string& against) {
 }
 
 // All samples take the same noise, and all references a second one. So a sample's intervals do not
-// depend on its place among the others.
+// depend on its place among the others. Only the two samples of a difference are drawn jointly.
 void derive(Findings& findings, const Items& references) {
   const Quantities& quantities = findings.quantities;
   const Index classes = quantities.classes();
@@ -168,37 +184,57 @@ void derive(Findings& findings, const Items& references) {
   if (rows == classes && references.empty()) return;
   const int count =
       std::clamp(static_cast<int>(std::lround(100 / (1 - findings.level))), 2000, 10'000);
-  const auto fixed = [&](const char* name) {
-    return [noise = normal_draws(count, noise_columns(quantities), Key().with(name))](int) {
-      return noise;
-    };
+  const Matrix own = normal_draws(count, noise_columns(quantities), Key().with("sample"));
+  const Matrix reference_own = normal_draws(count, own.cols(), Key().with("reference"));
+  const Matrix labelled = normal_draws(count, classes, findings.seed.with("labelled set"));
+  const Matrix uncorrelated = normal_draws(count, classes, findings.seed.with("uncorrelated"));
+  Matrix shared = shared_noise(findings, count);
+  std::map<int, QuantitySampler> samplers;
+  const auto sampler_of = [&](int sample) -> const QuantitySampler& {
+    return samplers.try_emplace(sample, findings, sample).first->second;
   };
-  with_references(findings, references, count, fixed("sample"), fixed("reference"),
-                  [&](int sample, const Matrix& draws, const Matrix& reference) {
-                    set_ends(findings.values[sample], draws, classes, findings.level);
-                    if (quantities.has_mean) widen_mean(findings.values[sample], draws, quantities);
-                    if (reference.size() > 0)
-                      findings.differences.push_back(
-                          difference_of(findings, sample, references[sample], draws - reference));
-                  });
+  for (int sample = 0; sample < count_of(findings.samples); ++sample) {
+    const int against = references.empty() ? -1 : references[sample];
+    std::erase_if(samplers, [&](const auto& kept) { return kept.first != against; });
+    shared.leftCols(classes) = labelled;
+    Matrix draws = sampler_of(sample)(own, shared);
+    set_ends(findings.values[sample], draws, classes, findings.level);
+    if (quantities.has_mean) widen_mean(findings.values[sample], draws, quantities);
+    if (against < 0) continue;
+    const double correlation =
+        std::min(sampler_of(sample).composition().dot(sampler_of(against).composition()), 1.0);
+    shared.leftCols(classes) =
+        correlation * labelled + std::sqrt(1 - correlation * correlation) * uncorrelated;
+    draws -= sampler_of(against)(reference_own, shared);
+    findings.differences.push_back(difference_of(findings, sample, against, draws));
+  }
   mark_differences(findings);
 }
 
 void for_each_draw(const Findings& findings, int count,
                    const std::function<void(int sample, const Matrix& draws)>& take) {
   if (!findings.by_label.empty()) return for_each_merged_draw(findings, count, take);
-  Items references(findings.differences.empty() ? 0 : findings.samples.size(), -1);
-  for (const Difference& difference : findings.differences)
-    references[difference.sample] = difference.against;
-  const auto noise_of = [&](int sample) {
-    return normal_draws(count, noise_columns(findings.quantities),
-                        findings.seed.with("own", sample));
+  const Index classes = findings.quantities.classes();
+  require_room(count, classes * classes, fmt::format("{} classes", classes));
+  const Matrix by_class =
+      normal_draws(classes, count * classes, findings.seed.with("labelled set"));
+  Matrix shared = shared_noise(findings, count);
+  const auto draws_of = [&](int sample) {
+    const QuantitySampler sampler(findings, sample);
+    const Eigen::RowVectorXd factors = sampler.composition().transpose() * by_class;
+    shared.leftCols(classes) = Matrix::Map(factors.data(), count, classes);
+    return sampler(
+        normal_draws(count, noise_columns(findings.quantities), findings.seed.with("own", sample)),
+        shared);
   };
-  with_references(findings, references, count, noise_of, noise_of,
-                  [&](int sample, const Matrix& draws, const Matrix& reference) {
-                    if (references.empty()) take(sample, draws);
-                    if (reference.size() > 0) take(sample, draws - reference);
-                  });
+  for (int sample = 0; findings.differences.empty() && sample < count_of(findings.samples);
+       ++sample)
+    take(sample, draws_of(sample));
+  Matrix reference;
+  for (int drawn = -1; const Difference& difference : findings.differences) {
+    if (std::exchange(drawn, difference.against) != difference.against) reference = draws_of(drawn);
+    take(difference.sample, draws_of(difference.sample) - reference);
+  }
 }
 
 }  // namespace ordq

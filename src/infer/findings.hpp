@@ -50,6 +50,10 @@ struct Findings {
 
   /// What all intervals are for. One for the population also holds the shares of the rows.
   [[nodiscard]] Target target() const;
+  /// The labelled set errs in the mean scores of each class j, which adds the variance p_j^2 / L_j.
+  /// This is the unit vector along p_j / sqrt(L_j). Its dot product with another sample's is the
+  /// correlation of their factors, which is high as far as they consist of the same classes.
+  [[nodiscard]] Vector composition(const SampleEstimate& sample) const;
   [[nodiscard]] Names classes() const {
     return {quantities.names.begin(), quantities.names.begin() + quantities.classes()};
   }

@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "numeric/kernels.hpp"
+#include "numeric/products.hpp"
 
 namespace ordq {
 namespace {
@@ -50,6 +51,27 @@ Vector GaussianKernel::sums(const Rows& rows, const Points& points) {
   Vector sums = -nearest.head(rows.count).cast<double>();
   kernels::exponentiate(span_of(sums));
   return sums.cwiseProduct(scaled_sums.head(rows.count).cast<double>());
+}
+
+Matrix GaussianKernel::sums(const Rows& rows, const Points& points, const Matrix& weights) {
+  constexpr Index kPointsAtOnce = 128;  // Their kernels and weights stay in the cache.
+  const Index width = points.coordinates.cols();
+  Matrix sums = Matrix::Zero(weights.rows(), rows.count);
+  for (Index point = 0; point < weights.cols(); point += kPointsAtOnce) {
+    const Matrix own = weights.middleCols(point, std::min(kPointsAtOnce, weights.cols() - point));
+    Matrix values(own.cols(), kRowsInTile);
+    for (Index first = 0; first < rows.count; first += kRowsInTile) {
+      kernels::gaussian_exponents({.tile = rows.tiles.data() + first * width,
+                                   .points = &points.coordinates(point, 0),
+                                   .count = values.rows(),
+                                   .width = width},
+                                  values.data());
+      kernels::exponentiate(span_of(values));
+      const Index count = std::min(kRowsInTile, rows.count - first);
+      add_product(own, values.leftCols(count), sums.middleCols(first, count));
+    }
+  }
+  return sums;
 }
 
 }  // namespace ordq

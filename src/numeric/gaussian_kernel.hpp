@@ -25,6 +25,8 @@ class GaussianKernel {
   [[nodiscard]] Points points(const Matrix& matrix) const;
   /// For each row, the sum over the points.
   [[nodiscard]] static Vector sums(const Rows& rows, const Points& points);
+  /// Weightings x rows: the same under each row of `weights`, with each kernel evaluated once.
+  [[nodiscard]] static Matrix sums(const Rows& rows, const Points& points, const Matrix& weights);
 
  private:
   double scale_;

@@ -85,6 +85,19 @@ void sum_gaussians(const Gaussians& g) {
   }
 }
 
+void gaussian_exponents(const Gaussians& g, double* exponents) {
+  Lanes squares[1][kVectors];
+  float stored[kVectors * kLanes];
+  for (Size row = 0; row < kTileRows<float>; row += kVectors * kLanes) {
+    for (Size p = 0; p < g.count; ++p) {
+      square_distances<1>(g.tile + row, g.points + p * g.width, g.width, squares);
+      for (Size v = 0; v < kVectors; ++v) hn::StoreU(squares[0][v], Tag(), stored + v * kLanes);
+      for (Size i = 0; i < kVectors * kLanes; ++i)
+        exponents[p * kTileRows<float> + row + i] = -stored[i];
+    }
+  }
+}
+
 // NOLINTEND(modernize-avoid-c-arrays)
 
 }  // namespace
@@ -95,8 +108,13 @@ HWY_AFTER_NAMESPACE();
 namespace ordq::kernels {
 
 HWY_EXPORT(sum_gaussians);
+HWY_EXPORT(gaussian_exponents);
 
 void sum_gaussians(const Gaussians& gaussians) { HWY_DYNAMIC_DISPATCH(sum_gaussians)(gaussians); }
+
+void gaussian_exponents(const Gaussians& gaussians, double* exponents) {
+  HWY_DYNAMIC_DISPATCH(gaussian_exponents)(gaussians, exponents);
+}
 
 }  // namespace ordq::kernels
 #endif

@@ -63,6 +63,10 @@ void add_dots(const double* matrix, std::span<const int> rows, std::span<const d
 /// Sets each row of `scaled` to that of `matrix` times its factor. Both have `width` columns.
 void scale_rows(const double* matrix, std::span<const double> factors, Size width, double* scaled);
 
+/// Conditions each negative value in turn on being 0, by adding a multiple of its row of the
+/// covariance. False if there was none with a positive variance.
+bool lift_negatives(std::span<double> values, const double* covariance);
+
 /// Gaussian elimination of a small symmetric system, of which only the upper triangle counts. Each
 /// of its `size` rows is followed by its right sides, and padded to a `stride` that is a multiple
 /// of 4. The solutions replace the right sides. False if the matrix is not positive definite.
@@ -101,10 +105,13 @@ struct Gaussians {
   const float* tile;
   const float* points;
   Size count, width;
-  float* nearest;
-  float* sums;
+  float* nearest = nullptr;
+  float* sums = nullptr;
 };
 void sum_gaussians(const Gaussians& gaussians);
+
+/// Sets `kTileRows` of `exponents` for each point y to -|x - y|^2. It takes no `nearest` or `sums`.
+void gaussian_exponents(const Gaussians& gaussians, double* exponents);
 
 /// The instruction set in use, such as "AVX2".
 std::string instruction_set();

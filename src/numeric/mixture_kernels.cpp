@@ -72,7 +72,52 @@ HWY_INLINE void sweep_tiles(const Mixture<Real>& m) {
     m.support[j] += hn::GetLane(hn::SumOfLanes(tag, hn::Load(tag, sums + j * kLanes)));
 }
 
-void add_single_support(const Mixture<float>& mixture) { sweep_tiles(mixture); }
+/// With few columns, a vector of rows and all sums fit into the registers, so a tile is read once.
+template <Size kColumns>
+void sweep_in_registers(const Mixture<float>& m) {
+  constexpr Size kRows = kTileRows<float>;
+  const hn::CappedTag<float, kRows / 4> tag;
+  using Lanes = hn::Vec<decltype(tag)>;
+  constexpr Size kLanes = hn::MaxLanes(tag);
+  const Lanes least = hn::Set(tag, kNegligible<float> * kNegligible<float>);
+  Lanes mix[kColumns];
+  Lanes sums[kColumns];
+  for (Size j = 0; j < kColumns; ++j) {
+    mix[j] = hn::Set(tag, m.mix[j]);
+    sums[j] = hn::Zero(tag);
+  }
+  for (Size tile = 0; tile < std::ssize(m.weights); tile += kRows) {
+    for (Size row = 0; row < kRows; row += kLanes) {
+      const float* first = m.tiles + tile * kColumns + row;
+      Lanes values[kColumns];
+      for (Size j = 0; j < kColumns; ++j) values[j] = hn::Load(tag, first + j * kRows);
+      Lanes halves[2] = {values[0] * mix[0], values[1] * mix[1]};
+      for (Size j = 2; j < kColumns; ++j)
+        halves[j % 2] = hn::MulAdd(values[j], mix[j], halves[j % 2]);
+      const Lanes total = halves[0] + halves[1];
+      const Lanes ratio =
+          hn::IfThenElseZero(total > least, hn::LoadU(tag, &m.weights[tile + row]) / total);
+      for (Size j = 0; j < kColumns; ++j) sums[j] = hn::MulAdd(values[j], ratio, sums[j]);
+    }
+  }
+  for (Size j = 0; j < kColumns; ++j) m.support[j] += hn::GetLane(hn::SumOfLanes(tag, sums[j]));
+}
+
+template <Size kMostColumns>
+HWY_INLINE void sweep(const Mixture<float>& mixture) {
+  if constexpr (kMostColumns < 2) {
+    sweep_tiles(mixture);
+  } else if (std::ssize(mixture.mix) == kMostColumns) {
+    sweep_in_registers<kMostColumns>(mixture);
+  } else {
+    sweep<kMostColumns - 1>(mixture);
+  }
+}
+
+/// Only AVX-512 has enough registers.
+void add_single_support(const Mixture<float>& mixture) {
+  sweep<HWY_MAX_BYTES == 64 ? 12 : 0>(mixture);
+}
 void add_double_support(const Mixture<double>& mixture) { sweep_tiles(mixture); }
 
 // NOLINTEND(modernize-avoid-c-arrays)

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "numeric/decompositions.hpp"
+#include "numeric/kernels.hpp"
 #include "numeric/products.hpp"
 #include "numeric/simplex.hpp"
 
@@ -39,15 +40,10 @@ Matrix symmetric_root(const Matrix& covariance) {
               system.vectors.transpose());
 }
 
-// Each step conditions on one negative share being 0.
 void move_onto_simplex(std::span<double> shares, const Matrix& covariance) {
   constexpr int kSweeps = 6;
-  for (int sweep = 0; sweep < kSweeps && std::ranges::min(shares) < 0; ++sweep) {
-    for (int j = 0; j < count_of(shares); ++j) {
-      if (shares[j] < 0 && covariance(j, j) > 0)
-        add_multiple(-shares[j] / covariance(j, j), &covariance(j, 0), count_of(shares),
-                     shares.data());
-    }
+  for (int sweep = 0; sweep < kSweeps; ++sweep) {
+    if (!kernels::lift_negatives(shares, covariance.data())) break;
   }
   clip_in_place(shares);
 }

@@ -105,6 +105,26 @@ void scale_rows(const double* matrix, std::span<const double> factors, Size widt
   }
 }
 
+bool lift_negatives(std::span<double> values, const double* covariance) {
+  const Tag<kWidth> tag;
+  const Size size = std::ssize(values);
+  double* HWY_RESTRICT x = values.data();
+  bool has_moved = false;
+  for (Size i = 0; i < size; ++i) {
+    const double* HWY_RESTRICT row = covariance + i * size;
+    if (!(x[i] < 0 && row[i] > 0)) continue;
+    has_moved = true;
+    const double step = -x[i] / row[i];
+    Size j = 0;
+    for (; j + kWidth <= size; j += kWidth)
+      hn::StoreU(hn::MulAdd(hn::Set(tag, step), hn::LoadU(tag, row + j), hn::LoadU(tag, x + j)),
+                 tag, x + j);
+    for (; j < size; ++j) x[j] += step * row[j];
+    x[i] = 0;
+  }
+  return has_moved;
+}
+
 bool solve_definite(double* rows, Size size, Size sides, Size stride) {
   const Tag<4> tag;
   constexpr Size kLanes = hn::MaxLanes(tag);
@@ -174,6 +194,7 @@ HWY_EXPORT(sum_rows);
 HWY_EXPORT(count_rows);
 HWY_EXPORT(add_dots);
 HWY_EXPORT(scale_rows);
+HWY_EXPORT(lift_negatives);
 HWY_EXPORT(solve_definite);
 HWY_EXPORT(rank);
 
@@ -188,6 +209,10 @@ void count_rows(const std::uint8_t* matrix, std::span<const int> rows, std::span
 void add_dots(const double* matrix, std::span<const int> rows, std::span<const double> weights,
               double* sums) {
   HWY_DYNAMIC_DISPATCH(add_dots)(matrix, rows, weights, sums);
+}
+
+bool lift_negatives(std::span<double> values, const double* covariance) {
+  return HWY_DYNAMIC_DISPATCH(lift_negatives)(values, covariance);
 }
 
 bool solve_definite(double* rows, Size size, Size sides, Size stride) {

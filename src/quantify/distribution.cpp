@@ -39,15 +39,6 @@ double SamplingError::inflation(double level) const {
   return std::pow(critical_value(level, freedom) / critical_value(level), 2);
 }
 
-Matrix Distribution::draws(const Matrix& own, const Matrix& shared) const {
-  const auto& [mean, covariance, loadings] = joint;
-  Matrix shares = product(own, symmetric_root(covariance - gram(loadings.transpose())));
-  add_product(shared.leftCols(loadings.cols()), loadings.transpose(), shares);
-  shares.rowwise() += mean.transpose();
-  for (auto row : shares.rowwise()) move_onto_simplex(span_of(row), covariance);
-  return shares;
-}
-
 Distribution Distribution::for_population(const SamplingError& sampling, double level) const {
   Distribution other = *this;
   if (std::exchange(other.target, Target::kPopulation) == Target::kPopulation) return other;

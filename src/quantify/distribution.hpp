@@ -80,10 +80,6 @@ struct Distribution {
     return marginals ? marginals(level) : Interval{};
   }
 
-  /// Draws x classes of prevalences, from as many rows of standard normal numbers: `own` has one
-  /// for each class, and `shared` at least one for each factor of the loadings.
-  [[nodiscard]] Matrix draws(const Matrix& own, const Matrix& shared) const;
-
   /// The same for the population, whose joint distribution is exact at this level. One that is for
   /// the population already stays as it is.
   [[nodiscard]] Distribution for_population(const SamplingError& sampling, double level) const;

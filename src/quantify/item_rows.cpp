@@ -1,5 +1,6 @@
 #include "quantify/item_rows.hpp"
 
+#include <ranges>
 #include <string_view>
 #include <unordered_map>
 
@@ -92,7 +93,7 @@ Matrix ItemRows::member_rows(ItemsView items, Index first, Index width) const {
 Vector ItemRows::mean(ItemsView items) const {
   Vector sum = Vector::Zero(width_);
   if (sum_) {
-    sum = sum_(member_rows(items, 0, dense_.cols())) / members_;
+    sum = sum_(member_rows(items, 0, dense_.cols()), {}).transpose() / members_;
   } else if (ones_per_row_ == 0) {
     kernels::sum_rows(dense().data(), items, span_of(sum));
   } else {
@@ -136,9 +137,36 @@ Vector ItemRows::mean(ItemsView items, std::span<const double> weights) const {
   return sum / vector_of(weights).sum();
 }
 
+Matrix ItemRows::means(const std::vector<Items>& lists, const Reals& weights) const {
+  if (is_stored() || (lists.size() == 1 && weights.empty())) {
+    Matrix found(count_of(lists), width_);
+    for (Index i = 0; const Items& items : lists)
+      found.row(i++) = mean(items, pick(weights, items));
+    return found;
+  }
+  Items used;
+  Items place(count(), -1);
+  for (const int item : lists | std::views::join) {
+    if (place[item] >= 0) continue;
+    place[item] = count_of(used);
+    used.push_back(item);
+  }
+  Matrix shares = Matrix::Zero(count_of(lists), count_of(used) * Index{members_});
+  for (Index i = 0; const Items& items : lists) {
+    auto own = shares.row(i++);
+    for (const int item : items)
+      own.segment(Index{place[item]} * members_, members_).array() +=
+          weights.empty() ? 1 : weights[item];
+    own /= own.sum();
+  }
+  return sum_(member_rows(used, 0, dense_.cols()), shares);
+}
+
 void ItemRows::add_row(int item, Vector& sum, double weight) const {
   if (sum_) {
-    sum += weight * sum_(dense_.middleRows(Index{item} * members_, members_)) / members_;
+    sum += sum_(dense_.middleRows(Index{item} * members_, members_),
+                Matrix::Constant(1, members_, weight / members_))
+               .transpose();
   } else if (ones_per_row_ == 0) {
     sum += weight * dense().row(item);
   }

@@ -16,9 +16,10 @@ class ItemRows {
   /// Rows of zeros with `ones_per_item` ones, whose columns `ones` lists item after item.
   ItemRows(Index width, Labels ones, int ones_per_item = 1)
       : width_(width), ones_(std::move(ones)), ones_per_row_(ones_per_item) {}
-  /// Rows too wide to store: `sum` gives the sum of the rows of any of the `points`.
-  using RowSum = std::function<Vector(const Matrix& points)>;
-  ItemRows(Index width, Matrix points, RowSum sum)
+  /// Rows too wide to store: `sum` adds up the rows of any of the `points`, once for each row of
+  /// `weights`, or without those once and unweighted.
+  using RowSums = std::function<Matrix(const Matrix& points, const Matrix& weights)>;
+  ItemRows(Index width, Matrix points, RowSums sum)
       : width_(width), dense_(std::move(points)), sum_(std::move(sum)) {}
 
   /// The rows `part(0)` to `part(parts - 1)` end to end. All are stored, and alike in shape.
@@ -32,9 +33,13 @@ class ItemRows {
   [[nodiscard]] Index width() const { return width_; }
   [[nodiscard]] int members() const { return members_; }
   [[nodiscard]] int count() const;
+  [[nodiscard]] bool is_stored() const { return !sum_; }
   [[nodiscard]] Vector mean(ItemsView items) const;
   /// `weights` has one for each of the items, or none.
   [[nodiscard]] Vector mean(ItemsView items, std::span<const double> weights) const;
+  /// The mean of each list, a row each. `weights` has one for each item of the pool, or none. Rows
+  /// that are not stored are computed once for all lists.
+  [[nodiscard]] Matrix means(const std::vector<Items>& lists, const Reals& weights) const;
   void add_row(int item, Vector& sum, double weight = 1) const;
   /// The rows if they are dense, the points if they are not stored, and otherwise empty.
   [[nodiscard]] const Matrix& dense() const { return means_.size() > 0 ? means_ : dense_; }
@@ -67,7 +72,7 @@ class ItemRows {
   Matrix dense_;
   Labels ones_;
   int ones_per_row_ = 0;
-  RowSum sum_;
+  RowSums sum_;
   Matrix means_;  ///< Of each item's dense member rows, if it has several.
 
   struct Rounded {

@@ -66,23 +66,36 @@ Response response_of(const FittedRepresentation& represent, const Labelled& labe
                      items_by_label(labelled.labels, labelled.classes()), labelled);
 }
 
-Response response_of(std::shared_ptr<const ItemRows> rows, std::vector<Items> members,
+Response response_of(const std::shared_ptr<const ItemRows>& rows, std::vector<Items> members,
                      const Labelled& labelled) {
-  const int classes = count_of(members);
-  Response response{.training_shares = labelled.training_shares,
-                    .matrix = Matrix(rows->width(), classes),
-                    .class_sizes = Vector(classes),
+  return std::move(responses_of(rows, {std::move(members)}, labelled).front());
+}
+
+std::vector<Response> responses_of(const std::shared_ptr<const ItemRows>& rows,
+                                   std::vector<std::vector<Items>> memberships,
+                                   const Labelled& labelled) {
+  const int classes = count_of(memberships.front());
+  std::vector<Matrix> class_means(memberships.size(), Matrix(classes, rows->width()));
+  for (int label = 0; label < classes; ++label) {
+    const Matrix means = rows->means(
+        column_of<std::vector<Items>>(memberships, [&](const auto& own) { return own[label]; }),
+        labelled.weights);
+    for (Index i = 0; Matrix & own : class_means) own.row(label) = means.row(i++);
+  }
+  std::vector<Response> responses(memberships.size());
+  for (int i = 0; i < count_of(responses); ++i) {
+    responses[i] = {.training_shares = labelled.training_shares,
+                    .matrix = std::exchange(class_means[i], {}).transpose(),
+                    .class_sizes = as_vector(column_of<Items>(
+                        memberships[i], [](const Items& items) { return count_of(items); })),
                     .probes = labelled.probes,
                     .design_effect = labelled.design_effect,
                     .weights = labelled.weights,
                     .groups = labelled.groups};
-  for (int label = 0; label < classes; ++label) {
-    response.matrix.col(label) = rows->mean(members[label], pick(labelled.weights, members[label]));
-    response.class_sizes[label] = count_of(members[label]);
+    responses[i].rows = rows;
+    responses[i].members = std::move(memberships[i]);
   }
-  response.rows = std::move(rows);
-  response.members = std::move(members);
-  return response;
+  return responses;
 }
 
 }  // namespace ordq

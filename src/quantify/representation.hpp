@@ -104,7 +104,11 @@ struct LearntRepresentation {
 
 Response response_of(const FittedRepresentation& represent, const Labelled& labelled);
 /// The same from its represented items, of which `members` lists those of each class.
-Response response_of(std::shared_ptr<const ItemRows> rows, std::vector<Items> members,
+Response response_of(const std::shared_ptr<const ItemRows>& rows, std::vector<Items> members,
                      const Labelled& labelled);
+/// The same for several choices of the classes' members.
+std::vector<Response> responses_of(const std::shared_ptr<const ItemRows>& rows,
+                                   std::vector<std::vector<Items>> memberships,
+                                   const Labelled& labelled);
 
 }  // namespace ordq

@@ -39,6 +39,8 @@ class Sample {
   [[nodiscard]] ItemsView items() const { return items_; }
   /// q, the weighted mean row.
   const Vector& mean();
+  /// Spares `mean` its work, if the caller knows the result.
+  void set_mean(Vector mean) { mean_ = std::move(mean); }
   /// The sum of an EM step, as in WeightedRows.
   using Support = std::function<void(const Vector& mix, Vector& result)>;
   const Support& support();

@@ -115,6 +115,20 @@ def test_draws_give_the_intervals(flags, stars, new, rng):
     assert (abs(ends - [found["low"], found["high"]]) < 0.07 * width(found)).all()
 
 
+@pytest.mark.parametrize("against", ["previous", "0"])
+def test_samples_share_the_labelled_error_as_far_as_they_are_alike(against, tmp_path, new, rng):
+    model = fit(tmp_path, ratings([150] * 3, rng), "--shift=prior", "--classifier=lr")
+    counts = [[1500, 300, 300], [1500, 300, 300], [300, 300, 1500], [600, 900, 600]]
+    flags = [write(new, *(ratings(own, rng, n=n) for n, own in enumerate(counts))), *DERIVED]
+    changes = answers(model, *flags, f"--against={against}")
+    found = np.subtract(changes["high"], changes["low"])
+    rows = rows_of("estimate", model, *flags, f"--against={against}", "--draws=4000")
+    draws = np.reshape([float(row["share"]) for row in rows], (-1, 4000, 5))
+    low, high = np.quantile(draws, [0.025, 0.975], axis=1)
+    assert found == pytest.approx(high - low, rel=0.09)
+    assert found[0, -1] < 0.7 * found[1, -1]
+
+
 @pytest.mark.parametrize(
     "recipe", ["--shift=auto", "--shift=prior", "--shift=none", "--method=sld"]
 )

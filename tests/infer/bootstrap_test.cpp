@@ -23,15 +23,16 @@ Scores blurred_scores(const Labels& labels, double step, Rng& rng) {
   return scores_from(logits);
 }
 
-Interval bootstrapped(const Method& method, const Labelled& labelled, const Scores& scores) {
+Interval bootstrapped(const Method& method, const Labelled& labelled, const Scores& scores,
+                      const Reals& weights = {}) {
   Recipe recipe;
   recipe.method = &method;
-  recipe.params = params_from(method.params, "");
+  recipe.params = params_from(method.params, method.name == "kdey-hd" ? "draws=150" : "");
   const FittedRepresentation represent = method.representation(recipe.params).learn(labelled);
   const int items = count_of(scores.labels);
   const Vector shares = quantify(method, recipe.params, labelled, scores, all_items(items)).shares;
   return Bootstrap(recipe, response_of(represent, labelled), labelled, 0.95)
-      .distribution(shares, {represent(scores), {}, 1.0 * items, 1.0 * items}, Key())
+      .distribution(shares, {represent(scores), weights, 1.0 * items, 1.0 * items}, Key())
       .interval(0.95);
 }
 
@@ -57,6 +58,41 @@ TEST_CASE("a median sweep over fewer thresholds gives the intervals of one over 
         CHECK((coarse.high == fine.high) == (step > 1));  // Few thresholds are all kept.
       }
     }
+  }
+}
+
+TEST_CASE("rows that are computed for all replicates at once give the intervals of stored rows") {
+  const Method& method = *find_method("kdey-hd");
+  Method storing = method;
+  storing.representation = [&](const Params& params) -> Representation {
+    const auto learn = [&, params](const Labelled& labelled) -> FittedRepresentation {
+      return [represent = method.representation(params).learn(labelled)](const Scores& scores) {
+        const ItemRows rows = represent(scores);
+        Matrix stored(rows.count(), rows.width());
+        for (int item = 0; item < rows.count(); ++item) stored.row(item) = rows.mean(Items{item});
+        return ItemRows(std::move(stored));
+      };
+    };
+    return {.name = "stored", .learn = learn};
+  };
+  Rng rng(std::uint64_t{4});
+  const Labels labels = classes_in_turn(150);
+  const Labels hidden = classes_in_turn(140);
+  Labelled labelled = labelled_with(blurred_scores(labels, 1e-6, rng), labels, kBlurredClasses);
+  const Scores single = blurred_scores(hidden, 1e-6, rng);
+  Reals weights;
+  SUBCASE("without weights") {}
+  SUBCASE("with weights") {
+    std::generate_n(std::back_inserter(weights), hidden.size(), [&] { return rng.uniform(); });
+    std::generate_n(std::back_inserter(labelled.weights), labels.size(),
+                    [&] { return rng.uniform(); });
+  }
+  for (const Scores& scores :
+       {single, ensemble_scores({single, blurred_scores(hidden, 1e-6, rng)})}) {
+    const Interval together = bootstrapped(method, labelled, scores, weights);
+    const Interval stored = bootstrapped(storing, labelled, scores, weights);
+    CHECK(largest_gap(together.low, stored.low) < 1e-5);
+    CHECK(largest_gap(together.high, stored.high) < 1e-5);
   }
 }
 

@@ -101,14 +101,37 @@ TEST_CASE("a Gaussian kernel's sums equal those of all pairs, even far below a f
     for (const double bandwidth : {0.5, 0.04}) {
       const GaussianKernel kernel(bandwidth);
       const Vector sums = GaussianKernel::sums(kernel.rows(rows), kernel.points(points));
+      const Matrix weights = random_matrix(rng, 3, points.rows()).cwiseAbs();
+      const Matrix weighted =
+          GaussianKernel::sums(kernel.rows(rows), kernel.points(points), weights);
       for (Index i = 0; i < rows.rows(); ++i) {
         const Eigen::ArrayXd squares = (points.rowwise() - rows.row(i)).rowwise().squaredNorm();
-        const double exact = (-squares / (2 * bandwidth * bandwidth)).exp().sum();
-        CHECK(std::abs(sums[i] / exact - 1) < 3e-7 / (bandwidth * bandwidth));
+        const Vector exact = (-squares / (2 * bandwidth * bandwidth)).exp();
+        const double tolerance = 3e-7 / (bandwidth * bandwidth);
+        CHECK(std::abs(sums[i] / exact.sum() - 1) < tolerance);
+        CHECK(largest_gap(weighted.col(i).cwiseQuotient(weights * exact), Vector::Ones(3)) <
+              tolerance);
       }
       CHECK((sums.minCoeff() < 1e-50) == (bandwidth < 0.1));
       const Matrix last = rows.bottomRows(1);  // A row's sum does not depend on the others.
       CHECK(GaussianKernel::sums(kernel.rows(last), kernel.points(points))[0] == sums[69]);
+    }
+  });
+}
+
+TEST_CASE("negative values are lifted to 0 in turn, along their rows of the covariance") {
+  on_each_instruction_set([](Rng& rng) {
+    for (const Index size : {2, 8, 21}) {
+      const Matrix covariance = gram(random_matrix(rng, 30, size));
+      Vector values = random_matrix(rng, size, 1);
+      values[0] = -1;
+      Vector plain = values;
+      for (Index j = 0; j < size; ++j)
+        plain -= std::min(plain[j], 0.0) / covariance(j, j) * covariance.col(j);
+      CHECK(kernels::lift_negatives(span_of(values), covariance.data()));
+      CHECK(largest_gap(values, plain) < 1e-12);
+      values = values.cwiseAbs();
+      CHECK(!kernels::lift_negatives(span_of(values), covariance.data()));
     }
   });
 }
@@ -201,7 +224,7 @@ TEST_CASE("single precision keeps about five digits of an EM step over a million
 
 TEST_CASE("row sums, dot products and the EM step equal their plain twins") {
   on_each_instruction_set([](Rng& rng) {
-    for (const int columns : {2, 3, 10, 15, 28, 45}) {
+    for (const int columns : {1, 2, 3, 10, 12, 13, 28, 45}) {
       Matrix matrix = random_matrix(rng, 40, columns).cwiseAbs();
       matrix.row(0).setZero();  // Its denominator is 0, so it is skipped.
       const Vector mix = random_shares(rng, columns);

@@ -35,7 +35,8 @@ Matrix LinearMap::operator()(const Features& features, ItemsView items) const {
   constexpr Index kBlock = 64;
   const Matrix& dense = features.values();
   const Index width = dense.cols();
-  Matrix result = columns_.bottomRows(1).replicate(count_of(items), 1);
+  Matrix result(count_of(items), columns_.cols());
+  for (auto row : result.rowwise()) row = columns_.bottomRows<1>();
   if (outputs_ == 1) {
     kernels::add_dots(dense.data(), items, span_of(columns_).first(width), result.data());
   } else if (width > 0) {

@@ -41,7 +41,9 @@ class DriftSolver {
     if (mean_probes_.size() > 0) {
       params.set("point", "median");
       params.set("smoothness", 0.0);
-      under_prior_shift_ = under_prior_shift(params, response);
+      Response alone = response;
+      alone.is_joint = false;  // Its loadings would not be used.
+      under_prior_shift_ = under_prior_shift(params, alone);
     }
     if (!response.groups.of_item.empty()) learn_from_groups(response);
   }

@@ -15,14 +15,21 @@ namespace {
 constexpr int kFolds = 5;
 constexpr double kLeastClassSize = 20;
 
-/// From a classifier's posteriors to new ones.
-using Link = std::function<Matrix(const Matrix& posteriors)>;
+/// From the `inputs` of a classifier's posteriors to the logits of new ones.
+using Link = std::function<Matrix(const Features& inputs)>;
 
 /// One link, or cross-fitted ones: link k is fitted without fold k of the labelled set.
 struct Links {
+  Features (*inputs)(MatrixView posteriors);
   std::vector<Link> links{};
   Partition folds{};
 };
+
+Matrix linked_by(const Link& link, const Features& inputs) {
+  Matrix linked = link(inputs);
+  softmax_rows(linked);
+  return linked;
+}
 
 Strata strata_of(const Labelled& labelled) {
   return {.classes = labelled.classes(), .labels = labelled.labels};
@@ -41,25 +48,22 @@ Partition link_folds(const Strata& strata) {
   return assign_folds(strata, kFolds, Key().with("link"));
 }
 
-Vector expected_classes(const Matrix& posteriors) {
-  return posteriors * as_vector(all_items(posteriors.cols()));
+Features expected_classes(MatrixView posteriors) {
+  return Features(Matrix(posteriors * as_vector(all_items(posteriors.cols()))));
 }
+
+Features roots_of(MatrixView posteriors) { return Features(Matrix(posteriors.cwiseSqrt())); }
 
 /// It looks at one number, the expected class, and so learns from few items.
 Link ordinal_link(const Matrix& coefficients) {
-  return [=](const Matrix& posteriors) {
-    Matrix linked = apply_link(coefficients, expected_classes(posteriors));
-    softmax_rows(linked);
-    return linked;
-  };
+  return [=](const Features& expected) { return apply_link(coefficients, expected.values()); };
 }
 
 /// Logistic regression on the roots of all posteriors.
 Link full_link(const Matrix& coefficients) {
   const std::shared_ptr<const Classifier> regression = restore_linear(linear_state(coefficients));
-  return [regression](const Matrix& posteriors) {
-    const Features roots(Matrix(posteriors.cwiseSqrt()));
-    return regression->score(roots, all_items(roots.items())).posteriors;
+  return [regression](const Features& roots) {
+    return regression->margins(roots, all_items(roots.items()));
   };
 }
 
@@ -96,10 +100,10 @@ Record fit_links(const std::string& kind, const Labelled& labelled) {
   Record state;
   if (kind == "ordinal") {
     state.set(path_of_link(0),
-              fit_normal_link(expected_classes(posteriors), strata, strata.classes));
+              fit_normal_link(expected_classes(posteriors).values(), strata, strata.classes));
     return state;
   }
-  const Features roots(Matrix(posteriors.cwiseSqrt()));
+  const Features roots = roots_of(posteriors);
   const TrainingSet set{.features = roots, .items = all_items(roots.items()), .strata = strata};
   std::vector<Vector> weightings = weightings_of(kind, strata);
   for (Vector& weights : weightings) weights.array() *= relative_weights(labelled).array();
@@ -109,43 +113,56 @@ Record fit_links(const std::string& kind, const Labelled& labelled) {
 }
 
 Links restore_links(const std::string& kind, const Labelled& labelled, const Record& state) {
-  if (kind == "ordinal") return {.links = {ordinal_link(state.matrix(path_of_link(0)))}};
-  if (kind == "full") return {.links = {full_link(state.matrix(path_of_link(0)))}};
-  Links crossed{.folds = link_folds(strata_of(labelled))};
+  if (kind == "ordinal")
+    return {.inputs = expected_classes, .links = {ordinal_link(state.matrix(path_of_link(0)))}};
+  if (kind == "full")
+    return {.inputs = roots_of, .links = {full_link(state.matrix(path_of_link(0)))}};
+  Links crossed{.inputs = roots_of, .folds = link_folds(strata_of(labelled))};
   for (int k = 0; k < kFolds; ++k)
     crossed.links.push_back(full_link(state.matrix(path_of_link(k))));
   return crossed;
 }
 
-/// Takes a link's posteriors, which are for about equal classes, to the columns of the rows.
-using Columns = std::function<Matrix(const Matrix& linked)>;
+/// Adds the posteriors that are proportional to `joint`, followed by their Gini impurity.
+void add_with_impurity(const auto& joint, auto sums) {
+  const double scale = 1 / joint.sum();
+  sums.head(joint.size()) += scale * joint;
+  sums[joint.size()] += 1 - (scale * joint).squaredNorm();
+}
 
-Matrix at_rarities(const Matrix& linked, int levels) {
-  Matrix rows(linked.rows(), levels * linked.cols());
-  for (int level = 0; level < levels; ++level) {
-    const double rarity = std::pow(10, level);  // It divides the odds.
-    rows.middleCols(level * linked.cols(), linked.cols()) =
-        linked.array() / (rarity - (rarity - 1) * linked.array());
+/// Takes a link's posteriors, which are for about equal classes, to the columns of the rows: their
+/// form at each level of rarity, and with `ratios` the calibrated posteriors and their impurity.
+struct Columns {
+  int levels;
+  Vector ratios{};
+
+  [[nodiscard]] Index width(Index classes) const {
+    return levels * classes + (ratios.size() > 0 ? classes + 1 : 0);
   }
-  return rows;
-}
 
-/// The rows of `joint` as posteriors, followed by their Gini impurity.
-Matrix with_impurity(Matrix joint) {
-  for (auto row : joint.rowwise()) clip_in_place(span_of(row));
-  return side_by_side(joint, 1 - joint.rowwise().squaredNorm().array());
-}
+  void add(const Matrix& linked, MatrixBlock rows) const {
+    const Index classes = linked.cols();
+    rows.leftCols(classes) += linked;
+    for (int level = 1; level < levels; ++level) {
+      const double rarity = std::pow(10, level);  // It divides the odds.
+      rows.middleCols(level * classes, classes).array() +=
+          linked.array() / (rarity - (rarity - 1) * linked.array());
+    }
+    if (ratios.size() == 0) return;
+    for (Index i = 0; i < linked.rows(); ++i)
+      add_with_impurity(linked.row(i).cwiseProduct(ratios.transpose()),
+                        rows.row(i).tail(classes + 1));
+  }
+};
 
-/// Adds the posteriors at the training shares, by Bayes's rule.
-Columns with_calibrated(const std::string& kind, const Labelled& labelled, int levels) {
+/// The factors of Bayes's rule, from a link's posteriors to those at the training shares.
+Vector calibrating_ratios(const std::string& kind, const Labelled& labelled) {
   Vector ratios = labelled.training_shares;
   if (kind == "crossed") {
     const Vector fitted = as_vector(strata_of(labelled).sizes()) * (kFolds - 1) / kFolds;
     ratios.array() /= fitted.cwiseMax(1).cwiseMin(kLeastClassSize).array();
   }
-  return [=](const Matrix& linked) {
-    return side_by_side(at_rarities(linked, levels), with_impurity(linked * ratios.asDiagonal()));
-  };
+  return ratios;
 }
 
 /// For predicted labels: a row for each cell, with its indicator and its posteriors. A cell starts
@@ -157,21 +174,34 @@ Matrix calibrated_cells(const Labelled& labelled) {
   Matrix counts = weights.mean() * labelled.training_shares.transpose().replicate(cells, 1);
   for (Index item = 0; item < weights.size(); ++item)
     counts(labelled.scores.labels[item], labelled.labels[item]) += weights[item];
-  return side_by_side(Matrix::Identity(cells, cells), with_impurity(std::move(counts)));
+  Matrix rows = Matrix::Identity(cells, cells + counts.cols() + 1);
+  for (Index cell = 0; cell < cells; ++cell)
+    add_with_impurity(counts.row(cell), rows.row(cell).tail(counts.cols() + 1));
+  return rows;
 }
 
 /// Each labelled item gets the link that was fitted without it.
 Matrix out_of_fold_rows(const Links& learnt, const Matrix& posteriors, const Columns& columns) {
   Matrix linked(posteriors.rows(), posteriors.cols());
   for (int k = 0; const Items& own : items_by_label(learnt.folds, count_of(learnt.links)))
-    linked(own, Eigen::all) = learnt.links[k++](posteriors(own, Eigen::all));
-  return columns(linked);
+    linked(own, Eigen::all) =
+        linked_by(learnt.links[k++], learnt.inputs(posteriors(own, Eigen::all)));
+  Matrix rows = Matrix::Zero(linked.rows(), columns.width(linked.cols()));
+  columns.add(linked, rows);
+  return rows;
 }
 
 Matrix mean_over_links(const Links& learnt, const Matrix& posteriors, const Columns& columns) {
-  Matrix sum = columns(learnt.links.front()(posteriors));
-  for (const Link& link : std::span(learnt.links).subspan(1)) sum += columns(link(posteriors));
-  return sum / count_of(learnt.links);
+  constexpr Index kBlock = 128;  // Its rows stay in the cache for all links.
+  Matrix rows(posteriors.rows(), columns.width(posteriors.cols()));
+  for (Index first = 0; first < rows.rows(); first += kBlock) {
+    auto block = rows.middleRows(first, std::min(kBlock, rows.rows() - first));
+    const Features inputs = learnt.inputs(posteriors.middleRows(first, block.rows()));
+    block.setZero();
+    for (const Link& link : learnt.links) columns.add(linked_by(link, inputs), block);
+    block *= 1.0 / count_of(learnt.links);
+  }
+  return rows;
 }
 
 RowFunction rows_of_cells(const Labelled& labelled, bool calibrates) {
@@ -194,7 +224,7 @@ ParamTable link_params() {
 
 Matrix balanced_posteriors(const Labelled& labelled) {
   const Links links = restore_links("crossed", labelled, fit_links("crossed", labelled));
-  return out_of_fold_rows(links, labelled.scores.posteriors, std::identity());
+  return out_of_fold_rows(links, labelled.scores.posteriors, {.levels = 1});
 }
 
 Representation linked_posteriors(const Params& params) {
@@ -206,9 +236,8 @@ Representation linked_posteriors(const Params& params) {
         .keeps_member_rows = false, .appends_probes = true, .state = state};
     if (labelled.scores.posteriors.size() == 0)
       return {rows_of_cells(labelled, calibrates), options};
-    const Columns columns =
-        calibrates ? with_calibrated(kind, labelled, levels)
-                   : [levels](const Matrix& linked) { return at_rarities(linked, levels); };
+    const Columns columns{.levels = levels,
+                          .ratios = calibrates ? calibrating_ratios(kind, labelled) : Vector()};
     const Links learnt = restore_links(kind, labelled, state);
     if (!learnt.folds.empty()) {
       options.of_labelled = [=](const Scores& scores) {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "numeric/normal.hpp"
 #include "numeric/simplex.hpp"
 
 namespace ordq::bayes {
@@ -50,6 +51,12 @@ void ShareMixture::widen_for_hidden_classes(const Vector& chances, double size,
 
 Vector ShareMixture::quantiles(double probability) const {
   constexpr int kHalvings = 24;
+  if (components_.size() == 1) {
+    constexpr double kLeast = 0.5 / (1U << kHalvings);  // As near to a bound as the halving gets.
+    const auto& [mean, variances] = components_.front();
+    const double z = critical_value(2 * probability - 1);
+    return (mean + z * variances.cwiseSqrt()).cwiseMax(kLeast).cwiseMin(1 - kLeast);
+  }
   const double wanted = probability * weight();
   Vector found(components_.front().mean.size());
   for (Index j = 0; j < found.size(); ++j) {

@@ -134,11 +134,20 @@ Representation kernel_at_draws(const Params& params) {
     const Vector weights = (count_of(drawn_density) * drawn_density).cwiseInverse();
     const GaussianKernel kernel(bandwidth);
     const auto drawn = std::make_shared<const GaussianKernel::Rows>(kernel.rows(points));
-    const ItemRows::RowSum sum = [kernel, drawn, weights](const Matrix& posteriors) -> Vector {
+    const ItemRows::RowSums sum = [kernel, drawn, weights](const Matrix& posteriors,
+                                                           const Matrix& counts) {
       // Products of smaller values would be slow subnormal numbers.
       constexpr double kLeastMass = 1e-30;
-      return GaussianKernel::sums(*drawn, kernel.points(posteriors)).cwiseProduct(weights).array() +
-             kLeastMass * static_cast<double>(posteriors.rows());
+      const GaussianKernel::Points own = kernel.points(posteriors);
+      Matrix sums = counts.size() > 0 ? GaussianKernel::sums(*drawn, own, counts)
+                                      : Matrix(GaussianKernel::sums(*drawn, own).transpose());
+      for (Index i = 0; i < sums.rows(); ++i) {
+        const double total =
+            counts.size() > 0 ? counts.row(i).sum() : static_cast<double>(posteriors.rows());
+        sums.row(i).array() =
+            sums.row(i).array() * weights.transpose().array() + kLeastMass * total;
+      }
+      return sums;
     };
     return [sum, width = points.rows()](const Scores& scores) {
       return ItemRows(width, scores.posteriors, sum);

@@ -106,22 +106,24 @@ class MixtureLoss final : public ConvexObjective {
 class RoughShares {
  public:
   explicit RoughShares(const Matrix& matrix)
-      : uniform_(uniform_shares(matrix.cols())), mixture_(matrix * uniform_) {
-    const Vector weights = (mixture_.array() > 0).select(mixture_.cwiseInverse(), 0);
-    const Matrix weighted = matrix.transpose() * weights.asDiagonal();
-    Matrix curvature = product(weighted, matrix);
+      : uniform_(uniform_shares(matrix.cols())),
+        mixture_(matrix * uniform_),
+        weights_((mixture_.array() > 0).select(mixture_.cwiseInverse(), 0)) {
+    Matrix curvature = PaddedRows(matrix, all_items(matrix.rows())).weighted_gram(weights_);
     curvature.diagonal().array() += 1e-6 * curvature.diagonal().mean();
-    const Matrix half = Cholesky(curvature).inverse_factor();
-    inverse_ = product(gram(half), weighted);
+    inverse_ = gram(Cholesky(curvature).inverse_factor());
   }
 
-  Vector operator()(const Vector& observed) const {
-    return 0.99 * clip(uniform_ + inverse_ * (observed - mixture_)) + 0.01 * uniform_;
+  /// It keeps no copy of the matrix, since a bootstrap holds hundreds of solvers.
+  Vector operator()(const Matrix& matrix, const Vector& observed) const {
+    const Matrix gaps = weights_.cwiseProduct(observed - mixture_).transpose();
+    return 0.99 * clip(uniform_ + inverse_ * product(gaps, matrix).transpose()) + 0.01 * uniform_;
   }
 
  private:
   Vector uniform_;
   Vector mixture_;
+  Vector weights_;
   Matrix inverse_;
 };
 
@@ -143,7 +145,7 @@ Solver least_divergence(const Params& params, const Response& response) {
     const Penalised penalised(loss, penalty);
     const Minimum minimum =
         minimise_newton(is_plain ? static_cast<const ConvexObjective&>(loss) : penalised,
-                        Domain::kSimplex, start(observed), last_decrease, reach);
+                        Domain::kSimplex, start(matrix, observed), last_decrease, reach);
     return clipped(minimum.x, stop_of(minimum.converged));
   };
 }
