@@ -40,12 +40,12 @@ compilers() {
   awk -v cpus="$(nproc)" '/MemAvailable/ { n = int($2 / 2e6); print n < 1 ? 1 : n < cpus ? n : cpus }' /proc/meminfo
 }
 
-# build TARGET...: builds in build/. ORDQ_WERROR and ORDQ_PYTHON set the options of these names;
+# build TARGET...: builds in build/. ORDQ_WERROR and ORDQ_MODULE set -Werror and the Python module;
 # without them, an earlier build keeps its own, and is not compiled again. With ORDQ_BUILT set it
 # does nothing, so that several scripts can run at once.
 build() {
   [[ -z ${ORDQ_BUILT:-} ]] || return 0
-  local options=(${ORDQ_WERROR:+"-DORDQ_WERROR=$ORDQ_WERROR"} ${ORDQ_PYTHON:+"-DORDQ_PYTHON=$ORDQ_PYTHON"})
+  local options=(${ORDQ_WERROR:+"-DORDQ_WERROR=$ORDQ_WERROR"} ${ORDQ_MODULE:+"-DORDQ_PYTHON=$ORDQ_MODULE"})
   if [[ ! -f build/CMakeCache.txt ]] && command -v ninja >/dev/null; then options+=(-G Ninja); fi
   if ((${#options[@]} > 0)) || [[ ! -d build/tests ]]; then
     cmake -S . -B build "${options[@]}" --log-level=WARNING -DORDQ_TESTS=ON \
