@@ -1,4 +1,4 @@
-"""Times every feature through the command, Python and a study, on an input and on ten times as much.
+"""Times every feature through the command, Python and a study, on a small and a tenfold input.
 
     bench/run features [--only PATTERN] [--against OTHER/ordq]
 
