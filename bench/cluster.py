@@ -1,14 +1,52 @@
-"""Times jobs/ordinal/fried.toml alone and on several ranks, and then grows the finished study."""
+"""Times jobs/ordinal/fried.toml alone and on several ranks, and then grows the finished study.
+
+With the argument `datasets`, it instead runs and reruns studies of up to 1,000 small data sets.
+"""
 
 import statistics
+import sys
 import tempfile
 from pathlib import Path
 
+import numpy as np
 from harness import ORDQ, ROOT, Command, Timing, mpirun, timed
 
 ROUNDS = 3
 # Weaker smoothing takes more steps, so these span what one more o-SLD setting can cost.
 NEW_SETTINGS = ["order=2,factor=0.3", "order=0,factor=0.05", "order=1,factor=0.003"]
+MANY = """data = { path = "*.csv", label = "y" }
+samples = { size = 50, validation = 20, test = 20, repeat_items = true }
+classifiers.lr.C = [0.1, 1]
+methods = { cc = {}, pacc = {}, sld = {} }
+"""
+
+
+def time_datasets(count: int, folder: Path) -> None:
+    rng = np.random.default_rng(0)
+    for number in range(count):
+        labels = rng.integers(3, size=300)
+        rows = np.column_stack([labels, rng.normal(labels[:, None], 2, (300, 4))])
+        np.savetxt(folder / f"set{number}.csv", rows, "%.4g", ",", header="y,a,b,c,d", comments="")
+    (folder / "job.toml").write_text(MANY)
+    out = folder / "out.h5"
+    run: Command = [ORDQ, "run", folder / "job.toml", "-o", out, "--threads=1"]
+    first = timed(run).cpu
+    result, journal = (path.stat().st_size / 1e6 for path in [out, folder / "out.h5.journal"])
+    again, status, export = (
+        min(timed(command).cpu for _ in range(ROUNDS))
+        for command in [run, [ORDQ, "status", out], [ORDQ, "export", out, "--dataset=set7"]]
+    )
+    print(
+        f"{count:9}{first:8.2f}{again:8.2f}{again / first:6.0%}{status:8.3f}{export:8.3f}"
+        f"{result:8.1f} MB{journal:6.1f} MB{result / journal:6.1f}"
+    )
+
+
+def many_datasets() -> None:
+    print("data sets     run   rerun        status  export     result  journal; in CPU seconds")
+    for count in [10, 100, 1000]:
+        with tempfile.TemporaryDirectory() as folder:
+            time_datasets(count, Path(folder))
 
 
 def one_round() -> dict[str, Timing]:
@@ -28,7 +66,7 @@ def one_round() -> dict[str, Timing]:
         return timings
 
 
-def main() -> None:
+def fried() -> None:
     rounds = [one_round() for _ in range(ROUNDS)]
     wall = {name: statistics.median(r[name].wall for r in rounds) for name in rounds[0]}
     cpu = {name: statistics.median(r[name].cpu for r in rounds) for name in rounds[0]}
@@ -42,4 +80,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    many_datasets() if sys.argv[1:] == ["datasets"] else fried()

@@ -8,7 +8,6 @@
 #include "core/status.hpp"
 #include "data/paths.hpp"
 #include "plugin/inspector.hpp"
-#include "store/output.hpp"
 #include "store/provenance.hpp"
 #include "store/result_builder.hpp"
 
@@ -42,6 +41,12 @@ void update(Status& status, const Plans& plans, double busy_seconds, double elap
   status.seconds_left = left * elapsed / busy_seconds;
 }
 
+Key key_of_inputs(const Record& origin, const JobInputs& inputs) {
+  Key key = Key().with(pack(origin));
+  for (const StudyInputs& own : inputs.each()) key = key.with(to_bytes(*own.imports));
+  return key;
+}
+
 std::string advice_after_failure(const Output& output) {
   if (!output.has_lost_journal())
     return "finished work is saved; once this is mended, the same command carries on";
@@ -62,6 +67,7 @@ class Run {
       imports_more_ = false;
       try {
         std::optional<RunOutcome> outcome = attempt();
+        if (outcome) outcome->notices = differences_of_estimates(request_.job, request_.output);
         if (!imports_more_ || host_.stops()) return outcome;
       } catch (const std::runtime_error& error) {
         if (!late_.learn_from(error.what())) throw;
@@ -114,6 +120,15 @@ class Run {
     Journal& journal = output.open_journal(studies, request_.overwrite, notices);
     journal.append(inputs.new_summaries(journal));
     output.note_job_folder(studies.first_job().data.folder);
+    Record origin = origin_of(job, studies);
+    const Key inputs_key = key_of_inputs(origin, inputs);
+    // The journal now has these studies, so a conclusion that is still its last record is theirs.
+    if (const std::optional<Conclusion> last = conclusion_at(output.paths());
+        last && last->inputs == inputs_key && last->progress.failures.empty() &&
+        !request_.overwrite && runner_ == nullptr) {
+      host_.announce(studies, notices, last->progress);
+      return RunOutcome{*last};
+    }
     TaskGraph graph(journal);
     const Plans plans = plan_studies(inputs.each(), graph);
     host_.announce(studies, notices, progress_of(plans));
@@ -122,12 +137,17 @@ class Run {
       journal.sync();
       return std::nullopt;
     }
-    RunOutcome outcome{
-        .results = output.write_results(studies, build_results(plans, host_.software()),
-                                        origin_of(job, studies)),
-        .progress = progress_of(plans)};
-    outcome.notices = differences_of_estimates(request_.job, outcome.results);
-    return outcome;
+    const std::vector<Result> results =
+        output.write_results(studies, build_results(plans, host_.software()), std::move(origin));
+    Conclusion conclusion{
+        .inputs = inputs_key,
+        .name = studies.name,
+        .progress = progress_of(plans),
+        .has_test_errors = std::ranges::all_of(results, &Result::has_test_errors)};
+    if (count_of(conclusion.progress.failures) < conclusion.progress.validated.total)
+      conclusion.tables = host_.tables(results);
+    output.conclude(conclusion);
+    return RunOutcome{std::move(conclusion)};
   }
 
   void learn_late_imports(const ordq::Progress& progress) {

@@ -3,9 +3,8 @@
 // Running a study, as the command and Python both do it.
 
 #include "engine/scheduler.hpp"
-#include "store/result.hpp"
+#include "store/output.hpp"
 #include "workflow/job_inputs.hpp"
-#include "workflow/progress.hpp"
 
 namespace ordq::api {
 
@@ -31,6 +30,10 @@ class RunHost {
   virtual void end_work(Scheduler& scheduler, bool done) = 0;
   /// Names and versions for the result.
   [[nodiscard]] virtual std::map<std::string, std::string> software() const { return {}; }
+  /// What it will print of the results. The journal keeps that for a rerun.
+  [[nodiscard]] virtual std::string tables(const std::vector<Result>& /*results*/) const {
+    return "";
+  }
 };
 
 struct RunRequest {
@@ -41,14 +44,12 @@ struct RunRequest {
   std::string text{};  ///< If set, the job's TOML, which is read as if it stood at that path.
 };
 
-struct RunOutcome {
-  std::vector<Result> results;
-  ordq::Progress progress;
+struct RunOutcome : Conclusion {
   Notices notices{};  ///< Those that only the results could tell.
 };
 
-/// Runs the tasks that the journal lacks, and writes the result. Empty if the host stopped early.
-/// Throws InputError for bad input.
+/// Runs the tasks that the journal lacks, and writes the result unless it is up to date. Empty if
+/// the host stopped early. Throws InputError for bad input.
 std::optional<RunOutcome> run_job(const RunRequest& request, RunHost& host);
 
 /// The inputs of a job, not yet read. They keep references to both arguments.

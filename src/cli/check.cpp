@@ -15,7 +15,7 @@ std::string study_in(const std::string& path) {
 }
 
 int check(const std::string& file) {
-  const Schema& schema = schema_of(file);
+  const Schema schema = CheckedFile(file).schema();
   const std::string content =
       schema.format == kModelFormat ? read_model(file).description() : study_in(file);
   fmt::print("{}: a valid {} file, version {}, of {}\n", file, schema.format, schema.version,

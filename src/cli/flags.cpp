@@ -67,15 +67,10 @@ std::vector<Result> read_results(const Names& paths) {
 }
 
 std::vector<Result> chosen_results(const std::string& file, const std::string& wanted) {
-  ResultFile read = read_result_file(file);
+  ResultFile read = read_result_file(
+      file, [&](const Names& names) { return chosen_from(names, wanted, "data set", file); });
   print(read.warnings);
-  std::vector<Result> results = std::move(read.results);
-  if (const std::optional<int> chosen =
-          chosen_from(column_of<Names>(results, &Result::name), wanted, "data set", file)) {
-    std::swap(results.front(), results[*chosen]);
-    results.erase(results.begin() + 1, results.end());
-  }
-  return results;
+  return std::move(read.results);
 }
 
 Result chosen_result(const std::string& file, const std::string& wanted, std::string_view purpose) {

@@ -12,8 +12,8 @@
 #include "cluster/signals.hpp"
 #include "core/environment.hpp"
 #include "report/tables.hpp"
-#include "store/output.hpp"
 #include "store/provenance.hpp"
+#include "store/result_file.hpp"
 
 namespace ordq::cli {
 namespace {
@@ -137,6 +137,11 @@ class ClusterHost final : public api::RunHost {
     return {};
   }
 
+  [[nodiscard]] std::string tables(const std::vector<Result>& results) const override {
+    const bool tested = std::ranges::all_of(results, &Result::has_test_errors);
+    return text_tables(compare_all(results, {}, tested ? usual_rows(results) : RowKind::kTrials));
+  }
+
   void clear_status() { line_.clear(); }
   /// Says why the run has stopped early, unless that was said.
   void announce_stop() {
@@ -223,20 +228,6 @@ int dry_run(const RunOptions& options, ClusterHost& host) {
   return kDone;
 }
 
-int print_outcome(const std::vector<Result>& results, const Progress& progress) {
-  const std::string failures = failure_list(progress.failures, 5);
-  if (count_of(progress.failures) == progress.validated.total) {
-    print_message("error: every trial failed{}", failures);
-    return kFailed;
-  }
-  if (!failures.empty()) print_message("warning: {}", failures.substr(1));
-  const bool tested = std::ranges::all_of(results, &Result::has_test_errors);
-  if (!tested) print_message("note: without test prevalences there are no test errors\n");
-  fmt::print(
-      "{}", text_tables(compare_all(results, {}, tested ? usual_rows(results) : RowKind::kTrials)));
-  return kDone;
-}
-
 int full_run(const RunOptions& options, ClusterHost& host) {
   const std::optional<api::RunOutcome> outcome = api::run_job({.job = options.job,
                                                                .output = options.output,
@@ -245,7 +236,19 @@ int full_run(const RunOptions& options, ClusterHost& host) {
                                                               host);
   if (!outcome) return kStoppedEarly;
   print(outcome->notices);
-  return print_outcome(outcome->results, outcome->progress);
+  const Progress& progress = outcome->progress;
+  const std::string failures = failure_list(progress.failures, 5);
+  if (count_of(progress.failures) == progress.validated.total) {
+    print_message("error: every trial failed{}", failures);
+    return kFailed;
+  }
+  if (!failures.empty()) print_message("warning: {}", failures.substr(1));
+  if (!outcome->has_test_errors)
+    print_message("note: without test prevalences there are no test errors\n");
+  // A run from Python leaves no tables.
+  fmt::print("{}", outcome->tables.empty() ? host.tables(read_result_file(options.output).results)
+                                           : outcome->tables);
+  return kDone;
 }
 
 int lead(const RunOptions& options, const Stopwatch& clock, Cluster& cluster) {

@@ -25,6 +25,11 @@ std::string time_left(const std::optional<Forecast>& forecast, bool is_running) 
                      counted(forecast->threads, "thread"));
 }
 
+void print_progress(const std::string& name, const std::string& state, const Progress& progress) {
+  fmt::print("{}: {}\n{}{}", name, state, progress_summary(progress),
+             failure_list(progress.failures, kAllFailures));
+}
+
 void print_from_journal(const OutputPaths& paths, const SavedRun& run) {
   const Progress progress = run.progress();
   std::string state = "finished\n";
@@ -34,8 +39,7 @@ void print_from_journal(const OutputPaths& paths, const SavedRun& run) {
     state = "unfinished; the same `ordq run` command carries on\n" +
             (progress.tested.complete() ? "" : time_left(run.forecast(), false));
   }
-  fmt::print("{}: {}\n{}{}", run.name(), state, progress_summary(progress),
-             failure_list(progress.failures, kAllFailures));
+  print_progress(run.name(), state, progress);
 }
 
 void print_from_result(const ResultFile& file) {
@@ -55,6 +59,11 @@ void print_from_result(const ResultFile& file) {
 int status(const std::string& output) {
   const OutputPaths paths(output);
   std::error_code ignored;
+  if (const std::optional<Conclusion> last = conclusion_at(paths);
+      last && !Lock::holder(paths.lock)) {
+    print_progress(last->name, "finished\n", last->progress);
+    return kDone;
+  }
   if (const std::unique_ptr<SavedRun> run = SavedRun::at(paths)) {
     print_from_journal(paths, *run);
     return kDone;

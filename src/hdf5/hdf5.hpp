@@ -28,16 +28,30 @@ class Refusal : public std::runtime_error {
 enum class Widths : std::uint8_t { k64Bits, kNarrowest };
 
 /// The bytes of an HDF5 file that holds the record, with checksums. They are built
-/// in memory because HDF5 cannot recover from a failed write.
+/// in memory because HDF5 cannot recover from a failed write. A dataset that has attributes, and
+/// equals an earlier one in those and in its values, is a hard link to it.
 Bytes file_image(const Record& record, Widths widths = Widths::k64Bits);
 
-/// Those of `paths` that the file has, a group with all within it. It reads no other file.
-/// Throws std::runtime_error if it is not HDF5 or is damaged.
-Record read(const std::string& file, const Names& paths);
+/// A file whose seal is checked once for all reads. Each call throws std::runtime_error if it is
+/// not HDF5 or is damaged.
+class OwnFile {
+ public:
+  explicit OwnFile(std::string path);
 
-/// The datasets of a record, as `read` gave it, whose values are not those that ordq wrote. Only a
-/// file that another program has rewritten can have any.
-Names changed_datasets(const std::string& file, const Record& record);
+  /// Those of `paths` that the file has, a group with all within it. It reads no other file.
+  [[nodiscard]] Record read(const Names& paths) const;
+  /// The datasets of a record, as `read` gave it, whose values are not those that ordq wrote. Only
+  /// a file that another program has rewritten can have any.
+  [[nodiscard]] Names changed_datasets(const Record& record) const;
+
+ private:
+  std::string path_;
+  bool sealed_;
+};
+
+inline Record read(const std::string& file, const Names& paths) {
+  return OwnFile(file).read(paths);
+}
 
 // Other programs' files. These throw std::runtime_error, also if `path` is absent.
 

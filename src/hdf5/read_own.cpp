@@ -14,10 +14,10 @@ namespace {
 
 constexpr std::uintmax_t kLeastObjectBytes = 32;  // Of a header, and the link to it.
 
-class OwnFile {
+class CheckingReader {
  public:
-  explicit OwnFile(const std::string& path)
-      : sealed_(has_intact_seal(path)),
+  CheckingReader(const std::string& path, bool sealed)
+      : sealed_(sealed),
         file_(open_file(path)),
         members_left_(std::filesystem::file_size(path) / kLeastObjectBytes) {
     checked(H5Pset_elink_cb(links_, stop_at_external_link, &met_external_link_));
@@ -88,21 +88,23 @@ class OwnFile {
 
 }  // namespace
 
-Record read(const std::string& file, const Names& paths) {
+OwnFile::OwnFile(std::string path) : path_(std::move(path)), sealed_(has_intact_seal(path_)) {}
+
+Record OwnFile::read(const Names& paths) const {
   return exclusively([&] {
-    OwnFile opened(file);
+    CheckingReader opened(path_, sealed_);
     Record record;
     for (const std::string& path : paths) naming_failures(path, [&] { opened.read(path, record); });
     return record;
   });
 }
 
-Names changed_datasets(const std::string& file, const Record& record) {
-  if (has_intact_seal(file)) return {};
+Names OwnFile::changed_datasets(const Record& record) const {
+  if (sealed_) return {};
   Names attributes;
   for (const auto& [path, array] : record.arrays())
     attributes.push_back(fmt::format("{}@{}", path, kChecksumAttribute));
-  const Record checksums = read(file, attributes);
+  const Record checksums = read(attributes);
   Names changed;
   for (const auto& [attribute, checksum] : checksums.arrays()) {
     const std::string path = attribute.substr(0, attribute.find('@'));

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <ranges>
 
+#include "core/key.hpp"
 #include "hdf5/hdf5.hpp"
 #include "hdf5/integrity.hpp"
 
@@ -15,17 +16,6 @@ Handle text_type() {
   checked(H5Tset_size(type, H5T_VARIABLE));
   checked(H5Tset_cset(type, H5T_CSET_UTF8));
   return type;
-}
-
-/// The groups that HDF5 would create by itself hold the time, so equal files would differ.
-void create_groups_above(hid_t file, const std::string& path) {
-  const Handle properties(H5Pcreate(H5P_GROUP_CREATE));
-  checked(H5Pset_obj_track_times(properties, false));
-  for (std::size_t end = 0; (end = path.find('/', end + 1)) != std::string::npos;) {
-    const std::string group = path.substr(0, end);
-    if (H5Lexists(file, group.c_str(), H5P_DEFAULT) > 0) continue;
-    const Handle created(H5Gcreate2(file, group.c_str(), H5P_DEFAULT, properties, H5P_DEFAULT));
-  }
 }
 
 /// Deflate is slow, and barely shortens estimates in full precision. So a result's large array of
@@ -74,17 +64,16 @@ class Buffer {
     }
   }
 
-  void write_dataset(hid_t file, const std::string& path, Widths widths) const {
-    create_groups_above(file, path);
+  [[nodiscard]] Handle write_dataset(hid_t group, const char* name, Widths widths) const {
     const hid_t stored = widths == Widths::kNarrowest ? narrowest_type(array_, type_) : type_;
-    const Handle dataset(
-        H5Dcreate2(file, path.c_str(), stored, space_, H5P_DEFAULT, layout(widths), H5P_DEFAULT));
+    Handle dataset(
+        H5Dcreate2(group, name, stored, space_, H5P_DEFAULT, layout(widths), H5P_DEFAULT));
     if (!empty()) checked(H5Dwrite(dataset, type_, H5S_ALL, H5S_ALL, H5P_DEFAULT, data_));
+    return dataset;
   }
 
-  void write_attribute(hid_t file, const std::string& owner, const std::string& name) const {
-    const Handle attribute(H5Acreate_by_name(file, owner.c_str(), name.c_str(), type_, space_,
-                                             H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+  void write_attribute(hid_t owner, const char* name) const {
+    const Handle attribute(H5Acreate2(owner, name, type_, space_, H5P_DEFAULT, H5P_DEFAULT));
     if (!empty()) checked(H5Awrite(attribute, type_, data_));
   }
 
@@ -101,6 +90,14 @@ class Buffer {
     Handle properties(H5Pcreate(H5P_DATASET_CREATE));
     checked(H5Pset_obj_track_times(properties, false));
     if (dimensions_.empty() || empty() || !pointers_.empty()) return properties;
+    // An index of chunks takes over 2 KB, so a small array lies in its header, which has a
+    // checksum.
+    constexpr Index kMostCompactValues = 512;
+    if (std::visit([](const auto& own) { return std::ssize(own); }, array_.values) <=
+        kMostCompactValues) {
+      checked(H5Pset_layout(properties, H5D_COMPACT));
+      return properties;
+    }
     // Chunks fill from the last axis, up to 512 KiB, which fits a reader's default cache.
     std::vector<hsize_t> chunk = dimensions_;
     hsize_t room = 65536;
@@ -148,21 +145,78 @@ void keep_file_in(Bytes& image, hid_t access) {
   checked(H5Pset_file_image_callbacks(access, &callbacks));
 }
 
+class RecordWriter {
+ public:
+  RecordWriter(const Record& record, hid_t file, Widths widths) : record_(record), widths_(widths) {
+    open_.emplace_back("", Handle(H5Gopen2(file, "/", H5P_DEFAULT)));
+    // The groups that HDF5 would create by itself hold the time, so equal files would differ.
+    checked(H5Pset_obj_track_times(group_properties_, false));
+  }
+
+  void write() {
+    write_attributes("", open_.front().second);
+    for (const auto& [path, array] : record_.arrays()) {
+      if (path.find('@') == std::string::npos) write_dataset(path, array);
+    }
+  }
+
+ private:
+  [[nodiscard]] auto attributes_of(const std::string& path) const {
+    const auto& all = record_.arrays();
+    return std::ranges::subrange(all.lower_bound(path + '@'),
+                                 all.lower_bound(path + char{'@' + 1}));
+  }
+
+  void write_attributes(const std::string& path, hid_t owner) const {
+    for (const auto& [name, array] : attributes_of(path))
+      Buffer(array).write_attribute(owner, &name[path.size() + 1]);
+  }
+
+  /// Creates the groups above a dataset. Paths come sorted, so a group that is left is complete.
+  void enter_groups(const std::string& path) {
+    while (!path.starts_with(open_.back().first)) open_.pop_back();
+    for (std::size_t end = 0;
+         (end = path.find('/', open_.back().first.size())) != std::string::npos;) {
+      const std::string prefix = path.substr(0, end + 1);
+      open_.emplace_back(prefix,
+                         Handle(H5Gcreate2(open_.back().second, &prefix[open_.back().first.size()],
+                                           H5P_DEFAULT, group_properties_, H5P_DEFAULT)));
+    }
+  }
+
+  void write_dataset(const std::string& path, const Array& array) {
+    enter_groups(path);
+    const auto& [prefix, group] = open_.back();
+    const char* name = &path[prefix.size()];
+    const std::int64_t checksum = checksum_of(array);
+    Key content = Key().with(array.values.index(), checksum);
+    for (const auto& [attribute, value] : attributes_of(path))
+      content = content.with(attribute.substr(path.size()), checksum_of(value));
+    const auto [first, is_new] = first_paths_.try_emplace(content, path);
+    if (!is_new && !attributes_of(path).empty()) {
+      checked(H5Lcreate_hard(open_.front().second, first->second.c_str(), group, name, H5P_DEFAULT,
+                             H5P_DEFAULT));
+      return;
+    }
+    const Handle dataset = Buffer(array).write_dataset(group, name, widths_);
+    Buffer({.shape = {}, .values = Integers{checksum}})
+        .write_attribute(dataset, kChecksumAttribute);
+    write_attributes(path, dataset);
+  }
+
+  const Record& record_;
+  Widths widths_;
+  Handle group_properties_{H5Pcreate(H5P_GROUP_CREATE)};
+  std::vector<std::pair<std::string, Handle>> open_;  ///< The groups from the root on, by prefix.
+  std::map<Key, std::string> first_paths_;
+};
+
 void write_record(const Record& record, hid_t access, Widths widths) {
   const Handle creation(H5Pcreate(H5P_FILE_CREATE));
   checked(H5Pset_obj_track_times(creation, false));
   checked(H5Pset_userblock(creation, kSealBytes));
   const Handle file(H5Fcreate("ordq-image-in-memory", H5F_ACC_TRUNC, creation, access));
-  for (const auto& [path, array] : record.arrays()) {  // A dataset sorts before its attributes.
-    const std::size_t at = path.find('@');
-    if (at == std::string::npos) {
-      Buffer(array).write_dataset(file, path, widths);
-      const Array checksum{.shape = {}, .values = Integers{checksum_of(array)}};
-      Buffer(checksum).write_attribute(file, '/' + path, kChecksumAttribute);
-    } else {
-      Buffer(array).write_attribute(file, '/' + path.substr(0, at), path.substr(at + 1));
-    }
-  }
+  RecordWriter(record, file, widths).write();
   checked(H5Fflush(file, H5F_SCOPE_GLOBAL));
 }
 

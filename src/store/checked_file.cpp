@@ -7,7 +7,6 @@
 
 #include "core/error.hpp"
 #include "core/file.hpp"
-#include "hdf5/hdf5.hpp"
 
 namespace ordq {
 namespace {
@@ -30,7 +29,7 @@ std::string how_to_rewrite(const Schema& schema) {
 
 }  // namespace
 
-const Schema& schema_of(const std::string& path) {
+CheckedFile::CheckedFile(const std::string& path, std::string_view format) : path_(path) {
   const Place place{.file = path};
   if (access(path.c_str(), R_OK) != 0) {
     throw InputError("cannot open the file: " + system_error_text(), place,
@@ -39,11 +38,12 @@ const Schema& schema_of(const std::string& path) {
   }
   if (!std::filesystem::is_regular_file(path))
     throw InputError("this is not a file", place, "give the output of `ordq run` or `ordq fit`");
-  std::string format;
+  std::string claimed;
   std::int64_t version = 0;
   try {
-    const Record marks = hdf5::read(path, {"@format", "@format_version"});
-    format = marks.text("@format");
+    file_ = std::make_unique<hdf5::OwnFile>(path);
+    const Record marks = file_->read({"@format", "@format_version"});
+    claimed = marks.text("@format");
     version = marks.integer("@format_version");
   } catch (const hdf5::Refusal& refusal) {
     refuse_file(refusal, path,
@@ -56,39 +56,43 @@ const Schema& schema_of(const std::string& path) {
         "give the output of `ordq run` or `ordq fit`");
   }
   for (const Schema& schema : all_schemas()) {
-    if (schema.format == format && schema.version == version) return schema;
+    if (schema.format == claimed && schema.version == version) schema_ = &schema;
   }
-  throw InputError(
-      fmt::format("this ordq does not know version {} of the format {}", version, ticked(format)),
-      place, "read the file with the newer ordq that wrote it");
-}
-
-Record read_checked(const std::string& path, std::string_view format) {
-  const Schema& schema = schema_of(path);
-  if (schema.format != format) {
-    throw InputError(fmt::format("the file's format is `{}`", schema.format), {.file = path},
+  if (schema_ == nullptr) {
+    throw InputError(fmt::format("this ordq does not know version {} of the format {}", version,
+                                 ticked(claimed)),
+                     place, "read the file with the newer ordq that wrote it");
+  }
+  if (!format.empty() && claimed != format) {
+    throw InputError(fmt::format("the file's format is `{}`", claimed), place,
                      fmt::format("give a file of the format `{}`", format));
   }
-  Record record;
+}
+
+Record CheckedFile::read(const Names& paths) const {
   try {
-    Names paths = names_of(schema.datasets);
-    paths.insert(paths.end(), schema.groups.begin(), schema.groups.end());
-    record = hdf5::read(path, paths);
+    return file_->read(paths);
   } catch (const std::runtime_error& error) {
-    refuse_file(error, path, how_to_rewrite(schema));
+    refuse_file(error, path_, how_to_rewrite(*schema_));
   }
-  require_valid(schema, record, path);
+}
+
+Record CheckedFile::read_valid(bool with_groups) const {
+  Names paths = names_of(schema_->datasets);
+  if (with_groups) paths.insert(paths.end(), schema_->groups.begin(), schema_->groups.end());
+  Record record = read(paths);
+  require_valid(*schema_, record, path_);
   return record;
 }
 
-Notices warnings_of_changes(const Record& record, const std::string& path) {
+Notices CheckedFile::warnings_of_changes(const Record& record) const {
   try {
-    const Names changed = hdf5::changed_datasets(path, record);
+    const Names changed = file_->changed_datasets(record);
     if (changed.empty()) return {};
-    return {warning(fmt::format("{} was edited or is damaged: ordq wrote other values in {}", path,
+    return {warning(fmt::format("{} was edited or is damaged: ordq wrote other values in {}", path_,
                                 listed(changed)))};
   } catch (const std::runtime_error& error) {
-    refuse_file(error, path, how_to_rewrite(schema_of(path)));
+    refuse_file(error, path_, how_to_rewrite(*schema_));
   }
 }
 

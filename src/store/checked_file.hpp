@@ -2,19 +2,34 @@
 
 // HDF5 files that follow a schema.
 
+#include <memory>
+
 #include "core/message.hpp"
+#include "hdf5/hdf5.hpp"
 #include "store/schema.hpp"
 
 namespace ordq {
 
-/// The schema that the file claims. Throws InputError if it is not ordq's, or is too new.
-const Schema& schema_of(const std::string& path);
+/// Each call throws InputError if the file is damaged.
+class CheckedFile {
+ public:
+  /// Also if it is not ordq's, is too new, or is not of the `format`, where one is given.
+  explicit CheckedFile(const std::string& path, std::string_view format = "");
 
-/// Throws InputError if the file is of another format, is damaged or breaks its schema.
-Record read_checked(const std::string& path, std::string_view format);
+  /// The one that the file claims.
+  [[nodiscard]] const Schema& schema() const { return *schema_; }
+  /// As `hdf5::read`.
+  [[nodiscard]] Record read(const Names& paths) const;
+  /// The schema's datasets, with or without its groups. Throws InputError if they break it.
+  [[nodiscard]] Record read_valid(bool with_groups = true) const;
+  /// A warning if values that were read have changed since ordq wrote the file.
+  [[nodiscard]] Notices warnings_of_changes(const Record& record) const;
 
-/// A warning if values that `read_checked` gave have changed since ordq wrote the file.
-Notices warnings_of_changes(const Record& record, const std::string& path);
+ private:
+  std::string path_;
+  const Schema* schema_ = nullptr;
+  std::unique_ptr<hdf5::OwnFile> file_;
+};
 
 /// Throws InputError if the record, which was read from this group of the file, breaks the schema.
 void require_valid(const Schema& schema, const Record& record, const std::string& path,

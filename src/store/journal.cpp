@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include <cstring>
+#include <filesystem>
 
 #include "core/error.hpp"
 
@@ -19,6 +20,7 @@ struct Header {
   std::uint64_t failed = 0;
   std::uint64_t checksum = 0;
 };
+constexpr auto kHeaderSize = static_cast<std::int64_t>(sizeof(Header));
 
 std::uint64_t checksum_of(const Header& header, std::string_view payload) {
   return header.key.with(header.failed, payload).low;
@@ -44,7 +46,6 @@ Journal::Journal(const std::string& path, Mode mode) : file_(path, flags_of(mode
 }
 
 void Journal::index_records() {
-  constexpr auto kHeaderSize = static_cast<std::int64_t>(sizeof(Header));
   const std::int64_t size = file_.size();
   // One read brings a payload and the next header.
   std::string bytes = file_.read(end_ = std::ssize(kSignature), sizeof(Header));
@@ -104,6 +105,30 @@ void Journal::append(const std::vector<Entry>& entries) {
   end_ = end;
   for (std::size_t i = 0; i < entries.size(); ++i) index_[entries[i].key] = locations[i];
   if (since_sync_.seconds() > kSecondsBetweenSyncs) sync();
+}
+
+void Journal::append_last(const Key& key, Bytes payload) {
+  const std::int64_t start = end_;
+  payload.append(reinterpret_cast<const char*>(&start), sizeof start);
+  append({{.key = key, .payload = Artifact::of_bytes(std::move(payload))}});
+}
+
+std::optional<Bytes> Journal::last_payload(const std::string& path, const Key& key) {
+  if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return {};
+  const File file(path, O_RDONLY);
+  const std::int64_t size = file.size();
+  std::int64_t start = 0;
+  Header header;
+  const auto read_into = [&](auto& object, std::int64_t at) {
+    return at >= 0 && at <= size - std::int64_t{sizeof object} &&
+           file.read(at, sizeof object).copy(reinterpret_cast<char*>(&object), sizeof object) > 0;
+  };
+  if (!read_into(start, size - std::int64_t{sizeof start}) || !read_into(header, start) ||
+      header.key != key || std::cmp_not_equal(header.size, size - start - kHeaderSize))
+    return {};
+  const Bytes payload = file.read(start + kHeaderSize, header.size);
+  if (header.checksum != checksum_of(header, payload)) return {};
+  return payload.substr(0, payload.size() - sizeof start);
 }
 
 void Journal::sync() {

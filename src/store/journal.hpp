@@ -25,6 +25,11 @@ class Journal final : public ResultStore {
   void append(const std::vector<Entry>& entries) override;
   void sync();
 
+  /// Appends a record that `last_payload` finds without reading the others.
+  void append_last(const Key& key, Bytes payload);
+  /// Empty unless the file ends with such a record of this key.
+  static std::optional<Bytes> last_payload(const std::string& path, const Key& key);
+
   [[nodiscard]] std::int64_t dropped_bytes() const { return dropped_bytes_; }
 
  private:

@@ -323,7 +323,8 @@ Quantifier labels_in(const Record& file, const std::string& origin) {
 
 bool is_model_file(const std::string& path) {
   try {
-    return std::filesystem::is_regular_file(path) && schema_of(path).format == kModelFormat;
+    return std::filesystem::is_regular_file(path) &&
+           CheckedFile(path).schema().format == kModelFormat;
   } catch (const InputError&) {
     return false;
   }
@@ -362,7 +363,7 @@ void write_model(const std::string& path, const Quantifier& quantifier) {
 }
 
 Quantifier read_model(const std::string& path) {
-  return quantifier_in(read_checked(path, kModelFormat), path);
+  return quantifier_in(CheckedFile(path, kModelFormat).read_valid(), path);
 }
 
 Quantifier quantifier_in(const Record& file, const std::string& origin) {

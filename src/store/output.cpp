@@ -1,5 +1,6 @@
 #include "store/output.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -7,9 +8,30 @@
 #include <filesystem>
 
 #include "core/version.hpp"
-#include "hdf5/hdf5.hpp"
 #include "store/checked_file.hpp"
 #include "store/result_file.hpp"
+#include "workflow/fit_tasks.hpp"
+
+namespace boost::serialization {
+
+template <class Archive>
+void serialize(Archive& archive, ordq::Count& count, unsigned /*version*/) {
+  archive & count.done & count.total;
+}
+
+template <class Archive>
+void serialize(Archive& archive, ordq::Progress::RowProgress& row, unsigned /*version*/) {
+  archive & row.name & row.validated & row.tested & row.failed;
+}
+
+template <class Archive>
+void serialize(Archive& archive, ordq::Conclusion& own, unsigned /*version*/) {
+  auto& [embedded, fits, validated, tested, rows, failures] = own.progress;
+  archive & own.inputs & own.result & own.name & own.has_test_errors & own.tables & embedded &
+      fits & validated & tested & rows & failures;
+}
+
+}  // namespace boost::serialization
 
 namespace ordq {
 namespace {
@@ -41,6 +63,13 @@ Key studies_key() { return Key().with("studies", version()); }
 
 Key forecast_key() { return Key().with("forecast", version()); }
 Key job_folder_key() { return Key().with("job folder"); }
+Key conclusion_key() { return release_key().with("conclusion"); }
+
+/// The file starts with its seal. A program that edits it changes its size or its superblock.
+Key key_of_result(const std::string& path) {
+  const File file(path, O_RDONLY);
+  return Key().with(file.size(), file.read(0, 1024));
+}
 
 std::string difference(std::string_view part, const std::string& old, const std::string& wanted) {
   return fmt::format("its {} is {}, not {}", part, ticked(old), ticked(wanted));
@@ -72,9 +101,9 @@ void require_same(const Identity& old, const Identity& wanted, const std::string
 
 Identity identity_in_result(const std::string& path) {
   try {
-    schema_of(path);
-    const Record file = hdf5::read(path, {"study/name", "study/seed", "study/data_hash", "datasets",
-                                          "methods/name", "results/0/methods/name"});
+    const Record file =
+        CheckedFile(path).read({"study/name", "study/seed", "study/data_hash", "datasets",
+                                "methods/name", "results/0/methods/name"});
     const bool several = file.has("datasets/name");
     return {.name = file.text("study/name"),
             .seed = std::to_string(file.integer("study/seed")),
@@ -209,6 +238,20 @@ std::vector<Result> Output::write_results(const Studies& studies, std::vector<Re
   std::vector<Result> results;
   results.push_back(write_result(paths_.result, std::move(records.front())));
   return results;
+}
+
+void Output::conclude(Conclusion& conclusion) {
+  conclusion.result = key_of_result(paths_.result);
+  if (journal_) journal_->append_last(conclusion_key(), to_bytes(conclusion));
+}
+
+std::optional<Conclusion> conclusion_at(const OutputPaths& paths) {
+  if (std::error_code ignored; !fs::is_regular_file(paths.result, ignored)) return std::nullopt;
+  const std::optional<Bytes> packed = Journal::last_payload(paths.journal, conclusion_key());
+  if (!packed) return std::nullopt;
+  Conclusion found;
+  from_bytes(*packed, found);
+  return found.result == key_of_result(paths.result) ? std::optional(found) : std::nullopt;
 }
 
 void require_same_study(const OutputPaths& paths, const Studies& studies) {

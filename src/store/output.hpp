@@ -3,7 +3,7 @@
 #include "store/journal.hpp"
 #include "store/lock.hpp"
 #include "store/result.hpp"
-#include "workflow/study.hpp"
+#include "workflow/progress.hpp"
 
 namespace ordq {
 
@@ -22,6 +22,17 @@ struct Forecast {
   double seconds_left = 0;  ///< On the clock, with that run's threads.
   int threads = 0;
   std::int64_t made_at = 0;  ///< In seconds since 1970.
+};
+
+/// The journal's last record once a run has written its result. Any later work or change of the
+/// studies comes after it, and so voids it.
+struct Conclusion {
+  Key inputs{};  ///< Of what the result rests on besides the studies.
+  Key result{};  ///< Of the file.
+  std::string name{};
+  Progress progress{};
+  bool has_test_errors = false;
+  std::string tables{};  ///< As the run printed them, if it did.
 };
 
 /// An output that this run alone may write.
@@ -49,6 +60,8 @@ class Output {
   /// `records` are their `build_results`, and `origin` is from `origin_of`.
   [[nodiscard]] std::vector<Result> write_results(const Studies& studies,
                                                   std::vector<Record> records, Record origin) const;
+  /// Is called after that, and fills in the `result`.
+  void conclude(Conclusion& conclusion);
 
  private:
   OutputPaths paths_;
@@ -62,6 +75,10 @@ class Output {
 /// changed. So data sets may be added and removed. Under a new name, it must also keep its result's
 /// rows.
 void require_same_study(const OutputPaths& paths, const Studies& studies);
+
+/// Empty unless the journal ends with one of this release, and the result is the file that it
+/// names.
+std::optional<Conclusion> conclusion_at(const OutputPaths& paths);
 
 /// The journal, only to be read, or an empty store if there is none.
 std::unique_ptr<ResultStore> saved_work(const OutputPaths& paths);

@@ -6,6 +6,7 @@
 
 #include "core/version.hpp"
 #include "hdf5/hdf5.hpp"
+#include "store/result_file.hpp"
 #include "table/text_file.hpp"
 #include "workflow/job/literals.hpp"
 
@@ -189,10 +190,10 @@ Notices differences_of_run(const JobFile& job, const std::string& job_path, cons
   return notices;
 }
 
-Notices differences_of_estimates(const std::string& job_path, std::span<const Result> results) {
+Notices differences_of_estimates(const std::string& job_path, const std::string& output) {
   const std::optional<Provenance> recorded = recorded_beside(job_path);
   if (!recorded) return {};
-  const Facts now = hashes_of_estimates(results);
+  const Facts now = hashes_of_estimates(read_result_file(output).results);
   if (now == recorded->estimates)
     return {note("all estimates are those of the exported result, to the bit")};
   const Names rows = changed(recorded->estimates, now);

@@ -37,6 +37,6 @@ Notices differences_of_run(const JobFile& job, const std::string& job_path, cons
                            const std::string& output);
 
 /// Whether an exported job has given its recorded estimates again. Empty for any other job.
-Notices differences_of_estimates(const std::string& job_path, std::span<const Result> results);
+Notices differences_of_estimates(const std::string& job_path, const std::string& output);
 
 }  // namespace ordq

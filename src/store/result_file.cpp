@@ -39,24 +39,29 @@ void upgrade_version_1(Record& record) {
 
 }  // namespace
 
-ResultFile read_result_file(const std::string& path) {
-  Record record = read_checked(path, kResultFormat);
+ResultFile read_result_file(const std::string& path, const DatasetChoice& choose) {
+  const CheckedFile source(path, kResultFormat);
+  Record record = source.read_valid(false);
+  const bool several = record.has("datasets/name");
+  const Names names = record.texts(several ? "datasets/name" : "study/name");
+  Items datasets = all_items(count_of(names));
+  if (const std::optional<int> chosen = choose ? choose(names) : std::nullopt) datasets = {*chosen};
+  if (several) record.merge(source.read(column_of<Names>(datasets, group_of)));
   ResultFile file{.name = record.text("study/name"),
                   .results = {},
-                  .warnings = warnings_of_changes(record, path),
+                  .warnings = source.warnings_of_changes(record),
                   .origin = origin_in(record)};
-  if (!record.has("datasets/name")) {
+  if (!several) {
     if (!record.has("test/size")) upgrade_version_1(record);
     file.results.emplace_back(path, std::move(record));
     return file;
   }
-  for (int dataset = 0; dataset < count_of(record.texts("datasets/name")); ++dataset) {
+  for (const int dataset : datasets) {
     Record part = record.take(group_of(dataset));
     require_valid(schema_for(part), part, path, group_of(dataset));
     file.results.emplace_back(path, std::move(part), true);
   }
-  if (column_of<Names>(file.results, &Result::name) != record.texts("datasets/name") ||
-      file.results.empty())
+  if (column_of<Names>(file.results, &Result::name) != pick(names, datasets) || names.empty())
     throw InputError("`/datasets` does not list the results", {.file = path},
                      "run the job again to rewrite the file");
   return file;

@@ -13,8 +13,11 @@ struct ResultFile {
   Record origin{};  ///< See `origin_of`. Files of earlier releases lack some or all of it.
 };
 
-/// Throws InputError unless the file follows its schema and agrees with itself.
-ResultFile read_result_file(const std::string& path);
+/// Gives the position of the one data set to read, or nothing for all.
+using DatasetChoice = std::function<std::optional<int>(const Names& datasets)>;
+
+/// Throws InputError unless what is read follows its schema and agrees with itself.
+ResultFile read_result_file(const std::string& path, const DatasetChoice& choose = {});
 
 Result write_result(const std::string& path, Record record);
 std::vector<Result> write_several_results(const std::string& path, const std::string& name,

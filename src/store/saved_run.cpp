@@ -110,7 +110,7 @@ ResultFile read_results_so_far(const std::string& path) {
   std::error_code no_journal;
   const auto written = std::filesystem::last_write_time(paths.result, no_result);
   const auto worked = std::filesystem::last_write_time(paths.journal, no_journal);
-  if (!no_journal && (no_result || worked > written)) {
+  if (!no_journal && (no_result || worked > written) && !conclusion_at(paths)) {
     if (const auto run = SavedRun::at(paths); run && !run->is_finished())
       return run->partial_results();
   }

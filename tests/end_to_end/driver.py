@@ -88,13 +88,16 @@ def contents(path):
     """The bits of every dataset but the logs of tasks."""
     found = {}
 
-    def visit(name, item):
-        if isinstance(item, h5py.Dataset) and not LOGS & set(name.split("/")):
+    def visit(name, item):  # h5py's own skips the further names of a dataset.
+        if isinstance(item, h5py.Group):
+            for member, own in item.items():
+                visit(f"{name}/{member}".lstrip("/"), own)
+        elif not LOGS & set(name.split("/")):
             text = item.dtype.kind == "O"
             found[name] = repr(item[...].tolist()) if text else item[...].tobytes()
 
     with h5py.File(path) as file:
-        file.visititems(visit)
+        visit("", file)
     return found
 
 

@@ -1,5 +1,6 @@
 """Jobs on several data sets."""
 
+import os
 import re
 
 import h5py
@@ -140,6 +141,52 @@ def test_a_changed_data_set_does_not_replace_the_result(job, out, tmp_path):
     ordq("run", job, "-o", out)
     write_set(tmp_path, "trees", ["ash", "elm"])
     assert "`trees` has changed" in refusal("run", job, "-o", out)
+
+
+def test_a_rerun_keeps_the_result_only_while_it_is_current(job, out):
+    def is_rewritten(*options):
+        with out.open("rb") as before:
+            ordq("run", job, "-o", out, *options)
+            return not os.path.samestat(os.fstat(before.fileno()), out.stat())
+
+    table = ordq("run", job, "-o", out).stdout
+    status = ordq("status", out).stdout
+    first = out.read_bytes()
+    assert not is_rewritten()
+    assert ordq("run", job, "-o", out).stdout == table
+    assert is_rewritten("--overwrite")
+    with h5py.File(out, "r+") as file:
+        file["results/0/test/error"][0] = 1
+    assert ordq("status", out).stdout == status
+    assert is_rewritten()
+    assert out.read_bytes() == first
+    ordq("run", job, "-o", out, "--set=methods.cc=false")
+    assert ("stars", "cc") not in means_in(out)
+    out.write_bytes(first)
+    assert "unfinished" in ordq("status", out).stdout
+    assert is_rewritten("--set=methods.cc=false")
+    assert ordq("run", job, "-o", out).stdout == table
+    assert out.read_bytes() == first
+
+
+def test_the_export_of_one_data_set_reads_no_other(job, out):
+    ordq("run", job, "-o", out)
+    expected = ordq("export", out, "--dataset=trees").stdout
+    with h5py.File(out, "r+") as file:
+        del file["results/0/test"]
+    assert ordq("export", out, "--dataset=trees").stdout == expected
+    assert "/results/0" in ordq("export", out, status=2).stderr
+
+
+def test_a_result_of_many_small_data_sets_is_about_as_large_as_its_journal(job, out, tmp_path):
+    for number in range(30):
+        write_set(tmp_path, f"set{number}", [1, 2, 3])
+    ordq("run", job, "-o", out, "--set=samples.validation=5", "--set=samples.test=5")
+    assert out.stat().st_size < 2 * out.with_suffix(".h5.journal").stat().st_size
+    with h5py.File(out) as file:
+        shared = file["results/7/test/size"]
+        assert [axis.label for axis in shared.dims] == ["repeat", "sample"]
+        assert shared.attrs["about"]
 
 
 def test_a_result_of_version_2_opens_whole():

@@ -252,6 +252,11 @@ def test_a_submission_can_be_imported(job, out, tmp_path):
     ordq("run", job, "--set=methods.theirs.estimates='{dataset}.txt'", "-o", out)
     ours, _, imported = rows_of("table", out, "--format=csv")
     assert imported["mean"] == ours["mean"]
+    (tmp_path / "job.txt").write_text(
+        ordq("export", out, "--method=pacc-qp", "--format=lequa").stdout
+    )
+    ordq("run", job, "--set=methods.theirs.estimates='{dataset}.txt'", "-o", out)
+    assert rows_of("table", out, "--format=csv")[-1]["mean"] != ours["mean"]
 
 
 def test_a_small_pool_names_the_size_that_fits_and_warns_of_repeats(job):

@@ -54,6 +54,26 @@ TEST_CASE("an array that just exceeds a chunk takes little more room than its va
   CHECK(hdf5::file_image(record).size() < 1.05 * 66'000 * sizeof(double));
 }
 
+TEST_CASE("a journal's last record is found only while it is whole and last") {
+  const Scratch scratch;
+  const std::string path = scratch.path("journal");
+  const Key key = Key().with("last");
+  Journal journal(path, Journal::Mode::kAppend);
+  CHECK(!Journal::last_payload(path, key));
+  journal.append_last(key, "the end");
+  CHECK(Journal::last_payload(path, key).value_or("") == "the end");
+  CHECK(!Journal::last_payload(path, Key()));
+  const std::string whole = content_of(path);
+  for (std::size_t at = whole.find('\n') + 1; at < whole.size(); ++at) {
+    std::string damaged = whole;
+    damaged[at] = static_cast<char>(~damaged[at]);
+    CHECK(!Journal::last_payload(scratch.write("damaged", damaged), key));
+    CHECK(!Journal::last_payload(scratch.write("cut", whole.substr(0, at)), key));
+  }
+  journal.append({{.key = Key(), .payload = Artifact::of_bytes("more")}});
+  CHECK(!Journal::last_payload(path, key));
+}
+
 TEST_CASE("a journal that is cut or damaged anywhere keeps the records before, and grows on") {
   const Scratch scratch;
   const std::string path = scratch.path("journal");
