@@ -57,7 +57,7 @@ def unfold(
     background_error: float = 0,
     variations: Mapping[str, Any] | None = None,
     theory: Any = None,
-    method: str = "smooth",
+    method: str | None = None,
     prior: Any = None,
     constants: Sequence[str] | None = None,
     level: float = 0.95,
@@ -109,7 +109,8 @@ def unfold(
     theory
         Expected counts in the true bins to test against the data, or a dict of several.
     method
-        One of "smooth", "ibu", "run", "o-acc" and "acc".
+        One of "smooth", "ibu", "run", "o-acc" and "acc". The default is "smooth", but "ibu" if
+        `prior` or a hyperparameter is given.
     prior
         The shares from which "ibu" starts.
     constants

@@ -24,6 +24,7 @@ Range = tuple[tuple[int, int], tuple[int, int]]  # Its first and last (row, colu
 
 MOST_TITLE_ROWS = 60
 MOST_EMPTY_CELLS = 20_000_000  # calamine takes 32 bytes for each.
+MOST_EMPTY_ROWS = 100_000
 OPEN_DOCUMENT = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 # A cell with content gives its column's letters, its row and its further attributes. One with a
 # formula also gives the saved value.
@@ -77,8 +78,11 @@ class Markup:
         if not cells:
             return
         lowest, rightmost = cells[-1], max(cells, key=lambda cell: (len(cell[0]), cell[0]))
-        if int(lowest[1]) * column_number(rightmost[0]) > MOST_EMPTY_CELLS + 10 * len(cells):
-            far = dict.fromkeys((letters + row).decode() for letters, row, _ in (lowest, rightmost))
+        rows = int(lowest[1])
+        is_vast = rows * column_number(rightmost[0]) > MOST_EMPTY_CELLS + 10 * len(cells)
+        if is_vast or rows > MOST_EMPTY_ROWS + len(cells):
+            ends = (lowest, rightmost) if is_vast else (lowest,)
+            far = dict.fromkeys((letters + row).decode() for letters, row, _ in ends)
             raise FileError(
                 f"sheet `{name}` is nearly empty, but has cells as far as {' and '.join(far)}",
                 "delete the rows and columns beyond the table, or choose another sheet with ",

@@ -127,7 +127,7 @@ OptionTable method_options(UnfoldOptions& options) {
   return {{.name = "method",
            .field = &options.method,
            .help = "One of `smooth`, `ibu`, `run`, `o-acc` and `acc`",
-           .default_text = "`smooth`"},
+           .default_text = "`smooth`, or `ibu` if a parameter or a prior is given"},
           {.name = "param",
            .field = &options.params,
            .help = "A parameter of the method; `tau` and `max_iter` can be `auto`",
@@ -273,6 +273,8 @@ OptionTable unfold_options(UnfoldOptions& options) {
 
 Unfolding unfold(UnfoldOptions options, const UnfoldingWork& work) {
   check_unfold_options(options);
+  if (options.method.empty())
+    options.method = options.params.empty() && options.prior.empty() ? "smooth" : "ibu";
   UnfoldingMethod method = unfolding_method(options.method, options.params);
   method.constants = smooth_constants(options.constants);
   Unfolding result;

@@ -8,7 +8,7 @@
 namespace ordq::api {
 
 struct UnfoldOptions : InputOptions {
-  std::string method = "smooth";
+  std::string method{};
   Names params{};
   Names constants{};
   bool counts = false;

@@ -20,11 +20,14 @@ constexpr const char* kHowToName =
     "names must all be text, or else stand in both the first row and the first column, with `id` "
     "in the corner";
 
+bool has_title_of_names(const Column& column) {
+  return position_in({"id", "index", "sample", "cell", "bin", "name"}, column.text(0), casefold)
+      .has_value();
+}
+
 bool corner_marks_names(const Table& table) {
-  const std::string corner = table.columns.front().text(0);
-  return table.columns.size() > 1 &&
-         (is_nameless(corner) ||
-          position_in({"id", "index", "sample", "cell", "bin", "name"}, corner, casefold));
+  const Column& first = table.columns.front();
+  return table.columns.size() > 1 && (is_nameless(first.text(0)) || has_title_of_names(first));
 }
 
 bool has_header(const Table& table) {
@@ -113,6 +116,8 @@ bool drop_spare_columns(Table& table) {
 CountMatrix read_count_matrix(const std::string& path, const CsvOptions& options) {
   Table table = read_all_cells(path, options);
   const bool had_spare_columns = drop_spare_columns(table);
+  if (!has_row_names(table, 1) && has_title_of_names(table.columns.back()))
+    std::ranges::rotate(table.columns, table.columns.end() - 1);
   const int first_row = has_header(table) ? 1 : 0;
   if (first_row == table.rows())
     throw InputError("the file has no counts", table.place(0), "add them below the header");

@@ -13,13 +13,6 @@ namespace {
 
 constexpr int kMostColumnsNamed = 3;
 
-bool is_name_of_index(const std::string& name) {
-  const Names usual{"x",     "x1",     "v1",        "...1",       "#",   "i",     "n",       "no",
-                    "no.",   "nr",     "nr.",       "id",         "idx", "index", "level_0", "row",
-                    "rowid", "row_id", "row.names", "row_number", "obs", "case"};
-  return position_in(usual, casefold(name)).has_value();
-}
-
 /// Whole numbers that differ from row to row and leave no gaps; or with few gaps, if they ascend.
 bool numbers_rows(const Reals& numbers) {
   constexpr int kFewestRows = 20;
@@ -57,16 +50,15 @@ class Extremes {
     inner_high_ = values_[kEach];
   }
 
-  [[nodiscard]] bool has_any_beyond(double low, double high) const {
-    return !values_.empty() && (values_.front() < low || values_.back() > high);
+  [[nodiscard]] std::pair<double, double> range() const {
+    return values_.empty() ? std::pair(0.0, 0.0) : std::pair(values_.front(), values_.back());
   }
 
   /// The narrowest range that leaves only wild values outside.
   [[nodiscard]] std::pair<double, double> tame_range() const {
     constexpr double kWidths = 30;
     const Reals& values = values_;
-    if (values.empty()) return {0, 0};
-    std::pair best(values.front(), values.back());
+    std::pair best = range();
     for (int first = 0; first < std::min(kEach, count_of(values)); ++first) {
       for (int last = std::max(count_of(values) - kEach, first + 1); last < count_of(values);
            ++last) {
@@ -141,12 +133,11 @@ void keep_first_few(Notices& warnings) {
 
 void drop_row_numbers(const Table& table, bool are_listed, std::vector<Feature>& features,
                       Notices& notices) {
-  const bool may_drop = !are_listed && features.size() > 1;
+  const bool drops = !are_listed && features.size() > 1;
   std::erase_if(features, [&](const Feature& feature) {
     if (!feature.categories.empty() || !numbers_rows(table.columns[feature.column].numbers))
       return false;
     const std::string finding = fmt::format("column {} numbers the rows", ticked(feature.name));
-    const bool drops = may_drop && is_name_of_index(feature.name);
     notices.push_back(drops
                           ? omission(finding + " and is left out" +
                                      clause("; to use it, list it in ", "features"))
@@ -166,21 +157,16 @@ void find_wild_values(const Rows& rows, std::vector<Feature>& features, Notices&
   for (int j = 0; j < count_of(features) && rows.count() >= kFewestRows; ++j) {
     Feature& feature = features[j];
     if (!feature.categories.empty()) continue;
-    std::tie(feature.low, feature.high) = extremes[j].tame_range();
-    if (!extremes[j].has_any_beyond(feature.low, feature.high)) continue;
+    std::tie(feature.low, feature.high) = extremes[j].range();
+    Feature tame{.name = feature.name};
+    std::tie(tame.low, tame.high) = extremes[j].tame_range();
+    if (tame.low == feature.low && tame.high == feature.high) continue;
     const auto values = rows.values.col(j).array();
-    const Eigen::ArrayXi wild = (values < feature.low || values > feature.high).cast<int>();
+    const Eigen::ArrayXi wild = (values < tame.low || values > tame.high).cast<int>();
     int first = 0;
     wild.maxCoeff(&first);
-    warnings.push_back(wild_value_warning(feature, values[first], rows.place(first), wild.sum(),
-                                          "its other values"));
-    // The model learns what these codes mean, so new rows must keep them.
-    const Feature tame = feature;
-    for (const double value : values) {
-      if (!is_missing_code(value, tame.low, tame.high)) continue;
-      feature.low = std::min(feature.low, value);
-      feature.high = std::max(feature.high, value);
-    }
+    warnings.push_back(
+        wild_value_warning(tame, values[first], rows.place(first), wild.sum(), "its other values"));
   }
   keep_first_few(warnings);
   notices.insert(notices.end(), warnings.begin(), warnings.end());
@@ -270,24 +256,10 @@ void SampleDoubts::add_weights(const Table& table, const std::string& column,
     wild_weight_ = warn_of_wild_weight(table, column, all_items(count_of(weights)), weights);
 }
 
-void SampleDoubts::add(const Rows& rows) {
-  constexpr double kWidths = 10;
-  blank_texts_ += count_blank_texts(rows);
-  for (int row = 0; row < rows.count(); ++row) {
-    for (int j = 0; j < count_of(features_); ++j) {
-      const double value = rows.values(row, j);
-      if (!is_wild(value, features_[j].low, features_[j].high, kWidths)) continue;
-      ++wild_.try_emplace(j, Wild{value, rows.place(row), 0}).first->second.count;
-    }
-  }
-}
+void SampleDoubts::add(const Rows& rows) { blank_texts_ += count_blank_texts(rows); }
 
 Notices SampleDoubts::notices() const {
   Notices notices;
-  for (const auto& [j, wild] : wild_)
-    notices.push_back(wild_value_warning(features_[j], wild.value, wild.place, wild.count,
-                                         "the labelled rows' values"));
-  keep_first_few(notices);
   if (wild_weight_) notices.push_back(*wild_weight_);
   std::ranges::move(note_blank_texts(blank_texts_), std::back_inserter(notices));
   return notices;

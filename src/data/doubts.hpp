@@ -7,13 +7,13 @@
 
 namespace ordq {
 
-/// A feature that numbers the rows is left out if its name agrees, unless the user has listed it.
-/// Any other gets a warning.
+/// A feature that numbers the rows is left out. If the user has listed it, or it is the only one,
+/// it gets a warning.
 void drop_row_numbers(const Table& table, bool are_listed, std::vector<Feature>& features,
                       Notices& notices);
 
 /// Warns of values that lie far from all others of their feature, such as 999999 for a missing one.
-/// Sets each numeric feature's range to that of the others.
+/// Sets each numeric feature's range, which includes them, as the model learns what they mean.
 void find_wild_values(const Rows& rows, std::vector<Feature>& features, Notices& notices);
 
 /// For a label that cuts or bins divide. Throws InputError at a code such as -999 far from the
@@ -33,22 +33,12 @@ std::optional<int> first_implausible_gold(const Reals& numbers, const LabelScale
 /// Gathers what is doubtful in the rows of samples, part by part.
 class SampleDoubts {
  public:
-  /// Keeps a reference to the features, with their ranges in the labelled rows.
-  explicit SampleDoubts(const std::vector<Feature>& features) : features_(features) {}
-
   void add(const Rows& rows);
   void add_weights(const Table& table, const std::string& column, const Reals& weights);
   [[nodiscard]] Notices notices() const;
 
  private:
-  const std::vector<Feature>& features_;
   std::int64_t blank_texts_ = 0;
-  struct Wild {
-    double value;
-    Place place;
-    std::int64_t count;
-  };
-  std::map<int, Wild> wild_;  ///< The first of each feature.
   std::optional<Notice> wild_weight_;
 };
 

@@ -73,6 +73,15 @@ bool holds_dates(const Column& column) {
   return words * kValuesPerWord <= std::ssize(column.spellings);
 }
 
+/// Serial days, Unix times and 20240131 differ from measurements only by their column's name.
+bool counts_dates(const Column& column) {
+  constexpr double kLeastCount = 1e4;
+  const std::string name = casefold(column.name);
+  return position_in({"date", "datetime", "timestamp"},
+                     name.substr(name.find_last_of(" _.") + 1)) &&
+         std::ranges::none_of(column.numbers, [](double count) { return count < kLeastCount; });
+}
+
 /// Numbers that are stored as text, and are too many to be categories. Whole ones may be
 /// identifiers.
 bool spells_measurements(const Column& column) {
@@ -110,13 +119,15 @@ std::vector<Feature> type_features(SourceTable& source, const DataSpec& spec, co
       source.plan.uses[position] = CellUse::kValues;
     }
     const ColumnProfile profile = profile_of(column);
+    const bool has_dates =
+        profile.numbers > 0
+            ? spec.features.empty() && counts_dates(column)
+            : holds_dates(column) || std::ranges::count(source.plan.header.dates, position) > 0;
     std::optional<Feature> feature;
     if (profile.missing == source.table.rows()) {
       notices.push_back(
           omission(fmt::format("column {} is empty and is left out", ticked(column.name))));
-    } else if (profile.numbers == 0 && !declared &&
-               (holds_dates(column) ||
-                std::ranges::count(source.plan.header.dates, position) > 0)) {
+    } else if (has_dates && !declared) {
       if (spec.features.empty()) {  // Dates are left out, as those of new rows lie outside the
                                     // training range.
         notices.push_back(

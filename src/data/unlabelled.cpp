@@ -18,11 +18,10 @@ bool is_other_version(const std::string& value, const std::string& category, con
          position_in(column, category);
 }
 
-/// Taken as a number, a code such as -999 would put its row into one class for certain.
-void blank_missing_codes(Reals& numbers, const Feature& feature, int position,
-                         UnseenValues& unseen) {
+/// A code such as -999, or a value in another unit, would put its row into one class for certain.
+void blank_wild_values(Reals& numbers, const Feature& feature, int position, UnseenValues& unseen) {
   for (double& number : numbers) {
-    if (!is_missing_code(number, feature.low, feature.high)) continue;
+    if (!is_wild(number, feature.low, feature.high, 0)) continue;
     add_unseen(unseen, position, fmt::format("{}", number));
     number = NAN;
   }
@@ -137,9 +136,9 @@ Rows UnlabelledReader::rows_of(Table table, Notices& notices) const {
                       fmt::format("the column holds numbers in {}",
                                   plan_.ignores_others ? "the labelled file" : plan_.file()));
     }
-    // A study's sample files keep their codes, as its pools do.
+    // A study's sample files keep their values, as its pools do.
     if (plan_.ignores_others)
-      blank_missing_codes(column.numbers, feature, static_cast<int>(i), unseen);
+      blank_wild_values(column.numbers, feature, static_cast<int>(i), unseen);
   }
   Rows rows = data_.rows_of(table, all_items(table.rows()));
   rows.extras = std::move(extras);

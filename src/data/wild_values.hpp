@@ -7,7 +7,8 @@ namespace ordq {
 /// 99, -999 and so on, and the limits of integer types.
 bool is_like_sentinel(double value);
 
-/// Whether a value lies too far beyond a range, in widths of that range.
+/// Whether a value lies beyond a range by three times its width, and unless it is like a sentinel
+/// also by `widths` times.
 bool is_wild(double value, double low, double high, double widths);
 
 /// Whether it is a sentinel of at least two digits, and wild beside the range.

@@ -43,7 +43,6 @@ Estimation::Estimation(const Quantifier& quantifier, const Estimator& estimator,
                                 quantifier.label_scale)),
       sources_(std::move(sources)),
       roles_(questions_, quantifier.known_classes(), quantifier.label_scale),
-      doubts_(quantifier.preprocessor.layout.features),
       evidence_(estimator.pipeline().no_evidence()),
       deviations_(quantifier.label_scale) {
   if (questions_.has_gold()) own_labels_.emplace(quantifier.fingerprints);

@@ -12,6 +12,21 @@ namespace {
 /// It bounds the memory for naming the features that moved.
 constexpr int kMostWatchedSamples = 5000;
 
+/// A number that has moved far from every mix of the classes saturates the scores, which the shift
+/// model takes for certainty. So its column's part counts as missing, once for each deviation.
+double extrapolated_share(const Quantifier& quantifier, const Drift& drift) {
+  constexpr double kFar = 2;
+  const std::vector<Feature>& columns = quantifier.preprocessor.layout.features;
+  double share = 0;
+  for (const auto& [name, deviations] : drift.moved) {
+    const auto j = std::ranges::find(columns, name, &Feature::name) - columns.begin();
+    if (std::abs(deviations) > kFar &&
+        j < std::min(std::ssize(columns), quantifier.inputs.parts.size()))
+      share += std::abs(deviations) * quantifier.inputs.parts[j];
+  }
+  return std::min(share, 1.0);
+}
+
 ClassifierPtr classifier_of(const Quantifier& quantifier) {
   quantifier.require_one_label("score single rows");
   return restore_scorer(quantifier.recipe.model(), quantifier.scorer);
@@ -138,7 +153,10 @@ std::vector<SampleEstimate> Estimator::infer(const Evidence& evidence, const Sam
     const SampleSums& sums = evidence.sums(order.keys[i++].number);
     warn_of_gaps(quantifier_, sums, sample);
     if (sample.drift.is_large && sums.features.size() > 0) name_moved_features(sums, sample);
-    warn_of_drift(sample, pipeline_.score_model().assumptions().shift);
+    const Shift allowed = pipeline_.score_model().assumptions().shift;
+    if (allowed == Shift::kAny && sample.gold == 0)
+      sample.distribution.allow_for({.filled_in = extrapolated_share(quantifier_, sample.drift)});
+    warn_of_drift(sample, allowed);
   }
   return found;
 }

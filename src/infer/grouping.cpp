@@ -118,6 +118,16 @@ SampleOrder Grouping::order() {
   const Items& time = order.time_columns;
   for (const int i : time)
     scales[i] = time_scale(columns_[i], scales[i], time.size() == 1, order.notices);
+  if (time.size() == 2 && holds_parts_of_year(scales[time[1]])) {
+    Reals years(samples_.size());
+    Items parts(samples_.size());
+    for (const auto& [codes, number] : samples_) {
+      years[number] = sorting_place(scales[time[0]], codes[time[0]]);
+      parts[number] = codes[time[1]];
+    }
+    count_from_start_of_year(columns_[time[0]], years, columns_[time[1]], parts, *scales[time[1]],
+                             order.notices);
+  }
   Items sorting = all_items(count_of(columns_));  // The columns of the series, then of the time.
   std::erase_if(sorting, [&](int i) { return std::ranges::count(time, i) > 0; });
   const auto of_series = std::ssize(sorting);

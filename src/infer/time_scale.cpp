@@ -100,6 +100,41 @@ void doubt_short_years(const ByColumn& column, const Reals& places, Notices& not
 
 }  // namespace
 
+void count_from_start_of_year(const ByColumn& year, const Reals& years, const ByColumn& column,
+                              const Items& codes, ByColumn::Scale& scale, Notices& notices) {
+  constexpr int kOrderedBeyondChance = 6;
+  const double length = year_length(column, known_places(scale.places));
+  const auto times_from = [&](double first) {
+    const Reals parts = counted_from(first, scale.places, length);
+    Reals times;
+    std::set<double> seen;
+    for (int i = 0; i < count_of(codes); ++i) {
+      const double time = length * years[i] + parts[codes[i]];
+      if (std::isfinite(time) && seen.insert(time).second) times.push_back(time);
+    }
+    return times;
+  };
+  const Reals plain = times_from(0);
+  if (is_monotone(plain)) return;
+  for (int code = 0; code < count_of(scale.places); ++code) {
+    const Reals times = times_from(scale.places[code]);
+    if (!is_monotone(times)) continue;
+    const double shorter = std::round(widest_gap(plain).first - widest_gap(times).first);
+    if (shorter < 0 || (shorter == 0 && count_of(times) < kOrderedBeyondChance)) continue;
+    scale.places = counted_from(scale.places[code], scale.places, length);
+    return notices.push_back(note(fmt::format(
+        "by the order of the rows, each year in column {} starts at {}; if that is wrong, sort the "
+        "rows by time",
+        ticked(year.given()), ticked(column.values()[code]))));
+  }
+  const std::string words = casefold(year.given() + " " + year.values().front());
+  if (length == 12 && (words.find("fiscal") != std::string::npos || words.starts_with("fy") ||
+                       words.find(" fy") != std::string::npos))
+    throw InputError(
+        "it is not clear in which month the years in column " + ticked(year.given()) + " start", {},
+        "sort the rows by time, or give " + option("time") + " a column of dates");
+}
+
 bool is_within(const std::optional<ByColumn::Scale>& scale, int least, int most) {
   const Reals known = scale ? known_places(scale->places) : Reals{};
   return !known.empty() && std::ranges::all_of(known, [&](double place) {

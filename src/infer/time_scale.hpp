@@ -13,6 +13,12 @@ std::optional<ByColumn::Scale> time_scale(const ByColumn& column,
                                           std::optional<ByColumn::Scale> scale, bool stands_alone,
                                           Notices& notices);
 
+/// Makes the parts of a fiscal or a school year count from its start, which shows in the order in
+/// which the samples appear. Those have these `years`, and these `codes` in the column. Throws
+/// InputError if the year is called fiscal, and its months appear in no order.
+void count_from_start_of_year(const ByColumn& year, const Reals& years, const ByColumn& column,
+                              const Items& codes, ByColumn::Scale& scale, Notices& notices);
+
 /// Whether all its places are whole numbers within these bounds.
 bool is_within(const std::optional<ByColumn::Scale>& scale, int least, int most);
 

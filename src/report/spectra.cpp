@@ -125,8 +125,10 @@ SampleExtras extras_of(const std::string& format, const SpectrumTable& table,
     extras.columns.insert(extras.columns.end(),
                           {{"bin_low" + ending, low}, {"bin_high" + ending, high}});
   }
-  if (spectrum.omits_bias && format == "csv")
-    extras.columns.emplace_back("statistical_only", Vector::Ones(count_of(table.inputs.bins)));
+  if (format != "csv") return extras;
+  const Vector ones = Vector::Ones(count_of(table.inputs.bins));
+  if (table.unit == SpectrumUnit::kDensities) extras.columns.emplace_back("density", ones);
+  if (spectrum.omits_bias) extras.columns.emplace_back("statistical_only", ones);
   return extras;
 }
 

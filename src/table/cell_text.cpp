@@ -12,6 +12,8 @@
 #include <span>
 #include <string>
 
+#include "table/dates.hpp"
+
 #include "core/text.hpp"
 
 namespace ordq {
@@ -148,16 +150,9 @@ std::vector<double> digit_runs(std::string_view text) {
 }
 
 bool is_date(std::string_view text) {
-  const std::string_view day = text.substr(0, text.find_first_of(" T"));
-  if (day.size() < 6 || day.size() > 10 ||
-      day.find_first_not_of("0123456789-./") != std::string_view::npos)
-    return false;
-  const std::vector<double> runs = digit_runs(day);
-  const bool year_first = day.find_first_of("-./") == 4;
-  if (runs.size() == 2) return year_first && day[4] != '.' && runs[1] <= 12;
-  // Groups of thousands have three digits, which no day or month has.
-  return runs.size() == 3 && runs[1] >= 1 && runs[1] <= 31 && runs[year_first ? 2 : 0] <= 31 &&
-         day.find_last_of("-./") - day.find_first_of("-./") <= 3;
+  return text.find_first_of("0123456789") != std::string_view::npos && !parse_number(text) &&
+         (DateReader::can_read(std::string(text)) ||
+          DateReader::can_read(std::string(text.substr(0, text.find_first_of(" T")))));
 }
 
 bool is_missing(std::string_view text) {

@@ -44,6 +44,10 @@ void refuse_labels_and_totals(const CountMatrix& response) {
 Items edge_and_count_columns(const Table& table, int first_row, int axes) {
   const auto header =
       column_of<Names>(table.columns, [](const Column& own) { return own.text(0); });
+  if (position_in(header, "density", casefold))
+    throw InputError(
+        "the table holds densities", table.place(0),
+        "give the expected number of events in each true bin, as `ordq unfold --counts` does");
   Items columns = all_items(count_of(header));
   if (const std::optional<int> estimate = position_in(header, "estimate")) {
     std::erase_if(columns, [&](int j) { return !header[j].starts_with("bin_"); });

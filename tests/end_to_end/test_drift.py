@@ -359,3 +359,10 @@ def test_models_of_each_version_give_their_estimates_and_intervals():
         [found] = json.loads(done.stdout)["samples"]
         for key, values in sample.items():
             assert found[key] == pytest.approx(values, abs=1e-5), (name, key)
+
+
+@pytest.mark.parametrize("offset", [5, 15, 1000])
+def test_a_column_in_another_unit_gets_intervals_that_hold(offset, analyst, rng):
+    analyst.fit([*COLUMNS, "y"], items([200, 200], rng), "--classifier=lr")
+    found = analyst.estimate_whole([[x + offset, *rest] for x, *rest in items([400, 100], rng)])
+    assert found["low"][0] < 0.8 < found["high"][0]

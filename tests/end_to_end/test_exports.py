@@ -172,7 +172,9 @@ def test_row_numbers_are_left_out_or_warned_of(fit, columns):
     numbers = np.arange(1, 121)
     assert "Columns:  `a`\n" in fit({"X": numbers} | columns)
     assert "warning: column `X` numbers" in fit({"X": numbers} | columns, "--features=X,a")
-    assert "warning: column `ticket` numbers" in fit(columns | {"ticket": 5000 + 2 * numbers})
+    said = fit(columns | {"ticket": 5000 + 2 * numbers})
+    assert "column `ticket` numbers the rows and is left out" in said
+    assert "Columns:  `a`\n" in said
 
 
 @pytest.mark.parametrize("value", [999_999, -99, 4321.5])
@@ -180,16 +182,13 @@ def test_a_wild_value_is_named_with_its_line(value, fit, columns, out, new):
     assert "far from" not in fit(columns)
     wild = columns | {"a": np.where(np.arange(120) % 50 == 7, value, columns["a"])}
     place = f"`a` has {value} at {new}:9, and the like in 2 more rows"
-    is_code = value != 4321.5
-    said = ordq("estimate", out, write(new, wild)).stderr
-    assert (f"column `a` has `{value}`" if is_code else place) in said
+    assert f"column `a` has `{value}`" in ordq("estimate", out, write(new, wild)).stderr
     assert place in fit(wild, name=new.name)
-    said = ordq("estimate", out, new).stderr
-    assert "`a` has" not in said if is_code else place in said
+    assert "`a` has" not in ordq("estimate", out, new).stderr
 
 
-@pytest.mark.parametrize("code", [-999, 99, 32767])
-def test_a_code_that_training_lacks_is_a_missing_value(code, fit, columns, out, new):
+@pytest.mark.parametrize("code", [-999, 99, 32767, 54.3])
+def test_a_far_value_that_training_lacks_is_a_missing_value(code, fit, columns, out, new):
     def estimate_with(cell):
         cells = [cell if row % 3 == 0 else a for row, a in enumerate(columns["a"])]
         return answers(out, write(new, columns | {"a": cells}))["estimate"]
@@ -205,6 +204,12 @@ def test_a_code_that_training_lacks_is_a_missing_value(code, fit, columns, out, 
 def test_dates_with_a_word_among_them_are_left_out(word, fit, columns):
     days = [f"2024-01-{1 + row % 28:02}" for row in range(119)]
     assert "column `day` holds dates" in fit(columns | {"day": [*days, word]})
+
+
+@pytest.mark.parametrize("form", ["{} Jan 2024", "Jan {}, 2024", "452{:02}", "202401{:02}"])
+def test_dates_in_any_form_are_left_out(form, fit, columns):
+    days = [form.format(1 + row % 28) for row in range(120)]
+    assert "column `Start date` holds dates" in fit(columns | {"Start date": days})
 
 
 def test_measurements_that_are_stored_as_text_are_numbers(fit, columns, out, new):

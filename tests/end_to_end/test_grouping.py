@@ -206,6 +206,26 @@ def test_a_year_and_a_month_make_one_time(months, time, stars, new):
     assert changes["against"][0] == f"2023 / {november}"
 
 
+@pytest.mark.parametrize("years", [(2023, 2024), ("FY23", "FY24"), ("2022/23", "2023/24")])
+@pytest.mark.parametrize(
+    "months", ["10 11 12 1 2 3 4 5 6 7 8 9", "Jul Oct Jan Apr", "Nov Dec Jan", "1 2 3"]
+)
+def test_a_fiscal_year_starts_where_its_rows_do(years, months, stars, new):
+    rows = [(year, month) for year in years for month in months.split()]
+    flags = ["--time=year,month", "--against=previous"]
+    for order in (rows, rows[::-1]):
+        write(
+            new,
+            {"year": [y for y, _ in order], "month": [m for _, m in order], "a": [1] * len(rows)},
+        )
+        assert answers(stars, new, *flags)["sample"] == [f"{y} / {m}" for y, m in rows[1:]]
+
+
+def test_a_fiscal_year_in_no_order_is_refused(stars, new):
+    write(new, {"FY": [24, 23, 24, 23], "month": ["Jan", "Oct", "Oct", "Jan"], "a": [1] * 4})
+    assert "in which month" in refusal("estimate", stars, new, "--time=FY,month")
+
+
 def test_quarters_within_their_years_follow_their_numbers(stars, new):
     write(new, {"year": [2023, 2024, 2024], "quarter": ["Q4", "Q1", "Q4"], "a": [1, 2, 3]})
     changes = answers(stars, new, "--time=year,quarter", "--against=previous")

@@ -217,6 +217,27 @@ def test_a_theory_is_read_in_each_form_and_tested_in_each_format(unfold, tmp_pat
     assert "theory `flat`: a chi-square of" in ordq(*unfold, "--format=csv").stderr
 
 
+def test_densities_are_no_theory(unfold, tmp_path):
+    unfold += ONE_AXIS[:-1]
+    (tmp_path / "own.csv").write_text(ordq(*unfold, "--density", "--format=csv").stdout)
+    assert "holds densities" in refusal(*unfold, "--theory", tmp_path / "own.csv")
+
+
+@pytest.mark.parametrize("flag", ["--param=max_iter=4", "--prior=1,2,3,4"])
+def test_a_parameter_or_a_prior_without_a_method_means_ibu(flag, unfold):
+    unfold += [*ONE_AXIS, flag]
+    assert sample(*unfold) == sample(*unfold, "--method=ibu")
+
+
+def test_the_names_of_cells_may_stand_last(tmp_path):
+    columns = {"cell": ["a", "b"], "low": [80, 20], "high": [30, 70]}
+    counts = write(tmp_path / "q.csv", {"count": [40, 60], "Cell": ["b", "a"]})
+    for names in (columns, ["low", "high", "cell"]):
+        response = write(tmp_path / "r.csv", {name: columns[name] for name in names})
+        found = sample("unfold", "--response", response, "--observed", counts, "--method=acc")
+        assert found["estimate"] == pytest.approx([0.6, 0.4])
+
+
 def test_the_level_is_that_of_each_output(unfold, tmp_path):
     unfold += [*ONE_AXIS, *STEPS]
     found = document(*unfold, "--level=0.6827")

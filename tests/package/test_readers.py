@@ -162,6 +162,8 @@ def test_titles_escapes_and_stray_spaces_change_nothing(model, tmp_path):
 def test_far_cells_are_named(model, tmp_path):
     path = workbook(tmp_path / "a.xlsx", {"A1048576": " ", "XFD1": " "})
     assert "as far as A1048576 and XFD1" in refusal("estimate", model, path)
+    path = workbook(tmp_path / "a.xlsx", {"B1048576": "x"})
+    assert "as far as B1048576\n" in refusal("estimate", model, path)
 
 
 @pytest.mark.parametrize("saved", ["<v/>", "<v>0</v>", "<v>1</v>"])

@@ -299,5 +299,5 @@ def test_python_warns_of_what_would_mislead():
     said = " ".join(str(warning.message) for warning in caught)
     assert "`u` has 999999 at the data, row 3" in said
     assert "`id` numbers the rows" in said
-    with pytest.warns(package.QuantifierWarning, match="far from the labelled rows' values"):
+    with pytest.warns(package.QuantifierWarning, match="the new rows have `-4321`"):
         model.predict(NEW.assign(n=-4321, id=0))

@@ -141,7 +141,7 @@ def test_a_misfit_and_data_of_unknown_variances_are_warnings():
         ({"variations": {"a": response(CELLS, BINS + 0.1)}}, "other bins"),
         ({"efficiencies": [2] * 6}, "at most 1"),
         ({"method": "ibu", "tau": 1}, "no parameter `tau`"),
-        ({"tau": "auto"}, "`method=.run.` for `tau`"),
+        ({"method": "smooth", "tau": "auto"}, "`method=.run.` for `tau`"),
         ({"edges": BINS + 1}, "not those of the response"),
     ],
 )
