@@ -2,6 +2,13 @@
 // and the size of its result. Then the real plans and scheduler work through all repeats, each with
 // those times, against ranks that only advance a clock. Of sample files it runs one block of each
 // stage, which then stands for all blocks.
+//
+// Rank 0's CPU time is measured. It is assumed that
+// - all cores are as fast as the recording one, however many of them are busy;
+// - messages, the journal and decoding have the speeds below, also for rank 0's own threads;
+// - every rank sees the sample files, on a file system that keeps up, and checks an equal share;
+// - a forest divides evenly among its rank's idle threads, and no other fit uses them.
+// Reading the data and writing the result are timed apart, on one thread.
 
 #include <fmt/format.h>
 
@@ -107,7 +114,9 @@ struct Replayed {
   /// Tasks with one `setup` pay its seconds once on each rank.
   Key setup{};
   double setup_seconds = 0;
-  double chain = 0;  ///< The longest chain of tasks that ends in it.
+  bool is_saved = false;
+  bool is_forest = false;
+  double chain = 0;  ///< The longest chain of tasks that ends in it, each on one thread.
 };
 
 class Replay {
@@ -126,6 +135,14 @@ class Replay {
   double work = 0;      ///< Without the parsing of sample files.
   double checking = 0;  ///< Parsing each of those once.
   double longest_chain = 0;
+
+  struct Family {
+    int tasks = 0;
+    double seconds = 0;
+    double longest = 0;
+    double bytes = 0;
+  };
+  std::map<std::string, Family> families;
 
  private:
   void add_repeat(const StudyInputs& inputs, int repeat, const StudyInputs& part,
@@ -181,8 +198,15 @@ class Replay {
     own = {.seconds = measured.seconds,
            .bytes = measured.bytes,
            .result = placeholder_,
+           .is_saved = task.array->retention == Retention::kSaved,
+           .is_forest = task.array->cost_family == "fit forest",
            .chain = ready + measured.seconds};
     work += own.seconds;
+    Family& family = families[task.array->cost_family];
+    family = {.tasks = family.tasks + 1,
+              .seconds = family.seconds + own.seconds,
+              .longest = std::max(family.longest, own.seconds),
+              .bytes = family.bytes + static_cast<double>(own.bytes)};
     if (const Task* files = task.streamed_input()) {
       own.setup = files->key;
       own.setup_seconds =
@@ -205,82 +229,133 @@ class Replay {
   std::set<Key> parsed_;
 };
 
-/// Ranks of one thread each. The clock also advances by the CPU time that rank 0 spends on its
-/// plans, its scheduler, its messages and the journal's small entries.
+/// The clock also advances by the CPU time that rank 0 spends on its plans, its scheduler, its
+/// messages and the journal's small entries.
 class Simulator final : public Runner {
  public:
-  Simulator(const Replay& replay, int ranks) : replay_(replay), set_up_(ranks) {}
+  Simulator(const Replay& replay, int ranks, int threads)
+      : replay_(replay), threads_(threads), ranks_(ranks, {.idle = threads}) {}
 
   [[nodiscard]] std::vector<int> threads_per_rank() const override {
-    return std::vector(set_up_.size(), 1);
+    return std::vector(ranks_.size(), threads_);
   }
 
   void start(int rank, Bundle bundle) override {
+    Rank& own = ranks_[rank];
     double sent = 0;
+    double reread = 0;
     for (Bundle::Input& input : bundle.inputs) {
       if (std::exchange(input.data, {}).empty()) continue;
-      sent += static_cast<double>(replay_.of(input.key).bytes);
-      set_up_[rank].erase(input.key);  // Files that a rank has dropped are parsed again.
+      const Replayed& task = replay_.of(input.key);
+      sent += static_cast<double>(task.bytes);
+      if (task.is_saved && reread_.insert(input.key).second)
+        reread += static_cast<double>(task.bytes);
+      own.set_up.erase(input.key);  // Files that a rank has dropped are parsed again.
     }
     const std::size_t body = pack_bundle(bundle).body.size();
-    charge_leader();
+    charge_leader(watch_.lap() + reread / kJournalBytesPerSecond);
+    link_free_ =
+        std::max(link_free_, now) + (sent + static_cast<double>(body)) / kLinkBytesPerSecond;
+    const double begin = link_free_ + kLatency + sent / kDecodedBytesPerSecond;
     BundleReport report{.bundle = bundle.id};
     double returned = 0;
     double saved = 0;
-    double seconds = 0;
+    double end = begin;
     for (const Call& call : bundle.calls) {
       const Replayed& task = replay_.of(call.key);
-      const double setup = task.setup_seconds > 0 && set_up_[rank].insert(task.setup).second
-                               ? task.setup_seconds
-                               : 0;
+      // A thread waits for a setup that another of its rank has begun.
+      const double ready =
+          task.setup_seconds > 0
+              ? own.set_up.try_emplace(task.setup, end + task.setup_seconds).first->second
+              : end;
+      const double setup = std::clamp(ready - end, 0.0, task.setup_seconds);
       report.outcomes.push_back(
           {.result = task.result, .seconds = task.seconds + setup, .setup_seconds = setup});
-      seconds += task.seconds + setup;
+      end += task.seconds + setup;
       setup_seconds += setup;
       returned += static_cast<double>(task.bytes);
       if (!call.keeps) saved += static_cast<double>(task.bytes);
+      if (task.result.bytes()->empty() && task.is_saved)
+        unwritten_bytes += static_cast<double>(task.bytes);
     }
-    link_free_ =
-        std::max(link_free_, now) + (sent + static_cast<double>(body)) / kLinkBytesPerSecond;
-    const double end =
-        link_free_ + 2 * kLatency + (sent + returned) / kDecodedBytesPerSecond + seconds;
-    arrivals_.emplace(
-        end, Arrival{.packet = pack_report(std::move(report)),
-                     .seconds = returned / kLinkBytesPerSecond + saved / kJournalBytesPerSecond});
+    const auto arrival = arrivals_.emplace(
+        end + kLatency + returned / kDecodedBytesPerSecond,
+        Arrival{.rank = rank,
+                .packet = pack_report(std::move(report)),
+                .seconds = returned / kLinkBytesPerSecond + saved / kJournalBytesPerSecond});
+    if (replay_.of(bundle.calls.front().key).is_forest)
+      own.forests.push_back({.arrival = arrival, .begin = begin, .end = end});
+    --own.idle;
+    lend_idle_threads(own);
     bytes_sent += sent;
-    bytes_saved += saved;
     watch_.lap();
   }
 
   std::optional<BundleReport> wait() override {
-    charge_leader();
-    auto arrival = arrivals_.extract(arrivals_.begin());
-    now = std::max(now, arrival.key()) + arrival.mapped().seconds;
-    leader_seconds += arrival.mapped().seconds;
-    return unpack_report(std::move(arrival.mapped().packet));
+    charge_leader(watch_.lap());
+    now = std::max(now, arrivals_.begin()->first);
+    Rank& own = ranks_[arrivals_.begin()->second.rank];
+    ++own.idle;
+    lend_idle_threads(own);
+    Arrival arrival = std::move(arrivals_.extract(arrivals_.begin()).mapped());
+    charge_leader(arrival.seconds);
+    disk_and_link_seconds += arrival.seconds;
+    watch_.lap();
+    return unpack_report(std::move(arrival.packet));
   }
 
   double now = 0;
   double leader_seconds = 0;
-  double setup_seconds = 0;  ///< Of all ranks, with their parsing of sample files.
+  double disk_and_link_seconds = 0;
+  double setup_seconds = 0;  ///< Of all threads, with their parsing of sample files.
   double bytes_sent = 0;
-  double bytes_saved = 0;
+  double unwritten_bytes = 0;  ///< Of the fits, for which the journal gets empty records.
 
  private:
   struct Arrival {
+    int rank;
     Packet packet;
     double seconds;  ///< That rank 0 takes to receive and save the results.
   };
+  using Arrivals = std::multimap<double, Arrival>;
 
-  void charge_leader() {
-    const double seconds = watch_.lap();
+  struct GrowingForest {
+    Arrivals::iterator arrival;
+    double begin;
+    double end;
+    double threads = 1;
+  };
+
+  struct Rank {
+    int idle;
+    std::unordered_map<Key, double> set_up{};  ///< When each setup ends.
+    std::vector<GrowingForest> forests{};
+  };
+
+  /// A thread counts as idle only once rank 0 has its report.
+  void lend_idle_threads(Rank& rank) {
+    std::erase_if(rank.forests, [&](const GrowingForest& own) { return own.end <= now; });
+    for (GrowingForest& forest : rank.forests) {
+      const double threads = 1 + 1.0 * rank.idle / count_of(rank.forests);
+      const double left = forest.end - std::max(forest.begin, now);
+      const double change = left * (std::exchange(forest.threads, threads) / threads - 1);
+      forest.end += change;
+      auto arrival = arrivals_.extract(forest.arrival);
+      arrival.key() += change;
+      forest.arrival = arrivals_.insert(std::move(arrival));
+    }
+  }
+
+  void charge_leader(double seconds) {
     now += seconds;
     leader_seconds += seconds;
   }
 
   const Replay& replay_;
-  std::vector<std::set<Key>> set_up_;
-  std::multimap<double, Arrival> arrivals_;
+  int threads_;
+  std::vector<Rank> ranks_;
+  Arrivals arrivals_;
+  std::unordered_set<Key> reread_;
   double link_free_ = 0;
   CpuWatch watch_;
 };
@@ -326,24 +401,27 @@ JobFile recorded_part(JobFile file, std::span<const StudyInputs> studies) {
   return file;
 }
 
-void simulate_on(int workers, std::span<const StudyInputs> studies, const Replay& replay,
+void simulate_on(int ranks, int threads, std::span<const StudyInputs> studies, const Replay& replay,
                  const std::string& scratch) {
+  const int workers = ranks * threads;
   Journal journal(scratch, Journal::Mode::kReplace);
-  Simulator simulator(replay, workers);
+  Simulator simulator(replay, ranks, threads);
   TaskGraph graph(journal);
   const Plans plans = plan_studies(studies, graph);
   simulator.now = replay.checking / workers;
   const int bundles = work_through(graph, simulator);
   const double work = replay.work + 2 * replay.checking;
+  const double saved =
+      static_cast<double>(std::filesystem::file_size(scratch)) + simulator.unwritten_bytes;
   std::filesystem::remove(scratch);
   CpuWatch watch;
   write_several_results(scratch, "simulated", build_results(plans, {}), {});
   fmt::print(
-      "{:7} {:8} {:8.2f} {:16.2f} {:10.0f}% {:12.2f} s {:7.1f} GB {:7.1f} GB {:8.2f} s {:8.1f} s\n",
-      workers, bundles, simulator.now,
-      simulator.now / std::max(work / workers, replay.longest_chain),
-      100 * work / (workers * simulator.now), simulator.leader_seconds, simulator.bytes_sent / 1e9,
-      simulator.bytes_saved / 1e9, watch.lap(), simulator.setup_seconds);
+      "{:5} {:8} {:8} {:8.2f} {:10.0f}% {:8.2f} s {:8.2f} s {:5.1f} GB {:5.2f} GB {:7.1f} s "
+      "{:6.2f} s\n",
+      ranks, threads, bundles, simulator.now, 100 * work / (workers * simulator.now),
+      simulator.leader_seconds, simulator.disk_and_link_seconds, simulator.bytes_sent / 1e9,
+      saved / 1e9, simulator.setup_seconds, watch.lap());
   std::filesystem::remove(scratch);
 }
 
@@ -368,11 +446,16 @@ void simulate(const JobFile& job, const std::string& recording_path) {
       "Simulated. The work is {:.1f} s, and its longest chain {:.2f} s. One thread reads for "
       "{:.2f} s, and parses the sample files in {:.1f} s.\n",
       replay.work + 2 * replay.checking, replay.longest_chain, reading, replay.checking);
+  fmt::print("{:22}   tasks   seconds  longest   results\n", "");
+  for (const auto& [name, own] : replay.families) {
+    fmt::print("{:22}{:8} {:9.1f} {:8.2f} {:6.2f} GB\n", name, own.tasks, own.seconds, own.longest,
+               own.bytes / 1e9);
+  }
   fmt::print(
-      "workers  bundles  seconds  over the bound  efficiency  rank 0 is busy       sent    journal "
-      "   writing     setups\n");
-  for (const int workers : {16, 128, 1024})
-    simulate_on(workers, studies, replay, recording_path + ".scratch");
+      "ranks  threads  bundles  seconds  efficiency     rank 0  receiving     sent  journal    "
+      "setups  writing\n");
+  for (const auto& [ranks, threads] : {std::pair(1, 16), {8, 16}, {64, 16}, {1024, 1}})
+    simulate_on(ranks, threads, studies, replay, recording_path + ".scratch");
 }
 
 }  // namespace

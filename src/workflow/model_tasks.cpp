@@ -1,6 +1,7 @@
 #include "workflow/model_tasks.hpp"
 
 #include "core/status.hpp"
+#include "engine/backlog.hpp"
 #include "workflow/archives.hpp"
 #include "workflow/sample_reader.hpp"
 
@@ -96,12 +97,16 @@ std::vector<TaskPtr> fit_tasks(const Training& training, const FitSpec& fit,
                                const std::string& method) {
   const std::string& classifier = fit.classifier.kind->name;
   const int singles = fit.singles(training.pool->strata().classes);
+  const double cost = fit_cost(fit, *training.pool, training.numbers_per_item) / singles;
+  // Short fits share a bundle, which spares rank 0. A plug-in's cost is unknown.
+  const bool is_short = cost < Backlog::kShortestBundle && fit.classifier.kind->plugin.empty();
   const auto array = std::make_shared<TaskArray>(
       training.context.serving(method, classifier)
           .place({.operation = &kFit,
                   .arguments = Artifact::of(Portable<FitSpec>{fit}),
                   .retention = Retention::kSaved,
-                  .cost = fit_cost(fit, *training.pool, training.numbers_per_item) / singles,
+                  .batch = is_short ? std::optional(Key().with(classifier)) : std::nullopt,
+                  .cost = cost,
                   .cost_family = "fit " + classifier,
                   .activity = "fitting"},
                  Urgency::kFitting, "fit"));
@@ -164,6 +169,8 @@ TaskPtr ModelTasks::scoring(const Operation& operation, std::vector<TaskPtr> inp
   TaskArray array = scoring_;
   array.operation = &operation;
   array.cost *= items;
+  // Files wait for the models' own scoring, or a late model would have them all parsed again.
+  if (&operation == &kScoreFiles) --array.urgency;
   const Key key = key_.with(inputs.front()->key);
   std::ranges::copy(scorer_inputs_, std::back_inserter(inputs));
   return make_task(key, std::move(array), std::move(inputs));
