@@ -82,7 +82,7 @@ def unfold(
         In place of `response`, simulated events; their true and their measured column, or a list
         with one for each axis; and the column of their weights.
     data, data_weight
-        In place of `observed`, the events to unfold, and the column of their weights.
+        In place of `observed`, the events to unfold, and the column of their weights or "none".
     events_where, data_where
         "COLUMN=VALUE" keeps just those events.
     missing

@@ -88,7 +88,7 @@ OptionTable observation_options(UnfoldOptions& options) {
            .needs = "measured"},
           {.name = "data_weight",
            .field = &options.data_weight,
-           .help = "The column of their weights",
+           .help = "The column of their weights, or `none`",
            .is_column = true,
            .needs = "data"},
           {.name = "data_where",

@@ -165,7 +165,7 @@ void warn_of_drift(SampleEstimate& estimate, Shift allowed) {
                   allowed == Shift::kNone ? "nothing changes" : "only the shares change");
   if (allowed == Shift::kAny)
     verdict =
-        "its intervals allow for that, but gold labels from this sample would make them surer";
+        "its intervals allow for usual drift, and only gold labels from this sample can check them";
   if (estimate.gold > 0) verdict = "its gold labels correct for that";
   estimate.warnings.push_back(
       fmt::format("it has drifted from the labelled rows by {:.2f} standard deviations{}; {}",

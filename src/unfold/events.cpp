@@ -115,8 +115,8 @@ class MeasurementSink final : public EventSink {
     auto& [counts, outside] = events.measurement;
     if (const std::optional<Index> cell = cell_at(edges_, values, weight, outside)) {
       add_weight(weight, counts, *cell);
-    } else if (!lacks_any(values)) {
-      ++events.events_outside;
+    } else {
+      ++(lacks_any(values) ? events.unmeasured_events : events.events_outside);
     }
   }
 

@@ -21,6 +21,7 @@ Detector read_simulation(const EventFile& file, const EventAxes& truth, const Ev
 struct MeasuredEvents {
   Measurement measurement{};
   std::int64_t events_outside = 0;
+  std::int64_t unmeasured_events = 0;
   Names columns{};  ///< All that the file has.
 };
 

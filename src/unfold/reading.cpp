@@ -215,7 +215,7 @@ class InputReader {
 
   std::vector<std::pair<std::string, std::vector<VariedFiles>>> variation_files() {
     std::vector<std::pair<std::string, std::vector<VariedFiles>>> all;
-    Names taken{"", "total", "data", "response", "background", "smoothing"};
+    Names taken{"", "total", "data", "response", "background", "smoothing", "misfit"};
     for (const std::string& given : options_.variations) {
       if (given.find('=') == std::string::npos)
         throw InputError(ticked(given) + " is not NAME=FILE", {},
@@ -247,17 +247,24 @@ class InputReader {
   }
 
   ObservedSample sample_of_events() {
-    const EventFile file = event_file(options_.data, options_.data_where, options_.data_weight);
-    auto [measurement, outside, columns] = read_measurements(file, measured_axes(), notices_);
-    if (outside > 0)
-      notices_.push_back(omission(fmt::format(
-          "{} of the data measured outside the edges, and left out", counted(outside, "event"))));
+    const std::string& weight = options_.data_weight;
+    const EventFile file =
+        event_file(options_.data, options_.data_where, weight == "none" ? "" : weight);
+    auto [measurement, outside, unmeasured, columns] =
+        read_measurements(file, measured_axes(), notices_);
     const std::string usual = options_.weight.empty() ? "weight" : options_.weight;
-    if (file.weight.empty() && position_in(columns, usual, casefold))
-      notices_.push_back(warning(fmt::format("the weights in {} are not used; each event of the "
-                                             "data counts once, unless you add ",
-                                             file.path) +
-                                 option("data_weight", {usual})));
+    if (weight.empty() && position_in(columns, usual, casefold))
+      throw InputError(
+          fmt::format("it is not clear whether the column {} weights the data", ticked(usual)),
+          {.file = file.path},
+          "add " + option("data_weight", {usual}) + ", or " + option("data_weight", {"none"}) +
+              " to count each event once");
+    for (const auto& [count, cause] : {std::pair(outside, "measured outside the edges"),
+                                       std::pair(unmeasured, "without a measured value")}) {
+      if (count > 0)
+        notices_.push_back(omission(
+            fmt::format("{} of the data {}, and left out", counted(count, "event"), cause)));
+    }
     return {.name = options_.data,
             .place = {.file = options_.data},
             .measurement = std::move(measurement)};

@@ -240,8 +240,9 @@ void Unfolder::add_warnings(Spectrum& spectrum) const {
     sample.warnings.push_back(fmt::format(
         "the refolded estimate misses the observed counts, with a chi-square of {:.3g} on {}; {}",
         refolding.chi_square(), counted(refolding.cells, "cell"),
-        method_.is_classical() ? "the method may smooth too much, or the response may be wrong"
-                               : "check the response and the background"));
+        method_.is_classical()
+            ? "the method may smooth too much, or the response may be wrong"
+            : "its intervals are wider for that, but check the response and the background"));
 }
 
 Spectrum Unfolder::unfold(const Histogram<Vector>& observed, SpectrumDetail detail, int threads,
@@ -288,6 +289,14 @@ Spectrum Unfolder::unfold(const Histogram<Vector>& observed, SpectrumDetail deta
   for (VarianceSource& source : sources)
     source.covariance = reported_.covariance(source.covariance);
   Vector systematic_variances = Vector::Zero(counts.size());
+  if (!solver && spectrum.refolding.is_rejected()) {
+    // The Particle Data Group's scale factor: the errors grow by sqrt(chi-square / cells).
+    const Refolding& fitted = spectrum.refolding;
+    const double excess =
+        fitted.chi_square() / static_cast<double>(std::max<Index>(fitted.cells, 1)) - 1;
+    sources.push_back({.name = "misfit", .covariance = excess * total_covariance(sources)});
+    systematic_variances = sources.back().covariance.diagonal();
+  }
   for (const auto& [name, sides] : variations) {
     Matrix shifts(count_of(sides), counts.size());
     for (Index row = 0; const Unfolder& side : sides)

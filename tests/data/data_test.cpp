@@ -94,7 +94,7 @@ TEST_CASE("a faulty or ambiguous file is refused at its line") {
 TEST_CASE("a gzipped file that spans many buffers reads whole, and a cut one is refused") {
   std::string text = "mass,note,y\r\n";
   for (int i = 0; i < 250'000; ++i)
-    text += std::to_string(i) + ",\"a\"\"\r\nb\"," + std::to_string(i % 2) + "\r\n";
+    text += std::to_string(i) + ".5,\"a\"\"\r\nb\"," + std::to_string(i % 2) + "\r\n";
   const Scratch scratch;
   const DataSpec spec{.path = scratch.path("data.csv.gz"), .label = "y"};
   gzFile file = gzopen(spec.path.c_str(), "wb1");
@@ -102,7 +102,7 @@ TEST_CASE("a gzipped file that spans many buffers reads whole, and a cut one is 
   gzclose(file);
   Notices notices;
   const Dataset data = load_dataset(spec, Key(), {}, notices);
-  CHECK(largest_gap(data.rows.values.col(0), Vector::LinSpaced(250'000, 0, 249'999)) == 0);
+  CHECK(largest_gap(data.rows.values.col(0), Vector::LinSpaced(250'000, 0.5, 249'999.5)) == 0);
   CHECK(data.features[1].categories == Names{"a\"\r\nb"});
   CHECK_CONTAINS(refusal_of_file(text + "1\r\n"), "data.csv:500002\n");
   std::filesystem::resize_file(spec.path, std::filesystem::file_size(spec.path) - 4);

@@ -48,6 +48,8 @@ def test_a_failed_write_is_reported_and_damages_nothing(small, out):
     assert differences(small, out) == []
 
     before = out.read_bytes()
+    journal = out.with_suffix(".h5.journal")
+    journal.write_bytes(journal.read_bytes()[:-1])  # Without its conclusion, a run writes again.
     assert "error: cannot write" in ordq(*run, status=1, preexec_fn=limit_files_to(50_000)).stderr
     assert out.read_bytes() == before
     assert sorted(path.name for path in out.parent.iterdir()) == ["out.h5", "out.h5.journal"]

@@ -151,9 +151,25 @@ def test_rounded_values_are_no_stand_ins(scale, decimals, unfold, simulation, da
 def test_weights_of_the_data_scale_its_error(unfold, data, tmp_path):
     plain = variances(tmp_path, *unfold, *ONE_AXIS, *STEPS)["data"]
     write(unfold[4], data | {"weight": [5] * 3000})
-    assert "unless you add `--data-weight weight`" in ordq(*unfold, *ONE_AXIS).stderr
+    assert "add `--data-weight weight`, or" in refusal(*unfold, *ONE_AXIS)
+    unweighted = variances(tmp_path, *unfold, *ONE_AXIS, *STEPS, "--data-weight=none")["data"]
+    assert unweighted == pytest.approx(plain)
     weighted = variances(tmp_path, *unfold, *ONE_AXIS, *STEPS, "--data-weight=weight")["data"]
     assert weighted == pytest.approx(25 * plain, rel=1e-3)
+
+
+def test_data_without_a_measured_value_are_counted(unfold, data):
+    lacking = np.isnan(data["m"]).sum()
+    assert f"{lacking} events of the data without a measured" in ordq(*unfold, *ONE_AXIS).stderr
+
+
+def test_a_rejected_refolding_scales_the_errors(unfold, data, tmp_path):
+    unfold += [*ONE_AXIS, "--measured-edges=0:2:20"]
+    assert "misfit" not in variances(tmp_path, *unfold)
+    write(unfold[4], {"m": np.append(data["m"], np.linspace(1.21, 1.29, 600))})
+    parts, refolding = variances(tmp_path, *unfold), sample(*unfold)
+    scale = parts["total"] / (parts["total"] - parts["misfit"])
+    assert scale == pytest.approx(refolding["chi_square"] / refolding["cells"], rel=1e-3)
 
 
 def test_background_events_bring_their_statistical_error(unfold, simulation, rng, tmp_path):

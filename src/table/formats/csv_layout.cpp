@@ -136,7 +136,8 @@ CsvLayout find_layout(const TextFile& file, const CsvOptions& options, const Kno
   }
   if (known.may_stand_alone && options.header && !best.names_column) {
     throw InputError(fmt::format("no header names the column {}", ticked(known.name)),
-                     {.file = file.path(), .line = 1}, "start the file with that name");
+                     {.file = file.path(), .line = 1},
+                     "check its spelling, or put a header above the values");
   }
   if (best.agreeing_lines == 0 && known.may_stand_alone) return {.names = {"1"}};
   if (best.agreeing_lines == 0) {
