@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 
 #include "table/cell_text.hpp"
@@ -104,13 +105,16 @@ void count_from_start_of_year(const ByColumn& year, const Reals& years, const By
                               const Items& codes, ByColumn::Scale& scale, Notices& notices) {
   constexpr int kOrderedBeyondChance = 6;
   const double length = year_length(column, known_places(scale.places));
+  std::map<double, int> year_numbers;  // Their places may count years, days or anything else.
+  for (const double place : years) year_numbers.emplace(place, 0);
+  for (int next = 0; auto& [place, number] : year_numbers) number = next++;
   const auto times_from = [&](double first) {
     const Reals parts = counted_from(first, scale.places, length);
     Reals times;
     std::set<double> seen;
     for (int i = 0; i < count_of(codes); ++i) {
-      const double time = length * years[i] + parts[codes[i]];
-      if (std::isfinite(time) && seen.insert(time).second) times.push_back(time);
+      const double time = length * year_numbers.at(years[i]) + parts[codes[i]];
+      if (std::isfinite(time + years[i]) && seen.insert(time).second) times.push_back(time);
     }
     return times;
   };

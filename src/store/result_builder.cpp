@@ -324,10 +324,18 @@ std::vector<std::vector<LoggedWork>> logs_of(const Plans& plans) {
   std::vector<std::vector<LoggedWork>> logs(plans.size());
   const TaskGraph& graph = plans.front().graph();
   for (const TaskReport& report : log_of_needed(read_task_log(graph.store()), graph.needed())) {
-    const LoggedWork work{report, Attribution::of(report.tags)};
+    LoggedWork work{report, Attribution::of(report.tags)};
     std::optional<int> plan = position_in(names, work.dataset);
     if (!plan || hashes[*plan] != work.data_hash) plan = position_in(hashes, work.data_hash);
-    if (plan) logs[*plan].push_back(work);
+    if (!plan) continue;
+    if (work.kind != "fit") {
+      logs[*plan].push_back(work);
+      continue;
+    }
+    for (const LoggedTask& fit : report.tasks) {  // Each has a row, even within a bundle.
+      work.tasks = {fit};
+      logs[*plan].push_back(work);
+    }
   }
   return logs;
 }

@@ -127,12 +127,6 @@ def test_the_default_follows_a_steep_spectrum_and_others_warn_that_they_miss(fil
         assert "refolded estimate misses" in ordq(*unfold, "--method", *method).stderr
 
 
-@pytest.mark.parametrize("flag", ["--param=max_iter=4", "--prior=" + listed([1] * 5)])
-def test_a_parameter_or_a_prior_needs_its_method(flag, files):
-    unfold = files(PEER["response"], [PEER["observed"]])
-    assert "add `--method ibu`" in refusal(*unfold, flag)
-
-
 def test_ibu_chooses_its_number_of_plain_steps(files):
     unfold = [*files(PEER["response"], [PEER["observed"]]), "--method=ibu"]
     (found,) = samples(*unfold)

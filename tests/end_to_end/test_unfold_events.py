@@ -205,7 +205,7 @@ def test_json_has_every_unit_and_the_plot_its_panels(usual, tmp_path):
         ("", {"--variation": "a=other.csv"}, "variation `a` has no observed event of `[1, 2)`"),
         ("", {"--covariance": "sim.csv"}, "would replace an input"),
         ("1.5,1.4 GeV,1\n", {}, "sim.csv:4"),
-        ("1.5,1.4,\n", {"--weight": "w"}, "sim.csv:4"),
+        ("1.5,1.4,\n", {"--weight": "w", "--data-weight": "none"}, "sim.csv:4"),
     ],
 )
 def test_bad_events_are_refused(rows, flags, message, tmp_path):
