@@ -77,12 +77,15 @@ StudyMemory memory_of(const StudyInputs& inputs, int threads) {
 
   const double encoded = std::min(job.repeats, 2) * (rows * kNumber + training * 4) * width;
   const double samples = std::min<double>(kSampleItemsKept, all_samples * study.sample_size()) * 4;
-  const double fitting = training * (width + 2 * classes) * kNumber;
+  double kernel = 0;
   int members = 0;  // Each has its own posteriors and rows.
   for (const auto& [model, resampled] : study.grid.models) {
     if (model.is_ensemble() && !averages_posteriors(model.classifier))
       members = std::max(members, ensemble_folds(model.classifier));
+    if (const auto& [kind, params] = model.classifier; kind != nullptr && kind->kernel_bytes)
+      kernel = std::max(kernel, kind->kernel_bytes(training, params));
   }
+  const double fitting = training * (width + 2 * classes) * kNumber + kernel;
   const double evaluating = ((4 + 3 * members) * pool + training) * classes * kNumber;
   const double files = job.samples.in_files()
                            ? first.validation.block_size() * width * study.sample_size() * kNumber

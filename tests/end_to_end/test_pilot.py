@@ -35,6 +35,16 @@ def test_memory_counts_a_python_worker_for_each_thread(tmp_path):
         assert megabytes("MB for each other rank", plan) > 16 * least
 
 
+def test_memory_counts_a_kernels_values_for_each_thread(tmp_path):
+    (tmp_path / "job.toml").write_text(
+        'data = { generator = "friedman", rows = 24000, train = 20000, label = "Y", cuts = [14] }\n'
+        "samples = { size = 20, validation = 5, test = 5 }\n"
+        "classifiers.gp.points = 500\nmethods.cc = {}"
+    )
+    plan = ordq("run", tmp_path / "job.toml", "--dry-run", "--threads=4").stdout
+    assert megabytes("MB for each other rank", plan) > 4 * 20_000 * 500 * 8 / 1e6
+
+
 def test_a_pilot_writes_nothing_and_prints_a_command_for_the_same_job(tmp_path, out):
     plan = ordq("run", *SMALL, "--pilot", "-o", out, "--threads=4").stdout
     assert "Python" not in plan

@@ -56,6 +56,11 @@ double gaussian_process_cost(const ProblemSize& size, const Params& params) {
   return 1e-10 * size.items * points * (size.features + 2 * points * size.classes);
 }
 
+/// Before and after whitening.
+double gaussian_process_bytes(double items, const Params& params) {
+  return 2 * items * std::min<double>(params.integer("points"), items) * sizeof(double);
+}
+
 }  // namespace
 
 ClassifierKind gaussian_process() {
@@ -69,7 +74,8 @@ ClassifierKind gaussian_process() {
                     wrapper_params(),
           .fit = fit_gaussian_process,
           .restore = restore_radial,
-          .cost = gaussian_process_cost};
+          .cost = gaussian_process_cost,
+          .kernel_bytes = gaussian_process_bytes};
 }
 
 }  // namespace ordq::kinds

@@ -21,6 +21,8 @@
 namespace ordq::kinds {
 namespace {
 
+constexpr double kCacheMegabytes = 100;
+
 void silence_libraries() {
 #ifdef ORDQ_HAS_LIBLINEAR
   set_print_string_function([](const char*) {});
@@ -129,7 +131,7 @@ Record fit_radial_svm(const TrainingSet& set, const Params& params) {
     options.svm_type = C_SVC;
     options.kernel_type = RBF;
     options.gamma = gamma;
-    options.cache_size = 100;  // MB
+    options.cache_size = kCacheMegabytes;
     options.eps = 1e-3;
     options.C = params.real("C");
     options.nr_weight = 2;
@@ -167,6 +169,10 @@ double svm_cost(const ProblemSize& size, const Params& params) {
   return 1e-9 * passes * size.items * (size.features + 10);
 }
 
+double svm_bytes(double items, const Params& params) {
+  return is_linear(params) ? 0 : std::min(1e6 * kCacheMegabytes, items * items * sizeof(float));
+}
+
 }  // namespace
 
 ClassifierKind support_vector_machine() {
@@ -182,7 +188,8 @@ ClassifierKind support_vector_machine() {
           .takes_sparse = is_linear,
           .fit = fit_svm,
           .restore = restore_svm,
-          .cost = svm_cost};
+          .cost = svm_cost,
+          .kernel_bytes = svm_bytes};
 }
 
 }  // namespace ordq::kinds
