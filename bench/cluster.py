@@ -32,10 +32,8 @@ def time_datasets(count: int, folder: Path) -> None:
     run: Command = [ORDQ, "run", folder / "job.toml", "-o", out, "--threads=1"]
     first = timed(run).cpu
     result, journal = (path.stat().st_size / 1e6 for path in [out, folder / "out.h5.journal"])
-    again, status, export = (
-        min(timed(command).cpu for _ in range(ROUNDS))
-        for command in [run, [ORDQ, "status", out], [ORDQ, "export", out, "--dataset=set7"]]
-    )
+    later: list[Command] = [run, [ORDQ, "status", out], [ORDQ, "export", out, "--dataset=set7"]]
+    again, status, export = (min(timed(own).cpu for _ in range(ROUNDS)) for own in later)
     print(
         f"{count:9}{first:8.2f}{again:8.2f}{again / first:6.0%}{status:8.3f}{export:8.3f}"
         f"{result:8.1f} MB{journal:6.1f} MB{result / journal:6.1f}"

@@ -6,6 +6,7 @@ Each axis runs from 0 to 1 over the bins, and its values are those or their expo
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, reduce
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -66,7 +67,7 @@ def with_edge(rng: Rng, shape: Shape, bin_width: float) -> Shape:
         rng.uniform(0.5, 2),
         rng.uniform(0.2, 0.7),
     )
-    rises: list[Shape] = [
+    rises: list[Callable[[Array], Any]] = [
         lambda d: 1.0 * (d > 0),
         lambda d: ndtr(d / width),
         lambda d: (-np.expm1(-d.clip(0) / (2 * width))) ** power,
@@ -161,9 +162,8 @@ class Axis:
 
     def bin_sums(self) -> Array:
         """Bins x points."""
-        return 1.0 * (
-            np.digitize(self.points, self.edges) == np.arange(1, len(self.edges))[:, None]
-        )
+        bins = np.digitize(self.points, self.edges)
+        return np.asarray(bins == np.arange(1, len(self.edges))[:, None], float)
 
 
 def transformed(values: Array, matrices: list[Array]) -> Array:

@@ -50,7 +50,7 @@ def accuracy(name: str, experiments: list[Experiment], count: int) -> Scores:
             "case": f"{name}, {route}",
             **ratios,
             "coverage": covered.mean(),
-            "bins under 80%": np.mean(covered < 0.8),
+            "bins under 80%": float(np.mean(covered < 0.8)),
         }
 
 
@@ -67,7 +67,7 @@ def planes(_: Path) -> Scores:
     yield from accuracy("20 x 20", fresh(10, (20, 20)), 15)
 
 
-def weighted(experiment: Experiment, counts: Array, weights: Array | float) -> Any:
+def weighted(experiment: Experiment, counts: NDArray[Any], weights: Array | float) -> Any:
     histogram = hist.Hist(
         hist.axis.Variable(*experiment.cell_edges()), storage=hist.storage.Weight()
     )

@@ -53,7 +53,7 @@ class Analysis:
 
     def unfold(self, route: str, toys: list[Any], **options: Any) -> list[ordq.Spectrum]:
         with warnings.catch_warnings(action="ignore"):
-            return _spectra(observed=toys, **self.keywords(route), **options)
+            return list(_spectra(observed=toys, **self.keywords(route), **options))
 
     def error_of(self, estimates: Array) -> float:
         """The root mean square of the relative errors."""
@@ -69,10 +69,8 @@ class Analysis:
         reported = np.arange(generated.size).reshape(truth.axes.extent)[inside].ravel()
         chances = response.values(flow=True)[inside].reshape(-1, generated.size) / generated.clip(1)
         efficiencies = chances.sum(axis=0).clip(1e-100)
-        estimates, errors = (
-            np.tile(1.0 * (generated > 0) if is_flat else generated, (len(toys), 1)),
-            [],
-        )
+        estimates = np.tile(1.0 * (generated > 0) if is_flat else generated, (len(toys), 1))
+        errors: list[float] = []
         while len(errors) < 1000 and (len(errors) < 20 or len(errors) < 3 * np.argmin(errors)):
             estimates *= (toys / (estimates @ chances.T).clip(1e-100)) @ chances / efficiencies
             errors.append(self.error_of(estimates[:, reported]))
@@ -81,9 +79,8 @@ class Analysis:
     def covered(self, spectra: list[ordq.Spectrum]) -> Array:
         """Each bin's coverage."""
         truth = self.experiment.truth
-        return np.mean(
-            [(own.low.ravel() <= truth) & (truth <= own.high.ravel()) for own in spectra], axis=0
-        )
+        held = [(own.low.ravel() <= truth) & (truth <= own.high.ravel()) for own in spectra]
+        return np.asarray(np.mean(held, axis=0))
 
 
 def counts_of(spectra: list[ordq.Spectrum]) -> Array:

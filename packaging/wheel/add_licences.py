@@ -76,7 +76,8 @@ def packages_of_shared_libraries(wheel: Path) -> set[str]:
 def packages_of_headers(build: Path) -> set[str]:
     """Header-only libraries are compiled into the module, so only the build knows of them."""
     words = output_of("ninja", "-C", build, "-t", "deps").split()
-    headers = {str(Path(word).resolve()) for word in words if word.startswith("/usr/include/")}
+    paths = {(build / word).resolve() for word in set(words)}
+    headers = {str(path) for path in paths if path.is_relative_to("/usr/include")}
     owners = output_of("dpkg-query", "--search", *sorted(headers)).splitlines()
     packages = {line.partition(":")[0] for line in owners}
     return {package for package in packages if not SYSTEM_PACKAGES.fullmatch(package)}

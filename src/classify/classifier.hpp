@@ -111,8 +111,8 @@ struct ClassifierKind {
   std::function<ClassifierPtr(const Record& state)> restore;
   /// A rough guess of the seconds that `fit` takes, so that long fits can start first.
   std::function<double(const ProblemSize& size, const Params& params)> cost;
-  /// The bytes of a kernel's values that `fit` holds, if it has one.
-  std::function<double(double items, const Params& params)> kernel_bytes{};
+  /// A rough guess of a fit's memory, where that far exceeds its features'.
+  std::function<double(double items, const Params& params)> working_bytes{};
 };
 
 template <class Restored>

@@ -77,15 +77,17 @@ StudyMemory memory_of(const StudyInputs& inputs, int threads) {
 
   const double encoded = std::min(job.repeats, 2) * (rows * kNumber + training * 4) * width;
   const double samples = std::min<double>(kSampleItemsKept, all_samples * study.sample_size()) * 4;
-  double kernel = 0;
+  double fit_bytes = 0;
   int members = 0;  // Each has its own posteriors and rows.
   for (const auto& [model, resampled] : study.grid.models) {
     if (model.is_ensemble() && !averages_posteriors(model.classifier))
       members = std::max(members, ensemble_folds(model.classifier));
-    if (const auto& [kind, params] = model.classifier; kind != nullptr && kind->kernel_bytes)
-      kernel = std::max(kernel, kind->kernel_bytes(training, params));
+    const auto& [kind, params] = model.classifier;
+    if (kind == nullptr || !kind->working_bytes) continue;
+    const int held_together = model.validation ? std::max(model.validation->folds, 1) : 1;
+    fit_bytes = std::max(fit_bytes, held_together * kind->working_bytes(training, params));
   }
-  const double fitting = training * (width + 2 * classes) * kNumber + kernel;
+  const double fitting = training * (width + 2 * classes) * kNumber + fit_bytes;
   const double evaluating = ((4 + 3 * members) * pool + training) * classes * kNumber;
   const double files = job.samples.in_files()
                            ? first.validation.block_size() * width * study.sample_size() * kNumber

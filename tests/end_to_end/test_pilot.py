@@ -3,6 +3,7 @@
 import re
 import shlex
 
+import pytest
 from driver import SMALL, ordq
 
 HUNGRY = """
@@ -35,11 +36,12 @@ def test_memory_counts_a_python_worker_for_each_thread(tmp_path):
         assert megabytes("MB for each other rank", plan) > 16 * least
 
 
-def test_memory_counts_a_kernels_values_for_each_thread(tmp_path):
+@pytest.mark.parametrize("grid", ["gp.points", "forest.trees"])
+def test_memory_counts_a_kernel_or_a_forest_for_each_thread(grid, tmp_path):
     (tmp_path / "job.toml").write_text(
         'data = { generator = "friedman", rows = 24000, train = 20000, label = "Y", cuts = [14] }\n'
         "samples = { size = 20, validation = 5, test = 5 }\n"
-        "classifiers.gp.points = 500\nmethods.cc = {}"
+        f"classifiers.{grid} = 500\nmethods.cc = {{}}"
     )
     plan = ordq("run", tmp_path / "job.toml", "--dry-run", "--threads=4").stdout
     assert megabytes("MB for each other rank", plan) > 4 * 20_000 * 500 * 8 / 1e6

@@ -50,7 +50,8 @@ ClassifierKind regression_and_forest() {
       .revision = 2,
       .fit = fit_blend,
       .restore = restore_blend,
-      .cost = blend_cost};
+      .cost = blend_cost,
+      .working_bytes = random_forest().working_bytes};
 }
 
 }  // namespace ordq::kinds

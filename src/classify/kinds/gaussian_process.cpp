@@ -75,7 +75,7 @@ ClassifierKind gaussian_process() {
           .fit = fit_gaussian_process,
           .restore = restore_radial,
           .cost = gaussian_process_cost,
-          .kernel_bytes = gaussian_process_bytes};
+          .working_bytes = gaussian_process_bytes};
 }
 
 }  // namespace ordq::kinds

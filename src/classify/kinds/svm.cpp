@@ -189,7 +189,7 @@ ClassifierKind support_vector_machine() {
           .fit = fit_svm,
           .restore = restore_svm,
           .cost = svm_cost,
-          .kernel_bytes = svm_bytes};
+          .working_bytes = svm_bytes};
 }
 
 }  // namespace ordq::kinds

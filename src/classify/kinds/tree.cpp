@@ -104,6 +104,12 @@ double forest_cost(const ProblemSize& size, const Params& params) {
   return params.integer("trees") * tree_cost(size, params);
 }
 
+/// A tree has about a node for each item, which is held packed and unpacked.
+double forest_bytes(double items, const Params& params) {
+  constexpr double kBytesPerNode = 24;
+  return kBytesPerNode * params.integer("trees") * items;
+}
+
 double cells_cost(const ProblemSize& size, const Params& params) {
   return kSecondsPerVisit * size.items * size.features * std::log2(2.0 * params.integer("cells"));
 }
@@ -127,7 +133,8 @@ ClassifierKind random_forest() {
           .revision = 2,
           .fit = fit_forest,
           .restore = restore<LeafShares>,
-          .cost = forest_cost};
+          .cost = forest_cost,
+          .working_bytes = forest_bytes};
 }
 
 ClassifierSpec cell_tree(int cells) {
