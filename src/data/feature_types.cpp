@@ -82,6 +82,13 @@ bool counts_dates(const Column& column) {
          std::ranges::none_of(column.numbers, [](double count) { return count < kLeastCount; });
 }
 
+bool has_dates(const SourceTable& source, int position, const ColumnProfile& profile,
+               const DataSpec& spec) {
+  const Column& column = source.table.columns[position];
+  if (profile.numbers > 0) return spec.features.empty() && counts_dates(column);
+  return holds_dates(column) || std::ranges::count(source.plan.header.dates, position) > 0;
+}
+
 /// Numbers that are stored as text, and are too many to be categories. Whole ones may be
 /// identifiers.
 bool spells_measurements(const Column& column) {
@@ -119,15 +126,11 @@ std::vector<Feature> type_features(SourceTable& source, const DataSpec& spec, co
       source.plan.uses[position] = CellUse::kValues;
     }
     const ColumnProfile profile = profile_of(column);
-    const bool has_dates =
-        profile.numbers > 0
-            ? spec.features.empty() && counts_dates(column)
-            : holds_dates(column) || std::ranges::count(source.plan.header.dates, position) > 0;
     std::optional<Feature> feature;
     if (profile.missing == source.table.rows()) {
       notices.push_back(
           omission(fmt::format("column {} is empty and is left out", ticked(column.name))));
-    } else if (has_dates && !declared) {
+    } else if (!declared && has_dates(source, position, profile, spec)) {
       if (spec.features.empty()) {  // Dates are left out, as those of new rows lie outside the
                                     // training range.
         notices.push_back(

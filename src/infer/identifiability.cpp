@@ -159,10 +159,10 @@ Notices warn_of_alike_classes(const Labelled& labelled, const ItemRows& rows,
 }
 
 Notices warn_of_rank_deficiency(const Method& method, const Labelled& labelled,
-                                std::shared_ptr<const ItemRows> rows, const Names& classes) {
+                                const std::shared_ptr<const ItemRows>& rows, const Names& classes) {
   if (method.trusts_scores || method.gives_intervals) return {};
   const Response response =
-      response_of(std::move(rows), items_by_label(labelled.labels, labelled.classes()), labelled);
+      response_of(rows, items_by_label(labelled.labels, labelled.classes()), labelled);
   if (!response.matrix.allFinite()) return {};
   const Vector contrast = weakest_contrast(response);
   if (!is_within_noise(response, contrast)) return {};

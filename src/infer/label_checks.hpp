@@ -36,6 +36,6 @@ Notices warn_of_alike_classes(const Labelled& labelled, const ItemRows& rows, co
 /// A warning if the method solves q = Mp, and two mixes p give the same q within the sampling noise
 /// of M. A method's own intervals show this, so such a method gets no warning.
 Notices warn_of_rank_deficiency(const Method& method, const Labelled& labelled,
-                                std::shared_ptr<const ItemRows> rows, const Names& classes);
+                                const std::shared_ptr<const ItemRows>& rows, const Names& classes);
 
 }  // namespace ordq

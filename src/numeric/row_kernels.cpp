@@ -112,7 +112,7 @@ bool lift_negatives(std::span<double> values, const double* covariance) {
   bool has_moved = false;
   for (Size i = 0; i < size; ++i) {
     const double* HWY_RESTRICT row = covariance + i * size;
-    if (!(x[i] < 0 && row[i] > 0)) continue;
+    if (const bool can_rise = x[i] < 0 && row[i] > 0; !can_rise) continue;
     has_moved = true;
     const double step = -x[i] / row[i];
     Size j = 0;
