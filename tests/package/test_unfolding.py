@@ -37,6 +37,7 @@ def test_histograms_of_hist_and_root_give_what_the_command_gives(tmp_path):
             "--true=t",
             "--measured=m",
             "--weight=w",
+            "--data-weight=none",
             "--method=ibu",
             "--param=max_iter=3",
             "--measured-edges=0:2:12",
