@@ -12,7 +12,7 @@
 namespace ordq {
 
 /// How a sample's rows came from a population.
-struct Design {
+struct SurveyDesign {
   Reals weights{};  ///< Each list has an entry for each row, or none.
   Partition strata{};
   Partition clusters{};
@@ -28,7 +28,7 @@ struct Gold {
 /// A sample of the items of a pool.
 struct SampleRows {
   ItemsView items;
-  Design design{};
+  SurveyDesign design{};
   Gold gold{};
   SampleKey key{};  ///< Its name, series and time.
 };

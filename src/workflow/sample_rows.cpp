@@ -12,8 +12,8 @@ class SurveyUnits {
  public:
   explicit SurveyUnits(const SampleSet& set) : set_(set) {}
 
-  Design design_of(const Items& items, int survey) {
-    Design design{.weights = pick(set_.pool().weights, items)};
+  SurveyDesign design_of(const Items& items, int survey) {
+    SurveyDesign design{.weights = pick(set_.pool().weights, items)};
     for (const int item : items) {
       const int stratum =
           number_in(strata_, survey, set_.survey_strata().empty() ? 0 : set_.survey_strata()[item]);
