@@ -139,8 +139,9 @@ def test_a_rank_that_cannot_see_the_files_is_sent_them(has_other_files, job, tmp
         write_task(elsewhere, size=41)
     ordq("run", job, "-o", out)
     run = command(["run", job.name, "-o", "other.h5", "--threads=1"])
-    launch = ["mpirun", "--allow-run-as-root", "--oversubscribe", "-n", "1", *run]
-    launch += [":", "-n", "2", "-wdir", str(elsewhere), *run]
+    # The mpirun of Debian 13 crashes on several programs, so a shell changes the folder.
+    moving = ["sh", "-c", '[ "$OMPI_COMM_WORLD_RANK" = 0 ] || cd elsewhere; exec "$@"', "sh"]
+    launch = ["mpirun", "--allow-run-as-root", "--oversubscribe", "-n", "3", *moving, *run]
     subprocess.run(launch, cwd=tmp_path, check=True, timeout=PATIENCE)
     assert differences(out, tmp_path / "other.h5") == []
 
