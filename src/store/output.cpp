@@ -12,27 +12,6 @@
 #include "store/result_file.hpp"
 #include "workflow/fit_tasks.hpp"
 
-namespace boost::serialization {
-
-template <class Archive>
-static void serialize(Archive& archive, ordq::Count& count, unsigned /*version*/) {
-  archive & count.done & count.total;
-}
-
-template <class Archive>
-static void serialize(Archive& archive, ordq::Progress::RowProgress& row, unsigned /*version*/) {
-  archive & row.name & row.validated & row.tested & row.failed;
-}
-
-template <class Archive>
-static void serialize(Archive& archive, ordq::Conclusion& own, unsigned /*version*/) {
-  auto& [embedded, fits, validated, tested, rows, failures] = own.progress;
-  archive & own.inputs & own.result & own.name & own.has_test_errors & own.tables & embedded &
-      fits & validated & tested & rows & failures;
-}
-
-}  // namespace boost::serialization
-
 namespace ordq {
 namespace {
 

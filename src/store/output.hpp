@@ -33,6 +33,11 @@ struct Conclusion {
   Progress progress{};
   bool has_test_errors = false;
   std::string tables{};  ///< As the run printed them, if it did.
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive & inputs & result & name & progress & has_test_errors & tables;
+  }
 };
 
 /// An output that this run alone may write.

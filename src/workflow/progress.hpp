@@ -16,6 +16,11 @@ struct Count {
   }
   [[nodiscard]] std::int64_t left() const { return total - done; }
   [[nodiscard]] bool complete() const { return done == total; }
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive & done & total;
+  }
 };
 
 /// How far a job's plans have come, over all repeats.
@@ -30,12 +35,22 @@ struct Progress {
     Count validated{};
     Count tested{};
     int failed = 0;
+
+    template <class Archive>
+    void serialize(Archive& archive, unsigned /*version*/) {
+      archive & name & validated & tested & failed;
+    }
   };
   std::vector<RowProgress> rows{};
   Names failures{};  ///< Each failed trial with its cause.
 
   /// "embedding", "fitting", "validating" or "testing".
   [[nodiscard]] std::string_view phase() const;
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    archive & embedded & fits & validated & tested & rows & failures;
+  }
 };
 
 Progress progress_of(const Plans& plans);
