@@ -21,5 +21,5 @@ target_link_libraries(ordq_numeric_tests PRIVATE ordq_numeric ordq_test_settings
 if(ORDQ_SANITIZE MATCHES fuzzer)
   add_executable(fuzz_readers fuzz/readers.cpp)
   target_include_directories(fuzz_readers PRIVATE .)
-  target_link_libraries(fuzz_readers PRIVATE ordq_data -fsanitize=fuzzer)
+  target_link_libraries(fuzz_readers PRIVATE ordq_features -fsanitize=fuzzer)
 endif()
