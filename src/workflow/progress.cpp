@@ -100,7 +100,7 @@ StudyMemory memory_of(const StudyInputs& inputs, int threads) {
       .result = job.repeats * winners * tested * (classes + count_of(study.measures)) * kNumber};
 }
 
-/// Each fit is a bundle, and each trial that is left leaves about one that is not full.
+/// A fit is at most a bundle, and each trial that is left leaves about one that is not full.
 std::int64_t bundles_left(const Plans& plans) {
   const Progress progress = progress_of(plans);
   return progress.fits.left() + progress.validated.left() + progress.tested.left() +
